@@ -1,0 +1,160 @@
+"""The commands and their options."""
+
+import sys
+from datetime import date
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from finops import __version__
+from finops.errors import ConfigError
+
+if TYPE_CHECKING:
+    from finops.config.workspace import Workspace
+
+app = typer.Typer(
+    help="Cost per team, idle cost and cost per 1M tokens for on-premise GPU clusters.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+def _day(text: str) -> date:
+    try:
+        day = date.fromisoformat(text)
+    except ValueError:
+        raise ConfigError(f"'{text}' is not a day. Write it as 2026-03-31.") from None
+    if not 2000 <= day.year <= 2200:
+        raise ConfigError(f"'{text}' is not a day between the years 2000 and 2200. Check the year.")
+    return day
+
+
+def _day_option(name: str, meaning: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(name, parser=_day, metavar="DAY", help=meaning)
+    return option
+
+
+WorkspaceDir = Annotated[
+    Path | None,
+    typer.Option("--workspace", "-w", metavar="DIR", help="The workspace. Default: FINOPS_WORKSPACE, or this folder."),
+]
+NewDir = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The folder to write to.")]
+
+
+def _given(context: typer.Context, workspace: Path | None) -> Path | None:
+    """--workspace may stand before or after the command."""
+    return workspace or context.obj
+
+
+def _open(context: typer.Context, workspace: Path | None) -> "Workspace":
+    from finops.config.workspace import Workspace
+
+    return Workspace.open(_given(context, workspace))
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"finops {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    context: typer.Context,
+    workspace: WorkspaceDir = None,
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    context.obj = workspace
+
+
+@app.command()
+def demo(
+    context: typer.Context,
+    folder: NewDir = None,
+    workspace: WorkspaceDir = None,
+    seed: Annotated[int, typer.Option(help="Another seed gives other jobs and traffic.")] = 1,
+) -> None:
+    """Write a synthetic workspace (by default ./finops-demo), run it and show the result."""
+    from finops.cli.start import run_demo
+
+    run_demo(folder or _given(context, workspace) or Path("finops-demo"), seed)
+
+
+@app.command()
+def init(context: typer.Context, folder: NewDir = None, workspace: WorkspaceDir = None) -> None:
+    """Start a workspace: finops.yaml and a sample price book to edit."""
+    from finops.cli.start import start_workspace
+
+    start_workspace(folder or _given(context, workspace))
+
+
+@app.command()
+def run(
+    context: typer.Context,
+    first: Annotated[date | None, _day_option("--from", "The first day.")] = None,
+    last: Annotated[date | None, _day_option("--to", "The last day, included. Default: yesterday.")] = None,
+    offline: Annotated[bool, typer.Option("--offline", help="Use stored inputs only.")] = False,
+    replace_inputs: Annotated[
+        bool, typer.Option("--replace-inputs", help="Discard those days' stored inputs for the new fetch.")
+    ] = False,
+    allow_gaps: Annotated[
+        bool, typer.Option("--allow-gaps", help="Book a day without OpenCost data to __unobserved__.")
+    ] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Ingest, price and publish. Without dates: the look-back, and every day missing since `start`."""
+    if offline and replace_inputs:
+        raise ConfigError("--offline fetches nothing, so --replace-inputs would only discard. Use one of them.")
+    from finops.cli.run import run_and_summarise
+    from finops.ingest import RunOptions
+
+    run_and_summarise(_open(context, workspace), first, last, RunOptions(offline, replace_inputs, allow_gaps))
+
+
+@app.command()
+def price(
+    context: typer.Context,
+    day: Annotated[date | None, _day_option("--day", "The day to price. Default: today.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Show each class's price per node-hour and GPU-hour, and how it follows from capex and opex."""
+    from finops.cli.price import show_prices
+
+    show_prices(_open(context, workspace), day, as_json=as_json)
+
+
+@app.command()
+def query(
+    context: typer.Context,
+    sql: Annotated[str, typer.Argument(metavar="SQL", help="One query, or - to read it from standard input.")],
+    output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Run read-only SQL on finops.duckdb. Try "show tables"."""
+    from finops.cli.query import run_query
+
+    run_query(_open(context, workspace), sys.stdin.read() if sql == "-" else sql, output.value)
+
+
+def main() -> None:
+    try:
+        app(prog_name="finops")
+    except Exception as error:
+        from finops.cli.terminal import printable
+        from finops.failures import as_finops_error
+
+        failure = as_finops_error(error)
+        for line in str(failure).splitlines():
+            print(f"Error: {printable(line)}", file=sys.stderr)
+        sys.exit(failure.exit_code)

@@ -1,0 +1,106 @@
+"""`finops price`."""
+
+from datetime import date
+from typing import Any
+
+import msgspec
+
+from finops.cli.terminal import console, figure, print_table
+from finops.config.workspace import Workspace
+from finops.days import DAY, today
+from finops.errors import ConfigError, listing
+from finops.model.price import prices_on
+
+
+def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> None:
+    settings, book = workspace.settings, workspace.price_book
+    day = day or min(today(), (settings.until or date.max) - DAY)
+    groups = prices_on(workspace, day).groups
+    if not groups:
+        raise ConfigError(f"{book.register_path} has no node in service on {day}. Add one, or choose another --day.")
+    if as_json:
+        document = {"day": day, "currency": settings.currency, "groups": groups}
+        print(msgspec.json.format(msgspec.json.Encoder(decimal_format="number").encode(document)).decode())
+        return
+    print_table(
+        f"Prices on {day} in {settings.currency}",
+        ["Class", "Site", "Nodes", "Node-day", "Node-hour", "GPU-hour"],
+        [
+            [
+                group["node_class"],
+                group["site"],
+                len(group["nodes"]),
+                figure(group["cost_per_day"]),
+                figure(group["cost_per_node_hour"], 4),
+                "".join(figure(one["unit_price"], 4) for one in group["resources"] if one["resource"] == "gpu"),
+            ]
+            for group in groups
+        ],
+        numeric=range(2, 6),
+    )
+    if unused := sorted(set(book.hardware.classes) - {group["node_class"] for group in groups}):
+        console().print(f"No node in service: {listing(unused)}.")
+    if settings.energy == "measured":
+        console().print("Energy is shown at rated power; a run prices what DCGM measured.")
+    if settings.policy_on(day).rate == "class":
+        console().print("Nodes of one class and site are charged at the mean of their parts below.")
+    for group in groups:
+        _print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
+
+
+def _print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:
+    def lines(*kinds: str) -> list[list[str]]:
+        return [["", f"  {line['line']}: {amount(line)}", ""] for line in group["lines"] if line["kind"] in kinds]
+
+    def amount(line: dict[str, Any]) -> str:
+        foreign = f" {line['currency']} × {line['exchange_rate']:g}" if line["currency"] != currency else ""
+        return figure(line["amount"]) + foreign
+
+    days, years = group["parts_per_year"], group["depreciation_years"]
+    life = f"{years:g} years × " + (f"12 months × {days // 12} days" if is_monthly else "365")
+    first, last = group["first_depreciation_from"], group["last_depreciation_from"]
+    since = f"from {first}" if first == last else f"from {first} to {last}, by node"
+    depreciation = f"({figure(group['capex'])} − {figure(group['residual_value'])} residual) ÷ ({life})"
+    rows = [
+        [
+            "Depreciation",
+            depreciation if group["depreciation_cost"] else "nothing to write off",
+            figure(group["depreciation_cost"], 3),
+        ],
+        ["", f"  {since}", ""],
+        *(lines("paid") or lines("capex")),
+        [
+            "Energy",
+            f"{group['power_kw']:g} kW × PUE {group['pue']:g} × {group['energy_price_kwh']:g} per kWh × 24",
+            figure(group["energy_cost"], 3),
+        ],
+        ["Opex", f"{figure(group['opex_cost'] * days)} a year ÷ {days}", figure(group["opex_cost"], 3)],
+        *lines("opex"),
+    ]
+    if group["site_nodes"]:
+        shared = f"{figure(group['site_opex_per_year'])} a year ÷ {days} ÷ {group['site_nodes']} nodes"
+        rows.append(["Site opex", shared, figure(group["site_opex_cost"], 3)])
+    print_table(
+        f"{group['node_class']} at {group['site']}: {listing(group['nodes'], most=4)}",
+        ["Part", "From", f"{currency} a day"],
+        rows,
+        numeric=[2],
+        total=["Node", "", figure(group["cost_per_day"], 3)],
+    )
+    console().print()
+    print_table(
+        "",
+        ["Resource", "Share", f"{currency} a day", "Capacity", f"{currency} an hour", "Unit"],
+        [
+            [
+                one["resource"],
+                f"{one['share']:.1%}",
+                figure(one["cost"], 3),
+                f"{float(one['capacity']):g}",
+                figure(one["unit_price"], 6),
+                one["unit"],
+            ]
+            for one in group["resources"]
+        ],
+        numeric=range(1, 5),
+    )

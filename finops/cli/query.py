@@ -1,0 +1,105 @@
+"""`finops query`."""
+
+import csv
+import sys
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from decimal import Decimal
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import msgspec
+
+from finops.cli.terminal import print_table
+from finops.config.workspace import Workspace
+from finops.errors import ConfigError, FinopsError
+from finops.publish.safe_text import spreadsheet_text
+
+MOST_TABLE_ROWS = 1000
+
+
+def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
+    """Read-only, and shut off from other files and from extensions."""
+    if not path.is_file():
+        raise ConfigError(f"{path} does not exist yet. `finops run` writes it.")
+    try:
+        connection = duckdb.connect(path, read_only=True, config={"enable_external_access": False})
+    except duckdb.Error as error:
+        raise FinopsError(
+            f"{path} cannot be opened: {error}. Close it where it is open for writing, or run again."
+        ) from None
+    connection.execute("set timezone = 'UTC'; set enable_progress_bar = false; set lock_configuration = true")
+    return connection
+
+
+def run_query(workspace: Workspace, sql: str, output: str) -> None:
+    with open_warehouse(workspace.warehouse_path) as connection:
+        try:
+            kinds = [statement.type for statement in connection.extract_statements(sql)]
+            if len(kinds) != 1 or kinds[0] not in (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN):
+                raise ConfigError(
+                    "`finops query` is read-only and takes one query. Redirect --format csv to save rows."
+                )
+            cursor = connection.execute(sql)
+            _PRINTERS[output]([column[0] for column in cursor.description], _rows(cursor))
+        except duckdb.Error as error:
+            said = " ".join(str(error).partition("\n\nLINE")[0].split())
+            raise ConfigError(f'{said} (docs/data-dictionary.md lists the tables; so does "show tables").') from None
+
+
+def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[list[Any]]:
+    while batch := cursor.fetchmany(10_000):
+        yield from ([_plain(value) for value in row] for row in batch)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Decimal):
+        text = f"{value:f}"
+        return Decimal(text.rstrip("0").rstrip(".") if "." in text else text)
+    if isinstance(value, datetime) and value.tzinfo:
+        return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    return value
+
+
+def _print_table(names: list[str], rows: Iterator[list[Any]]) -> None:
+    shown = list(islice(rows, MOST_TABLE_ROWS))
+    columns = [_column_text([row[index] for row in shown]) for index in range(len(names))]
+    numeric = [
+        index for index in range(len(names)) if any(isinstance(row[index], Decimal | float | int) for row in shown)
+    ]
+    print_table("", names, zip(*columns, strict=True), numeric=numeric)
+    if next(rows, None) is not None:
+        print(f"Only the first {MOST_TABLE_ROWS} rows are shown. --format csv prints them all.")
+
+
+def _column_text(values: list[Any]) -> list[str]:
+    """Fractions get one number of places per column, at most six."""
+    fractions = [value for value in values if isinstance(value, Decimal | float)]
+    places = max((len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in fractions), default=0)
+    return [
+        "NULL" if value is None else f"{value:z.{places}f}" if isinstance(value, Decimal | float) else str(value)
+        for value in values
+    ]
+
+
+def _print_csv(names: list[str], rows: Iterator[list[Any]]) -> None:
+    def cell(value: Any) -> Any:
+        return (
+            spreadsheet_text(value) if isinstance(value, str) else f"{value:f}" if isinstance(value, Decimal) else value
+        )
+
+    writer = csv.writer(sys.stdout, lineterminator="\n")
+    writer.writerow(names)
+    writer.writerows(map(cell, row) for row in rows)
+
+
+def _print_json(names: list[str], rows: Iterator[list[Any]]) -> None:
+    encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
+    keys = [f"{name}_{index}" if name in names[:index] else name for index, name in enumerate(names)]
+    objects = [encode(dict(zip(keys, row, strict=True))).decode() for row in rows]
+    print("[" + ",\n ".join(objects) + "]")
+
+
+_PRINTERS = {"table": _print_table, "csv": _print_csv, "json": _print_json}

@@ -1,0 +1,61 @@
+"""`finops run`: the Dagster assets, with a progress display."""
+
+from datetime import date
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
+from rich.progress import Progress as Bars
+
+from finops.cli.summary import print_summary
+from finops.config.workspace import Workspace
+from finops.days import month_of, today
+from finops.ingest import RunOptions
+from finops.model.price_inputs import price_inputs
+from finops.run_days import chosen_days
+
+_DAILY_STEPS = {
+    "opencost": "Read OpenCost",
+    "prometheus": "Read Prometheus",
+    "gateway": "Read gateways",
+    "allocate": "Price the days",
+}
+_FINAL_STEPS = {"settle": "Settle the months", "publish": "Publish"}
+_MOST_MONTHS_SHOWN = 2
+
+
+def run_and_summarise(workspace: Workspace, first: date | None, last: date | None, options: RunOptions) -> None:
+    days = chosen_days(workspace, first, last, today())
+    if not days:
+        print(f"Nothing to run yet: no day since `start: {workspace.settings.start}` is over.")
+        return
+    run_with_progress(workspace, days, options)
+    print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])
+
+
+def run_with_progress(workspace: Workspace, days: list[date], options: RunOptions) -> None:
+    # A fault in the price book shows before anything is fetched.
+    price_inputs(workspace.price_book, days[0])
+
+    from pipelines.in_process import run_days
+    from pipelines.resources import Progress
+
+    errors = Console(stderr=True)
+    columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
+    with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:
+        tasks = {
+            step: bars.add_task(label, total=len(days) if step in _DAILY_STEPS else 1)
+            for step, label in (_DAILY_STEPS | _FINAL_STEPS).items()
+        }
+
+        class Display(Progress):
+            def advance(self, step: str) -> None:
+                bars.advance(tasks[step])
+                task = bars.tasks[tasks[step]]
+                if task.finished and not errors.is_terminal:
+                    print(
+                        f"{task.description}{f' ({task.total} of {task.total})' if step in _DAILY_STEPS else ''}",
+                        flush=True,
+                    )
+
+        print(f"Running {days[0]}" + (f" to {days[-1]} ({len(days)} days)" if len(days) > 1 else ""), flush=True)
+        run_days(workspace, days, options, Display())

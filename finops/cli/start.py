@@ -1,0 +1,37 @@
+"""`finops init` and `finops demo`."""
+
+import shlex
+from pathlib import Path
+
+from finops.cli.terminal import console
+from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
+from finops.days import days_between, month_of
+from finops.starter import write_starter
+
+
+def start_workspace(folder: Path | None) -> None:
+    root = workspace_dir(folder)
+    written = write_starter(root)
+    console().print(
+        f"Wrote {', '.join(written)} in {root}\n\n"
+        f"1. Put your cluster's addresses in {SETTINGS_FILE}.\n"
+        "2. Replace the sample figures in pricing/hardware.yaml and list your nodes in pricing/nodes.csv.\n"
+        "3. Check the prices with `finops price` and the sources with `finops doctor`.\n"
+        "4. `finops run`"
+    )
+
+
+def run_demo(folder: Path, seed: int) -> None:
+    from finops.cli.run import run_with_progress
+    from finops.cli.summary import print_summary
+    from finops.demo.estate import FIRST_DAY, LAST_DAY
+    from finops.demo.workspace import write_demo
+    from finops.ingest import RunOptions
+
+    print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
+    write_demo(folder, seed)
+    workspace = Workspace.open(folder)
+    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions(replace_inputs=True))
+    print_summary(workspace, [month_of(FIRST_DAY)])
+    at = f"--workspace {shlex.quote(str(folder))}"
+    console().print(f'\nThese figures are synthetic. Next:\n  finops price {at}\n  finops query {at} "from model_cost"')

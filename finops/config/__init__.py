@@ -1,0 +1,1 @@
+"""What people write: finops.yaml, the price book and the node register."""

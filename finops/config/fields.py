@@ -1,0 +1,129 @@
+"""Building blocks of the validated files."""
+
+import difflib
+import re
+from collections import Counter
+from collections.abc import Iterable
+from datetime import date
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from finops.config.spelling import parse_number
+from finops.errors import listing
+
+
+class KeyedError(ValueError):
+    """A fault that belongs to one key of the mapping being validated."""
+
+    def __init__(self, key: str, message: str) -> None:
+        super().__init__(message)
+        self.key = key
+
+
+def nearest(name: str, valid: Iterable[str]) -> str:
+    """A sentence that offers the closest valid name."""
+    choices = sorted(valid)
+    closest = difflib.get_close_matches(name.lower(), choices, n=1, cutoff=0)
+    if closest and difflib.SequenceMatcher(None, name.lower(), closest[0]).ratio() >= 0.6:
+        return f"Did you mean '{closest[0]}'?"
+    return f"Choose from: {listing(closest + [choice for choice in choices if choice not in closest], most=30)}."
+
+
+class Section(BaseModel):
+    """A mapping in a YAML file. An unknown key is an error; a key left empty takes its default."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys_only(cls, data: Any) -> Any:
+        data = cls._expand(data)
+        if not isinstance(data, dict):
+            return data
+        valid = [field.alias or name for name, field in cls.model_fields.items()]
+        for key in data:
+            if key not in valid:
+                raise KeyedError(str(key), f"unknown key '{key}'. {nearest(str(key), valid)}")
+        return {key: value for key, value in data.items() if value is not None}
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        """Turns a short form into the mapping that it stands for."""
+        return data
+
+
+def _iso_day(value: Any) -> Any:
+    if isinstance(value, date):
+        return value
+    try:
+        return date.fromisoformat(str(value).strip())
+    except ValueError:
+        raise ValueError(f"'{value}' is not a date. Write it as 2026-03-31") from None
+
+
+def yaml_number(value: Any) -> Any:
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", value):
+        raise ValueError(f"'{value}' could be a decimal or a thousands separator. Write it without the comma")
+    return float(parse_number(value, "."))
+
+
+def as_list(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _currency(code: str) -> str:
+    if not re.fullmatch("[A-Za-z]{3}", code):
+        raise ValueError(f"'{code}' is not a currency. Use a three-letter code such as EUR")
+    return code.upper()
+
+
+def _text(value: str) -> str:
+    if not value.strip():
+        raise ValueError("must not be empty")
+    return value.strip()
+
+
+def _folder_safe(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z0-9][\w.-]{0,79}", name, re.ASCII):
+        raise ValueError(f"'{name}' also names a folder. Use letters, digits, '.', '-' and '_', at most 80")
+    return name
+
+
+Day = Annotated[date, BeforeValidator(_iso_day)]
+Number = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(yaml_number)]
+PositiveNumber = Annotated[float, Field(gt=0, le=1e12), BeforeValidator(yaml_number)]
+Currency = Annotated[str, AfterValidator(_currency)]
+Text = Annotated[str, AfterValidator(_text)]
+SourceName = Annotated[str, AfterValidator(_folder_safe)]
+Globs = Annotated[list[str], Field(min_length=1), BeforeValidator(as_list)]
+
+
+class Dated(Section):
+    """Applies from `from` up to, but not including, `until`."""
+
+    since: Day = Field(default=date.min, alias="from")
+    until: Day = date.max
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.until <= self.since:
+            raise KeyedError("until", "must be after `from`; `until` is the first day on which this no longer applies")
+        return self
+
+    def applies_on(self, day: date) -> bool:
+        return self.since <= day < self.until
+
+    def overlaps(self, other: "Dated") -> bool:
+        return self.since < other.until and other.since < self.until
+
+
+def repeated(names: Iterable[str]) -> str | None:
+    return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def label_key(key: str) -> str:
+    """A Kubernetes label key as OpenCost and Prometheus spell it."""
+    return re.sub(r"[^A-Za-z0-9_]", "_", key)

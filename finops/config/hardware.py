@@ -1,0 +1,184 @@
+"""hardware.yaml: what sites, node classes and storage pools cost."""
+
+import re
+from datetime import date
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from finops.config.fields import (
+    Currency,
+    Day,
+    Globs,
+    KeyedError,
+    Number,
+    PositiveNumber,
+    Section,
+    Text,
+    nearest,
+    repeated,
+)
+
+_SIGNS = {"€": "EUR", "£": "GBP", "$": "USD"}
+_CODE = r"[A-Za-z]{3}|[€£$]"
+
+
+def split_currency(text: str) -> tuple[str, str | None]:
+    """'140000 USD' as its number and its currency."""
+    match = re.fullmatch(rf"({_CODE})?\s*(.*?\d\.?)\s*({_CODE})?", text.strip())
+    if not match or (match[1] and match[3]):
+        raise ValueError(f"'{text}' is not an amount. Write it as 9000 or 9000 USD")
+    code = match[1] or match[3]
+    return match[2], code and _SIGNS.get(code, code.upper())
+
+
+class Amount(Section):
+    """Money; without a currency it is in the workspace's."""
+
+    value: Number
+    currency: Currency | None = None
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, Amount | dict):
+            return data
+        if data is None:
+            raise ValueError("has no amount. Inside {...} write numbers without commas, as 140000")
+        if isinstance(data, list):
+            raise ValueError("takes one amount. Only exchange rates, PUE, energy prices and opex may be dated")
+        number, currency = split_currency(str(data))
+        return {"value": number, "currency": currency}
+
+
+class _Step(Section):
+    since: Day = Field(alias="from")
+    value: Amount
+
+
+def _as_steps(value: Any) -> Any:
+    if isinstance(value, list):
+        return value
+    return [value if isinstance(value, dict) else {"from": date.min, "value": Amount.model_validate(value)}]
+
+
+def _by_date(steps: list[_Step]) -> list[_Step]:
+    if day := repeated(str(step.since) for step in steps):
+        raise ValueError(f"has two values from {day}. Keep one")
+    return sorted(steps, key=lambda step: step.since)
+
+
+def _plain(steps: list[_Step]) -> list[_Step]:
+    if any(step.value.currency for step in steps):
+        raise ValueError("is a plain number. Remove the currency")
+    return steps
+
+
+def _above_zero(steps: list[_Step]) -> list[_Step]:
+    if any(step.value.value == 0 for step in steps):
+        raise ValueError("must be above 0")
+    return steps
+
+
+def _at_least_one(steps: list[_Step]) -> list[_Step]:
+    if any(step.value.value < 1 for step in steps):
+        raise ValueError("must be at least 1: it is the site's total power divided by the power of its machines")
+    return steps
+
+
+DatedAmount = Annotated[list[_Step], Field(min_length=1), BeforeValidator(_as_steps), AfterValidator(_by_date)]
+DatedNumber = Annotated[DatedAmount, AfterValidator(_plain)]
+
+
+def value_on(steps: list[_Step], day: date) -> Amount | None:
+    return next((step.value for step in reversed(steps) if step.since <= day), None)
+
+
+class Site(Section):
+    pue: Annotated[DatedNumber, AfterValidator(_at_least_one)]
+    energy_price_kwh: DatedAmount
+    shared_opex_per_year: dict[str, DatedAmount] = {}
+    grid_co2_g_per_kwh: DatedNumber | None = None
+
+
+class Split(Section):
+    gpu: Number = 0
+    cpu: Number = 0
+    ram: Number = 0
+
+
+class Sharing(Section):
+    replicas: int = Field(default=1, ge=1)
+    mig_profile: str | None = None
+
+    @model_validator(mode="after")
+    def _is_profile(self) -> Self:
+        if self.mig_profile and not re.fullmatch(r"(\dc\.)?[1-7]g\.\d+gb\S*", self.mig_profile):
+            raise KeyedError("mig_profile", f"'{self.mig_profile}' is no MIG profile. Write it as 2g.20gb")
+        return self
+
+
+class Equipment(Section):
+    """What is bought, powered and written off."""
+
+    power_kw: Number
+    depreciation_years: PositiveNumber
+    residual_value: Amount = Amount(value=0)
+    capex: dict[str, Amount] = Field(min_length=1)
+    opex_per_year: dict[str, DatedAmount] = {}
+
+
+class NodeClass(Equipment):
+    gpu_model: str | None = None
+    gpus: int = Field(default=0, ge=0, le=1024)
+    cpu_cores: PositiveNumber
+    ram_gib: PositiveNumber
+    host_power_kw: Number | None = None
+    split: Split | None = None
+    sharing: Sharing | None = None
+
+    @model_validator(mode="after")
+    def _can_be_split(self) -> Self:
+        if self.split and self.split.gpu + self.split.cpu + self.split.ram == 0:
+            raise KeyedError("split", "at least one share must be above 0")
+        if self.gpus and not self.split and not ("gpus" in self.capex and self.capex["gpus"].value):
+            raise ValueError("has GPUs, but nothing says what they cost. Add a capex line `gpus`, or a `split`")
+        if not self.gpus and self.split and self.split.gpu:
+            raise KeyedError("split", "gives a share to gpu, but the class has none. Set `gpus`, or remove the share")
+        if not self.gpus and not self.split and "gpus" in self.capex and self.capex["gpus"].value:
+            raise KeyedError("capex", "has a line `gpus`, but the class has none. Set `gpus`, or rename the line")
+        if self.host_power_kw is not None and self.host_power_kw > self.power_kw:
+            raise KeyedError("host_power_kw", "is the part of power_kw that is not GPUs, so it cannot be larger")
+        return self
+
+
+class StoragePool(Equipment):
+    cluster: Text
+    site: Text
+    capacity_gib: PositiveNumber
+    storage_classes: Globs = ["*"]
+    in_service: Day
+    retired: Day | None = None
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        if self.retired and self.retired <= self.in_service:
+            raise KeyedError("retired", "must be after in_service")
+        return self
+
+
+class Hardware(Section):
+    exchange_rates: dict[Currency, Annotated[DatedNumber, AfterValidator(_above_zero)]] = {}
+    sites: dict[Text, Site] = Field(min_length=1)
+    classes: dict[Text, NodeClass] = Field(min_length=1)
+    storage: dict[Text, StoragePool] = {}
+
+    @model_validator(mode="after")
+    def _pools_have_sites(self) -> Self:
+        for name, pool in self.storage.items():
+            if pool.site not in self.sites:
+                raise KeyedError(
+                    "storage", f"{name} is at the unknown site '{pool.site}'. {nearest(pool.site, self.sites)}"
+                )
+            if name in self.classes:
+                raise KeyedError("storage", f"'{name}' is also a node class. Give the pool its own name")
+        return self

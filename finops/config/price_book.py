@@ -1,0 +1,76 @@
+"""The price book: hardware.yaml and the node register, checked against each other."""
+
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+from finops.config.fields import nearest
+from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, StoragePool, value_on
+from finops.config.register import Placement, read_register, register_path
+from finops.config.settings import Settings
+from finops.config.yaml_file import read_yaml
+from finops.errors import ConfigError
+
+
+@dataclass(frozen=True)
+class PriceBook:
+    hardware_path: Path
+    register_path: Path
+    currency: str
+    hardware: Hardware
+    placements: list[Placement]
+
+    def equipment(self, placement: Placement) -> NodeClass | StoragePool:
+        return self.hardware.classes.get(placement.node_class) or self.hardware.storage[placement.node_class]
+
+    def value(self, steps: DatedAmount, day: date, place: str) -> Amount:
+        amount = value_on(steps, day)
+        if amount is None:
+            raise ConfigError(
+                f"{self.hardware_path}: {place} has no value on {day}; its first `from` is {steps[0].since}. "
+                f"Add an entry from {day} or earlier."
+            )
+        return amount
+
+    def known_rate(self, currency: str, day: date) -> float | None:
+        if currency == self.currency:
+            return 1
+        rate = value_on(self.hardware.exchange_rates.get(currency, []), day)
+        return rate.value if rate else None
+
+    def rate(self, currency: str | None, day: date, needed_by: str) -> float:
+        """One unit of `currency` in the workspace's currency."""
+        if currency is None or currency == self.currency:
+            return 1
+        if currency not in self.hardware.exchange_rates:
+            raise ConfigError(
+                f"{self.hardware_path}: exchange_rates has no {currency}, which {needed_by} needs. "
+                f"Add `{currency}:` with the value of one {currency} in {self.currency}."
+            )
+        place = f"exchange_rates.{currency}, which {needed_by} needs,"
+        return self.value(self.hardware.exchange_rates[currency], day, place).value
+
+
+def read_price_book(folder: Path, settings: Settings) -> PriceBook:
+    path, register = folder / "hardware.yaml", register_path(folder)
+    hardware = read_yaml(path, Hardware)
+    clusters = [cluster.name for cluster in settings.clusters]
+    placements = read_register(register, hardware, clusters, settings.spreadsheets)
+    for name, pool in hardware.storage.items():
+        if pool.cluster not in clusters:
+            raise ConfigError(
+                f"{path}: storage.{name}.cluster: '{pool.cluster}' is not in finops.yaml. {nearest(pool.cluster, clusters)}"
+            )
+        if any((placement.cluster, placement.node) == (pool.cluster, name) for placement in placements):
+            raise ConfigError(f"{path}: storage.{name} has the name of a node in {register.name}. Rename the pool.")
+        retired = pool.retired or date.max
+        placements.append(Placement(pool.cluster, name, name, pool.site, pool.in_service, retired, pool.in_service))
+    if settings.energy == "measured":
+        used = {placement.node_class for placement in placements}
+        for name, node_class in hardware.classes.items():
+            if name in used and node_class.gpus and node_class.host_power_kw is None:
+                raise ConfigError(
+                    f"{path}: classes.{name}: `energy: measured` needs host_power_kw, the power of a node "
+                    "without its GPUs. Add it."
+                )
+    return PriceBook(path, register, settings.currency, hardware, placements)

@@ -1,0 +1,122 @@
+"""nodes.csv: which nodes exist, where and when."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+
+from finops.config.fields import nearest
+from finops.config.hardware import Amount, Hardware, split_currency
+from finops.config.spelling import DecimalMark, evident_date_order, parse_day, parse_number
+from finops.config.spreadsheet import Row, Spelling, read_table
+from finops.errors import ConfigError
+
+REQUIRED_COLUMNS = ("cluster", "node", "class", "site", "in_service")
+OPTIONAL_COLUMNS = ("retired", "depreciation_from", "capex")
+_DATE_COLUMNS = ("in_service", "retired", "depreciation_from")
+
+
+@dataclass(frozen=True)
+class Placement:
+    """A node, or a storage pool, in one cluster, class and site for one period."""
+
+    cluster: str
+    node: str
+    node_class: str
+    site: str
+    in_service: date
+    retired: date
+    depreciation_from: date
+    capex: Amount | None = None
+    is_continued: bool = False
+    """A later row goes on depreciating the same purchase."""
+
+    def is_in_service(self, day: date) -> bool:
+        return self.in_service <= day < self.retired
+
+
+def register_path(pricing_dir: Path) -> Path:
+    text, workbook = pricing_dir / "nodes.csv", pricing_dir / "nodes.xlsx"
+    if text.exists() and workbook.exists():
+        raise ConfigError(f"{pricing_dir} has both nodes.csv and nodes.xlsx. Remove the one that is out of date.")
+    return workbook if workbook.exists() else text
+
+
+def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spelling: Spelling) -> list[Placement]:
+    rows = read_table(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
+    dates = [row.cells[column] for row in rows for column in _DATE_COLUMNS if column in row.cells]
+    day = partial(parse_day, order=spelling.date_order or evident_date_order(dates))
+    by_name = defaultdict(list)
+    for row in rows:
+        in_service = row.required("in_service", day)
+        placement = Placement(
+            cluster=row.required("cluster", _one_of(clusters, "cluster in finops.yaml")),
+            node=row.required("node", str.lower),  # Kubernetes names are lower case
+            node_class=row.required("class", _one_of(hardware.classes, "class in hardware.yaml")),
+            site=row.required("site", _one_of(hardware.sites, "site in hardware.yaml")),
+            in_service=in_service,
+            retired=row.optional("retired", day) or date.max,
+            depreciation_from=row.optional("depreciation_from", day) or in_service,
+            capex=row.optional("capex", partial(_amount, decimal_mark=spelling.decimal_mark)),
+        )
+        if placement.retired <= in_service:
+            raise row.error("retired", "must be after in_service; it is the first day on which the node costs nothing")
+        by_name[placement.node].append((row, placement))
+    return [placement for name in sorted(by_name) for placement in _follow_moves(by_name[name])]
+
+
+def _one_of(names: Collection[str], kind: str) -> Callable[[str], str]:
+    def choose(text: str) -> str:
+        matches = [text] if text in names else [name for name in names if name.lower() == text.lower()]
+        if len(matches) != 1:
+            raise ValueError(f"'{text}' is no {kind}. Add it there, or mend this cell. {nearest(text, names)}")
+        return matches[0]
+
+    return choose
+
+
+def _amount(text: str, decimal_mark: DecimalMark | None) -> Amount:
+    number, currency = split_currency(text)
+    value = float(parse_number(number, decimal_mark))
+    if not 0 <= value <= 1e12:
+        raise ValueError(f"'{text}' is out of range. Give the total that was paid")
+    return Amount(value=value, currency=currency)
+
+
+def _follow_moves(entries: list[tuple[Row, Placement]]) -> list[Placement]:
+    """Links the rows of one node name, so that a node that moves is depreciated once."""
+    entries = sorted(entries, key=lambda entry: (entry[1].in_service, entry[1].cluster))
+    latest: dict[str, int] = {}
+    placements: list[Placement] = []
+    for index, (row, placement) in enumerate(entries):
+        before = latest.get(placement.cluster)
+        if before is not None and placements[before].retired > placement.in_service:
+            raise row.error(
+                "in_service",
+                f"{placement.node} is still in service by row {entries[before][0].number}. "
+                f"Set `retired` there to {placement.in_service}, or delete one of the rows",
+            )
+        if before is None or placements[before].is_continued:
+            # Clusters reuse names, so across clusters only like hardware that has left counts as the same node.
+            staying = {later.cluster for _, later in entries[index:] if later.in_service == placement.in_service}
+            before = next(
+                (
+                    at
+                    for cluster, at in latest.items()
+                    if cluster not in staying - {placement.cluster}
+                    and not placements[at].is_continued
+                    and placements[at].retired <= placement.in_service
+                    and placements[at].node_class == placement.node_class
+                ),
+                None,
+            )
+        if before is not None:
+            earlier = placements[before]
+            if "depreciation_from" not in row.cells:
+                placement = replace(placement, depreciation_from=earlier.depreciation_from)
+            placements[before] = replace(earlier, is_continued=placement.depreciation_from == earlier.depreciation_from)
+        latest[placement.cluster] = index
+        placements.append(placement)
+    return placements

@@ -1,0 +1,230 @@
+"""Who pays: the `teams`, `models` and `policy` of finops.yaml."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+
+from finops.config.fields import (
+    Currency,
+    Dated,
+    Globs,
+    KeyedError,
+    Number,
+    Section,
+    Text,
+    as_list,
+    label_key,
+    repeated,
+)
+from finops.config.sources import MetricLabel
+
+Term = tuple[str, str | None, list[str]]
+"""A field, the label's key if the field is `label`, and the globs of which one must match."""
+
+
+def _not_reserved(name: str) -> str:
+    if name.lower() in ("__idle__", "__unobserved__", "__unmapped__", "__none__"):
+        raise ValueError(f"'{name}' is reserved. Choose another name")
+    return name
+
+
+Name = Annotated[Text, AfterValidator(_not_reserved)]
+
+
+def _terms(section: Section, fields: tuple[str, ...]) -> list[Term]:
+    return [(field, None, globs) for field in fields if (globs := getattr(section, field))]
+
+
+class Selector(Section):
+    """Every key that is given must match."""
+
+    def terms(self) -> list[Term]:
+        raise NotImplementedError
+
+    @model_validator(mode="after")
+    def _selects_something(self) -> Self:
+        if not self.terms():
+            raise ValueError("says nothing about what it selects. Add a key to match, with '*' for everything")
+        return self
+
+
+class PodSelector(Selector):
+    cluster: Globs | None = None
+    namespace: Globs | None = None
+    workload: Globs | None = None
+    labels: dict[str, Globs] = {}
+
+    def terms(self) -> list[Term]:
+        labels: list[Term] = [("label", label_key(key), globs) for key, globs in self.labels.items()]
+        return _terms(self, ("cluster", "namespace", "workload")) + labels
+
+
+class RequestSelector(Selector):
+    gateway: Globs | None = None
+    model_id: Globs | None = None
+    api_base_host: Globs | None = None
+    model: Globs | None = None
+
+    def terms(self) -> list[Term]:
+        return _terms(self, ("gateway", "model_id", "api_base_host", "model"))
+
+
+class BookTo(Section):
+    cluster: Text
+    namespace: Text
+
+
+class TeamRule(PodSelector, Dated):
+    team: Name
+    gateway_team: Globs | None = None
+    gateway_tag: Globs | None = None
+    book_to: BookTo | None = None
+
+    @property
+    def is_for_requests(self) -> bool:
+        return bool(self.gateway_team or self.gateway_tag)
+
+    def terms(self) -> list[Term]:
+        return super().terms() + _terms(self, ("gateway_team", "gateway_tag"))
+
+    @model_validator(mode="after")
+    def _pods_or_requests(self) -> Self:
+        if self.is_for_requests and super().terms():
+            raise ValueError("a rule matches pods or gateway requests, not both. Split it in two")
+        if self.book_to and not self.is_for_requests:
+            raise KeyedError("book_to", "applies to token charges. Use it with gateway_team or gateway_tag")
+        return self
+
+
+class Alias(Dated):
+    team: Name
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        return {"team": data} if isinstance(data, str) else data
+
+
+class TeamEntry(Section):
+    cost_centre: Text | None = None
+    recipients: Annotated[list[Text], BeforeValidator(as_list)] = []
+    budget_per_month: Number | None = None
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        return {} if data is None else data
+
+
+class Teams(Section):
+    label: Text = "team"
+    aliases: dict[Text, Annotated[list[Alias], BeforeValidator(as_list)]] = {}
+    rules: list[TeamRule] = []
+    directory: dict[Name, TeamEntry] = {}
+    only_listed: bool = False
+
+    @field_validator("aliases", "directory")
+    @classmethod
+    def _each_team_once(cls, entries: dict[str, Any]) -> dict[str, Any]:
+        if name := repeated(name.lower() for name in entries):
+            raise ValueError(f"'{name}' is there twice; team names ignore case. Keep one")
+        return entries
+
+    @model_validator(mode="after")
+    def _has_list(self) -> Self:
+        if self.only_listed and not self.directory:
+            raise KeyedError("only_listed", "would leave every team unowned. List the teams in teams.directory")
+        return self
+
+
+class Weights(Section):
+    input: Number = 1
+    cached: Number = 0.1
+    output: Number = 2.5
+
+    @model_validator(mode="after")
+    def _weighs_something(self) -> Self:
+        if not (self.input or self.cached or self.output):
+            raise ValueError("at least one weight must be above 0")
+        return self
+
+
+class Model(Dated):
+    name: Name
+    pods: PodSelector | None = None
+    served_by: Text | None = None
+    requests: RequestSelector
+    weights: Weights = Weights()
+    price_per_1m_weighted_tokens: Number | None = None
+    charge: Literal["callers", "owners"] = "callers"
+    engine_metrics: dict[MetricLabel, Globs] = {}
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        """`engine_metrics` may be `true`, for the model's own name, or the names that vLLM serves it under."""
+        if not isinstance(data, dict) or isinstance(names := data.get("engine_metrics"), dict | None):
+            return data
+        switch = str(names).lower()
+        labels = {} if switch == "false" else {"model_name": data.get("name") if switch == "true" else names}
+        return data | {"engine_metrics": labels}
+
+    @model_validator(mode="after")
+    def _one_host(self) -> Self:
+        if self.pods and self.served_by:
+            raise KeyedError("served_by", "a model has its own `pods` or is served by another model. Remove one")
+        return self
+
+
+class VendorPrices(Section):
+    input: Number
+    cached: Number | None = None
+    output: Number
+
+
+class ExternalModel(Dated):
+    name: Name
+    vendor: Text | None = None
+    currency: Currency = "USD"
+    requests: RequestSelector
+    prices_per_1m: VendorPrices | None = None
+
+
+class SharedPool(Dated):
+    name: Text
+    pods: PodSelector
+    split: Literal["proportional", "even", "fixed"] = "proportional"
+    shares: dict[Name, Number] = {}
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, dict) and isinstance(data.get("split"), dict):
+            return data | {"split": "fixed", "shares": data["split"]}
+        return data
+
+    @model_validator(mode="after")
+    def _has_takers(self) -> Self:
+        if (self.split == "fixed") != (sum(self.shares.values()) > 0):
+            raise KeyedError("split", "must be proportional, even, or shares above 0 such as {a: 60, b: 40}")
+        return self
+
+
+class IdlePolicy(Section):
+    spread: Literal["separate", "proportional", "owner"] = "owner"
+    owner: Name | None = None
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, str) and data not in ("separate", "proportional"):
+            raise ValueError(f"'{data}' is no idle policy. Use separate, proportional or {{owner: TEAM}}")
+        return {"spread": data} if isinstance(data, str) else data
+
+    @model_validator(mode="after")
+    def _names_owner(self) -> Self:
+        if (self.spread == "owner") != bool(self.owner):
+            raise ValueError("must be separate, proportional or {owner: TEAM}")
+        return self
+
+
+class Policy(Dated):
+    idle: IdlePolicy = IdlePolicy(spread="separate")
+    idle_scope: Literal["estate", "cluster", "resource"] = "estate"
+    rate: Literal["node", "class"] = "node"
+    shared: list[SharedPool] = []

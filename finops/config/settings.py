@@ -1,0 +1,98 @@
+"""finops.yaml as a whole."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from itertools import combinations
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from finops.config.fields import Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
+from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
+from finops.config.sources import Cluster, Gateway
+from finops.config.spreadsheet import Spelling
+
+FocusVersion = Literal["1.0", "1.2", "1.3"]
+
+
+def _memory_size(size: str) -> str:
+    if not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", size):
+        raise ValueError(f"'{size}' is not a size. Write it as 1GiB or 800MB")
+    return size
+
+
+def _cron(line: str) -> str:
+    if not re.fullmatch(r"@(hourly|daily|weekly|monthly)|([\d*,/-]+ +){2}([\w*,/?#-]+ +){2}[\w*,/?#-]+", line):
+        raise ValueError(f"'{line}' is not a cron line. It has five fields, as in '30 2 * * *'")
+    return line
+
+
+class Schedule(Section):
+    cron: Annotated[Text, AfterValidator(_cron)] = "30 2 * * *"
+    lookback_days: int = Field(default=3, ge=1, le=366)
+
+
+class Settings(Section):
+    organisation: Text
+    currency: Currency = "EUR"
+    pricing: Text = "pricing"
+    data_dir: Text = "data"
+    exports_dir: Text = "focus_exports"
+    start: Day | None = None
+    until: Day | None = None
+    schedule: Schedule = Schedule()
+    focus_version: FocusVersion = "1.3"
+    memory_limit: Annotated[str, AfterValidator(_memory_size)] = "1GiB"
+    spreadsheets: Spelling = Spelling()
+    dimensions: Annotated[list[Text], BeforeValidator(as_list)] = []
+    depreciation: Literal["daily", "monthly"] = "daily"
+    energy: Literal["rated", "measured"] = "rated"
+    clusters: list[Cluster] = Field(min_length=1)
+    gateways: list[Gateway] = []
+    teams: Teams = Teams()
+    models: list[Model] = []
+    external_models: list[ExternalModel] = []
+    policy: Annotated[list[Policy], BeforeValidator(as_list)] = []
+
+    def accounts_for(self, day: date) -> bool:
+        return (self.start or date.min) <= day < (self.until or date.max)
+
+    def policy_on(self, day: date) -> Policy:
+        return next((policy for policy in self.policy if policy.applies_on(day)), Policy())
+
+    @model_validator(mode="after")
+    def _names_are_unique(self) -> Self:
+        for key, sources in (("clusters", self.clusters), ("gateways", self.gateways)):
+            if name := repeated(source.name.lower() for source in sources):
+                raise KeyedError(key, f"two are named '{name}'. Give each its own name")
+        _one_entry_at_a_time("models", [*self.models, *self.external_models])
+        for policy in self.policy:
+            _one_entry_at_a_time("policy", policy.shared)
+        if any(one.overlaps(other) for one, other in combinations(self.policy, 2)):
+            raise KeyedError("policy", "two policies apply on the same day. End the earlier one with `until`")
+        if both := {model.name for model in self.models} & {model.name for model in self.external_models}:
+            raise KeyedError("external_models", f"'{min(both)}' is also self-hosted. Give each its own name")
+        if self.start and self.until and self.until <= self.start:
+            raise KeyedError("until", "must be after `start`")
+        return self
+
+    @model_validator(mode="after")
+    def _references_exist(self) -> Self:
+        hosts = {model.name for model in self.models if model.pods}
+        for model in self.models:
+            if model.served_by and model.served_by not in hosts:
+                problem = f"{model.name} is served_by '{model.served_by}', which is no model with pods."
+                raise KeyedError("models", f"{problem} {nearest(model.served_by, hosts)}")
+        clusters = [cluster.name for cluster in self.clusters]
+        for rule in self.teams.rules:
+            if rule.book_to and rule.book_to.cluster not in clusters:
+                problem = f"a rule for {rule.team} books to the unknown cluster '{rule.book_to.cluster}'."
+                raise KeyedError("teams", f"{problem} {nearest(rule.book_to.cluster, clusters)}")
+        return self
+
+
+def _one_entry_at_a_time(key: str, entries: Sequence[Model | ExternalModel | SharedPool]) -> None:
+    for one, other in combinations(entries, 2):
+        if one.name == other.name and one.overlaps(other):
+            raise KeyedError(key, f"two entries are named '{one.name}'. Rename one, or end the first with `until`")

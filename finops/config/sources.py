@@ -1,0 +1,149 @@
+"""Where the inputs come from: the `clusters` and `gateways` of finops.yaml."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Section, SourceName, Text, as_list
+
+
+def _variable_name(name: str) -> str:
+    # The value is never repeated: someone may have pasted the key itself.
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError("must be the name of an environment variable, such as LITELLM_KEY, not the secret itself")
+    return name
+
+
+def _base_url(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        is_valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        is_valid = False
+    if not is_valid or not url.isprintable() or " " in url:
+        raise ValueError("must be an address such as http://host:9003")
+    if parts.username or parts.password or parts.query or parts.fragment:
+        raise ValueError("must hold no password or query. Use api_key_env, headers_env or params")
+    return url.rstrip("/")
+
+
+def _header_name(name: str) -> str:
+    if not re.fullmatch(r"[\w-]+", name, re.ASCII):
+        raise ValueError("a header's name has only letters, digits, '-' and '_'")
+    return name
+
+
+def _metric_label(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z_]\w*", name, re.ASCII):
+        raise ValueError(f"'{name}' is not a Prometheus label name. Use letters, digits and '_'")
+    return name
+
+
+Variable = Annotated[str, AfterValidator(_variable_name)]
+HeaderName = Annotated[str, AfterValidator(_header_name)]
+MetricLabel = Annotated[str, AfterValidator(_metric_label)]
+Paths = Annotated[list[Text], BeforeValidator(as_list)]
+
+
+class Source(Section):
+    """A server, or files saved from one."""
+
+    url: Annotated[str, AfterValidator(_base_url)] | None = None
+    files: Paths = []
+    api_key_env: Variable | None = None
+    headers: dict[HeaderName, str] = {}
+    headers_env: dict[HeaderName, Variable] = {}
+    params: dict[str, str] = {}
+    ca_file: Text | None = None
+    timeout_seconds: PositiveNumber = 180
+    retries: int = Field(default=3, ge=0, le=10)
+
+    def _places(self) -> dict[str, object]:
+        return {"url": self.url, "files": self.files}
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        places = self._places()
+        if sum(map(bool, places.values())) != 1:
+            raise ValueError(f"give exactly one of {', '.join(places)}")
+        return self
+
+
+class OpenCost(Source):
+    flavour: Literal["opencost", "kubecost"] = "opencost"
+
+
+class Prometheus(Source):
+    flavour: Literal["prometheus", "victoriametrics", "thanos", "mimir"] = "prometheus"
+    tenant: Text | None = None
+    selector: dict[MetricLabel, str] = {}
+    node_label: MetricLabel = "node"
+    exporter_pods: Text = ".*dcgm.*"
+
+    @model_validator(mode="after")
+    def _valid_pattern(self) -> Self:
+        try:
+            re.compile(self.exporter_pods)
+        except re.error as error:
+            raise KeyedError("exporter_pods", f"must be a regular expression, such as .*dcgm.* ({error})") from None
+        if self.tenant and self.flavour not in ("thanos", "mimir"):
+            raise KeyedError("tenant", "needs `flavour: thanos` or `mimir`. VictoriaMetrics takes it in the url")
+        return self
+
+
+class Cluster(Dated):
+    name: SourceName
+    opencost: OpenCost
+    prometheus: Prometheus | None = None
+    ignore_nodes: Annotated[list[str], BeforeValidator(as_list)] = []
+
+
+class FieldMapping(Section):
+    """Where a log keeps each field: a column, a key or a dotted path. The first of a list that is set counts."""
+
+    request_id: Paths = []
+    started_at: Paths = []
+    status: Paths = []
+    cache_hit: Paths = []
+    team_id: Paths = []
+    team_alias: Paths = []
+    tags: Paths = []
+    model: Paths = []
+    model_id: Paths = []
+    api_base: Paths = []
+    input_tokens: Paths = []
+    cached_tokens: Paths = []
+    output_tokens: Paths = []
+    reasoning_tokens: Paths = []
+    spend: Paths = []
+
+
+class FieldDefaults(Section):
+    """Values for a log that lacks the field."""
+
+    team_alias: Text | None = None
+    model: Text | None = None
+
+
+class Gateway(Source, Dated):
+    name: SourceName
+    format: Literal["litellm", "kong", "envoy", "portkey", "otel", "custom"] = "litellm"
+    database_url_env: Variable | None = None
+    fields: FieldMapping = FieldMapping()
+    defaults: FieldDefaults = FieldDefaults()
+    max_malformed_share: Annotated[Number, Field(le=1)] = 0.01
+
+    def _places(self) -> dict[str, Any]:
+        return super()._places() | {"database_url_env": self.database_url_env}
+
+    @model_validator(mode="after")
+    def _fits_format(self) -> Self:
+        if self.format != "litellm" and not self.files:
+            raise KeyedError("format", f"{self.format} logs are read from files. Give `files`")
+        if self.format == "custom" and not (self.fields.started_at and self.fields.input_tokens):
+            raise KeyedError("format", "a custom log needs at least fields.started_at and fields.input_tokens")
+        if self.format == "litellm" and self.fields != FieldMapping():
+            raise KeyedError("fields", "LiteLLM's fields are fixed. Use `format: custom` for another layout")
+        return self

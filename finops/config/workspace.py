@@ -1,0 +1,52 @@
+"""A folder with finops.yaml and a price book."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from finops.config.price_book import PriceBook, read_price_book
+from finops.config.settings import Settings
+from finops.config.yaml_file import read_yaml
+from finops.errors import ConfigError
+
+SETTINGS_FILE = "finops.yaml"
+
+
+def workspace_dir(given: Path | None = None) -> Path:
+    return (given or Path(os.environ.get("FINOPS_WORKSPACE") or ".")).expanduser().absolute()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    settings: Settings
+
+    @classmethod
+    def open(cls, given: Path | None = None) -> "Workspace":
+        root = workspace_dir(given)
+        if not (root / SETTINGS_FILE).is_file():
+            raise ConfigError(
+                f"{root} has no {SETTINGS_FILE}. Go to a workspace, name one with --workspace or FINOPS_WORKSPACE, "
+                "or start one with `finops init`."
+            )
+        return cls(root, read_yaml(root / SETTINGS_FILE, Settings))
+
+    def path(self, configured: str) -> Path:
+        return self.root / Path(configured).expanduser()
+
+    @cached_property
+    def price_book(self) -> PriceBook:
+        return read_price_book(self.path(self.settings.pricing), self.settings)
+
+    @property
+    def data_dir(self) -> Path:
+        return self.path(self.settings.data_dir)
+
+    @property
+    def exports_dir(self) -> Path:
+        return self.path(self.settings.exports_dir)
+
+    @property
+    def warehouse_path(self) -> Path:
+        return self.data_dir / "finops.duckdb"

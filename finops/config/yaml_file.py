@@ -1,0 +1,91 @@
+"""Reads a YAML file into a validated model, with errors that name the line."""
+
+from collections.abc import Hashable, Sequence
+from pathlib import Path
+from typing import Any, TypeVar
+
+import yaml
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from finops.config.fields import KeyedError
+from finops.config.spreadsheet import decode_text
+from finops.errors import ConfigError
+
+ModelT = TypeVar("ModelT", bound=BaseModel)
+
+_EXPECTED = {
+    "missing": "is required. Add it",
+    "model_type": "must be a mapping of keys to values",
+    "dict_type": "must be a mapping of keys to values",
+    "list_type": "must be a list",
+    "string_type": "must be one piece of text. Put it in quotes if it holds {, [ or :",
+    "too_short": "must not be empty",
+    "float_type": "must be a number",
+}
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Leaves every scalar as text, so that the team `no` and the cost centre `0410` stay what was typed."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Hashable, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    raise yaml.MarkedYAMLError(
+                        problem=f"the key '{key.value}' is there twice", problem_mark=key.start_mark
+                    )
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path, model: type[ModelT]) -> ModelT:
+    try:
+        text = decode_text(path.read_bytes())
+        content = yaml.load(text, _TextLoader)
+    except OSError as error:
+        raise ConfigError(f"{path}: {error.strerror}. `finops init` writes a sample.") from None
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        raise ConfigError(
+            f"{path}{line}: not valid YAML: {error.problem}. Indent with spaces, and quote text that holds *, {{ or :."
+        ) from None
+    except (yaml.YAMLError, ValueError, RecursionError):
+        raise ConfigError(f"{path}: not a YAML text file. Save it as UTF-8.") from None
+    try:
+        return model.model_validate({} if content is None else content)
+    except ValidationError as invalid:
+        raise ConfigError(_describe(path, yaml.compose(text, _TextLoader), invalid.errors()[0])) from None
+
+
+def _describe(path: Path, root: yaml.Node | None, error: ErrorDetails) -> str:
+    cause = error.get("ctx", {}).get("error")
+    steps = [*error["loc"], *([cause.key] if isinstance(cause, KeyedError) else [])]
+    line, place = _locate(root, steps)
+    if error["type"] == "missing":
+        place = f"{place}.{steps[-1]}".lstrip(".") if not place.endswith(str(steps[-1])) else place
+    problem = str(cause) if isinstance(cause, ValueError) else _EXPECTED.get(error["type"])
+    problem = problem or error["msg"].replace("Input should", "must")
+    stop = "" if problem.endswith((".", "?")) else "."
+    return f"{path}, line {line}: {place + ': ' if place else ''}{problem}{stop}"
+
+
+def _locate(node: yaml.Node | None, steps: Sequence[int | str]) -> tuple[int, str]:
+    """Follows the steps that the file really has; short forms add others."""
+    line, place = 1, ""
+    for step in steps:
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+            node = node.value[step]
+            line, place = node.start_mark.line + 1, f"{place}[{step}]"
+        elif isinstance(node, yaml.MappingNode):
+            for key, value in node.value:
+                if key.value == step:
+                    node, line, place = value, key.start_mark.line + 1, f"{place}.{step}"
+                    break
+    return line, place.lstrip(".")

@@ -1,0 +1,1 @@
+"""A synthetic estate, written in the formats of the real sources."""

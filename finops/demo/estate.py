@@ -1,0 +1,142 @@
+"""What happens on the synthetic estate: its nodes, and the pods that run on them."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from datetime import UTC, date, datetime
+from random import Random
+
+from finops.days import DAY, midnight
+
+FIRST_DAY = date(2026, 3, 1)
+LAST_DAY = date(2026, 4, 4)
+START = int(midnight(FIRST_DAY).timestamp())
+END = int(midnight(LAST_DAY + DAY).timestamp())
+HOUR = 3600
+OPENCOST_OUTAGE = range(START + (17 * 24 + 3) * HOUR, START + (17 * 24 + 5) * HOUR)
+
+
+@dataclass(frozen=True)
+class Node:
+    name: str
+    node_class: str
+    in_service: date
+    cores: int
+    ram_gib: int
+    gpus: int = 0
+    product: str = ""
+    busy_watts: int = 0
+
+    @property
+    def since(self) -> int:
+        return max(START, int(midnight(self.in_service).timestamp()))
+
+
+def _h100(name: str, in_service: date) -> Node:
+    return Node(name, "h100-4x", in_service, 96, 512, 4, "NVIDIA H100 80GB HBM3", 650)
+
+
+NODES = [
+    _h100("gpu-01", date(2025, 6, 1)),
+    _h100("gpu-02", date(2025, 6, 1)),
+    _h100("gpu-03", date(2025, 6, 1)),
+    _h100("gpu-04", date(2026, 3, 16)),
+    Node("gpu-05", "l40s-2x", date(2024, 11, 1), 32, 256, 2, "NVIDIA L40S", 320),
+    Node("gpu-06", "l40s-2x", date(2024, 11, 1), 32, 256, 2, "NVIDIA L40S", 320),
+    Node("cpu-01", "cpu-32", date(2024, 3, 1), 32, 128),
+    Node("cpu-02", "cpu-32", date(2024, 3, 1), 32, 128),
+]
+
+
+@dataclass(frozen=True)
+class Pod:
+    namespace: str
+    workload: str
+    node: str
+    cores: float
+    ram_gib: float
+    load: float
+    """The share of its request that it uses; at the busiest hour, if it follows traffic."""
+    labels: dict[str, str] = field(default_factory=dict)
+    cards: tuple[int, ...] = ()
+    memory_gib: float = 0
+    start: int = START
+    end: int = END
+    follows_traffic: bool = False
+    kind: str = "deployment"
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.workload}-{Random(f'{self.node}{self.start}').randrange(16**5):05x}"
+
+    def activity(self, hour: int) -> float:
+        return self.load * (traffic(hour) if self.follows_traffic else 1)
+
+
+def traffic(hour: int) -> float:
+    """Office hours in Madrid, from 0 to 1."""
+    moment = datetime.fromtimestamp(hour, UTC)
+    office = math.exp(-(((moment.hour - 11.5) / 4) ** 4))
+    return 0.05 + office * (0.95 if moment.weekday() < 5 else 0.12)
+
+
+def pods(random: Random) -> list[Pod]:
+    def serving(model: str) -> dict[str, str]:
+        return {"team": "platform", "app_kubernetes_io_name": model}
+
+    search, support, vision = ({"team": team} for team in ("search", "support", "vision"))
+    return [
+        *(Pod("monitoring", "node-exporter", n.name, 0.5, 1, 0.3, start=n.since, kind="daemonset") for n in NODES),
+        Pod("kube-system", "coredns", "cpu-01", 2, 2, 0.3),
+        Pod("monitoring", "prometheus", "cpu-01", 8, 48, 0.7, kind="statefulset"),
+        Pod(
+            "inference",
+            "llama-70b",
+            "gpu-01",
+            48,
+            256,
+            0.85,
+            serving("llama-70b"),
+            (0, 1, 2, 3),
+            74,
+            follows_traffic=True,
+        ),
+        Pod("inference", "qwen-8b", "gpu-05", 12, 64, 0.8, serving("qwen-8b"), (0,), 42, follows_traffic=True),
+        Pod("search", "reranker", "gpu-05", 12, 96, 0.7, search, (1,), 18, follows_traffic=True),
+        Pod("search", "index", "cpu-02", 16, 80, 0.65, search, kind="statefulset"),
+        Pod("helpdesk", "helpdesk-bot", "cpu-01", 8, 24, 0.6, support, follows_traffic=True),
+        # The wasteful team: notebooks that hold H100s day and night, and barely use them.
+        Pod("vision", "notebook-a", "gpu-03", 40, 200, 0.04, vision, (0, 1), 11, kind="statefulset"),
+        Pod("vision", "notebook-b", "gpu-03", 40, 200, 0.01, vision, (2, 3), 0.5, kind="statefulset"),
+        *_jobs(random, NODES[1], (0, 1, 2, 3), "training", "finetune", {"team": "ML-Research"}, (14, 60), (1, 9)),
+        *_jobs(random, NODES[3], (0, 1), "training", "ablation", {"team": "research"}, (5, 20), (2, 14)),
+        *_jobs(random, NODES[5], (0,), "search", "embed", search, (3, 8), (6, 16)),
+        *_jobs(random, NODES[5], (1,), "scratch", "experiment", {}, (2, 9), (20, 70)),
+    ]
+
+
+def _jobs(
+    random: Random,
+    node: Node,
+    cards: tuple[int, ...],
+    namespace: str,
+    name: str,
+    labels: dict[str, str],
+    run_hours: tuple[int, int],
+    pause_hours: tuple[int, int],
+) -> Iterator[Pod]:
+    """One job after another on the same cards."""
+
+    def some(hours: tuple[int, int]) -> int:
+        return random.randrange(hours[0] * HOUR, hours[1] * HOUR, 600)
+
+    share = 0.8 * len(cards) / node.gpus
+    start, number = node.since + some(pause_hours), 1
+    while start < END:
+        end, load = start + some(run_hours), random.uniform(0.72, 0.95)
+        size = int(node.cores * share), int(node.ram_gib * share)
+        yield Pod(
+            namespace, f"{name}-{number}", node.name, *size, load, labels, cards, 45 * load, start, end, kind="job"
+        )
+        start, number = end + some(pause_hours), number + 1

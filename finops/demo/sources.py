@@ -1,0 +1,200 @@
+"""The synthetic estate as OpenCost, Prometheus and LiteLLM would report it."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from random import Random
+from typing import Any
+
+from finops.days import iso_time
+from finops.demo.estate import HOUR, NODES, OPENCOST_OUTAGE, Node, Pod, traffic
+
+GIB = 2**30
+SCRAPE_SECONDS = 120
+IDLE_WATTS = 70
+Json = dict[str, Any]
+
+
+def _time(seconds: int) -> str:
+    return iso_time(datetime.fromtimestamp(seconds, UTC))
+
+
+def _window(hour: int) -> Json:
+    return {"start": _time(hour), "end": _time(hour + HOUR)}
+
+
+def allocation_set(pods: list[Pod], hour: int) -> Json:
+    rows = {}
+    for pod in pods:
+        start, end = max(pod.start, hour), min(pod.end, hour + HOUR)
+        if start >= end or hour in OPENCOST_OUTAGE:
+            continue
+        name, hours = f"default-cluster/{pod.node}/{pod.namespace}/{pod.name}/main", (end - start) / HOUR
+        rows[name] = {
+            "name": name,
+            "properties": {
+                "cluster": "default-cluster",
+                "node": pod.node,
+                "namespace": pod.namespace,
+                "pod": pod.name,
+                "container": "main",
+                "controller": pod.workload,
+                "controllerKind": pod.kind,
+                "labels": pod.labels | {"kubernetes_io_hostname": pod.node},
+                "namespaceLabels": {"kubernetes_io_metadata_name": pod.namespace},
+            },
+            "window": _window(hour),
+            "start": _time(start),
+            "end": _time(end),
+            "minutes": hours * 60,
+            "cpuCoreRequestAverage": pod.cores,
+            "cpuCoreUsageAverage": round(pod.cores * pod.activity(hour), 5),
+            "cpuCoreHours": round(pod.cores * hours, 5),
+            "ramByteRequestAverage": pod.ram_gib * GIB,
+            "ramByteUsageAverage": round(pod.ram_gib * GIB * pod.load),
+            "ramByteHours": round(pod.ram_gib * GIB * hours, 5),
+            "gpuCount": len(pod.cards),
+            "gpuHours": round(len(pod.cards) * hours, 5),
+        }
+    return rows
+
+
+def assets(hour: int) -> Json:
+    def labels(node: Node) -> Json:
+        product = node.product.replace(" ", "-")
+        gpus = {
+            "nvidia_com_gpu_product": product,
+            "nvidia_com_gpu_count": str(node.gpus),
+            "nvidia_com_gpu_replicas": "1",
+        }
+        return {"kubernetes_io_hostname": node.name} | (gpus if node.gpus else {})
+
+    window = _window(hour)
+    return {
+        f"__undefined__/__undefined__/__undefined__/Compute/default-cluster/Node/Kubernetes/{node.name}/{node.name}": {
+            "type": "Node",
+            "properties": {"cluster": "default-cluster", "name": node.name},
+            "labels": labels(node),
+            "window": window,
+            **window,
+            "minutes": 60,
+            "cpuCores": node.cores,
+            "ramBytes": node.ram_gib * GIB,
+            "gpuCount": node.gpus,
+        }
+        for node in NODES
+        if node.since <= hour and hour not in OPENCOST_OUTAGE
+    }
+
+
+class Exporter:
+    """dcgm-exporter on every GPU node. It keeps the cards' energy counters from day to day."""
+
+    def __init__(self, random: Random) -> None:
+        self._random = random
+        self._millijoules: dict[tuple[str, int], int] = defaultdict(int)
+
+    def series(self, pods: list[Pod], start: int, end: int) -> Iterator[Json]:
+        for node in (node for node in NODES if node.since <= start):
+            for card in range(node.gpus):
+                holders = sorted(
+                    (pod for pod in pods if pod.node == node.name and card in pod.cards), key=lambda p: p.start
+                )
+                at = start
+                for pod in holders:
+                    yield from self._spell(node, card, None, at, max(at, pod.start))
+                    at, since = min(end, pod.end), max(at, pod.start)
+                    yield from self._spell(node, card, pod, since, at)
+                yield from self._spell(node, card, None, at, end)
+
+    def _spell(self, node: Node, card: int, pod: Pod | None, start: int, end: int) -> Iterator[Json]:
+        times = range(start, end, SCRAPE_SECONDS)
+        if not times:
+            return
+        hourly = {hour: pod.activity(hour) if pod else 0 for hour in range(start - start % HOUR, end, HOUR)}
+        activity = [min(1, hourly[at - at % HOUR] * (0.9 + 0.2 * self._random.random())) for at in times]
+        energy = []
+        for ratio in activity:
+            energy.append(self._millijoules[node.name, card])
+            self._millijoules[node.name, card] += int(
+                1000 * SCRAPE_SECONDS * (IDLE_WATTS + ratio * (node.busy_watts - IDLE_WATTS))
+            )
+        labels = {
+            "UUID": f"GPU-{uuid.uuid5(uuid.NAMESPACE_OID, f'{node.name}/{card}')}",
+            "gpu": str(card),
+            "modelName": node.product,
+            "Hostname": node.name,
+            "job": "dcgm-exporter",
+            "namespace": "gpu-operator",
+            "pod": f"nvidia-dcgm-exporter-{node.name}",
+            "container": "exporter",
+        }
+        if pod:
+            labels |= {"exported_namespace": pod.namespace, "exported_pod": pod.name, "exported_container": "main"}
+        metrics = {
+            "DCGM_FI_PROF_GR_ENGINE_ACTIVE": [f"{ratio:.3f}" for ratio in activity],
+            "DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION": list(map(str, energy)),
+            "DCGM_FI_DEV_FB_USED": [str(int(pod.memory_gib * 1024) if pod else 0)] * len(times),
+        }
+        for metric, values in metrics.items():
+            yield {"metric": {"__name__": metric, **labels}, "values": list(zip(times, values, strict=True))}
+
+
+@dataclass(frozen=True)
+class _Caller:
+    alias: str | None
+    model: str
+    peak_requests_per_hour: int
+    input_tokens: int
+    output_tokens: int
+    cached_share: float = 0
+
+
+_MODELS = {
+    "llama": ("hosted_vllm/meta-llama/Llama-3.3-70B-Instruct", "llama-a", "http://llama-70b.inference:8000/v1"),
+    "qwen": ("hosted_vllm/Qwen/Qwen3-8B", "qwen-a", "http://qwen-8b.inference:8000/v1"),
+    "gpt": ("openai/gpt-4o", "openai-1", "https://vendor.example/v1"),
+}
+_CALLERS = [
+    _Caller("search", "llama", 210, 52_000, 900, 0.45),
+    _Caller("helpdesk-bot", "llama", 150, 30_000, 1_400, 0.7),
+    _Caller("ml-research", "llama", 40, 24_000, 5_000),
+    _Caller(None, "llama", 4, 12_000, 800),
+    _Caller("search", "qwen", 190, 28_000, 400, 0.2),
+    _Caller("helpdesk-bot", "qwen", 90, 16_000, 600, 0.6),
+    _Caller("helpdesk-bot", "gpt", 35, 14_000, 900),
+    _Caller("vision", "gpt", 8, 9_000, 700),
+]
+
+
+def spend_rows(random: Random, hour: int) -> Iterator[Json]:
+    for caller in _CALLERS:
+        model, model_id, api_base = _MODELS[caller.model]
+        team_id = str(uuid.uuid5(uuid.NAMESPACE_OID, caller.alias)) if caller.alias else ""
+        for _ in range(int(caller.peak_requests_per_hour * traffic(hour) * random.uniform(0.8, 1.2) + random.random())):
+            sent, received = (
+                int(mean * (0.3 + 1.4 * random.random())) for mean in (caller.input_tokens, caller.output_tokens)
+            )
+            luck = random.random()
+            is_failure, is_cache_hit = luck < 0.01, luck > 0.98
+            is_billed = caller.model == "gpt" and not (is_failure or is_cache_hit)
+            yield {
+                "request_id": f"chatcmpl-{random.getrandbits(128):032x}",
+                "call_type": "acompletion",
+                "startTime": datetime.fromtimestamp(hour + random.randrange(HOUR * 1000) / 1000, UTC),
+                "status": "failure" if is_failure else "success",
+                "cache_hit": str(is_cache_hit),
+                "model": model,
+                "model_id": model_id,
+                "api_base": api_base,
+                "team_id": team_id,
+                "prompt_tokens": sent,
+                "completion_tokens": 0 if is_failure else received,
+                "spend": round(sent * 2.5e-6 + received * 1e-5, 8) if is_billed else 0,
+                "metadata": {
+                    "user_api_key_team_alias": caller.alias,
+                    "usage_object": {"prompt_tokens_details": {"cached_tokens": int(sent * caller.cached_share)}},
+                },
+            }

@@ -1,0 +1,53 @@
+"""Writes the synthetic workspace."""
+
+import gzip
+from pathlib import Path
+from random import Random
+
+import msgspec
+
+from finops.days import days_between, midnight
+from finops.demo import sources
+from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, pods
+from finops.errors import ConfigError
+from finops.starter import DAGSTER_FILES, write_files
+
+_encoder = msgspec.json.Encoder()
+
+
+def write_demo(root: Path, seed: int) -> None:
+    """An earlier demo is overwritten only if nobody has edited it."""
+    register = "".join(f"mad1,{node.name},{node.node_class},madrid,{node.in_service},\n" for node in NODES)
+    files = {
+        "finops.yaml": Path(__file__).with_name("finops.yaml").read_text("utf-8"),
+        "pricing/hardware.yaml": Path(__file__).with_name("hardware.yaml").read_text("utf-8"),
+        "pricing/nodes.csv": f"cluster,node,class,site,in_service,retired\n{register}",
+        **DAGSTER_FILES,
+    }
+    for name, text in files.items():
+        if (root / name).exists() and (root / name).read_text("utf-8", errors="replace") != text:
+            raise ConfigError(
+                f"The demo would overwrite {root / name}. Name a new folder, or use `finops run` on this one."
+            )
+    write_files(root, files)
+    _write_inputs(root / "inputs", Random(seed))
+
+
+def _write_inputs(folder: Path, random: Random) -> None:
+    every_pod, exporter = pods(random), sources.Exporter(random)
+    for day in days_between(FIRST_DAY, LAST_DAY):
+        start = int(midnight(day).timestamp())
+        end = start + 24 * HOUR
+        hours, running = range(start, end, HOUR), [pod for pod in every_pod if pod.start < end and pod.end > start]
+        sets = [sources.allocation_set(running, hour) for hour in hours]
+        _save(folder / f"opencost/{day}/allocation.json.gz", [{"code": 200, "data": sets}])
+        for number, hour in enumerate(hours):
+            _save(folder / f"opencost/{day}/assets-{number:02}.json.gz", [{"code": 200, "data": sources.assets(hour)}])
+        matrix = {"resultType": "matrix", "result": list(exporter.series(running, start, end))}
+        _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
+        _save(folder / f"litellm/{day}.jsonl.gz", [row for hour in hours for row in sources.spend_rows(random, hour)])
+
+
+def _save(path: Path, documents: list[sources.Json]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(gzip.compress(_encoder.encode_lines(documents), compresslevel=1, mtime=0))

@@ -1,0 +1,145 @@
+"""Runs the files in `sql/` on DuckDB.
+
+Each file is one `select` and builds the relation of its own name. What it reads is built first.
+A file whose header starts with `Streamed:` becomes a view, so that its rows are never all in memory.
+"""
+
+import hashlib
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from finops.bundled import SQL_DIR
+
+Rows = list[dict[str, Any]]
+
+_STREAMED = "-- Streamed:"
+OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+
+
+@dataclass(frozen=True)
+class _Relation:
+    sql: str
+    reads: tuple[str, ...]
+
+
+@cache
+def _relations() -> dict[str, _Relation]:
+    texts = {path.stem: path.read_text("utf-8") for path in sorted(SQL_DIR.glob("*/*.sql"))}
+    relations = {}
+    for name, text in texts.items():
+        named = re.findall(r"\b(?:from|join)\s+(\w+)", re.sub("--.*", "", text))
+        relations[name] = _Relation(text, tuple(dict.fromkeys(other for other in named if other in texts)))
+    return relations
+
+
+@cache
+def _input_tables() -> dict[str, str]:
+    text = (SQL_DIR / "inputs.sql").read_text("utf-8")
+    return {match[1]: match[0] for match in re.finditer(r"^create table (\w+) \(.*?^\);", text, re.M | re.S)}
+
+
+@cache
+def model_version() -> str:
+    """Changes with any rule of the cost model."""
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(SQL_DIR.rglob("*.sql")))).hexdigest()
+
+
+def quote_text(text: object) -> str:
+    """For the few statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def quote_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def scan(paths: Sequence[Path]) -> str:
+    """A table expression over Parquet files, whatever characters their paths hold."""
+    literal = [re.sub(r"([*?\[])", r"[\1]", str(path)) for path in paths]
+    return f"read_parquet([{', '.join(map(quote_text, literal))}], hive_partitioning = false)"
+
+
+class Engine:
+    """One in-memory database."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self.connection = connection
+        self.scratch = scratch
+        self._present: set[str] = set()
+
+    def provide_rows(self, tables: Mapping[str, Rows]) -> None:
+        """Fills tables that `sql/inputs.sql` declares. A row may leave out its null columns."""
+        for name, rows in tables.items():
+            self.connection.execute(_input_tables()[name].replace("create table", "create or replace table", 1))
+            if rows:
+                columns = dict.fromkeys(column for row in rows for column in row)
+                self.provide_arrow("_rows", pa.table({column: [row.get(column) for row in rows] for column in columns}))
+                self.connection.execute(f"insert into {name} by name select * from _rows")
+            self._present.add(name)
+
+    def provide_arrow(self, name: str, table: pa.Table) -> None:
+        self.connection.register(name, table)
+        self._present.add(name)
+
+    def provide_view(self, name: str, query: str) -> None:
+        self.connection.execute(f"create or replace view {name} as {query}")
+        self._present.add(name)
+
+    def provide_table(self, name: str, query: str) -> None:
+        self.connection.execute(f"create table {name} as {query}")
+        self._present.add(name)
+
+    def build(self, *names: str) -> None:
+        for name in names:
+            if name not in self._present:
+                relation = _relations()[name]
+                self.build(*relation.reads)
+                provide = self.provide_view if _STREAMED in relation.sql else self.provide_table
+                provide(name, relation.sql)
+
+    def rows(self, query: str, *parameters: object) -> Rows:
+        cursor = self.connection.execute(query, parameters)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def read(self, name: str) -> Rows:
+        """Builds a small relation and returns it in a fixed order."""
+        self.build(name)
+        return self.rows(f"select * from {name} order by all")
+
+    def value(self, query: str, *parameters: object) -> Any:
+        return self.connection.execute(query, parameters).fetchall()[0][0]
+
+    def write(self, query: str, path: Path, metadata: Mapping[str, str] | None = None) -> int:
+        """Writes Parquet and returns the number of rows."""
+        pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in (metadata or {}).items())
+        options = "format parquet, compression zstd, compression_level 1" + (
+            f", kv_metadata {{{pairs}}}" if pairs else ""
+        )
+        return int(self.value(f"copy ({query}) to {quote_text(path)} ({options})"))
+
+
+@contextmanager
+def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") -> Iterator[Engine]:
+    """Past `memory_limit`, DuckDB spills into a folder under `scratch_parent` that is removed afterwards."""
+    if scratch_parent:
+        scratch_parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
+    try:
+        config = {**OFFLINE, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
+        with duckdb.connect(config=config) as connection:
+            connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
+            connection.execute((SQL_DIR / "macros.sql").read_text("utf-8"))
+            yield Engine(connection, scratch)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

@@ -1,0 +1,23 @@
+"""Failures that a user can mend. Each message names the place and the cure."""
+
+
+class FinopsError(Exception):
+    """A source, a check or the disk failed."""
+
+    exit_code = 1
+
+
+class SourceError(FinopsError):
+    """A server or a saved file could not be read."""
+
+
+class ConfigError(FinopsError):
+    """Bad usage or configuration."""
+
+    exit_code = 2
+
+
+def listing(names: list[str], most: int = 8) -> str:
+    """Names for a message, cut short when there are many."""
+    shown = ", ".join(names[:most]) or "none"
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

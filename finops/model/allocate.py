@@ -1,0 +1,143 @@
+"""Turns a day's stored inputs into its facts: who held what, at what price, and who sent which tokens."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+import duckdb
+
+from finops import __version__
+from finops.config.workspace import Workspace
+from finops.engine import Engine, Rows, model_version, quote_text, scan
+from finops.errors import FinopsError, listing
+from finops.model.price_inputs import check_capital, price_inputs
+from finops.model.rule_inputs import rule_inputs
+from finops.store.data_folder import DataFolder
+from finops.store.inputs import SCHEMAS, Partition, Stored
+from finops.store.snapshots import Manifest, draft_snapshot, fingerprint
+
+FACTS = (
+    "book_cost",
+    "node_price",
+    "holding",
+    "spare_capacity",
+    "gpu_activity",
+    "quota_usage",
+    "token_use",
+    "gateway_requests",
+    "gateway_day",
+    "model_term",
+    "pool_term",
+    "day_policy",
+    "coverage",
+    "day_finding",
+)
+
+
+@dataclass(frozen=True)
+class DayInputs:
+    """Everything that a day's facts depend on."""
+
+    tables: dict[str, Rows]
+    stored: dict[Partition, Stored]
+
+    @classmethod
+    def gather(cls, workspace: Workspace, data: DataFolder, day: date) -> "DayInputs":
+        settings = workspace.settings
+        logs = [data.partition("request", one.name, day) for one in settings.gateways if one.applies_on(day)]
+        partitions = [
+            data.partition(dataset, cluster.name, day)
+            for cluster in settings.clusters
+            if cluster.applies_on(day)
+            for dataset in ("container", "asset", *(["sample"] if cluster.prometheus else []))
+        ]
+        stored = {partition: found for partition in partitions + logs if (found := partition.stored())}
+        gateways = [
+            {
+                "gateway": log.source,
+                "is_present": log in stored,
+                "malformed_lines": int(notes.get("malformed_lines", 0)),
+                "malformed_places": notes.get("malformed_places"),
+            }
+            for log in logs
+            for notes in [stored[log].notes if log in stored else {}]
+        ]
+        tables = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day) | {"gateway_source": gateways}
+        return cls(tables, stored)
+
+    def fingerprint(self) -> str:
+        revisions = [(one.dataset, one.source, found.notes.get("revision")) for one, found in self.stored.items()]
+        return fingerprint(__version__, model_version(), self.tables, revisions)
+
+    @contextmanager
+    def loaded(self, data: DataFolder) -> Iterator[Engine]:
+        with data.engine() as engine:
+            try:
+                engine.provide_rows(self.tables)
+                for dataset in SCHEMAS:
+                    self._provide(engine, dataset)
+                yield engine
+            except duckdb.Error:
+                for partition in self.stored:
+                    partition.check()
+                raise
+
+    def _provide(self, engine: Engine, dataset: str) -> None:
+        owner = "gateway" if dataset == "request" else "cluster"
+        engine.provide_arrow(f"no_{dataset}", SCHEMAS[dataset].empty_table())
+        parts = [
+            f"select {quote_text(partition.source)} as {owner}, * from {scan([partition.path])}"
+            for partition in self.stored
+            if partition.dataset == dataset
+        ]
+        engine.provide_view(
+            f"stored_{dataset}", " union all ".join(parts) or f"select '' as {owner}, * from no_{dataset}"
+        )
+
+
+def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, verify: bool = False) -> Manifest:
+    """Does nothing if the stored facts were made from the same inputs, price book and settings."""
+    data = DataFolder(workspace)
+    snapshot, inputs = data.facts(day), DayInputs.gather(workspace, data, day)
+    made_from = inputs.fingerprint()
+    if current := snapshot.current(made_from, verify=verify):
+        return current
+    # A gap that was accepted once stays accepted, or the look-back would fail on it for nights to come.
+    earlier = snapshot.manifest()
+    accepted = earlier.notes["accepted_gaps"] if earlier else []
+    with inputs.loaded(data) as engine:
+        _refuse_unpriced(engine, workspace, day)
+        blind = [row["cluster"] for row in engine.read("blind_cluster")]
+        if not allow_gaps and (refused := [cluster for cluster in blind if cluster not in accepted]):
+            raise _no_good_hour(workspace, refused[0], day)
+        engine.build(*FACTS)
+        notes = {"accepted_gaps": blind, "cost": engine.value("select cost::double from book_cost")}
+        draft, manifest = draft_snapshot(
+            engine, {name: f"from {name} order by all" for name in FACTS}, made_from, notes
+        )
+        with data.lock():
+            snapshot.commit(draft, manifest)
+    return manifest
+
+
+def _refuse_unpriced(engine: Engine, workspace: Workspace, day: date) -> None:
+    book = workspace.price_book
+    check_capital(engine, book)
+    if unknown := [f"{row['node']} (cluster {row['cluster']})" for row in engine.read("unknown_node")]:
+        raise FinopsError(
+            f"{day}: workloads ran on {listing(unknown)}, which {book.register_path} does not have in service that day. "
+            "Add or mend the row, or list the node under the cluster's ignore_nodes; `finops doctor` drafts rows. "
+            "The inputs are stored, so you can then run again with --offline."
+        )
+    for model in engine.read("unconverted_model"):
+        book.rate(model["currency"], day, f"the external model {model['model']}")
+
+
+def _no_good_hour(workspace: Workspace, name: str, day: date) -> FinopsError:
+    source = next(cluster.opencost for cluster in workspace.settings.clusters if cluster.name == name)
+    where = source.url or f"the files {', '.join(source.files)}"
+    return FinopsError(
+        f"{day}: no hour of cluster {name} has any container, from {where} or stored earlier. Check that OpenCost "
+        "still has the day, or add --allow-gaps to book it to __unobserved__."
+    )

@@ -1,0 +1,121 @@
+"""The settings as of one day, as the tables that `sql/` reads."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from finops.config.fields import label_key
+from finops.config.rules import ExternalModel, Model, SharedPool, Term
+from finops.config.workspace import Workspace
+from finops.engine import Rows
+
+
+def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
+    settings = workspace.settings
+    selectors = list(_selectors(workspace, day))
+    return {
+        "run_day": [_run_day(workspace, day)],
+        "cluster_source": [
+            {
+                "cluster": cluster.name,
+                "is_read": cluster.applies_on(day),
+                "has_prometheus": cluster.prometheus is not None,
+                "node_label": cluster.prometheus.node_label if cluster.prometheus else "node",
+                "ignore_nodes": cluster.ignore_nodes,
+            }
+            for cluster in settings.clusters
+        ],
+        "team_alias": [
+            {"alias": name, "team": alias.team}
+            for name, entries in settings.teams.aliases.items()
+            if (alias := next((entry for entry in entries if entry.applies_on(day)), None))
+        ],
+        "selector": [row | {"selector_id": number} for number, (row, _) in enumerate(selectors)],
+        "selector_term": [
+            {"selector_id": number, "field": field, "label_key": key, "globs": globs}
+            for number, (_, terms) in enumerate(selectors)
+            for field, key, globs in terms
+        ],
+        "model_entry": [
+            *(_self_hosted(model) for model in settings.models if model.applies_on(day)),
+            *(_external(workspace, model, day) for model in settings.external_models if model.applies_on(day)),
+        ],
+        "pool_entry": [
+            {"pool": pool.name, "split": pool.split, **share}
+            for pool in _pools(workspace, day)
+            for share in [{"team": team, "share": share} for team, share in pool.shares.items()] or [{}]
+        ],
+    }
+
+
+def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
+    settings = workspace.settings
+    policy, dimensions = settings.policy_on(day), list(dict.fromkeys(settings.dimensions))
+    return {
+        "day": day,
+        "depreciation": settings.depreciation,
+        "energy": settings.energy,
+        "rate_policy": policy.rate,
+        "idle_policy": policy.idle.spread,
+        "idle_owner": policy.idle.owner,
+        "idle_scope": policy.idle_scope,
+        "team_label": label_key(settings.teams.label),
+        "listed_teams": list(settings.teams.directory) if settings.teams.only_listed else None,
+        "dimensions": dimensions,
+        "dimension_labels": [label_key(key) for key in dimensions],
+        "currency": settings.currency,
+        "usd_rate": workspace.price_book.known_rate("USD", day),
+    }
+
+
+def _pools(workspace: Workspace, day: date) -> list[SharedPool]:
+    return [pool for pool in workspace.settings.policy_on(day).shared if pool.applies_on(day)]
+
+
+def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any], list[Term]]]:
+    """In order of precedence."""
+
+    def selector(subject: str, purpose: str, target: str) -> dict[str, Any]:
+        return {"subject": subject, "purpose": purpose, "target": target}
+
+    settings = workspace.settings
+    for rule in (rule for rule in settings.teams.rules if rule.applies_on(day)):
+        row = selector("request" if rule.is_for_requests else "pod", "team", rule.team)
+        if rule.book_to:
+            row |= {"book_cluster": rule.book_to.cluster, "book_namespace": rule.book_to.namespace}
+        yield row, rule.terms()
+    for model in (model for model in settings.models if model.applies_on(day)):
+        yield selector("request", "model", model.name), model.requests.terms()
+        if model.pods:
+            yield selector("pod", "model", model.name), model.pods.terms()
+        if model.engine_metrics:
+            yield selector("series", "engine", model.name), [("label", *term) for term in model.engine_metrics.items()]
+    for external in (model for model in settings.external_models if model.applies_on(day)):
+        yield selector("request", "model", external.name), external.requests.terms()
+    for pool in _pools(workspace, day):
+        yield selector("pod", "pool", pool.name), pool.pods.terms()
+
+
+def _self_hosted(model: Model) -> dict[str, Any]:
+    return {
+        "model": model.name,
+        "hosting": "self_hosted",
+        "host_model": model.served_by or model.name,
+        "input_weight": model.weights.input,
+        "cached_weight": model.weights.cached,
+        "output_weight": model.weights.output,
+        "price_per_1m_weighted": model.price_per_1m_weighted_tokens,
+        "is_charged": model.charge == "callers",
+    }
+
+
+def _external(workspace: Workspace, model: ExternalModel, day: date) -> dict[str, Any]:
+    prices = model.prices_per_1m.model_dump() if model.prices_per_1m else {}
+    return {
+        "model": model.name,
+        "hosting": "external",
+        "vendor": model.vendor,
+        "currency": model.currency,
+        "exchange_rate": workspace.price_book.known_rate(model.currency, day),
+        **{f"vendor_{kind}_price": price for kind, price in prices.items()},
+    }

@@ -1,0 +1,1 @@
+"""Writes the warehouse and the FOCUS exports."""

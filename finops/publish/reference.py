@@ -1,0 +1,51 @@
+"""Writes the reference pages from the declarations: `python -m finops.publish.reference docs`."""
+
+import sys
+from pathlib import Path
+
+from finops import schema
+
+_GENERATED = "Generated from `finops/schema/` by `make docs`."
+
+
+def _cell(text: str) -> str:
+    return text.replace("<", "&lt;").replace("__", r"\_\_") if "`" not in text else text
+
+
+def data_dictionary() -> str:
+    lines = [
+        "# Data dictionary",
+        "",
+        f"The tables of `data/finops.duckdb`. The same texts are its table and column comments. {_GENERATED}",
+        "",
+        " · ".join(f"[{name}](#{name})" for name in schema.tables()),
+    ]
+    for name, table in schema.tables().items():
+        lines += ["", f"## {name}", "", _cell(table.description), ""]
+        lines += [f"One row per {', '.join(f'`{column}`' for column in table.key)}.", ""]
+        lines += ["| Column | Type | Meaning |", "|---|---|---|"]
+        lines += [f"| `{column.name}` | {column.sql_type} | {_cell(column.description)} |" for column in table.columns]
+    return "\n".join(lines) + "\n"
+
+
+def findings_page() -> str:
+    lines = [
+        "# Findings",
+        "",
+        "A gap or a repair leaves a row in the table `findings`, and the run still ends with exit code 0. An `error` means",
+        f"that some cost is unknown; a `warning`, that cost may be with the wrong team. {_GENERATED}",
+        "",
+        "| Code | Severity | Meaning | Cure |",
+        "|---|---|---|---|",
+    ]
+    lines += [f"| `{one.code}` | {one.severity} | {one.meaning} | {one.cure} |" for one in schema.finding_codes()]
+    return "\n".join(lines) + "\n"
+
+
+def pages() -> dict[str, str]:
+    return {"data-dictionary.md": data_dictionary(), "findings.md": findings_page()}
+
+
+if __name__ == "__main__":
+    for file_name, text in pages().items():
+        Path(sys.argv[1], file_name).write_text(text, "utf-8")

@@ -1,0 +1,84 @@
+"""The published tables, columns and findings, each declared once in the YAML files beside this one.
+
+The warehouse's types and comments, the FOCUS metadata and the reference pages in `docs/` all come from them.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+_TYPES = {
+    "text": "VARCHAR",
+    "json": "VARCHAR",
+    "date": "DATE",
+    "time": "TIMESTAMP WITH TIME ZONE",
+    "flag": "BOOLEAN",
+    "count": "BIGINT",
+    "ratio": "DOUBLE",
+    "quantity": "DECIMAL(20,6)",
+    "tally": "DECIMAL(28,6)",
+    "price": "DECIMAL(24,12)",
+    "money": "DECIMAL(38,18)",
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: str
+    description: str
+    since: str = "1.0"
+    """For FOCUS columns, the first version that has it."""
+    is_unused: bool = False
+
+    @property
+    def sql_type(self) -> str:
+        return _TYPES[self.kind]
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    description: str
+    key: list[str]
+    columns: list[Column]
+
+
+@dataclass(frozen=True)
+class FindingCode:
+    code: str
+    severity: str
+    meaning: str
+    cure: str
+
+
+def _read(name: str) -> Any:
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return yaml.load(Path(__file__).with_name(name).read_text("utf-8"), loader)
+
+
+@cache
+def tables() -> dict[str, Table]:
+    declared = _read("tables.yaml")
+    found = {}
+    for name, table in declared["tables"].items():
+        notes = table.get("notes", {})
+        columns = [
+            Column(column, declared["columns"][column][0], notes.get(column, declared["columns"][column][1]))
+            for column in [*table["key"], *table["columns"]]
+        ]
+        found[name] = Table(name, table["description"], table["key"], columns)
+    focus = _read("focus.yaml")
+    columns = [
+        Column(name, kind, description or "Always null: does not apply to owned hardware.", since, not description)
+        for name, (kind, since, description) in focus["columns"].items()
+    ]
+    return found | {"focus": Table("focus", focus["description"], focus["key"], columns)}
+
+
+@cache
+def finding_codes() -> list[FindingCode]:
+    return [FindingCode(code, **entry) for code, entry in _read("findings.yaml").items()]

@@ -1,0 +1,199 @@
+# A column has one type and one meaning everywhere. A table's `notes` replace a description where it is narrower.
+columns:
+  day: [date, The UTC day.]
+  month: [date, The first day of the UTC month.]
+  cluster: [text, The cluster's name in finops.yaml.]
+  node: [text, The node or storage pool in the price book.]
+  node_class: [text, The node's class in the price book.]
+  site: [text, The node's site in the price book.]
+  gpu_model: [text, The GPU model of the node's class.]
+  resource: [text, "gpu, cpu, ram or storage."]
+  unit: [text, "What the hours are: GPU-Hours (physical cards), Core-Hours or GiB-Hours."]
+  namespace: [text, "The Kubernetes namespace, or __none__ for cost that has none."]
+  workload: [text, "The pod's controller, else the pod."]
+  team: [text, "The team, or a pseudo-team: __idle__, __unowned__ or __unobserved__."]
+  cost_centre: [text, "From teams.directory, else the team's name."]
+  model: [text, "The model's name in finops.yaml, or __unmapped__."]
+  pool: [text, The shared pool that the row belongs to or spreads.]
+  hosting: [text, "self_hosted, external or unknown."]
+  kind: [text, The kind of row.]
+  currency: [text, The ISO 4217 code of every amount in the row.]
+  is_estimated: [flag, Whether the row rests on an estimate.]
+  capacity_hours: [quantity, Capacity × 24.]
+  quantity: [quantity, How many of the unit. Null on moves.]
+  hours: [quantity, "Hours held: used + unused + unmeasured."]
+  used_hours: [quantity, Held hours that were busy.]
+  unused_hours: [quantity, Held hours that were measured and not busy.]
+  unmeasured_hours: [quantity, Held hours without readings. They are neither used nor unused.]
+  gpu_hours: [quantity, Physical card-hours held.]
+  energy_kwh: [quantity, "What the GPUs drew, by DCGM, without host or cooling. Null if not measured."]
+  co2_kg: [quantity, energy_kwh × the site's PUE × its grid intensity. Null without grid_co2_g_per_kwh.]
+  unit_price: [price, The price of one unit.]
+  cost: [money, The cost.]
+  depreciation_cost: [money, The part of cost that is depreciation.]
+  energy_cost: [money, "The part of cost that is energy, cooling included."]
+  opex_cost: [money, The part of cost that is the class's opex.]
+  site_opex_cost: [money, The part of cost that is the site's shared opex.]
+  direct_cost: [money, "What its pods held, used or not. For a pseudo-team, its capacity."]
+  self_hosted_token_cost: [money, Its tokens of self-hosted models.]
+  serving_offset: [money, The credit (negative) for pods that serve a model to its callers.]
+  external_token_cost: [money, Its requests to external models. An estimate.]
+  shared_cost: [money, "Its share of shared pools, less the credit for its own pods in them."]
+  idle_share_cost: [money, "Its share of idle capacity; for __idle__, the credit."]
+  adjustment_cost: [money, Manual adjustments.]
+  correction_cost: [money, Corrections to closed months.]
+  total_cost: [money, The sum of the eight columns before it.]
+  requests: [count, "Counted requests: successful, and neither cache hits nor health checks."]
+  input_tokens: [count, "Input tokens, cached ones included."]
+  cached_tokens: [count, The part of input_tokens that came from a prefix cache.]
+  output_tokens: [count, "Output tokens, reasoning included."]
+  unpriced_requests: [count, The part of requests whose cost is unknown.]
+  unpriced_tokens: [count, The part of input and output tokens whose cost is unknown.]
+  serving_cost: [money, "Everything that the model's pods held; for an external model, its spend. Null if unknown."]
+  unsold_cost: [money, The part of serving_cost that stays with the owners. Negative if a set price recovers more.]
+  unlogged_cost: [money, "The part of serving_cost from days without gateway logs, whose tokens are missing."]
+  cost_per_1m_tokens: [price, Total cost ÷ (input + output tokens) × 1M.]
+  loaded_cost_per_1m_tokens: [price, The same with the model's part of idle and shared cost. Compare this with an API.]
+  cost_per_request: [price, Total cost ÷ requests.]
+  input_price_per_1m: [price, What callers pay for 1M uncached input tokens on the last day run.]
+  cached_price_per_1m: [price, What callers pay for 1M cached input tokens on the last day run.]
+  output_price_per_1m: [price, What callers pay for 1M output tokens on the last day run.]
+  tokens_per_gpu_hour: [ratio, (Input + output tokens) ÷ gpu_hours.]
+  tokens_per_kwh: [ratio, (Input + output tokens) ÷ energy_kwh. Too high if DCGM has gaps.]
+  engine_activity: [ratio, "Used ÷ measured GPU-hours, from 0 to 1."]
+  tensor_activity: [ratio, "Mean tensor-core activity, from 0 to 1. Null if not exported."]
+  dram_activity: [ratio, "Mean memory-interface activity, from 0 to 1. Null if not exported."]
+  mean_memory_gib: [ratio, Mean GPU memory held per device. Null if not exported.]
+  peak_memory_gib: [ratio, The most GPU memory held on one device. Null if not exported.]
+  dimension: [text, A label key listed under dimensions in finops.yaml.]
+  value: [text, "The label's value, or __none__."]
+  queue: [text, The Kueue ClusterQueue.]
+  cohort: [text, The queue's cohort.]
+  nominal_gpu_hours: [quantity, The queue's nominal quota over time.]
+  used_gpu_hours: [quantity, "Quota admitted to workloads over time, busy or not."]
+  borrowed_gpu_hours: [quantity, "Use above the nominal quota, found per instant."]
+  borrowed_cost: [money, borrowed_gpu_hours × unit_price. It is already in the teams' direct cost.]
+  gateway: [text, The gateway's name in finops.yaml.]
+  outcome: [text, "counted, failed, cache_hit or health_check."]
+  source: [text, "The kind and name, as opencost/mad1."]
+  name: [text, The name of the cluster or gateway.]
+  status: [text, The status.]
+  hours_seen: [count, "Hours of the day with data. A gateway's log counts as 24 or 0, as a quiet hour leaves no trace."]
+  share_seen: [ratio, hours_seen ÷ 24.]
+  records: [count, "Container-hours, samples or requests stored."]
+  days_run: [count, Days of the month that are in the tables.]
+  days_expected: [count, Days of the month from `start` and before `until`.]
+  code: [text, What was found. docs/findings.md lists each code with its cure.]
+  subject: [text, "The cluster, node, gateway, model or team concerned."]
+  severity: [text, "info, warning or error."]
+  message: [text, What happened.]
+  amount: [money, "The money that it touches, or null if that is unknown. Amounts overlap, so do not sum them."]
+
+tables:
+  team_cost:
+    description: >-
+      What each team is charged. A day adds up to the price book's cost plus external spend. Rates and spreads are
+      monthly, so one day of a team can be negative; the month is what counts.
+    key: [day, team]
+    columns: [cost_centre, direct_cost, self_hosted_token_cost, serving_offset, external_token_cost, shared_cost,
+      idle_share_cost, adjustment_cost, correction_cost, total_cost, currency]
+  namespace_cost:
+    description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
+    key: [day, cluster, namespace, team]
+    columns: [direct_cost, self_hosted_token_cost, serving_offset, external_token_cost, shared_cost, idle_share_cost,
+      adjustment_cost, correction_cost, total_cost, currency]
+    notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
+  workload_cost:
+    description: >-
+      What pods held and used. It includes the pods that serve models, so adding token_cost to it counts those twice.
+    key: [day, cluster, node, namespace, workload, team, resource]
+    columns: [unit, hours, used_hours, unused_hours, unmeasured_hours, energy_kwh, co2_kg, unit_price, cost, currency,
+      is_estimated]
+    notes: {cost: hours × unit_price., is_estimated: "True on time-sliced GPUs, where use and energy are the node's shares."}
+  idle_cost:
+    description: >-
+      Capacity that did no work, under every idle policy alike. reserved_unused is a part of the team's own cost, not an
+      addition to it.
+    key: [day, cluster, node, resource, kind, team, namespace]
+    columns: [unit, hours, cost, currency, is_estimated]
+    notes:
+      kind: unallocated (nobody held it; team __idle__) or reserved_unused (held and not busy).
+      hours: Idle hours.
+      cost: hours × the node's unit price.
+  node_price:
+    description: What each node costs, from the price book.
+    key: [day, cluster, node, resource]
+    columns: [node_class, site, gpu_model, unit, capacity_hours, unit_price, cost, depreciation_cost, energy_cost,
+      opex_cost, site_opex_cost, currency]
+    notes: {cost: "capacity_hours × unit_price, and the sum of the four parts."}
+  token_cost:
+    description: Counted requests and what their callers pay.
+    key: [day, model, team]
+    columns: [hosting, requests, input_tokens, cached_tokens, output_tokens, unpriced_requests, unpriced_tokens, cost,
+      currency, is_estimated]
+    notes:
+      cost: What the team pays. Null if unknown; 0 under `charge` owners.
+      is_estimated: True for external spend and for tokens that bypassed the gateway.
+  model_cost:
+    description: What each model costs per token and request. While a month is open it covers the days run so far.
+    key: [month, model]
+    columns: [hosting, serving_cost, unsold_cost, unlogged_cost, requests, input_tokens, cached_tokens, output_tokens,
+      cost_per_1m_tokens, loaded_cost_per_1m_tokens, cost_per_request, input_price_per_1m, cached_price_per_1m,
+      output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh]
+    notes: {cost_per_1m_tokens: "serving_cost ÷ (input + output tokens) × 1M, also where callers pay a set price."}
+  team_unit_cost:
+    description: What tokens cost each team, over all models. Unpriced tokens and requests stay out of the two ratios.
+    key: [month, team]
+    columns: [requests, input_tokens, cached_tokens, output_tokens, unpriced_tokens, cost, cost_per_1m_tokens,
+      cost_per_request, currency]
+    notes: {cost: Self-hosted and external token cost.}
+  dimension_cost:
+    description: Pods' direct cost by further labels. Each dimension covers all pods, so filter on one before summing.
+    key: [day, dimension, value, team, resource]
+    columns: [unit, hours, cost, currency]
+  gpu_activity:
+    description: >-
+      Signs of life on each workload's GPUs. With low activity, a model that waits for traffic holds memory and an
+      abandoned pod holds none. Memory, tensor and DRAM figures are null on time-sliced nodes.
+    key: [day, cluster, node, namespace, workload, team]
+    columns: [model, gpu_hours, engine_activity, tensor_activity, dram_activity, mean_memory_gib, peak_memory_gib]
+    notes: {model: "The model that the workload serves, if any."}
+  team_energy:
+    description: The GPU energy of each team's own pods. A model's energy stays with the team that serves it.
+    key: [day, team]
+    columns: [gpu_hours, energy_kwh, co2_kg]
+  quota_usage:
+    description: Kueue's GPU quota, use and borrowing in card-hours. It informs, and moves no money.
+    key: [day, cluster, queue]
+    columns: [cohort, nominal_gpu_hours, used_gpu_hours, borrowed_gpu_hours, unit_price, borrowed_cost, currency]
+    notes: {unit_price: The mean price of a GPU-hour in the cluster that day.}
+  gateway_requests:
+    description: Every logged request by what became of it. Only counted ones cost anything.
+    key: [day, gateway, outcome]
+    columns: [requests, input_tokens, output_tokens]
+    notes: {requests: "Requests, without copies."}
+  ledger:
+    description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
+    key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated]
+    columns: [quantity, unit, unit_price, cost, currency]
+    notes:
+      kind: The same values as focus.x_RowKind.
+      cluster: The cluster, or __none__.
+      resource: "gpu, cpu, ram or storage; for tokens input_tokens, cached_tokens, output_tokens, tokens or requests."
+      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens or Requests.
+      model: The model that was called, or that the pods serve.
+      cost: The amount. Credits are negative.
+  coverage:
+    description: How much of each day each source saw.
+    key: [day, source]
+    columns: [kind, name, status, hours_seen, share_seen, records]
+    notes: {kind: "opencost, prometheus or gateway.", status: "complete, partial or missing."}
+  periods:
+    description: How complete each month is.
+    key: [month]
+    columns: [status, days_run, days_expected]
+    notes: {status: open or closed. The figures of an open month can still change.}
+  findings:
+    description: Every gap and repair, with the money that it touches.
+    key: [day, code, subject]
+    columns: [severity, message, amount, currency]

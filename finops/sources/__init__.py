@@ -1,0 +1,1 @@
+"""One reader per outside system. Each keeps only an allow-list of fields."""

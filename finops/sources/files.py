@@ -1,0 +1,141 @@
+"""Saved files: finding a day's, and reading them whatever their compression or encoding."""
+
+import codecs
+import glob
+import gzip
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import date, datetime
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from finops.config.spreadsheet import wide_encoding
+from finops.config.workspace import Workspace
+from finops.errors import SourceError
+from finops.sources.http import is_html
+from finops.store.atomic import write_atomically
+
+T = TypeVar("T")
+
+BLOCK_BYTES = 32 * 2**20
+MAX_DOCUMENT_BYTES = 2**30
+MAX_FILE_BYTES = 64 * 2**30
+_PLACEHOLDERS = ("{date}", "{day}")
+
+
+def is_dated(patterns: Sequence[str]) -> bool:
+    return all(any(placeholder in pattern for placeholder in _PLACEHOLDERS) for pattern in patterns)
+
+
+def find_files(workspace: Workspace, patterns: Sequence[str], day: date) -> list[Path]:
+    """A folder that matches stands for all the files below it."""
+    found = set()
+    for pattern in patterns:
+        for name, value in {"date": day, "year": day.year, "month": day.month, "day": day.day}.items():
+            pattern = pattern.replace(f"{{{name}}}", str(value))
+        for match in glob.glob(str(Path(pattern).expanduser()), root_dir=workspace.root, recursive=True):  # noqa: PTH207
+            path = workspace.root / match
+            found.update(path.rglob("[!.]*") if path.is_dir() else [path])
+    return sorted(path for path in found if not path.is_dir())
+
+
+def cut_off(path: Path) -> SourceError:
+    return SourceError(f"{path} is cut off or damaged. Save it again, or move it out of the `files` pattern.")
+
+
+def raw_blocks(path: Path) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            size = 0
+            while block := stream.read(BLOCK_BYTES):
+                size += len(block)
+                if size > MAX_FILE_BYTES:
+                    raise SourceError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GiB. Split it.")
+                yield block
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise cut_off(path) from None
+    except OSError as error:
+        raise SourceError(f"{path} cannot be read ({error.strerror}). Check its permissions.") from None
+
+
+def text_blocks(path: Path) -> Iterator[bytes]:
+    """The content without a byte-order mark, with UTF-16 turned into UTF-8."""
+    decoder = None
+    for index, block in enumerate(raw_blocks(path)):
+        if index == 0 and (encoding := wide_encoding(block)):
+            decoder = codecs.getincrementaldecoder(encoding)(errors="replace")
+        if decoder:
+            block = decoder.decode(block).encode()
+        if index == 0:
+            block = block.removeprefix(codecs.BOM_UTF8)
+            if is_html(block):
+                raise SourceError(f"{path} is an HTML page, probably a saved error. Save the API's answer again.")
+        yield block
+
+
+def whole(path: Path, blocks: Iterator[bytes]) -> bytes:
+    parts, size = [], 0
+    for block in blocks:
+        parts.append(block)
+        size += len(block)
+        if size > MAX_DOCUMENT_BYTES:
+            raise SourceError(f"{path} is one document of more than {MAX_DOCUMENT_BYTES >> 20} MiB. Split it.")
+    return b"".join(parts)
+
+
+def decode_file(path: Path, content: bytes, decode: Callable[[bytes], T], expected: str) -> T:
+    """The decoder's own message is left out, as it may quote the file."""
+    try:
+        return decode(content)
+    except msgspec.ValidationError:
+        raise SourceError(f"{path} is not {expected}. Narrow the `files` pattern, or save it again.") from None
+    except RecursionError:
+        raise SourceError(
+            f"{path} is nested too deeply to be {expected}. Move it out of the `files` pattern."
+        ) from None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        if content.lstrip()[:1] in (b"{", b"[", b""):
+            raise cut_off(path) from None
+        raise SourceError(f"{path} is not JSON, probably a saved error. It should be {expected}.") from None
+
+
+class _Entry(msgspec.Struct, array_like=True):
+    stamp: tuple[int, int, int]
+    first: datetime
+    last: datetime
+
+
+class FileIndex:
+    """Remembers which times each unchanged file covers, so that a day reads only the files that can hold it."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._entries: dict[str, _Entry] = {}
+        self._stamps: dict[Path, tuple[int, int, int]] = {}
+        with suppress(FileNotFoundError, msgspec.DecodeError):
+            self._entries = msgspec.json.decode(path.read_bytes(), type=dict[str, _Entry])
+
+    def _stamp(self, file: Path) -> tuple[int, int, int]:
+        # Taken before the file is read and then kept, so that a file that grows meanwhile is read again.
+        if file not in self._stamps:
+            status = file.stat()
+            self._stamps[file] = status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        return self._stamps[file]
+
+    def span(self, file: Path) -> tuple[datetime, datetime] | None:
+        stamp, entry = self._stamp(file), self._entries.get(str(file))
+        return (entry.first, entry.last) if entry and entry.stamp == stamp else None
+
+    def may_hold(self, file: Path, start: datetime, end: datetime) -> bool:
+        span = self.span(file)
+        return span is None or (span[0] < end and span[1] >= start)
+
+    def record(self, file: Path, first: datetime, last: datetime) -> None:
+        self._entries[str(file)] = _Entry(self._stamp(file), first, last)
+
+    def save(self) -> None:
+        write_atomically(self._path, msgspec.json.encode(self._entries))

@@ -1,0 +1,1 @@
+"""Token logs of LLM gateways."""

@@ -1,0 +1,123 @@
+"""Where each gateway keeps the fields that we read."""
+
+from finops.config.sources import Gateway
+from finops.engine import Engine
+
+_USAGE = "gen_ai.usage."
+_MAPPINGS: dict[str, dict[str, list[str]]] = {
+    # The columns of a CSV export; `sql/ingest/litellm_field.sql` reads them.
+    "litellm": {
+        "request_id": ["request_id", "id"],
+        "started_at": ["startTime"],
+        "status": ["status"],
+        "cache_hit": ["cache_hit"],
+        "team_id": ["team_id"],
+        "team_alias": ["metadata"],
+        "tags": ["request_tags"],
+        "model": ["model"],
+        "model_id": ["model_id"],
+        "api_base": ["api_base"],
+        "input_tokens": ["prompt_tokens"],
+        "output_tokens": ["completion_tokens"],
+        "spend": ["spend", "response_cost"],
+    },
+    # `call` is one entry of Kong's `ai` object.
+    "kong": {
+        "request_id": ["call_id"],
+        "started_at": ["started_at"],
+        "status": ["response.status"],
+        "cache_hit": ["call.cache.cache_status"],
+        "team_id": ["consumer.id"],
+        "team_alias": ["consumer.username", "consumer.custom_id"],
+        "tags": ["consumer.tags"],
+        "model": ["call.meta.request_model", "call.meta.response_model"],
+        "model_id": ["call.meta.plugin_id"],
+        "input_tokens": ["call.usage.prompt_tokens", "call.usage.prompt_token", "call.usage.input_tokens"],
+        "cached_tokens": ["call.usage.prompt_tokens_details.cached_tokens"],
+        "output_tokens": ["call.usage.completion_tokens", "call.usage.completion_token", "call.usage.output_tokens"],
+        "spend": ["call.usage.cost"],
+    },
+    "envoy": {
+        "request_id": ["x-request-id"],
+        "started_at": ["start_time"],
+        "status": ["response_code"],
+        "model": ["gen_ai.request.model"],
+        "model_id": ["gen_ai.provider.name"],
+        "api_base": ["upstream_host"],
+        "input_tokens": [_USAGE + "input_tokens"],
+        "cached_tokens": [_USAGE + "cached_input_tokens", _USAGE + "cache_read.input_tokens"],
+        "output_tokens": [_USAGE + "output_tokens"],
+        "reasoning_tokens": [_USAGE + "reasoning_tokens"],
+    },
+    "portkey": {
+        "request_id": ["id"],
+        "started_at": ["created_at"],
+        "status": ["is_success"],
+        "cache_hit": ["cache_status"],
+        "team_alias": ["metadata.team"],
+        "model": ["ai_model"],
+        "api_base": ["request_url"],
+        "input_tokens": ["req_units"],
+        "output_tokens": ["res_units"],
+        "spend": ["cost"],
+    },
+    # A span's attributes and its resource's, as one flat object.
+    "otel": {
+        "request_id": ["span.id"],
+        "started_at": ["span.start"],
+        "status": ["span.status"],
+        "traced_call": ["span.call"],
+        "reporter": ["span.reporter"],
+        "team_id": ["metadata.user_api_key_team_id"],
+        "team_alias": ["metadata.user_api_key_team_alias"],
+        "model": ["gen_ai.request.model", "gen_ai.response.model"],
+        "api_base": ["server.address"],
+        "input_tokens": [_USAGE + "input_tokens", _USAGE + "prompt_tokens"],
+        "cached_tokens": [_USAGE + "cache_read.input_tokens"],
+        "output_tokens": [_USAGE + "output_tokens", _USAGE + "completion_tokens"],
+        "reasoning_tokens": [_USAGE + "reasoning.output_tokens"],
+        "spend": ["gen_ai.cost.total_cost"],
+    },
+    "custom": {},
+}
+
+
+def field_paths(gateway: Gateway) -> dict[str, list[str]]:
+    known, given = _MAPPINGS[gateway.format], gateway.fields.model_dump()
+    return {field: given.get(field) or known.get(field, []) for field in [*given, "traced_call", "reporter"]}
+
+
+def _pointers(path: str) -> list[str]:
+    """A dotted name may be one flat key or a way through nested objects."""
+    escaped = path.replace("~", "~0").replace("/", "~1")
+    return list(dict.fromkeys([f"/{escaped}", "/" + escaped.replace(".", "/")]))
+
+
+def prepare_format(engine: Engine, gateway: Gateway) -> None:
+    """Defines `log_request` over the relation `log_record`."""
+    if gateway.format == "litellm":
+        fields = "litellm_field"
+    else:
+        pointers: list[str] = []
+        positions = {}
+        for field, paths in field_paths(gateway).items():
+            own = [pointer for path in paths for pointer in _pointers(path)]
+            positions[field] = list(range(len(pointers) + 1, len(pointers) + len(own) + 1)) or [0]
+            pointers += own
+        variables = {
+            "pointers": pointers,
+            "positions": positions,
+            "default_team_alias": gateway.defaults.team_alias or "",
+            "default_model": gateway.defaults.model or "",
+            "has_other_traffic": gateway.format == "envoy",
+        }
+        for name, value in variables.items():
+            engine.connection.execute(f"set variable {name} = ?", [value])
+        calls = f"{gateway.format}_call" if gateway.format in ("kong", "otel") else "plain_call"
+        engine.build(calls)
+        engine.provide_view("log_call", f"select * from {calls}")
+        fields = "mapped_field"
+    engine.connection.execute("set variable spend_divisor = ?", [100 if gateway.format == "portkey" else 1])
+    engine.build(fields)
+    engine.provide_view("log_field", f"select * from {fields}")
+    engine.build("log_request")

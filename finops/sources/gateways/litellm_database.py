@@ -1,0 +1,98 @@
+"""LiteLLM's PostgreSQL table, read directly. Prompts, keys and error text never leave the database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+from urllib.parse import parse_qsl, quote, urlencode
+
+import pyarrow as pa
+import stamina
+
+from finops.config.sources import Gateway
+from finops.engine import quote_name
+from finops.errors import ConfigError, SourceError
+from finops.sources.gateways.records import numbered
+from finops.sources.http import secret_from_environment
+
+if TYPE_CHECKING:
+    import psycopg
+
+_BATCH_ROWS = 50_000
+_PRISMA_PARAMETERS = {
+    "schema",
+    "connection_limit",
+    "pool_timeout",
+    "pgbouncer",
+    "socket_timeout",
+    "statement_cache_size",
+}
+_RECORDS = """
+select json_build_object(
+    'request_id', request_id, 'startTime', "startTime", 'status', status, 'cache_hit', cache_hit,
+    'team_id', team_id, 'request_tags', request_tags, 'model', model, 'model_id', model_id, 'api_base', api_base,
+    'prompt_tokens', prompt_tokens, 'completion_tokens', completion_tokens, 'spend', spend,
+    'metadata', json_build_object(
+        'user_api_key_team_alias', parsed -> 'user_api_key_team_alias',
+        'usage_object', parsed -> 'usage_object',
+        'additional_usage_values', parsed -> 'additional_usage_values'
+    )
+)::text
+from {table}, lateral (
+    select case when metadata #>> '{{}}' like '{{%%' and jsonb_typeof(metadata) = 'string'
+        then (metadata #>> '{{}}')::jsonb else metadata end as parsed
+) as unwrapped
+where "startTime" >= %s and "startTime" < %s
+"""
+
+
+class SpendTable:
+    def __init__(self, connection: "psycopg.Connection[Any]", table: str) -> None:
+        self._connection = connection
+        self._table = table
+
+    def has_rows_before(self, moment: datetime) -> bool:
+        query = f'select 1 from {self._table} where "startTime" < %s limit 1'
+        return self._connection.execute(query, [moment.replace(tzinfo=None)]).fetchone() is not None
+
+    def records(self, start: datetime, end: datetime) -> Iterator[pa.Table]:
+        # The column has no zone and holds UTC, so the bounds have none either.
+        with self._connection.cursor(name="finops") as cursor:
+            cursor.execute(_RECORDS.format(table=self._table), [start.replace(tzinfo=None), end.replace(tzinfo=None)])
+            while rows := cursor.fetchmany(_BATCH_ROWS):
+                yield numbered(pa.array(next(zip(*rows, strict=True)), pa.large_string()), 1)
+
+
+@contextmanager
+def open_spend_table(gateway: Gateway, variable: str, place: str) -> Iterator[SpendTable]:
+    try:
+        import psycopg
+    except ImportError:
+        raise ConfigError(
+            f"{place}: database_url_env needs psycopg. Install finops with the extra `postgres`."
+        ) from None
+    address, _, query = secret_from_environment(variable, place).partition("?")
+    parameters = dict(parse_qsl(query))
+    table = ".".join(map(quote_name, filter(None, [parameters.get("schema"), "LiteLLM_SpendLogs"]))).replace("%", "%%")
+    kept = urlencode(
+        {key: value for key, value in parameters.items() if key not in _PRISMA_PARAMETERS}, quote_via=quote
+    )
+    try:
+        for attempt in stamina.retry_context(psycopg.OperationalError, gateway.retries + 1, None, wait_initial=0.5):
+            with attempt:
+                connection = psycopg.connect(f"{address}?{kept}" if kept else address, connect_timeout=10)
+        with connection:
+            connection.read_only = True
+            connection.execute("select set_config('statement_timeout', %s, true)", [f"{gateway.timeout_seconds:.0f}s"])
+            yield SpendTable(connection, table)
+    except psycopg.Error as error:
+        # The driver's messages can quote the address, and with it the password.
+        cures = {
+            "42P01": "has no table LiteLLM_SpendLogs. Check the database and schema in the address",
+            "42501": "may not be read. Grant the user SELECT on LiteLLM_SpendLogs",
+            "57014": "took too long. Raise timeout_seconds",
+        }
+        cure = cures.get(
+            error.sqlstate or "", f"cannot be read ({type(error).__name__}). Check its address and password"
+        )
+        raise SourceError(f"{place}: the database in {variable} {cure}.") from None

@@ -1,0 +1,153 @@
+"""Reads one day of one gateway into the relation `fetched_request`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, date
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from finops.config.sources import Gateway
+from finops.config.workspace import Workspace
+from finops.days import DAY, midnight
+from finops.engine import Engine, Rows, scan
+from finops.errors import SourceError, listing
+from finops.sources.files import BLOCK_BYTES, FileIndex, find_files, is_dated, text_blocks
+from finops.sources.gateways.csv_log import csv_records
+from finops.sources.gateways.formats import field_paths, prepare_format
+from finops.sources.gateways.litellm_api import KEY_ADVICE, SpendLogs
+from finops.sources.gateways.litellm_database import SpendTable, open_spend_table
+from finops.sources.gateways.records import RECORD_SCHEMA, is_json, json_records
+from finops.sources.http import Server
+
+
+@dataclass(frozen=True)
+class LogRead:
+    is_present: bool
+    """False if nothing shows that the log covers the day. A quiet day is present."""
+    malformed_lines: int = 0
+    malformed_places: str = ""
+
+
+def place_of(gateway: Gateway) -> str:
+    return f"Gateway {gateway.name}"
+
+
+class _Staging:
+    """Passes records through the allow-list in `sql/ingest/` in batches, and keeps what comes out."""
+
+    def __init__(self, engine: Engine, gateway: Gateway) -> None:
+        self._engine = engine
+        self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
+        self._size = 0
+        self._paths: list[Path] = []
+        engine.provide_arrow("log_record", self._pending[0])
+        prepare_format(engine, gateway)
+
+    def add(self, records: pa.Table, file: int = 0) -> None:
+        self._pending.append(records.append_column("file", pa.repeat(pa.scalar(file, pa.int32()), len(records))))
+        self._size += records.nbytes
+        if self._size >= 2 * BLOCK_BYTES:
+            self._flush()
+
+    def _flush(self) -> None:
+        # DuckDB gives each thread a batch, so one large batch would leave the others idle.
+        batches = pa.concat_tables(self._pending).to_batches(max_chunksize=4096)
+        self._engine.provide_arrow("log_record", pa.Table.from_batches(batches, self._pending[0].schema))
+        self._paths.append(self._engine.scratch / f"requests-{len(self._paths)}.parquet")
+        self._engine.write("select * from log_request", self._paths[-1])
+        self._pending, self._size = self._pending[:1], 0
+
+    def finish(self, day: date) -> Rows:
+        """Defines `fetched_request`, and returns a summary of each file."""
+        self._flush()
+        self._engine.provide_view("staged_request", f"select * from {scan(self._paths)}")
+        self._engine.provide_rows({"fetch_day": [{"day": day}]})
+        self._engine.build("fetched_request")
+        return self._engine.read("log_file_summary")
+
+
+@contextmanager
+def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | SpendTable]:
+    place = place_of(gateway)
+    if gateway.database_url_env:
+        with open_spend_table(gateway, gateway.database_url_env, place) as table:
+            yield table
+    else:
+        with Server(workspace, gateway, place, quotes_errors=False, key_advice=KEY_ADVICE) as server:
+            yield SpendLogs(server)
+
+
+def read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
+    staging = _Staging(engine, gateway)
+    if gateway.files:
+        return _read_files(staging, workspace, gateway, day, index)
+    with open_log(workspace, gateway) as log:
+        for records in log.records(midnight(day), midnight(day) + DAY):
+            staging.add(records)
+        summaries = staging.finish(day)
+        # An empty answer is a quiet day only if the log reaches back before it; else retention may have taken it.
+        is_present = any(summary["on_day"] for summary in summaries) or log.has_rows_before(midnight(day))
+    return _judge(gateway, is_present, [(gateway.url or "the database", summary) for summary in summaries])
+
+
+def _read_files(staging: _Staging, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
+    start, end = midnight(day), midnight(day) + DAY
+    own = set(find_files(workspace, gateway.files, day))
+    # A file is named for when it was written, perhaps in local time, so its neighbours can hold some of the day.
+    nearby = {path for other in (day - DAY, day + DAY) for path in find_files(workspace, gateway.files, other)}
+    is_named = is_dated(gateway.files)
+    files = [path for path in sorted(own | nearby) if index.may_hold(path, start, end) or (is_named and path in own)]
+    unfinished = set()
+    for number, path in enumerate(files):
+        try:
+            for records in _file_records(workspace, gateway, path):
+                staging.add(records, number)
+        except SourceError:
+            # Tomorrow's file may be half written. It is judged on its own day.
+            if path in own:
+                raise
+            unfinished.add(path)
+    summaries = {files[summary["file"]]: summary for summary in staging.finish(day)}
+    for path, summary in summaries.items():
+        if summary["first_at"] and path not in unfinished:
+            index.record(path, summary["first_at"].replace(tzinfo=UTC), summary["last_at"].replace(tzinfo=UTC))
+    if is_named:
+        is_present = bool(own)
+    else:
+        spans = [span for path in own if (span := index.span(path))]
+        is_present = any(first < end for first, _ in spans) and any(last >= start for _, last in spans)
+    judged = [(_shown(workspace, path), summaries[path]) for path in files if path in own and path in summaries]
+    read = _judge(
+        gateway, is_present, [(name, summary) for name, summary in judged if is_named or summary["reaches_day"]]
+    )
+    index.save()
+    return read
+
+
+def _shown(workspace: Workspace, path: Path) -> str:
+    return str(path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path)
+
+
+def _file_records(workspace: Workspace, gateway: Gateway, path: Path) -> Iterator[pa.Table]:
+    blocks = text_blocks(path)
+    head = next(blocks, b"")
+    if is_json(head):
+        return json_records(path, head, blocks)
+    return csv_records(path, head, blocks, field_paths(gateway), workspace.settings.spreadsheets)
+
+
+def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[str, Any]]]) -> LogRead:
+    malformed, total = (sum(summary[count] for _, summary in summaries) for count in ("malformed", "records"))
+    lines = [(name, summary["malformed_lines"]) for name, summary in summaries if summary["malformed"]]
+    places = (
+        listing([f"{name} line {', '.join(map(str, numbers))}" for name, numbers in lines], most=3) if lines else ""
+    )
+    if malformed > gateway.max_malformed_share * total:
+        raise SourceError(
+            f"{place_of(gateway)}: {malformed} of {total} records are not JSON, or lack a readable start time or "
+            f"token count: {places}. Mend them, check the gateway's `format`, or raise max_malformed_share."
+        )
+    return LogRead(is_present, malformed, places)

@@ -1,0 +1,196 @@
+"""HTTP with time limits, bounded retries, and errors that never repeat a secret."""
+
+import os
+import re
+import ssl
+import time
+from collections.abc import Callable, Mapping
+from email.utils import parsedate_to_datetime
+from types import TracebackType
+from typing import Self, TypeVar
+
+import httpx
+import msgspec
+import stamina
+
+from finops import __version__
+from finops.config.sources import Source
+from finops.config.workspace import Workspace
+from finops.days import now
+from finops.errors import ConfigError, SourceError
+
+T = TypeVar("T")
+
+MAX_RESPONSE_BYTES = 2**30
+MAX_RETRY_AFTER_SECONDS = 120
+
+# A failure is reported once, when the retries are used up.
+stamina.instrumentation.set_on_retry_hooks([])
+
+
+class RequestError(SourceError):
+    def __init__(self, message: str, *, retry: bool | float = False, status: int | None = None, body: str = "") -> None:
+        super().__init__(message)
+        self.retry = retry
+        self.status = status
+        self.body = body
+
+
+def secret_from_environment(variable: str, place: str) -> str:
+    value = os.environ.get(variable, "").strip()
+    if not value:
+        raise ConfigError(f"{place}: the environment variable {variable} is not set. Export it before the run.")
+    return value
+
+
+def is_html(content: bytes) -> bool:
+    return content[:200].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<")
+
+
+class Server:
+    """One source's address. `place` names it in messages.
+
+    Error bodies are repeated only with `quotes_errors`: a gateway's may hold a prompt.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        source: Source,
+        place: str,
+        *,
+        quotes_errors: bool,
+        headers: Mapping[str, str] | None = None,
+        key_advice: str = "",
+    ) -> None:
+        self.place = place
+        self._source = source
+        self._quotes_errors = quotes_errors
+        self._key_advice = key_advice
+        secrets = {name: secret_from_environment(variable, place) for name, variable in source.headers_env.items()}
+        self._secrets = [*secrets.values(), *source.headers.values()]
+        if source.api_key_env:
+            key = secret_from_environment(source.api_key_env, place)
+            self._secrets.append(key)
+            secrets["Authorization"] = f"Bearer {key}"
+        sent = {"User-Agent": f"finops/{__version__}", **(headers or {}), **source.headers, **secrets}
+        for name, value in sent.items():
+            if not (value.isascii() and value.isprintable()):
+                raise ConfigError(f"{place}: the value for the header {name} is not one line of ASCII. Set it again.")
+        self._client = httpx.Client(
+            headers=sent,
+            verify=_trust(workspace, source, place),
+            timeout=httpx.Timeout(source.timeout_seconds, connect=min(source.timeout_seconds, 10)),
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+        self._client.close()
+
+    def get(self, path: str, params: Mapping[str, str | int], decode: Callable[[bytes], T]) -> T:
+        attempts = stamina.retry_context(
+            on=lambda error: error.retry if isinstance(error, RequestError) else False,
+            attempts=self._source.retries + 1,
+            timeout=None,
+            wait_initial=0.5,
+            wait_max=30,
+            wait_jitter=0.25,
+        )
+        for attempt in attempts:
+            with attempt:
+                answer = self._get_once(f"{self._source.url}{path}", {**params, **self._source.params}, decode)
+        return answer
+
+    def _get_once(self, url: str, params: Mapping[str, str | int], decode: Callable[[bytes], T]) -> T:
+        at = f"{self.place}: {url}"
+        try:
+            response, body = self._download(url, params, at)
+        except httpx.TimeoutException:
+            raise RequestError(
+                f"{at} gave no whole answer within {self._source.timeout_seconds:g} s. "
+                "Check the server, or raise timeout_seconds.",
+                retry=True,
+            ) from None
+        except httpx.ConnectError as error:
+            if "CERTIFICATE" in str(error):
+                raise RequestError(f"{at} has a certificate that is not trusted. Name its CA in ca_file.") from None
+            raise RequestError(f"{at} cannot be reached ({error}). Check the url and the server.", retry=True) from None
+        except httpx.HTTPError as error:
+            message = f"{at} broke off its answer ({type(error).__name__}). Check the server and any proxy before it."
+            raise RequestError(message, retry=True) from None
+        if response.status_code != 200:
+            raise self._refusal(at, response, body)
+        if is_html(body):
+            raise RequestError(f"{at} answered with an HTML page, not JSON. Point url at the API, not a UI or a login.")
+        try:
+            return decode(body)
+        except (msgspec.ValidationError, RecursionError):
+            raise RequestError(f"{at} answered with JSON of another API. Check the url.") from None
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            message = f"{at} answered with JSON that is cut off or broken. Check the server and any proxy before it."
+            raise RequestError(message, retry=True) from None
+
+    def _download(self, url: str, params: Mapping[str, str | int], at: str) -> tuple[httpx.Response, bytes]:
+        # httpx times each read, so a server that drips would otherwise hold the run for ever.
+        deadline = time.monotonic() + self._source.timeout_seconds
+        too_large = f"{at} answered with more than {MAX_RESPONSE_BYTES >> 20} MiB. Check the url, or narrow the source."
+        with self._client.stream("GET", url, params=dict(params)) as response:
+            if int(response.headers.get("content-length", 0)) > MAX_RESPONSE_BYTES:
+                raise RequestError(too_large)
+            parts, size = [], 0
+            for part in response.iter_bytes():
+                parts.append(part)
+                size += len(part)
+                if size > MAX_RESPONSE_BYTES:
+                    raise RequestError(too_large)
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("deadline passed")
+        return response, b"".join(parts)
+
+    def _refusal(self, at: str, response: httpx.Response, body: bytes) -> RequestError:
+        status = response.status_code
+        said = ""
+        if self._quotes_errors and status not in (401, 403) and not is_html(body):
+            said = body[:2000].decode(errors="replace")
+            for secret in filter(None, self._secrets):
+                said = said.replace(secret, "[secret]")
+            said = re.sub(r"[\s\x00-\x1f]+", " ", said).strip()[:300]
+        if status in (401, 403):
+            variable = self._source.api_key_env
+            cure = f"Check the key in {variable}." if variable else "Set api_key_env to a variable that holds a key."
+            cure = f"{cure} {self._key_advice}".strip()
+        elif 300 <= status < 400:
+            cure = "Redirects are not followed, as they would carry the key along. Set url to the final address."
+        elif status == 429 or status >= 500:
+            cure = "Look at the server's log and load, and run again."
+        else:
+            cure = "Check that url is the API's base address."
+        # A proxy before OpenCost reports its own time-outs as an HTML 404.
+        is_passing = status in (408, 429) or status >= 500 or (status == 404 and is_html(body))
+        detail = f" ({said})" if said else " with an HTML page" if is_html(body) else ""
+        retry = is_passing and (_retry_after(response) or True)
+        return RequestError(f"{at} answered HTTP {status}{detail}. {cure}", retry=retry, status=status, body=said)
+
+
+def _trust(workspace: Workspace, source: Source, place: str) -> ssl.SSLContext:
+    if source.ca_file is None:
+        # Loading the system's certificates takes a while, and plain HTTP needs none.
+        is_plain = str(source.url).startswith("http:")
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else httpx.create_ssl_context()
+    try:
+        return ssl.create_default_context(cafile=workspace.path(source.ca_file))
+    except OSError:
+        raise ConfigError(
+            f"{place}: ca_file {workspace.path(source.ca_file)} is missing or holds no PEM certificate. Mend the path."
+        ) from None
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    text = response.headers.get("retry-after", "")
+    try:
+        seconds = int(text) if text.isdigit() else (parsedate_to_datetime(text) - now()).total_seconds()
+    except (TypeError, ValueError):
+        return None
+    return float(min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS))

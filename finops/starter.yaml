@@ -1,0 +1,31 @@
+# docs/settings.md describes every key.
+organisation: My Organisation
+currency: EUR
+start: START_DAY  # the first day accounted for; go back as far as OpenCost has data
+
+clusters:
+  - name: main  # your name for it, also used in pricing/nodes.csv
+    # kubectl -n opencost port-forward service/opencost 9003
+    opencost: {url: "http://localhost:9003"}
+    # The Prometheus that scrapes dcgm-exporter. Without it GPUs are charged, but their use is unmeasured.
+    # prometheus: {url: "http://localhost:9090", api_key_env: PROM_TOKEN}
+    # ignore_nodes: ["control-*"]
+
+# gateways:
+#   - {name: main, format: litellm, url: "http://localhost:4000", api_key_env: LITELLM_KEY}
+
+teams:
+  label: team  # on the pod, else on its namespace
+  rules:  # the first match wins, before the label
+    - {team: platform, namespace: [kube-system, monitoring, opencost, gpu-operator]}
+
+# models:
+#   - name: llama-70b
+#     pods: {namespace: inference, labels: {app.kubernetes.io/name: llama-70b}}
+#     requests: {model_id: [llama-a, llama-b]}
+
+# external_models:
+#   - {name: gpt-4o-mini, vendor: OpenAI, requests: {model: "openai/gpt-4o-mini*"}}
+
+policy:
+  idle: separate  # or proportional, or {owner: platform}

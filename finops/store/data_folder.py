@@ -1,0 +1,62 @@
+"""The layout of a workspace's data folder."""
+
+from contextlib import AbstractContextManager
+from datetime import date
+from pathlib import Path
+
+import msgspec
+
+from finops.config.workspace import Workspace
+from finops.engine import Engine, open_engine
+from finops.errors import FinopsError
+from finops.store.atomic import locked, write_atomically
+from finops.store.inputs import Partition
+from finops.store.snapshots import Snapshot
+
+FORMAT_VERSION = 1
+
+
+class _Format(msgspec.Struct):
+    format_version: int
+
+
+class DataFolder:
+    def __init__(self, workspace: Workspace) -> None:
+        self.root = workspace.data_dir
+        self._memory_limit = workspace.settings.memory_limit
+        self._marker = self.root / "format.json"
+        try:
+            found = msgspec.json.decode(self._marker.read_bytes(), type=_Format).format_version
+        except FileNotFoundError:
+            return
+        except msgspec.DecodeError:
+            raise FinopsError(f"{self._marker} is damaged. Restore it from a backup.") from None
+        if found > FORMAT_VERSION:
+            raise FinopsError(
+                f"{self.root} is in format {found}, and this finops reads up to format {FORMAT_VERSION}. Upgrade finops."
+            )
+
+    def engine(self) -> AbstractContextManager[Engine]:
+        if not self._marker.exists():
+            write_atomically(self._marker, msgspec.json.encode(_Format(FORMAT_VERSION)))
+        return open_engine(self.root / "scratch", self._memory_limit)
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Held while facts are swapped or read, and while anything is published."""
+        return locked(self.root / "locks" / "workspace.lock")
+
+    def partition(self, dataset: str, source: str, day: date) -> Partition:
+        return Partition(self.root, dataset, source, day)
+
+    def file_index(self, name: str) -> Path:
+        return self.root / "cache" / f"{name}.json"
+
+    def facts(self, day: date) -> Snapshot:
+        return Snapshot(self.root / "facts" / str(day))
+
+    def ledger(self, month: str) -> Snapshot:
+        return Snapshot(self.root / "ledger" / month)
+
+    def days_run(self) -> list[date]:
+        manifests = (self.root / "facts").glob("????-??-??/manifest.json")
+        return sorted(date.fromisoformat(path.parent.name) for path in manifests)

@@ -1,0 +1,61 @@
+"""Puts assets, checks, jobs and the schedule together for one workspace."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import dagster as dg
+
+from finops.config.settings import Schedule
+from finops.config.workspace import Workspace
+from finops.days import today, unbroken_ranges
+from finops.run_days import nightly_days
+from pipelines.assets import daily_assets, ledger, published
+from pipelines.checks import blocking_checks
+from pipelines.resources import Progress, WorkspaceResource
+
+
+def range_tags(first: date, last: date) -> dict[str, str]:
+    return {"dagster/asset_partition_range_start": str(first), "dagster/asset_partition_range_end": str(last)}
+
+
+def build_definitions(
+    workspace: WorkspaceResource, first: date, last: date | None, cron: str, progress: Progress
+) -> dg.Definitions:
+    """The partitions run from `first` to `last`, or to yesterday."""
+    ahead = max((last - today()).days + 1, 0) if last else 0
+    daily = daily_assets(dg.DailyPartitionsDefinition(start_date=str(first), timezone="UTC", end_offset=ahead))
+    nightly = dg.define_asset_job("nightly", description="Ingests, prices and publishes some days.")
+
+    @dg.schedule(
+        name="nightly_schedule",
+        job=nightly,
+        cron_schedule=cron,
+        execution_timezone="UTC",
+        default_status=dg.DefaultScheduleStatus.RUNNING,
+    )
+    def schedule(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
+        """Runs the look-back, for late logs, and every day missing since `start`."""
+        days = nightly_days(Workspace.open(Path(workspace.path)), context.scheduled_execution_time.date())
+        for start, end in unbroken_ranges(day for day in days if day >= first):
+            yield dg.RunRequest(run_key=f"{start}/{end}", tags=range_tags(start, end))
+        if not days:
+            yield dg.SkipReason("No day since `start` is over yet.")
+
+    return dg.Definitions(
+        assets=[*daily, ledger, published],
+        asset_checks=blocking_checks,
+        jobs=[nightly],
+        schedules=[schedule],
+        resources={"workspace": workspace, "progress": dg.ResourceDefinition.hardcoded_resource(progress)},
+    )
+
+
+def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
+    """Without a workspace the graph can still be browsed; a run then says what is missing."""
+    resource = WorkspaceResource(path=str(root))
+    if workspace is None:
+        return build_definitions(resource, today().replace(month=1, day=1), None, Schedule().cron, Progress())
+    settings = workspace.settings
+    first = settings.start or min((one.in_service for one in workspace.price_book.placements), default=today())
+    return build_definitions(resource, first, None, settings.schedule.cron, Progress())

@@ -1,0 +1,50 @@
+"""Materialises the assets in this process, for `finops run`."""
+
+import os
+from dataclasses import asdict
+from datetime import date
+
+import dagster as dg
+
+from finops.config.workspace import Workspace
+from finops.days import unbroken_ranges
+from finops.errors import ConfigError, FinopsError
+from finops.ingest import RunOptions
+from pipelines.assets import SOURCES
+from pipelines.graph import build_definitions, range_tags
+from pipelines.resources import Progress, WorkspaceResource
+
+_DAILY_ASSETS = [dg.AssetKey(name) for name in (*(f"{kind}_inputs" for kind in SOURCES), "daily_facts")]
+
+
+def run_days(workspace: Workspace, days: list[date], options: RunOptions, progress: Progress) -> None:
+    resource = WorkspaceResource(path=str(workspace.root), **asdict(options))
+    definitions = build_definitions(resource, days[0], days[-1], workspace.settings.schedule.cron, progress)
+    job = definitions.resolve_job_def("nightly")
+    level = "DEBUG" if os.environ.get("FINOPS_DEBUG") else "CRITICAL"
+    ranges = unbroken_ranges(days)
+    for first, last in ranges:
+        result = job.execute_in_process(
+            run_config={"loggers": {"console": {"config": {"log_level": level}}}},
+            tags=range_tags(first, last),
+            # Only the last range publishes, so that a failure in any leaves what was published as it was.
+            asset_selection=None if last == days[-1] else _DAILY_ASSETS,
+            raise_on_error=False,
+        )
+        if not result.success:
+            raise _failure(result)
+
+
+def _failure(result: dg.ExecuteInProcessResult) -> FinopsError:
+    failed_checks = [check for check in result.get_asset_check_evaluations() if not check.passed and check.description]
+    if failed_checks:
+        return FinopsError(failed_checks[0].description)
+    messages, kind = [], FinopsError
+    for event in result.get_step_failure_events():
+        failure = event.step_failure_data
+        if (ours := failure.user_failure_data) and "exit_code" in ours.metadata:
+            messages.append(str(ours.description))
+            kind = ConfigError if ours.metadata["exit_code"].value == ConfigError.exit_code else kind
+        else:
+            messages.append(f"The step {event.step_key} failed: {failure.error_display_string.strip()}")
+    return kind("\n".join(dict.fromkeys(messages)) or "The run was interrupted.")

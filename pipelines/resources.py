@@ -1,0 +1,43 @@
+"""What the assets are given: a workspace, the run's options, and someone to tell of progress."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import dagster as dg
+from pydantic import Field
+
+from finops.config.workspace import Workspace
+from finops.failures import as_finops_error
+from finops.ingest import RunOptions
+
+
+class WorkspaceResource(dg.ConfigurableResource[Workspace]):
+    """Read anew for each step, so that an edited price book needs no reload."""
+
+    path: str = Field(description="The folder with finops.yaml.")
+    offline: bool = Field(default=False, description="Use stored inputs only.")
+    replace_inputs: bool = Field(default=False, description="Discard the days' stored inputs for the new fetch.")
+    allow_gaps: bool = Field(default=False, description="Book a day with no good hour to __unobserved__.")
+
+    @property
+    def options(self) -> RunOptions:
+        return RunOptions(self.offline, self.replace_inputs, self.allow_gaps)
+
+    @contextmanager
+    def opened(self) -> Iterator[Workspace]:
+        """A failure inside reaches Dagster as its one clear message, without causes that could quote a source."""
+        try:
+            yield Workspace.open(Path(self.path))
+        except Exception as error:
+            failure = as_finops_error(error)
+        else:
+            return
+        raise dg.Failure(str(failure), metadata={"exit_code": failure.exit_code}, allow_retries=False) from None
+
+
+class Progress:
+    """Hears of each day and step that is done. Dagster's own UI needs none of it; `finops run` draws it."""
+
+    def advance(self, step: str) -> None:
+        pass

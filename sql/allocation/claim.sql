@@ -1,0 +1,33 @@
+-- What each container held of each resource, before it is fitted to the node. One row per container, hour and resource.
+-- CPU and RAM use is average usage × running hours. Without a usage figure the hours are unmeasured, not unused.
+with quantities as (
+    select
+        cluster,
+        node,
+        pod_key,
+        hour_ms,
+        unnest(['cpu', 'ram']) as resource,
+        unnest([cpu_hours, ram_hours]) as hours,
+        unnest([cpu_usage, ram_usage]) * running_hours as used_hours
+    from container
+    where node is not null
+)
+
+select
+    cluster,
+    node,
+    pod_key,
+    hour_ms,
+    resource,
+    hours,
+    if(used_hours is null, 0, hours) as measured_hours,
+    least(greatest(used_hours, 0), hours) as used_hours
+from quantities
+where hours > 0
+union all by name
+select cluster, node, pod_key, hour_ms, 'gpu' as resource, card_hours as hours, measured_hours, used_hours, energy_kwh, is_estimated
+from gpu_use
+union all by name
+select cluster, node, pod_key, hour_ms, 'storage' as resource, gib_hours as hours, 0 as measured_hours, 0 as used_hours
+from volume_claim
+where gib_hours > 0

@@ -1,0 +1,24 @@
+-- OpenCost's quantities in our units. One row per container and hour.
+select
+    row_number() over () as container_id,
+    cluster,
+    lower(node) as node,
+    namespace,
+    -- With INGEST_POD_UID the name is followed by a space and the pod's id.
+    split_part(pod, ' ', 1) as pod,
+    container,
+    container <> '__unmounted__' as is_pod,
+    coalesce(controller, split_part(pod, ' ', 1)) as workload,
+    pod_key(cluster, namespace, controller, pod, labels, namespace_labels) as pod_key,
+    epoch_ms(hour) as hour_ms,
+    epoch_ms(coalesce(started_at, hour)) as started_ms,
+    epoch_ms(coalesce(ended_at, hour + interval 1 hour)) as ended_ms,
+    least(greatest(coalesce(minutes, (ended_ms - started_ms) / 60000), 0), 60) / 60 as running_hours,
+    greatest(cpu_core_hours, 0) as cpu_hours,
+    cpu_usage_cores as cpu_usage,
+    greatest(gib(ram_byte_hours), 0) as ram_hours,
+    gib(ram_usage_bytes) as ram_usage,
+    greatest(gpu_hours, 0) as gpu_hours,
+    is_gpu_shared,
+    nullif(volumes, 'null') as volumes
+from stored_container

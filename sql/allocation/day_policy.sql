@@ -1,0 +1,9 @@
+-- The rules that the month's spreading needs from this day. One row.
+select
+    run_day.day,
+    run_day.idle_policy,
+    if(run_day.idle_owner is null, null, team_name(run_day.idle_owner, team_naming.aliases)) as idle_owner,
+    run_day.idle_scope,
+    run_day.dimensions
+from run_day
+cross join team_naming

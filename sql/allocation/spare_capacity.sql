@@ -1,0 +1,41 @@
+-- Capacity that no workload held: idle, or unobserved where a source was blind. One row per day, node, resource and kind.
+with held as (
+    select cluster, node, resource, sum(hours) as hours from holding group by all
+),
+
+hourly as (
+    select
+        cluster,
+        node,
+        resource,
+        as_quantity(sum(if(gap is null, capacity - held_hours, 0))) as idle_hours,
+        bool_or(gap is not null and held_hours < capacity) as has_gap
+    from resource_hour
+    group by all
+),
+
+divided as (
+    select
+        node_price.*,
+        node_price.capacity_hours - coalesce(held.hours, 0) as spare_hours,
+        if(hourly.has_gap, least(hourly.idle_hours, spare_hours), spare_hours) as idle_hours
+    from node_price
+    inner join hourly using (cluster, node, resource)
+    left join held using (cluster, node, resource)
+),
+
+kinds as (
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        unit,
+        unit_price,
+        unnest(['Idle', 'Unobserved']) as kind,
+        unnest(['__idle__', '__unobserved__']) as team,
+        as_quantity(unnest([idle_hours, spare_hours - idle_hours])) as hours
+    from divided
+)
+
+select *, priced(hours, unit_price) as cost from kinds where hours <> 0

@@ -1,0 +1,77 @@
+-- Promise: nothing is lost or invented. One row for each place where two totals that must agree do not.
+with spend as (
+    select day, sum(external_cost) as cost from token_use group by day
+),
+
+owed as (
+    select book_cost.day, book_cost.cost + coalesce(spend.cost, 0) as cost
+    from book_cost
+    left join spend on book_cost.day = spend.day
+),
+
+totals as (
+    select day, 'the ledger' as subject, cost from ledger
+    union all
+    select day, 'team_cost' as subject, total_cost as cost from team_cost
+    union all
+    select
+        day,
+        'the columns of namespace_cost' as subject,
+        direct_cost + self_hosted_token_cost + serving_offset + external_token_cost + shared_cost + idle_share_cost
+        + adjustment_cost + correction_cost as cost
+    from namespace_cost
+    union all
+    select cast("ChargePeriodStart" as date) as day, 'focus' as subject, "EffectiveCost" as cost from focus
+),
+
+found as (
+    select day, subject, sum(cost) as cost from totals group by all
+),
+
+-- Unit prices keep 12 places, which moves a day by far less than a hundredth of a cent.
+days as (
+    select owed.day, subjects.subject, owed.cost as expected, coalesce(found.cost, 0) as actual
+    from owed
+    cross join (select unnest(['the ledger', 'team_cost', 'the columns of namespace_cost', 'focus']) as subject) as subjects
+    left join found on owed.day = found.day and subjects.subject = found.subject
+    where abs(expected - actual) > 0.0001
+),
+
+shares as (
+    select day, cluster, node, resource, sum(cost) as cost, min(quantity) as least_quantity
+    from ledger
+    where node is not null
+    group by all
+),
+
+nodes as (
+    select
+        day,
+        'the shares of ' || concat_ws('/', cluster, node, resource) as subject,
+        node_price.cost as expected,
+        shares.cost as actual
+    from node_price
+    full join shares using (day, cluster, node, resource)
+    where node_price.cost is distinct from shares.cost or shares.least_quantity < 0
+),
+
+moves as (
+    select
+        day,
+        case
+            when kind in ('SelfHostedTokens', 'ServingOffset') then 'token charges and serving offsets'
+            when kind in ('SharedCharge', 'SharedCredit') then 'charges and credits of the pool ' || pool
+            when kind in ('IdleCharge', 'IdleCredit') then 'charges and credits of idle'
+        end as subject,
+        0 as expected,
+        sum(cost) as actual
+    from ledger
+    group by all
+    having subject is not null and actual <> 0
+)
+
+select * from days
+union all
+select * from nodes
+union all
+select * from moves

@@ -1,0 +1,44 @@
+-- What shows only over the month: cost that could not pass to those it was meant for. One row per day, code and subject.
+select
+    serving_day.day,
+    if(serving_day.is_logged, 'model_without_tokens', 'serving_cost_unlogged') as code,
+    serving_day.model as subject,
+    if(
+        serving_day.is_logged,
+        'The model held pods and has no tokens this month. Its cost stays with its owners.',
+        'Gateway logs are missing, so the serving cost of the day stays with its owners and overstates the cost per token.'
+    ) as message,
+    sum(serving_day.cost) as amount
+from serving_day
+inner join model_rate on serving_day.model = model_rate.model
+where not serving_day.is_logged or model_rate.weighted_tokens = 0
+group by all
+union all
+select
+    day,
+    'model_without_pods' as code,
+    model as subject,
+    format('{} tokens have no cost, because no pod served the model this month.', sum(input_tokens + output_tokens)) as message,
+    null as amount
+from hosted_use
+anti join model_rate on hosted_use.host_model = model_rate.model
+group by day, hosted_use.model
+union all
+select
+    day,
+    'gateway_bypassed' as code,
+    model as subject,
+    format('The engine served {} tokens that no gateway logged. They are charged to __unowned__.', sum(tokens)) as message,
+    sum(cost) as amount
+from token_charge
+where is_estimated
+group by day, model
+union all
+select
+    spread_source.day,
+    'cost_not_spread' as code,
+    coalesce(spread_source.pool, concat_ws('/', 'idle', spread_source.cluster, spread_source.resource)) as subject,
+    'No team can take this cost, so it stays where it arose.' as message,
+    spread_source.cost as amount
+from spread_source
+anti join spread_charge on spread_source.source_id = spread_charge.source_id

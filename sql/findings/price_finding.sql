@@ -1,0 +1,27 @@
+-- Money in the price book that nobody is charged, and prices that rest on a fallback.
+select
+    'book_value_left' as code,
+    book_node.cluster || '/' || book_node.node as subject,
+    'Left service before it was written off. Its book value is charged to nobody.' as message,
+    node_capital.opening_book_value as amount
+from book_node
+inner join node_capital on book_node.node_id = node_capital.node_id
+where not book_node.is_in_service and node_capital.opening_book_value >= 0.005
+union all
+select
+    'site_without_nodes' as code,
+    site as subject,
+    'The site has shared opex and no node in service. That opex is charged to nobody.' as message,
+    opex_cost as amount
+from site_cost
+where nodes = 0 and opex_cost > 0
+union all
+select
+    'energy_not_measured' as code,
+    book_node.cluster || '/' || book_node.node as subject,
+    printf('%.1f card-hours have no energy readings and are priced at rated power.', node_cost.rated_card_hours) as message,
+    node_cost.energy_cost / node_cost.energy_kwh
+    * node_cost.rated_card_hours * (book_node.power_kw - book_node.host_power_kw) / book_node.gpus as amount
+from node_cost
+inner join book_node on node_cost.node_id = book_node.node_id
+where node_cost.rated_card_hours > 0.05 * book_node.gpus and node_cost.energy_kwh > 0

@@ -1,0 +1,68 @@
+-- The device, node and holder behind each DCGM series. A device is a whole card or a MIG instance.
+with labelled as (
+    select
+        series.series_id,
+        series.cluster,
+        series.kind,
+        series.labels,
+        coalesce(label_value(series.labels, 'UUID'), label_value(series.labels, 'uuid')) as card,
+        label_value(series.labels, 'GPU_I_ID') as mig_id,
+        coalesce(label_value(series.labels, 'Hostname'), label_value(series.labels, 'hostname')) as host,
+        label_value(series.labels, cluster_source.node_label) as target_node,
+        label_value(series.labels, 'pod') as plain_pod,
+        -- In a job that has exported_pod, the plain labels name the exporter, also on the rows of free cards.
+        bool_or(label_value(series.labels, 'exported_pod') is not null)
+            over (partition by series.cluster, label_value(series.labels, 'job')) as job_exports,
+        coalesce(
+            label_value(series.labels, 'exported_pod'),
+            label_value(series.labels, 'pod_name'),
+            if(job_exports, null, plain_pod)
+        ) as named_pod,
+        if(named_pod = host or named_pod like '%dcgm%exporter%', null, named_pod) as pod
+    from series
+    inner join cluster_source on series.cluster = cluster_source.cluster
+    where series.metric like 'DCGM%'
+),
+
+clues as (
+    select
+        series_id,
+        cluster,
+        unnest([
+            target_node,
+            label_value(labels, 'kubernetes_node'),
+            lower(host),
+            split_part(lower(host), '.', 1),
+            plain_pod,
+            regexp_replace(label_value(labels, 'instance'), ':\d+$', ''),
+            pod
+        ]) as alias,
+        unnest(range(7)) as preference
+    from labelled
+),
+
+located as (
+    select clues.series_id, arg_min(node_alias.node, clues.preference) as node
+    from clues
+    inner join node_alias on clues.cluster = node_alias.cluster and clues.alias = node_alias.alias
+    group by clues.series_id
+)
+
+select
+    labelled.series_id,
+    labelled.cluster,
+    labelled.kind,
+    labelled.card,
+    labelled.host,
+    cast(dense_rank() over (order by labelled.cluster, labelled.card) as integer) as card_id,
+    cast(dense_rank() over (order by labelled.cluster, labelled.card, labelled.mig_id) as integer) as device_id,
+    labelled.mig_id is not null as is_mig,
+    label_value(labelled.labels, 'modelName') as gpu_model,
+    card_fraction(label_value(labelled.labels, 'GPU_I_PROFILE'), gpu_model) as fraction,
+    coalesce(located.node, min(located.node) over (partition by labelled.cluster, labelled.card)) as node,
+    coalesce(label_value(labelled.labels, 'pod_namespace'), exported_label(labelled.labels, 'namespace')) as namespace,
+    labelled.pod,
+    coalesce(label_value(labelled.labels, 'container_name'), exported_label(labelled.labels, 'container')) as container
+from labelled
+left join located on labelled.series_id = located.series_id
+where labelled.card is not null

@@ -1,0 +1,79 @@
+-- How much of its GPU time a container was measured, and was busy, and what that drew. One row per container and hour.
+with read_by_series as (
+    select
+        container_series.container_id,
+        container_series.fraction,
+        sum(overlap_ms(from_ms, to_ms, started_ms, ended_ms)) as read_ms,
+        sum(overlap_ms(from_ms, to_ms, started_ms, ended_ms) * activity_span.activity_ppm) / 1e6 as busy_ms
+    from activity_span
+    inner join container_series using (series_id, hour_ms)
+    group by container_series.container_id, container_series.fraction
+),
+
+named as (
+    select
+        container_id,
+        exact_sum(ms_to_hours(read_ms) * fraction) as measured_hours,
+        exact_sum(ms_to_hours(busy_ms) * fraction) as used_hours
+    from read_by_series
+    group by container_id
+),
+
+drawn_by_series as (
+    select
+        container_series.container_id,
+        container_series.fraction,
+        sum(overlap_ms(from_ms, to_ms, started_ms, ended_ms) * power_span.milliwatts) as milliwatt_ms
+    from power_span
+    inner join container_series using (series_id, hour_ms)
+    group by container_series.container_id, container_series.fraction
+),
+
+-- A MIG instance bears its slices' share of the card's energy.
+drawn as (
+    select container_id, nullif(exact_sum(ms_to_hours(milliwatt_ms) / 1e6 * fraction), 0) as energy_kwh
+    from drawn_by_series
+    group by container_id
+),
+
+node_drawn as (
+    select cluster, node, hour_ms, nullif(exact_sum(energy_kwh), 0) as energy_kwh from card_energy group by all
+),
+
+node_held as (
+    select cluster, node, hour_ms, exact_sum(card_hours) as card_hours from gpu_container where is_time_sliced group by all
+),
+
+-- The holders of a time-sliced node cannot be told apart, so each gets the node's shares.
+sliced as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        least(coalesce(node_activity.read_card_hours, 0) / node_sharing.gpus, 1) as measured_share,
+        least(coalesce(node_activity.busy_card_hours, 0) / least(node_held.card_hours, node_sharing.gpus), measured_share)
+            as used_share,
+        node_drawn.energy_kwh / greatest(node_held.card_hours, node_sharing.gpus) as kwh_per_card_hour
+    from node_held
+    inner join node_sharing using (cluster, node, hour_ms)
+    left join node_activity using (cluster, node, hour_ms)
+    left join node_drawn using (cluster, node, hour_ms)
+)
+
+select
+    gpu_container.container_id,
+    gpu_container.cluster,
+    gpu_container.node,
+    gpu_container.pod_key,
+    gpu_container.hour_ms,
+    gpu_container.card_hours,
+    least(coalesce(gpu_container.card_hours * sliced.measured_share, named.measured_hours, 0), gpu_container.card_hours)
+        as measured_hours,
+    least(coalesce(gpu_container.card_hours * sliced.used_share, named.used_hours, 0), gpu_container.card_hours)
+        as used_hours,
+    coalesce(gpu_container.card_hours * sliced.kwh_per_card_hour, drawn.energy_kwh) as energy_kwh,
+    gpu_container.is_time_sliced as is_estimated
+from gpu_container
+left join sliced using (cluster, node, hour_ms)
+left join named on gpu_container.container_id = named.container_id
+left join drawn on gpu_container.container_id = drawn.container_id

@@ -1,0 +1,43 @@
+-- Every stored series, with what it measures in our units. One row per cluster, metric and label set.
+-- Exporter 4.9 renamed its metrics and changed their units; an upgrade mixes both generations in one day.
+with known (metric, kind, scale) as (
+    values
+    ('DCGM_FI_PROF_GR_ENGINE_ACTIVE', 'engine', 1e0),
+    ('DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO', 'engine', 1),
+    ('DCGM_FI_DEV_GPU_UTIL', 'utilisation', 0.01),
+    ('DCGM_FI_DEV_GPU_UTIL_RATIO', 'utilisation', 1),
+    ('DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION', 'joules', 0.001),
+    ('DCGM_FI_DEV_GPU_ENERGY_JOULES_TOTAL', 'joules', 1),
+    ('DCGM_FI_DEV_POWER_USAGE', 'watts', 1),
+    ('DCGM_FI_DEV_BOARD_POWER_WATTS', 'watts', 1),
+    ('DCGM_FI_DEV_FB_USED', 'memory_gib', 1 / 1024),
+    ('DCGM_FI_DEV_FB_USED_BYTES', 'memory_gib', gib(1)),
+    ('DCGM_FI_PROF_PIPE_TENSOR_ACTIVE', 'tensor', 1),
+    ('DCGM_FI_PROF_TENSOR_UTIL_RATIO', 'tensor', 1),
+    ('DCGM_FI_PROF_DRAM_ACTIVE', 'dram', 1),
+    ('DCGM_FI_PROF_DRAM_UTIL_RATIO', 'dram', 1),
+    ('kube_pod_container_resource_requests', 'request', 1),
+    ('kube_pod_info', 'pod_info', 1),
+    ('kueue_cluster_queue_nominal_quota', 'nominal_quota', 1),
+    ('kueue_cluster_queue_resource_usage', 'quota_used', 1),
+    ('vllm:prompt_tokens_total', 'input_tokens', 1),
+    ('vllm:prompt_tokens_cached_total', 'cached_tokens', 1),
+    ('vllm:generation_tokens_total', 'output_tokens', 1)
+),
+
+stored as (
+    select distinct cluster, metric, labels from stored_sample
+)
+
+select
+    -- Where two series report a device at one instant the higher id is taken, so those that name a pod come last.
+    cast(row_number() over (
+        order by label_value(stored.labels, 'exported_pod') is not null, stored.cluster, stored.labels, stored.metric
+    ) as integer) as series_id,
+    stored.cluster,
+    stored.metric,
+    stored.labels,
+    known.kind,
+    known.scale
+from stored
+inner join known on stored.metric = known.metric

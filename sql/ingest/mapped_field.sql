@@ -1,0 +1,30 @@
+-- Streamed: the fields of any other log, as text, found by the gateway's field mapping. One row per call.
+with extracted as (
+    select file, line, json_extract_string(record, getvariable('pointers')) as found from log_call
+)
+
+select
+    file,
+    line,
+    mapped(found, 'request_id') as request_id,
+    mapped(found, 'started_at') as started_at,
+    mapped(found, 'status') as status,
+    mapped(found, 'cache_hit') as cache_hit,
+    mapped(found, 'team_id') as team_id,
+    first_set([mapped(found, 'team_alias'), if(team_id is null, getvariable('default_team_alias'), null)]) as team_alias,
+    mapped(found, 'tags') as tags,
+    first_set([mapped(found, 'model'), getvariable('default_model')]) as model,
+    mapped(found, 'model_id') as model_id,
+    mapped(found, 'api_base') as api_base,
+    mapped(found, 'input_tokens') as input_tokens,
+    mapped(found, 'cached_tokens') as cached_tokens,
+    mapped(found, 'output_tokens') as output_tokens,
+    mapped(found, 'reasoning_tokens') as reasoning_tokens,
+    mapped(found, 'spend') as spend,
+    mapped(found, 'traced_call') as traced_call,
+    mapped(found, 'reporter') as reporter
+from extracted
+where
+    not getvariable('has_other_traffic')
+    or mapped(found, 'started_at') is null
+    or coalesce(mapped(found, 'model'), mapped(found, 'input_tokens')) is not null

@@ -1,0 +1,32 @@
+-- Streamed: the container rows to store. An hour comes from the new fetch unless that is thinner than what is held.
+-- One row per hour and container.
+with fresh as (
+    select * from fetched_container
+    qualify row_number() over (
+        partition by hour, node, namespace, pod, container
+        order by minutes desc, cpu_core_hours desc, ram_byte_hours desc, gpu_hours desc, labels asc
+    ) = 1
+),
+
+fresh_size as (
+    select hour, count(*) as containers, exact_sum(minutes) as minutes
+    from (
+        select hour, max(minutes) as minutes from fetched_container group by hour, node, namespace, pod, container
+    )
+    group by hour
+),
+
+held_size as (
+    select hour, count(*) as containers, exact_sum(minutes) as minutes from held_container group by hour
+),
+
+kept as (
+    select held_size.hour
+    from held_size
+    left join fresh_size on held_size.hour = fresh_size.hour
+    where fresh_size.hour is null or fresh_size.containers < held_size.containers or fresh_size.minutes < held_size.minutes
+)
+
+select held_container.* from held_container semi join kept on held_container.hour = kept.hour
+union all by name
+select fresh.* from fresh anti join kept on fresh.hour = kept.hour

@@ -1,0 +1,67 @@
+-- Streamed: one row per OTLP span that reports token usage, with its attributes as one flat object.
+with resources as (
+    select file, line, unnest(json_extract(record, '$.resourceSpans[*]')) as resource from plain_call
+),
+
+scopes as (
+    select
+        file,
+        line,
+        json_extract(resource, '$.resource.attributes[*]') as resource_attributes,
+        unnest(json_extract(resource, '$.scopeSpans[*]')) as scope
+    from resources
+),
+
+spans as (
+    select
+        file,
+        line,
+        resource_attributes,
+        json_extract_string(scope, '/scope/name') as scope_name,
+        unnest(json_extract(scope, '$.spans[*]')) as span
+    from scopes
+),
+
+flattened as (
+    select
+        file,
+        line,
+        span,
+        scope_name,
+        -- Of two equal keys the first is found, so the span's attributes lead.
+        '{' || array_to_string(list_transform(
+            list_concat(json_extract(span, '$.attributes[*]'), resource_attributes),
+            lambda pair: json_extract(pair, '/key') || ':' || json_extract(pair, '$.value.*')[1]
+        ), ',') || '}' as attributes
+    from spans
+),
+
+measured as (
+    select
+        *,
+        array_to_string(json_extract_string(attributes, [
+            '/gen_ai.usage.input_tokens',
+            '/gen_ai.usage.prompt_tokens',
+            '/gen_ai.usage.output_tokens',
+            '/gen_ai.usage.completion_tokens'
+        ]), '/') as tokens,
+        json_extract_string(span, '/traceId') as trace
+    from flattened
+)
+
+select
+    file,
+    line,
+    json_merge_patch(attributes, json_object(
+        'span.id', trace || '/' || json_extract_string(span, '/spanId'),
+        'span.start', json_extract_string(span, '/startTimeUnixNano'),
+        'span.status', if(json_extract_string(span, '/status/code') in ('2', 'STATUS_CODE_ERROR'), 'error', 'ok'),
+        'span.call', trace || '/' || tokens,
+        'span.reporter', concat(json_extract_string(attributes, '/service.name'), '/', scope_name)
+    )) as record
+from measured
+where tokens <> ''
+union all
+select file, line, null as record
+from plain_call
+where record is null or not json_exists(record, '/resourceSpans')

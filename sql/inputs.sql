@@ -1,0 +1,152 @@
+-- The tables that Python fills from the settings and the price book. Dated values arrive as of the day being run.
+-- Stored inputs arrive as stored_container, stored_asset, stored_sample and stored_request, each with its source.
+
+create table fetch_day (
+    day date not null
+);
+
+create table run_day (
+    day date not null,
+    depreciation varchar not null,
+    energy varchar not null,
+    rate_policy varchar not null,
+    idle_policy varchar not null,
+    idle_owner varchar,
+    idle_scope varchar not null,
+    team_label varchar not null,
+    listed_teams varchar[],
+    dimensions varchar[] not null,
+    dimension_labels varchar[] not null,
+    currency varchar not null,
+    usd_rate double
+);
+
+-- Nodes and storage pools in service, and those whose first day out of service this is.
+create table book_node (
+    node_id integer not null,
+    cluster varchar not null,
+    node varchar not null,
+    node_class varchar not null,
+    site varchar not null,
+    is_in_service boolean not null,
+    depreciation_from date not null,
+    depreciation_years double not null,
+    power_kw double not null,
+    host_power_kw double,
+    gpu_model varchar,
+    gpus integer,
+    cpu_cores double,
+    ram_gib double,
+    storage_gib double,
+    storage_classes varchar[],
+    split_gpu double,
+    split_cpu double,
+    split_ram double,
+    replicas integer,
+    mig_profile varchar
+);
+
+-- kind: capex, paid (the register's capex), residual or opex.
+create table book_amount (
+    node_id integer not null,
+    kind varchar not null,
+    line varchar not null,
+    amount double not null,
+    currency varchar not null,
+    exchange_rate double not null
+);
+
+create table book_site (
+    site varchar not null,
+    pue double not null,
+    energy_price double not null,
+    energy_exchange_rate double not null,
+    co2_g_per_kwh double
+);
+
+create table book_site_opex (
+    site varchar not null,
+    line varchar not null,
+    amount double not null,
+    currency varchar not null,
+    exchange_rate double not null
+);
+
+create table cluster_source (
+    cluster varchar not null,
+    is_read boolean not null,
+    has_prometheus boolean not null,
+    node_label varchar not null,
+    ignore_nodes varchar[] not null
+);
+
+create table gateway_source (
+    gateway varchar not null,
+    is_present boolean not null,
+    malformed_lines bigint not null,
+    malformed_places varchar
+);
+
+create table team_alias (
+    alias varchar not null,
+    team varchar not null
+);
+
+-- purpose: team, model, pool or engine. Of the selectors that match, the lowest id wins.
+create table selector (
+    selector_id integer not null,
+    subject varchar not null,
+    purpose varchar not null,
+    target varchar not null,
+    book_cluster varchar,
+    book_namespace varchar
+);
+
+create table selector_term (
+    selector_id integer not null,
+    field varchar not null,
+    label_key varchar,
+    globs varchar[] not null
+);
+
+-- host_model is the model whose pods do the work: itself, unless it is served_by another.
+create table model_entry (
+    model varchar not null,
+    hosting varchar not null,
+    host_model varchar,
+    input_weight double,
+    cached_weight double,
+    output_weight double,
+    price_per_1m_weighted double,
+    is_charged boolean,
+    vendor varchar,
+    currency varchar,
+    exchange_rate double,
+    vendor_input_price double,
+    vendor_cached_price double,
+    vendor_output_price double
+);
+
+create table pool_entry (
+    pool varchar not null,
+    split varchar not null,
+    team varchar,
+    share double
+);
+
+create table run_month (
+    month date not null,
+    days_expected integer not null,
+    organisation varchar not null,
+    currency varchar not null
+);
+
+create table team_entry (
+    team varchar not null,
+    cost_centre varchar
+);
+
+create table finding_code (
+    code varchar not null,
+    severity varchar not null
+);

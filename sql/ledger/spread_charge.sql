@@ -1,0 +1,52 @@
+-- Each team's part of each amount that policy moves. One row per amount and team; none where nobody can take it.
+with rules as (
+    select
+        spread_source.*,
+        coalesce(pools.split, day_policy.idle_policy) as split,
+        day_policy.idle_owner,
+        spread_source.pool is null and day_policy.idle_scope <> 'estate' as is_scoped
+    from spread_source
+    inner join day_policy on spread_source.day = day_policy.day
+    left join (select distinct day, pool, split from pool_term) as pools
+        on spread_source.day = pools.day and spread_source.pool = pools.pool
+),
+
+bases as (
+    select rules.source_id, rules.split, team_base.team, sum(team_base.base) as base
+    from rules
+    cross join team_base
+    where
+        not rules.is_scoped
+        or (rules.cluster = team_base.cluster and coalesce(rules.resource = team_base.resource, true))
+    group by rules.source_id, rules.split, team_base.team
+    having sum(team_base.base) >= max(team_base.least_base)
+),
+
+weights as (
+    select source_id, team, base as weight from bases where split = 'proportional'
+    union all
+    select source_id, team, 1 as weight from bases where split = 'even' and team <> '__unowned__'
+    union all
+    select source_id, idle_owner as team, 1 as weight from rules where split = 'owner'
+    union all
+    select rules.source_id, pool_term.team, pool_term.share as weight
+    from rules
+    inner join pool_term using (day, pool)
+    where pool_term.share > 0
+)
+
+select
+    spread_source.source_id,
+    spread_source.day,
+    spread_source.pool,
+    spread_source.cluster,
+    spread_source.resource,
+    weights.team,
+    portion(
+        spread_source.cost,
+        weights.weight,
+        sum(weights.weight) over (partition by weights.source_id order by weights.weight, weights.team),
+        sum(weights.weight) over (partition by weights.source_id)
+    ) as cost
+from weights
+inner join spread_source on weights.source_id = spread_source.source_id

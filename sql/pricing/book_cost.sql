@@ -1,0 +1,8 @@
+-- The price book's cost for the day before any split or rounding, which the ledger must add up to. One row.
+select
+    run_day.day,
+    (
+        select as_money(coalesce(exact_sum(depreciation_cost + energy_cost + opex_cost + site_opex_cost), 0))
+        from node_cost
+    ) as cost
+from run_day

@@ -1,0 +1,16 @@
+-- What tokens cost each team. One row per month and team. Tokens without a price stay out of the ratios.
+select
+    month_of(day) as month,
+    team,
+    sum(token_cost.requests) as requests,
+    sum(token_cost.input_tokens) as input_tokens,
+    sum(token_cost.cached_tokens) as cached_tokens,
+    sum(token_cost.output_tokens) as output_tokens,
+    sum(token_cost.unpriced_tokens) as unpriced_tokens,
+    sum(token_cost.cost) as cost,
+    per_million(
+        sum(token_cost.cost), sum(token_cost.input_tokens + token_cost.output_tokens - token_cost.unpriced_tokens)
+    ) as cost_per_1m_tokens,
+    as_price(sum(token_cost.cost) / nullif(sum(token_cost.requests - token_cost.unpriced_requests), 0)) as cost_per_request
+from token_cost
+group by all

@@ -1,0 +1,21 @@
+-- What pods held and used. One row per day, node, namespace, workload, team and resource.
+select
+    day,
+    cluster,
+    node,
+    namespace,
+    workload,
+    team,
+    resource,
+    unit,
+    unit_price,
+    sum(hours) as hours,
+    sum(used_hours) as used_hours,
+    sum(unused_hours) as unused_hours,
+    sum(unmeasured_hours) as unmeasured_hours,
+    sum(energy_kwh) as energy_kwh,
+    sum(co2_kg) as co2_kg,
+    sum(cost) as cost,
+    bool_or(is_estimated) as is_estimated
+from holding
+group by all

@@ -1,0 +1,55 @@
+-- Tokens by caller, with the cost of external ones. One row per day, gateway, model, team and namespace booked to.
+-- An external request costs the gateway's spend, else the vendor's prices in the settings, else an unknown amount.
+with valued as (
+    select
+        counted_request.*,
+        model_entry.hosting,
+        model_entry.exchange_rate * if(
+            counted_request.has_spend,
+            counted_request.spend,
+            (
+                (counted_request.input_tokens - counted_request.cached_tokens) * model_entry.vendor_input_price
+                + counted_request.cached_tokens * coalesce(model_entry.vendor_cached_price, model_entry.vendor_input_price)
+                + counted_request.output_tokens * model_entry.vendor_output_price
+            ) / 1e6
+        ) as external_cost
+    from counted_request
+    left join model_entry on counted_request.model = model_entry.model
+),
+
+uses as (
+    select
+        gateway,
+        model,
+        team,
+        cluster,
+        namespace,
+        coalesce(hosting = 'external' and external_cost is null, false) as lacks_price,
+        sum(requests) as requests,
+        sum(input_tokens) as input_tokens,
+        sum(cached_tokens) as cached_tokens,
+        sum(output_tokens) as output_tokens,
+        sum(as_money(external_cost)) as external_cost
+    from valued
+    group by all
+    union all by name
+    select
+        *, '__unowned__' as team, '__none__' as cluster, '__none__' as namespace, false as lacks_price, 0 as requests
+    from bypass_tokens
+)
+
+select
+    run_day.day,
+    uses.gateway,
+    uses.model,
+    uses.team,
+    uses.cluster,
+    uses.namespace,
+    uses.lacks_price,
+    cast(uses.requests as bigint) as requests,
+    cast(uses.input_tokens as bigint) as input_tokens,
+    cast(uses.cached_tokens as bigint) as cached_tokens,
+    cast(uses.output_tokens as bigint) as output_tokens,
+    uses.external_cost
+from uses
+cross join run_day
