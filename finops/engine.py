@@ -23,7 +23,7 @@ from finops.bundled import SQL_DIR
 Rows = list[dict[str, Any]]
 
 _STREAMED = "-- Streamed:"
-OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
 
 
 @dataclass(frozen=True)
@@ -136,7 +136,7 @@ def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") 
         scratch_parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
     try:
-        config = {**OFFLINE, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
+        config: dict[str, Any] = {**_OFFLINE, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
         with duckdb.connect(config=config) as connection:
             connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
             connection.execute((SQL_DIR / "macros.sql").read_text("utf-8"))

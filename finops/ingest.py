@@ -34,17 +34,18 @@ class Feed:
 
     kind: str
     owner: Cluster | Gateway
+    source: Source
     dataset: str
     fetch: Callable[[DataFolder, date, RunOptions], None]
 
 
 def feeds(workspace: Workspace) -> Iterator[Feed]:
     for cluster in workspace.settings.clusters:
-        yield Feed("opencost", cluster, "container", partial(_fetch_opencost, workspace, cluster))
+        yield Feed("opencost", cluster, cluster.opencost, "container", partial(_fetch_opencost, workspace, cluster))
         if source := cluster.prometheus:
-            yield Feed("prometheus", cluster, "sample", partial(_fetch_prometheus, workspace, cluster, source))
+            yield Feed("prometheus", cluster, source, "sample", partial(_fetch_prometheus, workspace, cluster, source))
     for gateway in workspace.settings.gateways:
-        yield Feed("gateway", gateway, "request", partial(_fetch_gateway, workspace, gateway))
+        yield Feed("gateway", gateway, gateway, "request", partial(_fetch_gateway, workspace, gateway))
 
 
 def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:

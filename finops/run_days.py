@@ -8,13 +8,13 @@ from finops.errors import ConfigError
 from finops.store.data_folder import DataFolder
 
 
-def _last_finished(workspace: Workspace, today: date) -> date:
+def last_finished_day(workspace: Workspace, today: date) -> date:
     return min(today, workspace.settings.until or today) - DAY
 
 
 def nightly_days(workspace: Workspace, today: date) -> list[date]:
     """The look-back, for late logs, and every day since `start` that has not been run."""
-    settings, last = workspace.settings, _last_finished(workspace, today)
+    settings, last = workspace.settings, last_finished_day(workspace, today)
     days = set(days_between(last - DAY * (settings.schedule.lookback_days - 1), last))
     if settings.start:
         days |= set(days_between(settings.start, last)) - set(DataFolder(workspace).days_run())
@@ -24,7 +24,7 @@ def nightly_days(workspace: Workspace, today: date) -> list[date]:
 def chosen_days(workspace: Workspace, first: date | None, last: date | None, today: date) -> list[date]:
     settings = workspace.settings
     if first:
-        last = last or max(first, _last_finished(workspace, today))
+        last = last or max(first, last_finished_day(workspace, today))
     elif last:
         first = min(settings.start or last, last)
     if not (first and last):

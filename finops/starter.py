@@ -12,7 +12,7 @@ DAGSTER_FILES = {
         "# Lets `dagster dev` find the pipeline from this folder.\n"
         "load_from:\n  - python_module: {module_name: pipelines.definitions, location_name: finops}\n"
     ),
-    "dagster.yaml": "# Dagster's own settings. It reports usage to its makers unless told not to.\ntelemetry: {enabled: false}\n",
+    "dagster.yaml": "# Dagster reports usage to its makers unless told not to.\ntelemetry: {enabled: false}\n",
 }
 
 

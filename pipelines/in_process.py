@@ -38,7 +38,7 @@ def run_days(workspace: Workspace, days: list[date], options: RunOptions, progre
 def _failure(result: dg.ExecuteInProcessResult) -> FinopsError:
     failed_checks = [check for check in result.get_asset_check_evaluations() if not check.passed and check.description]
     if failed_checks:
-        return FinopsError(failed_checks[0].description)
+        return FinopsError("\n".join(str(check.description) for check in failed_checks))
     messages, kind = [], FinopsError
     for event in result.get_step_failure_events():
         failure = event.step_failure_data

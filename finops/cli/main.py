@@ -99,6 +99,21 @@ def init(context: typer.Context, folder: NewDir = None, workspace: WorkspaceDir 
 
 
 @app.command()
+def doctor(
+    context: typer.Context,
+    day: Annotated[date | None, _day_option("--day", "The day to try. Default: yesterday.")] = None,
+    draft_nodes: Annotated[
+        bool, typer.Option("--draft-nodes", help="Save rows for missing nodes as nodes.draft.csv.")
+    ] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Check the settings, the sources and the price book against the cluster."""
+    from finops.cli.doctor import run_doctor
+
+    run_doctor(_open(context, workspace), day, draft_nodes=draft_nodes)
+
+
+@app.command()
 def run(
     context: typer.Context,
     first: Annotated[date | None, _day_option("--from", "The first day.")] = None,

@@ -59,7 +59,8 @@ def read_price_book(folder: Path, settings: Settings) -> PriceBook:
     for name, pool in hardware.storage.items():
         if pool.cluster not in clusters:
             raise ConfigError(
-                f"{path}: storage.{name}.cluster: '{pool.cluster}' is not in finops.yaml. {nearest(pool.cluster, clusters)}"
+                f"{path}: storage.{name}.cluster: '{pool.cluster}' is not in finops.yaml. "
+                + nearest(pool.cluster, clusters)
             )
         if any((placement.cluster, placement.node) == (pool.cluster, name) for placement in placements):
             raise ConfigError(f"{path}: storage.{name} has the name of a node in {register.name}. Rename the pool.")

@@ -28,7 +28,7 @@ _EXPECTED = {
 class _TextLoader(yaml.SafeLoader):
     """Leaves every scalar as text, so that the team `no` and the cost centre `0410` stay what was typed."""
 
-    yaml_implicit_resolvers = {  # noqa: RUF012
+    yaml_implicit_resolvers = {
         first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
         for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
     }

@@ -8,6 +8,7 @@ from datetime import date
 import duckdb
 
 from finops import __version__
+from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
 from finops.engine import Engine, Rows, model_version, quote_text, scan
 from finops.errors import FinopsError, listing
@@ -107,7 +108,8 @@ def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, v
     earlier = snapshot.manifest()
     accepted = earlier.notes["accepted_gaps"] if earlier else []
     with inputs.loaded(data) as engine:
-        _refuse_unpriced(engine, workspace, day)
+        _refuse_unknown_nodes(engine, workspace.price_book, day)
+        check_prices(engine, workspace.price_book, day)
         blind = [row["cluster"] for row in engine.read("blind_cluster")]
         if not allow_gaps and (refused := [cluster for cluster in blind if cluster not in accepted]):
             raise _no_good_hour(workspace, refused[0], day)
@@ -121,15 +123,17 @@ def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, v
     return manifest
 
 
-def _refuse_unpriced(engine: Engine, workspace: Workspace, day: date) -> None:
-    book = workspace.price_book
-    check_capital(engine, book)
+def _refuse_unknown_nodes(engine: Engine, book: PriceBook, day: date) -> None:
     if unknown := [f"{row['node']} (cluster {row['cluster']})" for row in engine.read("unknown_node")]:
         raise FinopsError(
-            f"{day}: workloads ran on {listing(unknown)}, which {book.register_path} does not have in service that day. "
-            "Add or mend the row, or list the node under the cluster's ignore_nodes; `finops doctor` drafts rows. "
+            f"{day}: workloads ran on {listing(unknown)}, which {book.register_path} does not have in service "
+            "that day. Add or mend the row (`finops doctor` drafts it), or list the node under ignore_nodes. "
             "The inputs are stored, so you can then run again with --offline."
         )
+
+
+def check_prices(engine: Engine, book: PriceBook, day: date) -> None:
+    check_capital(engine, book)
     for model in engine.read("unconverted_model"):
         book.rate(model["currency"], day, f"the external model {model['model']}")
 

@@ -32,8 +32,8 @@ def findings_page() -> str:
     lines = [
         "# Findings",
         "",
-        "A gap or a repair leaves a row in the table `findings`, and the run still ends with exit code 0. An `error` means",
-        f"that some cost is unknown; a `warning`, that cost may be with the wrong team. {_GENERATED}",
+        "A gap or a repair leaves a row in the table `findings`, and the run still ends with exit code 0.",
+        f"An `error` means that some cost is unknown; a `warning`, that cost may be with the wrong team. {_GENERATED}",
         "",
         "| Code | Severity | Meaning | Cure |",
         "|---|---|---|---|",

@@ -20,7 +20,7 @@ from finops.store.atomic import write_atomically
 
 T = TypeVar("T")
 
-BLOCK_BYTES = 32 * 2**20
+BLOCK_BYTES = 8 * 2**20
 MAX_DOCUMENT_BYTES = 2**30
 MAX_FILE_BYTES = 64 * 2**30
 _PLACEHOLDERS = ("{date}", "{day}")
@@ -32,7 +32,7 @@ def is_dated(patterns: Sequence[str]) -> bool:
 
 def find_files(workspace: Workspace, patterns: Sequence[str], day: date) -> list[Path]:
     """A folder that matches stands for all the files below it."""
-    found = set()
+    found: set[Path] = set()
     for pattern in patterns:
         for name, value in {"date": day, "year": day.year, "month": day.month, "day": day.day}.items():
             pattern = pattern.replace(f"{{{name}}}", str(value))

@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import polars as pl
@@ -76,7 +77,7 @@ def _time(text: pl.Expr) -> pl.Expr:
     return text.str.to_datetime("%+", time_unit="us", time_zone="UTC").dt.replace_time_zone(None)
 
 
-def _json_object(members: list[pl.Expr]) -> pl.Expr:
+def _json_object(members: Sequence[pl.Expr]) -> pl.Expr:
     return "{" + pl.concat_str(members, separator=",", ignore_nulls=True) + "}" if members else pl.lit("null")
 
 

@@ -15,12 +15,13 @@ from finops.config.sources import Cluster, Prometheus
 from finops.config.workspace import Workspace
 from finops.days import DAY, HOUR, finished_hours, midnight
 from finops.errors import SourceError
-from finops.sources.files import BLOCK_BYTES, FileIndex, decode_file, find_files, text_blocks, whole
+from finops.sources.files import FileIndex, decode_file, find_files, text_blocks, whole
 from finops.sources.http import RequestError, Server
 from finops.store.inputs import SCHEMAS
 
 MARGIN = timedelta(minutes=10)
 """Kept on both sides of a day, for the readings and counter steps that cross midnight."""
+_BATCH_BYTES = 32 * 2**20
 _NARROWEST = timedelta(minutes=5)
 
 _METRICS = (
@@ -162,7 +163,7 @@ def _unpack(
         if is_wanted and is_selected and b"[" in (text := bytes(one.values))[1:]:
             batch.append(one)
             size += len(text)
-        if size > BLOCK_BYTES:
+        if size > _BATCH_BYTES:
             yield _parse(batch, place)
             batch, size = [], 0
     if batch:

@@ -33,7 +33,7 @@ class DataFolder:
             raise FinopsError(f"{self._marker} is damaged. Restore it from a backup.") from None
         if found > FORMAT_VERSION:
             raise FinopsError(
-                f"{self.root} is in format {found}, and this finops reads up to format {FORMAT_VERSION}. Upgrade finops."
+                f"{self.root} is in format {found}, and this finops reads up to {FORMAT_VERSION}. Upgrade finops."
             )
 
     def engine(self) -> AbstractContextManager[Engine]:

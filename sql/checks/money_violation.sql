@@ -24,6 +24,10 @@ totals as (
     select cast("ChargePeriodStart" as date) as day, 'focus' as subject, "EffectiveCost" as cost from focus
 ),
 
+subjects as (
+    select unnest(['the ledger', 'team_cost', 'the columns of namespace_cost', 'focus']) as subject
+),
+
 found as (
     select day, subject, sum(cost) as cost from totals group by all
 ),
@@ -32,7 +36,7 @@ found as (
 days as (
     select owed.day, subjects.subject, owed.cost as expected, coalesce(found.cost, 0) as actual
     from owed
-    cross join (select unnest(['the ledger', 'team_cost', 'the columns of namespace_cost', 'focus']) as subject) as subjects
+    cross join subjects
     left join found on owed.day = found.day and subjects.subject = found.subject
     where abs(expected - actual) > 0.0001
 ),

@@ -48,7 +48,7 @@ select
     -- The model of a failed request can be whatever the caller typed.
     case when outcome <> 'failed' then masked(model) end as model,
     model_id,
-    lower(nullif(regexp_extract(api_base, '^(?:\w+://)?(?:[^/?#]*@)?([^/?#]*)', 1), '')) as api_base_host,
+    host_of(api_base) as api_base_host,
     input_count as input_tokens,
     cached_count as cached_tokens,
     output_count as output_tokens,

@@ -9,11 +9,7 @@ with fresh as (
 ),
 
 fresh_size as (
-    select hour, count(*) as containers, exact_sum(minutes) as minutes
-    from (
-        select hour, max(minutes) as minutes from fetched_container group by hour, node, namespace, pod, container
-    )
-    group by hour
+    select hour, count(*) as containers, exact_sum(minutes) as minutes from fresh group by hour
 ),
 
 held_size as (

@@ -1,5 +1,9 @@
 -- Each team's part of each amount that policy moves. One row per amount and team; none where nobody can take it.
-with rules as (
+with pools as (
+    select distinct day, pool, split from pool_term
+),
+
+rules as (
     select
         spread_source.*,
         coalesce(pools.split, day_policy.idle_policy) as split,
@@ -7,8 +11,7 @@ with rules as (
         spread_source.pool is null and day_policy.idle_scope <> 'estate' as is_scoped
     from spread_source
     inner join day_policy on spread_source.day = day_policy.day
-    left join (select distinct day, pool, split from pool_term) as pools
-        on spread_source.day = pools.day and spread_source.pool = pools.pool
+    left join pools on spread_source.day = pools.day and spread_source.pool = pools.pool
 ),
 
 bases as (

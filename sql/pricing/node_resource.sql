@@ -14,14 +14,12 @@ with weighed as (
 ),
 
 resources as (
-    select node_id, cluster, node, 'gpu' as resource, 'GPU-Hours' as unit, gpus as capacity, gpu_weight / all_weights as share
+    select node_id, cluster, node,
+        unnest(['gpu', 'cpu', 'ram', 'storage']) as resource,
+        unnest(['GPU-Hours', 'Core-Hours', 'GiB-Hours', 'GiB-Hours']) as unit,
+        unnest([gpus, cpu_cores, ram_gib, storage_gib]) as capacity,
+        unnest([gpu_weight / all_weights, cpu_weight / all_weights, ram_weight / all_weights, 1]) as share
     from weighed
-    union all
-    select node_id, cluster, node, 'cpu', 'Core-Hours', cpu_cores, cpu_weight / all_weights from weighed
-    union all
-    select node_id, cluster, node, 'ram', 'GiB-Hours', ram_gib, ram_weight / all_weights from weighed
-    union all
-    select node_id, cluster, node, 'storage', 'GiB-Hours', storage_gib, 1 from weighed
 )
 
 select node_id, cluster, node, resource, unit, as_quantity(capacity) as capacity, share

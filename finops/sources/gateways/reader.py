@@ -14,13 +14,15 @@ from finops.config.workspace import Workspace
 from finops.days import DAY, midnight
 from finops.engine import Engine, Rows, scan
 from finops.errors import SourceError, listing
-from finops.sources.files import BLOCK_BYTES, FileIndex, find_files, is_dated, text_blocks
+from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
 from finops.sources.gateways.csv_log import csv_records
 from finops.sources.gateways.formats import field_paths, prepare_format
 from finops.sources.gateways.litellm_api import KEY_ADVICE, SpendLogs
 from finops.sources.gateways.litellm_database import SpendTable, open_spend_table
 from finops.sources.gateways.records import RECORD_SCHEMA, is_json, json_records
 from finops.sources.http import Server
+
+_BATCH_BYTES = 160 * 2**20
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class _Staging:
     def add(self, records: pa.Table, file: int = 0) -> None:
         self._pending.append(records.append_column("file", pa.repeat(pa.scalar(file, pa.int32()), len(records))))
         self._size += records.nbytes
-        if self._size >= 2 * BLOCK_BYTES:
+        if self._size >= _BATCH_BYTES:
             self._flush()
 
     def _flush(self) -> None:

@@ -1,0 +1,30 @@
+"""What the doctor says."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+import yaml
+
+Level = Literal["ok", "note", "warn", "fail"]
+
+
+@dataclass(frozen=True)
+class Advice:
+    level: Level
+    text: str
+    mend: str = ""
+    """Lines to paste."""
+
+
+def as_yaml(content: Any) -> str:
+    """Dumped, not formatted, so that a name from the cluster cannot add settings of its own."""
+    return yaml.safe_dump(content, sort_keys=False, default_flow_style=None, allow_unicode=True, width=200).rstrip()
+
+
+def literal_glob(name: str) -> str:
+    return "".join(f"[{character}]" if character in "*?[" else character for character in name)
+
+
+def a_day(cost: Decimal | float | None, currency: str) -> str:
+    return "cost unknown" if cost is None else f"{cost:,.2f} {currency} a day"

@@ -1,0 +1,74 @@
+"""One trial day, from the sources to the rules."""
+
+import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+from finops import schema
+from finops.config.workspace import Workspace
+from finops.days import DAY, days_between, today
+from finops.doctor.advice import Advice, Level
+from finops.doctor.nodes import compare_nodes, draft_rows
+from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
+from finops.doctor.sources import quirks, try_sources
+from finops.engine import Engine
+from finops.model.allocate import DayInputs, check_prices
+from finops.run_days import last_finished_day, nightly_days
+from finops.sources.files import find_files, is_dated
+from finops.store.data_folder import DataFolder
+
+# These get advice of their own, or follow from a source's failure.
+_TOLD_ELSEWHERE = {"unowned_pods", "unmapped_model", "gateway_logs_missing", "gateway_quiet"}
+
+
+@dataclass
+class Examination:
+    sections: dict[str, list[Advice]] = field(default_factory=dict)
+    drafted_nodes: str = ""
+
+
+def trial_day(workspace: Workspace) -> date:
+    """Yesterday; with saved files, the latest day that has any."""
+    last = last_finished_day(workspace, today())
+    patterns = workspace.settings.clusters[0].opencost.files
+    if not patterns:
+        return last
+    if not is_dated(patterns):
+        return max(DataFolder(workspace).days_run(), default=last)
+    recent = reversed(days_between(last - 1000 * DAY, last))
+    return next((day for day in recent if find_files(workspace, patterns, day)), last)
+
+
+def examine(workspace: Workspace, day: date) -> Examination:
+    settings, book = workspace.settings, workspace.price_book
+    oldest_needed = min(nightly_days(workspace, today()), default=day)
+    examination = Examination()
+    with tempfile.TemporaryDirectory() as folder:
+        trial = Workspace(workspace.root, settings.model_copy(update={"data_dir": folder}))
+        examination.sections["Sources"] = list(try_sources(trial, day, oldest_needed))
+        data = DataFolder(trial)
+        with DayInputs.gather(trial, data, day).loaded(data) as engine:
+            check_prices(engine, book, day)
+            nodes, since = engine.read("reported_node"), min(settings.start or day, day)
+            examination.drafted_nodes = draft_rows(nodes, book, since)
+            examination.sections["Nodes"] = list(compare_nodes(nodes, book, since))
+            examination.sections["Teams and models"] = [
+                *unowned_namespaces(engine, settings.currency),
+                *unmapped_models(engine),
+                *idle_selectors(engine, settings.currency),
+            ]
+            if all(advice.level != "fail" for advice in examination.sections["Sources"]):
+                examination.sections["Data"] = [*quirks(engine), *_findings(engine)]
+    return examination
+
+
+def _findings(engine: Engine) -> Iterator[Advice]:
+    found = engine.read("day_finding")
+    for entry in (entry for entry in schema.finding_codes() if entry.code not in _TOLD_ELSEWHERE):
+        if rows := [row for row in found if row["code"] == entry.code]:
+            amounts = [row["amount"] for row in rows if row["amount"] is not None]
+            where = rows[0]["subject"] + (f" and {len(rows) - 1} more" if rows[1:] else "")
+            cost = f" ({sum(amounts):,.2f} {rows[0]['currency']})" if amounts else ""
+            level: Level = "note" if entry.severity == "info" else "warn"
+            yield Advice(level, f"{where}{cost}: {rows[0]['message']} {entry.cure}")

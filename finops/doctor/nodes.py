@@ -1,0 +1,96 @@
+"""Compares the nodes that the clusters report with the price book."""
+
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from finops.config.hardware import NodeClass
+from finops.config.price_book import PriceBook
+from finops.config.register import REQUIRED_COLUMNS
+from finops.doctor.advice import Advice, a_day, as_yaml
+from finops.engine import Rows
+from finops.errors import listing
+from finops.publish.safe_text import spreadsheet_text
+
+# The kernel keeps some memory back, so a node reports a little less than was bought.
+_RAM_TOLERANCE = 0.1
+
+
+def _differences(node: dict[str, Any], node_class: NodeClass) -> list[str]:
+    limits = {"gpus": 0, "cpu_cores": 0, "ram_gib": _RAM_TOLERANCE * node_class.ram_gib}
+    return [
+        f"{field} {node[field]:.0f}, not {getattr(node_class, field):g}"
+        for field, limit in limits.items()
+        if node[field] is not None and abs(node[field] - getattr(node_class, field)) > limit
+    ]
+
+
+def _missing(nodes: Rows) -> Rows:
+    return [node for node in nodes if node["node_class"] is None and not node["is_ignored"]]
+
+
+def draft_rows(nodes: Rows, book: PriceBook, since: date) -> str:
+    """Rows for the register, with its header. A class or site that is not evident is left empty."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    for node in _missing(nodes):
+        if not text.tell():
+            writer.writerow([*REQUIRED_COLUMNS, "retired"])
+        classes = [
+            name for name, one in book.hardware.classes.items() if node["cpu_cores"] and not _differences(node, one)
+        ]
+        sites = list(
+            Counter(one.site for one in book.placements if one.cluster == node["cluster"]) or book.hardware.sites
+        )
+        evident = [choices[0] if len(choices) == 1 else "" for choices in (classes, sites)]
+        writer.writerow([node["cluster"], spreadsheet_text(node["node"]), *evident, since, ""])
+    return text.getvalue()
+
+
+def compare_nodes(nodes: Rows, book: PriceBook, since: date) -> Iterator[Advice]:
+    register = book.register_path.name
+    if missing := _missing(nodes):
+        yield Advice(
+            "fail" if any(node["has_workloads"] for node in missing) else "warn",
+            f"{register} does not have {listing([node['node'] for node in missing])} in service. Add these rows with "
+            "each node's real in_service (--draft-nodes saves them), or list the nodes under ignore_nodes:",
+            draft_rows(nodes, book, since).rstrip(),
+        )
+        yield from _new_classes(missing, book)
+    matched = 0
+    for node in (node for node in nodes if node["node_class"]):
+        name, cost = f"{node['cluster']}/{node['node']}", a_day(node["cost"], book.currency)
+        if not node["is_reported"]:
+            yield Advice(
+                "warn", f"{name} ({cost}) is in {register} and not in the cluster. Unless it is a spare, retire it."
+            )
+        elif differences := _differences(node, book.hardware.classes[node["node_class"]]):
+            yield Advice("warn", f"{name} ({cost}) reports {'; '.join(differences)} as in class {node['node_class']}.")
+        else:
+            matched += 1
+    if matched:
+        yield Advice("ok", f"{matched} of the cluster's nodes agree with the price book.")
+
+
+def _new_classes(missing: Rows, book: PriceBook) -> Iterator[Advice]:
+    shapes: dict[tuple[Any, ...], list[str]] = {}
+    for node in missing:
+        if node["cpu_cores"] and all(_differences(node, one) for one in book.hardware.classes.values()):
+            shape = node["product"], round(node["gpus"] or 0), round(node["cpu_cores"]), round(node["ram_gib"] or 0)
+            shapes.setdefault(shape, []).append(node["node"])
+    for (product, gpus, cores, ram_gib), names in shapes.items():
+        entry = {"gpu_model": product, "gpus": gpus or "CARDS"} if product or gpus else {}
+        capex = dict.fromkeys(["gpus", "server"] if entry else ["server"], "PRICE")
+        entry |= {
+            "cpu_cores": cores,
+            "ram_gib": ram_gib,
+            "power_kw": "KW",
+            "depreciation_years": "YEARS",
+            "capex": capex,
+        }
+        yield Advice(
+            "note", f"No class fits {listing(names)}. Add one to hardware.yaml:", as_yaml({"classes": {"NAME": entry}})
+        )

@@ -1,0 +1,114 @@
+"""Cost that the rules leave without a team or a model, and rules that match nothing."""
+
+import difflib
+from collections import defaultdict
+from collections.abc import Iterator
+from decimal import Decimal
+from typing import Any
+
+from finops.doctor.advice import Advice, a_day, as_yaml, literal_glob
+from finops.engine import Engine, Rows
+
+
+def _closest(name: str, candidates: dict[str, Any]) -> Any:
+    matches = difflib.get_close_matches(name, candidates, n=1, cutoff=0.3)
+    return candidates[matches[0]] if matches else None
+
+
+def _unmapped(engine: Engine) -> dict[str, Rows]:
+    """The deployments that match no model, by the name of what they serve."""
+    by_name = defaultdict(list)
+    for one in engine.read("seen_deployment"):
+        if one["model"] == "__unmapped__":
+            by_name[(one["logged_model"] or one["model_id"] or "unnamed").rpartition("/")[2].lower()].append(one)
+    return by_name
+
+
+def _requests_for(deployments: Rows) -> dict[str, list[str]]:
+    columns = {"model_id": "model_id", "model": "logged_model", "api_base_host": "api_base_host", "gateway": "gateway"}
+    key = next(key for key, column in columns.items() if all(one[column] for one in deployments))
+    return {key: sorted({literal_glob(one[columns[key]]) for one in deployments})}
+
+
+def _looks_external(deployment: dict[str, Any], workloads: Rows) -> bool:
+    """Spend alone proves nothing: a gateway may price self-hosted models too."""
+    last_label = (deployment["api_base_host"] or "").partition(":")[0].rpartition(".")[2]
+    is_inside = last_label.isdigit() or last_label in {"svc", "local", *(one["namespace"] for one in workloads)}
+    return bool(deployment["spend"]) and not is_inside and "vllm" not in (deployment["logged_model"] or "")
+
+
+def _pods_for(model: str, workloads: Rows) -> dict[str, str]:
+    free = {one["workload"]: one for one in workloads if one["has_gpus"] and not one["model"]}
+    workload = _closest(model, free) or {"namespace": "NAMESPACE", "workload": "WORKLOAD"}
+    return {key: literal_glob(workload[key]) for key in ("namespace", "workload")}
+
+
+def unowned_namespaces(engine: Engine, currency: str) -> Iterator[Advice]:
+    costs: dict[tuple[str, str], list[Decimal]] = defaultdict(list)
+    workloads = engine.read("seen_workload")
+    for one in (one for one in workloads if one["team"] == "__unowned__"):
+        costs[one["cluster"], one["namespace"]] += [] if one["cost"] is None else [one["cost"]]
+    for (cluster, namespace), amounts in sorted(costs.items(), key=lambda entry: -sum(entry[1])):
+        here = [one for one in workloads if (one["cluster"], one["namespace"]) == (cluster, namespace)]
+        rule: dict[str, Any] = {"team": "TEAM", "cluster": cluster, "namespace": literal_glob(namespace)}
+        # A rule beats a label, so it must not take the pods that already have a team.
+        if any(one["team"] != "__unowned__" for one in here):
+            rule["workload"] = [literal_glob(one["workload"]) for one in here if one["team"] == "__unowned__"]
+        cost = a_day(sum(amounts) if amounts else None, currency)
+        yield Advice(
+            "warn", f"Pods in {cluster}/{namespace} have no team ({cost}).", as_yaml({"teams": {"rules": [rule]}})
+        )
+    if workloads and not costs:
+        yield Advice("ok", "Every pod has a team.")
+
+
+def unmapped_models(engine: Engine) -> Iterator[Advice]:
+    workloads, unmapped = engine.read("seen_workload"), _unmapped(engine)
+    for name, deployments in unmapped.items():
+        requests = _requests_for(deployments)
+        if all(_looks_external(one, workloads) for one in deployments):
+            mend = {"external_models": [{"name": name, "vendor": "VENDOR", "requests": requests}]}
+        else:
+            mend = {"models": [{"name": name, "pods": _pods_for(name, workloads), "requests": requests}]}
+        tokens, spend = (sum(one[column] for one in deployments) for column in ("tokens", "spend"))
+        what = f"{tokens:,} tokens; the gateway's spend is {a_day(spend, 'USD')}"
+        yield Advice("warn", f"Requests for {name} match no model ({what}).", as_yaml(mend))
+    if engine.read("seen_deployment") and not unmapped:
+        yield Advice("ok", "Every request has a model.")
+
+
+def idle_selectors(engine: Engine, currency: str) -> Iterator[Advice]:
+    workloads, deployments = engine.read("seen_workload"), engine.read("seen_deployment")
+    for selector in engine.read("idle_selector"):
+        target = selector["target"]
+        if selector["purpose"] == "engine":
+            mend = as_yaml({"engine_metrics": {"model_name": "SERVED_NAME"}})
+            yield Advice("warn", f"The engine_metrics of model {target} match no vLLM series.", mend)
+        elif selector["purpose"] != "model":
+            yield _idle_rule(engine, selector)
+        elif selector["subject"] == "pod":
+            tokens = sum(one["tokens"] for one in deployments if one["model"] == target)
+            text = f"The pods of model {target} match nothing, so its {tokens:,} tokens have no cost."
+            yield Advice("warn", text, as_yaml({"pods": _pods_for(target, workloads)}))
+        else:
+            held = [one["cost"] for one in workloads if one["model"] == target and one["cost"]]
+            candidate = _closest(target, _unmapped(engine))
+            kept = f", so its pods' {a_day(sum(held), currency)} stay with their owners" if held else ""
+            mend = as_yaml({"requests": _requests_for(candidate) if candidate else {"model_id": "MODEL_ID"}})
+            yield Advice("warn", f"The requests of model {target} match nothing{kept}.", mend)
+
+
+def _idle_rule(engine: Engine, selector: dict[str, Any]) -> Advice:
+    field, pattern = selector["field"], selector["first_glob"]
+    if field == "gateway_team":
+        seen = engine.rows("select distinct coalesce(team_alias, team_id) as gateway_team from request_group")
+    else:
+        seen = engine.read("seen_workload")
+    guess = difflib.get_close_matches(pattern, sorted({row[field] for row in seen if row.get(field)} - {pattern}), n=1)
+    owner = "A rule of team" if selector["purpose"] == "team" else "The shared pool"
+    text = f"{owner} {selector['target']} ({field} {pattern}) matches nothing, so it moves no cost."
+    return (
+        Advice("warn", f"{text} Did you mean:", as_yaml({field: literal_glob(guess[0])}))
+        if guess
+        else Advice("note", text)
+    )

@@ -1,0 +1,91 @@
+"""Reach, credentials, retention and version quirks of each source."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+
+from finops.config.sources import Cluster, Gateway
+from finops.config.workspace import Workspace
+from finops.days import DAY, HOUR, midnight
+from finops.doctor.advice import Advice, Level, as_yaml
+from finops.engine import Engine
+from finops.errors import FinopsError
+from finops.ingest import Feed, RunOptions, feeds
+from finops.sources import opencost, prometheus
+from finops.sources.files import find_files
+from finops.sources.gateways.reader import open_log
+from finops.store.data_folder import DataFolder
+
+_RECORDS = {"opencost": "container-hours", "prometheus": "series-hours", "gateway": "requests"}
+
+
+def try_sources(trial: Workspace, day: date, oldest_needed: date) -> Iterator[Advice]:
+    data = DataFolder(trial)
+    for feed in (feed for feed in feeds(trial) if feed.owner.applies_on(day)):
+        name = f"{feed.kind}/{feed.owner.name}"
+        try:
+            feed.fetch(data, day, RunOptions())
+            stored = data.partition(feed.dataset, feed.owner.name, day).stored()
+            if not (stored and stored.rows):
+                level: Level = "fail" if feed.kind == "opencost" else "warn"
+                yield Advice(level, f"{name} has nothing for {day}. Check its url or files, or choose another --day.")
+                continue
+            yield Advice("ok", f"{name}: {stored.rows:,} {_RECORDS[feed.kind]}.")
+            oldest = max(oldest_needed, feed.owner.since)
+            if oldest < day and not _reaches_back(trial, feed, oldest):
+                yield Advice(
+                    "warn",
+                    f"{name} has nothing for {oldest}, which the next run needs; its retention may be shorter. "
+                    "Move `start` forward, or run those days with --allow-gaps.",
+                )
+        except FinopsError as failure:
+            yield Advice("fail", str(failure))
+    for cluster in trial.settings.clusters:
+        if cluster.prometheus is None:
+            mend = as_yaml({"prometheus": {"url": "http://PROMETHEUS:9090"}})
+            yield Advice(
+                "note", f"Cluster {cluster.name} has no prometheus, so GPU use is unmeasured. Add to it:", mend
+            )
+
+
+def _reaches_back(trial: Workspace, feed: Feed, day: date) -> bool:
+    owner, noon = feed.owner, midnight(day) + 12 * HOUR
+    if feed.source.files:
+        return bool(find_files(trial, feed.source.files, day))
+    if isinstance(owner, Gateway):
+        with open_log(trial, owner) as log:
+            return log.has_rows_before(midnight(day) + DAY)
+    assert isinstance(owner, Cluster)
+    if feed.kind == "prometheus" and owner.prometheus:
+        return bool(list(prometheus.read_server(trial, owner, owner.prometheus, [noon, noon + timedelta(minutes=5)])))
+    return any([answer.containers.num_rows for answer in opencost.read_server(trial, owner, [noon])])  # noqa: C419
+
+
+def quirks(engine: Engine) -> Iterator[Advice]:
+    for trait in engine.read("exporter_trait"):
+        name = f"prometheus/{trait['cluster']}"
+        if not trait["cards"]:
+            yield Advice("warn", f"{name} has no DCGM series. Check that it scrapes dcgm-exporter, and the selector.")
+            continue
+        names = "the metric names of exporter 4.9" if trait["has_new_names"] else "the metric names before exporter 4.9"
+        labels = "exported_pod" if trait["has_exported_labels"] else "pod"
+        yield Advice("ok", f"{name}: {trait['cards']} cards, {names}, holders in the label {labels}.")
+        if not trait["has_engine_activity"]:
+            fallback = "GPU_UTIL stands in, except on MIG" if trait["has_utilisation"] else "all GPU time is unmeasured"
+            yield Advice("warn", f"{name} has no engine activity, so {fallback}. Export the profiling metrics.")
+        if not trait["names_pods"]:
+            yield Advice("warn", f"{name}: no card names a pod. Set DCGM_EXPORTER_KUBERNETES=true on the exporter.")
+        if not trait["has_energy"]:
+            yield Advice("note", f"{name} has neither energy nor power, so energy_kwh stays empty.")
+        if not trait["has_requests"]:
+            yield Advice(
+                "note", f"{name} has no GPU requests from kube-state-metrics. MIG mixed and gpu.shared need them."
+            )
+        if trait["cluster_labels"] > 1:
+            mend = as_yaml({"selector": {"cluster": trait["cluster"]}})
+            yield Advice("warn", f"{name} holds {trait['cluster_labels']} clusters. Pick this one:", mend)
+    lacking_ids = {row["gateway"] for row in engine.read("seen_deployment") if row["model_id"] is None}
+    with_ids = {row["gateway"] for row in engine.read("seen_deployment") if row["model_id"] is not None}
+    for gateway in sorted(lacking_ids & with_ids):
+        yield Advice(
+            "note", f"gateway/{gateway}: some requests have no model_id. Only api_base_host or model can map them."
+        )

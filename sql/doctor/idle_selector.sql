@@ -1,0 +1,22 @@
+-- Selectors that match nothing, each with its first key. One row per selector.
+with used as (
+    select selector_id from pod_match
+    union
+    select selector_id from request_match
+)
+
+select
+    selector.selector_id,
+    selector.subject,
+    selector.purpose,
+    selector.target,
+    min(selector_term.field) as field,
+    arg_min(selector_term.globs[1], selector_term.field) as first_glob
+from selector
+inner join selector_term on selector.selector_id = selector_term.selector_id
+anti join used on selector.selector_id = used.selector_id
+where
+    (selector.subject = 'pod' and (select count(*) from pod_identity) > 0)
+    or (selector.subject = 'request' and (select count(*) from counted_request) > 0)
+    or (selector.subject = 'series' and selector.target not in (select engine_tokens.model from engine_tokens))
+group by all

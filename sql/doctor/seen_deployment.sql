@@ -1,0 +1,11 @@
+-- Every deployment that the gateways logged, with the model that it maps to. Spend is as logged.
+select
+    gateway,
+    model_id,
+    logged_model,
+    min(api_base_host) as api_base_host,
+    model,
+    sum(input_tokens + output_tokens) as tokens,
+    exact_sum(spend) as spend
+from counted_request
+group by gateway, model_id, logged_model, model

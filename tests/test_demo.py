@@ -1,0 +1,115 @@
+"""The demo, from a built wheel outside the checkout; its exports; and the documented queries on its warehouse."""
+
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from finops.schema import tables
+from tests.conftest import ROOT, tool_environment
+from tests.estate import Estate, near
+from tests.test_focus import fill
+
+pytestmark = pytest.mark.xdist_group("demo")
+QUERIES = dict(re.findall(r"^## (.+?)\n.*?```sql\n(.*?)```", (ROOT / "docs/queries.md").read_text(), re.M | re.S))
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT], check=True, capture_output=True
+    )
+    [wheel] = folder.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(folder / "site")
+    environment = os.environ | {"PYTHONPATH": str(folder / "site"), "TZ": "Pacific/Auckland"}
+    environment.pop("FINOPS_WORKSPACE", None)
+
+    def python(*arguments):
+        return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, text=True, capture_output=True)
+
+    assert python("-c", "from finops.bundled import SQL_DIR; print(SQL_DIR)").stdout.startswith(str(folder))
+    ran = python("-m", "finops", "demo")
+    assert (ran.returncode, ran.stderr) == (0, "")
+    estate = Estate.existing(folder / "finops-demo")
+    estate.output = ran.stdout
+    return estate
+
+
+def test_the_estate_is_as_described(demo):
+    assert "synthetic" in demo.output
+    assert demo.sql("select days_run, days_expected from periods order by month") == [(31, 31), (4, 4)]
+    assert demo.one("select count(distinct node) from node_price") == 8
+    assert {team for team in demo.teams("direct_cost") if team[0] != "_"} == {
+        "platform",
+        "research",
+        "search",
+        "support",
+        "vision",
+    }
+    assert demo.one("select count(distinct model) from model_cost where cost_per_1m_tokens > 0") == 3
+    assert (
+        demo.one("select team from idle_cost where team <> '__idle__' group by 1 order by sum(cost) desc limit 1")
+        == "vision"
+    )
+    assert demo.one("select count(*) from findings where severity = 'error'") == 0
+
+
+def test_march_adds_up_to_the_price_book_by_hand(demo):
+    def node(capex, years, kw, opex):
+        return capex / (years * 365) + kw * 1.54 * 0.116 * 24 + opex / 365
+
+    h100s = 3 * 31 * node(178_500 * 0.93, 3, 3.6, 15_000) + 16 * node(178_500 * 0.86, 3, 3.6, 15_000)
+    others = 2 * 31 * (node(25_500, 4, 1.1, 3800) + node(9000, 5, 0.4, 700))
+    owned = demo.one("select sum(total_cost - external_token_cost) from team_cost where month(day) = 3")
+    assert owned == near(h100s + others + 30_000 * 31 / 365, 1e-4)
+
+
+def test_the_readme_shows_the_real_output(demo):
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    assert shown.split() == demo.output[demo.output.index("March 2026") : demo.output.index("Tables:")].split()
+
+
+def test_each_table_has_one_row_per_key(demo):
+    for name, table in tables().items():
+        assert demo.sql(f"select count(*) from {name} group by {', '.join(table.key)} having count(*) > 1") == [], name
+
+
+@pytest.mark.parametrize("title", QUERIES)
+def test_documented_query(demo, title):
+    outcome = demo.cli("query", QUERIES[title], "--format", "csv")
+    assert (outcome.code, outcome.err) == (0, "")
+    assert outcome.out.count("\n") >= 2
+
+
+def test_a_plain_run_in_the_demo_changes_nothing(demo):
+    before = demo.published()
+    assert demo.cli("run").code == 0
+    assert demo.published() == before
+
+
+def validate(shared, path, version):
+    gate = [tool_environment("focus-validator") / "python", shared / "focus/check_focus.py", path, version]
+    checked = subprocess.run(gate, text=True, capture_output=True)
+    assert checked.returncode == 0, checked.stdout
+
+
+@pytest.mark.parametrize("file", ["focus.parquet", "focus.csv"])
+def test_the_official_validator_passes_the_demo(demo, shared, file):
+    validate(shared, demo.root / "focus_exports/2026-03" / file, "1.3")
+
+
+@pytest.mark.parametrize("version", ["1.3", "1.2"])
+def test_the_official_validator_passes_every_kind_of_row(estate, shared, version):
+    fill(estate).settings["focus_version"] = version
+    validate(shared, estate.run("2026-03-02", "2026-03-03").root / "focus_exports/2026-03/focus.csv", version)
+
+
+def test_duckdb_1_opens_the_warehouse(demo):
+    script = "import duckdb, sys; rows = duckdb.connect(sys.argv[1], True).execute(sys.argv[2]).fetchone()"
+    script += "; print(duckdb.__version__[0], *rows)"
+    command = [tool_environment("focus-validator") / "python", "-c", script, demo.root / "data/finops.duckdb"]
+    assert subprocess.check_output([*command, "select count(*) from periods"], text=True) == "1 2\n"
