@@ -92,4 +92,6 @@ lower(nullif(if(contains(url, '@'), split_part(authority_of(url), '@', -1), auth
 create macro is_bad_amount(text, amount, most) as text <> '' and coalesce(amount not between 0 and most, true);
 -- LiteLLM's table rounds times to milliseconds and its files do not, so copies are compared at that grain.
 create macro copy_time(started_at) as (epoch_us(started_at) + 500) // 1000;
-create macro is_blank(record) as case when starts_with(record, '{') then false else regexp_full_match(record, '\s*') end;
+create macro is_blank(record) as case
+    when starts_with(record, '{') then false else regexp_full_match(record, '\s*')
+end;

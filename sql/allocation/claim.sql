@@ -25,9 +25,27 @@ select
 from quantities
 where hours > 0
 union all by name
-select cluster, node, pod_key, hour_ms, 'gpu' as resource, card_hours as hours, measured_hours, used_hours, energy_kwh, is_estimated
+select
+    cluster,
+    node,
+    pod_key,
+    hour_ms,
+    'gpu' as resource,
+    card_hours as hours,
+    measured_hours,
+    used_hours,
+    energy_kwh,
+    is_estimated
 from gpu_use
 union all by name
-select cluster, node, pod_key, hour_ms, 'storage' as resource, gib_hours as hours, 0 as measured_hours, 0 as used_hours
+select
+    cluster,
+    node,
+    pod_key,
+    hour_ms,
+    'storage' as resource,
+    gib_hours as hours,
+    0 as measured_hours,
+    0 as used_hours
 from volume_claim
 where gib_hours > 0

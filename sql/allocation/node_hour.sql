@@ -1,28 +1,51 @@
 -- Why we cannot say who held what was left of a node, if we cannot. One row per node and hour.
 with with_containers as (
-    select distinct cluster, node, hour_ms from container where is_pod
+    select distinct
+        cluster,
+        node,
+        hour_ms
+    from container
+    where is_pod
 ),
 
 in_assets as (
-    select distinct cluster, lower(name) as node, epoch_ms(hour) as hour_ms from stored_asset where kind = 'Node'
+    select distinct
+        cluster,
+        lower(name) as node,
+        epoch_ms(hour) as hour_ms
+    from stored_asset
+    where kind = 'Node'
 ),
 
 with_requests as (
-    select distinct cluster, node, hour_ms from gpu_request
+    select distinct
+        cluster,
+        node,
+        hour_ms
+    from gpu_request
 ),
 
 cluster_requests as (
-    select distinct cluster, hour_ms from gpu_request
+    select distinct
+        cluster,
+        hour_ms
+    from gpu_request
 ),
 
 with_dcgm as (
-    select distinct gpu_series.cluster, gpu_series.node, gpu_series_hour.hour_ms
+    select distinct
+        gpu_series.cluster,
+        gpu_series.node,
+        gpu_series_hour.hour_ms
     from gpu_series_hour
     inner join gpu_series on gpu_series_hour.series_id = gpu_series.series_id
 ),
 
 hours as (
-    select book_node.cluster, book_node.node, day_hour.hour_ms
+    select
+        book_node.cluster,
+        book_node.node,
+        day_hour.hour_ms
     from book_node
     cross join day_hour
     where book_node.is_in_service

@@ -1,5 +1,9 @@
 -- The selectors of which every key matches a pod. One row per pod identity and selector.
-select pod_identity.pod_key, selector.selector_id, selector.purpose, selector.target
+select
+    pod_identity.pod_key,
+    selector.selector_id,
+    selector.purpose,
+    selector.target
 from pod_identity
 cross join selector
 inner join selector_term on selector.selector_id = selector_term.selector_id

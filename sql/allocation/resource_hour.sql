@@ -1,6 +1,13 @@
 -- A node's capacity against what its containers claim. One row per node, resource and hour.
 with claimed as (
-    select cluster, node, resource, hour_ms, sum(exact(hours)) as hours from claim group by all
+    select
+        cluster,
+        node,
+        resource,
+        hour_ms,
+        sum(exact(hours)) as hours
+    from claim
+    group by all
 )
 
 select

@@ -1,6 +1,13 @@
--- Capacity that no workload held: idle, or unobserved where a source was blind. One row per day, node, resource and kind.
+-- Capacity that no workload held: idle, or unobserved where a source was blind.
+-- One row per day, node, resource and kind.
 with held as (
-    select cluster, node, resource, sum(hours) as hours from holding group by all
+    select
+        cluster,
+        node,
+        resource,
+        sum(hours) as hours
+    from holding
+    group by all
 ),
 
 hourly as (
@@ -38,4 +45,8 @@ kinds as (
     from divided
 )
 
-select *, priced(hours, unit_price) as cost from kinds where hours <> 0
+select
+    *,
+    priced(hours, unit_price) as cost
+from kinds
+where hours <> 0

@@ -1,6 +1,10 @@
 -- The day's aliases, and the teams that may be charged if `only_listed` is on. One row.
 with names as (
-    select clean_name(alias) as alias, min(clean_name(team)) as team from team_alias group by all
+    select
+        clean_name(alias) as alias,
+        min(clean_name(team)) as team
+    from team_alias
+    group by all
 ),
 
 mapping as (

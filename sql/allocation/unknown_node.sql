@@ -1,9 +1,15 @@
 -- Nodes that ran workloads, are not in service in the price book and are not ignored. Any row fails the day.
 with busy as (
-    select distinct cluster, node from container where is_pod and node is not null
+    select distinct
+        cluster,
+        node
+    from container
+    where is_pod and node is not null
 )
 
-select busy.cluster, busy.node
+select
+    busy.cluster,
+    busy.node
 from busy
 inner join cluster_source on busy.cluster = cluster_source.cluster
 anti join node_resource on busy.cluster = node_resource.cluster and busy.node = node_resource.node

@@ -1,14 +1,28 @@
 -- Claimed GiB-hours, on the first storage pool that takes the volume's class. One row per container, hour and volume.
 with claims as (
-    select container.container_id, container.cluster, container.pod_key, container.hour_ms, container.volumes,
+    select
+        container.container_id,
+        container.cluster,
+        container.pod_key,
+        container.hour_ms,
+        container.volumes,
         unnest(json_keys(container.volumes)) as volume
     from container
     semi join good_hour using (cluster, hour_ms)
-    where container.cluster in (select book_node.cluster from book_node where book_node.storage_gib > 0)
+    where container.cluster in (
+        select book_node.cluster from book_node
+        where book_node.storage_gib > 0
+    )
 ),
 
 disks as (
-    select cluster, name, min(storage_class) as storage_class from stored_asset where kind = 'Disk' group by all
+    select
+        cluster,
+        name,
+        min(storage_class) as storage_class
+    from stored_asset
+    where kind = 'Disk'
+    group by all
 )
 
 select

@@ -1,43 +1,47 @@
 -- The rules of FOCUS that bind our rows, including those that the official validator lets pass.
 -- One row per rule that is broken, with the number of rows that break it.
 with judged as (
-    select unnest(list_filter([
-        if(
-            "BilledCost" is null or "BillingAccountId" is null or "BillingCurrency" is null or "ChargeCategory" is null
-            or "ServiceName" is null or "ServiceCategory" is null or "ServiceProviderName" is null
-            or "InvoiceIssuerName" is null or "ChargeDescription" is null or "x_Team" is null,
-            'mandatory columns are set', null
-        ),
-        if(
-            "ChargeCategory" not in ('Usage', 'Purchase', 'Tax', 'Credit', 'Adjustment')
-            or "ChargeFrequency" not in ('One-Time', 'Recurring', 'Usage-Based')
-            or "PricingCategory" not in ('Standard', 'Dynamic', 'Committed', 'Other'),
-            'enumerations hold allowed values', null
-        ),
-        if(
-            list_unique(["BilledCost", "EffectiveCost", "ListCost", "ContractedCost"]) <> 1,
-            'the four costs are equal', null
-        ),
-        if(
-            "ChargeCategory" = 'Usage' and (
-                "PricingQuantity" is null or "PricingUnit" is null or "ConsumedQuantity" is null
-                or "ConsumedUnit" is null or "ListUnitPrice" is null or "SkuId" is null or "SkuPriceId" is null
+    select
+        unnest(list_filter([
+            if(
+                "BilledCost" is null
+                or "BillingAccountId" is null
+                or "BillingCurrency" is null
+                or "ChargeCategory" is null
+                or "ServiceName" is null or "ServiceCategory" is null or "ServiceProviderName" is null
+                or "InvoiceIssuerName" is null or "ChargeDescription" is null or "x_Team" is null,
+                'mandatory columns are set', null
             ),
-            'usage has a quantity, a unit, a price and a SKU', null
-        ),
-        if("ListUnitPrice" < 0, 'unit prices are not negative', null),
-        if(
-            abs("ListCost" - priced("PricingQuantity", "ListUnitPrice")) > 1e-9 * greatest(abs("ListCost"), 1),
-            'cost is price times quantity', null
-        ),
-        if(
-            "ChargePeriodEnd" <= "ChargePeriodStart" or "BillingPeriodEnd" <= "BillingPeriodStart",
-            'periods end after they start', null
-        ),
-        if(
-            "AllocatedResourceId" is not null and "AllocatedMethodId" is null, 'a share names its method', null
-        )
-    ], lambda broken: broken is not null)) as rule
+            if(
+                "ChargeCategory" not in ('Usage', 'Purchase', 'Tax', 'Credit', 'Adjustment')
+                or "ChargeFrequency" not in ('One-Time', 'Recurring', 'Usage-Based')
+                or "PricingCategory" not in ('Standard', 'Dynamic', 'Committed', 'Other'),
+                'enumerations hold allowed values', null
+            ),
+            if(
+                list_unique(["BilledCost", "EffectiveCost", "ListCost", "ContractedCost"]) <> 1,
+                'the four costs are equal', null
+            ),
+            if(
+                "ChargeCategory" = 'Usage' and (
+                    "PricingQuantity" is null or "PricingUnit" is null or "ConsumedQuantity" is null
+                    or "ConsumedUnit" is null or "ListUnitPrice" is null or "SkuId" is null or "SkuPriceId" is null
+                ),
+                'usage has a quantity, a unit, a price and a SKU', null
+            ),
+            if("ListUnitPrice" < 0, 'unit prices are not negative', null),
+            if(
+                abs("ListCost" - priced("PricingQuantity", "ListUnitPrice")) > 1e-9 * greatest(abs("ListCost"), 1),
+                'cost is price times quantity', null
+            ),
+            if(
+                "ChargePeriodEnd" <= "ChargePeriodStart" or "BillingPeriodEnd" <= "BillingPeriodStart",
+                'periods end after they start', null
+            ),
+            if(
+                "AllocatedResourceId" is not null and "AllocatedMethodId" is null, 'a share names its method', null
+            )
+        ], lambda broken: broken is not null)) as rule
     from focus
 ),
 
@@ -60,4 +64,8 @@ broken as (
     having min(ratio) < 0 or abs(sum(ratio) - 1) > 1e-9
 )
 
-select rule, count(*) as broken_rows from broken group by rule
+select
+    rule,
+    count(*) as broken_rows
+from broken
+group by rule

@@ -1,18 +1,32 @@
 -- Promise: nothing is lost or invented. One row for each place where two totals that must agree do not.
 with spend as (
-    select day, sum(external_cost) as cost from token_use group by day
+    select
+        day,
+        sum(external_cost) as cost
+    from token_use
+    group by day
 ),
 
 owed as (
-    select book_cost.day, book_cost.cost + coalesce(spend.cost, 0) as cost
+    select
+        book_cost.day,
+        book_cost.cost + coalesce(spend.cost, 0) as cost
     from book_cost
     left join spend on book_cost.day = spend.day
 ),
 
 totals as (
-    select day, 'the ledger' as subject, cost from ledger
+    select
+        day,
+        'the ledger' as subject,
+        cost
+    from ledger
     union all
-    select day, 'team_cost' as subject, total_cost as cost from team_cost
+    select
+        day,
+        'team_cost' as subject,
+        total_cost as cost
+    from team_cost
     union all
     select
         day,
@@ -21,7 +35,11 @@ totals as (
         + adjustment_cost + correction_cost as cost
     from namespace_cost
     union all
-    select cast("ChargePeriodStart" as date) as day, 'focus' as subject, "EffectiveCost" as cost from focus
+    select
+        cast("ChargePeriodStart" as date) as day,
+        'focus' as subject,
+        "EffectiveCost" as cost
+    from focus
 ),
 
 subjects as (
@@ -29,12 +47,21 @@ subjects as (
 ),
 
 found as (
-    select day, subject, sum(cost) as cost from totals group by all
+    select
+        day,
+        subject,
+        sum(cost) as cost
+    from totals
+    group by all
 ),
 
 -- Unit prices keep 12 places, which moves a day by far less than a hundredth of a cent.
 days as (
-    select owed.day, subjects.subject, owed.cost as expected, coalesce(found.cost, 0) as actual
+    select
+        owed.day,
+        subjects.subject,
+        owed.cost as expected,
+        coalesce(found.cost, 0) as actual
     from owed
     cross join subjects
     left join found on owed.day = found.day and subjects.subject = found.subject
@@ -42,7 +69,13 @@ days as (
 ),
 
 shares as (
-    select day, cluster, node, resource, sum(cost) as cost, min(quantity) as least_quantity
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        sum(cost) as cost,
+        min(quantity) as least_quantity
     from ledger
     where node is not null
     group by all

@@ -5,7 +5,8 @@ select
     coalesce(bool_or(series.kind = 'utilisation'), false) as has_utilisation,
     coalesce(bool_or(series.kind in ('joules', 'watts')), false) as has_energy,
     coalesce(bool_or(series.kind = 'request'), false) as has_requests,
-    coalesce(bool_or(regexp_matches(series.metric, '^DCGM.*_(RATIO|JOULES_TOTAL|WATTS|BYTES)$')), false) as has_new_names,
+    coalesce(bool_or(regexp_matches(series.metric, '^DCGM.*_(RATIO|JOULES_TOTAL|WATTS|BYTES)$')), false)
+        as has_new_names,
     coalesce(bool_or(label_value(series.labels, 'exported_pod') is not null), false) as has_exported_labels,
     count(gpu_series.pod) > 0 as names_pods,
     count(distinct gpu_series.card) as cards,

@@ -14,12 +14,26 @@ with sizes as (
 ),
 
 busy as (
-    select distinct cluster, node, true as has_workloads from container where is_pod and node is not null
+    select distinct
+        cluster,
+        node,
+        true as has_workloads
+    from container
+    where is_pod and node is not null
 ),
 
 booked as (
-    select book_node.cluster, book_node.node, book_node.node_class, book_node.gpus, book_node.cpu_cores, book_node.ram_gib,
-        (select sum(node_price.cost) from node_price where node_price.cluster = book_node.cluster and node_price.node = book_node.node) as cost
+    select
+        book_node.cluster,
+        book_node.node,
+        book_node.node_class,
+        book_node.gpus,
+        book_node.cpu_cores,
+        book_node.ram_gib,
+        (
+            select sum(node_price.cost) from node_price
+            where node_price.cluster = book_node.cluster and node_price.node = book_node.node
+        ) as cost
     from book_node
     where book_node.is_in_service and book_node.storage_gib is null
 )

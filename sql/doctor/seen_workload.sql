@@ -1,11 +1,23 @@
 -- Every workload with its team, model and cost. The cost is null on nodes that the price book lacks.
 with costs as (
-    select cluster, namespace, workload, team, sum(cost) as cost, bool_or(resource = 'gpu') as has_gpus
+    select
+        cluster,
+        namespace,
+        workload,
+        team,
+        sum(cost) as cost,
+        bool_or(resource = 'gpu') as has_gpus
     from holding
     group by all
 )
 
-select cluster, namespace, workload, team, min(pod_owner.model) as model, min(costs.cost) as cost,
+select
+    cluster,
+    namespace,
+    workload,
+    team,
+    min(pod_owner.model) as model,
+    min(costs.cost) as cost,
     coalesce(bool_or(costs.has_gpus), false) as has_gpus
 from pod_owner
 left join costs using (cluster, namespace, workload, team)

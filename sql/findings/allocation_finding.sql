@@ -14,23 +14,35 @@ with gaps as (
 
 -- OpenCost rounds to 5 places, so a full node can look a hair over.
 excess as (
-    select cluster, node, resource, count(*) as hours, exact_sum(claimed_hours - capacity) as excess_hours
+    select
+        cluster,
+        node,
+        resource,
+        count(*) as hours,
+        exact_sum(claimed_hours - capacity) as excess_hours
     from resource_hour
     where claimed_hours > capacity * 1.0001
     group by all
 ),
 
 unpriced as (
-    select claim.cluster, claim.node, claim.resource, exact_sum(claim.hours) as hours
+    select
+        claim.cluster,
+        claim.node,
+        claim.resource,
+        exact_sum(claim.hours) as hours
     from claim
     semi join node_resource using (cluster, node)
-    anti join node_resource using (cluster, node, resource)
+    anti join node_price using (cluster, node, resource)
     group by all
 ),
 
 -- Builds before April 2025 lose five minutes of every hour on Prometheus 3.
 short_hours as (
-    select cluster, hour_ms, max(running_hours) as longest
+    select
+        cluster,
+        hour_ms,
+        max(running_hours) as longest
     from container
     where is_pod
     group by all
@@ -43,7 +55,9 @@ select
     case code
         when 'cluster_not_read' then 'The cluster has nodes in service outside its from and until.'
         when 'opencost_gap' then format('OpenCost returned no container in {} of 24 hours.', hours)
-        when 'node_unobserved' then format('OpenCost missed the node in {} of 24 hours while its GPUs were in use.', hours)
+        when
+            'node_unobserved'
+            then format('OpenCost missed the node in {} of 24 hours while its GPUs were in use.', hours)
         else format('Prometheus could not say who held its shared GPUs in {} of 24 hours.', hours)
     end || ' That capacity is booked to __unobserved__.' as message,
     amount
@@ -79,8 +93,12 @@ union all
 select
     'short_hours' as code,
     short_hours.cluster as subject,
-    format('No container ran longer than 55 minutes in {} of 24 hours. The rest is counted as idle.', count(*)) as message,
-    (select exact_sum(holding.cost) from holding where holding.cluster = short_hours.cluster)
+    format('No container ran longer than 55 minutes in {} of 24 hours. The rest is counted as idle.', count(*))
+        as message,
+    (
+        select exact_sum(holding.cost) from holding
+        where holding.cluster = short_hours.cluster
+    )
     * exact_sum(1 / short_hours.longest - 1) / 24 as amount
 from short_hours
 group by short_hours.cluster

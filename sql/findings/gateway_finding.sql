@@ -12,9 +12,17 @@ with unmapped as (
 ),
 
 unlisted as (
-    select named_team, exact(cost) as cost from holding where team <> named_team
+    select
+        named_team,
+        exact(cost) as cost
+    from holding
+    where team <> named_team
     union all
-    select named_team, null as cost from counted_request where team <> named_team
+    select
+        named_team,
+        null as cost
+    from counted_request
+    where team <> named_team
 )
 
 select
@@ -24,7 +32,10 @@ select
 from gateway_source
 where not is_present
 union all by name
-select 'gateway_quiet' as code, gateway as subject, 'The log covers the day and holds no counted request.' as message
+select
+    'gateway_quiet' as code,
+    gateway as subject,
+    'The log covers the day and holds no counted request.' as message
 from gateway_source
 anti join counted_request using (gateway)
 where is_present
@@ -60,7 +71,8 @@ union all by name
 select
     'external_spend_missing' as code,
     model as subject,
-    format('The gateway logged no spend for {} tokens, so their cost is unknown.', sum(input_tokens + output_tokens)) as message
+    format('The gateway logged no spend for {} tokens, so their cost is unknown.', sum(input_tokens + output_tokens))
+        as message
 from token_use
 where lacks_price and input_tokens + output_tokens > 0
 group by model

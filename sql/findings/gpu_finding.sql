@@ -14,7 +14,9 @@ with gpu_held as (
 ),
 
 impossible as (
-    select series_id, count(*) as samples
+    select
+        series_id,
+        count(*) as samples
     from gpu_reading
     semi join day_hour using (hour_ms)
     where not is_possible
@@ -22,7 +24,10 @@ impossible as (
 ),
 
 unattributed as (
-    select cluster, node, exact_sum(node_activity.busy_card_hours - resource_hour.held_hours) as hours
+    select
+        cluster,
+        node,
+        exact_sum(node_activity.busy_card_hours - resource_hour.held_hours) as hours
     from node_activity
     inner join resource_hour using (cluster, node, hour_ms)
     inner join node_sharing using (cluster, node, hour_ms)
@@ -33,8 +38,16 @@ unattributed as (
     group by cluster, node
 ),
 
+unlabelled as (
+    select * from node_sharing
+    where not is_known
+),
+
 mixed_a100 as (
-    select cluster, node from gpu_series
+    select
+        cluster,
+        node
+    from gpu_series
     where is_mig and gpu_model like '%A100%'
     group by cluster, node, card
     having count(distinct fraction) > 1
@@ -43,7 +56,11 @@ mixed_a100 as (
 select
     'gpu_unmeasured' as code,
     cluster || '/' || node as subject,
-    printf('%.1f of %.1f held GPU-hours have no readings. They are charged, and count as neither used nor unused.', unmeasured_hours, hours) as message,
+    printf(
+        '%.1f of %.1f held GPU-hours have no readings. They are charged, and count as neither used nor unused.',
+        unmeasured_hours,
+        hours
+    ) as message,
     unmeasured_cost as amount
 from gpu_held
 -- A pod's first seconds always pass before its first scrape.
@@ -55,7 +72,7 @@ select
     'The node is missing from /assets all day, so its GPUs were taken as whole cards.' as message,
     cost as amount
 from gpu_held
-where (cluster, node) in (select (node_sharing.cluster, node_sharing.node) from node_sharing where not node_sharing.is_known)
+semi join unlabelled using (cluster, node)
 union all
 select
     'impossible_readings' as code,
@@ -69,7 +86,9 @@ union all
 select
     'gpu_node_unknown' as code,
     cluster as subject,
-    format('{} cards are on no known node. One has the host label {}.', count(distinct card), coalesce(min(host), '(none)')) as message,
+    format(
+        '{} cards are on no known node. One has the host label {}.', count(distinct card), coalesce(min(host), '(none)')
+    ) as message,
     null as amount
 from gpu_series
 where node is null
@@ -87,7 +106,9 @@ union all
 select
     'gpu_use_unattributed' as code,
     cluster || '/' || node as subject,
-    printf('Cards were busy for %.1f GPU-hours more than pods held. That time is counted as idle.', unattributed.hours) as message,
+    printf(
+        'Cards were busy for %.1f GPU-hours more than pods held. That time is counted as idle.', unattributed.hours
+    ) as message,
     unattributed.hours * node_price.unit_price as amount
 from unattributed
 inner join node_price using (cluster, node)

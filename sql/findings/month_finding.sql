@@ -1,4 +1,5 @@
--- What shows only over the month: cost that could not pass to those it was meant for. One row per day, code and subject.
+-- What shows only over the month: cost that could not pass to those it was meant for.
+-- One row per day, code and subject.
 select
     serving_day.day,
     if(serving_day.is_logged, 'model_without_tokens', 'serving_cost_unlogged') as code,
@@ -6,7 +7,7 @@ select
     if(
         serving_day.is_logged,
         'The model held pods and has no tokens this month. Its cost stays with its owners.',
-        'Gateway logs are missing, so the serving cost of the day stays with its owners and overstates the cost per token.'
+        'Gateway logs are missing. The serving cost of the day stays with its owners, and overstates cost per token.'
     ) as message,
     sum(serving_day.cost) as amount
 from serving_day
@@ -18,7 +19,8 @@ select
     day,
     'model_without_pods' as code,
     model as subject,
-    format('{} tokens have no cost, because no pod served the model this month.', sum(input_tokens + output_tokens)) as message,
+    format('{} tokens have no cost, because no pod served the model this month.', sum(input_tokens + output_tokens))
+        as message,
     null as amount
 from hosted_use
 anti join model_rate on hosted_use.host_model = model_rate.model
@@ -28,7 +30,8 @@ select
     day,
     'gateway_bypassed' as code,
     model as subject,
-    format('The engine served {} tokens that no gateway logged. They are charged to __unowned__.', sum(tokens)) as message,
+    format('The engine served {} tokens that no gateway logged. They are charged to __unowned__.', sum(tokens))
+        as message,
     sum(cost) as amount
 from token_charge
 where is_estimated

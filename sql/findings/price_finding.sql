@@ -19,7 +19,8 @@ union all
 select
     'energy_not_measured' as code,
     book_node.cluster || '/' || book_node.node as subject,
-    printf('%.1f card-hours have no energy readings and are priced at rated power.', node_cost.rated_card_hours) as message,
+    printf('%.1f card-hours have no energy readings and are priced at rated power.', node_cost.rated_card_hours)
+        as message,
     node_cost.energy_cost / node_cost.energy_kwh
     * node_cost.rated_card_hours * (book_node.power_kw - book_node.host_power_kw) / book_node.gpus as amount
 from node_cost

@@ -1,22 +1,36 @@
 -- How busy each device was, as stretches of time cut at hour ends. Copies merge into one timeline per device.
 -- Activity is in millionths, so that its sums are exact.
 with engine as (
-    select device_id, at_ms, max(reading) as reading, max(series_id) as series_id
+    select
+        device_id,
+        at_ms,
+        max(reading) as reading,
+        max(series_id) as series_id
     from gpu_reading
     where kind = 'engine' and is_possible
     group by device_id, at_ms
 ),
 
 engine_cover as (
-    select engine.device_id, engine.at_ms, engine.at_ms + reading_life.life_ms as until_ms
+    select
+        engine.device_id,
+        engine.at_ms,
+        engine.at_ms + reading_life.life_ms as until_ms
     from engine
     inner join reading_life on engine.series_id = reading_life.series_id
-    where engine.device_id in (select gpu_series_hour.device_id from gpu_series_hour where kind = 'utilisation')
+    where engine.device_id in (
+        select gpu_series_hour.device_id from gpu_series_hour
+        where kind = 'utilisation'
+    )
 ),
 
 -- GPU_UTIL counts only while no reading of engine activity lasts.
 stand_in as (
-    select gpu_reading.device_id, gpu_reading.at_ms, max(gpu_reading.reading) as reading, max(gpu_reading.series_id) as series_id
+    select
+        gpu_reading.device_id,
+        gpu_reading.at_ms,
+        max(gpu_reading.reading) as reading,
+        max(gpu_reading.series_id) as series_id
     from gpu_reading
     asof left join engine_cover
         on gpu_reading.device_id = engine_cover.device_id and gpu_reading.at_ms >= engine_cover.at_ms
@@ -46,7 +60,10 @@ spans as (
 ),
 
 by_hour as (
-    select *, unnest(range(hour_of(at_ms), until_ms, 3600000)) as hour_ms from spans
+    select
+        *,
+        unnest(range(hour_of(at_ms), until_ms, 3600000)) as hour_ms
+    from spans
 )
 
 select

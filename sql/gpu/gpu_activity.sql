@@ -63,6 +63,11 @@ held as (
     group by all
 )
 
-select held.*, gauges.mean_memory_gib, gauges.peak_memory_gib, gauges.tensor_activity, gauges.dram_activity
+select
+    held.*,
+    gauges.mean_memory_gib,
+    gauges.peak_memory_gib,
+    gauges.tensor_activity,
+    gauges.dram_activity
 from held
 left join gauges using (cluster, node, namespace, workload, team)

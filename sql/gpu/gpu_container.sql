@@ -7,7 +7,9 @@ with uncounted as (
                 gpu_request.resource = 'nvidia_com_gpu_shared',
                 node_sharing.card_replicas,
                 greatest(coalesce(node_sharing.class_replicas, try_cast(
-                    node_label(node_sharing.labels, replace(gpu_request.resource, '_shared', '') || '_replicas') as integer
+                    node_label(
+                        node_sharing.labels, replace(gpu_request.resource, '_shared', '') || '_replicas'
+                    ) as integer
                 )), 1)
             )
         ) as cards

@@ -16,5 +16,12 @@ with samples as not materialized (
     inner join gpu_series_hour using (series_id, hour_ms)
 )
 
-select series_id, kind, device_id, hour_ms, at_ms, reading, reading between 0 and most as is_possible
+select
+    series_id,
+    kind,
+    device_id,
+    hour_ms,
+    at_ms,
+    reading,
+    reading between 0 and most as is_possible
 from samples

@@ -42,7 +42,9 @@ clues as (
 ),
 
 located as (
-    select clues.series_id, arg_min(node_alias.node, clues.preference) as node
+    select
+        clues.series_id,
+        arg_min(node_alias.node, clues.preference) as node
     from clues
     inner join node_alias on clues.cluster = node_alias.cluster and clues.alias = node_alias.alias
     group by clues.series_id

@@ -11,7 +11,11 @@ with offered as (
     inner join gpu_series on series_hour.series_id = gpu_series.series_id
 )
 
-select series_id, kind, device_id, hour_ms
+select
+    series_id,
+    kind,
+    device_id,
+    hour_ms
 from offered
 qualify
     -- Older exporters add a row for a partitioned card, and GPU_UTIL means nothing under MIG.

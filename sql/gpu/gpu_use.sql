@@ -31,17 +31,32 @@ drawn_by_series as (
 
 -- A MIG instance bears its slices' share of the card's energy.
 drawn as (
-    select container_id, nullif(exact_sum(ms_to_hours(milliwatt_ms) / 1e6 * fraction), 0) as energy_kwh
+    select
+        container_id,
+        nullif(exact_sum(ms_to_hours(milliwatt_ms) / 1e6 * fraction), 0) as energy_kwh
     from drawn_by_series
     group by container_id
 ),
 
 node_drawn as (
-    select cluster, node, hour_ms, nullif(exact_sum(energy_kwh), 0) as energy_kwh from card_energy group by all
+    select
+        cluster,
+        node,
+        hour_ms,
+        nullif(exact_sum(energy_kwh), 0) as energy_kwh
+    from card_energy
+    group by all
 ),
 
 node_held as (
-    select cluster, node, hour_ms, exact_sum(card_hours) as card_hours from gpu_container where is_time_sliced group by all
+    select
+        cluster,
+        node,
+        hour_ms,
+        exact_sum(card_hours) as card_hours
+    from gpu_container
+    where is_time_sliced
+    group by all
 ),
 
 -- The holders of a time-sliced node cannot be told apart, so each gets the node's shares.
@@ -51,7 +66,9 @@ sliced as (
         node,
         hour_ms,
         least(coalesce(node_activity.read_card_hours, 0) / node_sharing.gpus, 1) as measured_share,
-        least(coalesce(node_activity.busy_card_hours, 0) / least(node_held.card_hours, node_sharing.gpus), measured_share)
+        least(
+            coalesce(node_activity.busy_card_hours, 0) / least(node_held.card_hours, node_sharing.gpus), measured_share
+        )
             as used_share,
         node_drawn.energy_kwh / greatest(node_held.card_hours, node_sharing.gpus) as kwh_per_card_hour
     from node_held

@@ -1,8 +1,16 @@
 -- Names by which a series may point at a node: its own, its short name, or a pod on it. One row per certain name.
 with nodes as (
-    select cluster, node from book_node where is_in_service
+    select
+        cluster,
+        node
+    from book_node
+    where is_in_service
     union
-    select cluster, node from container where node is not null
+    select
+        cluster,
+        node
+    from container
+    where node is not null
 ),
 
 exporters as (
@@ -15,16 +23,35 @@ exporters as (
 ),
 
 aliases as (
-    select cluster, node, node as alias from nodes
+    select
+        cluster,
+        node,
+        node as alias
+    from nodes
     union
-    select cluster, node, split_part(node, '.', 1) as alias from nodes
+    select
+        cluster,
+        node,
+        split_part(node, '.', 1) as alias
+    from nodes
     union
-    select cluster, node, alias from exporters
+    select
+        cluster,
+        node,
+        alias
+    from exporters
     union
-    select cluster, node, pod as alias from container
+    select
+        cluster,
+        node,
+        pod as alias
+    from container
 )
 
-select cluster, alias, min(node) as node
+select
+    cluster,
+    alias,
+    min(node) as node
 from aliases
 where node is not null and alias is not null
 group by cluster, alias

@@ -1,7 +1,13 @@
 -- How a GPU node shares its cards. One row per node and hour.
 -- From the class's `sharing`, else the node's labels in that hour, else in its nearest hour, else whole cards.
 with seen as (
-    select cluster, name as node, epoch_ms(hour) as hour_ms, labels from stored_asset where kind = 'Node'
+    select
+        cluster,
+        name as node,
+        epoch_ms(hour) as hour_ms,
+        labels
+    from stored_asset
+    where kind = 'Node'
 ),
 
 nearest as (
@@ -17,11 +23,19 @@ nearest as (
 ),
 
 plain_requests as (
-    select distinct cluster, node from container where gpu_hours > 0
+    select distinct
+        cluster,
+        node
+    from container
+    where gpu_hours > 0
 ),
 
 renamed_requests as (
-    select distinct cluster, node from container where is_gpu_shared and gpu_hours = 0
+    select distinct
+        cluster,
+        node
+    from container
+    where is_gpu_shared and gpu_hours = 0
 ),
 
 modes as (
@@ -57,7 +71,8 @@ select
     modes.card_replicas,
     card_fraction(modes.profile, modes.card_model) / modes.card_replicas as cards_per_gpu,
     modes.card_replicas > 1
-    or coalesce(regexp_matches(modes.labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'), false) as is_time_sliced,
+    or coalesce(regexp_matches(modes.labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'), false)
+        as is_time_sliced,
     -- OpenCost counts neither MIG profiles nor nvidia.com/gpu.shared, so only Prometheus knows their holders.
     modes.is_mixed
     or renamed_requests.node is not null

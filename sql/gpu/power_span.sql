@@ -1,6 +1,11 @@
 -- What each device's card drew, as stretches of time cut at hour ends: from counter steps, else from power readings.
 with instants as (
-    select device_id, at_ms, bool_and(kind = 'joules') as is_counter, max(reading) as reading, max(series_id) as series_id
+    select
+        device_id,
+        at_ms,
+        bool_and(kind = 'joules') as is_counter,
+        max(reading) as reading,
+        max(series_id) as series_id
     from gpu_reading
     where kind in ('joules', 'watts') and is_possible
     group by device_id, at_ms
@@ -37,7 +42,10 @@ spans as (
 ),
 
 by_hour as (
-    select *, unnest(range(hour_of(at_ms), until_ms, 3600000)) as hour_ms from spans
+    select
+        *,
+        unnest(range(hour_of(at_ms), until_ms, 3600000)) as hour_ms
+    from spans
 )
 
 select

@@ -80,12 +80,17 @@ queues as (
 
 -- A flavor does not say which nodes it ran on, so borrowing is valued at the cluster's mean price.
 mean_price as (
-    select cluster, as_price(sum(cost) / sum(capacity_hours)) as unit_price
+    select
+        cluster,
+        as_price(sum(cost) / sum(capacity_hours)) as unit_price
     from node_price
     where resource = 'gpu'
     group by cluster
 )
 
-select queues.*, mean_price.unit_price, priced(queues.borrowed_gpu_hours, mean_price.unit_price) as borrowed_cost
+select
+    queues.*,
+    mean_price.unit_price,
+    priced(queues.borrowed_gpu_hours, mean_price.unit_price) as borrowed_cost
 from queues
 left join mean_price on queues.cluster = mean_price.cluster

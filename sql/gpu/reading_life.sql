@@ -1,23 +1,39 @@
 -- The longest that one reading lasts: two scrape intervals, an interval being the median gap within a series.
 -- One row per series that is integrated over time.
 with chunks as not materialized (
-    select series_id, times_ms from series_hour
+    select
+        series_id,
+        times_ms
+    from series_hour
     where kind in ('engine', 'utilisation', 'watts', 'nominal_quota', 'quota_used')
 ),
 
 chunk_ends as (
-    select series_id, times_ms[1] as first_ms, times_ms[-1] as last_ms from chunks
+    select
+        series_id,
+        times_ms[1] as first_ms,
+        times_ms[-1] as last_ms
+    from chunks
 ),
 
 gaps as (
-    select series_id, unnest(times_ms[2:]) - unnest(times_ms[:-2]) as gap_ms from chunks
+    select
+        series_id,
+        unnest(times_ms[2:]) - unnest(times_ms[:-2]) as gap_ms
+    from chunks
     union all
-    select series_id, first_ms - lag(last_ms) over (partition by series_id order by first_ms, last_ms) as gap_ms
+    select
+        series_id,
+        first_ms - lag(last_ms) over (partition by series_id order by first_ms, last_ms) as gap_ms
     from chunk_ends
 ),
 
 intervals as (
-    select series_id, median(gap_ms) filter (where gap_ms > 0) as interval_ms from gaps group by series_id
+    select
+        series_id,
+        median(gap_ms) filter (where gap_ms > 0) as interval_ms
+    from gaps
+    group by series_id
 )
 
 -- A series of one sample has no gap of its own.

@@ -26,7 +26,11 @@ with known (metric, kind, scale) as (
 ),
 
 stored as (
-    select distinct cluster, metric, labels from stored_sample
+    select distinct
+        cluster,
+        metric,
+        labels
+    from stored_sample
 )
 
 select

@@ -16,7 +16,11 @@ with parsed as (
 ),
 
 flat as (
-    select file, line, unnest(fields) from parsed
+    select
+        file,
+        line,
+        unnest(fields)  -- noqa: AL03
+    from parsed
 ),
 
 with_metadata as (

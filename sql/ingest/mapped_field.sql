@@ -1,6 +1,10 @@
 -- Streamed: the fields of any other log, as text, found by the gateway's field mapping. One row per call.
 with extracted as (
-    select file, line, json_extract_string(record, getvariable('pointers')) as found from log_call
+    select
+        file,
+        line,
+        json_extract_string(record, getvariable('pointers')) as found
+    from log_call
 )
 
 select
@@ -11,7 +15,8 @@ select
     mapped(found, 'status') as status,
     mapped(found, 'cache_hit') as cache_hit,
     mapped(found, 'team_id') as team_id,
-    first_set([mapped(found, 'team_alias'), if(team_id is null, getvariable('default_team_alias'), null)]) as team_alias,
+    first_set([mapped(found, 'team_alias'), if(team_id is null, getvariable('default_team_alias'), null)])
+        as team_alias,
     mapped(found, 'tags') as tags,
     first_set([mapped(found, 'model'), getvariable('default_model')]) as model,
     mapped(found, 'model_id') as model_id,

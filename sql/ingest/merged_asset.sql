@@ -1,8 +1,14 @@
 -- Streamed: the nodes and disks to store. Of two readings of one asset and hour, the longer wins, then the newer.
 with both_fetches as (
-    select *, true as is_fresh from fetched_asset
+    select
+        *,
+        true as is_fresh
+    from fetched_asset
     union all by name
-    select *, false as is_fresh from held_asset
+    select
+        *,
+        false as is_fresh
+    from held_asset
 )
 
 select * from both_fetches

@@ -9,18 +9,31 @@ with fresh as (
 ),
 
 fresh_size as (
-    select hour, count(*) as containers, exact_sum(minutes) as minutes from fresh group by hour
+    select
+        hour,
+        count(*) as containers,
+        exact_sum(minutes) as minutes
+    from fresh
+    group by hour
 ),
 
 held_size as (
-    select hour, count(*) as containers, exact_sum(minutes) as minutes from held_container group by hour
+    select
+        hour,
+        count(*) as containers,
+        exact_sum(minutes) as minutes
+    from held_container
+    group by hour
 ),
 
 kept as (
     select held_size.hour
     from held_size
     left join fresh_size on held_size.hour = fresh_size.hour
-    where fresh_size.hour is null or fresh_size.containers < held_size.containers or fresh_size.minutes < held_size.minutes
+    where
+        fresh_size.hour is null
+        or fresh_size.containers < held_size.containers
+        or fresh_size.minutes < held_size.minutes
 )
 
 select held_container.* from held_container semi join kept on held_container.hour = kept.hour

@@ -1,11 +1,19 @@
 -- Streamed: the requests to store. One row per request id and start time; a new fetch updates and never removes.
 with fresh as not materialized (
-    select *, copy_time(started_at) as copy_ms from fetched_request
+    select
+        *,
+        copy_time(started_at) as copy_ms
+    from fetched_request
 ),
 
 -- Copies are few, so only they are sorted.
 repeated as (
-    select request_key, copy_ms from fresh group by request_key, copy_ms having count(*) > 1
+    select
+        request_key,
+        copy_ms
+    from fresh
+    group by request_key, copy_ms
+    having count(*) > 1
 ),
 
 best_copy as (
@@ -20,7 +28,10 @@ best_copy as (
 ),
 
 held as (
-    select *, copy_time(started_at) as copy_ms from held_request
+    select
+        *,
+        copy_time(started_at) as copy_ms
+    from held_request
 )
 
 select fresh.* from fresh anti join repeated using (request_key, copy_ms)

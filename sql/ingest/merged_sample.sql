@@ -1,28 +1,45 @@
 -- Streamed: the samples to store. A card's hour of a metric comes from the new fetch unless that has fewer samples.
 -- One row per series and hour, with its samples as lists.
 with fresh as (
-    select *, coalesce(label_value(labels, 'UUID'), '') as card from fetched_sample
+    select
+        *,
+        coalesce(label_value(labels, 'UUID'), '') as card
+    from fetched_sample
 ),
 
 held as (
-    select *, coalesce(label_value(labels, 'UUID'), '') as card from held_sample
+    select
+        *,
+        coalesce(label_value(labels, 'UUID'), '') as card
+    from held_sample
 ),
 
 held_size as (
-    select hour, metric, coalesce(label_value(labels, 'UUID'), '') as card, sum(len(times_ms)) as samples
+    select
+        hour,
+        metric,
+        coalesce(label_value(labels, 'UUID'), '') as card,
+        sum(len(times_ms)) as samples
     from held_sample
     group by all
 ),
 
 fresh_size as (
-    select hour, metric, coalesce(label_value(labels, 'UUID'), '') as card, sum(len(times_ms)) as samples
+    select
+        hour,
+        metric,
+        coalesce(label_value(labels, 'UUID'), '') as card,
+        sum(len(times_ms)) as samples
     from fetched_sample
     where (select count(*) from held_sample) > 0
     group by all
 ),
 
 kept as (
-    select hour, metric, card
+    select
+        hour,
+        metric,
+        card
     from held_size
     left join fresh_size using (hour, metric, card)
     where coalesce(fresh_size.samples, 0) < held_size.samples

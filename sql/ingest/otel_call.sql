@@ -1,6 +1,10 @@
 -- Streamed: one row per OTLP span that reports token usage, with its attributes as one flat object.
 with resources as (
-    select file, line, unnest(json_extract(record, '$.resourceSpans[*]')) as resource from plain_call
+    select
+        file,
+        line,
+        unnest(json_extract(record, '$.resourceSpans[*]')) as resource
+    from plain_call
 ),
 
 scopes as (
@@ -62,6 +66,9 @@ select
 from measured
 where tokens <> ''
 union all
-select file, line, null as record
+select
+    file,
+    line,
+    null as record
 from plain_call
 where record is null or not json_exists(record, '/resourceSpans')

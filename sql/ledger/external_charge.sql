@@ -27,5 +27,6 @@ select
     quantity,
     unit_price,
     -- FOCUS wants cost = price × quantity within a billionth. Only a nearly free model needs the product for that.
-    if(abs(spend - priced(quantity, unit_price)) < 5e-10 * greatest(spend, 1), spend, priced(quantity, unit_price)) as cost
+    if(abs(spend - priced(quantity, unit_price)) < 5e-10 * greatest(spend, 1), spend, priced(quantity, unit_price))
+        as cost
 from summed

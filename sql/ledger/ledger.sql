@@ -1,33 +1,94 @@
 -- Every charge and credit of the month. A move is a pair of rows, so the original stays visible.
 with entries as (
     select
-        day, 'Allocated' as kind, team, cluster, namespace, node, workload, resource, model, pool, unit, unit_price,
-        sum(hours) as quantity, sum(cost) as cost, bool_or(is_estimated) as is_estimated
+        day,
+        'Allocated' as kind,
+        team,
+        cluster,
+        namespace,
+        node,
+        workload,
+        resource,
+        model,
+        pool,
+        unit,
+        unit_price,
+        sum(hours) as quantity,
+        sum(cost) as cost,
+        bool_or(is_estimated) as is_estimated
     from holding
     group by all
     union all by name
-    select day, kind, team, cluster, node, resource, unit, unit_price, hours as quantity, cost
+    select
+        day,
+        kind,
+        team,
+        cluster,
+        node,
+        resource,
+        unit,
+        unit_price,
+        hours as quantity,
+        cost
     from spare_capacity
     union all by name
     select
-        day, 'SelfHostedTokens' as kind, team, cluster, namespace, resource, model, '1000000 Tokens' as unit,
-        unit_price, millions(tokens) as quantity, cost, is_estimated
+        day,
+        'SelfHostedTokens' as kind,
+        team,
+        cluster,
+        namespace,
+        resource,
+        model,
+        '1000000 Tokens' as unit,
+        unit_price,
+        millions(tokens) as quantity,
+        cost,
+        is_estimated
     from token_charge
     union all by name
-    select *, 'ExternalTokens' as kind, true as is_estimated from external_charge
+    select
+        *,
+        'ExternalTokens' as kind,
+        true as is_estimated
+    from external_charge
     union all by name
-    select *, 'ServingOffset' as kind from serving_offset where cost <> 0
+    select
+        *,
+        'ServingOffset' as kind
+    from serving_offset
+    where cost <> 0
     union all by name
-    select day, if(pool is null, 'IdleCharge', 'SharedCharge') as kind, team, cluster, resource, pool, cost
+    select
+        day,
+        if(pool is null, 'IdleCharge', 'SharedCharge') as kind,
+        team,
+        cluster,
+        resource,
+        pool,
+        cost
     from spread_charge
     where cost <> 0
     union all by name
-    select day, 'IdleCredit' as kind, '__idle__' as team, cluster, resource, -sum(cost) as cost
+    select
+        day,
+        'IdleCredit' as kind,
+        '__idle__' as team,
+        cluster,
+        resource,
+        -sum(cost) as cost
     from spread_charge
     where pool is null
     group by all
     union all by name
-    select day, 'SharedCredit' as kind, team, cluster, namespace, pool, -sum(cost) as cost
+    select
+        day,
+        'SharedCredit' as kind,
+        team,
+        cluster,
+        namespace,
+        pool,
+        -sum(cost) as cost
     from holding
     semi join spread_charge using (day, pool)
     group by all

@@ -1,13 +1,20 @@
 -- The month's cost of a million weighted tokens. One row per model that has pods; its adapters share the rate.
 -- It is monthly so that one request on a quiet Sunday does not carry that day's hardware.
 with costs as (
-    select model, sum(cost) as serving_cost, sum(cost) filter (where is_logged) as logged_cost
+    select
+        model,
+        sum(cost) as serving_cost,
+        sum(cost) filter (where is_logged) as logged_cost
     from serving_day
     group by model
 ),
 
 volumes as (
-    select host_model as model, sum(weighted_tokens) as weighted_tokens from hosted_use group by host_model
+    select
+        host_model as model,
+        sum(weighted_tokens) as weighted_tokens
+    from hosted_use
+    group by host_model
 )
 
 select

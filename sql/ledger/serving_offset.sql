@@ -1,7 +1,13 @@
 -- The credit that keeps a model's GPUs from being charged twice: each day's token charges go back to the owners of
 -- its pods, by their part of the month's serving cost. One row per day, model, team and namespace.
 with owners as (
-    select model, team, cluster, namespace, sum(cost) as cost, sum(if(is_logged, cost, 0)) as logged_cost
+    select
+        model,
+        team,
+        cluster,
+        namespace,
+        sum(cost) as cost,
+        sum(if(is_logged, cost, 0)) as logged_cost
     from serving_day
     group by all
 ),
@@ -29,7 +35,12 @@ running as (
 ),
 
 sold as (
-    select day, host_model as model, sum(cost) as cost from token_charge group by all
+    select
+        day,
+        host_model as model,
+        sum(cost) as cost
+    from token_charge
+    group by all
 )
 
 select

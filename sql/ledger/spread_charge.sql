@@ -1,6 +1,10 @@
 -- Each team's part of each amount that policy moves. One row per amount and team; none where nobody can take it.
 with pools as (
-    select distinct day, pool, split from pool_term
+    select distinct
+        day,
+        pool,
+        split
+    from pool_term
 ),
 
 rules as (
@@ -15,7 +19,11 @@ rules as (
 ),
 
 bases as (
-    select rules.source_id, rules.split, team_base.team, sum(team_base.base) as base
+    select
+        rules.source_id,
+        rules.split,
+        team_base.team,
+        sum(team_base.base) as base
     from rules
     cross join team_base
     where
@@ -26,13 +34,31 @@ bases as (
 ),
 
 weights as (
-    select source_id, team, base as weight from bases where split = 'proportional'
+    select
+        source_id,
+        team,
+        base as weight
+    from bases
+    where split = 'proportional'
     union all
-    select source_id, team, 1 as weight from bases where split = 'even' and team <> '__unowned__'
+    select
+        source_id,
+        team,
+        1 as weight
+    from bases
+    where split = 'even' and team <> '__unowned__'
     union all
-    select source_id, idle_owner as team, 1 as weight from rules where split = 'owner'
+    select
+        source_id,
+        idle_owner as team,
+        1 as weight
+    from rules
+    where split = 'owner'
     union all
-    select rules.source_id, pool_term.team, pool_term.share as weight
+    select
+        rules.source_id,
+        pool_term.team,
+        pool_term.share as weight
     from rules
     inner join pool_term using (day, pool)
     where pool_term.share > 0

@@ -1,6 +1,9 @@
 -- The amounts that policy moves. One row per day and shared pool, and per day and scope of idle capacity.
 with sources as (
-    select holding.day, holding.pool, sum(holding.cost) as cost
+    select
+        holding.day,
+        holding.pool,
+        sum(holding.cost) as cost
     from holding
     where holding.pool is not null
     group by all
@@ -16,6 +19,8 @@ with sources as (
     group by all
 )
 
-select row_number() over (order by day, pool, cluster, resource) as source_id, *
+select
+    row_number() over (order by day, pool, cluster, resource) as source_id,
+    *
 from sources
 where cost <> 0

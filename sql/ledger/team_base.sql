@@ -1,13 +1,26 @@
 -- What spreads are proportional to: direct cost outside shared pools, plus self-hosted tokens and serving offsets.
 -- One row per team, cluster and resource. Tokens count where their model's pods ran.
 with token_flows as (
-    select team, host_model as model, cost from token_charge
+    select
+        team,
+        host_model as model,
+        cost
+    from token_charge
     union all
-    select team, model, cost from serving_offset
+    select
+        team,
+        model,
+        cost
+    from serving_offset
 ),
 
 by_model as (
-    select team, model, sum(cost) as cost from token_flows group by team, model
+    select
+        team,
+        model,
+        sum(cost) as cost
+    from token_flows
+    group by team, model
 ),
 
 model_mix as (
@@ -23,9 +36,19 @@ model_mix as (
 ),
 
 parts as (
-    select team, cluster, resource, cost from holding where pool is null
+    select
+        team,
+        cluster,
+        resource,
+        cost
+    from holding
+    where pool is null
     union all
-    select by_model.team, model_mix.cluster, model_mix.resource, as_money(by_model.cost * model_mix.share) as cost
+    select
+        by_model.team,
+        model_mix.cluster,
+        model_mix.resource,
+        as_money(by_model.cost * model_mix.share) as cost
     from by_model
     inner join model_mix on by_model.model = model_mix.model
 )

@@ -18,10 +18,23 @@ with metered as (
 ),
 
 summed as (
-    select day, model, host_model, team, cluster, namespace, is_estimated, resource, unit_price, sum(tokens) as tokens
+    select
+        day,
+        model,
+        host_model,
+        team,
+        cluster,
+        namespace,
+        is_estimated,
+        resource,
+        unit_price,
+        sum(tokens) as tokens
     from metered
     where tokens > 0 and unit_price is not null
     group by all
 )
 
-select *, priced(millions(tokens), unit_price) as cost from summed
+select
+    *,
+    priced(millions(tokens), unit_price) as cost
+from summed

@@ -1,6 +1,8 @@
 -- What a node costs for the day, part by part. One row per node in service.
 with yearly as (
-    select node_id, exact_sum(amount * exchange_rate) as opex_per_year
+    select
+        node_id,
+        exact_sum(amount * exchange_rate) as opex_per_year
     from book_amount
     where kind = 'opex'
     group by node_id

@@ -14,7 +14,10 @@ with weighed as (
 ),
 
 resources as (
-    select node_id, cluster, node,
+    select
+        node_id,
+        cluster,
+        node,
         unnest(['gpu', 'cpu', 'ram', 'storage']) as resource,
         unnest(['GPU-Hours', 'Core-Hours', 'GiB-Hours', 'GiB-Hours']) as unit,
         unnest([gpus, cpu_cores, ram_gib, storage_gib]) as capacity,
@@ -22,6 +25,13 @@ resources as (
     from weighed
 )
 
-select node_id, cluster, node, resource, unit, as_quantity(capacity) as capacity, share
+select
+    node_id,
+    cluster,
+    node,
+    resource,
+    unit,
+    as_quantity(capacity) as capacity,
+    share
 from resources
 where capacity > 0

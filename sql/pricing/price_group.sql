@@ -1,6 +1,8 @@
 -- Nodes whose price follows from the same figures, with those figures. One row per group; `finops price` shows them.
 with lines as (
-    select node_id, list(struct_pack(kind, line, amount, currency, exchange_rate) order by kind, line) as lines
+    select
+        node_id,
+        list(struct_pack(kind, line, amount, currency, exchange_rate) order by kind, line) as lines
     from book_amount
     group by node_id
 ),

@@ -2,11 +2,15 @@
 with found as (
     select * from day_finding
     union all by name
-    select month_finding.*, run_month.currency
+    select
+        month_finding.*,
+        run_month.currency
     from month_finding
     cross join run_month
 )
 
-select found.*, finding_code.severity
+select
+    found.*,
+    finding_code.severity
 from found
 left join finding_code on found.code = finding_code.code

@@ -33,7 +33,8 @@ described as (
         charges.unit_price is not null as is_priced,
         charges.unit = '1000000 Tokens' as is_tokens,
         nullif(charges.cluster, '__none__') as real_cluster,
-        if(charges.kind = 'ExternalTokens', coalesce(model_term.vendor, charges.model), run_month.organisation) as vendor,
+        if(charges.kind = 'ExternalTokens', coalesce(model_term.vendor, charges.model), run_month.organisation)
+            as vendor,
         if(is_priced, coalesce(node_price.node_class, charges.model) || '/' || charges.resource, null) as sku,
         case charges.resource
             when 'gpu' then 'GPU'
@@ -95,7 +96,8 @@ select
     organisation as "InvoiceIssuerName",
     cost as "ListCost",
     unit_price as "ListUnitPrice",
-    case when is_node or (is_priced and is_set_price) then 'Standard' when is_priced then 'Dynamic' end as "PricingCategory",
+    case when is_node or (is_priced and is_set_price) then 'Standard' when is_priced then 'Dynamic' end
+        as "PricingCategory",
     currency as "PricingCurrency",
     unit_price as "PricingCurrencyContractedUnitPrice",
     cost as "PricingCurrencyEffectiveCost",
@@ -106,7 +108,9 @@ select
     vendor as "PublisherName",
     site as "RegionId",
     site as "RegionName",
-    coalesce('cluster/' || cluster || '/node/' || node, 'model/' || model, 'pool/' || pool, 'cluster/' || cluster || '/idle')
+    coalesce(
+        'cluster/' || cluster || '/node/' || node, 'model/' || model, 'pool/' || pool, 'cluster/' || cluster || '/idle'
+    )
         as "ResourceId",
     coalesce(node, model, pool, 'idle') as "ResourceName",
     case

@@ -1,6 +1,16 @@
 -- Both kinds of idle, before any spreading. One row per day, node, resource, kind, team and namespace.
 select
-    day, cluster, node, resource, 'unallocated' as kind, team, namespace, unit, quantity as hours, cost, is_estimated
+    day,
+    cluster,
+    node,
+    resource,
+    'unallocated' as kind,
+    team,
+    namespace,
+    unit,
+    quantity as hours,
+    cost,
+    is_estimated
 from ledger
 where ledger.kind = 'Idle'
 union all

@@ -25,12 +25,14 @@ overhead as (
 latest_price as (
     select
         model_term.model,
-        coalesce(token_price.input_price, as_price(model_term.vendor_input_price * model_term.exchange_rate)) as input_price,
+        coalesce(token_price.input_price, as_price(model_term.vendor_input_price * model_term.exchange_rate))
+            as input_price,
         coalesce(
             token_price.cached_price,
             as_price(coalesce(model_term.vendor_cached_price, model_term.vendor_input_price) * model_term.exchange_rate)
         ) as cached_price,
-        coalesce(token_price.output_price, as_price(model_term.vendor_output_price * model_term.exchange_rate)) as output_price
+        coalesce(token_price.output_price, as_price(model_term.vendor_output_price * model_term.exchange_rate))
+            as output_price
     from model_term
     left join token_price using (day, model)
     qualify model_term.day = max(model_term.day) over (partition by model_term.model)

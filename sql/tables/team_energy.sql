@@ -1,5 +1,10 @@
 -- The GPU energy of each team's own pods. One row per day and team that held a GPU.
-select day, team, sum(hours) as gpu_hours, sum(energy_kwh) as energy_kwh, sum(co2_kg) as co2_kg
+select
+    day,
+    team,
+    sum(hours) as gpu_hours,
+    sum(energy_kwh) as energy_kwh,
+    sum(co2_kg) as co2_kg
 from holding
 where resource = 'gpu'
 group by day, team

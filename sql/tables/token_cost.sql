@@ -3,7 +3,10 @@ with uses as (
     select
         token_use.*,
         model_term.hosting,
-        coalesce(token_price.input_price is not null or (model_term.hosting = 'external' and not token_use.lacks_price), false)
+        coalesce(
+            token_price.input_price is not null or (model_term.hosting = 'external' and not token_use.lacks_price),
+            false
+        )
             as is_priced
     from token_use
     left join model_term using (day, model)
@@ -28,7 +31,12 @@ volumes as (
 ),
 
 charges as (
-    select day, model, team, sum(cost) as cost, bool_or(is_estimated) as is_estimated
+    select
+        day,
+        model,
+        team,
+        sum(cost) as cost,
+        bool_or(is_estimated) as is_estimated
     from ledger
     where kind in ('SelfHostedTokens', 'ExternalTokens')
     group by all

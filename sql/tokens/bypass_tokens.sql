@@ -23,6 +23,10 @@ surplus as (
     where (select bool_and(gateway_source.is_present) from gateway_source)
 )
 
-select model, more_input as input_tokens, least(more_cached, more_input) as cached_tokens, more_output as output_tokens
+select
+    model,
+    more_input as input_tokens,
+    least(more_cached, more_input) as cached_tokens,
+    more_output as output_tokens
 from surplus
 where more_input + more_output > 0

@@ -7,22 +7,30 @@ with counters as (
         selector.target as model,
         -- Labels that only say who scraped the counter do not make it another one.
         json_merge_patch(
-            series.labels, '{"prometheus_replica": null, "replica": null, "job": null, "service": null, "endpoint": null}'
+            series.labels,
+            '{"prometheus_replica": null, "replica": null, "job": null, "service": null, "endpoint": null}'
         ) as counter
     from series
     cross join selector
     inner join selector_term on selector.selector_id = selector_term.selector_id
     where selector.purpose = 'engine' and series.metric like 'vllm:%'
     group by series.series_id, series.kind, series.cluster, series.labels, selector.selector_id, selector.target
-    having bool_and(matches(
-        coalesce(exported_label(series.labels, selector_term.label_key), if(selector_term.label_key = 'cluster', series.cluster, null)),
-        selector_term.globs
-    ))
+    having
+        bool_and(matches(
+            coalesce(
+                exported_label(series.labels, selector_term.label_key),
+                if(selector_term.label_key = 'cluster', series.cluster, null)
+            ),
+            selector_term.globs
+        ))
     qualify selector.selector_id = min(selector.selector_id) over (partition by series.series_id)
 ),
 
 samples as (
-    select counters.*, unnest(series_hour.times_ms) as at_ms, unnest(series_hour.readings) as reading
+    select
+        counters.*,
+        unnest(series_hour.times_ms) as at_ms,
+        unnest(series_hour.readings) as reading
     from series_hour
     inner join counters on series_hour.series_id = counters.series_id
 ),
@@ -41,7 +49,10 @@ steps as (
 
 -- A counter that falls has restarted from zero.
 increases as (
-    select steps.model, steps.kind, if(tokens < tokens_before, tokens, tokens - tokens_before) as tokens
+    select
+        steps.model,
+        steps.kind,
+        if(tokens < tokens_before, tokens, tokens - tokens_before) as tokens
     from steps
     cross join run_day
     where steps.at_ms > epoch_ms(run_day.day) and steps.at_ms <= epoch_ms(run_day.day + 1)

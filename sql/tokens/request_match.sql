@@ -1,5 +1,7 @@
 -- The selectors of which every key matches a group of counted requests. One row per group and selector.
-select request_group.group_id, selector.*
+select
+    request_group.group_id,
+    selector.*
 from request_group
 cross join selector
 inner join selector_term on selector.selector_id = selector_term.selector_id

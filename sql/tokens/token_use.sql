@@ -9,7 +9,8 @@ with valued as (
             counted_request.spend,
             (
                 (counted_request.input_tokens - counted_request.cached_tokens) * model_entry.vendor_input_price
-                + counted_request.cached_tokens * coalesce(model_entry.vendor_cached_price, model_entry.vendor_input_price)
+                + counted_request.cached_tokens
+                * coalesce(model_entry.vendor_cached_price, model_entry.vendor_input_price)
                 + counted_request.output_tokens * model_entry.vendor_output_price
             ) / 1e6
         ) as external_cost
@@ -34,7 +35,12 @@ uses as (
     group by all
     union all by name
     select
-        *, '__unowned__' as team, '__none__' as cluster, '__none__' as namespace, false as lacks_price, 0 as requests
+        *,
+        '__unowned__' as team,
+        '__none__' as cluster,
+        '__none__' as namespace,
+        false as lacks_price,
+        0 as requests
     from bypass_tokens
 )
 

@@ -1,5 +1,7 @@
 -- External models that were used and whose currency has no rate on the day. Any row fails the day.
-select distinct model_entry.model, model_entry.currency
+select distinct
+    model_entry.model,
+    model_entry.currency
 from counted_request
 inner join model_entry on counted_request.model = model_entry.model
 where
