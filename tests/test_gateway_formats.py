@@ -148,6 +148,7 @@ SEMICOLONS = CLEAN.replace(",", ";").replace("; ux", ", ux")
         CLEAN.replace("2026-03-02 13:00:00", "02/03/2026 13:00").replace("2026-03-25 09", "25/03/2026 9"),
         CLEAN.replace("2026-03-02 13:00:00", "3/2/2026 1:00:00 PM").replace("2026-03-25", "3/25/2026"),
         CLEAN.replace("2026-03-02 13:00:00", "3 Mar 2026 00:30:00 +02:00"),
+        CLEAN.replace("2026-03-02 13:00:00", "46083.5416667"),
     ],
 )
 def test_csv_logs_as_people_save_them(estate, saved):
@@ -155,7 +156,7 @@ def test_csv_logs_as_people_save_them(estate, saved):
 
 
 def test_an_ambiguous_date_names_its_cell_and_the_setting(estate):
-    log = "when,tokens_in,tokens_out\n\n02/03/2026 13:00,5,1\n"
+    log = "when,tokens_in,tokens_out,team,cost\n\n02/03/2026 13:00,5,1,,\n"
     with pytest.raises(SourceError, match=r"line 3, column when: '02/03/2026' .* spreadsheets.date_order"):
         read(estate, log, format="custom", fields=MAPPING)
     estate.settings["spreadsheets"] = {"date_order": "dmy"}
@@ -164,7 +165,12 @@ def test_an_ambiguous_date_names_its_cell_and_the_setting(estate):
 
 def test_a_row_whose_cells_slipped_is_malformed(estate):
     with pytest.raises(SourceError, match=r"1 of 2 records .* gateway.log line 2"):
-        read(estate, CLEAN.replace("1.5", "1,5").replace("03-25", "03-02"), format="custom", fields=MAPPING)
+        read(estate, CLEAN.replace("1.5", "1,5"), format="custom", fields=MAPPING)
+
+
+def test_a_mapped_column_must_be_there(estate):
+    with pytest.raises(SourceError, match="a table with the columns when, tokens_in, tokens_out, team, cost"):
+        read(estate, CLEAN.replace("team", "squad"), format="custom", fields=MAPPING)
 
 
 def test_a_mapping_that_finds_no_tokens_is_reported(estate):

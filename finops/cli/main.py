@@ -1,5 +1,6 @@
 """The commands and their options."""
 
+import io
 import sys
 from datetime import date
 from enum import StrEnum
@@ -163,6 +164,9 @@ def query(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Under cron the locale may be ASCII, and a finished run must not fail on printing its summary.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="finops")
     except Exception as error:

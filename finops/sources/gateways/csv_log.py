@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
+from datetime import timedelta
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -12,8 +13,9 @@ import polars as pl
 import pyarrow as pa
 
 from finops.config.fields import repeated
-from finops.config.spelling import DateOrder, evident_date_order, parse_day, parse_number
+from finops.config.spelling import DateOrder, DecimalMark, evident_date_order, parse_day, parse_number
 from finops.config.spreadsheet import Spelling, csv_rows, find_header, header_key
+from finops.days import iso_time, midnight
 from finops.errors import SourceError
 from finops.sources.files import cut_off
 from finops.sources.gateways.records import MAX_LINE_BYTES, RECORD_SCHEMA, as_utf8, too_long
@@ -27,10 +29,19 @@ csv.field_size_limit(MAX_LINE_BYTES)
 
 
 def csv_records(
-    path: Path, head: bytes, rest: Iterator[bytes], paths: dict[str, list[str]], spelling: Spelling
+    path: Path,
+    head: bytes,
+    rest: Iterator[bytes],
+    paths: dict[str, list[str]],
+    mapped: list[list[str]],
+    spelling: Spelling,
 ) -> Iterator[pa.Table]:
-    """Each row as a JSON object of the mapped columns, with numbers and times in their plain form."""
+    """Each row as a JSON object of the mapped columns, with numbers and times in their plain form.
+
+    `mapped` are the columns that the settings name, which the file must therefore have.
+    """
     required = [paths[field] for field in ("started_at", "input_tokens", "output_tokens") if paths[field]]
+    required += [names for names in mapped if names not in required]
     separator, titles, line, body = _split_header(path, head, required)
     columns = _positions(path, titles, paths)
     is_quote_padded = f'{separator} "'.encode() in body[:65536] and b'""' not in body[:65536]
@@ -48,9 +59,7 @@ def csv_records(
                 elif field.endswith("_tokens"):
                     frame = _respell(path, frame, name, r"^\d+(\.\d{1,2})?$", _whole_number)
                 elif field == "spend":
-                    plain = r"^\d+(\.\d+)?([eE][-+]?\d+)?$"
-                    mark = spelling.decimal_mark or (None if separator == "," else ",")
-                    frame = _respell(path, frame, name, plain, lambda text: str(parse_number(text, mark)))  # noqa: B023
+                    frame = _plain_amounts(path, frame, name, separator, spelling.decimal_mark)
         record = (
             pl.when(pl.col(_OVERFLOW))
             .then(pl.lit("?"))
@@ -145,8 +154,22 @@ def _respell(path: Path, frame: pl.DataFrame, name: str, plain: str, convert: Ca
     return frame.with_columns(pl.col(name).replace(spelled)) if spelled else frame
 
 
+def _plain_amounts(
+    path: Path, frame: pl.DataFrame, name: str, separator: str, mark: DecimalMark | None
+) -> pl.DataFrame:
+    if mark is None and separator != "," and frame[name].str.contains(r",\d+$").any():
+        mark = ","
+    plain = r"^\d+$" if mark == "," else r"^\d+(\.\d+)?([eE][-+]?\d+)?$"
+    return _respell(path, frame, name, plain, lambda text: str(parse_number(text, mark)))
+
+
 def _iso_day(text: str, order: DateOrder | None) -> str:
-    return text.replace(",", ".") if re.fullmatch(r"\d{9,}([.,]\d+)?", text) else str(parse_day(text, order))
+    if re.fullmatch(r"\d{9,}([.,]\d+)?", text):
+        return text.replace(",", ".")
+    if serial := re.fullmatch(r"(\d{5})[.,](\d+)", text):
+        # A spreadsheet's day number, with the time as its fraction.
+        return iso_time(midnight(parse_day(serial[1])) + timedelta(seconds=round(float(f"0.{serial[2]}") * 86400)))
+    return str(parse_day(text, order))
 
 
 def _iso_times(path: Path, frame: pl.DataFrame, name: str, order: DateOrder | None) -> pl.DataFrame:

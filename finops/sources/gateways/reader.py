@@ -114,12 +114,16 @@ def _read_files(staging: _Staging, workspace: Workspace, gateway: Gateway, day: 
             unfinished.add(path)
     summaries = {files[summary["file"]]: summary for summary in staging.finish(day)}
     for path, summary in summaries.items():
-        if summary["first_at"] and path not in unfinished:
+        if summary["malformed"] > gateway.max_malformed_share * summary["records"]:
+            # With so many times unread, the file could hold any day.
+            summary["reaches_day"] = True
+        elif path not in unfinished and summary["first_at"]:
             index.record(path, summary["first_at"].replace(tzinfo=UTC), summary["last_at"].replace(tzinfo=UTC))
     if is_named:
         is_present = bool(own)
     else:
         spans = [span for path in own if (span := index.span(path))]
+        spans += [(start, start) for summary in summaries.values() if summary["on_day"]]
         is_present = any(first < end for first, _ in spans) and any(last >= start for _, last in spans)
     judged = [(_shown(workspace, path), summaries[path]) for path in files if path in own and path in summaries]
     read = _judge(
@@ -138,7 +142,8 @@ def _file_records(workspace: Workspace, gateway: Gateway, path: Path) -> Iterato
     head = next(blocks, b"")
     if is_json(head):
         return json_records(path, head, blocks)
-    return csv_records(path, head, blocks, field_paths(gateway), workspace.settings.spreadsheets)
+    mapped = [names for names in gateway.fields.model_dump().values() if names]
+    return csv_records(path, head, blocks, field_paths(gateway), mapped, workspace.settings.spreadsheets)
 
 
 def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[str, Any]]]) -> LogRead:
