@@ -21,7 +21,7 @@ create table run_day (
     usd_rate double
 );
 
--- Nodes and storage pools in service, and those whose first day out of service this is.
+-- Nodes and storage pools in service, those between two rows of the register, and those that left service this day.
 create table book_node (
     node_id integer not null,
     cluster varchar not null,
@@ -29,6 +29,8 @@ create table book_node (
     node_class varchar not null,
     site varchar not null,
     is_in_service boolean not null,
+    is_paused boolean not null,
+    is_identity_assumed boolean not null,
     depreciation_from date not null,
     depreciation_years double not null,
     power_kw double not null,

@@ -68,7 +68,9 @@ case
     else false
 end
 or case
-    when contains(text, 'sk-') or contains(text, 'earer ') then regexp_matches(text, '\bsk-[\w-]{8,}|\b[Bb]earer \S')
+    when
+        contains(text, 'sk-') or contains(text, 'earer ')
+        then regexp_matches(text, '\bsk-[\w-]*[A-Z0-9][\w-]{5,}|\b[Bb]earer \S')
     else false
 end;
 create macro masked(text) as case when is_private(text) then 'masked-' || left(sha256(text), 12) else text end;

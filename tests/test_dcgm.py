@@ -170,3 +170,16 @@ def test_kueue_borrowing_is_found_per_instant(estate):
     estate.metric("kueue_cluster_queue_resource_usage", queue | {"resource": "cpu"}, 64)
     columns = "queue, nominal_gpu_hours, used_gpu_hours, borrowed_gpu_hours, borrowed_cost"
     assert estate.run().one(f"select {columns} from quota_usage") == ("vision", 48, 48, 24, 24)
+
+
+def test_readings_survive_an_unlabelled_copy_a_later_mig_layout_and_a_pod_named_like_its_node(estate):
+    estate.pod("copied", gpus=1)
+    estate.dcgm(0.5, pod="copied")
+    estate.dcgm(0.5, labels={"job": "bare"}, hours=(15 / 3600, 24))
+    estate.pod("early", gpus=1, hours=[0], minutes=(0, 45))
+    estate.dcgm(1, pod="early", card=1, hours=(0, 0.75))
+    estate.dcgm(0, card=1, hours=(0.8, 24), labels={"GPU_I_ID": "0", "GPU_I_PROFILE": "7g.80gb"})
+    estate.pod("n1", gpus=1)
+    estate.dcgm(0.25, pod="n1", card=2)
+    used = dict(estate.run().sql("select workload, used_hours from workload_cost"))
+    assert used == {"copied": 12, "early": 0.75, "n1": 6}

@@ -65,7 +65,8 @@ def test_callers_use_the_cluster_that_serves_their_model(estate):
 
 
 def test_only_listed_teams(estate):
-    estate.settings["teams"] = {"only_listed": True, "directory": {"Research": {"cost_centre": "CC-410"}}}
+    estate.settings["teams"] = {"only_listed": True, "directory": {"ML": {"cost_centre": "CC-410"}}}
+    estate.settings["teams"]["aliases"] = {"ml": "research"}
     estate.pod("a", gpus=1, team="research")
     estate.pod("b", gpus=1, team="reserch")
     assert estate.run().teams() == near({"research": 24, "__unowned__": 24, "__idle__": 96})
@@ -100,7 +101,9 @@ def test_traffic_that_bypasses_the_gateway(estate):
     estate.request(tokens=(9 * M, 0))
     for replica in "01":
         estate.metric(
-            "vllm:prompt_tokens_total", {"model_name": "meta/llm", "pod": "serving", "replica": replica}, counter
+            "vllm:prompt_tokens_total",
+            {"model_name": "meta/llm", "pod": "serving", f"added_by_{replica}": "x"},
+            counter,
         )
     estate.metric("vllm:prompt_tokens_total", {"model_name": "another"}, counter)
     assert estate.run().teams() == near({"search": 18, "__unowned__": 6, "__idle__": 120})
@@ -139,3 +142,39 @@ def test_dated_aliases_models_and_policies(estate):
     for day in (DAY, NEXT_DAY):
         estate.request(team="nlp", tokens=(10 * M, 0), day=day)
     assert estate.run(DAY, NEXT_DAY).teams() == near({"nlp": 10, "research": 20, "platform": 138, "__idle__": 120})
+
+
+def test_owners_whose_model_is_sold_use_no_cluster(estate):
+    estate.add_cluster("c2")
+    estate.nodes.append("c2,n1,box,lab,2026-01-01,,,")
+    estate.settings["policy"] = {"idle": "proportional", "idle_scope": "cluster"}
+    estate.serve()
+    estate.pod("serving", gpus=1, cores=5, team="other", cluster="c2")
+    estate.request(team="caller")
+    assert estate.run().teams() == near({"caller": 288})
+
+
+def test_policy_cannot_charge_an_unlisted_team(estate):
+    estate.settings["teams"] = {"only_listed": True, "directory": {"a": None}}
+    pool = {"name": "p", "pods": {"namespace": "*"}, "split": {"a": 1, "old": 2}}
+    estate.settings["policy"] = {"idle": {"owner": "gone"}, "shared": [pool]}
+    estate.pod("job", gpus=1, team="a")
+    assert estate.run().teams() == near({"a": 8, "__unowned__": 136})
+    assert set(estate.findings("unlisted_team")) == {"old", "gone"}
+
+
+def test_measured_energy_through_a_lost_restart_a_junk_counter_and_a_new_mig_layout(estate):
+    estate.settings["energy"] = "measured"
+    estate.hardware["classes"]["box"].update(gpus=3, power_kw=3, host_power_kw=0)
+    estate.hardware["sites"]["lab"]["energy_price_kwh"] = 1
+    estate.heartbeat()
+    joules, watts = "DCGM_FI_DEV_GPU_ENERGY_JOULES_TOTAL", "DCGM_FI_DEV_POWER_USAGE"
+    estate.dcgm(lambda second: 10**9 + 500 * second, metric=joules, hours=(0, 6.001))
+    estate.dcgm(lambda second: 500 * second, metric=joules, hours=(18, 24.01))
+    estate.dcgm(140737488355328, card=1, metric=joules)
+    estate.dcgm(100, card=1, metric=watts)
+    for number, hours in enumerate([(0, 5.5), (0, 5.5), (5.5, 24)]):
+        estate.dcgm(
+            200, card=2, metric=watts, hours=hours, labels={"GPU_I_ID": str(number), "GPU_I_PROFILE": "3g.40gb"}
+        )
+    assert estate.run().one("select sum(energy_cost) from node_price") == near((6 + 12) + 2.4 + 4.8, 0.002)

@@ -178,3 +178,21 @@ def test_faults_in_the_register(estate, row, expected):
     assert outcome.code == 2
     assert "nodes.csv" in outcome.err
     assert expected in outcome.err
+
+
+def test_a_move_keeps_what_was_paid_and_an_old_name_is_new_hardware(estate):
+    estate.add_cluster("c2")
+    estate.nodes = ["c1,paid,box,lab,2025-01-01,2026-01-01,,36500", "c1,paid,box,lab,2026-01-01,,,"]
+    estate.nodes += ["c1,old,box,lab,2010-01-01,2022-01-01,,", "c2,old,box,lab,2026-01-01,,,"]
+    assert {node: group["cost_per_day"] for node, group in prices(estate).items()} == near(
+        {"c1/paid": 10, "c2/old": 144}
+    )
+    assert estate.run(allow_gaps=True).findings("node_name_reused") == near({"c2/old": 144})
+
+
+def test_a_pause_is_reported_and_a_new_name_leaves_no_book_value(estate):
+    estate.nodes += [f"c1,paused,box,lab,2026-01-01,{DAY},,", "c1,paused,box,lab,2026-03-04,,,"]
+    estate.nodes += [f"c1,before,box,lab,2025-01-01,{DAY},,", f"c1,after,box,lab,{DAY},,2025-01-01,"]
+    estate.heartbeat(DAY, NEXT_DAY)
+    assert estate.run(DAY, NEXT_DAY).findings("depreciation_uncharged") == near({"c1/paused": 288})
+    assert estate.findings("book_value_left") == {}

@@ -28,6 +28,7 @@ MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
         (BASE + "teams: {rules: [{team: __idle__, namespace: a}]}\n", "is reserved"),
         (BASE + "teams: {rules: [{team: a, namespace: a, gateway_team: b}]}\n", "pods or gateway requests, not both"),
         (BASE + "teams: {rules: [{team: a, gateway_team: b, book_to: {cluster: c2, namespace: n}}]}\n", "cluster 'c2'"),
+        (BASE + "teams: {rules: [{team: a, gateway_team: '*@example.com'}]}\n", "addresses are never stored"),
         (BASE + f"models: [{MODEL}, {MODEL}]\n", "two entries are named 'm'"),
         (BASE + "models: [{name: a, served_by: b, requests: {model: a}}]\n", "no model with pods"),
         (BASE + "  - {name: C1, opencost: {files: in}}\n", "two are named 'c1'"),

@@ -132,3 +132,19 @@ def test_holders_that_opencost_misses_are_unobserved_without_prometheus(estate, 
     assert estate.run().teams() == near({"a": 18 * cards, "__unobserved__": 24, "__idle__": 120 - 18 * cards})
     assert estate.findings("shared_gpu_unobserved") == near({"c1/n1": 24})
     assert estate.one("select is_estimated from workload_cost") is True
+
+
+def test_a_node_in_use_whose_requests_alone_are_missing_is_unobserved(estate):
+    label(estate, gpu_product="A100", mig_strategy="mixed")
+    estate.pod("job")
+    estate.dcgm(0.9, pod="job", labels=instance(0, "7g.80gb"))
+    ask(estate, "other", "nvidia_com_gpu", labels={"node": "elsewhere"})
+    assert estate.run().teams() == near({"__unobserved__": 96, "__idle__": 48})
+
+
+@pytest.mark.parametrize("labels", [{"gpu_product": "L4"}, {"mig_strategy": "mixed"}])
+def test_a_class_with_sharing_needs_no_prometheus(estate, labels):
+    label(estate, **labels)
+    estate.hardware["classes"]["box"]["sharing"] = {"replicas": 4}
+    estate.heartbeat()
+    assert estate.run().teams() == near({"__idle__": 144})

@@ -72,11 +72,11 @@ def test_the_team_comes_from_a_rule_then_the_alias_then_the_id(estate):
         "aliases": {"old": "new"},
         "rules": [
             {"team": "by-id", "gateway_team": "id-one", "book_to": {"cluster": "c1", "namespace": "app"}},
-            {"team": "by-alias", "gateway_team": "Tw?"},
+            {"team": "by-alias", "gateway_team": "sk-analytics-tea?"},
             {"team": "by-tag", "gateway_tag": "project:rag"},
         ],
     }
-    for team in ("one", "Two", " Old ", None):
+    for team in ("one", "sk-analytics-team", " Old ", None):
         estate.request(team=team)
     estate.request(team=None, team_id="T-4")
     estate.request(request_tags=["User-Agent: x", "project:rag"])

@@ -1,9 +1,8 @@
 """nodes.csv: which nodes exist, where and when."""
 
-from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from finops.errors import ConfigError
 
 REQUIRED_COLUMNS = ("cluster", "node", "class", "site", "in_service")
 OPTIONAL_COLUMNS = ("retired", "depreciation_from", "capex")
+_LONGEST_MOVE = timedelta(days=90)
 _DATE_COLUMNS = ("in_service", "retired", "depreciation_from")
 
 
@@ -30,8 +30,10 @@ class Placement:
     retired: date
     depreciation_from: date
     capex: Amount | None = None
-    is_continued: bool = False
-    """A later row goes on depreciating the same purchase."""
+    resumes: date | None = None
+    """When a later row goes on depreciating the same purchase."""
+    is_identity_assumed: bool = False
+    """A node of this name left another cluster, and the register does not say whether this is the same one."""
 
     def is_in_service(self, day: date) -> bool:
         return self.in_service <= day < self.retired
@@ -48,7 +50,7 @@ def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spe
     rows = read_table(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
     dates = [row.cells[column] for row in rows for column in _DATE_COLUMNS if column in row.cells]
     day = partial(parse_day, order=spelling.date_order or evident_date_order(dates))
-    by_name = defaultdict(list)
+    entries = []
     for row in rows:
         in_service = row.required("in_service", day)
         placement = Placement(
@@ -63,8 +65,8 @@ def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spe
         )
         if placement.retired <= in_service:
             raise row.error("retired", "must be after in_service; it is the first day on which the node costs nothing")
-        by_name[placement.node].append((row, placement))
-    return [placement for name in sorted(by_name) for placement in _follow_moves(by_name[name])]
+        entries.append((row, placement))
+    return _follow_moves(entries)
 
 
 def _one_of(names: Collection[str], kind: str) -> Callable[[str], str]:
@@ -86,37 +88,56 @@ def _amount(text: str, decimal_mark: DecimalMark | None) -> Amount:
 
 
 def _follow_moves(entries: list[tuple[Row, Placement]]) -> list[Placement]:
-    """Links the rows of one node name, so that a node that moves is depreciated once."""
-    entries = sorted(entries, key=lambda entry: (entry[1].in_service, entry[1].cluster))
-    latest: dict[str, int] = {}
-    placements: list[Placement] = []
+    """Links each row to the one that it continues, so that a node that moves is depreciated once."""
+    entries = sorted(entries, key=lambda entry: (entry[1].in_service, entry[1].cluster, entry[1].node))
+    placements = [placement for _, placement in entries]
+    latest: dict[tuple[str, str], int] = {}
+    linked: set[int] = set()
     for index, (row, placement) in enumerate(entries):
-        before = latest.get(placement.cluster)
+        before = latest.get((placement.cluster, placement.node))
         if before is not None and placements[before].retired > placement.in_service:
             raise row.error(
                 "in_service",
                 f"{placement.node} is still in service by row {entries[before][0].number}. "
                 f"Set `retired` there to {placement.in_service}, or delete one of the rows",
             )
-        if before is None or placements[before].is_continued:
-            # Clusters reuse names, so across clusters only like hardware that has left counts as the same node.
-            staying = {later.cluster for _, later in entries[index:] if later.in_service == placement.in_service}
-            before = next(
-                (
-                    at
-                    for cluster, at in latest.items()
-                    if cluster not in staying - {placement.cluster}
-                    and not placements[at].is_continued
-                    and placements[at].retired <= placement.in_service
-                    and placements[at].node_class == placement.node_class
-                ),
-                None,
-            )
+        is_dated = "depreciation_from" in row.cells
+        if before is None or before in linked:
+            staying = {(one.cluster, one.node) for one in placements[index:] if one.in_service == placement.in_service}
+            left = {
+                at: placements[at]
+                for key, at in latest.items()
+                if at not in linked and key not in staying and placements[at].retired <= placement.in_service
+            }
+            before = _same_purchase(placement, left) if is_dated else _same_name(placement, left)
+            is_assumed = not is_dated and any(one.node == placement.node for one in left.values())
+            placement = replace(placement, is_identity_assumed=is_assumed)
         if before is not None:
+            linked.add(before)
             earlier = placements[before]
-            if "depreciation_from" not in row.cells:
+            if not is_dated:
                 placement = replace(placement, depreciation_from=earlier.depreciation_from)
-            placements[before] = replace(earlier, is_continued=placement.depreciation_from == earlier.depreciation_from)
-        latest[placement.cluster] = index
-        placements.append(placement)
-    return placements
+            if placement.depreciation_from == earlier.depreciation_from:
+                placements[before] = replace(earlier, resumes=placement.in_service)
+                if placement.capex is None and placement.node_class == earlier.node_class:
+                    placement = replace(placement, capex=earlier.capex)
+        latest[placement.cluster, placement.node] = index
+        placements[index] = placement
+    return sorted(placements, key=lambda one: (one.node, one.in_service, one.cluster))
+
+
+def _same_name(placement: Placement, left: dict[int, Placement]) -> int | None:
+    """Clusters reuse names, so only like hardware that left another cluster lately counts as the same node."""
+    alike = (at for at, one in left.items() if (one.node, one.node_class) == (placement.node, placement.node_class))
+    return next((at for at in alike if placement.in_service - left[at].retired <= _LONGEST_MOVE), None)
+
+
+def _same_purchase(placement: Placement, left: dict[int, Placement]) -> int | None:
+    """A row with the `depreciation_from` of a node that has left continues it, perhaps under a new name."""
+    dated = [at for at, one in left.items() if one.depreciation_from == placement.depreciation_from]
+    renamed = (
+        at
+        for at in dated
+        if left[at].node_class == placement.node_class and placement.in_service - left[at].retired <= _LONGEST_MOVE
+    )
+    return next((at for at in dated if left[at].node == placement.node), next(renamed, None))

@@ -1,5 +1,6 @@
 """Who pays: the `teams`, `models` and `policy` of finops.yaml."""
 
+from datetime import date
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
@@ -91,6 +92,8 @@ class TeamRule(PodSelector, Dated):
     def _pods_or_requests(self) -> Self:
         if self.is_for_requests and super().terms():
             raise ValueError("a rule matches pods or gateway requests, not both. Split it in two")
+        if any("@" in glob for glob in [*(self.gateway_team or []), *(self.gateway_tag or [])]):
+            raise ValueError("e-mail addresses are never stored, so this cannot match. Match the team's id instead")
         if self.book_to and not self.is_for_requests:
             raise KeyedError("book_to", "applies to token charges. Use it with gateway_team or gateway_tag")
         return self
@@ -120,6 +123,16 @@ class Teams(Section):
     rules: list[TeamRule] = []
     directory: dict[Name, TeamEntry] = {}
     only_listed: bool = False
+
+    def aliases_on(self, day: date) -> dict[str, str]:
+        found = {name: [one.team for one in entries if one.applies_on(day)] for name, entries in self.aliases.items()}
+        return {name: teams[0] for name, teams in found.items() if teams}
+
+    def directory_on(self, day: date) -> dict[str, TeamEntry]:
+        """By the name that the tables use. An entry under an alias also serves its team, unless that has its own."""
+        own = {name.lower(): entry for name, entry in self.directory.items()}
+        aliases = {name.lower(): team.lower() for name, team in self.aliases_on(day).items()}
+        return {aliases[name]: entry for name, entry in own.items() if name in aliases} | own
 
     @field_validator("aliases", "directory")
     @classmethod

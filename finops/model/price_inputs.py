@@ -12,11 +12,12 @@ from finops.errors import ConfigError
 
 
 def price_inputs(book: PriceBook, day: date) -> dict[str, Rows]:
-    # A node also matters on its first day out of service, when any book value that it leaves is reported.
+    # A node out of service still matters while it leaves book value or depreciation that nobody is charged.
     placements = [
         placement
         for placement in book.placements
-        if placement.is_in_service(day) or (placement.retired == day and not placement.is_continued)
+        if placement.in_service <= day < (placement.resumes or placement.retired)
+        or (placement.retired == day and not placement.resumes)
     ]
     used_sites = {placement.site for placement in placements if placement.is_in_service(day)}
     return {
@@ -56,6 +57,8 @@ def _node(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
         "node_class": placement.node_class,
         "site": placement.site,
         "is_in_service": placement.is_in_service(day),
+        "is_paused": placement.resumes is not None and day >= placement.retired,
+        "is_identity_assumed": placement.is_identity_assumed,
         "depreciation_from": placement.depreciation_from,
         "depreciation_years": equipment.depreciation_years,
         "power_kw": equipment.power_kw,

@@ -25,11 +25,7 @@ def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
             }
             for cluster in settings.clusters
         ],
-        "team_alias": [
-            {"alias": name, "team": alias.team}
-            for name, entries in settings.teams.aliases.items()
-            if (alias := next((entry for entry in entries if entry.applies_on(day)), None))
-        ],
+        "team_alias": [{"alias": name, "team": team} for name, team in settings.teams.aliases_on(day).items()],
         "selector": [row | {"selector_id": number} for number, (row, _) in enumerate(selectors)],
         "selector_term": [
             {"selector_id": number, "field": field, "label_key": key, "globs": globs}

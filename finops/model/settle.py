@@ -73,7 +73,8 @@ def _month_inputs(workspace: Workspace, first: date) -> dict[str, Rows]:
     return {
         "run_month": [month | {"organisation": settings.organisation, "currency": settings.currency}],
         "team_entry": [
-            {"team": team, "cost_centre": entry.cost_centre} for team, entry in settings.teams.directory.items()
+            {"team": team, "cost_centre": entry.cost_centre}
+            for team, entry in settings.teams.directory_on(days[-1]).items()
         ],
         "finding_code": [{"code": entry.code, "severity": entry.severity} for entry in schema.finding_codes()],
     }

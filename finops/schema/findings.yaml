@@ -98,6 +98,14 @@ book_value_left:
   severity: warning
   meaning: A node left service with book value, residual value included. Nobody is charged for it.
   cure: Write it off or sell it in the general ledger. If the node only moved, give its new row `depreciation_from`.
+depreciation_uncharged:
+  severity: warning
+  meaning: A node is between two rows of the register. Its depreciation for the day is charged to nobody.
+  cure: To charge it as idle, let the earlier row run until the later one starts.
+node_name_reused:
+  severity: info
+  meaning: A node has the name of one that left another cluster, and may or may not be the same. The amount is its depreciation.
+  cure: Give its row `depreciation_from`.
 site_without_nodes:
   severity: warning
   meaning: A site has shared opex and no node in service. Nobody is charged for it.

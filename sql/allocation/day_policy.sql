@@ -2,7 +2,11 @@
 select
     run_day.day,
     run_day.idle_policy,
-    if(run_day.idle_owner is null, null, team_name(run_day.idle_owner, team_naming.aliases)) as idle_owner,
+    if(
+        run_day.idle_owner is null,
+        null,
+        listed_team(team_name(run_day.idle_owner, team_naming.aliases), team_naming.only_teams)
+    ) as idle_owner,
     run_day.idle_scope,
     run_day.dimensions
 from run_day

@@ -1,11 +1,13 @@
 -- Why we cannot say who held what was left of a node, if we cannot. One row per node and hour.
 with with_containers as (
-    select distinct
+    select
         cluster,
         node,
-        hour_ms
+        hour_ms,
+        bool_or(is_gpu_shared and gpu_hours = 0) as has_uncounted_holder
     from container
     where is_pod
+    group by all
 ),
 
 in_assets as (
@@ -65,7 +67,11 @@ select
     coalesce(
         node_sharing.needs_requests
         and with_requests.node is null
-        and (with_dcgm.node is null or (cluster_requests.cluster is null and node_activity.is_in_use)),
+        -- Without request series the node may simply be free, unless something says otherwise.
+        and (
+            with_dcgm.node is null or with_containers.has_uncounted_holder or node_activity.is_surely_in_use
+            or (cluster_requests.cluster is null and node_activity.is_in_use)
+        ),
         false
     ) as lacks_requests
 from hours

@@ -11,7 +11,20 @@ with unmapped as (
     group by all
 ),
 
+in_policy as (
+    select team from pool_entry
+    union
+    select idle_owner as team from run_day
+),
+
 unlisted as (
+    select
+        team_name(in_policy.team, team_naming.aliases) as named_team,
+        null as cost
+    from in_policy
+    cross join team_naming
+    where listed_team(named_team, team_naming.only_teams) <> named_team
+    union all
     select
         named_team,
         exact(cost) as cost
@@ -80,7 +93,7 @@ union all by name
 select
     'unlisted_team' as code,
     named_team as subject,
-    'The team is not in teams.directory, so its pods and requests are booked to __unowned__.' as message,
+    'The team is not in teams.directory, so its cost is booked to __unowned__.' as message,
     cast(sum(cost) as double) as amount
 from unlisted
 group by named_team

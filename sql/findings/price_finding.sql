@@ -6,7 +6,26 @@ select
     node_capital.opening_book_value as amount
 from book_node
 inner join node_capital on book_node.node_id = node_capital.node_id
-where not book_node.is_in_service and node_capital.opening_book_value >= 0.005
+where not book_node.is_in_service and not book_node.is_paused and node_capital.opening_book_value >= 0.005
+union all
+select
+    'depreciation_uncharged' as code,
+    book_node.cluster || '/' || book_node.node as subject,
+    'Out of service between two rows of the register. Its depreciation runs on, and is charged to nobody.' as message,
+    node_capital.depreciation_cost as amount
+from book_node
+inner join node_capital on book_node.node_id = node_capital.node_id
+where book_node.is_paused and node_capital.depreciation_cost > 0
+union all
+select
+    'node_name_reused' as code,
+    cluster || '/' || node as subject,
+    format('A node of this name had left another cluster. Depreciation was taken to start on {}.', depreciation_from)
+        as message,
+    node_capital.depreciation_cost as amount
+from book_node
+inner join node_capital on book_node.node_id = node_capital.node_id
+where book_node.is_in_service and book_node.is_identity_assumed
 union all
 select
     'site_without_nodes' as code,
@@ -25,4 +44,4 @@ select
     * node_cost.rated_card_hours * (book_node.power_kw - book_node.host_power_kw) / book_node.gpus as amount
 from node_cost
 inner join book_node on node_cost.node_id = book_node.node_id
-where node_cost.rated_card_hours > 0.05 * book_node.gpus and node_cost.energy_kwh > 0
+where node_cost.rated_card_hours > 0.2 * book_node.gpus and node_cost.energy_kwh > 0

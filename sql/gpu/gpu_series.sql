@@ -18,7 +18,7 @@ with labelled as (
             label_value(series.labels, 'pod_name'),
             if(job_exports, null, plain_pod)
         ) as named_pod,
-        if(named_pod = host or named_pod like '%dcgm%exporter%', null, named_pod) as pod
+        if((named_pod = host and not job_exports) or named_pod like '%dcgm%exporter%', null, named_pod) as pod
     from series
     inner join cluster_source on series.cluster = cluster_source.cluster
     where series.metric like 'DCGM%'
@@ -64,6 +64,9 @@ select
     coalesce(located.node, min(located.node) over (partition by labelled.cluster, labelled.card)) as node,
     coalesce(label_value(labelled.labels, 'pod_namespace'), exported_label(labelled.labels, 'namespace')) as namespace,
     labelled.pod,
+    bool_or(labelled.pod is not null)
+        over (partition by labelled.cluster, label_value(labelled.labels, 'job'))
+        as job_names_pods,
     coalesce(label_value(labelled.labels, 'container_name'), exported_label(labelled.labels, 'container')) as container
 from labelled
 left join located on labelled.series_id = located.series_id

@@ -71,13 +71,22 @@ select
     modes.card_replicas,
     card_fraction(modes.profile, modes.card_model) / modes.card_replicas as cards_per_gpu,
     modes.card_replicas > 1
-    or coalesce(regexp_matches(modes.labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'), false)
+    or coalesce(
+        modes.class_replicas is null
+        and regexp_matches(modes.labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'),
+        false
+    )
         as is_time_sliced,
     -- OpenCost counts neither MIG profiles nor nvidia.com/gpu.shared, so only Prometheus knows their holders.
-    modes.is_mixed
-    or renamed_requests.node is not null
-    or (modes.card_replicas > 1 and plain_requests.node is null and coalesce(modes.product not like '%-SHARED', false))
-        as needs_requests
+    renamed_requests.node is not null
+    or modes.class_replicas is null and (
+        modes.is_mixed
+        or (
+            modes.card_replicas > 1
+            and plain_requests.node is null
+            and coalesce(modes.product not like '%-SHARED', false)
+        )
+    ) as needs_requests
 from modes
 left join plain_requests on modes.cluster = plain_requests.cluster and modes.node = plain_requests.node
 left join renamed_requests on modes.cluster = renamed_requests.cluster and modes.node = renamed_requests.node

@@ -29,7 +29,10 @@ spans as (
         next_ms as until_ms,
         if(next_joules >= reading, next_joules - reading, next_joules) * 1e6 / (next_ms - at_ms) as milliwatts
     from steps
-    where is_counter and milliwatts * (next_ms - at_ms) <= 3e6 * (next_ms - at_ms + 60000)
+    where
+        is_counter and milliwatts * (next_ms - at_ms) <= 3e6 * (next_ms - at_ms + 60000)
+        -- After a restart within a gap, what was drawn before it is unknown.
+        and (next_joules >= reading or next_ms - at_ms <= 600000)
     union all
     select
         steps.series_id,

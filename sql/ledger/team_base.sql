@@ -1,38 +1,50 @@
 -- What spreads are proportional to: direct cost outside shared pools, plus self-hosted tokens and serving offsets.
--- One row per team, cluster and resource. Tokens count where their model's pods ran.
-with token_flows as (
+-- One row per team, cluster and resource. Tokens count where the model's pods ran, and an offset where its owner's did.
+with charges as (
     select
         team,
         host_model as model,
-        cost
-    from token_charge
-    union all
-    select
-        team,
-        model,
-        cost
-    from serving_offset
-),
-
-by_model as (
-    select
-        team,
-        model,
         sum(cost) as cost
-    from token_flows
-    group by team, model
+    from token_charge
+    group by all
 ),
 
-model_mix as (
+credits as (
     select
+        team,
         model,
         cluster,
+        sum(cost) as cost
+    from serving_offset
+    group by all
+),
+
+-- Cost of days without logs is not passed on, unless there is no other.
+passed_on as (
+    select * from serving_day qualify is_logged = bool_or(is_logged) over (partition by model)
+),
+
+mix as (
+    select
+        model,
+        team,
+        cluster,
         resource,
-        coalesce(
-            sum(cost) / nullif(sum(sum(cost)) over (partition by model), 0), 1 / count(*) over (partition by model)
-        ) as share
-    from serving_day
-    group by model, cluster, resource
+        sum(cost) as cost
+    from passed_on
+    group by all
+),
+
+shares as (
+    select
+        model,
+        team,
+        cluster,
+        resource,
+        coalesce(cost / nullif(sum(cost) over of_model, 0), 1 / count(*) over of_model) as of_all,
+        coalesce(cost / nullif(sum(cost) over of_owner, 0), 1 / count(*) over of_owner) as of_own
+    from mix
+    window of_model as (partition by model), of_owner as (partition by model, team, cluster)
 ),
 
 parts as (
@@ -45,12 +57,20 @@ parts as (
     where pool is null
     union all
     select
-        by_model.team,
-        model_mix.cluster,
-        model_mix.resource,
-        as_money(by_model.cost * model_mix.share) as cost
-    from by_model
-    inner join model_mix on by_model.model = model_mix.model
+        charges.team,
+        shares.cluster,
+        shares.resource,
+        as_money(charges.cost * shares.of_all) as cost
+    from charges
+    inner join shares on charges.model = shares.model
+    union all
+    select
+        team,
+        cluster,
+        shares.resource,
+        as_money(credits.cost * shares.of_own) as cost
+    from credits
+    inner join shares using (model, team, cluster)
 )
 
 select

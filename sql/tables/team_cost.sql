@@ -13,5 +13,5 @@ select
     sum(namespace_cost.correction_cost) as correction_cost,
     sum(namespace_cost.total_cost) as total_cost
 from namespace_cost
-left join team_entry on namespace_cost.team = clean_name(team_entry.team)
+left join team_entry on namespace_cost.team = team_entry.team
 group by all

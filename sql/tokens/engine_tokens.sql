@@ -5,11 +5,13 @@ with counters as (
         series.kind,
         series.cluster,
         selector.target as model,
-        -- Labels that only say who scraped the counter do not make it another one.
-        json_merge_patch(
-            series.labels,
-            '{"prometheus_replica": null, "replica": null, "job": null, "service": null, "endpoint": null}'
-        ) as counter
+        -- One engine has one counter, whoever scrapes it and whatever labels they add.
+        [
+            coalesce(exported_label(series.labels, 'pod'), label_value(series.labels, 'instance')),
+            exported_label(series.labels, 'namespace'),
+            label_value(series.labels, 'model_name'),
+            label_value(series.labels, 'engine')
+        ] as counter
     from series
     cross join selector
     inner join selector_term on selector.selector_id = selector_term.selector_id
