@@ -120,7 +120,7 @@ class Engine:
     def value(self, query: str, *parameters: object) -> Any:
         return self.connection.execute(query, parameters).fetchall()[0][0]
 
-    def write(self, query: str, path: Path, metadata: Mapping[str, str] | None = None) -> int:
+    def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None) -> int:
         """Writes Parquet and returns the number of rows."""
         pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in (metadata or {}).items())
         options = "format parquet, compression zstd, compression_level 1" + (

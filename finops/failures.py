@@ -6,12 +6,16 @@ import duckdb
 
 from finops.errors import FinopsError
 
+INTERRUPTED = "The run was interrupted. What was stored and published is whole; run it again."
+
 
 def as_finops_error(error: BaseException) -> FinopsError:
     if isinstance(error, FinopsError):
         return error
     if os.environ.get("FINOPS_DEBUG"):
         raise error
+    if "Query interrupted" in str(error):
+        return FinopsError(INTERRUPTED)
     said = str(error).strip().partition("\n")[0]
     if isinstance(error, OSError | duckdb.IOException):
         return FinopsError(f"A file could not be read or written: {said}. Check the free space and the permissions.")

@@ -1,7 +1,7 @@
 """Fetches one day of one source and merges it into the stored inputs."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import date
 from functools import partial
 
@@ -17,7 +17,7 @@ from finops.sources import opencost, prometheus
 from finops.sources.files import FileIndex
 from finops.sources.gateways import reader as gateways
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import SCHEMAS
+from finops.store.inputs import SCHEMAS, Partition
 from finops.store.snapshots import fingerprint
 
 
@@ -91,6 +91,15 @@ def _stage(engine: Engine, dataset: str, tables: Iterable[pa.Table]) -> int:
     return rows
 
 
+def _keep_unless_told(partition: Partition, place: str, options: RunOptions) -> None:
+    """Finding nothing more often means a mistyped address or a rotated log than an empty day."""
+    if options.replace_inputs and not options.allow_gaps and (held := partition.stored()) and held.rows:
+        raise SourceError(
+            f"{place} has nothing for {partition.day}, so what is stored was not replaced. "
+            "Add --allow-gaps to discard it all the same."
+        )
+
+
 def _fetch_opencost(workspace: Workspace, cluster: Cluster, data: DataFolder, day: date, options: RunOptions) -> None:
     index = _index(data, workspace, f"opencost-{cluster.name}", cluster.opencost)
     assets: list[pa.Table] = []
@@ -101,11 +110,8 @@ def _fetch_opencost(workspace: Workspace, cluster: Cluster, data: DataFolder, da
             yield answer.containers
 
     with data.engine() as engine:
-        if not _stage(engine, "container", containers()) and options.replace_inputs and not options.allow_gaps:
-            raise SourceError(
-                f"{opencost.place_of(cluster)} has no containers for {day}, so what is stored was not replaced. "
-                "Add --allow-gaps to discard it all the same."
-            )
+        if not _stage(engine, "container", containers()):
+            _keep_unless_told(data.partition("container", cluster.name, day), opencost.place_of(cluster), options)
         _stage(engine, "asset", [pa.concat_tables(assets)] if assets else [])
         for dataset in ("asset", "container"):
             data.partition(dataset, cluster.name, day).merge(engine, replace=options.replace_inputs)
@@ -116,8 +122,10 @@ def _fetch_prometheus(
 ) -> None:
     index = _index(data, workspace, f"prometheus-{cluster.name}", source)
     with data.engine() as engine:
-        _stage(engine, "sample", prometheus.read_day(workspace, cluster, source, day, index))
-        data.partition("sample", cluster.name, day).merge(engine, replace=options.replace_inputs)
+        partition = data.partition("sample", cluster.name, day)
+        if not _stage(engine, "sample", prometheus.read_day(workspace, cluster, source, day, index)):
+            _keep_unless_told(partition, prometheus.place_of(cluster), options)
+        partition.merge(engine, replace=options.replace_inputs)
 
 
 def _fetch_gateway(workspace: Workspace, gateway: Gateway, data: DataFolder, day: date, options: RunOptions) -> None:
@@ -127,7 +135,7 @@ def _fetch_gateway(workspace: Workspace, gateway: Gateway, data: DataFolder, day
             engine, workspace, gateway, day, _index(data, workspace, f"gateway-{gateway.name}", gateway)
         )
         if log.is_present:
-            notes = {"malformed_lines": str(log.malformed_lines), "malformed_places": log.malformed_places}
-            partition.merge(engine, replace=options.replace_inputs, notes=notes)
+            partition.merge(engine, replace=options.replace_inputs, notes=asdict(log))
         elif options.replace_inputs:
+            _keep_unless_told(partition, gateways.place_of(gateway), options)
             partition.discard()

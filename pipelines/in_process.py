@@ -9,6 +9,7 @@ import dagster as dg
 from finops.config.workspace import Workspace
 from finops.days import unbroken_ranges
 from finops.errors import ConfigError, FinopsError
+from finops.failures import INTERRUPTED
 from finops.ingest import RunOptions
 from pipelines.assets import SOURCES
 from pipelines.graph import build_definitions, range_tags
@@ -24,13 +25,16 @@ def run_days(workspace: Workspace, days: list[date], options: RunOptions, progre
     level = "DEBUG" if os.environ.get("FINOPS_DEBUG") else "CRITICAL"
     ranges = unbroken_ranges(days)
     for first, last in ranges:
-        result = job.execute_in_process(
-            run_config={"loggers": {"console": {"config": {"log_level": level}}}},
-            tags=range_tags(first, last),
-            # Only the last range publishes, so that a failure in any leaves what was published as it was.
-            asset_selection=None if last == days[-1] else _DAILY_ASSETS,
-            raise_on_error=False,
-        )
+        try:
+            result = job.execute_in_process(
+                run_config={"loggers": {"console": {"config": {"log_level": level}}}},
+                tags=range_tags(first, last),
+                # Only the last range publishes, so that a failure in any leaves what was published as it was.
+                asset_selection=None if last == days[-1] else _DAILY_ASSETS,
+                raise_on_error=False,
+            )
+        except dg.DagsterExecutionInterruptedError:
+            raise FinopsError(INTERRUPTED) from None
         if not result.success:
             raise _failure(result)
 
@@ -45,6 +49,7 @@ def _failure(result: dg.ExecuteInProcessResult) -> FinopsError:
         if (ours := failure.user_failure_data) and "exit_code" in ours.metadata:
             messages.append(str(ours.description))
             kind = ConfigError if ours.metadata["exit_code"].value == ConfigError.exit_code else kind
-        else:
-            messages.append(f"The step {event.step_key} failed: {failure.error_display_string.strip()}")
-    return kind("\n".join(dict.fromkeys(messages)) or "The run was interrupted.")
+        elif failure.error and failure.error.cls_name != "DagsterExecutionInterruptedError":
+            said = (failure.error.cause or failure.error).message.strip().partition("\n")[0]
+            messages.append(f"The step {event.step_key} failed: {said}. Set FINOPS_DEBUG=1 for its log.")
+    return kind("\n".join(dict.fromkeys(messages)) or INTERRUPTED)

@@ -86,7 +86,9 @@ create table gateway_source (
     gateway varchar not null,
     is_present boolean not null,
     malformed_lines bigint not null,
-    malformed_places varchar
+    malformed_places varchar,
+    unfound_fields varchar,
+    hours_seen integer not null
 );
 
 create table team_alias (

@@ -64,7 +64,7 @@ coalesce(
 -- Gateway logs
 create macro is_private(text) as
 case
-    when contains(text, '@') then regexp_matches(text, '[^\s@]@[^\s@]+\.[A-Za-z]{2,}')
+    when contains(text, '@') or contains(text, '%40') then regexp_matches(text, '[^\s@](@|%40)[^\s@]+\.[A-Za-z]{2,}')
     else false
 end
 or case

@@ -1,8 +1,10 @@
 """The commands, as a user types them."""
 
 import json
+import signal
 import subprocess
 import sys
+import time
 from decimal import Decimal
 
 import duckdb
@@ -14,6 +16,7 @@ from finops.days import DAY as ONE_DAY
 from finops.days import today
 from finops.errors import FinopsError
 from finops.publish import reference
+from tests import servers
 from tests.conftest import ROOT
 from tests.estate import DAY, NEXT_DAY, finops, near
 
@@ -62,6 +65,7 @@ def test_without_dates_the_look_back_and_the_missing_days_are_run(estate):
         (["--from", "2 March"], "not a day"),
         (["--from", NEXT_DAY, "--to", DAY], "is before --from"),
         (["--from", "2026-02-01", "--to", DAY], "before `start"),
+        (["--from", "2199-01-01", "--allow-gaps"], "has not begun"),
         (["--offline", "--replace-inputs"], "Use one of them"),
     ],
 )
@@ -199,9 +203,41 @@ def test_whatever_is_derived_is_rebuilt(ran):
 
 def test_a_damaged_input_is_named_and_a_newer_format_refused(ran):
     ran.put(f"data/inputs/container/c1/{DAY}.parquet", "damaged")
-    with pytest.raises(FinopsError, match=f"{DAY}.parquet is damaged.*--replace-inputs"):
+    with pytest.raises(FinopsError, match=f"{DAY}.parquet is damaged.*delete it"):
         ran.run()
     assert ran.run(replace_inputs=True).teams()["a"] == 24
     ran.put("data/format.json", '{"format_version": 99}')
     with pytest.raises(FinopsError, match=r"format 99.*Upgrade finops"):
         ran.run()
+
+
+@pytest.mark.parametrize("source", ["prometheus", "gateway"])
+def test_stored_inputs_are_not_replaced_by_nothing_unless_gaps_are_allowed(estate, source):
+    estate.serve()
+    estate.request()
+    estate.dcgm(1, pod="serving")
+    before = estate.run().tables()
+    (estate.cluster["prometheus"] if source == "prometheus" else estate.settings["gateways"][0])["files"] = "mistyped"
+    with pytest.raises(FinopsError, match="what is stored was not replaced"):
+        estate.run(replace_inputs=True)
+    assert estate.run(offline=True).tables() == before
+    estate.run(replace_inputs=True, allow_gaps=True)
+    assert estate.one("select kind from coverage where status = 'missing'") == source
+
+
+def test_a_folder_that_is_not_ours_is_not_replaced(estate):
+    estate.heartbeat()
+    invoice = estate.put("focus_exports/2026-03/invoice.txt", "mine")
+    assert (estate.cli_run().code, invoice.read_text()) == (2, "mine")
+
+
+def test_an_interrupted_run_says_so(estate):
+    with servers.serving(lambda _: time.sleep(30)) as server:
+        estate.cluster["opencost"] = {"url": server.url}
+        estate.write()
+        command = [sys.executable, "-m", "finops", "run", "--from", DAY, "--to", DAY, "--workspace", estate.root]
+        run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+        servers.wait_until(lambda: server.seen, "the first request")
+        run.send_signal(signal.SIGTERM)
+        errors = run.communicate()[1]
+    assert (run.returncode, errors.count("\n"), "was interrupted" in errors) == (1, 1, True)

@@ -169,10 +169,12 @@ def test_a_row_whose_cells_slipped_is_malformed(estate):
 
 
 def test_a_mapped_column_must_be_there(estate):
-    with pytest.raises(SourceError, match="a table with the columns when, tokens_in, tokens_out, team, cost"):
+    with pytest.raises(SourceError, match="a table with the column team\\."):
         read(estate, CLEAN.replace("team", "squad"), format="custom", fields=MAPPING)
 
 
 def test_a_mapping_that_finds_no_tokens_is_reported(estate):
     read(estate, [{"when": NOON_MS, "tokens": 5}], format="custom", fields=MAPPING)
     assert estate.findings("usage_missing") == {"g1": None}
+    message = estate.one("select message from findings where code = 'field_never_found'")
+    assert message == "No request has the mapped field team_alias, output_tokens, spend."

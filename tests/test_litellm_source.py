@@ -141,7 +141,9 @@ def test_late_rows_are_added_and_a_thinner_log_erases_nothing(estate):
 def test_addresses_and_keys_are_kept_out_of_every_field(estate):
     estate.serve()
     key = "sk-CANARY0123456789"
-    estate.request(team="CANARY@example.com", team_id="t-1", request_tags=["a", "CANARY@example.com", key])
+    estate.request(
+        team="CANARY@example.com", team_id="t-1", request_tags=["a", "CANARY@example.com", "CANARY%40example.com", key]
+    )
     estate.request(team=None, team_id="CANARY@example.com", request_id="CANARY")
     estate.request(api_base=f"https://me:{key}@llm.serving/v1?key={key}")
     estate.request(status="failure", model="CANARY typed this", request_tags=["CANARY"])

@@ -22,6 +22,7 @@ MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
         (BASE + "start: 1 March\n", "start: '1 March' is not a date"),
         (BASE + "focus_version: 1.4\n", "must be '1.0', '1.2' or '1.3'"),
         (BASE + "schedule: {cron: nightly}\n", "is not a cron line"),
+        (BASE + "schedule: {cron: '61 25 * * *'}\n", "is not a cron line"),
         (BASE + "policy: {idle: spread}\n", "policy.idle: 'spread' is no idle policy"),
         (BASE + "policy: {shared: [{name: p, pods: {namespace: a}, split: {a: 0}}]}\n", "shares above 0"),
         (BASE + "teams: {rules: [{team: a}]}\n", "says nothing about what it selects"),

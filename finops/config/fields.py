@@ -92,11 +92,25 @@ def _folder_safe(name: str) -> str:
     return name
 
 
+def _cron(line: str) -> str:
+    fields, limits = line.split(), [(0, 59), (0, 23), (1, 31), (1, 12), (0, 7)]
+    step = r"(\*|(\d+|[a-z]{3})(-(\d+|[a-z]{3}))?)(/[1-9]\d*)?"
+    is_valid = len(fields) == len(limits) and all(
+        re.fullmatch(rf"{step}(,{step})*", field.lower())
+        and all(least <= int(number) <= most for number in re.findall(r"(?<![/\d])\d+", field))
+        for field, (least, most) in zip(fields, limits, strict=True)
+    )
+    if not is_valid and line not in ("@hourly", "@daily", "@weekly", "@monthly"):
+        raise ValueError(f"'{line}' is not a cron line. Give minute, hour, day, month and weekday, as in '30 2 * * *'")
+    return line
+
+
 Day = Annotated[date, BeforeValidator(_iso_day)]
 Number = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(yaml_number)]
 PositiveNumber = Annotated[float, Field(gt=0, le=1e12), BeforeValidator(yaml_number)]
 Currency = Annotated[str, AfterValidator(_currency)]
 Text = Annotated[str, AfterValidator(_text)]
+Cron = Annotated[Text, AfterValidator(_cron)]
 SourceName = Annotated[str, AfterValidator(_folder_safe)]
 Globs = Annotated[list[str], Field(min_length=1), BeforeValidator(as_list)]
 

@@ -50,6 +50,19 @@ class Amount(Section):
         return {"value": number, "currency": currency}
 
 
+def _no_grouping_points(value: Any) -> Any:
+    """Nobody pays 140.000 to the tenth of a cent: in much of Europe that is 140 thousand."""
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            _no_grouping_points(inner)
+    elif isinstance(value, str) and re.search(r"(?<![\d.,])[1-9]\d{0,2}\.\d\d0(?![\d.])", value):
+        raise ValueError(f"'{value}' could be a decimal or a thousands separator. Write it without the point")
+    return value
+
+
+_LargeSums = BeforeValidator(_no_grouping_points)
+
+
 class _Step(Section):
     since: Day = Field(alias="from")
     value: Amount
@@ -96,7 +109,7 @@ def value_on(steps: list[_Step], day: date) -> Amount | None:
 class Site(Section):
     pue: Annotated[DatedNumber, AfterValidator(_at_least_one)]
     energy_price_kwh: DatedAmount
-    shared_opex_per_year: dict[str, DatedAmount] = {}
+    shared_opex_per_year: Annotated[dict[str, DatedAmount], _LargeSums] = {}
     grid_co2_g_per_kwh: DatedNumber | None = None
 
 
@@ -122,9 +135,9 @@ class Equipment(Section):
 
     power_kw: Number
     depreciation_years: PositiveNumber
-    residual_value: Amount = Amount(value=0)
-    capex: dict[str, Amount] = Field(min_length=1)
-    opex_per_year: dict[str, DatedAmount] = {}
+    residual_value: Annotated[Amount, _LargeSums] = Amount(value=0)
+    capex: Annotated[dict[str, Amount], _LargeSums] = Field(min_length=1)
+    opex_per_year: Annotated[dict[str, DatedAmount], _LargeSums] = {}
 
 
 class NodeClass(Equipment):
@@ -146,6 +159,8 @@ class NodeClass(Equipment):
             raise KeyedError("split", "gives a share to gpu, but the class has none. Set `gpus`, or remove the share")
         if not self.gpus and not self.split and "gpus" in self.capex and self.capex["gpus"].value:
             raise KeyedError("capex", "has a line `gpus`, but the class has none. Set `gpus`, or rename the line")
+        if self.power_kw >= 200:
+            raise KeyedError("power_kw", f"no node draws {self.power_kw:g} kW. Give kilowatts, not watts")
         if self.host_power_kw is not None and self.host_power_kw > self.power_kw:
             raise KeyedError("host_power_kw", "is the part of power_kw that is not GPUs, so it cannot be larger")
         return self

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from finops.config.fields import Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
+from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
@@ -22,14 +22,8 @@ def _memory_size(size: str) -> str:
     return size
 
 
-def _cron(line: str) -> str:
-    if not re.fullmatch(r"@(hourly|daily|weekly|monthly)|([\d*,/-]+ +){2}([\w*,/?#-]+ +){2}[\w*,/?#-]+", line):
-        raise ValueError(f"'{line}' is not a cron line. It has five fields, as in '30 2 * * *'")
-    return line
-
-
 class Schedule(Section):
-    cron: Annotated[Text, AfterValidator(_cron)] = "30 2 * * *"
+    cron: Cron = "30 2 * * *"
     lookback_days: int = Field(default=3, ge=1, le=366)
 
 

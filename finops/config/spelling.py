@@ -57,8 +57,9 @@ def evident_date_order(texts: Iterable[str]) -> DateOrder | None:
 
 def parse_day(text: str, order: DateOrder | None = None) -> date:
     year, month, day = _date_parts(text, order)
+    year += 2000 if year < 100 else 0
     try:
-        return date(year + 2000 if year < 100 else year, month, day)
+        return date(year if year >= 1970 else 0, month, day)
     except ValueError:
         raise ValueError(f"'{text}' is no day of the calendar. Write it as 2026-03-31") from None
 

@@ -153,7 +153,8 @@ def _read_grid(path: Path, required: Sequence[Collection[str]]) -> list[list[str
     try:
         return list(csv_rows(text, found[0], strict=text.count('"') % 2 == 1)) if found else []
     except csv.Error as error:
-        raise ConfigError(f"{path}: not valid CSV ({error}). Look for a quote that is never closed.") from None
+        odd = next((number for number, line in enumerate(text.splitlines(), 1) if line.count('"') % 2), 1)
+        raise ConfigError(f"{path}, row {odd}: not valid CSV ({error}). Close the quote, or remove it.") from None
 
 
 def _workbook_grid(path: Path, data: bytes, required: Sequence[Collection[str]]) -> list[list[str]]:

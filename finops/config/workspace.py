@@ -30,7 +30,12 @@ class Workspace:
                 f"{root} has no {SETTINGS_FILE}. Go to a workspace, name one with --workspace or FINOPS_WORKSPACE, "
                 "or start one with `finops init`."
             )
-        return cls(root, read_yaml(root / SETTINGS_FILE, Settings))
+        workspace = cls(root, read_yaml(root / SETTINGS_FILE, Settings))
+        if "?" in str(workspace.data_dir):
+            raise ConfigError(
+                f"DuckDB cannot write below a '?', as in {workspace.data_dir}. Rename it, or set data_dir."
+            )
+        return workspace
 
     def path(self, configured: str) -> Path:
         return self.root / Path(configured).expanduser()

@@ -38,9 +38,8 @@ class _TextLoader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:
-                    raise yaml.MarkedYAMLError(
-                        problem=f"the key '{key.value}' is there twice", problem_mark=key.start_mark
-                    )
+                    problem = f"the key '{key.value}' is there twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark, note="Merge the two.")
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
 
@@ -53,9 +52,8 @@ def read_yaml(path: Path, model: type[ModelT]) -> ModelT:
         raise ConfigError(f"{path}: {error.strerror}. `finops init` writes a sample.") from None
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise ConfigError(
-            f"{path}{line}: not valid YAML: {error.problem}. Indent with spaces, and quote text that holds *, {{ or :."
-        ) from None
+        cure = error.note or "Indent with spaces, and quote text that holds *, { or :."
+        raise ConfigError(f"{path}{line}: not valid YAML: {error.problem}. {cure}") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise ConfigError(f"{path}: not a YAML text file. Save it as UTF-8.") from None
     try:

@@ -10,8 +10,9 @@ import duckdb
 from finops import __version__
 from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
+from finops.days import today
 from finops.engine import Engine, Rows, model_version, quote_text, scan
-from finops.errors import FinopsError, listing
+from finops.errors import ConfigError, FinopsError, listing
 from finops.model.price_inputs import check_capital, price_inputs
 from finops.model.rule_inputs import rule_inputs
 from finops.store.data_folder import DataFolder
@@ -60,6 +61,8 @@ class DayInputs:
                 "is_present": log in stored,
                 "malformed_lines": int(notes.get("malformed_lines", 0)),
                 "malformed_places": notes.get("malformed_places"),
+                "unfound_fields": notes.get("unfound_fields"),
+                "hours_seen": int(notes.get("hours_seen", 0)),
             }
             for log in logs
             for notes in [stored[log].notes if log in stored else {}]
@@ -111,6 +114,8 @@ def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, v
         _refuse_unknown_nodes(engine, workspace.price_book, day)
         check_prices(engine, workspace.price_book, day)
         blind = [row["cluster"] for row in engine.read("blind_cluster")]
+        if blind and day > today():
+            raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
         if not allow_gaps and (refused := [cluster for cluster in blind if cluster not in accepted]):
             raise _no_good_hour(workspace, refused[0], day)
         engine.build(*FACTS)

@@ -8,7 +8,7 @@ import msgspec
 
 from finops.config.workspace import Workspace
 from finops.engine import Engine, scan
-from finops.errors import FinopsError
+from finops.errors import ConfigError, FinopsError
 from finops.model.settle import CHECKS, Ledger, failed_check, settle, violations
 from finops.publish.focus_files import write_focus_files
 from finops.publish.warehouse import write_warehouse
@@ -69,6 +69,9 @@ def _write_changed(workspace: Workspace, data: DataFolder, engine: Engine, ledge
     }
     wanted[workspace.warehouse_path] = fingerprint([ledger.manifest.made_from for ledger in ledgers])
     stale = [path for path, made_from in wanted.items() if records.get(path.name) != _Record(made_from, _stamp(path))]
+    for path in (path for path in months if path.name not in records and not (path / "metadata.json").exists()):
+        if path.exists() and (path.is_file() or any(path.iterdir())):
+            raise ConfigError(f"{path} was not written by finops, and would be replaced. Move it, or set exports_dir.")
     try:
         for path in stale:
             _remove_draft(path)

@@ -82,6 +82,10 @@ malformed_lines:
   severity: warning
   meaning: Log records could not be read and were left out.
   cure: Mend the named lines and run the day again.
+field_never_found:
+  severity: warning
+  meaning: A field that the gateway's `fields` maps is set in no request of the day.
+  cure: Mend its path under `fields`, and run the day with `--replace-inputs`.
 usage_missing:
   severity: warning
   meaning: Successful requests carry no token counts.
@@ -118,6 +122,10 @@ unowned_pods:
   severity: info
   meaning: Pods have no team.
   cure: Label the pods or their namespace, or add a rule.
+unowned_requests:
+  severity: info
+  meaning: Requests have no team, so `__unowned__` pays for them.
+  cure: Give their keys a team in the gateway.
 impossible_readings:
   severity: info
   meaning: DCGM samples were NaN or out of range, and were dropped.

@@ -78,7 +78,7 @@ columns:
   source: [text, "The kind and name, as opencost/mad1."]
   name: [text, The name of the cluster or gateway.]
   status: [text, The status.]
-  hours_seen: [count, "Hours of the day with data. A gateway's log counts as 24 or 0, as a quiet hour leaves no trace."]
+  hours_seen: [count, "Hours of the day with data. A gateway's log counts for every finished hour, as a quiet one leaves no trace."]
   share_seen: [ratio, hours_seen ÷ 24.]
   records: [count, "Container-hours, samples or requests stored."]
   days_run: [count, Days of the month that are in the tables.]

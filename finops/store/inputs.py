@@ -108,8 +108,8 @@ class Partition:
 
     def damaged(self) -> FinopsError:
         return FinopsError(
-            f"{self.path} is damaged. Restore it from a backup, or fetch the day again with "
-            f"`finops run --from {self.day} --to {self.day} --replace-inputs`."
+            f"{self.path} is damaged. Restore it from a backup, or delete it and fetch the day again with "
+            f"`finops run --from {self.day} --to {self.day}`."
         )
 
     def stored(self) -> Stored | None:
@@ -123,7 +123,7 @@ class Partition:
         notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
         return Stored(self.path, metadata.num_rows, notes)
 
-    def merge(self, engine: Engine, *, replace: bool, notes: dict[str, str] | None = None) -> int:
+    def merge(self, engine: Engine, *, replace: bool, notes: dict[str, object] | None = None) -> int:
         """Joins the relation `fetched_<dataset>` to what is held, and returns the rows now stored."""
         with locked(self.data_dir / "locks" / f"{self.dataset}-{self.source}.lock"):
             held = None if replace else self.stored()

@@ -45,7 +45,7 @@ sources as (
     select
         'gateway' as kind,
         gateway as name,
-        if(is_present, 24, 0) as hours_seen,
+        hours_seen,
         (
             select coalesce(sum(request_group.requests), 0) from request_group
             where request_group.gateway = gateway_source.gateway

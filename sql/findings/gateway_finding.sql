@@ -61,6 +61,21 @@ from gateway_source
 where malformed_lines > 0
 union all by name
 select
+    'field_never_found' as code,
+    gateway as subject,
+    format('No request has the mapped field {}.', unfound_fields) as message
+from gateway_source
+where unfound_fields <> ''
+union all by name
+select
+    'unowned_requests' as code,
+    gateway as subject,
+    format('{} requests have no team.', sum(requests)) as message
+from counted_request
+where named_team = '__unowned__'
+group by gateway
+union all by name
+select
     'usage_missing' as code,
     gateway as subject,
     format('{} successful requests have no token counts and were counted as 0 tokens.', sum(requests)) as message

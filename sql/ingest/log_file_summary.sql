@@ -4,6 +4,16 @@ select
     count(*) as records,
     count(*) filter (where staged_request.is_malformed) as malformed,
     min(staged_request.line, 3) filter (where staged_request.is_malformed) as malformed_lines,
+    if(bool_or(outcome = 'counted' and not is_malformed), list_filter([
+        if(bool_or(has_id), null, 'request_id'),
+        if(count(team_id) > 0, null, 'team_id'),
+        if(count(team_alias) > 0, null, 'team_alias'),
+        if(count(model) > 0, null, 'model'),
+        if(count(model_id) > 0, null, 'model_id'),
+        if(count(cached_tokens) > 0, null, 'cached_tokens'),
+        if(count(output_tokens) > 0, null, 'output_tokens'),
+        if(count(spend) > 0, null, 'spend')
+    ], lambda field: field is not null), null) as unset_fields,
     min(staged_request.started_at) as first_at,
     max(staged_request.started_at) as last_at,
     count(*) filter (where cast(staged_request.started_at as date) = fetch_day.day) as on_day,

@@ -76,8 +76,9 @@ def _split_header(path: Path, head: bytes, required: list[list[str]]) -> tuple[s
     text = as_utf8(b"\n".join(lines[:200])).decode()
     found = find_header(text, required)
     if found is None:
+        lacking = [names[0] for names in required if find_header(text, [names]) is None]
         raise SourceError(
-            f"{path} is neither JSON nor a table with the columns {', '.join(names[0] for names in required)}. "
+            f"{path} is neither JSON nor a table with the column {' and '.join(lacking) or 'names in one row'}. "
             "Check the gateway's `format` and `fields`, or narrow its `files` pattern."
         )
     separator, index = found

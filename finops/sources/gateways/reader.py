@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from finops.config.sources import Gateway
 from finops.config.workspace import Workspace
-from finops.days import DAY, midnight
+from finops.days import DAY, finished_hours, midnight
 from finops.engine import Engine, Rows, scan
 from finops.errors import SourceError, listing
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
@@ -29,8 +29,11 @@ _BATCH_BYTES = 160 * 2**20
 class LogRead:
     is_present: bool
     """False if nothing shows that the log covers the day. A quiet day is present."""
-    malformed_lines: int = 0
-    malformed_places: str = ""
+    malformed_lines: int
+    malformed_places: str
+    unfound_fields: str
+    """Mapped in the settings, and set in no request."""
+    hours_seen: int = 24
 
 
 def place_of(gateway: Gateway) -> str:
@@ -92,7 +95,8 @@ def read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, 
         summaries = staging.finish(day)
         # An empty answer is a quiet day only if the log reaches back before it; else retention may have taken it.
         is_present = any(summary["on_day"] for summary in summaries) or log.has_rows_before(midnight(day))
-    return _judge(gateway, is_present, [(gateway.url or "the database", summary) for summary in summaries])
+    read = _judge(gateway, is_present, [(gateway.url or "the database", summary) for summary in summaries])
+    return replace(read, hours_seen=len(finished_hours(day)))
 
 
 def _read_files(staging: _Staging, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
@@ -157,4 +161,7 @@ def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[s
             f"{place_of(gateway)}: {malformed} of {total} records are not JSON, or lack a readable start time or "
             f"token count: {places}. Mend them, check the gateway's `format`, or raise max_malformed_share."
         )
-    return LogRead(is_present, malformed, places)
+    unfound = [field for field, paths in gateway.fields.model_dump().items() if paths]
+    counted = [summary for _, summary in summaries if summary["unset_fields"] is not None]
+    unfound = [field for field in unfound if counted and all(field in one["unset_fields"] for one in counted)]
+    return LogRead(is_present, malformed, places, ", ".join(unfound))
