@@ -3,13 +3,17 @@ PYTHON ?= python3
 PYTHON312 ?= python3.12
 BIN := .venv/bin
 
-.PHONY: demo test lint docs tools lock
+.PHONY: demo bench test lint docs tools lock
 
 demo: .venv/installed
 	$(BIN)/finops demo
 
 test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadgroup
+
+bench: .venv/installed
+	$(BIN)/python -m benchmarks.statements
+	$(BIN)/python -m benchmarks.outlook
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -27,6 +27,20 @@ def month_of(day: date) -> str:
     return f"{day:%Y-%m}"
 
 
+def month_span(month: str) -> tuple[date, date]:
+    """The first and the last day of a month written as 2026-03."""
+    first = date.fromisoformat(f"{month}-01")
+    return first, (first + 31 * DAY).replace(day=1) - DAY
+
+
+def month_before(month: str) -> str:
+    return month_of(month_span(month)[0] - DAY)
+
+
+def month_name(month: str) -> str:
+    return f"{month_span(month)[0]:%B %Y}"
+
+
 def days_between(first: date, last: date) -> list[date]:
     """Both ends included."""
     return [first + DAY * offset for offset in range((last - first).days + 1)]

@@ -38,7 +38,10 @@ def _relations() -> dict[str, _Relation]:
     relations = {}
     for name, text in texts.items():
         named = re.findall(r"\b(?:from|join)\s+(\w+)", re.sub("--.*", "", text))
-        relations[name] = _Relation(text, tuple(dict.fromkeys(other for other in named if other in texts)))
+        steps = re.findall(r"^(?:with )?(\w+) as (?:not materialized )?\(", text, re.M)
+        relations[name] = _Relation(
+            text, tuple(dict.fromkeys(one for one in named if one in texts and one not in steps))
+        )
     return relations
 
 

@@ -105,9 +105,9 @@ def _table_spec(table: schema.Table) -> dg.AssetSpec:
         dg.AssetSpec(
             "focus_exports",
             deps=["focus"],
-            description="FOCUS files for each month, team and namespace, with their metadata.",
+            description="FOCUS files and statements for each month, team and namespace, and the overview.",
             group_name="exports",
-            kinds={"parquet", "csv"},
+            kinds={"parquet", "csv", "html"},
         ),
     ],
     check_specs=[

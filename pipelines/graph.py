@@ -6,12 +6,13 @@ from pathlib import Path
 
 import dagster as dg
 
-from finops.config.settings import Schedule
+from finops.config.settings import Schedule, Settings
 from finops.config.workspace import Workspace
 from finops.days import today, unbroken_ranges
 from finops.run_days import nightly_days
 from pipelines.assets import daily_assets, ledger, published
 from pipelines.checks import blocking_checks
+from pipelines.delivery import send_job
 from pipelines.resources import Progress, WorkspaceResource
 
 
@@ -20,7 +21,7 @@ def range_tags(first: date, last: date) -> dict[str, str]:
 
 
 def build_definitions(
-    workspace: WorkspaceResource, first: date, last: date | None, cron: str, progress: Progress
+    workspace: WorkspaceResource, first: date, last: date | None, settings: Settings | None, progress: Progress
 ) -> dg.Definitions:
     """The partitions run from `first` to `last`, or to yesterday."""
     ahead = max((last - today()).days + 1, 0) if last else 0
@@ -30,7 +31,7 @@ def build_definitions(
     @dg.schedule(
         name="nightly_schedule",
         job=nightly,
-        cron_schedule=cron,
+        cron_schedule=(settings.schedule if settings else Schedule()).cron,
         execution_timezone="UTC",
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
@@ -42,11 +43,21 @@ def build_definitions(
         if not days:
             yield dg.SkipReason("No day since `start` is over yet.")
 
+    schedules = [schedule]
+    if settings and (settings.delivery.smtp or settings.delivery.webhook):
+        schedules.append(
+            dg.ScheduleDefinition(
+                job=send_job,
+                cron_schedule=settings.delivery.cron,
+                execution_timezone="UTC",
+                default_status=dg.DefaultScheduleStatus.RUNNING,
+            )
+        )
     return dg.Definitions(
         assets=[*daily, ledger, published],
         asset_checks=blocking_checks,
-        jobs=[nightly],
-        schedules=[schedule],
+        jobs=[nightly, send_job],
+        schedules=schedules,
         resources={"workspace": workspace, "progress": dg.ResourceDefinition.hardcoded_resource(progress)},
     )
 
@@ -55,7 +66,7 @@ def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
     """Without a workspace the graph can still be browsed; a run then says what is missing."""
     resource = WorkspaceResource(path=str(root))
     if workspace is None:
-        return build_definitions(resource, today().replace(month=1, day=1), None, Schedule().cron, Progress())
+        return build_definitions(resource, today().replace(month=1, day=1), None, None, Progress())
     settings = workspace.settings
     first = settings.start or min((one.in_service for one in workspace.price_book.placements), default=today())
-    return build_definitions(resource, first, None, settings.schedule.cron, Progress())
+    return build_definitions(resource, first, None, settings, Progress())

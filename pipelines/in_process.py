@@ -20,7 +20,7 @@ _DAILY_ASSETS = [dg.AssetKey(name) for name in (*(f"{kind}_inputs" for kind in S
 
 def run_days(workspace: Workspace, days: list[date], options: RunOptions, progress: Progress) -> None:
     resource = WorkspaceResource(path=str(workspace.root), **asdict(options))
-    definitions = build_definitions(resource, days[0], days[-1], workspace.settings.schedule.cron, progress)
+    definitions = build_definitions(resource, days[0], days[-1], workspace.settings, progress)
     job = definitions.resolve_job_def("nightly")
     level = "DEBUG" if os.environ.get("FINOPS_DEBUG") else "CRITICAL"
     ranges = unbroken_ranges(days)

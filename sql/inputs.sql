@@ -18,7 +18,9 @@ create table run_day (
     dimensions varchar[] not null,
     dimension_labels varchar[] not null,
     currency varchar not null,
-    usd_rate double
+    usd_rate double,
+    idle_below double not null,
+    idle_minutes double not null
 );
 
 -- Nodes and storage pools in service, those between two rows of the register, and those that left service this day.
@@ -102,6 +104,7 @@ create table selector (
     subject varchar not null,
     purpose varchar not null,
     target varchar not null,
+    place varchar not null,
     book_cluster varchar,
     book_namespace varchar
 );
@@ -141,13 +144,28 @@ create table pool_entry (
 create table run_month (
     month date not null,
     days_expected integer not null,
+    first_day date not null,
     organisation varchar not null,
-    currency varchar not null
+    currency varchar not null,
+    idle_minutes double not null,
+    office_from integer not null,
+    office_until integer not null,
+    office_timezone varchar not null
 );
 
 create table team_entry (
     team varchar not null,
-    cost_centre varchar
+    cost_centre varchar,
+    budget double
+);
+
+-- The days that a report covers, and those that it is compared with, whose amounts are multiplied by against_scale.
+create table report_period (
+    first_day date not null,
+    last_day date not null,
+    against_first_day date,
+    against_last_day date,
+    against_scale double
 );
 
 create table finding_code (

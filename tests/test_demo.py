@@ -7,10 +7,12 @@ import sys
 import zipfile
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 from finops.schema import tables
-from tests.conftest import ROOT, tool_environment
+from tests.conftest import ROOT, program, tool_environment
 from tests.estate import Estate, near
+from tests.pages import assert_pages_equal_tables
 from tests.test_focus import fill
 
 pytestmark = pytest.mark.xdist_group("demo")
@@ -41,7 +43,7 @@ def demo(tmp_path_factory):
 
 def test_the_estate_is_as_described(demo):
     assert "synthetic" in demo.output
-    assert demo.sql("select days_run, days_expected from periods order by month") == [(31, 31), (4, 4)]
+    assert demo.sql("select days_run, days_expected from periods order by month") == [(31, 31), (4, 30)]
     assert demo.one("select count(distinct node) from node_price") == 8
     assert {team for team in demo.teams("direct_cost") if team[0] != "_"} == {
         "platform",
@@ -70,7 +72,7 @@ def test_march_adds_up_to_the_price_book_by_hand(demo):
 
 def test_the_readme_shows_the_real_output(demo):
     shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
-    assert shown.split() == demo.output[demo.output.index("March 2026") : demo.output.index("Tables:")].split()
+    assert shown.split() == demo.output[demo.output.index("March 2026") : demo.output.index("These figures")].split()
 
 
 def test_each_table_has_one_row_per_key(demo):
@@ -113,3 +115,39 @@ def test_duckdb_1_opens_the_warehouse(demo):
     script += "; print(duckdb.__version__[0], *rows)"
     command = [tool_environment("focus-validator") / "python", "-c", script, demo.root / "data/finops.duckdb"]
     assert subprocess.check_output([*command, "select count(*) from periods"], text=True) == "1 2\n"
+
+
+def test_the_demo_ends_with_an_overview_that_names_the_wasteful_team(demo):
+    path = demo.root.parent / demo.output.split()[-1]
+    assert path == demo.root / "focus_exports/2026-03/index.html"
+    assert "vision</a> leaves the most unused" in path.read_text("utf-8")
+    assert demo.sql("select distinct name, split_part(causes, ' ', 1) from anomalies") == [
+        ("support", "helpdesk/ticket-backfill")
+    ]
+
+
+def test_every_figure_on_every_page_equals_its_table(demo):
+    assert assert_pages_equal_tables(demo) > 1000
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_pages_in_a_browser(demo, width):
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium"), args=flags).new_page(
+            viewport={"width": width, "height": 800}
+        )
+        loaded, complaints = [], []
+        page.on("request", lambda request: loaded.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto((demo.root / "focus_exports/2026-03/index.html").as_uri())
+        assert page.get_by_text("leaves the most unused").bounding_box()["y"] < 600
+        for link in (None, "April 2026", "platform"):
+            if link:
+                page.get_by_role("link", name=link, exact=True).last.click()
+                page.wait_for_load_state()
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert min(chart.bounding_box()["width"] for chart in page.locator("svg").all()) >= 300
+        assert page.title() == "platform · April 2026"
+        assert page.pdf().startswith(b"%PDF")
+    assert (len(loaded), complaints) == (3, [])

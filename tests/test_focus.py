@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from finops.engine import open_engine, scan
-from finops.publish.safe_text import folder_name
+from finops.safe_text import folder_name
 from tests.estate import DAY, NEXT_DAY, Estate
 
 HOSTILE = [
@@ -151,7 +151,7 @@ def test_hostile_names_stay_text_and_in_their_folders(estate):
     estate.pod("job", namespace="../up", gpus=1)
     assert set(estate.run().teams("self_hosted_token_cost")) == set(HOSTILE)
     month = estate.root / "focus_exports/2026-03"
-    assert len(list(month.glob("teams/*/focus.csv"))) == len(HOSTILE) + 3
+    assert len(list(month.glob("teams/*/focus.csv"))) == len(list(month.glob("teams/*/*.html"))) == len(HOSTILE) + 3
     assert {path.parent.name for path in month.glob("namespaces/c1/*/focus.csv")} == {"serving", "%2E.%2Fup"}
     assert "'=cmd|' /c calc'!a1" in {row["x_Team"] for row in rows_of(estate)}
 

@@ -2,10 +2,11 @@
 
 from datetime import date
 
-from finops.cli.terminal import console, printable
+from finops.cli.terminal import console
 from finops.config.workspace import Workspace
 from finops.doctor.examine import examine, trial_day
 from finops.errors import ConfigError, FinopsError
+from finops.figures import printable
 
 _STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "fail": "bold red"}
 

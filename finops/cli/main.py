@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import io
+import re
 import sys
 from datetime import date
 from enum import StrEnum
@@ -11,6 +12,7 @@ import typer
 
 from finops import __version__
 from finops.errors import ConfigError
+from finops.figures import printable
 
 if TYPE_CHECKING:
     from finops.config.workspace import Workspace
@@ -28,6 +30,24 @@ class Format(StrEnum):
     TABLE = "table"
     CSV = "csv"
     JSON = "json"
+
+
+class Summary(StrEnum):
+    TEAMS = "teams"
+    NAMESPACES = "namespaces"
+    IDLE = "idle"
+    TOKENS = "tokens"
+
+
+def _month(text: str) -> str:
+    if not re.fullmatch(r"2\d{3}-(0[1-9]|1[0-2])", text):
+        raise ConfigError(f"'{text}' is not a month. Write it as 2026-03.")
+    return text
+
+
+def _month_option(name: str, meaning: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(name, parser=_month, metavar="MONTH", help=meaning)
+    return option
 
 
 def _day(text: str) -> date:
@@ -163,6 +183,57 @@ def query(
     run_query(_open(context, workspace), sys.stdin.read() if sql == "-" else sql, output.value)
 
 
+@app.command()
+def report(
+    context: typer.Context,
+    summary: Annotated[Summary | None, typer.Argument(help="One summary. Default: all; as CSV, teams.")] = None,
+    month: Annotated[str | None, _month_option("--month", "Default: the latest.")] = None,
+    first: Annotated[date | None, _day_option("--from", "The first day, instead of a month.")] = None,
+    last: Annotated[date | None, _day_option("--to", "The last day, included.")] = None,
+    output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Print the team, namespace, idle and token summaries."""
+    from finops.cli.report import print_report
+
+    print_report(_open(context, workspace), summary and summary.value, month, first, last, output.value)
+
+
+@app.command()
+def explain(
+    context: typer.Context,
+    team: Annotated[str | None, typer.Option(help="The team to explain.")] = None,
+    namespace: Annotated[str | None, typer.Option(help="Or a namespace, as NAME or CLUSTER/NAME.")] = None,
+    model: Annotated[str | None, typer.Option(help="Or a model.")] = None,
+    month: Annotated[str | None, _month_option("--month", "Default: the latest.")] = None,
+    against: Annotated[str | None, _month_option("--against", "Split the change since this month.")] = None,
+    pro_rata: Annotated[bool, typer.Option("--pro-rata", help="Scale that month to as many days.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, unrounded.")] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Trace a figure down to hours, rates, rules and capex lines."""
+    given = {scope: name for scope, name in {"team": team, "namespace": namespace, "model": model}.items() if name}
+    if len(given) != 1:
+        raise ConfigError("Give one of --team, --namespace and --model.")
+    from finops.cli import explain as command
+
+    command.explain(_open(context, workspace), *given.popitem(), month, against, pro_rata=pro_rata, as_json=as_json)
+
+
+@app.command()
+def send(
+    context: typer.Context,
+    month: Annotated[str | None, _month_option("--month", "Default: the latest with all its days.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would be sent.")] = False,
+    again: Annotated[bool, typer.Option("--again", help="Also repeat statements that were sent before.")] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Mail each team its statement, and post budget, anomaly and idle alerts."""
+    from finops.cli.send import send_and_list
+
+    send_and_list(_open(context, workspace), month, dry_run=dry_run, again=again)
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Under cron the locale may be ASCII, and a finished run must not fail on printing its summary.
@@ -170,7 +241,6 @@ def main() -> None:
     try:
         app(prog_name="finops")
     except Exception as error:
-        from finops.cli.terminal import printable
         from finops.failures import as_finops_error
 
         failure = as_finops_error(error)

@@ -3,12 +3,12 @@
 from datetime import date
 from typing import Any
 
-import msgspec
-
-from finops.cli.terminal import console, figure, print_table
+from finops.cli.query import json_text
+from finops.cli.terminal import console, print_table
 from finops.config.workspace import Workspace
 from finops.days import DAY, today
 from finops.errors import ConfigError, listing
+from finops.figures import figure
 from finops.model.price import prices_on
 
 
@@ -20,7 +20,7 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
         raise ConfigError(f"{book.register_path} has no node in service on {day}. Add one, or choose another --day.")
     if as_json:
         document = {"day": day, "currency": settings.currency, "groups": groups}
-        print(msgspec.json.format(msgspec.json.Encoder(decimal_format="number").encode(document)).decode())
+        print(json_text(document))
         return
     print_table(
         f"Prices on {day} in {settings.currency}",
@@ -45,10 +45,10 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
     if settings.policy_on(day).rate == "class":
         console().print("Nodes of one class and site are charged at the mean of their parts below.")
     for group in groups:
-        _print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
+        print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
 
 
-def _print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:
+def print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:
     def lines(*kinds: str) -> list[list[str]]:
         return [["", f"  {line['line']}: {amount(line)}", ""] for line in group["lines"] if line["kind"] in kinds]
 

@@ -2,7 +2,7 @@
 
 import csv
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import islice
@@ -15,9 +15,10 @@ import msgspec
 from finops.cli.terminal import print_table
 from finops.config.workspace import Workspace
 from finops.errors import ConfigError, FinopsError
-from finops.publish.safe_text import spreadsheet_text
+from finops.safe_text import spreadsheet_text
 
 MOST_TABLE_ROWS = 1000
+_encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
 
 def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
@@ -43,15 +44,23 @@ def run_query(workspace: Workspace, sql: str, output: str) -> None:
                     "`finops query` is read-only and takes one query. Redirect --format csv to save rows."
                 )
             cursor = connection.execute(sql)
-            _PRINTERS[output]([column[0] for column in cursor.description], _rows(cursor))
+            print_rows([column[0] for column in cursor.description], _rows(cursor), output)
         except duckdb.Error as error:
             said = " ".join(str(error).partition("\n\nLINE")[0].split())
             raise ConfigError(f'{said} (docs/data-dictionary.md lists the tables; so does "show tables").') from None
 
 
-def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[list[Any]]:
+def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[Sequence[Any]]:
     while batch := cursor.fetchmany(10_000):
-        yield from ([_plain(value) for value in row] for row in batch)
+        yield from batch
+
+
+def print_rows(names: list[str], rows: Iterable[Sequence[Any]], output: str) -> None:
+    _PRINTERS[output](names, ([_plain(value) for value in row] for row in rows))
+
+
+def json_text(document: object) -> str:
+    return msgspec.json.format(_encode(document)).decode()
 
 
 def _plain(value: Any) -> Any:
@@ -96,9 +105,8 @@ def _print_csv(names: list[str], rows: Iterator[list[Any]]) -> None:
 
 
 def _print_json(names: list[str], rows: Iterator[list[Any]]) -> None:
-    encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
     keys = [f"{name}_{index}" if name in names[:index] else name for index, name in enumerate(names)]
-    objects = [encode(dict(zip(keys, row, strict=True))).decode() for row in rows]
+    objects = [_encode(dict(zip(keys, row, strict=True))).decode() for row in rows]
     print("[" + ",\n ".join(objects) + "]")
 
 

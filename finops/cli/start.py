@@ -1,6 +1,5 @@
 """`finops init` and `finops demo`."""
 
-import shlex
 from pathlib import Path
 
 from finops.cli.terminal import console
@@ -32,6 +31,4 @@ def run_demo(folder: Path, seed: int) -> None:
     write_demo(folder, seed)
     workspace = Workspace.open(folder)
     run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions(replace_inputs=True))
-    print_summary(workspace, [month_of(FIRST_DAY)])
-    at = f"--workspace {shlex.quote(str(folder))}"
-    console().print(f'\nThese figures are synthetic. Next:\n  finops price {at}\n  finops query {at} "from model_cost"')
+    print_summary(workspace, [month_of(FIRST_DAY)], "These figures are synthetic.")

@@ -3,12 +3,14 @@
 import os
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import duckdb
 
 from finops.cli.query import open_warehouse
-from finops.cli.terminal import console, figure, print_table, whole_cents
+from finops.cli.terminal import console, print_table
 from finops.config.workspace import Workspace
+from finops.figures import figure, whole_cents
 from finops.schema import finding_codes
 
 _TEAMS = """
@@ -32,14 +34,16 @@ order by list_position(['error', 'warning', 'info'], severity), code
 _MOST_IDLE_ROWS = 6
 
 
-def print_summary(workspace: Workspace, months: list[str]) -> None:
+def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> None:
     with open_warehouse(workspace.warehouse_path) as warehouse:
         for month in months:
             _print_month(warehouse, date.fromisoformat(f"{month}-01"), workspace.settings.currency)
+    if remark:
+        console().print(f"\n{remark}")
     exports, database = (
         min(str(path), os.path.relpath(path), key=len) for path in (workspace.exports_dir, workspace.warehouse_path)
     )
-    console().print(f"\nTables: {database}\nFOCUS:  {exports}")
+    console().print(f"\nTables:   {database}\nOverview: {Path(exports, months[-1], 'index.html')}")
 
 
 def _print_month(warehouse: duckdb.DuckDBPyConnection, month: date, currency: str) -> None:

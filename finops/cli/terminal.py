@@ -1,16 +1,14 @@
 """Tables and figures for the terminal."""
 
-import re
 import sys
 from collections.abc import Iterable, Sequence
-from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-CENT = Decimal("0.01")
+from finops.figures import printable
 
 
 def console() -> Console:
@@ -18,25 +16,6 @@ def console() -> Console:
     return Console(
         highlight=False, markup=False, emoji=False, soft_wrap=True, width=None if sys.stdout.isatty() else 10_000
     )
-
-
-def printable(text: object) -> str:
-    """Names come from pods and gateways, and must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], str(text))
-
-
-def figure(value: Decimal | float | int | None, places: int = 2) -> str:
-    return "unknown" if value is None else f"{value:z,.{places}f}"
-
-
-def whole_cents(amounts: Sequence[Decimal], total: Decimal | None = None) -> list[Decimal]:
-    """Rounds so that the lines add up to the rounded total: the largest remainders get the spare cents."""
-    total = sum(amounts, Decimal(0)).quantize(CENT, ROUND_HALF_UP) if total is None else total
-    rounded = [amount.quantize(CENT, ROUND_FLOOR) for amount in amounts]
-    spare = int((total - sum(rounded, Decimal(0))) / CENT)
-    for index in sorted(range(len(amounts)), key=lambda at: rounded[at] - amounts[at])[: max(spare, 0)]:
-        rounded[index] += CENT
-    return rounded
 
 
 def print_table(

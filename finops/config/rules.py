@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
 
+from finops.config.delivery import Address
 from finops.config.fields import (
     Currency,
     Dated,
@@ -109,7 +110,7 @@ class Alias(Dated):
 
 class TeamEntry(Section):
     cost_centre: Text | None = None
-    recipients: Annotated[list[Text], BeforeValidator(as_list)] = []
+    recipients: Annotated[list[Address], BeforeValidator(as_list)] = []
     budget_per_month: Number | None = None
 
     @classmethod

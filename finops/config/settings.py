@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 from itertools import combinations
 from typing import Annotated, Literal, Self
+from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from finops.config.delivery import Delivery
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
 from finops.config.sources import Cluster, Gateway
@@ -27,6 +29,30 @@ class Schedule(Section):
     lookback_days: int = Field(default=3, ge=1, le=366)
 
 
+class OfficeHours(Section):
+    """Monday to Friday."""
+
+    since: int = Field(default=7, alias="from", ge=0, le=23)
+    until: int = Field(default=19, ge=1, le=24)
+    timezone: str = "UTC"
+
+    @model_validator(mode="after")
+    def _is_valid(self) -> Self:
+        if self.until <= self.since:
+            raise KeyedError("until", "must be a later hour than `from`")
+        try:
+            ZoneInfo(self.timezone)
+        except (KeyError, ValueError, OSError):
+            raise KeyedError("timezone", f"'{self.timezone}' is no time zone. Write it as Europe/Madrid") from None
+        return self
+
+
+class Waste(Section):
+    idle_below: float = Field(default=0.1, gt=0, lt=1)
+    idle_minutes: float = Field(default=15, ge=1, le=1440)
+    office_hours: OfficeHours = OfficeHours()
+
+
 class Settings(Section):
     organisation: Text
     currency: Currency = "EUR"
@@ -42,6 +68,9 @@ class Settings(Section):
     dimensions: Annotated[list[Text], BeforeValidator(as_list)] = []
     depreciation: Literal["daily", "monthly"] = "daily"
     energy: Literal["rated", "measured"] = "rated"
+    waste: Waste = Waste()
+    delivery: Delivery = Delivery()
+    metrics_file: Text | None = None
     clusters: list[Cluster] = Field(min_length=1)
     gateways: list[Gateway] = []
     teams: Teams = Teams()

@@ -53,5 +53,9 @@ class Workspace:
         return self.path(self.settings.exports_dir)
 
     @property
+    def metrics_path(self) -> Path:
+        return self.path(self.settings.metrics_file) if self.settings.metrics_file else self.data_dir / "finops.prom"
+
+    @property
     def warehouse_path(self) -> Path:
         return self.data_dir / "finops.duckdb"

@@ -14,6 +14,7 @@ LAST_DAY = date(2026, 4, 4)
 START = int(midnight(FIRST_DAY).timestamp())
 END = int(midnight(LAST_DAY + DAY).timestamp())
 HOUR = 3600
+BACKFILL = START + 23 * 24 * HOUR, START + 25 * 24 * HOUR
 OPENCOST_OUTAGE = range(START + (17 * 24 + 3) * HOUR, START + (17 * 24 + 5) * HOUR)
 
 
@@ -109,6 +110,8 @@ def pods(random: Random) -> list[Pod]:
         # The wasteful team: notebooks that hold H100s day and night, and barely use them.
         Pod("vision", "notebook-a", "gpu-03", 40, 200, 0.04, vision, (0, 1), 11, kind="statefulset"),
         Pod("vision", "notebook-b", "gpu-03", 40, 200, 0.01, vision, (2, 3), 0.5, kind="statefulset"),
+        # A backfill that was left running for two days, for the anomaly detector to find.
+        Pod("helpdesk", "ticket-backfill", "gpu-04", 16, 64, 0.9, support, (2, 3), 60, *BACKFILL, kind="job"),
         *_jobs(random, NODES[1], (0, 1, 2, 3), "training", "finetune", {"team": "ML-Research"}, (14, 60), (1, 9)),
         *_jobs(random, NODES[3], (0, 1), "training", "ablation", {"team": "research"}, (5, 20), (2, 14)),
         *_jobs(random, NODES[5], (0,), "search", "embed", search, (3, 8), (6, 16)),

@@ -13,7 +13,7 @@ from finops.config.register import REQUIRED_COLUMNS
 from finops.doctor.advice import Advice, a_day, as_yaml
 from finops.engine import Rows
 from finops.errors import listing
-from finops.publish.safe_text import spreadsheet_text
+from finops.safe_text import spreadsheet_text
 
 # The kernel keeps some memory back, so a node reports a little less than was bought.
 _RAM_TOLERANCE = 0.1

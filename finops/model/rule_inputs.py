@@ -60,6 +60,8 @@ def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
         "dimensions": dimensions,
         "dimension_labels": [label_key(key) for key in dimensions],
         "currency": settings.currency,
+        "idle_below": settings.waste.idle_below,
+        "idle_minutes": settings.waste.idle_minutes,
         "usd_rate": workspace.price_book.known_rate("USD", day),
     }
 
@@ -71,12 +73,14 @@ def _pools(workspace: Workspace, day: date) -> list[SharedPool]:
 def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any], list[Term]]]:
     """In order of precedence."""
 
-    def selector(subject: str, purpose: str, target: str) -> dict[str, Any]:
-        return {"subject": subject, "purpose": purpose, "target": target}
+    def selector(subject: str, purpose: str, target: str, place: str = "") -> dict[str, Any]:
+        return {"subject": subject, "purpose": purpose, "target": target, "place": place}
 
     settings = workspace.settings
-    for rule in (rule for rule in settings.teams.rules if rule.applies_on(day)):
-        row = selector("request" if rule.is_for_requests else "pod", "team", rule.team)
+    for number, rule in enumerate(settings.teams.rules):
+        if not rule.applies_on(day):
+            continue
+        row = selector("request" if rule.is_for_requests else "pod", "team", rule.team, f"teams.rules[{number}]")
         if rule.book_to:
             row |= {"book_cluster": rule.book_to.cluster, "book_namespace": rule.book_to.namespace}
         yield row, rule.terms()

@@ -1,6 +1,5 @@
 """Turns the facts of a month into its ledger and the tables that are made from it."""
 
-import calendar
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from finops import __version__, schema
 from finops.config.workspace import Workspace
-from finops.days import days_between, month_of
+from finops.days import days_between, month_before, month_of, month_span
 from finops.each_day import each_day
 from finops.engine import Engine, Rows, model_version, quote_name, scan
 from finops.errors import FinopsError, listing
@@ -52,7 +51,10 @@ def settle(workspace: Workspace) -> list[Ledger]:
         months = defaultdict(list)
         for day in _days_run(workspace):
             months[month_of(day)].append(day)
-        return [_settle_month(workspace, data, month, days) for month, days in months.items()]
+        ledgers: dict[str, Ledger] = {}
+        for month, days in months.items():
+            ledgers[month] = _settle_month(workspace, data, days, ledgers.get(month_before(month)))
+        return list(ledgers.values())
 
 
 def violations(ledgers: list[Ledger], check: str) -> list[str]:
@@ -66,31 +68,47 @@ def failed_check(check: str, found: list[str]) -> FinopsError:
     )
 
 
-def _month_inputs(workspace: Workspace, first: date) -> dict[str, Rows]:
-    settings = workspace.settings
-    days = days_between(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]))
-    month = {"month": first, "days_expected": sum(map(settings.accounts_for, days))}
+def _month_inputs(workspace: Workspace, month: str) -> dict[str, Rows]:
+    settings, office = workspace.settings, workspace.settings.waste.office_hours
+    days = [day for day in days_between(*month_span(month)) if day >= (settings.start or day)]
     return {
-        "run_month": [month | {"organisation": settings.organisation, "currency": settings.currency}],
+        "run_month": [
+            {
+                "month": days[0].replace(day=1),
+                "first_day": days[0],
+                "days_expected": len(days),
+                "organisation": settings.organisation,
+                "currency": settings.currency,
+                "idle_minutes": settings.waste.idle_minutes,
+                "office_from": office.since,
+                "office_until": office.until,
+                "office_timezone": office.timezone,
+            }
+        ],
         "team_entry": [
-            {"team": team, "cost_centre": entry.cost_centre}
+            {"team": team, "cost_centre": entry.cost_centre, "budget": entry.budget_per_month}
             for team, entry in settings.teams.directory_on(days[-1]).items()
         ],
         "finding_code": [{"code": entry.code, "severity": entry.severity} for entry in schema.finding_codes()],
     }
 
 
-def _settle_month(workspace: Workspace, data: DataFolder, month: str, days: list[date]) -> Ledger:
-    inputs, snapshot = _month_inputs(workspace, days[0].replace(day=1)), data.ledger(month)
+def _settle_month(workspace: Workspace, data: DataFolder, days: list[date], prior: Ledger | None) -> Ledger:
+    """The month before gives forecasts and anomalies their history. No charge depends on it."""
+    month = month_of(days[0])
+    inputs, snapshot = _month_inputs(workspace, month), data.ledger(month)
     facts = {day: allocate_day(workspace, day, verify=True) for day in days}
     contents = [(day, manifest.content) for day, manifest in facts.items()]
-    made_from = fingerprint(__version__, model_version(), schema.tables(), inputs, contents)
+    history = prior and prior.manifest.tables["ledger"]
+    made_from = fingerprint(__version__, model_version(), schema.tables(), inputs, contents, history)
     if current := snapshot.current(made_from, verify=True):
         return Ledger(month, snapshot, current)
     with data.engine() as engine:
         engine.provide_rows(inputs)
         for name in FACTS:
             engine.provide_table(name, f"from {scan([data.facts(day).path(facts[day], name) for day in days])}")
+        engine.build("ledger")
+        engine.provide_view("prior_ledger", f"from {scan([prior.path('ledger')])}" if prior else "from ledger limit 0")
         queries = {name: _as_declared(engine, table) for name, table in schema.tables().items()}
         notes: dict[str, object] = {
             check: [", ".join(f"{key} {value}" for key, value in row.items()) for row in engine.read(check)[:20]]

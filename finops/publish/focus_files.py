@@ -13,7 +13,7 @@ from finops.config.settings import Settings
 from finops.days import DAY, iso_time, midnight, now
 from finops.engine import Engine, quote_name, scan
 from finops.model.settle import Ledger
-from finops.publish.safe_text import FORMULA_START, folder_name
+from finops.safe_text import FORMULA_START, namespace_folder, team_folder
 
 _SCHEMA_CREATED = "2026-12-25T00:00:00Z"
 _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
@@ -32,12 +32,12 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
     rows = pl.read_parquet(folder / "focus.parquet", glob=False, hive_partitioning=False)
     _write_csv(rows, folder)
     for (team,), extract in rows.partition_by("x_Team", as_dict=True).items():
-        _write_csv(extract, folder / "teams" / folder_name(team))
+        _write_csv(extract, folder / team_folder(team))
     in_namespaces = rows.filter(pl.col("x_Namespace") != "__none__")
     for (cluster, namespace), extract in in_namespaces.partition_by(
         "SubAccountName", "x_Namespace", as_dict=True
     ).items():
-        _write_csv(extract, folder / "namespaces" / folder_name(cluster) / folder_name(namespace))
+        _write_csv(extract, folder / namespace_folder(cluster, namespace))
 
     days = engine.rows(
         f"select day, bool_and(status = 'complete') as is_complete from {scan([ledger.path('coverage')])} "

@@ -1,6 +1,7 @@
 """Publishes the settled months. Everything is drafted first, so a failure leaves what was published whole."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +12,12 @@ from finops.engine import Engine, scan
 from finops.errors import ConfigError, FinopsError
 from finops.model.settle import CHECKS, Ledger, failed_check, settle, violations
 from finops.publish.focus_files import write_focus_files
+from finops.publish.metrics import metrics_text
 from finops.publish.warehouse import write_warehouse
 from finops.schema import tables
-from finops.store.atomic import flush, remove, write_atomically
+from finops.showback.pages import write_pages
+from finops.showback.report import Report
+from finops.store.atomic import flush, remove, replacing, write_atomically
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import fingerprint
 
@@ -54,8 +58,18 @@ def publish(workspace: Workspace) -> Release:
         for check in CHECKS:
             if found := violations(ledgers, check):
                 raise failed_check(check, found)
-        written = _write_changed(workspace, data, engine, ledgers)
+        with _reporting(data, ledgers[-1:]) as report:
+            metrics = metrics_text(report, workspace.settings.currency)
+        with replacing(workspace.metrics_path) as draft:
+            draft.write_bytes(metrics)
+            written = _write_changed(workspace, data, engine, ledgers)
         return _describe(engine, ledgers, written)
+
+
+@contextmanager
+def _reporting(data: DataFolder, ledgers: list[Ledger]) -> Iterator[Report]:
+    with data.engine() as engine:
+        yield Report(engine, {name: scan([ledger.path(name) for ledger in ledgers]) for name in tables()})
 
 
 def _write_changed(workspace: Workspace, data: DataFolder, engine: Engine, ledgers: list[Ledger]) -> list[str]:
@@ -64,8 +78,11 @@ def _write_changed(workspace: Workspace, data: DataFolder, engine: Engine, ledge
     with suppress(FileNotFoundError, msgspec.DecodeError):
         records = msgspec.json.decode(record_path.read_bytes(), type=dict[str, _Record])
     months = {workspace.exports_dir / ledger.month: ledger for ledger in ledgers}
+    # Each overview links to every month, and each statement compares with the month before, which made_from covers.
+    linked = [ledger.month for ledger in ledgers]
     wanted = {
-        path: fingerprint(one.manifest.made_from, workspace.settings.focus_version) for path, one in months.items()
+        path: fingerprint(one.manifest.made_from, workspace.settings.focus_version, linked)
+        for path, one in months.items()
     }
     wanted[workspace.warehouse_path] = fingerprint([ledger.manifest.made_from for ledger in ledgers])
     stale = [path for path, made_from in wanted.items() if records.get(path.name) != _Record(made_from, _stamp(path))]
@@ -77,6 +94,8 @@ def _write_changed(workspace: Workspace, data: DataFolder, engine: Engine, ledge
             _remove_draft(path)
             if path in months:
                 write_focus_files(engine, workspace.settings, months[path], _draft_of(path))
+                with _reporting(data, ledgers) as report:
+                    write_pages(report, workspace.settings, path.name, _draft_of(path))
             else:
                 write_warehouse(engine, ledgers, _draft_of(path))
                 flush(_draft_of(path))

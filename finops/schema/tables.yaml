@@ -75,6 +75,25 @@ columns:
   borrowed_cost: [money, borrowed_gpu_hours × unit_price. It is already in the teams' direct cost.]
   gateway: [text, The gateway's name in finops.yaml.]
   outcome: [text, "counted, failed, cache_hit or health_check."]
+  rule: [text, "What gave the row its team: a team rule, a label or the gateway; for a spread, how it was divided."]
+  pod: [text, The pod.]
+  device: [text, "The card's UUID, and the MIG instance if there is one."]
+  started_at: [time, When it began.]
+  ended_at: [time, When it ended.]
+  minutes: [ratio, How long it lasted.]
+  budget: [money, "budget_per_month from teams.directory, or null."]
+  budget_used: [ratio, cost ÷ budget.]
+  threshold: [count, "The highest of 50, 80 and 95 % of the budget that cost has reached; else 0."]
+  forecast: [money, "cost, plus each day still to run at the recent mean of weekdays or of weekend days."]
+  forecast_low: [money, The low end of the forecast's range.]
+  forecast_high: [money, The high end of the forecast's range.]
+  scope: [text, team or model.]
+  expected_cost: [money, The median of recent days of the same kind (weekday or weekend).]
+  excess_cost: [money, cost − expected_cost.]
+  score: [ratio, The excess in robust standard deviations.]
+  causes: [text, "The workloads, models or calling teams that rose most, with their rise."]
+  rank: [count, "The place by cost within the month, from 1."]
+  advice: [text, "What to do, and why."]
   source: [text, "The kind and name, as opencost/mad1."]
   name: [text, The name of the cluster or gateway.]
   status: [text, The status.]
@@ -82,7 +101,7 @@ columns:
   share_seen: [ratio, hours_seen ÷ 24.]
   records: [count, "Container-hours, samples or requests stored."]
   days_run: [count, Days of the month that are in the tables.]
-  days_expected: [count, Days of the month from `start` and before `until`.]
+  days_expected: [count, Days of the month from `start` on.]
   code: [text, What was found. docs/findings.md lists each code with its cure.]
   subject: [text, "The cluster, node, gateway, model or team concerned."]
   severity: [text, "info, warning or error."]
@@ -167,6 +186,35 @@ tables:
     key: [day, cluster, queue]
     columns: [cohort, nominal_gpu_hours, used_gpu_hours, borrowed_gpu_hours, unit_price, borrowed_cost, currency]
     notes: {unit_price: The mean price of a GPU-hour in the cluster that day.}
+  budget_status:
+    description: Each team's month against its budget, with a forecast to the month's end.
+    key: [month, team]
+    columns: [budget, cost, budget_used, threshold, status, forecast, forecast_low, forecast_high, currency]
+    notes:
+      cost: total_cost of the days run so far.
+      status: over, at_risk (the forecast is over), within or no_budget.
+  anomalies:
+    description: Days on which a team's pods and tokens, or a model, cost far more than on recent days of the same kind.
+    key: [day, scope, name]
+    columns: [cost, expected_cost, excess_cost, score, causes, currency]
+    notes: {name: The team or the model., cost: "The day's cost, without offsets and spreads."}
+  idle_episodes:
+    description: >-
+      Unbroken spells in which a pod held a device that was nearly idle (by default under 10 % for 15 minutes). They are
+      cut at the ends of months, and not found on time-sliced nodes.
+    key: [started_at, cluster, device, namespace, pod, team]
+    columns: [ended_at, minutes, day, node, workload, model, gpu_hours, cost, currency]
+    notes: {day: The day on which it began., model: "The model that the pod serves, if any.", cost: What the held device cost.}
+  waste:
+    description: >-
+      Capacity that could be freed, valued at its cost. Owned hardware frees capacity, not cash. One workload's kinds
+      overlap, so do not sum them.
+    key: [month, team, cluster, namespace, workload, kind]
+    columns: [rank, gpu_hours, cost, currency, advice]
+    notes:
+      kind: idle_gpus, model_without_traffic, model_off_hours, mig_slice, fewer_cards, cpu_request or ram_request.
+      gpu_hours: The card-hours that it would have freed.
+      cost: The cost of what it would have freed.
   gateway_requests:
     description: Every logged request by what became of it. Only counted ones cost anything.
     key: [day, gateway, outcome]
@@ -175,7 +223,7 @@ tables:
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated]
-    columns: [quantity, unit, unit_price, cost, currency]
+    columns: [rule, quantity, unit, unit_price, cost, currency]
     notes:
       kind: The same values as focus.x_RowKind.
       cluster: The cluster, or __none__.

@@ -6,6 +6,7 @@ import ssl
 import time
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
+from functools import cache
 from types import TracebackType
 from typing import Self, TypeVar
 
@@ -79,7 +80,7 @@ class Server:
                 raise ConfigError(f"{place}: the value for the header {name} is not one line of ASCII. Set it again.")
         self._client = httpx.Client(
             headers=sent,
-            verify=_trust(workspace, source, place),
+            verify=trusted_certificates(workspace, source.ca_file, place),
             timeout=httpx.Timeout(source.timeout_seconds, connect=min(source.timeout_seconds, 10)),
         )
 
@@ -174,17 +175,20 @@ class Server:
         return RequestError(f"{at} answered HTTP {status}{detail}. {cure}", retry=retry, status=status, body=said)
 
 
-def _trust(workspace: Workspace, source: Source, place: str) -> ssl.SSLContext:
-    if source.ca_file is None:
-        # Loading the system's certificates takes a while, and plain HTTP needs none.
-        is_plain = str(source.url).startswith("http:")
-        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT) if is_plain else httpx.create_ssl_context()
+def trusted_certificates(workspace: Workspace, ca_file: str | None, place: str) -> ssl.SSLContext:
+    if ca_file is None:
+        return _default_certificates()
     try:
-        return ssl.create_default_context(cafile=workspace.path(source.ca_file))
+        return ssl.create_default_context(cafile=workspace.path(ca_file))
     except OSError:
         raise ConfigError(
-            f"{place}: ca_file {workspace.path(source.ca_file)} is missing or holds no PEM certificate. Mend the path."
+            f"{place}: ca_file {workspace.path(ca_file)} is missing or holds no PEM certificate. Mend the path."
         ) from None
+
+
+@cache
+def _default_certificates() -> ssl.SSLContext:
+    return httpx.create_ssl_context()
 
 
 def _retry_after(response: httpx.Response) -> float | None:

@@ -3,12 +3,13 @@ select
     pod_identity.pod_key,
     selector.selector_id,
     selector.purpose,
-    selector.target
+    selector.target,
+    selector.place
 from pod_identity
 cross join selector
 inner join selector_term on selector.selector_id = selector_term.selector_id
 where selector.subject = 'pod'
-group by pod_identity.pod_key, selector.selector_id, selector.purpose, selector.target
+group by pod_identity.pod_key, selector.selector_id, selector.purpose, selector.target, selector.place
 having bool_and(matches(
     case selector_term.field
         when 'cluster' then pod_identity.cluster

@@ -4,6 +4,7 @@ with first_match as (
     select
         pod_key,
         arg_min(target, selector_id) filter (where purpose = 'team') as team,
+        arg_min(place, selector_id) filter (where purpose = 'team') as place,
         arg_min(target, selector_id) filter (where purpose = 'model') as model,
         arg_min(target, selector_id) filter (where purpose = 'pool') as pool
     from pod_match
@@ -20,6 +21,8 @@ select
         team_naming.aliases
     ) as named_team,
     listed_team(named_team, team_naming.only_teams) as team,
+    coalesce(first_match.place, if(named_team = '__unowned__', 'no rule or label', 'label ' || run_day.team_label))
+        as rule,
     first_match.model,
     if(first_match.model is null, first_match.pool, null) as pool,
     list_transform(

@@ -55,6 +55,7 @@ select
     labelled.cluster,
     labelled.kind,
     labelled.card,
+    labelled.mig_id,
     labelled.host,
     cast(dense_rank() over (order by labelled.cluster, labelled.card) as integer) as card_id,
     cast(dense_rank() over (order by labelled.cluster, labelled.card, labelled.mig_id) as integer) as device_id,

@@ -9,6 +9,7 @@ with summed as (
         namespace,
         sum(input_tokens + output_tokens) as tokens,
         if(tokens > 0, millions(tokens), as_quantity(sum(requests))) as quantity,
+        min(rule) as rule,
         sum(external_cost) as spend,
         as_price(spend / quantity) as unit_price
     from token_use
@@ -24,6 +25,7 @@ select
     namespace,
     if(tokens > 0, 'tokens', 'requests') as resource,
     if(tokens > 0, '1000000 Tokens', 'Requests') as unit,
+    rule,
     quantity,
     unit_price,
     -- FOCUS wants cost = price × quantity within a billionth. Only a nearly free model needs the product for that.

@@ -13,6 +13,7 @@ with entries as (
         pool,
         unit,
         unit_price,
+        min(rule) as rule,
         sum(hours) as quantity,
         sum(cost) as cost,
         bool_or(is_estimated) as is_estimated
@@ -42,6 +43,7 @@ with entries as (
         model,
         '1000000 Tokens' as unit,
         unit_price,
+        rule,
         millions(tokens) as quantity,
         cost,
         is_estimated
@@ -66,6 +68,7 @@ with entries as (
         cluster,
         resource,
         pool,
+        rule,
         cost
     from spread_charge
     where cost <> 0
@@ -105,6 +108,7 @@ select
     resource,
     model,
     pool,
+    rule,
     as_quantity(quantity) as quantity,
     unit,
     unit_price,

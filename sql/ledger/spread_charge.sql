@@ -65,17 +65,18 @@ weights as (
 )
 
 select
-    spread_source.source_id,
-    spread_source.day,
-    spread_source.pool,
-    spread_source.cluster,
-    spread_source.resource,
+    rules.source_id,
+    rules.day,
+    rules.pool,
+    rules.cluster,
+    rules.resource,
+    rules.split as rule,
     weights.team,
     portion(
-        spread_source.cost,
+        rules.cost,
         weights.weight,
         sum(weights.weight) over (partition by weights.source_id order by weights.weight, weights.team),
         sum(weights.weight) over (partition by weights.source_id)
     ) as cost
 from weights
-inner join spread_source on weights.source_id = spread_source.source_id
+inner join rules on weights.source_id = rules.source_id

@@ -7,6 +7,7 @@ with metered as (
         hosted_use.team,
         hosted_use.cluster,
         hosted_use.namespace,
+        hosted_use.rule,
         hosted_use.gateway is null as is_estimated,
         unnest(['input_tokens', 'cached_tokens', 'output_tokens']) as resource,
         unnest([hosted_use.input_tokens - hosted_use.cached_tokens, hosted_use.cached_tokens, hosted_use.output_tokens])
@@ -28,6 +29,7 @@ summed as (
         is_estimated,
         resource,
         unit_price,
+        min(rule) as rule,
         sum(tokens) as tokens
     from metered
     where tokens > 0 and unit_price is not null

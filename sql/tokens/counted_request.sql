@@ -17,6 +17,8 @@ select
     request_group.model_id,
     request_group.api_base_host,
     request_group.has_spend,
+    coalesce(team_rule.place, 'team in the gateway') as rule,
+    request_group.hour_ms,
     request_group.lacks_usage,
     request_group.requests,
     request_group.input_tokens,

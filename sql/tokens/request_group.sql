@@ -3,6 +3,7 @@ with grouped as (
     select
         gateway,
         outcome,
+        hour_of(epoch_ms(started_at)) as hour_ms,
         team_id,
         team_alias,
         if((select bool_or(selector_term.field = 'gateway_tag') from selector_term), tags, null) as rule_tags,
@@ -25,6 +26,7 @@ select
     row_number() over () as group_id,
     gateway,
     outcome,
+    hour_ms,
     team_id,
     team_alias,
     tag_list(rule_tags) as tags,

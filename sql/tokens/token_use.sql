@@ -26,6 +26,7 @@ uses as (
         cluster,
         namespace,
         coalesce(hosting = 'external' and external_cost is null, false) as lacks_price,
+        min(rule) as rule,
         sum(requests) as requests,
         sum(input_tokens) as input_tokens,
         sum(cached_tokens) as cached_tokens,
@@ -40,6 +41,7 @@ uses as (
         '__none__' as cluster,
         '__none__' as namespace,
         false as lacks_price,
+        'bypassed the gateway' as rule,
         0 as requests
     from bypass_tokens
 )
@@ -52,6 +54,7 @@ select
     uses.cluster,
     uses.namespace,
     uses.lacks_price,
+    uses.rule,
     cast(uses.requests as bigint) as requests,
     cast(uses.input_tokens as bigint) as input_tokens,
     cast(uses.cached_tokens as bigint) as cached_tokens,

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from pathlib import Path
 from urllib.parse import quote
 
 FORMULA_START = r"^[=+\-@\t\r]"
@@ -19,3 +20,11 @@ def folder_name(name: str) -> str:
     if len(encoded) <= _LONGEST_FOLDER:
         return encoded
     return f"{encoded[: _LONGEST_FOLDER - 17]}~{hashlib.sha256(name.encode()).hexdigest()[:16]}"
+
+
+def team_folder(team: str) -> Path:
+    return Path("teams", folder_name(team))
+
+
+def namespace_folder(cluster: str, namespace: str) -> Path:
+    return Path("namespaces", folder_name(cluster), folder_name(namespace))

@@ -1,0 +1,1 @@
+"""Measurements for the manual. `make bench` runs them."""

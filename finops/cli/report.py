@@ -1,0 +1,109 @@
+"""`finops report`."""
+
+from datetime import date
+from decimal import Decimal
+
+from finops.cli.query import json_text, print_rows
+from finops.cli.terminal import console, print_table
+from finops.config.workspace import Workspace
+from finops.days import month_span
+from finops.engine import Rows
+from finops.errors import ConfigError
+from finops.figures import figure, whole_cents
+from finops.showback.report import Report, open_report
+from finops.showback.statement import total_of
+
+_BILL = {
+    "direct_cost": "Direct",
+    "self_hosted_token_cost": "Own models",
+    "serving_offset": "Offset",
+    "external_token_cost": "APIs",
+    "shared_cost": "Shared",
+    "idle_share_cost": "Idle",
+    "total_cost": "Total",
+}
+# name: relation, the column to sort and total by, and the columns of the printed table
+SUMMARIES: dict[str, tuple[str, str, dict[str, str]]] = {
+    "teams": ("team_summary", "total_cost", {"team": "Team", **_BILL}),
+    "namespaces": (
+        "namespace_summary",
+        "total_cost",
+        {"cluster": "Cluster", "namespace": "Namespace", "team": "Team", "total_cost": "Total"},
+    ),
+    "idle": (
+        "idle_summary",
+        "cost",
+        {"kind": "Kind", "node_class": "Class", "team": "Team", "gpu_hours": "GPU-hours", "cost": "Cost"},
+    ),
+    "tokens": (
+        "token_summary",
+        "cost",
+        {
+            "model": "Model",
+            "team": "Team",
+            "requests": "Requests",
+            "input_tokens": "Input",
+            "output_tokens": "Output",
+            "cost_per_1m_tokens": "Per 1M",
+            "cost": "Cost",
+        },
+    ),
+}
+
+
+def print_report(
+    workspace: Workspace, summary: str | None, month: str | None, first: date | None, last: date | None, output: str
+) -> None:
+    if month and (first or last):
+        raise ConfigError("Give --month, or --from and --to, not both.")
+    names = [summary] if summary else ["teams"] if output == "csv" else list(SUMMARIES)
+    currency = workspace.settings.currency
+    with open_report(workspace) as report:
+        days = _cover(report, month, first, last)
+        found = {name: _sorted(report.read(SUMMARIES[name][0]), SUMMARIES[name][1]) for name in names}
+        columns = report.engine.connection.table(SUMMARIES[names[0]][0]).columns
+    if output == "table":
+        console().print(f"{report.first} to {report.last} in {currency}; {days} days were run.")
+        for name, rows in found.items():
+            _print_summary(name, rows)
+    elif len(names) == 1:
+        print_rows([*columns, "currency"], ([*row.values(), currency] for row in found[names[0]]), output)
+    else:
+        print(json_text({"from": report.first, "to": report.last, "days_run": days, "currency": currency, **found}))
+
+
+def _cover(report: Report, month: str | None, first: date | None, last: date | None) -> int:
+    if first or last:
+        report.cover_days(first or month_span(min(report.periods))[0], last or month_span(report.latest_month)[1])
+    else:
+        report.cover_month(month or report.latest_month)
+    days: int = report.engine.value(
+        "select count(distinct day) from team_cost where day between ? and ?", report.first, report.last
+    )
+    if not days:
+        raise ConfigError(f"No day from {report.first} to {report.last} has been run. Choose other days, or run these.")
+    return days
+
+
+def _sorted(rows: Rows, column: str) -> Rows:
+    return sorted(rows, key=lambda row: -(row[column] or 0))
+
+
+def _print_summary(name: str, rows: Rows) -> None:
+    _, money, columns = SUMMARIES[name]
+    amounts = whole_cents([row[money] or Decimal(0) for row in rows])
+    lines = []
+    for row, amount in zip(rows, amounts, strict=True):
+        row = row | {money: None if row[money] is None else amount}
+        if parts := [column for column in columns if column in _BILL and column != money]:
+            row |= dict(zip(parts, whole_cents([row[part] for part in parts], amount), strict=True))
+        lines.append([_cell(column, row[column]) for column in columns])
+    numeric = [at for at, column in enumerate(columns) if rows and not isinstance(rows[0][column], str)]
+    total = ["Total", *[""] * (len(columns) - 2), figure(total_of(rows, money))]
+    print_table(name.capitalize(), list(columns.values()), lines, numeric=numeric, total=total)
+
+
+def _cell(column: str, value: str | int | Decimal | None) -> str:
+    if isinstance(value, str):
+        return value
+    return figure(value, 0 if isinstance(value, int) else 3 if column == "cost_per_1m_tokens" else 2)

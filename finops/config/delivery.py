@@ -1,0 +1,51 @@
+"""Where statements and alerts go: the `delivery` of finops.yaml."""
+
+import re
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from finops.config.fields import Cron, KeyedError, Number, PositiveNumber, Section, Text
+from finops.config.sources import Variable
+
+
+def _address(text: str) -> str:
+    if not re.fullmatch(r"[\w.+'&=/-]+@[\w.-]+", text):
+        raise ValueError(f"{text!r} is not an e-mail address. Write one address as team@example.com")
+    return text
+
+
+Address = Annotated[Text, AfterValidator(_address)]
+
+
+class Smtp(Section):
+    host: Text
+    port: int = Field(default=587, ge=1, le=65535)
+    security: Literal["starttls", "tls", "none"] = "starttls"
+    sender: Address
+    username: Text | None = None
+    password_env: Variable | None = None
+    ca_file: Text | None = None
+    timeout_seconds: PositiveNumber = 30
+
+    @model_validator(mode="after")
+    def _can_log_in(self) -> Self:
+        if bool(self.username) != bool(self.password_env):
+            raise ValueError("needs both username and password_env, or neither")
+        if self.username and self.security == "none":
+            raise KeyedError("security", "would send the password in the clear. Use starttls or tls")
+        return self
+
+
+class Webhook(Section):
+    url_env: Variable
+    """The address is itself the secret."""
+    ca_file: Text | None = None
+    timeout_seconds: PositiveNumber = 30
+    idle_gpu_hours: Number = 24
+
+
+class Delivery(Section):
+    smtp: Smtp | None = None
+    webhook: Webhook | None = None
+    cron: Cron = "0 7 * * *"

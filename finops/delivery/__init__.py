@@ -1,0 +1,1 @@
+"""Mails statements and posts alerts, each once."""

@@ -1,0 +1,43 @@
+"""Figures and names as they are printed."""
+
+import re
+from collections.abc import Sequence
+from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal, localcontext
+
+CENT = Decimal("0.01")
+Figure = Decimal | float | int | None
+
+
+def printable(text: object) -> str:
+    """Names come from pods and gateways, and must not steer a terminal or break a document."""
+    return re.sub(
+        "[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\ufffe\uffff]", lambda match: ascii(match[0])[1:-1], str(text)
+    )
+
+
+def figure(value: Figure, places: int = 2) -> str:
+    with localcontext(rounding=ROUND_HALF_UP):
+        return "unknown" if value is None else f"{value:z,.{places}f}"
+
+
+def signed(value: Decimal | float, places: int = 2) -> str:
+    text = figure(value, places)
+    return f"+{text}" if value > 0 and text.strip("0.") else text
+
+
+def cents(amount: Decimal) -> Decimal:
+    return amount.quantize(CENT, ROUND_HALF_UP)
+
+
+def whole_cents(amounts: Sequence[Decimal], total: Decimal | None = None) -> list[Decimal]:
+    """Rounds so that the lines add up to the rounded total: the largest remainders get the spare cents."""
+    total = cents(sum(amounts, Decimal(0))) if total is None else total
+    rounded = [amount.quantize(CENT, ROUND_FLOOR) for amount in amounts]
+    spare = int((total - sum(rounded, Decimal(0))) / CENT)
+    order = sorted(range(len(amounts)), key=lambda at: rounded[at] - amounts[at])
+    for step in range(abs(spare) if amounts else 0):
+        if spare > 0:
+            rounded[order[step % len(order)]] += CENT
+        else:
+            rounded[order[-1 - step % len(order)]] -= CENT
+    return rounded

@@ -1,0 +1,1 @@
+"""Statements, the overview and reports, all read from the published tables."""

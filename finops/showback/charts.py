@@ -1,0 +1,140 @@
+"""Charts as inline SVG, drawn by Vega. Each has its figures in words or in a table beside it."""
+
+import json
+import re
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from typing import Any
+
+import vl_convert
+from markupsafe import Markup, escape
+
+from finops.engine import Rows
+from finops.figures import figure, printable
+
+Spec = dict[str, Any]
+
+INK, MUTED, GRID = "#1c2733", "#566372", "#e3e7ec"
+DARK, LIGHT, WASTE = "#1f4e79", "#b5cbe2", "#e8913a"
+_WIDTH = 400
+_MOST_NODES_WITH_NUMBERS = 40
+_CONFIG = {
+    "font": "Helvetica, Arial, sans-serif",
+    "aria": False,
+    "view": {"stroke": None},
+    "axis": {
+        "labelColor": MUTED,
+        "labelFontSize": 12,
+        "title": None,
+        "gridColor": GRID,
+        "domain": False,
+        "ticks": False,
+        "labelPadding": 6,
+    },
+    "axisY": {"labelLimit": 130},
+    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": MUTED},
+    "text": {"fontSize": 12, "color": INK},
+}
+
+
+@cache
+def _compiled(spec: str) -> str:
+    return json.dumps(vl_convert.vegalite_to_vega(spec, show_warnings=False))
+
+
+def _svg(description: str, spec: Spec, rows: Rows) -> Markup:
+    """Compiling takes as long as drawing, and hundreds of statements share one chart."""
+    size = {"width": _WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
+    vega = json.loads(_compiled(json.dumps(size | spec | {"data": {"name": "rows"}, "config": _CONFIG})))
+    next(data for data in vega["data"] if data["name"] == "rows")["values"] = rows
+    svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
+    # Inline SVG needs no namespace, and the page then holds no address at all.
+    svg = re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
+    return Markup(svg.replace("<svg ", f'<svg role="img" aria-label="{escape(description)}" ', 1))
+
+
+def daily_bars(costs: dict[date, float], days_in_month: int) -> Markup:
+    days = list(range(1, days_in_month + 1))
+    encoding = {
+        "x": {
+            "field": "day",
+            "type": "ordinal",
+            "scale": {"domain": days},
+            "axis": {"values": days[::7], "labelAngle": 0},
+        },
+        "y": {"field": "cost", "type": "quantitative", "axis": {"tickCount": 4}},
+        "color": {"field": "fill", "type": "nominal", "scale": None},
+    }
+    rows = [
+        {"day": day.day, "cost": round(cost, 2), "fill": LIGHT if day.weekday() > 4 else DARK}
+        for day, cost in costs.items()
+    ]
+    return _svg("Cost on each day of the month", {"height": 150, "mark": "bar", "encoding": encoding}, rows)
+
+
+def bars(
+    description: str, spans: Sequence[tuple[str, float, float, str, str]], legend: dict[str, str] | None = None
+) -> Markup:
+    """Horizontal bars from (label, start, end, fill, text). Bars of one label share a row."""
+    ends = [end for _, start, stop, _, _ in spans for end in (start, stop)]
+    low, high = min([0, *ends]), max([0.01, *ends])
+    rows = [
+        {"label": printable(label), "start": start, "end": end, "fill": fill, "text": text, "at": max(start, end, 0)}
+        for label, start, end, fill, text in spans
+    ]
+    scale = {"domain": [low, high], "nice": False}
+    colour: Spec = {"field": "fill", "type": "nominal", "scale": None}
+    if legend:
+        colour["scale"] = {"domain": list(legend), "range": list(legend.values())}
+    bar = {
+        "x": {"field": "start", "type": "quantitative", "scale": scale, "axis": None},
+        "x2": {"field": "end"},
+        "color": colour,
+    }
+    text = {"x": {"field": "at", "type": "quantitative"}, "text": {"field": "text"}}
+    spec = {
+        "height": {"step": 26},
+        "encoding": {"y": {"field": "label", "type": "nominal", "sort": None, "axis": {"labelColor": INK}}},
+        "layer": [
+            {"mark": {"type": "bar", "height": 17}, "encoding": bar},
+            {"mark": {"type": "text", "align": "left", "dx": 5}, "encoding": text},
+        ],
+    }
+    return _svg(description, spec, rows)
+
+
+def heat_map(cells: Sequence[tuple[str, date, float | None]], days_in_month: int) -> Markup:
+    rows = [
+        {
+            "node": printable(node),
+            "day": day.day,
+            "share": -1 if share is None else share,
+            "text": "?" if share is None else figure(100 * share, 0),
+        }
+        for node, day, share in cells
+    ]
+    has_numbers = len({node for node, _, _ in cells}) <= _MOST_NODES_WITH_NUMBERS
+    shade = {
+        "condition": {"test": "datum.share < 0", "value": "white"},
+        "field": "share",
+        "type": "quantitative",
+        "scale": {"domain": [0, 1], "range": ["#eef3f8", DARK], "interpolate": "lab"},
+        "legend": None if has_numbers else {"format": ".0%"},
+    }
+    ink = {"condition": {"test": "datum.share > 0.55", "value": "white"}, "value": INK}
+    numbers = {"mark": {"type": "text", "fontSize": 11}, "encoding": {"text": {"field": "text"}, "color": ink}}
+    days = {"domain": list(range(1, days_in_month + 1))}
+    spec = {
+        "width": 920,
+        "height": {"step": 26 if has_numbers else 13},
+        "encoding": {
+            "x": {"field": "day", "type": "ordinal", "scale": days, "axis": {"labelAngle": 0, "orient": "top"}},
+            "y": {"field": "node", "type": "nominal", "axis": {"labelColor": INK, "labelLimit": 220}},
+        },
+        "layer": [
+            {"mark": {"type": "rect", "stroke": "white", "strokeWidth": 1.5}, "encoding": {"fill": shade}},
+            numbers if has_numbers else numbers | {"transform": [{"filter": "datum.share < 0"}]},
+        ],
+    }
+    return _svg("Per cent of each node's GPU capacity that was busy, by day", spec, rows)

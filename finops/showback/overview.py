@@ -1,0 +1,147 @@
+"""What the overview says."""
+
+from collections import defaultdict
+from decimal import Decimal
+from typing import Any
+
+from markupsafe import Markup
+
+from finops import schema
+from finops.days import month_span
+from finops.engine import Rows
+from finops.figures import figure, printable, whole_cents
+from finops.showback import charts
+from finops.showback.report import Report
+from finops.showback.statement import ZERO, Statements, total_of, with_cents
+from finops.showback.wording import PSEUDO_TEAMS, team_title
+
+_ORIGINS = {
+    "depreciation": "Depreciation",
+    "energy": "Energy",
+    "opex": "Node opex",
+    "site_opex": "Site opex",
+    "external": "External APIs",
+}
+_MOST_BARS = 15
+
+
+def overview(month: Statements) -> dict[str, Any]:
+    report = month.report
+    total = sum(report.team_totals.values(), ZERO)
+    teams = sorted(
+        (month.of("team", team) for team in report.team_totals), key=lambda one: (one.name in PSEUDO_TEAMS, -one.total)
+    )
+    idle = _idle(report)
+    holders = sorted(
+        (one for one in teams if one.use), key=lambda one: -total_of(one.rows("subject_use"), "unused_cost")
+    )
+    models = sorted(
+        report.monthly("model_cost"), key=lambda row: (row["hosting"] != "self_hosted", -(row["serving_cost"] or 0))
+    )
+    heat = [(f"{row['cluster']}/{row['node']}", row["day"], row["busy_share"]) for row in report.read("gpu_heat")]
+    cures = {entry.code: entry for entry in schema.finding_codes()}
+    return {
+        "total": total,
+        "teams": teams,
+        "most_unused": holders[0] if holders and total_of(holders[0].rows("subject_use"), "unused_cost") >= 1 else None,
+        "unallocated": total_of([row for row in idle if row["kind"] == "unallocated"], "amount"),
+        "unused": total_of([row for row in idle if row["kind"] != "unallocated"], "amount"),
+        "idle": idle,
+        "models": models,
+        "unowned": month.of("team", "__unowned__"),
+        "unowned_items": _by_item(month.of("team", "__unowned__").lines),
+        "namespaces": [
+            (cluster, name, month.of("namespace", f"{cluster}/{name}")) for cluster, name in report.namespaces
+        ],
+        "findings": [row | {"entry": cures[row["code"]]} for row in report.read("finding_summary")],
+        "bridge_chart": _bridge(report.read("bridge")[0], report.team_totals, total),
+        "team_chart": charts.bars(
+            "Cost by team",
+            [
+                (
+                    team_title(one.name),
+                    0,
+                    float(one.total),
+                    charts.LIGHT if one.name in PSEUDO_TEAMS else charts.DARK,
+                    figure(one.total),
+                )
+                for one in teams
+                if one in teams[:_MOST_BARS] or one.name in PSEUDO_TEAMS
+            ],
+        ),
+        "use_chart": _use([row for one in holders[:_MOST_BARS] for row in one.rows("subject_use")]),
+        "class_chart": _idle_by_class(idle),
+        "model_chart": _models([row for row in models if row["cost_per_1m_tokens"] is not None][:_MOST_BARS]),
+        "heat_chart": heat and charts.heat_map(heat, month_span(report.month)[1].day),
+    }
+
+
+def _idle(report: Report) -> Rows:
+    rows = sorted(report.read("idle_summary"), key=lambda row: -row["cost"])
+    unallocated, unused = ([row for row in rows if row["kind"] == kind] for kind in ("unallocated", "reserved_unused"))
+    # Where none of it is spread, it is also a line among the teams, and must show the same cents.
+    is_line = any(
+        row["team"] == "__idle__" and row["total_cost"] == total_of(unallocated) for row in report.read("team_summary")
+    )
+    return with_cents(unallocated, total=report.team_totals["__idle__"] if is_line else None) + with_cents(unused)
+
+
+def _by_item(lines: Rows) -> Rows:
+    amounts: dict[str, Decimal] = defaultdict(Decimal)
+    for line in lines:
+        namespace = printable(line["item"].partition("/")[0])
+        titles = {"pods": f"Pods in {namespace}", "tokens": f"Calls to {line['title']}"}
+        amounts[titles.get(line["section"], line["title"])] += line["amount"]
+    return [
+        {"title": title, "amount": amount} for title, amount in sorted(amounts.items(), key=lambda entry: -entry[1])
+    ]
+
+
+def _bridge(amounts: dict[str, Decimal], teams: dict[str, Decimal], total: Decimal) -> Markup:
+    spans, level = [], ZERO
+    for title, amount in zip(_ORIGINS.values(), whole_cents([amounts[key] for key in _ORIGINS], total), strict=True):
+        spans.append((title, float(level), float(level := level + amount), charts.LIGHT, figure(amount)))
+    spans.append(("Total cost", 0, float(total), charts.DARK, figure(total)))
+    for team, title in PSEUDO_TEAMS.items():
+        amount = teams.get(team, ZERO)
+        spans.append((title, float(level), float(level := level - amount), charts.WASTE, figure(-amount)))
+    spans.append(("Charged to teams", 0, float(level), charts.DARK, figure(level)))
+    return charts.bars("From the cost of the hardware to what teams are charged", spans)
+
+
+def _use(uses: Rows) -> Markup | None:
+    spans = []
+    for use in uses:
+        title, unused, held = team_title(use["subject"]), float(use["unused_cost"]), float(use["held_cost"])
+        share = f" ({figure(100 * unused / held, 0)} %)" if held else ""
+        spans += [
+            (title, 0.0, unused, "Unused", ""),
+            (title, unused, held, "Used or unmeasured", figure(use["unused_cost"]) + share),
+        ]
+    legend = {"Unused": charts.WASTE, "Used or unmeasured": charts.DARK}
+    return charts.bars("What each team's pods held, and the unused part", spans, legend) if spans else None
+
+
+def _idle_by_class(idle: Rows) -> Markup | None:
+    classes: dict[str, dict[str, Decimal]] = defaultdict(lambda: defaultdict(Decimal))
+    for row in idle:
+        classes[row["node_class"]][row["kind"]] += row["amount"]
+    spans = []
+    for name, kinds in sorted(classes.items(), key=lambda entry: -sum(entry[1].values())):
+        unused, both = float(kinds["reserved_unused"]), sum(kinds.values(), ZERO)
+        spans += [(name, 0.0, unused, "Reserved, unused", ""), (name, unused, float(both), "Unallocated", figure(both))]
+    legend = {"Reserved, unused": charts.WASTE, "Unallocated": charts.LIGHT}
+    return charts.bars("Both kinds of idle by node class", spans, legend) if spans else None
+
+
+def _models(models: Rows) -> Markup | None:
+    spans = []
+    for row in models:
+        direct, loaded = float(row["cost_per_1m_tokens"]), float(row["loaded_cost_per_1m_tokens"])
+        title = row["model"] + (" (API)" if row["hosting"] == "external" else "")
+        spans += [
+            (title, 0.0, direct, "Direct", ""),
+            (title, direct, loaded, "Idle and shared", figure(row["loaded_cost_per_1m_tokens"], 3)),
+        ]
+    legend = {"Direct": charts.DARK, "Idle and shared": charts.LIGHT}
+    return charts.bars("Loaded cost per million tokens", spans, legend) if spans else None

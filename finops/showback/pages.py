@@ -1,0 +1,75 @@
+"""Writes a month's overview and statements."""
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import jinja2
+
+from finops.config.settings import Settings
+from finops.days import month_before, month_name, month_span
+from finops.figures import figure, printable, signed
+from finops.safe_text import namespace_folder, team_folder
+from finops.showback import charts, wording
+from finops.showback.overview import overview
+from finops.showback.report import Report
+from finops.showback.statement import Statement, Statements, total_of
+from finops.showback.workbook import write_workbook
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"figure": figure, "signed": signed, "text": printable, "month": month_name}
+    environment.filters |= {"team": wording.team_title, "total": total_of}
+    environment.globals |= {
+        "words": wording,
+        "team_link": lambda team: quote(f"{team_folder(team).as_posix()}/showback.html"),
+        "namespace_link": lambda cluster, name: quote(f"{namespace_folder(cluster, name).as_posix()}/showback.html"),
+    }
+    return environment
+
+
+def status_of(report: Report, month: str) -> str:
+    period = report.periods[month]
+    days = "" if report.is_complete(month) else f", {period['days_run']} of {period['days_expected']} days"
+    return f"provisional{days}" if period["status"] == "open" else "final"
+
+
+def cover_with_last_month(report: Report, month: str) -> Statements:
+    earlier = month_before(month)
+    report.cover_month(month, earlier if earlier in report.periods else None, pro_rata=True)
+    return Statements(report)
+
+
+def write_pages(report: Report, settings: Settings, month: str, folder: Path) -> None:
+    statements, status = cover_with_last_month(report, month), status_of(report, month)
+    shared = {"settings": settings, "report": report, "month": statements, "status": status}
+    _render("overview.html", folder / "index.html", **shared, **overview(statements))
+    for place, statement in _every_statement(statements):
+        costs = {row["day"]: float(row["cost"]) for row in statement.rows("subject_day")}
+        chart = charts.daily_bars(costs, month_span(month)[1].day)
+        _render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
+        if statement.team:
+            write_workbook(statement, settings, status, folder / place / "showback.xlsx")
+
+
+def _every_statement(statements: Statements) -> Iterator[tuple[Path, Statement]]:
+    for team in statements.report.team_totals:
+        yield team_folder(team), statements.of("team", team)
+    for cluster, namespace in statements.report.namespaces:
+        yield namespace_folder(cluster, namespace), statements.of("namespace", f"{cluster}/{namespace}")
+
+
+def _render(template: str, path: Path, **values: Any) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(_templates().get_template(template).render(values), "utf-8")

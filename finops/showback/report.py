@@ -1,0 +1,95 @@
+"""The published tables, opened for one period."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from finops import schema
+from finops.config.workspace import Workspace
+from finops.days import month_span
+from finops.engine import Engine, Rows, open_engine, quote_text
+from finops.errors import ConfigError, listing
+from finops.figures import whole_cents
+
+Subject = tuple[str, str]
+"""A scope (team, namespace or model) and a name."""
+
+
+class Report:
+    """`sources` gives the table expression behind each published table."""
+
+    def __init__(self, engine: Engine, sources: Mapping[str, str]) -> None:
+        self.engine = engine
+        for name, source in sources.items():
+            engine.provide_view(name, f"from {source}")
+        self.periods = {f"{row['month']:%Y-%m}": row for row in engine.read("periods")}
+        self._grouped: dict[str, dict[Subject, Rows]] = {}
+
+    def require(self, month: str) -> str:
+        if month not in self.periods:
+            raise ConfigError(f"{month} has not been run. Choose from {listing(list(self.periods)[::-1], most=24)}.")
+        return month
+
+    @property
+    def latest_month(self) -> str:
+        return max(self.periods)
+
+    def is_complete(self, month: str) -> bool:
+        return bool(self.periods[month]["days_run"] == self.periods[month]["days_expected"])
+
+    def cover_days(self, first: date, last: date, **against: Any) -> None:
+        self.first, self.last = first, last
+        self.engine.provide_rows({"report_period": [{"first_day": first, "last_day": last, **against}]})
+
+    def cover_month(self, month: str, against: str | None = None, *, pro_rata: bool = False) -> None:
+        """With `pro_rata`, the other month is scaled to as many days unless both are whole calendar months."""
+        self.month, self.against, self.scale = self.require(month), against, 1.0
+        if against is None:
+            self.cover_days(*month_span(month), against_scale=1)
+            return
+        days = {one: self.periods[self.require(one)]["days_run"] for one in (month, against)}
+        if pro_rata and any(run < month_span(one)[1].day for one, run in days.items()):
+            self.scale = days[month] / days[against]
+        first, last = month_span(against)
+        self.cover_days(*month_span(month), against_first_day=first, against_last_day=last, against_scale=self.scale)
+
+    def read(self, relation: str) -> Rows:
+        return self.engine.read(relation)
+
+    def monthly(self, table: str, column: str = "month") -> Rows:
+        """The rows of a published table for the months that the period touches."""
+        query = f"from {table} where {column} between ? and ? order by all"
+        return self.engine.rows(query, self.first.replace(day=1), self.last)
+
+    def of(self, relation: str, subject: Subject) -> Rows:
+        """A relation is read once for all subjects."""
+        if relation not in self._grouped:
+            self._grouped[relation] = defaultdict(list)
+            for row in self.read(relation):
+                self._grouped[relation][row["scope"], row["subject"]].append(row)
+        return self._grouped[relation].get(subject, [])
+
+    @cached_property
+    def team_totals(self) -> dict[str, Decimal]:
+        """In cents that add up to the estate's total, so that every page shows the same figure for a team."""
+        teams = self.read("team_summary")
+        return dict(zip((row["team"] for row in teams), whole_cents([row["total_cost"] for row in teams]), strict=True))
+
+    @cached_property
+    def namespaces(self) -> list[tuple[str, str]]:
+        found = {(row["cluster"], row["namespace"]) for row in self.read("namespace_summary")}
+        return sorted(pair for pair in found if pair[1] != "__none__")
+
+
+@contextmanager
+def open_report(workspace: Workspace) -> Iterator[Report]:
+    path = workspace.warehouse_path
+    if not path.is_file():
+        raise ConfigError(f"{path} does not exist yet. `finops run` writes it.")
+    with open_engine(memory_limit=workspace.settings.memory_limit) as engine:
+        engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
+        yield Report(engine, {name: f"warehouse.{name}" for name in schema.tables()})

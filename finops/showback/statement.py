@@ -1,0 +1,170 @@
+"""What a team's or a namespace's statement says."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from finops.engine import Rows
+from finops.figures import cents, whole_cents
+from finops.showback.report import Report, Subject
+from finops.showback.wording import SECTIONS, item_title, line_detail
+
+PARTS = ("volume", "price", "rules")
+ZERO = Decimal(0)
+
+
+def total_of(rows: Rows, column: str = "cost") -> Decimal:
+    return sum((row[column] or ZERO for row in rows), ZERO)
+
+
+def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None) -> Rows:
+    """Adds `amount`: the column in whole cents that add up."""
+    return [
+        row | {"amount": amount}
+        for row, amount in zip(rows, whole_cents([row[column] for row in rows], total), strict=True)
+    ]
+
+
+def best_advice(waste: Rows) -> Rows:
+    """One workload's kinds of GPU waste overlap, so only its largest is shown."""
+    best: dict[tuple[object, ...], dict[str, Any]] = {}
+    for row in sorted(waste, key=lambda row: row["rank"]):
+        best.setdefault(
+            (row["team"], row["cluster"], row["namespace"], row["workload"], row["gpu_hours"] > 0 or row["kind"]), row
+        )
+    return list(best.values())
+
+
+@dataclass(frozen=True)
+class Change:
+    earlier: Decimal
+    parts: dict[str, Decimal]
+    """In cents that add up to the printed total less the printed earlier total."""
+    items: Rows
+
+    @property
+    def amount(self) -> Decimal:
+        return sum(self.parts.values(), ZERO)
+
+    @property
+    def share(self) -> Decimal | None:
+        return self.amount / self.earlier if self.earlier > 0 else None
+
+
+class Statements:
+    """The month's tables that every statement draws on, read once."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+        self.budgets = {row["team"]: row for row in report.monthly("budget_status")}
+        self.unit_costs = {row["team"]: row for row in report.monthly("team_unit_cost")}
+        self.cost_centres = {row["team"]: row["cost_centre"] for row in report.read("team_summary")}
+        self.coverage = report.read("coverage_summary")
+        self.tokens = report.read("token_summary")
+        self.anomalies = report.monthly("anomalies", "day")
+        self.advice = best_advice(report.monthly("waste"))
+        self.advice_for: dict[Subject, Rows] = defaultdict(list)
+        for row in self.advice:
+            self.advice_for["team", row["team"]].append(row)
+            self.advice_for["namespace", f"{row['cluster']}/{row['namespace']}"].append(row)
+
+    def of(self, scope: str, name: str) -> "Statement":
+        return Statement(self, scope, name)
+
+
+@dataclass(frozen=True)
+class Statement:
+    month: Statements
+    scope: str
+    name: str
+
+    def rows(self, relation: str) -> Rows:
+        return self.month.report.of(relation, (self.scope, self.name))
+
+    @property
+    def team(self) -> str | None:
+        return self.name if self.scope == "team" else None
+
+    @cached_property
+    def total(self) -> Decimal:
+        if self.team in self.month.report.team_totals:
+            return self.month.report.team_totals[self.name]
+        return cents(total_of(self.rows("statement_line")))
+
+    @cached_property
+    def lines(self) -> Rows:
+        """By section, with the dearest item first and its resources together."""
+        rows = self.rows("statement_line")
+        weight: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
+        for row in rows:
+            weight[row["kind"], row["item"]] += abs(row["cost"])
+        order = list(SECTIONS)
+        rows = sorted(
+            rows,
+            key=lambda row: (order.index(row["section"]), -weight[row["kind"], row["item"]], row["item"], -row["cost"]),
+        )
+        return [
+            row | {"title": item_title(row), "detail": line_detail(row)} for row in with_cents(rows, total=self.total)
+        ]
+
+    def section(self, *names: str) -> Rows:
+        return [line for line in self.lines if line["section"] in names]
+
+    @property
+    def spread(self) -> Decimal:
+        return total_of(self.section("spread"), "amount")
+
+    @cached_property
+    def change(self) -> Change | None:
+        if self.month.report.against is None:
+            return None
+        rows = [
+            row | {"title": item_title(row), "change": row["cost"] - row["earlier_cost"]}
+            for row in self.rows("subject_change")
+        ]
+        earlier = cents(total_of(rows, "earlier_cost"))
+        parts = whole_cents([total_of(rows, part) for part in PARTS], self.total - earlier)
+        return Change(earlier, dict(zip(PARTS, parts, strict=True)), sorted(rows, key=lambda row: -abs(row["change"])))
+
+    @property
+    def use(self) -> dict[str, Any] | None:
+        return next(iter(self.rows("subject_use")), None)
+
+    @property
+    def advice(self) -> Rows:
+        return self.month.advice_for.get((self.scope, self.name), [])
+
+    @property
+    def anomalies(self) -> Rows:
+        return [row for row in self.month.anomalies if (row["scope"], row["name"]) == ("team", self.team)]
+
+    @property
+    def tokens(self) -> Rows:
+        return [row for row in self.month.tokens if row["team"] == self.team]
+
+    @property
+    def cost_per_1m_tokens(self) -> Decimal | None:
+        if self.team:
+            unit_cost: Decimal | None = self.month.unit_costs.get(self.team, {}).get("cost_per_1m_tokens")
+            return unit_cost
+        lines = [line for line in self.section("tokens") if line["resource"] != "requests"]
+        return total_of(self.section("tokens")) / total_of(lines, "quantity") if lines else None
+
+    @property
+    def doubts(self) -> dict[str, Decimal]:
+        """What rests on an estimate or a gap, by its explanation."""
+        use = self.use or {}
+        found = {
+            "Charges that are estimates from a gateway or an engine": sum(
+                (
+                    line["amount"] if line["estimated_cost"] == line["cost"] else line["estimated_cost"]
+                    for line in self.section("tokens")
+                ),
+                ZERO,
+            ),
+            "Held without readings: the charge is exact, its use unknown": use.get("unmeasured_cost", ZERO),
+            "Time-sliced GPUs: the charge is exact, its use estimated": use.get("shared_gpu_cost", ZERO),
+        }
+        return {text: amount for text, amount in found.items() if cents(amount)}

@@ -1,0 +1,181 @@
+-- Capacity that could be freed. One row per month, workload and kind.
+-- A smaller size must fit the month's busiest hour and its peak memory with a quarter to spare.
+with held as (
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        resource,
+        sum(hours) as hours,
+        sum(cost) as cost
+    from holding
+    group by all
+    -- Advice needs evidence: a day's worth of hours, most of them measured.
+    having sum(holding.hours) >= 24 and sum(unmeasured_hours) <= sum(holding.hours) / 5
+),
+
+peaks as (
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        resource,
+        max(peak_share) as peak_share,
+        if(bool_and(is_whole) and min(least_cards) = max(most_cards), max(most_cards), null) as cards,
+        bool_and(has_mig) as has_mig,
+        min(card_gib) as card_gib
+    from workload_peak
+    group by all
+),
+
+memory as (
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        max(peak_memory_gib) as peak_gib
+    from gpu_activity
+    group by all
+),
+
+sized as (
+    select
+        *,
+        1.25 * peaks.peak_share as load,
+        1.25 * memory.peak_gib / peaks.card_gib as fill,
+        -- MIG profiles of 1, 2, 3 and 4 sevenths of a card have 1, 2, 4 and 4 eighths of its memory.
+        list_filter(
+            [1, 2, 3, 4], lambda size: peaks.cards * load <= size / 7 and peaks.cards * fill <= [1, 2, 4, 4][size] / 8
+        )[1] as slices,
+        if(fill is null, null, greatest(ceil(peaks.cards * greatest(load, fill)), 1)) as cards_needed
+    from held
+    inner join peaks using (team, cluster, namespace, workload, resource)
+    left join memory using (team, cluster, namespace, workload)
+),
+
+resized as (
+    select
+        *,
+        case
+            when resource in ('cpu', 'ram') and load < 0.5 then resource || '_request'
+            when resource = 'gpu' and cards >= 1 and has_mig and slices is not null then 'mig_slice'
+            when resource = 'gpu' and cards_needed < cards then 'fewer_cards'
+        end as kind,
+        1
+        - case kind
+            when 'mig_slice' then slices / 7 / cards when 'fewer_cards' then cards_needed / cards else load
+        end as freed
+    from sized
+),
+
+model_hours as (
+    select
+        model_hour.*,
+        timezone(run_month.office_timezone, to_timestamp(model_hour.hour_ms / 1000)) as local_time,
+        isodow(local_time) > 5
+        or hour(local_time) not between run_month.office_from and run_month.office_until - 1 as is_off
+    from model_hour
+    cross join run_month
+    -- A missing log is no lack of traffic.
+    where
+        (
+            model_hour.day, model_hour.model) in (
+            select (logged.day, logged.model) from serving_day as logged
+            where logged.is_logged
+        )
+),
+
+found as (
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        kind,
+        as_quantity(if(resource = 'gpu', hours * freed, 0)) as gpu_hours,
+        as_money(cost * freed) as cost,
+        printf(
+            'Its busiest hour used %.0f %% of its %s. ',
+            100 * peak_share,
+            if(resource = 'gpu', 'GPUs', upper(resource) || ' request')
+        )
+        || case kind
+            when 'mig_slice' then printf('With %.1f GiB a card at most, it fits a %dg MIG slice.', peak_gib, slices)
+            when
+                'fewer_cards'
+                then
+                    printf(
+                        'With %.1f GiB a card at most, it fits %.0f of its %.0f cards.', peak_gib, cards_needed, cards
+                    )
+            else printf('Lower the request to %.0f %% of what it is.', ceil(100 * load))
+        end as advice
+    from resized
+    where kind is not null
+    union all
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        'idle_gpus' as kind,
+        sum(idle_episodes.gpu_hours) as gpu_hours,
+        sum(idle_episodes.cost) as cost,
+        printf('Its GPUs sat idle, for up to %.1f hours at a time. Stop it when it is not in use.', max(minutes) / 60)
+            as advice
+    from idle_episodes
+    where model is null
+    group by team, cluster, namespace, workload
+    union all
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        'model_without_traffic' as kind,
+        sum(model_hours.gpu_hours) as gpu_hours,
+        sum(model_hours.cost) as cost,
+        format(
+            'It held GPUs for {} hours without one request. Scale it to zero when nobody calls.',
+            count(distinct hour_ms)
+        ) as advice
+    from model_hours
+    where requests = 0
+    group by team, cluster, namespace, workload
+    union all
+    select
+        team,
+        cluster,
+        namespace,
+        workload,
+        'model_off_hours' as kind,
+        sum(model_hours.gpu_hours) filter (where is_off) as gpu_hours,
+        sum(model_hours.cost) filter (where is_off) as cost,
+        printf(
+            'Nights and weekends bring %.0f %% of its requests. If those can wait, scale it to zero then.',
+            100 * sum(requests) filter (where is_off) / sum(requests)
+        ) as advice
+    from model_hours
+    group by team, cluster, namespace, workload
+    having sum(requests) filter (where is_off) < sum(requests) / 3
+)
+
+select
+    run_month.month,
+    found.*,
+    row_number()
+        over (
+            order by
+                found.cost desc,
+                found.team asc,
+                found.cluster asc,
+                found.namespace asc,
+                found.workload asc,
+                found.kind asc
+        )
+        as rank
+from found
+cross join run_month
+where found.cost >= 0.005 or found.gpu_hours > 0
