@@ -63,10 +63,8 @@ def main() -> None:
         shares = [error for error, _ in seen]
         inside = sum(is_inside for _, is_inside in seen)
         print(
-
-                f"Day {stop}: mean error {statistics.mean(shares):.1%}, "
-                f"worst {max(shares):.1%}; {inside} of {len(seen)} in range"
-
+            f"Day {stop}: mean error {statistics.mean(shares):.1%}, "
+            f"worst {max(shares):.1%}; {inside} of {len(seen)} in range"
         )
     print(
         f"Anomalies: {found} of {len(PLANTED) * len(SEEDS)} planted found; {false_alarms} false alarms in {judged} days"

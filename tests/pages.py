@@ -65,17 +65,13 @@ class Audit:
         """Last month, scaled to as many days unless both months are whole."""
         before = (self.first - timedelta(days=1)).replace(day=1)
         runs = self.all(
-
-                "select days_run, day(last_day(month)) from periods "
-                f"where month between '{before}' and '{self.first}' order by month"
-
+            "select days_run, day(last_day(month)) from periods "
+            f"where month between '{before}' and '{self.first}' order by month"
         )
         scale = 1 if all(run == length for run, length in runs) else runs[-1][0] / runs[0][0]
         cost = self.value(
-
-                "select coalesce(sum(total_cost), 0) from namespace_cost "
-                f"where {where} and date_trunc('month', day) = '{before}'"
-
+            "select coalesce(sum(total_cost), 0) from namespace_cost "
+            f"where {where} and date_trunc('month', day) = '{before}'"
         )
         return float(cost) * scale
 
@@ -260,7 +256,8 @@ class Audit:
         busy = f"""
             select 100 * coalesce(used, 0) / (capacity_hours - coalesce(unmeasured, 0) - coalesce(blind, 0))
             from node_price
-            left join (select day, node, resource, sum(used_hours) as used, sum(unmeasured_hours) as unmeasured from workload_cost group by all)
+            left join (select day, node, resource, sum(used_hours) as used, sum(unmeasured_hours) as unmeasured
+                from workload_cost group by all)
                 using (day, node, resource)
             left join (select day, node, resource, quantity as blind from ledger where kind = 'Unobserved')
                 using (day, node, resource)

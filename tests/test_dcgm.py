@@ -1,6 +1,7 @@
 """GPU activity and energy from DCGM, as it is found."""
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from tests.estate import near
 
@@ -183,3 +184,22 @@ def test_readings_survive_an_unlabelled_copy_a_later_mig_layout_and_a_pod_named_
     estate.dcgm(0.25, pod="n1", card=2)
     used = dict(estate.run().sql("select workload, used_hours from workload_cost"))
     assert used == {"copied": 12, "early": 0.75, "n1": 6}
+
+
+@pytest.mark.parametrize(
+    ("name", "product", "cards", "activity", "watts"),
+    [
+        ("whole-t4-busy", "Tesla-T4", 1, 0.156205, 68.244),
+        ("mig-a100-card-and-instance", "A100-MIG-1g.5gb", 1 / 7, 0.995687, 0),
+    ],
+)
+def test_real_scrapes_replayed_for_a_day(estate, shared, name, product, cards, activity, watts):
+    estate.node_labels["n1"] = {"nvidia_com_gpu_product": product}
+    estate.pod("job", gpus=1)
+    holder = {"Hostname": "n1", "namespace": "job", "pod": "job", "container": "main"}
+    for family in text_string_to_metric_families((shared / f"sources/dcgm/samples/{name}.prom").read_text()):
+        for sample in family.samples:
+            if "ENERGY" not in sample.name:
+                estate.metric(sample.name, sample.labels | holder, sample.value, step=300)
+    assert estate.run().gpu_hours("job")[:2] == near((24 * cards, 24 * cards * activity), 1e-5)
+    assert (energy(estate)["job"] or 0) == near(24 * watts / 1000)

@@ -56,9 +56,17 @@ def test_the_range_holds_on_noisy_months_and_closes_with_the_month():
     final = {row["team"]: row for row in outlook("budget_status", month)}
     assert all(row["forecast_low"] == row["cost"] == row["forecast_high"] for row in final.values())
     halfway = outlook("budget_status", [row for row in month if row["day"].day <= 15])
-    assert (
-        180 <= sum(row["forecast_low"] <= final[row["team"]]["cost"] <= row["forecast_high"] for row in halfway) < 200
-    )
+    assert all(row["forecast_low"] <= final[row["team"]]["cost"] <= row["forecast_high"] for row in halfway)
+    # Twelve weekdays and four weekend days are still to come, and a fifth of them is 256.
+    assert all(240 < row["forecast_high"] - row["forecast"] < 310 for row in halfway)
+
+
+def test_a_models_owner_is_not_forecast_by_its_callers_week():
+    days = MARCH[1:7]
+    pods = [entry(day, 100, model="llm") for day in days]
+    offsets = [entry(day, -5 if day.weekday() > 4 else -119, kind="ServingOffset", model="llm") for day in days]
+    [status] = outlook("budget_status", pods + offsets)
+    assert (status["cost"], status["forecast"]) == (0, 0)
 
 
 def test_thresholds_and_statuses():

@@ -174,3 +174,21 @@ def test_spend_without_an_exchange_rate_is_refused(estate):
     estate.request(model_id="ext", spend=1)
     with pytest.raises(ConfigError, match="exchange_rates has no CHF, which the external model api needs"):
         estate.run()
+
+
+def test_a_row_that_lost_its_model_id_falls_back_to_the_host(estate):
+    estate.serve(requests=[{"model_id": "llm-1"}, {"api_base_host": "llm.serving"}])
+    estate.request(api_base="")
+    estate.request(model_id="")
+    assert estate.run().one("select model, requests from token_cost") == ("llm", 2)
+
+
+def test_busy_gpus_without_tokens_are_reported(estate):
+    estate.serve(DAY, NEXT_DAY)
+    estate.request()
+    estate.log(NEXT_DAY)
+    estate.dcgm(0.6, pod="serving", day=NEXT_DAY)
+    assert estate.run(DAY, NEXT_DAY).one("select day, amount from findings where code = 'tokens_look_lost'") == (
+        NEXT_DAY,
+        24,
+    )

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from finops.config.delivery import Address
 from finops.config.fields import (
@@ -69,6 +69,10 @@ class RequestSelector(Selector):
 
     def terms(self) -> list[Term]:
         return _terms(self, ("gateway", "model_id", "api_base_host", "model"))
+
+
+Requests = Annotated[list[RequestSelector], Field(min_length=1), BeforeValidator(as_list)]
+"""Any of them may match."""
 
 
 class BookTo(Section):
@@ -165,7 +169,7 @@ class Model(Dated):
     name: Name
     pods: PodSelector | None = None
     served_by: Text | None = None
-    requests: RequestSelector
+    requests: Requests
     weights: Weights = Weights()
     price_per_1m_weighted_tokens: Number | None = None
     charge: Literal["callers", "owners"] = "callers"
@@ -197,7 +201,7 @@ class ExternalModel(Dated):
     name: Name
     vendor: Text | None = None
     currency: Currency = "USD"
-    requests: RequestSelector
+    requests: Requests
     prices_per_1m: VendorPrices | None = None
 
 

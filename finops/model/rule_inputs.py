@@ -85,13 +85,13 @@ def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any]
             row |= {"book_cluster": rule.book_to.cluster, "book_namespace": rule.book_to.namespace}
         yield row, rule.terms()
     for model in (model for model in settings.models if model.applies_on(day)):
-        yield selector("request", "model", model.name), model.requests.terms()
+        yield from ((selector("request", "model", model.name), one.terms()) for one in model.requests)
         if model.pods:
             yield selector("pod", "model", model.name), model.pods.terms()
         if model.engine_metrics:
             yield selector("series", "engine", model.name), [("label", *term) for term in model.engine_metrics.items()]
     for external in (model for model in settings.external_models if model.applies_on(day)):
-        yield selector("request", "model", external.name), external.requests.terms()
+        yield from ((selector("request", "model", external.name), one.terms()) for one in external.requests)
     for pool in _pools(workspace, day):
         yield selector("pod", "pool", pool.name), pool.pods.terms()
 

@@ -78,6 +78,10 @@ model_without_tokens:
   severity: warning
   meaning: A model held pods and has no tokens this month. Its cost stays with its owners.
   cure: Mend the model's `requests`, or scale it down.
+tokens_look_lost:
+  severity: warning
+  meaning: A model's GPUs were at least 10 % busy on a day for which the log has no request to it. Other days' callers pay.
+  cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly.
 malformed_lines:
   severity: warning
   meaning: Log records could not be read and were left out.

@@ -91,7 +91,7 @@ def _by_item(lines: Rows) -> Rows:
     for line in lines:
         namespace = printable(line["item"].partition("/")[0])
         titles = {"pods": f"Pods in {namespace}", "tokens": f"Calls to {line['title']}"}
-        amounts[titles.get(line["section"], line["title"])] += line["amount"]
+        amounts[titles.get(line["section"]) or line["title"]] += line["amount"]
     return [
         {"title": title, "amount": amount} for title, amount in sorted(amounts.items(), key=lambda entry: -entry[1])
     ]

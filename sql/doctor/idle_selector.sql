@@ -3,6 +3,10 @@ with used as (
     select selector_id from pod_match
     union
     select selector_id from request_match
+    union
+    -- One of a model's several request selectors is a fallback, and may well have nothing to do.
+    select selector_id from selector
+    where subject = 'request' and purpose = 'model' and target in (select counted_request.model from counted_request)
 )
 
 select

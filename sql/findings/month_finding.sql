@@ -1,5 +1,15 @@
 -- What shows only over the month: cost that could not pass to those it was meant for.
 -- One row per day, code and subject.
+with unrequested as (
+    select
+        serving_day.day,
+        serving_day.model
+    from serving_day
+    inner join model_rate on serving_day.model = model_rate.model
+    anti join hosted_use on serving_day.day = hosted_use.day and serving_day.model = hosted_use.host_model
+    where serving_day.is_logged and model_rate.weighted_tokens > 0
+)
+
 select
     serving_day.day,
     if(serving_day.is_logged, 'model_without_tokens', 'serving_cost_unlogged') as code,
@@ -14,6 +24,18 @@ from serving_day
 inner join model_rate on serving_day.model = model_rate.model
 where not serving_day.is_logged or model_rate.weighted_tokens = 0
 group by all
+union all
+select
+    day,
+    'tokens_look_lost' as code,
+    model as subject,
+    printf('Its GPUs were %.0f %% busy, and no request was logged.', 100 * sum(used_hours) / sum(hours)) as message,
+    sum(cost) as amount
+from holding
+semi join unrequested using (day, model)
+where resource = 'gpu'
+group by day, model
+having sum(used_hours) >= sum(hours) / 10
 union all
 select
     day,

@@ -21,13 +21,29 @@ last_days as (
     order by day desc limit 28
 ),
 
-daily as (
+-- A model's owners pay for its pods every day and are credited when it is called. That nets over the month, and
+-- would look like a weekly pattern, so it is levelled over the month's days.
+flows as (
     select
         team,
         day,
-        sum(cost) as cost
-    from recent_entry semi join last_days using (day)
-    group by all
+        sum(if(kind in ('Allocated', 'ServingOffset') and model is not null, 0, cost)) as own_cost,
+        sum(if(kind in ('Allocated', 'ServingOffset') and model is not null, cost, 0)) as serving_cost
+    from recent_entry
+    group by team, day
+),
+
+levelled as (
+    select
+        team,
+        day,
+        own_cost + as_money(sum(serving_cost) over in_month / count(*) over in_month) as cost
+    from flows
+    window in_month as (partition by team, month_of(day))
+),
+
+daily as (
+    select * from levelled semi join last_days using (day)
 ),
 
 -- Days before a team first appears say nothing about it.
@@ -90,8 +106,11 @@ forecasts as (
             coalesce(to_run.weekdays, 0) * coalesce(levels.weekday, levels.any_day)
             + coalesce(to_run.days - to_run.weekdays, 0) * coalesce(levels.weekend_day, levels.any_day)
         ) as forecast,
-        -- Two standard errors: of the days to come, and of the level that they are expected at.
-        as_money(2 * levels.spread * sqrt(to_run.days + to_run.days * to_run.days / levels.days)) as margin
+        -- Two standard errors of the days to come and of their level, and a fifth of them for changes of plan.
+        as_money(sqrt(
+            pow(2 * levels.spread, 2) * (to_run.days + to_run.days * to_run.days / levels.days)
+            + pow(0.2 * cast(forecast - spent_cost as double), 2)
+        )) as margin
     from teams
     cross join to_run
     inner join levels on teams.team = levels.team
