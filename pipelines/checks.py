@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from finops.model.settle import failed_check, settle, violations
+from finops.model.settle import failed_check, settled, violations
 from pipelines.assets import ledger
 from pipelines.resources import WorkspaceResource
 
@@ -19,7 +19,7 @@ def _blocking_check(name: str, relation: str, description: str) -> dg.AssetCheck
     @dg.asset_check(asset=ledger, name=name, description=description, blocking=True)
     def check(workspace: WorkspaceResource) -> dg.AssetCheckResult:
         with workspace.opened() as opened:
-            found = violations(settle(opened), relation)
+            found = violations(settled(opened), relation)
         return dg.AssetCheckResult(
             passed=not found,
             description=str(failed_check(relation, found)) if found else None,

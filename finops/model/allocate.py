@@ -117,7 +117,7 @@ def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, v
         _refuse_unknown_nodes(engine, workspace.price_book, day)
         check_prices(engine, workspace.price_book, day)
         blind = [row["cluster"] for row in engine.read("blind_cluster")]
-        if blind and day > today():
+        if blind and day > today() and not any(found.rows for found in inputs.stored.values()):
             raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
         if not allow_gaps and (refused := [cluster for cluster in blind if cluster not in accepted]):
             raise _no_good_hour(workspace, refused[0], day)

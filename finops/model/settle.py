@@ -57,6 +57,12 @@ def settle(workspace: Workspace) -> list[Ledger]:
         return list(ledgers.values())
 
 
+def settled(workspace: Workspace) -> list[Ledger]:
+    """The ledgers as `settle` last left them."""
+    snapshots = {month: DataFolder(workspace).ledger(month) for month in map(month_of, _days_run(workspace))}
+    return [Ledger(month, one, manifest) for month, one in snapshots.items() if (manifest := one.manifest())]
+
+
 def violations(ledgers: list[Ledger], check: str) -> list[str]:
     return [f"{ledger.month}: {text}" for ledger in ledgers for text in ledger.manifest.notes[check]]
 
