@@ -22,7 +22,8 @@ def write_starter(root: Path) -> list[str]:
         raise ConfigError(f"{root / SETTINGS_FILE} exists already. Edit it, or name another folder.")
     settings = Path(__file__).with_name("starter.yaml").read_text("utf-8").replace("START_DAY", str(today() - DAY))
     pricing = {
-        f"pricing/{name}": (SAMPLE_PRICING_DIR / name).read_text("utf-8") for name in ("hardware.yaml", "nodes.csv")
+        f"pricing/{name}": (SAMPLE_PRICING_DIR / name).read_text("utf-8")
+        for name in ("hardware.yaml", "nodes.csv", "reference_prices.csv")
     }
     if (root / "pricing/nodes.xlsx").exists():
         del pricing["pricing/nodes.csv"]

@@ -287,7 +287,7 @@ def assert_pages_equal_tables(estate):
                 shown = figures(page := soup(path))
                 audit.statement(page, f"team = '{team}'", team)
                 audit.workbook(path.with_suffix(".xlsx"), team, shown["total"])
-                listed = [number(cell.text) for cell in row.select("td")[1:] if cell.text.strip()]
+                listed = [number(cell.text) for cell in row.select("td")[1:] if cell.text.strip() not in ("", "0")]
                 assert listed == [
                     shown[name] for name in ("change", "spread", "budget", "forecast", "total") if name in shown
                 ]

@@ -1,6 +1,7 @@
 """LiteLLM's real proxy, and its table on a real PostgreSQL."""
 
 import glob
+import json
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from tests import servers
 from tests.conftest import program, tool_environment
 from tests.estate import near
 from tests.test_litellm_source import CAPTURED, assert_private, read_capture
+from tests.test_price_export import export
 
 COLUMN_TYPES = {"spend": "double precision", "startTime": "timestamp(3)", "metadata": "jsonb", "request_tags": "jsonb"}
 COLUMN_TYPES |= {"prompt_tokens": "integer", "completion_tokens": "integer"}
@@ -78,9 +80,13 @@ def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path):
     environment.pop("DATABASE_URL", None)
     logs = [tmp_path / "spend_rows.jsonl", tmp_path / "standard_logging.jsonl"]
     days = {str(datetime.now(UTC).date())}
+    # An earlier month at a set price, whose export configures the proxy.
+    estate.serve(price_per_1m_weighted_tokens=1000)
+    estate.request(model="hosted_vllm/m", team="earlier")
     with servers.serving(completion) as backend:
         prices = {"input_cost_per_token": 0.002, "cache_read_input_token_cost": 0.001, "output_cost_per_token": 0.01}
-        deployments = {"llm-1": {"model": "hosted_vllm/m"}, "ext": {"model": "openai/m", "api_key": "CANARY", **prices}}
+        exported = yaml.safe_load((export(estate.run()) / "litellm/g1.yaml").read_text())["model_list"][0]
+        deployments = {"llm-1": exported["litellm_params"], "ext": {"model": "openai/m", "api_key": "CANARY", **prices}}
         config = {
             "model_list": [
                 {"model_name": name, "litellm_params": params | {"api_base": backend.url}, "model_info": {"id": name}}
@@ -105,13 +111,15 @@ def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path):
                 lambda: all(log.exists() and log.read_text().count("\n") >= 5 for log in logs), "its logs"
             )
     days.add(str(datetime.now(UTC).date()))
-    estate.serve(min(days), price_per_1m_weighted_tokens=1000)
+    logged = [row["spend"] for row in map(json.loads, logs[0].read_text().splitlines()) if row["model_id"] == "llm-1"]
+    assert logged == near([1.05] * 4)
+    estate.pod("serving", gpus=1, team="platform", day=min(days))
     estate.heartbeat(*days)
     estate.settings["external_models"] = [{"name": "api", "requests": {"model_id": "ext"}}]
     for log in logs:
         estate.settings["gateways"] = [{"name": "g1", "files": str(log)}]
         estate.run(*days, replace_inputs=True)
         # A request weighs 500 + 50 + 500 tokens, and costs the vendor 1 + 0.5 + 2 USD.
-        assert estate.teams("self_hosted_token_cost") == near({"search": 3.15, "support": 1.05})
+        assert estate.teams("self_hosted_token_cost") == near({"earlier": 1, "search": 3.15, "support": 1.05})
         assert estate.teams("external_token_cost") == near({"support": 1.75})
         assert_private(estate)

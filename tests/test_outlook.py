@@ -39,7 +39,7 @@ def outlook(relation, entries, budgets=()):
         return engine.read(relation)
 
 
-@pytest.mark.parametrize("days", [MARCH[:3], MARCH[:13], FEBRUARY + MARCH[:1], MARCH[:5] + MARCH[9:12]])
+@pytest.mark.parametrize("days", [MARCH[:3], MARCH[:13], FEBRUARY + MARCH[:1]])
 def test_the_forecast_allows_for_weekdays(days):
     [status] = outlook("budget_status", office(days))
     assert float(status["forecast"]) == near(22 * 100 + 9 * 20)
@@ -67,6 +67,13 @@ def test_a_models_owner_is_not_forecast_by_its_callers_week():
     offsets = [entry(day, -5 if day.weekday() > 4 else -119, kind="ServingOffset", model="llm") for day in days]
     [status] = outlook("budget_status", pods + offsets)
     assert (status["cost"], status["forecast"]) == (0, 0)
+
+
+def test_gaps_are_no_history_and_days_never_run_are_not_forecast():
+    blind = [entry(MARCH[24], 100, team="__unobserved__", kind="Unobserved")]
+    [status] = outlook("budget_status", office(MARCH[20:24]) + blind)
+    # 240 so far, then 26 to 31 March: four weekdays and a weekend.
+    assert float(status["forecast"]) == near(240 + 440)
 
 
 def test_thresholds_and_statuses():

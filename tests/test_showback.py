@@ -53,8 +53,21 @@ def test_a_statement_compares_pro_rata_and_separates_what_was_spread(two_months)
     assert shown.items() >= expected.items()
     assert rows(page, "bill")["Allocated train/train gpu"] == ["48.000 GPU-h", "2.000000", "96.00"]
     assert rows(page, "doubts") == {"Held": ["144.00"]}
-    for text in ("provisional, 1 of 31 days", "pro rata", "by fixed shares", "heading over"):
+    for text in (
+        "provisional, 1 of 31 days",
+        "pro rata",
+        "by fixed shares",
+        "heading over",
+        "much use was not measured",
+    ):
         assert text in page.text
+
+
+def test_a_gap_in_the_month_compared_with_is_named(estate):
+    estate.pod("job", gpus=1, team="a", day=FEBRUARY[0], hours=range(6))
+    estate.pod("job", gpus=1, team="a")
+    page = soup(estate.run(FEBRUARY[0], DAY).root / "focus_exports/2026-03/teams/a/showback.html")
+    assert "February 2026 may be too low: opencost/c1 saw 25.0 % of its hours" in page.text
 
 
 def test_the_workbook_has_real_numbers_and_dates(two_months):

@@ -11,7 +11,7 @@ from finops.days import month_name
 from finops.engine import Rows
 from finops.errors import ConfigError, listing
 from finops.figures import figure, printable, signed, whole_cents
-from finops.model.price import prices_on
+from finops.model.price import price_groups
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
 from finops.showback.statement import PARTS, Change, Statement, Statements, total_of, with_cents
@@ -86,8 +86,8 @@ def _price_groups(workspace: Workspace, rates: Rows) -> Rows:
     if not rates:
         return []
     nodes = {node for row in rates for node in row["nodes"]}
-    prices = prices_on(workspace, max(row["last_day"] for row in rates))
-    return [group | {"day": prices.day} for group in prices.groups if nodes & set(group["nodes"])]
+    day = max(row["last_day"] for row in rates)
+    return [group | {"day": day} for group in price_groups(workspace, day) if nodes & set(group["nodes"])]
 
 
 def _document(statement: Statement, models: Rows, groups: Rows) -> dict[str, Any]:

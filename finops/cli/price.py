@@ -1,21 +1,23 @@
 """`finops price`."""
 
 from datetime import date
+from pathlib import Path
 from typing import Any
 
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
 from finops.config.workspace import Workspace
-from finops.days import DAY, today
 from finops.errors import ConfigError, listing
 from finops.figures import figure
-from finops.model.price import prices_on
+from finops.model.price import price_groups
+from finops.planning.price_export import litellm_files, opencost_files
+from finops.starter import write_files
 
 
 def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> None:
     settings, book = workspace.settings, workspace.price_book
-    day = day or min(today(), (settings.until or date.max) - DAY)
-    groups = prices_on(workspace, day).groups
+    day = day or settings.present_day
+    groups = price_groups(workspace, day)
     if not groups:
         raise ConfigError(f"{book.register_path} has no node in service on {day}. Add one, or choose another --day.")
     if as_json:
@@ -46,6 +48,26 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
         console().print("Nodes of one class and site are charged at the mean of their parts below.")
     for group in groups:
         print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
+
+
+def export_prices(
+    workspace: Workspace, out: Path | None, day: date | None, month: str | None, helm_unit: str, currency: str | None
+) -> None:
+    day, currency = day or workspace.settings.present_day, (currency or workspace.settings.currency).upper()
+    rate, folder = workspace.price_book.rate(currency, day, "--currency"), out or workspace.root / "price_exports"
+    files = opencost_files(workspace, day, helm_unit)
+    if not files:
+        raise ConfigError(f"No node is in service on {day}. Choose another --day.")
+    for_gateways = (
+        litellm_files(workspace, month, currency, rate) if month or workspace.warehouse_path.is_file() else {}
+    )
+    write_files(folder, files | for_gateways)
+    print("\n".join(f"Wrote {folder / name}" for name in files | for_gateways))
+    print(
+        f"The Helm values are {helm_unit}. Their first line says which OpenCost that fits; the other is 730 times off."
+    )
+    if not for_gateways:
+        print("No prices for LiteLLM: they need a run in which it logged a self-hosted model with a model_id.")
 
 
 def print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:

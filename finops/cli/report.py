@@ -56,6 +56,8 @@ def print_report(
 ) -> None:
     if month and (first or last):
         raise ConfigError("Give --month, or --from and --to, not both.")
+    if first and last and last < first:
+        raise ConfigError(f"--to {last} is before --from {first}. Swap them.")
     names = [summary] if summary else ["teams"] if output == "csv" else list(SUMMARIES)
     currency = workspace.settings.currency
     with open_report(workspace) as report:
@@ -63,7 +65,7 @@ def print_report(
         found = {name: _sorted(report.read(SUMMARIES[name][0]), SUMMARIES[name][1]) for name in names}
         columns = report.engine.connection.table(SUMMARIES[names[0]][0]).columns
     if output == "table":
-        console().print(f"{report.first} to {report.last} in {currency}; {days} days were run.")
+        console().print(f"{report.first} to {report.last} in {currency}; days run: {days}.")
         for name, rows in found.items():
             _print_summary(name, rows)
     elif len(names) == 1:

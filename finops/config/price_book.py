@@ -9,7 +9,7 @@ from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, Sto
 from finops.config.register import Placement, read_register, register_path
 from finops.config.settings import Settings
 from finops.config.yaml_file import read_yaml
-from finops.errors import ConfigError
+from finops.errors import ConfigError, listing
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,7 @@ class PriceBook:
         if currency not in self.hardware.exchange_rates:
             raise ConfigError(
                 f"{self.hardware_path}: exchange_rates has no {currency}, which {needed_by} needs. "
+                f"It has rates for {listing(sorted(self.hardware.exchange_rates))}. "
                 f"Add `{currency}:` with the value of one {currency} in {self.currency}."
             )
         place = f"exchange_rates.{currency}, which {needed_by} needs,"

@@ -14,6 +14,7 @@ from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text,
 from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
+from finops.days import DAY, today
 
 FocusVersion = Literal["1.0", "1.2", "1.3"]
 
@@ -80,6 +81,11 @@ class Settings(Section):
 
     def accounts_for(self, day: date) -> bool:
         return (self.start or date.min) <= day < (self.until or date.max)
+
+    @property
+    def present_day(self) -> date:
+        """Today, or the last day accounted for."""
+        return min(today(), (self.until or date.max) - DAY)
 
     def policy_on(self, day: date) -> Policy:
         return next((policy for policy in self.policy if policy.applies_on(day)), Policy())

@@ -63,10 +63,12 @@ def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterat
     since = last - (ALERT_DAYS - 1) * DAY
     for row in rows("from budget_status where month >= ? and threshold > 0 order by all", since.replace(day=1)):
         month = f"{row['month']:%Y-%m}"
+        level = "is over budget" if row["status"] == "over" else f"has passed {row['threshold']} %"
+        heading = f", heading for {figure(row['forecast'], 0)}" if row["forecast"] != row["cost"] else ""
         yield Message(
-            ("budget", month, row["team"], str(row["threshold"])),
-            f"Budget: {team_title(row['team'])} has passed {row['threshold']} % for {month_name(month)}",
-            f"{figure(row['cost'])} of {figure(row['budget'])} {currency}, heading for {figure(row['forecast'], 0)}.",
+            ("budget", month, row["team"], level),
+            f"Budget: {team_title(row['team'])} {level} for {month_name(month)}",
+            f"{figure(row['cost'])} of {figure(row['budget'])} {currency}{heading}.",
         )
     for row in rows("from anomalies where day >= ? order by all", since):
         yield Message(

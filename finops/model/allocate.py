@@ -32,6 +32,7 @@ FACTS = (
     "token_use",
     "gateway_requests",
     "gateway_day",
+    "deployments",
     "model_term",
     "pool_term",
     "day_policy",

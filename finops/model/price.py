@@ -1,25 +1,24 @@
-"""Node and unit prices with their derivation, from the price book alone."""
+"""Prices from the price book alone. Energy is at rated power, as no readings are consulted."""
 
-from dataclasses import dataclass
 from datetime import date
 
+from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
 from finops.engine import Rows, open_engine
 from finops.model.price_inputs import check_capital, price_inputs
 from finops.model.rule_inputs import rule_inputs
 
 
-@dataclass(frozen=True)
-class DayPrices:
-    day: date
-    groups: Rows
-    """The rows of `sql/pricing/price_group.sql`."""
-
-
-def prices_on(workspace: Workspace, day: date) -> DayPrices:
-    """Energy is at rated power, as no readings are consulted."""
+def read_priced(workspace: Workspace, book: PriceBook, day: date, relation: str, **settings: str) -> Rows:
+    """The rows of a relation that needs no inputs. `settings` replace columns of `run_day`."""
     with open_engine() as engine:
-        engine.provide_rows(price_inputs(workspace.price_book, day) | rule_inputs(workspace, day))
+        engine.provide_rows(
+            price_inputs(book, day) | {"run_day": [rule_inputs(workspace, day)["run_day"][0] | settings]}
+        )
         engine.provide_view("node_energy", "select '' as cluster, '' as node, 0 as card_hours, 0 as energy_kwh limit 0")
-        check_capital(engine, workspace.price_book)
-        return DayPrices(day, engine.read("price_group"))
+        check_capital(engine, book)
+        return engine.read(relation)
+
+
+def price_groups(workspace: Workspace, day: date) -> Rows:
+    return read_priced(workspace, workspace.price_book, day, "price_group")

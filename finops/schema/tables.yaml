@@ -76,6 +76,8 @@ columns:
   gateway: [text, The gateway's name in finops.yaml.]
   outcome: [text, "counted, failed, cache_hit or health_check."]
   rule: [text, "What gave the row its team: a team rule, a label or the gateway; for a spread, how it was divided."]
+  model_id: [text, The deployment's id in the gateway.]
+  logged_model: [text, The deployment's model in the gateway.]
   pod: [text, The pod.]
   device: [text, "The card's UUID, and the MIG instance if there is one."]
   started_at: [time, When it began.]
@@ -84,7 +86,7 @@ columns:
   budget: [money, "budget_per_month from teams.directory, or null."]
   budget_used: [ratio, cost ÷ budget.]
   threshold: [count, "The highest of 50, 80 and 95 % of the budget that cost has reached; else 0."]
-  forecast: [money, "cost, plus each day still to run at the recent mean of weekdays or of weekend days."]
+  forecast: [money, "cost, plus each day after the last one run at the recent mean of weekdays or of weekend days."]
   forecast_low: [money, The low end of the forecast's range.]
   forecast_high: [money, The high end of the forecast's range.]
   scope: [text, team or model.]
@@ -215,6 +217,10 @@ tables:
       kind: idle_gpus, model_without_traffic, model_off_hours, mig_slice, fewer_cards, cpu_request or ram_request.
       gpu_hours: The card-hours that it would have freed.
       cost: The cost of what it would have freed.
+  deployments:
+    description: The gateways' deployments that each model's requests went to.
+    key: [day, gateway, model, model_id, logged_model]
+    columns: [requests]
   gateway_requests:
     description: Every logged request by what became of it. Only counted ones cost anything.
     key: [day, gateway, outcome]

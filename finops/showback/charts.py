@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import cache
 from typing import Any
@@ -102,6 +102,24 @@ def bars(
         ],
     }
     return _svg(description, spec, rows)
+
+
+def lines(description: str, curves: Mapping[str, Sequence[tuple[float, float]]], x_title: str) -> Markup:
+    """The first curve is solid and the others dashed."""
+    names = {"field": "name", "type": "nominal", "sort": None, "legend": {"symbolType": "stroke", "symbolSize": 400}}
+    encoding = {
+        "x": {
+            "field": "x",
+            "type": "quantitative",
+            "scale": {"zero": False},
+            "axis": {"title": x_title, "titleColor": MUTED},
+        },
+        "y": {"field": "y", "type": "quantitative", "axis": {"tickCount": 5}},
+        "color": names | {"scale": {"range": [DARK, WASTE, MUTED]}},
+        "strokeDash": names,
+    }
+    rows = [{"name": name, "x": x, "y": y} for name, points in curves.items() for x, y in points]
+    return _svg(description, {"height": 200, "mark": {"type": "line", "strokeWidth": 2.5}, "encoding": encoding}, rows)
 
 
 def heat_map(cells: Sequence[tuple[str, date, float | None]], days_in_month: int) -> Markup:

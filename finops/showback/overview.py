@@ -12,7 +12,7 @@ from finops.engine import Rows
 from finops.figures import figure, printable, whole_cents
 from finops.showback import charts
 from finops.showback.report import Report
-from finops.showback.statement import ZERO, Statements, total_of, with_cents
+from finops.showback.statement import ZERO, Statements, is_mostly_measured, total_of, with_cents
 from finops.showback.wording import PSEUDO_TEAMS, team_title
 
 _ORIGINS = {
@@ -35,6 +35,7 @@ def overview(month: Statements) -> dict[str, Any]:
     holders = sorted(
         (one for one in teams if one.use), key=lambda one: -total_of(one.rows("subject_use"), "unused_cost")
     )
+    uses = [row for one in holders for row in one.rows("subject_use")]
     models = sorted(
         report.monthly("model_cost"), key=lambda row: (row["hosting"] != "self_hosted", -(row["serving_cost"] or 0))
     )
@@ -43,7 +44,8 @@ def overview(month: Statements) -> dict[str, Any]:
     return {
         "total": total,
         "teams": teams,
-        "most_unused": holders[0] if holders and total_of(holders[0].rows("subject_use"), "unused_cost") >= 1 else None,
+        "is_measured": is_mostly_measured(uses),
+        "most_unused": holders[0] if is_mostly_measured(uses) and total_of(uses[:1], "unused_cost") >= 1 else None,
         "unallocated": total_of([row for row in idle if row["kind"] == "unallocated"], "amount"),
         "unused": total_of([row for row in idle if row["kind"] != "unallocated"], "amount"),
         "idle": idle,
@@ -69,7 +71,7 @@ def overview(month: Statements) -> dict[str, Any]:
                 if one in teams[:_MOST_BARS] or one.name in PSEUDO_TEAMS
             ],
         ),
-        "use_chart": _use([row for one in holders[:_MOST_BARS] for row in one.rows("subject_use")]),
+        "use_chart": _use(uses[:_MOST_BARS]),
         "class_chart": _idle_by_class(idle),
         "model_chart": _models([row for row in models if row["cost_per_1m_tokens"] is not None][:_MOST_BARS]),
         "heat_chart": heat and charts.heat_map(heat, month_span(report.month)[1].day),

@@ -54,11 +54,11 @@ def cover_with_last_month(report: Report, month: str) -> Statements:
 def write_pages(report: Report, settings: Settings, month: str, folder: Path) -> None:
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
-    _render("overview.html", folder / "index.html", **shared, **overview(statements))
+    render("overview.html", folder / "index.html", **shared, **overview(statements))
     for place, statement in _every_statement(statements):
         costs = {row["day"]: float(row["cost"]) for row in statement.rows("subject_day")}
         chart = charts.daily_bars(costs, month_span(month)[1].day)
-        _render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
+        render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
         if statement.team:
             write_workbook(statement, settings, status, folder / place / "showback.xlsx")
 
@@ -70,6 +70,6 @@ def _every_statement(statements: Statements) -> Iterator[tuple[Path, Statement]]
         yield namespace_folder(cluster, namespace), statements.of("namespace", f"{cluster}/{namespace}")
 
 
-def _render(template: str, path: Path, **values: Any) -> None:
+def render(template: str, path: Path, **values: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(_templates().get_template(template).render(values), "utf-8")

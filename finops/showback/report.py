@@ -38,8 +38,17 @@ class Report:
     def latest_month(self) -> str:
         return max(self.periods)
 
+    @property
+    def latest_whole_month(self) -> str | None:
+        return max(filter(self.is_complete, self.periods), default=None)
+
     def is_complete(self, month: str) -> bool:
         return bool(self.periods[month]["days_run"] == self.periods[month]["days_expected"])
+
+    @property
+    def is_running(self) -> bool:
+        """Whether days are still to come, so that a forecast says something."""
+        return self.month == self.latest_month and not self.is_complete(self.month)
 
     def cover_days(self, first: date, last: date, **against: Any) -> None:
         self.first, self.last = first, last

@@ -27,6 +27,11 @@ def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None) -
     ]
 
 
+def is_mostly_measured(uses: Rows) -> bool:
+    """If not, unused cost is only a lower bound, and its share says nothing."""
+    return total_of(uses, "unmeasured_cost") <= total_of(uses, "held_cost") / 5
+
+
 def best_advice(waste: Rows) -> Rows:
     """One workload's kinds of GPU waste overlap, so only its largest is shown."""
     best: dict[tuple[object, ...], dict[str, Any]] = {}
@@ -62,6 +67,7 @@ class Statements:
         self.unit_costs = {row["team"]: row for row in report.monthly("team_unit_cost")}
         self.cost_centres = {row["team"]: row["cost_centre"] for row in report.read("team_summary")}
         self.coverage = report.read("coverage_summary")
+        self.earlier_gaps = report.read("earlier_coverage")
         self.tokens = report.read("token_summary")
         self.anomalies = report.monthly("anomalies", "day")
         self.advice = best_advice(report.monthly("waste"))
@@ -131,6 +137,10 @@ class Statement:
     @property
     def use(self) -> dict[str, Any] | None:
         return next(iter(self.rows("subject_use")), None)
+
+    @property
+    def is_measured(self) -> bool:
+        return is_mostly_measured(self.rows("subject_use"))
 
     @property
     def advice(self) -> Rows:

@@ -4,9 +4,9 @@ from typing import Any
 
 from finops.figures import printable
 
-PSEUDO_TEAMS = {"__idle__": "Idle capacity", "__unowned__": "No known team", "__unobserved__": "Unobserved"}
+PSEUDO_TEAMS = {"__idle__": "Idle, not spread", "__unowned__": "No known team", "__unobserved__": "Unobserved"}
 SECTIONS = {
-    "pods": "What your pods held",
+    "pods": "Capacity held",
     "tokens": "Tokens",
     "credits": "Passed on to others",
     "spread": "Spread onto you",

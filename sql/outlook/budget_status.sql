@@ -1,5 +1,5 @@
 -- Each team's month against its budget. One row per team that has cost or a budget.
--- Each day still to run is expected at the mean of the last 28 days' weekdays, or of their weekend days.
+-- Each day after the last one run is expected at the mean of the last 28 days' weekdays, or of their weekend days.
 with teams as (
     select team from ledger
     where team not in ('__idle__', '__unobserved__')
@@ -94,7 +94,7 @@ to_run as (
     cross join range(31) as days
     where
         days.range < run_month.days_expected
-        and run_month.first_day + cast(days.range as integer) not in (select recent_day.day from recent_day)
+        and run_month.first_day + cast(days.range as integer) > (select max(ledger.day) from ledger)
 ),
 
 forecasts as (
@@ -103,8 +103,8 @@ forecasts as (
         as_money(team_entry.budget) as budget,
         coalesce(spent.cost, 0) as spent_cost,
         spent_cost + as_money(
-            coalesce(to_run.weekdays, 0) * coalesce(levels.weekday, levels.any_day)
-            + coalesce(to_run.days - to_run.weekdays, 0) * coalesce(levels.weekend_day, levels.any_day)
+            coalesce(to_run.weekdays, 0) * coalesce(levels.weekday, levels.any_day, 0)
+            + coalesce(to_run.days - to_run.weekdays, 0) * coalesce(levels.weekend_day, levels.any_day, 0)
         ) as forecast,
         -- Two standard errors of the days to come and of their level, and a fifth of them for changes of plan.
         as_money(sqrt(
@@ -113,7 +113,7 @@ forecasts as (
         )) as margin
     from teams
     cross join to_run
-    inner join levels on teams.team = levels.team
+    left join levels on teams.team = levels.team
     left join spent on teams.team = spent.team
     left join team_entry on teams.team = team_entry.team
 )

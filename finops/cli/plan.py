@@ -1,0 +1,87 @@
+"""`finops plan`."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from finops.cli.query import json_text
+from finops.cli.terminal import console, print_table
+from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
+from finops.errors import ConfigError
+from finops.planning import tables
+from finops.planning.scenario import price_years
+from finops.planning.sensitivity import sensitivity
+from finops.planning.sizing import filling, size_for_demand
+from finops.planning.tables import Answer, Table
+from finops.planning.tco import Question, settle_case, total_cost
+
+
+def _print(answer: Answer, shown: Iterable[Table], *, as_json: bool) -> None:
+    if as_json:
+        print(json_text(answer))
+        return
+    for table in shown:
+        numeric = [at for at in range(len(table.headers)) if at not in table.texts]
+        print_table(table.title, table.headers, table.rows, numeric=numeric, total=table.total)
+        if table.note:
+            console().print(table.note)
+
+
+def answer_case(
+    workspace: Workspace,
+    command: str,
+    question: Question,
+    ranges: list[str],
+    grid: str | None,
+    html: Path | None,
+    *,
+    as_json: bool,
+) -> None:
+    case = settle_case(workspace, question)
+    cost, effects = total_cost(workspace, case), sensitivity(workspace, case, ranges, grid)
+    if command == "tco":
+        headline = Table(f"{case.node_class} at {case.site}", ["", cost["currency"]], tables.headlines(cost))
+        _print(cost, [headline, *tables.tco_tables(cost), tables.assumptions(cost)], as_json=as_json)
+    else:
+        _print(effects, [*tables.sensitivity_tables(effects), tables.assumptions(effects)], as_json=as_json)
+    if html:
+        from finops.planning.page import write_plan
+
+        write_plan(html, workspace.settings, case, cost, effects)
+        print(f"\nWrote {html}", file=sys.stderr if as_json else sys.stdout)
+
+
+def answer_size(
+    folder: Path | None,
+    demand: dict[str, str],
+    node_class: str | None,
+    site: str | None,
+    utilisation: str | None,
+    growth: str | None,
+    *,
+    as_json: bool,
+) -> None:
+    """Sizing alone needs no workspace."""
+    workspace = Workspace.open(folder) if folder or node_class or (workspace_dir() / SETTINGS_FILE).exists() else None
+    answer: Answer = {}
+    if demand and workspace and node_class:
+        gpus = {"gpus": demand["gpus_per_node"]} if "gpus_per_node" in demand else {}
+        case = settle_case(workspace, Question(node_class, site, None, None, {"utilisation": "1", **gpus}))
+        answer = size_for_demand(demand, case.scenario.gpus)
+        # The new nodes join those that share the site's opex.
+        there = sum(one.site == case.site and one.is_in_service(case.day) for one in workspace.price_book.placements)
+        case = replace(case, scenario=replace(case.scenario, site_nodes=there + answer["nodes_with_headroom"]))
+        [year] = price_years(workspace, [case.scenario], case.day)
+        answer |= {"yearly_cost": year.total * answer["nodes_with_headroom"], "currency": workspace.settings.currency}
+        answer["assumptions"] += [
+            one for one in case.assumptions if one["name"] not in ("utilisation", "gpus", "tokens_per_second")
+        ]
+    elif demand:
+        answer = size_for_demand(demand, None)
+    answer["filling"] = filling(workspace, utilisation, growth)
+    if not (demand or answer["filling"]):
+        raise ConfigError(
+            "Give a demand with --requests-per-day, or --utilisation and --growth; or run a whole week first."
+        )
+    _print(answer, tables.size_tables(answer), as_json=as_json)

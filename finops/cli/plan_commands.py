@@ -1,0 +1,121 @@
+"""The commands and options of `finops plan`."""
+
+from datetime import date
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from finops.cli.options import AsJson, WorkspaceDir, day_option, given_folder, month_option, open_workspace
+
+plan = typer.Typer(help="Buy or rent, and how much to buy.", no_args_is_help=True)
+
+Typed = str | None
+ClassName = Annotated[Typed, typer.Option("--class", help="A class in the price book.")]
+SiteName = Annotated[Typed, typer.Option("--site", help="A site in the price book.")]
+Utilisation = Annotated[Typed, typer.Option(help="As 0.7 or 70%. Default: measured.")]
+
+
+def _what_if(meaning: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(help=meaning, rich_help_panel="What if", metavar="VALUE")
+    return option
+
+
+_CASE = (
+    "utilisation",
+    "tokens_per_second",
+    "cloud_price",
+    "capex",
+    "residual_value",
+    "years",
+    "power_kw",
+    "pue",
+    "energy_price",
+    "opex",
+    "site_opex",
+    "site_nodes",
+    "gpus",
+    "availability",
+)
+_DEMAND = (
+    "requests_per_day",
+    "output_tokens",
+    "peak_factor",
+    "active_hours",
+    "max_utilisation",
+    "p99_ttft_ms",
+    "tokens_per_second",
+    "gpus_per_node",
+    "headroom",
+)
+
+
+def _typed(context: typer.Context, *names: str) -> dict[str, str]:
+    return {name: context.params[name] for name in names if context.params[name] is not None}
+
+
+@plan.command("sensitivity", help="Rank the inputs by their effect on a GPU-hour, and set two against each other.")
+@plan.command("tco", help="The yearly cost of a node, per GPU-hour and per 1M tokens, against renting and APIs.")
+def cost_of_a_node(
+    context: typer.Context,
+    node_class: ClassName = None,
+    site: SiteName = None,
+    utilisation: Utilisation = None,
+    tokens_per_second: Annotated[Typed, typer.Option(help="Per busy GPU. Default: measured.")] = None,
+    cloud_price: Annotated[Typed, typer.Option(help="Per GPU-hour, as 3.63 or '3.90 USD'.")] = None,
+    day: Annotated[date | None, day_option("--day", "The day of purchase. Default: today.")] = None,
+    month: Annotated[
+        str | None, month_option("--month", "The month to measure. Default: the latest whole one.")
+    ] = None,
+    capex: Annotated[Typed, _what_if("Of one node. Any amount may have a currency.")] = None,
+    residual_value: Annotated[Typed, _what_if("An amount, or a share of capex as 20%.")] = None,
+    years: Annotated[Typed, _what_if("Of depreciation.")] = None,
+    power_kw: Annotated[Typed, _what_if("Of one node.")] = None,
+    pue: Annotated[Typed, _what_if("Of the site.")] = None,
+    energy_price: Annotated[Typed, _what_if("Per kWh.")] = None,
+    opex: Annotated[Typed, _what_if("Of one node a year, without energy.")] = None,
+    site_opex: Annotated[Typed, _what_if("Of the site a year.")] = None,
+    site_nodes: Annotated[Typed, _what_if("The nodes that share the site's opex.")] = None,
+    gpus: Annotated[Typed, _what_if("In one node.")] = None,
+    availability: Annotated[Typed, _what_if("The share of the year that the node is up.")] = None,
+    ranges: Annotated[
+        list[str] | None, typer.Option("--range", help="A range of the sensitivity, as opex=13000:75000.")
+    ] = None,
+    grid: Annotated[Typed, typer.Option(help="Two inputs of the sensitivity, as utilisation,years.")] = None,
+    html: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write a page with charts.")] = None,
+    as_json: AsJson = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    from finops.cli.plan import answer_case
+    from finops.planning.tco import Question
+
+    question = Question(node_class, site, day, month, _typed(context, *_CASE))
+    answer_case(
+        open_workspace(context, workspace), str(context.info_name), question, ranges or [], grid, html, as_json=as_json
+    )
+
+
+@plan.command()
+def size(
+    context: typer.Context,
+    requests_per_day: Annotated[Typed, typer.Option(help="The demand.")] = None,
+    output_tokens: Annotated[Typed, typer.Option(help="Of a mean request.")] = None,
+    peak_factor: Annotated[Typed, typer.Option(help="Peak over mean demand in the active hours. Default: 1.")] = None,
+    active_hours: Annotated[Typed, typer.Option(help="Of a day. Default: 24.")] = None,
+    max_utilisation: Annotated[Typed, typer.Option(help="At the peak, as 0.63 or 63%.")] = None,
+    p99_ttft_ms: Annotated[Typed, typer.Option(help="Or the P99 time to first token that you want.")] = None,
+    tokens_per_second: Annotated[Typed, typer.Option(help="Output tokens of one GPU.")] = None,
+    gpus_per_node: Annotated[Typed, typer.Option(help="Default: those of --class.")] = None,
+    headroom: Annotated[Typed, typer.Option(help="Spare nodes, as 0.15 or 15%. Default: 0.")] = None,
+    node_class: ClassName = None,
+    site: SiteName = None,
+    utilisation: Utilisation = None,
+    growth: Annotated[Typed, typer.Option(help="A year, as 0.3 or 30%. Default: measured.")] = None,
+    as_json: AsJson = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """From demand to GPUs, nodes and their cost; and from growth to when each class fills up."""
+    from finops.cli.plan import answer_size
+
+    demand = _typed(context, *_DEMAND)
+    answer_size(given_folder(context, workspace), demand, node_class, site, utilisation, growth, as_json=as_json)

@@ -1,0 +1,1 @@
+"""Buy or rent, and how much to buy. Yearly costs come from the ledger's own pricing SQL."""

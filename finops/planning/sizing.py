@@ -1,0 +1,75 @@
+"""From demand to nodes, and from growth to the day on which they are full."""
+
+import math
+from collections.abc import Mapping
+from fractions import Fraction
+from typing import Any
+
+from finops.config.workspace import Workspace
+from finops.engine import Rows
+from finops.errors import ConfigError
+from finops.planning.options import option_name, typed_number
+from finops.showback.report import open_report
+
+# A rule of thumb: the utilisation that a P99 time to first token, in milliseconds, allows.
+_LATENCY_LIMITS = {200: "0.55", 300: "0.63", 400: "0.70", 500: "0.75"}
+_DEFAULTS = {"peak_factor": "1", "active_hours": "24", "headroom": "0"}
+DEMAND = ("requests_per_day", "output_tokens", "tokens_per_second")
+
+
+def size_for_demand(typed: Mapping[str, str], class_gpus: int | None) -> dict[str, Any]:
+    """In exact fractions: 50 nodes and a tenth more are 55, where floats make them 56."""
+    given = {name: Fraction(typed_number(name, text)) for name, text in (_DEFAULTS | dict(typed)).items()}
+    origins = {name: option_name(name) if name in typed else "the default" for name in given}
+    if "max_utilisation" not in given and "p99_ttft_ms" in given:
+        given["max_utilisation"] = Fraction(
+            _LATENCY_LIMITS[max(ms for ms in _LATENCY_LIMITS if ms <= given["p99_ttft_ms"])]
+        )
+        origins["max_utilisation"] = "a rule of thumb for that latency"
+    if "gpus_per_node" not in given and class_gpus:
+        given["gpus_per_node"], origins["gpus_per_node"] = Fraction(class_gpus), "the price book"
+    either = {"max_utilisation": " or --p99-ttft-ms", "gpus_per_node": " or --class"}
+    if missing := [name for name in (*DEMAND, *either) if name not in given]:
+        raise ConfigError(f"Give {', '.join(option_name(name) + either.get(name, '') for name in missing)}.")
+    peak = given["peak_factor"] * given["requests_per_day"] * given["output_tokens"] / (given["active_hours"] * 3600)
+    gpus = math.ceil(peak / given["max_utilisation"] / given["tokens_per_second"])
+    nodes = math.ceil(gpus / given["gpus_per_node"])
+    return {
+        "peak_tokens_per_second": float(peak),
+        "gpus": gpus,
+        "nodes": nodes,
+        "nodes_with_headroom": math.ceil(nodes * (1 + given["headroom"])),
+        "assumptions": [{"name": name, "value": float(value), "from": origins[name]} for name, value in given.items()],
+    }
+
+
+def years_until_full(utilisation: float, yearly_growth: float) -> float | None:
+    """None means never."""
+    if utilisation >= 1:
+        return 0
+    return math.log(1 / utilisation) / math.log(1 + yearly_growth) if yearly_growth > 0 and utilisation > 0 else None
+
+
+def filling(workspace: Workspace | None, utilisation: str | None, growth: str | None) -> Rows:
+    """One row per measured class; or a single one if both figures are given."""
+    typed = {
+        key: float(typed_number(name, text))
+        for key, name, text in (("utilisation", "utilisation", utilisation), ("yearly_growth", "growth", growth))
+        if text
+    }
+    rows: Rows = []
+    if len(typed) == 2:
+        rows = [{"node_class": None, "weeks": None}]
+    elif workspace and workspace.warehouse_path.is_file():
+        with open_report(workspace) as report:
+            rows = report.read("class_growth")
+    rows = [row | typed for row in rows]
+    return [
+        row
+        | {
+            "years_until_full": None
+            if row["yearly_growth"] is None
+            else years_until_full(row["utilisation"], row["yearly_growth"])
+        }
+        for row in rows
+    ]

@@ -1,0 +1,187 @@
+"""The planner's answers as tables of text, for the terminal and the page alike."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from finops.days import month_name
+from finops.figures import figure
+
+Answer = dict[str, Any]
+
+TITLES = {
+    "gpus": "GPUs a node",
+    "gpus_per_node": "GPUs a node",
+    "pue": "PUE",
+    "power_kw": "Power in kW",
+    "years": "Years of use",
+    "energy_price": "Energy price a kWh",
+    "opex": "Opex a year",
+    "site_opex": "Site opex a year",
+    "site_nodes": "Nodes that share the site's opex",
+    "tokens_per_second": "Tokens a second a GPU",
+    "cloud_price": "Cloud price a GPU-hour",
+    "p99_ttft_ms": "P99 time to first token in ms",
+}
+_SHARES = ("utilisation", "availability", "max_utilisation", "headroom")
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    headers: list[str]
+    rows: list[list[str]]
+    texts: tuple[int, ...] = (0,)
+    """The columns that are no numbers."""
+    total: list[str] = field(default_factory=list)
+    note: str = ""
+
+
+def title_of(name: str) -> str:
+    return TITLES.get(name, name.replace("_", " ").capitalize())
+
+
+def percent(share: float) -> str:
+    return f"{figure(100 * share, 1).removesuffix('.0')} %"
+
+
+def shown(name: str, value: float) -> str:
+    if name in _SHARES:
+        return percent(value)
+    return figure(value, 0) if value >= 1000 else figure(value, 4).rstrip("0").rstrip(".")
+
+
+def break_even(row: Answer) -> str:
+    return percent(row["break_even_utilisation"]) if row["breaks_even"] else "never"
+
+
+def payback(row: Answer) -> str:
+    return "never" if row["payback_months"] is None else f"{figure(row['payback_months'], 1)} months"
+
+
+def _sovereign(row: Answer) -> str:
+    return {True: "yes", False: "no", None: ""}[row["eu_sovereign"]]
+
+
+def assumptions(answer: Answer) -> Table:
+    rows = [[title_of(one["name"]), shown(one["name"], one["value"]), one["from"]] for one in answer["assumptions"]]
+    return Table("Assumptions", ["Input", "Value", "From"], rows, texts=(0, 2))
+
+
+def headlines(answer: Answer) -> list[list[str]]:
+    rows = [[f"A GPU-hour at {percent(answer['utilisation'])} utilisation", figure(answer["cost_per_gpu_hour"], 3)]]
+    rows += [["A node-hour", figure(answer["cost_per_node_hour"], 3)]]
+    if answer["cost_per_1m_tokens"] is not None:
+        rows += [["1M tokens", figure(answer["cost_per_1m_tokens"], 3)]]
+    if answer["breaks_even"] is not None:
+        rows += [["Break-even utilisation", break_even(answer)], ["Payback", payback(answer)]]
+    return rows
+
+
+def tco_tables(answer: Answer) -> list[Table]:
+    money, month = answer["currency"], answer["measured_month"]
+    tables = [
+        Table(
+            "A year of one node",
+            ["Line", money],
+            [[name.replace("_", " ").capitalize(), figure(amount)] for name, amount in answer["yearly_lines"].items()],
+            total=["Total", figure(answer["yearly_cost"])],
+        ),
+        Table(
+            "A GPU-hour by utilisation",
+            ["Utilisation", money],
+            [[percent(row["utilisation"]), figure(row["cost_per_gpu_hour"], 3)] for row in answer["by_utilisation"]],
+        ),
+    ]
+    if answer["renting"]:
+        note = f"Offers are from {answer['reference_prices']}."
+        if month:
+            note += (
+                f" In {month['days']} days of {month_name(month['month'])}"
+                f" these nodes cost {figure(month['cost'])} {money}."
+                f" The last column rents the {figure(month['held_gpu_hours'], 0)} GPU-hours that pods held."
+            )
+        rows = [
+            [
+                row["offer"],
+                str(row["as_of"] or ""),
+                _sovereign(row),
+                figure(row["gpu_hour"]),
+                break_even(row),
+                payback(row),
+            ]
+            + ([figure(row["month_rented"])] if month else [])
+            for row in answer["renting"]
+        ]
+        headers = ["Offer", "As of", "EU", "GPU-hour", "Break-even", "Payback", *["Month rented"] * bool(month)]
+        tables.append(Table("Against renting", headers, rows, texts=(0, 1, 2), note=note))
+    if answer["apis"]:
+        rows = [
+            [row["model"], row["api"], _sovereign(row)]
+            + [figure(row[key], 3) for key in ("loaded_cost_per_1m_tokens", "api_cost_per_1m_tokens")]
+            + [figure(row[key] / 1e6, 1) for key in ("tokens_per_day", "crossing_tokens_per_day")]
+            for row in answer["apis"]
+        ]
+        note = "Hosting is cheaper above the crossing, if the same GPUs can serve that volume. Quality is not compared."
+        headers = ["Model", "API", "EU", "Ours per 1M", "API per 1M", "M tokens a day", "Crossing"]
+        tables.append(Table("Against APIs", headers, rows, texts=(0, 1, 2), note=note))
+    return tables
+
+
+def sensitivity_tables(answer: Answer) -> list[Table]:
+    factors = [
+        [title_of(one["name"]), *(shown(one["name"], one[end]) for end in ("low", "high"))]
+        + [figure(one[key], 3) for key in ("cost_at_low", "cost_at_high", "swing")]
+        for one in answer["factors"]
+    ]
+    grid, base = answer["grid"], f"{figure(answer['cost_per_gpu_hour'], 3)} {answer['currency']}"
+    down, across = (
+        [shown(grid[axis]["name"], value) for value in grid[axis]["values"]] for axis in ("rows", "columns")
+    )
+    return [
+        Table(f"What moves the GPU-hour from {base}", ["Input", "Low", "High", "At low", "At high", "Swing"], factors),
+        Table(
+            f"{title_of(grid['rows']['name'])} against {title_of(grid['columns']['name'])}",
+            ["", *across],
+            [
+                [label, *(figure(cost, 3) for cost in costs)]
+                for label, costs in zip(down, grid["cost_per_gpu_hour"], strict=True)
+            ],
+        ),
+    ]
+
+
+def size_tables(answer: Answer) -> list[Table]:
+    tables = []
+    if "gpus" in answer:
+        titles = {
+            "peak_tokens_per_second": "Peak tokens a second",
+            "gpus": "GPUs",
+            "nodes": "Nodes",
+            "nodes_with_headroom": "Nodes with headroom",
+        }
+        rows = [[title, figure(answer[key], 0)] for key, title in titles.items()]
+        rows += (
+            [[f"Their cost a year in {answer['currency']}", figure(answer["yearly_cost"])]]
+            if "yearly_cost" in answer
+            else []
+        )
+        tables += [Table("What the demand needs", ["", ""], rows), assumptions(answer)]
+    if answer["filling"]:
+        rows = [
+            [row["node_class"] or "As given", str(row["weeks"] or ""), percent(row["utilisation"])]
+            + (
+                ["unknown"] * 2
+                if row["yearly_growth"] is None
+                else [percent(row["yearly_growth"]), _years(row["years_until_full"])]
+            )
+            for row in answer["filling"]
+        ]
+        note = "Growth is that of held GPU-hours, and needs four whole weeks. A few weeks say little about a year."
+        tables.append(
+            Table("When each class fills up", ["Class", "Weeks", "Held", "Growth a year", "Full in"], rows, note=note)
+        )
+    return tables
+
+
+def _years(years: float | None) -> str:
+    return "never" if years is None else f"{figure(years, 1)} years"

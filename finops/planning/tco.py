@@ -1,0 +1,140 @@
+"""The total cost of one node, against renting."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, replace
+from datetime import date
+from typing import Any
+
+from finops.config.workspace import Workspace
+from finops.days import month_name
+from finops.errors import ConfigError
+from finops.planning.measured import Measured, against_apis, measure
+from finops.planning.options import option_name, overridden, typed_number
+from finops.planning.references import read_references
+from finops.planning.scenario import Scenario, Year, choose, from_price_book, price_years, typed_amount
+
+UTILISATIONS = (0.3, 0.5, 0.7, 0.8, 1.0)
+
+
+@dataclass(frozen=True)
+class Question:
+    node_class: str | None
+    site: str | None
+    day: date | None
+    month: str | None
+    typed: Mapping[str, str]
+    """Overrides of the scenario, and tokens_per_second and cloud_price, as typed."""
+
+
+@dataclass(frozen=True)
+class Case:
+    """A question with every input settled, and where each came from."""
+
+    node_class: str
+    site: str
+    day: date
+    scenario: Scenario
+    measured: Measured
+    tokens_per_second: float | None
+    cloud_price: float | None
+    origins: dict[str, str]
+
+    @property
+    def assumptions(self) -> list[dict[str, Any]]:
+        values = asdict(self.scenario) | {"tokens_per_second": self.tokens_per_second, "cloud_price": self.cloud_price}
+        return [
+            {"name": name, "value": value, "from": self.origins[name]}
+            for name, value in values.items()
+            if value is not None
+        ]
+
+
+def settle_case(workspace: Workspace, question: Question) -> Case:
+    book, typed = workspace.price_book, dict(question.typed)
+    day = question.day or workspace.settings.present_day
+    with_gpus = [name for name, one in book.hardware.classes.items() if one.gpus or "gpus" in typed]
+    if question.node_class in set(book.hardware.classes) - set(with_gpus):
+        raise ConfigError(f"--class: {question.node_class} has no GPUs. Choose from: {', '.join(with_gpus)}.")
+    node_class, site = (
+        choose("--class", question.node_class, with_gpus),
+        choose("--site", question.site, list(book.hardware.sites)),
+    )
+    scenario, measured = (
+        from_price_book(book, node_class, site, day),
+        measure(workspace, node_class, site, question.month),
+    )
+    origins = dict.fromkeys(asdict(scenario), f"the price book on {day}") | {"availability": "the default"}
+    origins |= {name: option_name(name) for name in typed}
+    speed, price = typed.pop("tokens_per_second", None), typed.pop("cloud_price", None)
+    scenario = overridden(scenario, typed, book, day)
+    is_busy = measured.use.get("busy_share") is not None
+    basis, when = "busy" if is_busy else "held", month_name(measured.month) if measured.month else ""
+    if "utilisation" not in typed:
+        if not (share := measured.use.get(f"{basis}_share")):
+            raise ConfigError(f"No use of {node_class} at {site} has been measured. Give --utilisation, as 0.7 or 70%.")
+        # What was measured is a share of all hours, and utilisation one of the available hours.
+        scenario = replace(scenario, utilisation=min(share / scenario.availability, 1))
+        origins["utilisation"] = f"measured: share of GPU time {basis} in {when}"
+    tokens_per_second = (
+        float(typed_number("tokens_per_second", speed)) if speed else measured.throughput.get(f"per_{basis}_gpu")
+    )
+    if tokens_per_second and not speed:
+        origins["tokens_per_second"] = (
+            f"measured: {measured.throughput['model']} per {basis} GPU in {when}, input and output"
+        )
+    cloud_price = typed_amount(book, price, day, "--cloud-price") if price else None
+    if cloud_price == 0:
+        raise ConfigError("--cloud-price: give a price per GPU-hour above 0.")
+    return Case(node_class, site, day, scenario, measured, tokens_per_second, cloud_price, origins)
+
+
+def _against(year: Year, price: float | None) -> dict[str, Any]:
+    needed = year.break_even_utilisation(price) if price else None
+    return {
+        "break_even_utilisation": needed,
+        "breaks_even": None if needed is None else needed <= 1,
+        "payback_months": year.payback_months(price) if price else None,
+    }
+
+
+def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
+    [year], use = price_years(workspace, [case.scenario], case.day), case.measured.use
+    references, origin = read_references(workspace, case.day)
+    gpu_model = (workspace.price_book.hardware.classes[case.node_class].gpu_model or "").lower()
+    offers = [("--cloud-price", case.cloud_price, None, None)] if case.cloud_price else []
+    listed = [
+        (one.name, one.gpu_hour, one.eu_sovereign, one.as_of)
+        for one in references
+        if one.gpu_hour and one.gpu_model.lower() in gpu_model
+    ]
+    return {
+        "class": case.node_class,
+        "site": case.site,
+        "currency": workspace.settings.currency,
+        "yearly_cost": year.total,
+        "yearly_lines": year.lines,
+        "cost_per_node_hour": year.total / year.available_hours,
+        "utilisation": case.scenario.utilisation,
+        "cost_per_gpu_hour": year.cost_per_gpu_hour(),
+        "cost_per_1m_tokens": year.cost_per_1m_tokens(case.tokens_per_second) if case.tokens_per_second else None,
+        **_against(year, case.cloud_price),
+        "by_utilisation": [
+            {"utilisation": share, "cost_per_gpu_hour": year.cost_per_gpu_hour(share)} for share in UTILISATIONS
+        ],
+        "measured_month": {
+            "month": case.measured.month,
+            "days": use["days"],
+            "cost": float(use["cost"]),
+            "held_gpu_hours": float(use["held_hours"]),
+        }
+        if use
+        else None,
+        "renting": [
+            {"offer": name, "gpu_hour": price, "eu_sovereign": is_sovereign, "as_of": as_of, **_against(year, price)}
+            | {"month_rented": float(use["held_hours"]) * price if use else None}
+            for name, price, is_sovereign, as_of in [*offers, *listed]
+        ],
+        "apis": against_apis(case.measured, references),
+        "reference_prices": origin,
+        "assumptions": case.assumptions,
+    }

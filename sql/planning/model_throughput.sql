@@ -1,0 +1,33 @@
+-- Tokens a second per GPU of each model with pods, and the classes that it ran on. One row per model, class and site.
+with placed as (
+    select
+        gpu_activity.model,
+        node_price.node_class,
+        node_price.site,
+        sum(gpu_activity.gpu_hours) as gpu_hours
+    from gpu_activity
+    cross join report_period
+    inner join node_price using (day, cluster, node)
+    where node_price.resource = 'gpu' and gpu_activity.day between report_period.first_day and report_period.last_day
+    group by all
+),
+
+activity as (
+    select
+        model,
+        exact_sum(gpu_hours * engine_activity) / exact_sum(if(engine_activity is null, null, gpu_hours)) as mean
+    from gpu_activity
+    cross join report_period
+    where day between first_day and last_day
+    group by model
+)
+
+select
+    placed.*,
+    model_cost.tokens_per_gpu_hour / 3600 as per_held_gpu,
+    model_cost.tokens_per_gpu_hour / 3600 / nullif(activity.mean, 0) as per_busy_gpu
+from placed
+cross join report_period
+inner join activity on placed.model = activity.model
+inner join model_cost on placed.model = model_cost.model and report_period.first_day = model_cost.month
+where model_cost.tokens_per_gpu_hour > 0

@@ -1,0 +1,11 @@
+-- The deployments behind each model, as the gateways name them. One row per day, gateway, model and deployment.
+select
+    run_day.day,
+    counted_request.gateway,
+    counted_request.model,
+    counted_request.model_id,
+    counted_request.logged_model,
+    cast(sum(counted_request.requests) as bigint) as requests
+from counted_request
+cross join run_day
+group by all
