@@ -83,6 +83,11 @@ def test_never_is_said(reference):
     ]
     assert ["Break-even", "utilisation", "never"] in lines
     assert ["Payback", "never"] in lines
+    # 12 × 165,900 ÷ (2 × 24,528 − 28,000)
+    assert (
+        "94.5 months, too late"
+        in reference.cli("plan", "tco", "--utilisation", "0.7", *ROUNDED, "--cloud-price", "2").out
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
 """The planner's answers as tables of text, for the terminal and the page alike."""
 
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any
 
 from finops.days import month_name
-from finops.figures import figure
+from finops.figures import figure, whole_cents
 
 Answer = dict[str, Any]
 
@@ -55,7 +56,9 @@ def break_even(row: Answer) -> str:
 
 
 def payback(row: Answer) -> str:
-    return "never" if row["payback_months"] is None else f"{figure(row['payback_months'], 1)} months"
+    if row["payback_months"] is None:
+        return "never"
+    return f"{figure(row['payback_months'], 1)} months" + ("" if row["pays_back_in_use"] else ", too late")
 
 
 def _sovereign(row: Answer) -> str:
@@ -79,12 +82,17 @@ def headlines(answer: Answer) -> list[list[str]]:
 
 def tco_tables(answer: Answer) -> list[Table]:
     money, month = answer["currency"], answer["measured_month"]
+    lines = answer["yearly_lines"]
+    amounts = whole_cents([Decimal(amount) for amount in lines.values()])
     tables = [
         Table(
             "A year of one node",
             ["Line", money],
-            [[name.replace("_", " ").capitalize(), figure(amount)] for name, amount in answer["yearly_lines"].items()],
-            total=["Total", figure(answer["yearly_cost"])],
+            [
+                [name.replace("_", " ").capitalize(), figure(amount)]
+                for name, amount in zip(lines, amounts, strict=True)
+            ],
+            total=["Total", figure(sum(amounts))],
         ),
         Table(
             "A GPU-hour by utilisation",

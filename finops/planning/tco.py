@@ -13,6 +13,7 @@ from finops.planning.options import option_name, overridden, typed_number
 from finops.planning.references import read_references
 from finops.planning.scenario import Scenario, Year, choose, from_price_book, price_years, typed_amount
 
+OWN_OFFER = "The price given"
 UTILISATIONS = (0.3, 0.5, 0.7, 0.8, 1.0)
 
 
@@ -90,10 +91,12 @@ def settle_case(workspace: Workspace, question: Question) -> Case:
 
 def _against(year: Year, price: float | None) -> dict[str, Any]:
     needed = year.break_even_utilisation(price) if price else None
+    months = year.payback_months(price) if price else None
     return {
         "break_even_utilisation": needed,
         "breaks_even": None if needed is None else needed <= 1,
-        "payback_months": year.payback_months(price) if price else None,
+        "payback_months": months,
+        "pays_back_in_use": None if months is None else months <= 12 * year.scenario.years,
     }
 
 
@@ -101,7 +104,7 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
     [year], use = price_years(workspace, [case.scenario], case.day), case.measured.use
     references, origin = read_references(workspace, case.day)
     gpu_model = (workspace.price_book.hardware.classes[case.node_class].gpu_model or "").lower()
-    offers = [("--cloud-price", case.cloud_price, None, None)] if case.cloud_price else []
+    offers = [(OWN_OFFER, case.cloud_price, None, None)] if case.cloud_price else []
     listed = [
         (one.name, one.gpu_hour, one.eu_sovereign, one.as_of)
         for one in references
