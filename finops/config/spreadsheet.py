@@ -116,7 +116,7 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
             continue
         if any(cell.strip() for cell in cells[len(names) :]):
             raise ConfigError(f"{path}, row {number}: more cells than the header has. Quote values that hold a comma.")
-        named = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if name}
+        named = {name: " ".join(cell.split()) for name, cell in zip(names, cells, strict=False) if name}
         rows.append(Row(path, number, {name: cell for name, cell in named.items() if cell.lower() not in _EMPTY}))
     return rows
 
