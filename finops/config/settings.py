@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from finops.config.delivery import Delivery
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
+from finops.config.journal import Journal
 from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
@@ -72,6 +73,8 @@ class Settings(Section):
     waste: Waste = Waste()
     delivery: Delivery = Delivery()
     metrics_file: Text | None = None
+    journal: Journal = Journal()
+    keep_inputs_days: int | None = Field(default=None, ge=1)
     clusters: list[Cluster] = Field(min_length=1)
     gateways: list[Gateway] = []
     teams: Teams = Teams()
