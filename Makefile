@@ -12,6 +12,7 @@ test: .venv/installed
 	$(BIN)/pytest -n auto --dist loadgroup
 
 bench: .venv/installed
+	$(BIN)/python -m benchmarks.large_night
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook
 

@@ -1,4 +1,4 @@
-"""Puts assets, checks, jobs and the schedule together for one workspace."""
+"""Puts assets, checks, jobs, schedules and the sensor together for one workspace."""
 
 from collections.abc import Iterator
 from datetime import date
@@ -10,10 +10,13 @@ from finops.config.settings import Schedule, Settings
 from finops.config.workspace import Workspace
 from finops.days import today, unbroken_ranges
 from finops.run_days import nightly_days
+from pipelines.alerts import failure_sensor
 from pipelines.assets import daily_assets, ledger, published
 from pipelines.checks import blocking_checks
 from pipelines.delivery import send_job
+from pipelines.executor import executor_for
 from pipelines.resources import Progress, WorkspaceResource
+from pipelines.s3 import s3_exports
 
 
 def range_tags(first: date, last: date) -> dict[str, str]:
@@ -54,10 +57,11 @@ def build_definitions(
             )
         )
     return dg.Definitions(
-        assets=[*daily, ledger, published],
+        assets=[*daily, ledger, published, *([s3_exports] if settings and settings.s3 else [])],
         asset_checks=blocking_checks,
         jobs=[nightly, send_job],
         schedules=schedules,
+        sensors=[failure_sensor(Path(workspace.path), settings)],
         resources={"workspace": workspace, "progress": dg.ResourceDefinition.hardcoded_resource(progress)},
     )
 
@@ -69,4 +73,7 @@ def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
         return build_definitions(resource, today().replace(month=1, day=1), None, None, Progress())
     settings = workspace.settings
     first = settings.start or min((one.in_service for one in workspace.price_book.placements), default=today())
-    return build_definitions(resource, first, None, settings, Progress())
+    definitions = build_definitions(resource, first, None, settings, Progress())
+    if settings.celery:
+        return dg.Definitions.merge(definitions, dg.Definitions(executor=executor_for(settings.celery)))
+    return definitions

@@ -8,6 +8,7 @@ from tests.estate import Estate
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
+TOOLS = Path(os.environ.get("FINOPS_TOOLS", ROOT / ".tools"))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -58,7 +59,7 @@ def program(name, folder=None):
 
 def tool_environment(name):
     """A tool that needs a Python environment of its own. `make tools` builds them."""
-    folder = Path(os.environ.get("FINOPS_TOOLS", ROOT / ".tools")) / name / "bin"
+    folder = TOOLS / name / "bin"
     if not (folder / "python").exists():
         pytest.skip(f"the {name} environment is missing; `make tools` builds it")
     return folder

@@ -2,21 +2,31 @@
 
 import bisect
 import contextlib
+import glob
 import json
 import math
+import os
 import random
 import re
+import shutil
+import signal
 import socket
 import subprocess
+import sys
+import tempfile
 import threading
 import time
 from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import httpx
+import redis
 
-from tests.conftest import program
+from tests.conftest import TOOLS, program
+
+PROGRAMS = Path(sys.executable).parent
 
 
 @contextlib.contextmanager
@@ -108,10 +118,13 @@ def litellm(rows, *, key=None, largest_page=1000):
     return answer
 
 
+def free_ports(count):
+    with contextlib.ExitStack() as held:
+        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+
+
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    return free_ports(1)[0]
 
 
 def wait_until(is_ready, what, seconds=120):
@@ -137,6 +150,20 @@ def running(command, log, health_url, **options):
             yield
         finally:
             process.terminate()
+
+
+@contextlib.contextmanager
+def process_group(command, log, **options):
+    """A program with children, all of which are killed at the end."""
+    with (
+        log.open("w") as output,
+        subprocess.Popen(command, stdout=output, stderr=output, start_new_session=True, **options) as process,
+    ):
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def _exposition(series):
@@ -184,3 +211,65 @@ def real_victoriametrics(series, folder):
 
         wait_until(is_searchable, "VictoriaMetrics to index the samples")
         yield url
+
+
+@contextlib.contextmanager
+def real_postgres():
+    folders = os.pathsep.join([*glob.glob("/usr/lib/postgresql/*/bin"), os.environ["PATH"]])  # noqa: PTH207
+    initdb, pg_ctl, port = program("initdb", folders), program("pg_ctl", folders), free_port()
+    # PostgreSQL refuses to run as root.
+    user = "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.chown(folder, user or os.geteuid())
+
+        def call(*command):
+            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
+
+        call(initdb, "-D", "db", "-U", "admin", "-A", "trust", "-E", "UTF8", "--no-sync")
+        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c timezone=Asia/Tokyo -c fsync=off"
+        call(pg_ctl, "-D", "db", "-o", options, "-l", "log", "-w", "start")
+        try:
+            yield f"postgresql://admin:CANARY-password@127.0.0.1:{port}/postgres"
+        finally:
+            call(pg_ctl, "-D", "db", "-m", "immediate", "stop")
+
+
+@contextlib.contextmanager
+def real_redis(folder):
+    port = free_port()
+    command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--requirepass", "CANARY-redis"]
+    address = f"redis://:CANARY-redis@127.0.0.1:{port}/0"
+    with process_group([*command, "--save", ""], folder / "redis.log", cwd=folder):
+
+        def is_up():
+            with contextlib.suppress(redis.ConnectionError), redis.Redis.from_url(address) as client:
+                return client.ping()
+
+        wait_until(is_up, "Redis")
+        yield address
+
+
+@contextlib.contextmanager
+def real_seaweedfs(folder, certificate, access_key, secret_key):
+    """Yields its S3 endpoint, which serves https."""
+    weed = program("weed", os.pathsep.join([str(TOOLS / "seaweedfs/bin"), os.environ["PATH"]]))
+    certificate.private_key_pem.write_to_path(folder / "key.pem")
+    certificate.cert_chain_pems[0].write_to_path(folder / "cert.pem")
+    identity = {"name": "finops", "credentials": [{"accessKey": access_key, "secretKey": secret_key}]}
+    (folder / "s3.json").write_text(json.dumps({"identities": [identity | {"actions": ["Admin"]}]}))
+    names = [f"{part}.port{kind}" for part in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")]
+    ports = dict(zip([*names, "s3.port.https"], free_ports(len(names) + 1), strict=True))
+    command = [weed, "server", "-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", "-master.telemetry=false"]
+    command += ["-master.peers=none", "-master.volumeSizeLimitMB=64", "-volume.max=200", "-volume.minFreeSpace=100MiB"]
+    command += ["-s3", "-s3.config=s3.json", "-s3.key.file=key.pem", "-s3.cert.file=cert.pem", "-s3.port.iceberg=0"]
+    command += ["-s3.localSocket=s3.sock", "-filer.localSocket=filer.sock"]
+    command += [f"-{name}={port}" for name, port in ports.items()]
+    with process_group(command, folder / "log", cwd=folder) as process:
+
+        def is_up():
+            assert process.poll() is None, (folder / "log").read_text()[-3000:]
+            checks = [f"{ports['s3.port']}/status", f"{ports['master.port']}/dir/assign"]
+            return all(httpx.get(f"http://127.0.0.1:{check}").status_code == 200 for check in checks)
+
+        wait_until(is_up, "SeaweedFS")
+        yield f"https://127.0.0.1:{ports['s3.port.https']}"

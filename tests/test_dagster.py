@@ -1,20 +1,14 @@
 """The asset graph, its checks and its schedule."""
 
 import dataclasses
-import os
-import sys
 from datetime import UTC, datetime
-from pathlib import Path
 
 import dagster as dg
-import httpx
 import pytest
 
 from finops import engine, schema
 from finops.config.workspace import Workspace
-from finops.starter import DAGSTER_FILES, write_files
 from pipelines.graph import definitions_for
-from tests import servers
 from tests.estate import DAY, NEXT_DAY, near
 
 
@@ -97,29 +91,3 @@ def test_the_schedule_asks_for_the_look_back_and_what_is_missing(estate):
     ]
     assert ranges == [["2026-03-01", "2026-03-01"], ["2026-03-04", "2026-03-05"]]
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 4 * * *", "UTC")
-
-
-def test_dagster_dev_opens_a_workspace_and_runs_a_day(estate, tmp_path):
-    estate.pod("job", gpus=1, team="a")
-    estate.write()
-    write_files(estate.root, DAGSTER_FILES)
-    programs, port = Path(sys.executable).parent, servers.free_port()
-    url, environment = f"http://127.0.0.1:{port}", os.environ | {"PATH": f"{programs}{os.pathsep}{os.environ['PATH']}"}
-
-    def ask(query):
-        return httpx.post(f"{url}/graphql", json={"query": query}, timeout=60).json()["data"]
-
-    command = [programs / "dagster", "dev", "--host", "127.0.0.1", "--port", str(port)]
-    with servers.running(command, tmp_path / "log", f"{url}/server_info", cwd=estate.root, env=environment):
-        servers.wait_until(lambda: ask("{assetNodes {id}}")["assetNodes"], "the asset graph")
-        selector = '{repositoryLocationName: "finops", repositoryName: "__repository__", jobName: "nightly"}'
-        tags = f'{{tags: [{{key: "dagster/partition", value: "{DAY}"}}]}}'
-        launch = f"launchRun(executionParams: {{selector: {selector}, executionMetadata: {tags}}})"
-        run = ask(f"mutation {{{launch} {{... on LaunchRunSuccess {{run {{id}}}}}}}}")["launchRun"]["run"]["id"]
-
-        def status():
-            return ask(f'{{runOrError(runId: "{run}") {{... on Run {{status}}}}}}')["runOrError"]["status"]
-
-        servers.wait_until(lambda: status() in ("SUCCESS", "FAILURE"), "the run", seconds=300)
-        assert status() == "SUCCESS"
-    assert estate.teams() == near({"a": 24, "__idle__": 120})

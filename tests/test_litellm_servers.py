@@ -1,11 +1,8 @@
 """LiteLLM's real proxy, and its table on a real PostgreSQL."""
 
-import glob
 import json
 import os
 import shutil
-import subprocess
-import tempfile
 from datetime import UTC, datetime
 
 import httpx
@@ -15,7 +12,7 @@ import yaml
 
 from finops.errors import SourceError
 from tests import servers
-from tests.conftest import program, tool_environment
+from tests.conftest import tool_environment
 from tests.estate import near
 from tests.test_litellm_source import CAPTURED, assert_private, read_capture
 from tests.test_price_export import export
@@ -26,21 +23,8 @@ COLUMN_TYPES |= {"prompt_tokens": "integer", "completion_tokens": "integer"}
 
 @pytest.fixture
 def postgres():
-    folders = os.pathsep.join([*glob.glob("/usr/lib/postgresql/*/bin"), os.environ["PATH"]])  # noqa: PTH207
-    initdb, pg_ctl, port = program("initdb", folders), program("pg_ctl", folders), servers.free_port()
-    # PostgreSQL refuses to run as root.
-    user = "postgres" if os.geteuid() == 0 else None
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.chown(folder, user or os.geteuid())
-
-        def call(*command):
-            subprocess.run(command, cwd=folder, user=user, check=True, stdout=subprocess.DEVNULL)
-
-        call(initdb, "-D", "db", "-U", "admin", "-A", "trust", "-E", "UTF8", "--no-sync")
-        options = f"-p {port} -k {folder} -c listen_addresses=127.0.0.1 -c timezone=Asia/Tokyo"
-        call(pg_ctl, "-D", "db", "-o", options, "-l", "log", "-w", "start")
-        yield f"postgresql://admin:CANARY-password@127.0.0.1:{port}/postgres"
-        call(pg_ctl, "-D", "db", "-m", "immediate", "stop")
+    with servers.real_postgres() as address:
+        yield address
 
 
 def test_the_table_read_directly(estate, shared, postgres, monkeypatch):

@@ -3,9 +3,9 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from finops.config.fields import Cron, KeyedError, Number, PositiveNumber, Section, Text
+from finops.config.fields import Cron, KeyedError, Number, PositiveNumber, Section, Text, as_list
 from finops.config.sources import Variable
 
 
@@ -48,4 +48,12 @@ class Webhook(Section):
 class Delivery(Section):
     smtp: Smtp | None = None
     webhook: Webhook | None = None
+    operators: Annotated[list[Address], BeforeValidator(as_list)] = []
+    """Who is mailed when a run fails."""
     cron: Cron = "0 7 * * *"
+
+    @model_validator(mode="after")
+    def _can_mail_operators(self) -> Self:
+        if self.operators and not self.smtp:
+            raise KeyedError("operators", "cannot be mailed without a server. Add delivery.smtp")
+        return self

@@ -12,6 +12,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from finops.config.delivery import Delivery
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.journal import Journal
+from finops.config.operation import S3, Celery
 from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
@@ -72,6 +73,8 @@ class Settings(Section):
     energy: Literal["rated", "measured"] = "rated"
     waste: Waste = Waste()
     delivery: Delivery = Delivery()
+    s3: S3 | None = None
+    celery: Celery | None = None
     metrics_file: Text | None = None
     journal: Journal = Journal()
     keep_inputs_days: int | None = Field(default=None, ge=1)

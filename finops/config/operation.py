@@ -1,0 +1,57 @@
+"""Running beyond one machine: the `celery` and `s3` of finops.yaml."""
+
+import re
+from typing import Annotated
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, Field
+
+from finops.config.fields import PositiveNumber, Section, Text
+from finops.config.sources import Variable
+
+
+def _endpoint(url: str) -> str:
+    # The value is never repeated: it may hold a password.
+    if not re.fullmatch(r"https?://([a-z\d][a-z\d.-]*|\[[a-f\d:]+\])(:\d{1,5})?/?", url, re.ASCII | re.IGNORECASE):
+        raise ValueError("must be an address such as https://host:8333, without a bucket or a password")
+    if urlsplit(url).port == 0:
+        raise ValueError("must have a port from 1 to 65535")
+    return url.rstrip("/")
+
+
+def _bucket(name: str) -> str:
+    if not re.fullmatch(r"[\w.-]{3,255}", name, re.ASCII):
+        raise ValueError("must be a bucket's name alone, such as costs. Put folders in prefix")
+    return name
+
+
+def _prefix(path: str) -> str:
+    parts = [part for part in path.split("/") if part]
+    if {".", ".."} & set(parts) or not path.isprintable():
+        raise ValueError("must be plain folder names, such as finops/exports")
+    return "".join(f"{part}/" for part in parts)
+
+
+def _region(name: str) -> str:
+    if not re.fullmatch(r"[A-Za-z\d]+(-[A-Za-z\d]+)*", name, re.ASCII):
+        raise ValueError("must be a region's name, such as us-east-1")
+    return name
+
+
+class S3(Section):
+    endpoint: Annotated[str, AfterValidator(_endpoint)]
+    bucket: Annotated[Text, AfterValidator(_bucket)]
+    prefix: Annotated[str, AfterValidator(_prefix)] = "focus_exports/"
+    """Empty, or ending in a slash."""
+    region: Annotated[str, AfterValidator(_region)] = "us-east-1"
+    access_key_env: Variable
+    secret_key_env: Variable
+    ca_file: Text | None = None
+    timeout_seconds: PositiveNumber = 60
+    retries: int = Field(default=3, ge=0, le=10)
+
+
+class Celery(Section):
+    broker_url_env: Variable
+    """The address may hold a password."""
+    redeliver_after_seconds: int = Field(default=120, ge=5)

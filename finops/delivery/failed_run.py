@@ -1,0 +1,29 @@
+"""Tells the webhook and the operators that a run failed."""
+
+from dataclasses import replace
+
+from finops.config.workspace import Workspace
+from finops.delivery.channels import DeliveryError, post_alert, send_mail
+from finops.delivery.messages import Message
+from finops.errors import ConfigError, FinopsError
+
+
+def report_failed_run(workspace: Workspace, message: Message) -> None:
+    """One channel or address that fails stops no other."""
+    delivery = workspace.settings.delivery
+    failures: list[FinopsError] = []
+    if delivery.webhook:
+        try:
+            post_alert(workspace, delivery.webhook, message)
+        except (DeliveryError, ConfigError) as failure:
+            failures.append(failure)
+    if delivery.smtp:
+        for operator in dict.fromkeys(delivery.operators):
+            try:
+                send_mail(workspace, delivery.smtp, replace(message, recipient=operator))
+            except (DeliveryError, ConfigError) as failure:
+                failures.append(failure)
+                if isinstance(failure, ConfigError) or failure.is_channel_down:
+                    break
+    if failures:
+        raise FinopsError("\n".join(map(str, failures)))

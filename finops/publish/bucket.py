@@ -1,0 +1,135 @@
+"""An S3-compatible bucket, with errors that never repeat a key. Needs the extra `s3`."""
+
+import mimetypes
+import os
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import boto3
+import botocore.session
+from boto3.s3.transfer import TransferConfig
+from botocore.config import Config
+from botocore.exceptions import BotoCoreError, ClientError, SSLError
+
+from finops.config.operation import S3
+from finops.config.workspace import Workspace
+from finops.errors import ConfigError, FinopsError
+from finops.sources.http import secret_from_environment, trusted_certificates
+
+if TYPE_CHECKING:
+    from mypy_boto3_s3 import S3Client
+
+_TRANSFER = TransferConfig(use_threads=False, preferred_transfer_client="classic")
+# For each of these settings: its key in the AWS config file, its environment variable, its default and its type.
+_NO_AMBIENT_SETTINGS = {
+    "profile": (None, None, None, None),
+    "config_file": (None, None, os.devnull, None),
+    "credentials_file": (None, None, os.devnull, None),
+}
+
+
+class Bucket:
+    """Names are relative to the prefix."""
+
+    def __init__(self, client: "S3Client", settings: S3) -> None:
+        self._client, self._name, self._prefix = client, settings.bucket, settings.prefix
+
+    def etags(self, folder: str) -> dict[str, str]:
+        """Of everything below the folder, by its path within it."""
+        start = f"{self._prefix}{folder}/"
+        pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=start)
+        found = (one for page in pages for one in page.get("Contents", []))
+        # Some servers list their folders.
+        return {one["Key"].removeprefix(start): one["ETag"].strip('"') for one in found if one["Key"][-1] != "/"}
+
+    def read(self, name: str) -> bytes:
+        return self._client.get_object(Bucket=self._name, Key=self._prefix + name)["Body"].read()
+
+    def checksum(self, name: str) -> str | None:
+        """The SHA-256 given to `upload`."""
+        metadata = self._client.head_object(Bucket=self._name, Key=self._prefix + name)["Metadata"]
+        return next((value for key, value in metadata.items() if key.lower() == "sha256"), None)
+
+    def upload(self, name: str, path: Path, checksum: str) -> None:
+        kind = mimetypes.guess_type(path.name)[0] or "application/octet-stream"
+        extra = {"ContentType": kind, "Metadata": {"sha256": checksum}}
+        with path.open("rb") as file:
+            self._client.upload_fileobj(file, self._name, self._prefix + name, extra, Config=_TRANSFER)
+
+    def write_json(self, name: str, content: bytes) -> None:
+        self._client.put_object(
+            Bucket=self._name, Key=self._prefix + name, Body=content, ContentType="application/json"
+        )
+
+    def remove(self, name: str) -> None:
+        self._client.delete_object(Bucket=self._name, Key=self._prefix + name)
+
+
+@contextmanager
+def open_bucket(workspace: Workspace, settings: S3) -> Iterator[Bucket]:
+    place = f"s3 ({settings.endpoint}/{settings.bucket})"
+    try:
+        with closing(_connect(workspace, settings, place)) as client:
+            yield Bucket(client, settings)
+    except ClientError as error:
+        problem = _refusal(error, settings)
+    except SSLError:
+        problem = "has no certificate that is trusted. Name its CA in ca_file, and check that it serves https."
+    except BotoCoreError as error:
+        problem = f"cannot be reached ({type(error).__name__}). Check endpoint and the server."
+    else:
+        return
+    raise FinopsError(f"{place} {problem} The local exports are published, and the next run uploads them.")
+
+
+def _connect(workspace: Workspace, settings: S3, place: str) -> "S3Client":
+    access_key, secret_key = (_key(name, place) for name in (settings.access_key_env, settings.secret_key_env))
+    trusted_certificates(workspace, settings.ca_file, place)
+    config = Config(
+        # The mode `auto`, which a variable could ask for, queries the instance metadata.
+        defaults_mode="standard",  # type: ignore[arg-type]
+        signature_version="s3v4",
+        s3={"addressing_style": "path", "payload_signing_enabled": True},
+        # Many servers lack AWS's newer checksums. The signature covers the content.
+        request_checksum_calculation="when_required",
+        response_checksum_validation="when_required",
+        connect_timeout=min(settings.timeout_seconds, 10),
+        read_timeout=settings.timeout_seconds,
+        retries={"mode": "standard", "total_max_attempts": settings.retries + 1},
+    )
+    return boto3.Session(botocore_session=botocore.session.Session(_NO_AMBIENT_SETTINGS)).client(
+        "s3",
+        endpoint_url=settings.endpoint,
+        region_name=settings.region,
+        aws_access_key_id=access_key,
+        aws_secret_access_key=secret_key,
+        verify=str(workspace.path(settings.ca_file)) if settings.ca_file else True,
+        config=config,
+    )
+
+
+def _key(variable: str, place: str) -> str:
+    key = secret_from_environment(variable, place)
+    if not (key.isascii() and key.isprintable()):
+        raise ConfigError(f"{place}: the value of {variable} is not one line of ASCII. Set it again.")
+    return key
+
+
+def _refusal(error: ClientError, settings: S3) -> str:
+    """The server's own words are left out: they can quote the access key."""
+    code = error.response.get("Error", {}).get("Code") or ""
+    status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+    said = f"HTTP {status}" + (f", {code}" if re.fullmatch(r"([A-Z][a-z]+){1,8}", code) else "")
+    if code == "NoSuchBucket":
+        return "has no such bucket. Create it, or mend `bucket`."
+    if code == "RequestTimeTooSkewed":
+        return "has another time than this machine. Set the clocks."
+    if status in (401, 403):
+        return (
+            f"refused the key ({said}). Check {settings.access_key_env} and {settings.secret_key_env}, "
+            "and that the key may list, read, write and delete there."
+        )
+    return f"answered {said}. Check endpoint and region, and the server's log and free space."

@@ -1,0 +1,108 @@
+"""Mirrors each month of the exports to a bucket.
+
+A month's manifest is removed before its first change and written after its last, so a month that has one is whole.
+"""
+
+import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.errors import ConfigError
+from finops.store.data_folder import DataFolder
+from finops.store.snapshots import checksum
+
+if TYPE_CHECKING:
+    from finops.publish.bucket import Bucket
+
+MANIFEST = "_manifest.json"
+_THREADS = 8
+
+
+@dataclass
+class Changes:
+    location: str
+    months: list[str] = field(default_factory=list)
+    uploaded: int = 0
+    removed: int = 0
+
+
+class _File(msgspec.Struct):
+    size: int
+    modified_ns: int
+    sha256: str
+    etag: str
+
+
+class _Manifest(msgspec.Struct):
+    files: dict[str, _File]
+
+
+def mirror_exports(workspace: Workspace) -> Changes:
+    """A month without a local folder stays in the bucket, so that a lost disk erases nothing."""
+    if not (settings := workspace.settings.s3):
+        raise ConfigError(f"{SETTINGS_FILE} no longer has `s3`. Restore it, or reload Dagster's definitions.")
+    try:
+        from finops.publish.bucket import open_bucket
+    except ImportError:
+        raise ConfigError(f"`s3` in {SETTINGS_FILE} needs boto3. Install finops with the extra `s3`.") from None
+    changes = Changes(f"s3://{settings.bucket}/{settings.prefix}")
+    with open_bucket(workspace, settings) as bucket:
+        for month in _months(workspace):
+            with DataFolder(workspace).lock():
+                if files := _files(workspace.exports_dir / month):
+                    _mirror_month(bucket, month, files, changes)
+    return changes
+
+
+def _months(workspace: Workspace) -> list[str]:
+    """The latest first, as it is the one that readers wait for."""
+    with DataFolder(workspace).lock():
+        names = [path.name for path in workspace.exports_dir.glob("*")]
+    return sorted((name for name in names if re.fullmatch(r"\d{4}-\d\d", name)), reverse=True)
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    found = {path.relative_to(folder).as_posix(): path for path in sorted(folder.rglob("*")) if path.is_file()}
+    return {name: path for name, path in found.items() if "/." not in f"/{name}" and name != MANIFEST}
+
+
+def _mirror_month(bucket: "Bucket", month: str, files: dict[str, Path], changes: Changes) -> None:
+    etags, manifest = bucket.etags(month), f"{month}/{MANIFEST}"
+    known: dict[str, _File] = {}
+    if has_manifest := etags.pop(MANIFEST, None) is not None:
+        with suppress(msgspec.DecodeError):
+            known = msgspec.json.decode(bucket.read(manifest), type=_Manifest).files
+
+    def examine(name: str) -> tuple[_File, bool]:
+        """The file, and whether the bucket has it. It is read only if it or its object has changed."""
+        stat, etag, before = files[name].stat(), etags.get(name, ""), known.get(name)
+        if before and (before.size, before.modified_ns, before.etag) == (stat.st_size, stat.st_mtime_ns, etag):
+            return before, True
+        file = _File(stat.st_size, stat.st_mtime_ns, checksum(files[name]), etag)
+        # What an interrupted run uploaded is in no manifest, but carries its checksum.
+        return file, name in etags and bucket.checksum(f"{month}/{name}") == file.sha256
+
+    with ThreadPoolExecutor(_THREADS) as pool:
+        examined = dict(zip(files, pool.map(examine, files), strict=True))
+        current = {name: file for name, (file, _) in examined.items()}
+        missing = [name for name, (_, is_there) in examined.items() if not is_there]
+        surplus = etags.keys() - files.keys()
+        if missing or surplus:
+            if has_manifest:
+                bucket.remove(manifest)
+            list(pool.map(lambda name: bucket.upload(f"{month}/{name}", files[name], current[name].sha256), missing))
+            list(pool.map(lambda name: bucket.remove(f"{month}/{name}"), surplus))
+            stored = bucket.etags(month)
+            for name in missing:
+                current[name].etag = stored.get(name, "unlisted")
+            changes.months.append(month)
+            changes.uploaded += len(missing)
+            changes.removed += len(surplus)
+    if missing or surplus or current != known:
+        bucket.write_json(manifest, msgspec.json.encode(_Manifest(current)))

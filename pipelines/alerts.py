@@ -1,0 +1,74 @@
+"""The sensor that reports a failed run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import dagster as dg
+
+from finops.config.settings import Settings
+from finops.config.workspace import Workspace
+from finops.delivery.failed_run import report_failed_run
+from finops.delivery.messages import Message
+from finops.errors import ConfigError, FinopsError
+from finops.figures import printable
+
+_LONGEST_TEXT = 3000
+_SEE_LOG = "See the run's log in Dagster."
+_OUR_ERRORS = (FinopsError.__name__, ConfigError.__name__)
+
+
+def failure_sensor(root: Path, loaded: Settings | None) -> dg.SensorDefinition:
+    @dg.run_failure_sensor(
+        name="failed_run_alert",
+        description="Posts why a run failed to delivery.webhook, and mails it to delivery.operators.",
+        minimum_interval_seconds=15,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+    )
+    def sensor(context: dg.RunFailureSensorContext) -> None:
+        try:
+            workspace = Workspace.open(root)
+        except ConfigError:
+            # A broken finops.yaml may be the very failure to report.
+            if loaded is None:
+                return
+            workspace = Workspace(root, loaded)
+        report_failed_run(workspace, _message(context, workspace.settings.organisation))
+
+    return sensor
+
+
+def _message(context: dg.RunFailureSensorContext, organisation: str) -> Message:
+    run = context.dagster_run
+    ends = (run.tags.get(f"dagster/{tag}") for tag in ("asset_partition_range_start", "asset_partition_range_end"))
+    days = " to ".join(dict.fromkeys(filter(None, ends))) or run.tags.get("dagster/partition")
+    job = "a run" if run.job_name.startswith("__") else run.job_name
+    reasons = "\n".join(dict.fromkeys(_reasons(context)))[:_LONGEST_TEXT]
+    title = f"finops, {printable(organisation)}: {job} failed" + (f" for {days}" if days else "")
+    return Message(("failed run", run.run_id), title, f"{reasons}\nDagster run {run.run_id}")
+
+
+def _reasons(context: dg.RunFailureSensorContext) -> Iterator[str]:
+    """Only our own messages are repeated. Another's may quote a source or a secret."""
+    steps = context.get_step_failure_events()
+    for event in steps:
+        failure = event.step_failure_data
+        if (ours := failure.user_failure_data) and "exit_code" in ours.metadata:
+            yield str(ours.description)
+        elif checks := list(_failed_checks(context, event.step_key)):
+            yield from checks
+        else:
+            cause = failure.error and (failure.error.cause or failure.error)
+            yield f"The step {event.step_key} failed{f' ({cause.cls_name})' if cause else ''}. {_SEE_LOG}"
+    if not steps:
+        error = getattr(context.failure_event.event_specific_data, "error", None)
+        if error and error.cls_name in _OUR_ERRORS:
+            yield error.message.partition(": ")[2].strip()
+        else:
+            yield f"The run could not start, or was cut short{f' ({error.cls_name})' if error else ''}. {_SEE_LOG}"
+
+
+def _failed_checks(context: dg.RunFailureSensorContext, step_key: str | None) -> Iterator[str]:
+    for entry in context.instance.all_logs(context.dagster_run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION):
+        check = entry.get_dagster_event().asset_check_evaluation_data
+        if entry.step_key == step_key and not check.passed and check.description:
+            yield check.description
