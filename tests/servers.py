@@ -127,13 +127,13 @@ def free_port():
     return free_ports(1)[0]
 
 
-def wait_until(is_ready, what, seconds=120):
+def wait_until(is_ready, what, seconds=120, pause=0.2):
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         with contextlib.suppress(httpx.TransportError):
             if is_ready():
                 return
-        time.sleep(0.2)
+        time.sleep(pause)
     raise TimeoutError(f"waited in vain for {what}")
 
 

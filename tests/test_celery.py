@@ -44,7 +44,7 @@ def instance(tmp_path, monkeypatch):
     (home / "dagster.yaml").write_text(yaml.safe_dump({"telemetry": {"enabled": False}, "storage": storage}))
     monkeypatch.setenv("DAGSTER_HOME", str(home))
     with servers.real_postgres() as address:
-        monkeypatch.setenv("DAGSTER_DB", address.replace("postgresql:", "postgresql+psycopg2:"))
+        monkeypatch.setenv("DAGSTER_DB", address)
         with dg.DagsterInstance.from_config(str(home)) as opened:
             yield opened
 

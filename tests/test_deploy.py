@@ -1,0 +1,62 @@
+"""The deployment files, as far as they can be checked without a container engine or a cluster."""
+
+import importlib
+import re
+import tomllib
+
+import kubernetes_validate
+import pytest
+import yaml
+
+from finops import __version__
+from tests.conftest import ROOT
+
+DOCKERFILE = (ROOT / "Dockerfile").read_text()
+VOLUME, CRONJOB, VALUES = (
+    yaml.safe_load((ROOT / "deploy" / f"{name}.yaml").read_text()) for name in ("volume", "cronjob", "dagster-values")
+)
+[CODE] = VALUES["dagster-user-deployments"]["deployments"]
+NIGHTLY_POD = CRONJOB["spec"]["jobTemplate"]["spec"]["template"]["spec"]
+# The chart copies these values into a pod as they are.
+CODE_POD = {
+    "securityContext": CODE["podSecurityContext"],
+    "volumes": CODE["volumes"],
+    "containers": [
+        {key: CODE[key] for key in ("name", "resources", "securityContext", "volumeMounts")}
+        | {"image": "{repository}:{tag}".format(**CODE["image"])}
+        | {"envFrom": [{"secretRef": secret} for secret in CODE["envSecrets"]]}
+    ],
+}
+
+
+def test_the_manifests_fit_the_kubernetes_schema():
+    pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "finops"}, "spec": CODE_POD}
+    for manifest in (VOLUME, CRONJOB, pod):
+        kubernetes_validate.validate(manifest, "1.35", strict=True)
+    with pytest.raises(kubernetes_validate.ValidationError):
+        kubernetes_validate.validate(CRONJOB | {"spec": CRONJOB["spec"] | {"timezone": "UTC"}}, "1.35", strict=True)
+
+
+@pytest.mark.parametrize("pod", [NIGHTLY_POD, CODE_POD])
+def test_the_pods_fit_the_image(pod):
+    [container] = pod["containers"]
+    assert container["image"].endswith(f"/finops:{__version__}")
+    assert f"\nUSER {pod['securityContext']['runAsUser']}:" in DOCKERFILE
+    assert f" FINOPS_WORKSPACE={container['volumeMounts'][0]['mountPath']} " in DOCKERFILE
+    assert pod["volumes"][0]["persistentVolumeClaim"]["claimName"] == VOLUME["metadata"]["name"]
+
+
+def test_the_chart_finds_the_pipeline_and_reports_nothing():
+    assert importlib.util.find_spec(CODE["dagsterApiGrpcArgs"][-1])
+    assert "\nENTRYPOINT" not in DOCKERFILE
+    assert VALUES["telemetry"] == {"enabled": False}
+
+
+def test_the_image_is_built_from_all_of_the_package():
+    config = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    wheel = config["tool"]["hatch"]["build"]["targets"]["wheel"]
+    needed = {*wheel["packages"], *wheel["force-include"], config["project"]["readme"]}
+    let_in = set(re.findall(r"^!(.+)", (ROOT / ".dockerignore").read_text(), re.M))
+    assert let_in == needed | {"pyproject.toml", "requirements.lock"}
+    extras = re.search(r'"\.\[(.+)\]"', DOCKERFILE)[1].split(",")
+    assert set(extras) == config["project"]["optional-dependencies"].keys() - {"dev"}
