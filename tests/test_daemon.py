@@ -12,6 +12,8 @@ from tests import servers
 from tests.estate import near
 
 FEBRUARY = [f"2026-02-{day:02}" for day in range(1, 29)]
+# Saves the start of a process for each step. The schedule's run keeps the default.
+ONE_PROCESS = {"execution": {"config": {"in_process": {}}}}
 LOCATION = {"repositoryLocationName": "finops", "repositoryName": "__repository__"}
 SCHEDULE = '{repositoryLocationName: "finops", repositoryName: "__repository__", scheduleName: "nightly_schedule"}'
 SENSOR = SCHEDULE.replace('scheduleName: "nightly_schedule"', 'sensorName: "failed_run_alert"')
@@ -20,7 +22,9 @@ SENSOR = SCHEDULE.replace('scheduleName: "nightly_schedule"', 'sensorName: "fail
 @contextlib.contextmanager
 def dagster_dev(estate, log):
     """Yields a function that asks the web server a GraphQL question, and returns its one answer."""
-    write_files(estate.root, DAGSTER_FILES)
+    # Of runs that overlap, Dagster shows a check only if the one that began last also ends last.
+    in_turn = "concurrency: {runs: {max_concurrent_runs: 1}}\n"
+    write_files(estate.root, DAGSTER_FILES | {"dagster.yaml": DAGSTER_FILES["dagster.yaml"] + in_turn})
     port = servers.free_port()
     url = f"http://127.0.0.1:{port}"
     environment = os.environ | {"PATH": f"{servers.PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
@@ -67,7 +71,7 @@ def test_schedule_backfill_failed_check_and_alert(estate, webhook, tmp_path):
         backfill = ask(
             "mutation ($it: LaunchBackfillParams!) {launchPartitionBackfill(backfillParams: $it) {__typename}}",
             it={"selector": {"repositorySelector": LOCATION, "partitionSetName": "nightly_partition_set"}}
-            | {"partitionNames": FEBRUARY},
+            | {"partitionNames": FEBRUARY, "runConfigData": ONE_PROCESS},
         )
         assert backfill == {"__typename": "LaunchBackfillSuccess"}
 
@@ -79,6 +83,7 @@ def test_schedule_backfill_failed_check_and_alert(estate, webhook, tmp_path):
             it={
                 "selector": LOCATION
                 | {"jobName": "nightly", "assetSelection": [{"path": ["daily_facts"]}], "assetCheckSelection": []},
+                "runConfigData": ONE_PROCESS,
                 "executionMetadata": {"tags": [{"key": "dagster/partition", "value": "2026-01-31"}]},
             },
         )["run"]["id"]
