@@ -9,12 +9,12 @@ from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.delivery.failed_run import report_failed_run
 from finops.delivery.messages import Message
-from finops.errors import ConfigError, FinopsError
+from finops.errors import ConfigError
 from finops.figures import printable
+from pipelines.executor import CannotStartError
 
 _LONGEST_TEXT = 3000
 _SEE_LOG = "See the run's log in Dagster."
-_OUR_ERRORS = (FinopsError.__name__, ConfigError.__name__)
 
 
 def failure_sensor(root: Path, loaded: Settings | None) -> dg.SensorDefinition:
@@ -61,7 +61,7 @@ def _reasons(context: dg.RunFailureSensorContext) -> Iterator[str]:
             yield f"The step {event.step_key} failed{f' ({cause.cls_name})' if cause else ''}. {_SEE_LOG}"
     if not steps:
         error = getattr(context.failure_event.event_specific_data, "error", None)
-        if error and error.cls_name in _OUR_ERRORS:
+        if error and error.cls_name == CannotStartError.__name__:
             yield error.message.partition(": ")[2].strip()
         else:
             yield f"The run could not start, or was cut short{f' ({error.cls_name})' if error else ''}. {_SEE_LOG}"

@@ -3,7 +3,11 @@
 import dagster as dg
 
 from finops.config.operation import Celery
-from finops.errors import ConfigError
+from finops.errors import FinopsError
+
+
+class CannotStartError(dg.DagsterError):
+    """Dagster records only its own kind of error as the reason why a run did not start."""
 
 
 def executor_for(settings: Celery) -> dg.ExecutorDefinition:
@@ -12,11 +16,13 @@ def executor_for(settings: Celery) -> dg.ExecutorDefinition:
     def celery(_: dg.InitExecutorContext) -> dg.Executor:
         try:
             from pipelines.broker import check_broker, configured_executor
+
+            check_broker(settings)
+            return configured_executor(settings)
         except ImportError:
-            raise ConfigError(
-                "`celery` in finops.yaml needs dagster-celery and redis. Install finops with the extra `celery`."
-            ) from None
-        check_broker(settings)
-        return configured_executor(settings)
+            problem = "`celery` in finops.yaml needs dagster-celery and redis. Install finops with the extra `celery`."
+        except FinopsError as error:
+            problem = str(error)
+        raise CannotStartError(problem)
 
     return celery

@@ -103,3 +103,21 @@ def test_operators_need_a_mail_server(estate):
     estate.write()
     with pytest.raises(ConfigError, match=r"operators.* Add delivery\.smtp"):
         Workspace.open(estate.root)
+
+
+def test_a_run_that_cannot_start_gives_its_reason(estate, channels, monkeypatch):
+    estate.settings["celery"] = {"broker_url_env": "NO_BROKER"}
+    estate.write()
+    monkeypatch.setenv("FINOPS_WORKSPACE", str(estate.root))
+    with dg.instance_for_test({"telemetry": {"enabled": False}}) as instance:
+        result = dg.execute_job(dg.reconstructable(send_on_celery), instance)
+        sensor = definitions_for(estate.root, Workspace.open()).resolve_sensor_def("failed_run_alert")
+        failure = result.get_run_failure_event()
+        sensor(dg.build_run_status_sensor_context(sensor.name, failure, instance, result.dagster_run).for_run_failure())
+    [[_, reason]] = posted(channels[1])
+    assert reason.startswith("celery (NO_BROKER): the environment variable NO_BROKER is not set.")
+
+
+def send_on_celery():
+    workspace = Workspace.open()
+    return definitions_for(workspace.root, workspace).resolve_job_def("send")

@@ -13,8 +13,9 @@ import redis
 import yaml
 
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, FinopsError
+from finops.errors import FinopsError
 from finops.store.data_folder import DataFolder
+from pipelines.executor import CannotStartError
 from pipelines.graph import definitions_for, range_tags
 from tests import servers
 from tests.estate import DAY, NEXT_DAY, Estate, near
@@ -134,7 +135,7 @@ def test_a_bad_broker_is_one_clear_message(estate, broker, monkeypatch):
     }
     for address, expected in faults.items():
         monkeypatch.setenv("BROKER", address)
-        with pytest.raises(FinopsError, match=rf"celery \(BROKER\).* {expected}") as failure:
+        with pytest.raises(CannotStartError, match=rf"celery \(BROKER\).* {expected}") as failure:
             start_executor(estate)
         assert "CANARY" not in str(failure.value)
         assert failure.value.__context__ is None
@@ -148,5 +149,5 @@ def test_without_the_extra_the_error_names_it(estate, monkeypatch):
     estate.settings["celery"] = {"broker_url_env": "BROKER"}
     monkeypatch.delitem(sys.modules, "pipelines.broker", raising=False)
     monkeypatch.setitem(sys.modules, "dagster_celery.executor", None)
-    with pytest.raises(ConfigError, match="Install finops with the extra `celery`"):
+    with pytest.raises(CannotStartError, match="Install finops with the extra `celery`"):
         start_executor(estate)
