@@ -13,6 +13,7 @@ from finops.each_day import each_day
 from finops.engine import Rows, open_engine, scan
 from finops.ingest import RunOptions, ingest
 from finops.model.allocate import allocate_day
+from finops.model.books import Books
 from finops.model.settle import settle
 
 SEEDS = (1, 2, 3)
@@ -25,7 +26,7 @@ def month_so_far(workspace: Workspace, first: int, last: int) -> dict[str, Rows]
     days = days_between(date(2026, 3, first), date(2026, 3, last))
     for kind in ("opencost", "prometheus", "gateway"):
         list(ingest(workspace, kind, days, RunOptions()))
-    list(each_day(days, partial(allocate_day, workspace)))
+    list(each_day(days, partial(allocate_day, Books(workspace))))
     [ledger] = settle(workspace)
     with open_engine() as engine:
         return {

@@ -37,6 +37,10 @@ def month_before(month: str) -> str:
     return month_of(month_span(month)[0] - DAY)
 
 
+def month_after(month: str) -> str:
+    return month_of(month_span(month)[1] + DAY)
+
+
 def month_name(month: str) -> str:
     return f"{month_span(month)[0]:%B %Y}"
 

@@ -90,6 +90,9 @@ class Engine:
                 self.connection.execute(f"insert into {name} by name select * from _rows")
             self._present.add(name)
 
+    def provide_empty_inputs(self) -> None:
+        self.provide_rows({name: [] for name in _input_tables()})
+
     def provide_arrow(self, name: str, table: pa.Table) -> None:
         self.connection.register(name, table)
         self._present.add(name)

@@ -76,7 +76,7 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
 def _index(data: DataFolder, workspace: Workspace, name: str, source: Source) -> FileIndex:
     # What a file covers depends on how it is read.
     reading = fingerprint(source.model_dump_json(), workspace.settings.spreadsheets.model_dump_json())
-    return FileIndex(data.file_index(f"{name}-{reading[:12]}"))
+    return FileIndex(data.cache(f"{name}-{reading[:12]}"))
 
 
 def _stage(engine: Engine, dataset: str, tables: Iterable[pa.Table]) -> int:

@@ -3,9 +3,11 @@
 from datetime import date
 
 from finops.config.workspace import Workspace
-from finops.days import DAY, days_between
+from finops.days import DAY, days_between, month_of
 from finops.errors import ConfigError
-from finops.store.data_folder import DataFolder
+from finops.model.books import Books
+
+_LONGEST_CATCH_UP = 31 * DAY
 
 
 def last_finished_day(workspace: Workspace, today: date) -> date:
@@ -15,10 +17,23 @@ def last_finished_day(workspace: Workspace, today: date) -> date:
 def nightly_days(workspace: Workspace, today: date) -> list[date]:
     """The look-back, for late logs, and every day since `start` that has not been run."""
     settings, last = workspace.settings, last_finished_day(workspace, today)
-    days = set(days_between(last - DAY * (settings.schedule.lookback_days - 1), last))
+    books = Books(workspace)
+    run = {day for days in books.days.values() for day in days if day <= last}
+    look_back = DAY * (settings.schedule.lookback_days - 1)
+    days = set(days_between(last - look_back, last))
+    if run and last - max(run) <= _LONGEST_CATCH_UP:
+        # What missed nights would have run: their own days, and their look-back.
+        first_missed = max(run) + DAY
+        days |= {day for day in run if day >= first_missed - look_back} | set(days_between(first_missed, last))
     if settings.start:
-        days |= set(days_between(settings.start, last)) - set(DataFolder(workspace).days_run())
-    return sorted(filter(settings.accounts_for, days))
+        days |= {day for day in days_between(settings.start, last) if month_of(day) not in books.closed} - run
+    return sorted(day for day in days if settings.accounts_for(day) and not books.refusal(day))
+
+
+def runnable(workspace: Workspace, days: list[date]) -> list[date]:
+    for refusal in filter(None, map(Books(workspace).refusal, days)):
+        raise ConfigError(f"That cannot be run: {refusal}. Choose later days, or book the amount as an adjustment.")
+    return days
 
 
 def chosen_days(workspace: Workspace, first: date | None, last: date | None, today: date) -> list[date]:
@@ -39,4 +54,4 @@ def chosen_days(workspace: Workspace, first: date | None, last: date | None, tod
         raise ConfigError(
             f"{last} is not before `until: {settings.until}` in finops.yaml. Choose earlier days, or move it."
         )
-    return days_between(first, last)
+    return runnable(workspace, days_between(first, last))

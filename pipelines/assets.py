@@ -7,11 +7,14 @@ from functools import partial
 import dagster as dg
 
 from finops import schema
+from finops.config.workspace import Workspace
 from finops.each_day import each_day
 from finops.ingest import ingest
 from finops.model.allocate import allocate_day
+from finops.model.books import Books
 from finops.model.settle import refresh_days, settle
 from finops.publish.release import publish
+from finops.run_days import runnable
 from pipelines.resources import Progress, WorkspaceResource
 
 SOURCES = {
@@ -24,8 +27,8 @@ _BACKFILL = dg.BackfillPolicy.multi_run(max_partitions_per_run=31)
 _TABLES = {name: table for name, table in schema.tables().items() if name != "ledger"}
 
 
-def _days(context: dg.AssetExecutionContext) -> list[date]:
-    return [date.fromisoformat(key) for key in context.partition_keys]
+def _days(context: dg.AssetExecutionContext, workspace: Workspace) -> list[date]:
+    return runnable(workspace, [date.fromisoformat(key) for key in context.partition_keys])
 
 
 def _source_asset(kind: str, days: dg.DailyPartitionsDefinition) -> dg.AssetsDefinition:
@@ -41,7 +44,7 @@ def _source_asset(kind: str, days: dg.DailyPartitionsDefinition) -> dg.AssetsDef
         context: dg.AssetExecutionContext, workspace: WorkspaceResource, progress: dg.ResourceParam[Progress]
     ) -> dg.MaterializeResult[None]:
         with workspace.opened() as opened:
-            for day, rows in ingest(opened, kind, _days(context), workspace.options):
+            for day, rows in ingest(opened, kind, _days(context, opened), workspace.options):
                 context.add_asset_metadata({"dagster/partition_row_count": rows}, partition_key=str(day))
                 progress.advance(kind)
         return dg.MaterializeResult()
@@ -58,11 +61,12 @@ def daily_assets(days: dg.DailyPartitionsDefinition) -> list[dg.AssetsDefinition
     ) -> dg.MaterializeResult[None]:
         """Each node's price, who held and used it, and who sent which tokens."""
         with workspace.opened() as opened:
-            for day, facts in each_day(_days(context), partial(allocate_day, opened, allow_gaps=workspace.allow_gaps)):
+            allocate = partial(allocate_day, Books(opened), allow_gaps=workspace.allow_gaps)
+            for day, facts in each_day(_days(context, opened), allocate):
                 metadata = {
-                    "dagster/partition_row_count": facts.tables["holding"].rows,
-                    "price_book_cost": facts.notes["cost"],
-                    "findings": facts.tables["day_finding"].rows,
+                    "dagster/partition_row_count": facts.rows("holding"),
+                    "price_book_cost": facts.manifest.notes["cost"],
+                    "findings": facts.rows("day_finding"),
                 }
                 context.add_asset_metadata(metadata, partition_key=str(day))
                 progress.advance("allocate")
@@ -80,7 +84,7 @@ def ledger(workspace: WorkspaceResource, progress: dg.ResourceParam[Progress]) -
     progress.advance("settle")
     return dg.MaterializeResult(
         metadata={
-            _ROW_COUNT: sum(month.manifest.tables["ledger"].rows for month in months),
+            _ROW_COUNT: sum(month.rows("ledger") for month in months),
             "total_cost": sum(month.manifest.notes["cost"] for month in months),
             "cost_by_month": {month.month: month.manifest.notes["cost"] for month in months},
         }

@@ -2,14 +2,15 @@
 
 import dagster as dg
 
-from finops.model.settle import failed_check, settled, violations
+from finops.model.ledgers import failed_check, violations
+from finops.model.settle import settled
 from pipelines.assets import ledger
 from pipelines.resources import WorkspaceResource
 
 _CHECKS = {
     "money_is_conserved": (
         "money_violation",
-        "Each day adds up to the price book plus external spend, in every table.",
+        "Each day adds up to the price book, external spend and adjustments, in every table.",
     ),
     "focus_rules_hold": ("focus_violation", "The FOCUS rows keep the rules of the specification."),
 }

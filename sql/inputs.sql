@@ -76,6 +76,21 @@ create table book_site_opex (
     exchange_rate double not null
 );
 
+-- The rows of adjustments.csv that touch the day, which is the day_number-th of the days that share each.
+create table book_adjustment (
+    description varchar not null,
+    part varchar not null,
+    origin varchar,
+    team varchar,
+    pool varchar,
+    cluster varchar,
+    namespace varchar,
+    amount decimal(20, 6) not null,
+    exchange_rate double not null,
+    day_number integer not null,
+    days integer not null
+);
+
 create table cluster_source (
     cluster varchar not null,
     is_read boolean not null,
@@ -143,6 +158,7 @@ create table pool_entry (
 
 create table run_month (
     month date not null,
+    status varchar not null,
     days_expected integer not null,
     first_day date not null,
     organisation varchar not null,
@@ -151,6 +167,26 @@ create table run_month (
     office_from integer not null,
     office_until integer not null,
     office_timezone varchar not null
+);
+
+-- Closed months that were worked out again. Their tables arrive as revised_<table>, and the frozen as closed_<table>.
+create table revised_month (
+    month date not null,
+    cause varchar not null
+);
+
+create table unrevised_month (
+    month date not null,
+    lost varchar not null
+);
+
+-- The rows of actuals.csv for one month.
+create table actual_amount (
+    month date not null,
+    part varchar not null,
+    origin varchar,
+    amount decimal(20, 6) not null,
+    exchange_rate double not null
 );
 
 create table team_entry (

@@ -11,6 +11,7 @@ create macro as_money(x) as cast(exact(x) as decimal(38, 18));
 create macro priced(quantity, unit_price) as cast(as_quantity(quantity) * as_price(unit_price) as decimal(38, 18));
 create macro millions(tokens) as as_quantity(cast(tokens as decimal(20, 0)) * 0.000001);
 create macro per_million(cost, tokens) as as_price(cast(cost as double) * 1e6 / nullif(tokens, 0));
+create macro is_dust(amount) as abs(amount) < 0.000000001;
 create macro gib(bytes) as bytes / 1073741824;
 create macro hour_of(ms) as ms // 3600000 * 3600000;
 create macro ms_to_hours(ms) as ms / 3600000;

@@ -22,6 +22,7 @@ from finops.cli.main import main
 from finops.config.workspace import Workspace
 from finops.ingest import RunOptions, ingest
 from finops.model.allocate import allocate_day
+from finops.model.books import Books
 from finops.publish.release import publish
 
 DAY = "2026-03-02"
@@ -230,7 +231,7 @@ class Estate:
         for kind in ("opencost", "prometheus", "gateway"):
             list(ingest(workspace, kind, chosen, RunOptions(**options)))
         for day in chosen:
-            allocate_day(workspace, day, allow_gaps=options.get("allow_gaps", False))
+            allocate_day(Books(workspace), day, allow_gaps=options.get("allow_gaps", False))
         publish(workspace)
         return self
 

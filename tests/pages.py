@@ -140,7 +140,7 @@ class Audit:
     def bill(self, page, here, total):
         item = (
             "case when kind = 'Allocated' then namespace || '/' || "
-            "workload else coalesce(node_class, model, pool, '') end"
+            "workload else coalesce(strftime(original_day, '%B %Y'), description, node_class, model, pool, '') end"
         )
         key = f"concat_ws(' ', kind, {item}, if(quantity is null, 'None', resource))"
         source = f"ledger left join node_price using (day, cluster, node, resource) where {here}"
@@ -168,7 +168,7 @@ class Audit:
             return f"select coalesce(sum(total_cost), 0) from team_cost where {self.in_month} and {where}"
 
         def idle(kind):
-            return f"select sum(cost) from idle_cost where {self.in_month} and kind = '{kind}'"
+            return f"select coalesce(sum(cost), 0) from idle_cost where {self.in_month} and kind = '{kind}'"
 
         worst = (
             f"select team from idle_cost where {self.in_month} "
@@ -233,10 +233,16 @@ class Audit:
             "team[:2] <> '__'": 1,
         }
         external = self.value(f"select sum(external_token_cost) from team_cost where {self.in_month}")
+        booked = self.all(f"select sum(adjustment_cost), sum(correction_cost) from team_cost where {self.in_month}")[0]
         self.chart(
             page,
             "bridge",
-            [*self.all(parts)[0], external, *(sign * self.value(total(where)) for where, sign in signs.items())],
+            [
+                *self.all(parts)[0],
+                external,
+                *filter(None, booked),
+                *(sign * self.value(total(where)) for where, sign in signs.items()),
+            ],
         )
         self.chart(page, "team-chart", [number(cells[-1]) for cells in rows(page, "teams").values()])
         self.chart(

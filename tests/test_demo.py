@@ -1,5 +1,7 @@
 """The demo, from a built wheel outside the checkout; its exports; and the documented queries on its warehouse."""
 
+import gzip
+import json
 import os
 import re
 import subprocess
@@ -60,6 +62,16 @@ def test_the_estate_is_as_described(demo):
     assert demo.one("select count(*) from findings where severity = 'error'") == 0
 
 
+def test_march_is_closed_and_a_late_log_corrects_it(demo):
+    assert demo.sql("select status from periods order by month") == [("closed",), ("open",)]
+    with gzip.open(demo.root / "inputs/litellm/2026-03-31.late.jsonl.gz") as log:
+        spend = sum(json.loads(line)["spend"] for line in log)
+    assert demo.one("select month, original_day, team, namespace, cause, amount from corrections") == pytest.approx(
+        ("2026-04-01", "2026-03-31", "support", "helpdesk", "late data", spend * 0.86)
+    )
+    assert demo.cli("verify").code == 0
+
+
 def test_march_adds_up_to_the_price_book_by_hand(demo):
     def node(capex, years, kw, opex):
         return capex / (years * 365) + kw * 1.54 * 0.116 * 24 + opex / 365
@@ -99,15 +111,21 @@ def validate(shared, path, version):
     assert checked.returncode == 0, checked.stdout
 
 
-@pytest.mark.parametrize("file", ["focus.parquet", "focus.csv"])
+@pytest.mark.parametrize("file", ["2026-03/focus.parquet", "2026-04/focus.csv"])
 def test_the_official_validator_passes_the_demo(demo, shared, file):
-    validate(shared, demo.root / "focus_exports/2026-03" / file, "1.3")
+    validate(shared, demo.root / "focus_exports" / file, "1.3")
 
 
 @pytest.mark.parametrize("version", ["1.3", "1.2"])
 def test_the_official_validator_passes_every_kind_of_row(estate, shared, version):
-    fill(estate).settings["focus_version"] = version
-    validate(shared, estate.run("2026-03-02", "2026-03-03").root / "focus_exports/2026-03/focus.csv", version)
+    fill(estate).settings |= {"focus_version": version, "start": "2026-02-28"}
+    estate.pod("early", gpus=1, team="a", day="2026-02-28")
+    assert estate.run("2026-02-28").cli("close", "2026-02").code == 0
+    estate.hardware["classes"]["box"]["depreciation_years"] = 12
+    estate.put("pricing/adjustments.csv", "date,amount,team,pool\n2026-03-02,5,a,\n2026-03-02,-7,,all\n")
+    estate.run("2026-03-02", "2026-03-03")
+    assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 12
+    validate(shared, estate.root / "focus_exports/2026-03/focus.csv", version)
 
 
 def test_duckdb_1_opens_the_warehouse(demo):

@@ -11,6 +11,7 @@ from finops.days import month_name
 from finops.engine import Rows
 from finops.errors import ConfigError, listing
 from finops.figures import figure, printable, signed, whole_cents
+from finops.model.books import Books
 from finops.model.price import price_groups
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
@@ -44,7 +45,8 @@ def explain(
             if row["model"] in used or (scope, row["model"]) == ("model", statement.name)
         ]
         rates = statement.rows("subject_rate")
-        groups = _price_groups(workspace, rates)
+        priced_by = Books(workspace).as_closed(month)
+        groups = _price_groups(priced_by, rates)
         if as_json:
             print(json_text(_document(statement, models, groups) | {"currency": workspace.settings.currency}))
             return
@@ -59,8 +61,10 @@ def explain(
         if models and scope != "model":
             console().print("`finops explain --model NAME` traces a serving cost to its pods.")
         _print_rates(rates)
+        if groups and workspace is not priced_by:
+            console().print(f"This is the price book of the close, kept in {priced_by.pricing_dir}.")
         for group in groups:
-            print_derivation(group, currency, is_monthly=workspace.settings.depreciation == "monthly")
+            print_derivation(group, currency, is_monthly=priced_by.settings.depreciation == "monthly")
 
 
 def _resolve(report: Report, scope: str, name: str) -> str:

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from finops import __version__
+from finops.cli.month_end_commands import month_end
 from finops.cli.options import AsJson, WorkspaceDir, day_option, given_folder, month_option, open_workspace
 from finops.cli.plan_commands import plan
 from finops.errors import ConfigError
@@ -23,6 +24,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 prices = typer.Typer()
+app.add_typer(month_end)
 app.add_typer(prices, name="price")
 app.add_typer(plan, name="plan")
 

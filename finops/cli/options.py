@@ -35,6 +35,9 @@ def _day(text: str) -> date:
     return day
 
 
+Month = Annotated[str, typer.Argument(parser=_month, metavar="MONTH", help="As 2026-03.")]
+
+
 def month_option(name: str, meaning: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(name, parser=_month, metavar="MONTH", help=meaning)
     return option

@@ -20,8 +20,11 @@ _BILL = {
     "external_token_cost": "APIs",
     "shared_cost": "Shared",
     "idle_share_cost": "Idle",
+    "adjustment_cost": "Adjusted",
+    "correction_cost": "Corrected",
     "total_cost": "Total",
 }
+_OCCASIONAL = ("adjustment_cost", "correction_cost")
 # name: relation, the column to sort and total by, and the columns of the printed table
 SUMMARIES: dict[str, tuple[str, str, dict[str, str]]] = {
     "teams": ("team_summary", "total_cost", {"team": "Team", **_BILL}),
@@ -76,13 +79,18 @@ def print_report(
 
 def _cover(report: Report, month: str | None, first: date | None, last: date | None) -> int:
     if first or last:
-        report.cover_days(first or month_span(min(report.periods))[0], last or month_span(report.latest_month)[1])
+        report.cover_days(first or month_span(min(report.periods))[0], last or month_span(max(report.periods))[1])
     else:
         report.cover_month(month or report.latest_month)
-    days: int = report.engine.value(
-        "select count(distinct day) from team_cost where day between ? and ?", report.first, report.last
+    days, charges = (
+        int(
+            report.engine.value(
+                f"select count(distinct day) from {table} where day between ? and ?", report.first, report.last
+            )
+        )
+        for table in ("node_price", "team_cost")
     )
-    if not days:
+    if not charges:
         raise ConfigError(f"No day from {report.first} to {report.last} has been run. Choose other days, or run these.")
     return days
 
@@ -92,7 +100,8 @@ def _sorted(rows: Rows, column: str) -> Rows:
 
 
 def _print_summary(name: str, rows: Rows) -> None:
-    _, money, columns = SUMMARIES[name]
+    _, money, titles = SUMMARIES[name]
+    columns = {key: title for key, title in titles.items() if key not in _OCCASIONAL or any(row[key] for row in rows)}
     amounts = whole_cents([row[money] or Decimal(0) for row in rows])
     lines = []
     for row, amount in zip(rows, amounts, strict=True):

@@ -23,12 +23,21 @@ def start_workspace(folder: Path | None) -> None:
 def run_demo(folder: Path, seed: int) -> None:
     from finops.cli.run import run_with_progress
     from finops.cli.summary import print_summary
+    from finops.closing.close import closing
     from finops.demo.estate import FIRST_DAY, LAST_DAY
-    from finops.demo.workspace import write_demo
+    from finops.demo.workspace import write_demo, write_late_log
     from finops.ingest import RunOptions
+    from finops.store.data_folder import DataFolder
 
     print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
     write_demo(folder, seed)
     workspace = Workspace.open(folder)
-    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions(replace_inputs=True))
-    print_summary(workspace, [month_of(FIRST_DAY)], "These figures are synthetic.")
+    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions())
+    month = month_of(FIRST_DAY)
+    print(f"Closing {month}", flush=True)
+    with DataFolder(workspace).lock(), closing(workspace, month) as prepared:
+        prepared.refuse_unless(allow_gaps=False, accept_findings=False)
+        prepared.freeze()
+    print("A gateway log arrives late", flush=True)
+    run_with_progress(workspace, [write_late_log(folder, seed)], RunOptions())
+    print_summary(workspace, [month], "These figures are synthetic.")

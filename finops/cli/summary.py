@@ -1,95 +1,134 @@
 """The closing summary of a run, read back from the warehouse that it published."""
 
 import os
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
-import duckdb
-
-from finops.cli.query import open_warehouse
 from finops.cli.terminal import console, print_table
 from finops.config.workspace import Workspace
-from finops.figures import figure, whole_cents
+from finops.days import month_name
+from finops.engine import Rows
+from finops.figures import figure, signed, whole_cents
 from finops.schema import finding_codes
+from finops.showback.report import Report, open_report
+from finops.showback.statement import ZERO, total_of
 
-_TEAMS = """
-select team, sum(total_cost), sum(direct_cost + serving_offset), sum(self_hosted_token_cost + external_token_cost),
-    sum(shared_cost + idle_share_cost + adjustment_cost + correction_cost)
-from team_cost where date_trunc('month', day) = ? group by team order by 2 desc, team
-"""
-_IDLE = """
-select team, sum(cost), coalesce(sum(hours) filter (resource = 'gpu'), 0)
-from idle_cost where date_trunc('month', day) = ? group by team order by team <> '__idle__', 2 desc, team
-"""
-_MODELS = """
-select model, hosting, input_tokens + output_tokens, serving_cost, cost_per_1m_tokens, loaded_cost_per_1m_tokens
-from model_cost where month = ? order by serving_cost desc nulls last, model
-"""
-_FINDINGS = """
-select severity, code, count(distinct day), list(distinct subject order by subject), sum(amount) filter (currency = ?)
-from findings where date_trunc('month', day) = ? group by severity, code
-order by list_position(['error', 'warning', 'info'], severity), code
-"""
+_COLUMNS = {
+    "Own pods": ("direct_cost", "serving_offset"),
+    "Tokens": ("self_hosted_token_cost", "external_token_cost"),
+    "Spread": ("shared_cost", "idle_share_cost"),
+    "Adjusted": ("adjustment_cost",),
+    "Corrected": ("correction_cost",),
+}
+_ALWAYS_SHOWN = ("Own pods", "Tokens", "Spread")
 _MOST_IDLE_ROWS = 6
 
 
+def shown_path(path: Path) -> str:
+    return min(str(path), os.path.relpath(path), key=len)
+
+
 def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> None:
-    with open_warehouse(workspace.warehouse_path) as warehouse:
-        for month in months:
-            _print_month(warehouse, date.fromisoformat(f"{month}-01"), workspace.settings.currency)
+    currency = workspace.settings.currency
+    for month in months:
+        with open_report(workspace) as report:
+            report.cover_month(month)
+            _print_teams(report, currency)
+            _print_idle(report, currency)
+            _print_models(report, currency)
+            print_findings(report.read("finding_summary"), currency)
+            if month == months[-1]:
+                _print_corrections(report, currency)
     if remark:
         console().print(f"\n{remark}")
-    exports, database = (
-        min(str(path), os.path.relpath(path), key=len) for path in (workspace.exports_dir, workspace.warehouse_path)
-    )
-    console().print(f"\nTables:   {database}\nOverview: {Path(exports, months[-1], 'index.html')}")
+    overview = shown_path(workspace.exports_dir / months[-1] / "index.html")
+    console().print(f"\nTables:   {shown_path(workspace.warehouse_path)}\nOverview: {overview}")
 
 
-def _print_month(warehouse: duckdb.DuckDBPyConnection, month: date, currency: str) -> None:
-    [(status, run, expected)] = warehouse.execute(
-        "select status, days_run, days_expected from periods where month = ?", [month]
-    ).fetchall()
-    teams = warehouse.execute(_TEAMS, [month]).fetchall()
-    totals = whole_cents([team[1] for team in teams])
-    lines = [[*whole_cents(team[2:], total), total] for team, total in zip(teams, totals, strict=True)]
+def _print_teams(report: Report, currency: str) -> None:
+    period, totals = report.periods[report.month], report.team_totals
+    teams = sorted(report.read("team_summary"), key=lambda row: -row["total_cost"])
+    columns = {
+        title: names
+        for title, names in _COLUMNS.items()
+        if title in _ALWAYS_SHOWN or any(row[name] for row in teams for name in names)
+    }
+    lines = []
+    for row in teams:
+        parts = whole_cents(
+            [sum((row[name] for name in names), ZERO) for names in columns.values()], totals[row["team"]]
+        )
+        lines.append([row["team"], *map(figure, [*parts, totals[row["team"]]])])
     print_table(
-        f"{month:%B %Y}: cost per team in {currency} ({run} of {expected} days, {status})",
-        ["Team", "Own pods", "Tokens", "Spread", "Total"],
-        [[team[0], *map(figure, line)] for team, line in zip(teams, lines, strict=True)],
-        numeric=range(1, 5),
-        total=["Total", "", "", "", figure(sum(totals))],
+        f"{month_name(report.month)}: cost per team in {currency} "
+        f"({period['days_run']} of {period['days_expected']} days, {period['status']})",
+        ["Team", *columns, "Total"],
+        lines,
+        numeric=range(1, len(columns) + 2),
+        total=["Total", *[""] * len(columns), figure(sum(totals.values()))],
     )
-    idle = warehouse.execute(_IDLE, [month]).fetchall()
+
+
+def _print_idle(report: Report, currency: str) -> None:
+    report.engine.build("idle_summary")
+    idle = report.engine.rows(
+        "select team, sum(cost) as cost, sum(gpu_hours) as hours from idle_summary "
+        "group by team order by team <> '__idle__', 2 desc, team"
+    )
     if len(rest := idle[_MOST_IDLE_ROWS:]) > 1:
-        idle[_MOST_IDLE_ROWS:] = [(f"{len(rest)} more teams", sum(row[1] for row in rest), sum(row[2] for row in rest))]
+        idle[_MOST_IDLE_ROWS:] = [
+            {"team": f"{len(rest)} more teams", "cost": total_of(rest), "hours": total_of(rest, "hours")}
+        ]
     print_table(
         "Idle cost (a part of the cost above)",
         ["Kind", "Held by", "GPU-hours", currency],
         [
             [
-                *(["unallocated", "nobody"] if team == "__idle__" else ["reserved, unused", team]),
-                figure(hours, 0),
-                figure(cost),
+                *(["unallocated", "nobody"] if row["team"] == "__idle__" else ["reserved, unused", row["team"]]),
+                figure(row["hours"], 0),
+                figure(row["cost"]),
             ]
-            for team, cost, hours in idle
+            for row in idle
         ],
         numeric=[2, 3],
     )
-    if models := warehouse.execute(_MODELS, [month]).fetchall():
+
+
+def _print_models(report: Report, currency: str) -> None:
+    if models := report.monthly("model_cost"):
         print_table(
             "Cost per 1M tokens (loaded: with its part of idle and shared cost)",
             ["Model", "Hosting", "M tokens", currency, f"{currency}/1M", "loaded"],
             [
-                [model, hosting, figure(tokens / 1e6, 1), figure(cost), figure(direct, 3), figure(loaded, 3)]
-                for model, hosting, tokens, cost, direct, loaded in models
+                [
+                    row["model"],
+                    row["hosting"],
+                    figure((row["input_tokens"] + row["output_tokens"]) / 1e6, 1),
+                    figure(row["serving_cost"]),
+                    figure(row["cost_per_1m_tokens"], 3),
+                    figure(row["loaded_cost_per_1m_tokens"], 3),
+                ]
+                for row in sorted(models, key=lambda row: (row["serving_cost"] is None, -(row["serving_cost"] or 0)))
             ],
             numeric=range(2, 6),
         )
-    _print_findings(warehouse.execute(_FINDINGS, [currency, month]).fetchall(), currency)
 
 
-def _print_findings(findings: list[tuple[str, str, int, list[str], Decimal | None]], currency: str) -> None:
+def _print_corrections(report: Report, currency: str) -> None:
+    corrections = report.engine.rows(
+        "select strftime(month_of(original_day), '%Y-%m') as closed, strftime(month, '%Y-%m') as booked, cause, team, "
+        "sum(amount) as amount from corrections semi join (from periods where status = 'open') using (month) "
+        "group by all having abs(sum(corrections.amount)) >= 0.005 order by closed, amount desc, team"
+    )
+    if corrections:
+        print_table(
+            "Corrections to closed months",
+            ["For", "Booked in", "Cause", "Team", currency],
+            [[row["closed"], row["booked"], row["cause"], row["team"], signed(row["amount"])] for row in corrections],
+            numeric=[4],
+        )
+
+
+def print_findings(findings: Rows, currency: str) -> None:
     if not findings:
         console().print("\nNo findings.")
         return
@@ -98,17 +137,17 @@ def _print_findings(findings: list[tuple[str, str, int, list[str], Decimal | Non
         ["Severity", "Code", "About", "Days", currency],
         [
             [
-                severity,
-                code,
-                about[0] + (f" +{len(about) - 1}" if about[1:] else ""),
-                days,
-                figure(amount) if amount else "",
+                row["severity"],
+                row["code"],
+                row["subjects"][0] + (f" +{len(row['subjects']) - 1}" if row["subjects"][1:] else ""),
+                row["days"],
+                f"{figure(row['amount'])} {row['currency']}".removesuffix(f" {currency}") if row["amount"] else "",
             ]
-            for severity, code, days, about, amount in findings
+            for row in findings
         ],
         numeric=[3, 4],
     )
-    errors = {code for severity, code, *_ in findings if severity == "error"}
+    errors = {row["code"] for row in findings if row["severity"] == "error"}
     for entry in finding_codes():
         if entry.code in errors:
             console().print(f"{entry.code}: {entry.cure}")

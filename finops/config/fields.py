@@ -74,7 +74,7 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _currency(code: str) -> str:
+def currency_code(code: str) -> str:
     if not re.fullmatch("[A-Za-z]{3}", code):
         raise ValueError(f"'{code}' is not a currency. Use a three-letter code such as EUR")
     return code.upper()
@@ -108,7 +108,7 @@ def _cron(line: str) -> str:
 Day = Annotated[date, BeforeValidator(_iso_day)]
 Number = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(yaml_number)]
 PositiveNumber = Annotated[float, Field(gt=0, le=1e12), BeforeValidator(yaml_number)]
-Currency = Annotated[str, AfterValidator(_currency)]
+Currency = Annotated[str, AfterValidator(currency_code)]
 Text = Annotated[str, AfterValidator(_text)]
 Cron = Annotated[Text, AfterValidator(_cron)]
 SourceName = Annotated[str, AfterValidator(_folder_safe)]

@@ -1,13 +1,15 @@
-"""The price book: hardware.yaml and the node register, checked against each other."""
+"""The price book: hardware.yaml, the node register and the adjustments, checked against each other."""
 
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+from finops.config.bookings import Adjustment, read_adjustments
 from finops.config.fields import nearest
 from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, StoragePool, value_on
-from finops.config.register import Placement, read_register, register_path
+from finops.config.register import Placement, read_register
 from finops.config.settings import Settings
+from finops.config.spreadsheet import table_path
 from finops.config.yaml_file import read_yaml
 from finops.errors import ConfigError, listing
 
@@ -19,6 +21,7 @@ class PriceBook:
     currency: str
     hardware: Hardware
     placements: list[Placement]
+    adjustments: list[Adjustment]
 
     def equipment(self, placement: Placement) -> NodeClass | StoragePool:
         return self.hardware.classes.get(placement.node_class) or self.hardware.storage[placement.node_class]
@@ -53,7 +56,7 @@ class PriceBook:
 
 
 def read_price_book(folder: Path, settings: Settings) -> PriceBook:
-    path, register = folder / "hardware.yaml", register_path(folder)
+    path, register = folder / "hardware.yaml", table_path(folder, "nodes")
     hardware = read_yaml(path, Hardware)
     clusters = [cluster.name for cluster in settings.clusters]
     placements = read_register(register, hardware, clusters, settings.spreadsheets)
@@ -75,4 +78,5 @@ def read_price_book(folder: Path, settings: Settings) -> PriceBook:
                     f"{path}: classes.{name}: `energy: measured` needs host_power_kw, the power of a node "
                     "without its GPUs. Add it."
                 )
-    return PriceBook(path, register, settings.currency, hardware, placements)
+    adjustments = read_adjustments(table_path(folder, "adjustments"), hardware, settings)
+    return PriceBook(path, register, settings.currency, hardware, placements, adjustments)

@@ -1,16 +1,14 @@
 """nodes.csv: which nodes exist, where and when."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from finops.config.fields import nearest
 from finops.config.hardware import Amount, Hardware, split_currency
 from finops.config.spelling import DecimalMark, evident_date_order, parse_day, parse_number
-from finops.config.spreadsheet import Row, Spelling, read_table
-from finops.errors import ConfigError
+from finops.config.spreadsheet import Row, Spelling, one_of, read_table
 
 REQUIRED_COLUMNS = ("cluster", "node", "class", "site", "in_service")
 OPTIONAL_COLUMNS = ("retired", "depreciation_from", "capex")
@@ -39,13 +37,6 @@ class Placement:
         return self.in_service <= day < self.retired
 
 
-def register_path(pricing_dir: Path) -> Path:
-    text, workbook = pricing_dir / "nodes.csv", pricing_dir / "nodes.xlsx"
-    if text.exists() and workbook.exists():
-        raise ConfigError(f"{pricing_dir} has both nodes.csv and nodes.xlsx. Remove the one that is out of date.")
-    return workbook if workbook.exists() else text
-
-
 def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spelling: Spelling) -> list[Placement]:
     rows = read_table(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
     dates = [row.cells[column] for row in rows for column in _DATE_COLUMNS if column in row.cells]
@@ -54,10 +45,10 @@ def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spe
     for row in rows:
         in_service = row.required("in_service", day)
         placement = Placement(
-            cluster=row.required("cluster", _one_of(clusters, "cluster in finops.yaml")),
+            cluster=row.required("cluster", one_of(clusters, "cluster in finops.yaml")),
             node=row.required("node", str.lower),  # Kubernetes names are lower case
-            node_class=row.required("class", _one_of(hardware.classes, "class in hardware.yaml")),
-            site=row.required("site", _one_of(hardware.sites, "site in hardware.yaml")),
+            node_class=row.required("class", one_of(hardware.classes, "class in hardware.yaml")),
+            site=row.required("site", one_of(hardware.sites, "site in hardware.yaml")),
             in_service=in_service,
             retired=row.optional("retired", day) or date.max,
             depreciation_from=row.optional("depreciation_from", day) or in_service,
@@ -67,16 +58,6 @@ def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spe
             raise row.error("retired", "must be after in_service; it is the first day on which the node costs nothing")
         entries.append((row, placement))
     return _follow_moves(entries)
-
-
-def _one_of(names: Collection[str], kind: str) -> Callable[[str], str]:
-    def choose(text: str) -> str:
-        matches = [text] if text in names else [name for name in names if name.lower() == text.lower()]
-        if len(matches) != 1:
-            raise ValueError(f"'{text}' is no {kind}. Add it there, or mend this cell. {nearest(text, names)}")
-        return matches[0]
-
-    return choose
 
 
 def _amount(text: str, decimal_mark: DecimalMark | None) -> Amount:

@@ -24,13 +24,13 @@ Term = tuple[str, str | None, list[str]]
 """A field, the label's key if the field is `label`, and the globs of which one must match."""
 
 
-def _not_reserved(name: str) -> str:
+def not_reserved(name: str) -> str:
     if name.lower() in ("__idle__", "__unobserved__", "__unmapped__", "__none__"):
         raise ValueError(f"'{name}' is reserved. Choose another name")
     return name
 
 
-Name = Annotated[Text, AfterValidator(_not_reserved)]
+Name = Annotated[Text, AfterValidator(not_reserved)]
 
 
 def _terms(section: Section, fields: tuple[str, ...]) -> list[Term]:

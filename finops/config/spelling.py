@@ -64,6 +64,21 @@ def parse_day(text: str, order: DateOrder | None = None) -> date:
         raise ValueError(f"'{text}' is no day of the calendar. Write it as 2026-03-31") from None
 
 
+def parse_month(text: str, order: DateOrder | None = None) -> date:
+    """Its first day. A spreadsheet turns a typed month into a date, so any day of the month will do."""
+    spelled = " ".join(text.split())
+    if match := re.fullmatch(r"(\d{4})[-/. ]?(\d\d?)|(\d\d?)[-/. ](\d{4})", spelled):
+        spelled = f"{match[1] or match[4]}-{match[2] or match[3]}-1"
+    elif re.fullmatch(r"[A-Za-z]{3,9}\.?[- ](\d{4}|\d\d)", spelled):
+        spelled = f"1 {spelled}"
+    try:
+        return parse_day(spelled, order).replace(day=1)
+    except ValueError:
+        if _YEAR_LAST.match(spelled):
+            raise
+        raise ValueError(f"'{text}' is not a month. Write it as 2026-03") from None
+
+
 def _date_parts(text: str, order: DateOrder | None) -> tuple[int, int, int]:
     spelled = _MIDNIGHT.sub("", " ".join(text.lower().split()))
     if match := _YEAR_FIRST.fullmatch(spelled):

@@ -7,13 +7,13 @@ import io
 import re
 import warnings
 import zipfile
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from finops.config.fields import Section, repeated
+from finops.config.fields import Section, nearest, repeated
 from finops.config.spelling import DateOrder, DecimalMark
 from finops.errors import ConfigError
 
@@ -101,14 +101,36 @@ class Row:
         return value
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str]) -> list[Row]:
+def one_of(names: Collection[str], kind: str) -> Callable[[str], str]:
+    """Reads a cell that must hold one of `names`, in any case."""
+
+    def choose(text: str) -> str:
+        matches = [text] if text in names else [name for name in names if name.lower() == text.lower()]
+        if len(matches) != 1:
+            raise ValueError(f"'{text}' is no {kind}. Add it there, or mend this cell. {nearest(text, names)}")
+        return matches[0]
+
+    return choose
+
+
+def table_path(folder: Path, name: str) -> Path:
+    text, workbook = folder / f"{name}.csv", folder / f"{name}.xlsx"
+    if text.exists() and workbook.exists():
+        raise ConfigError(f"{folder} has both {text.name} and {workbook.name}. Remove the one that is out of date.")
+    return workbook if workbook.exists() else text
+
+
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str], synonyms: Mapping[str, str] | None = None
+) -> list[Row]:
     """The rows of a CSV or XLSX file. Other columns, such as an asset tag, are left alone."""
-    groups = [[name] for name in required]
+    known = {name: name for name in (*required, *optional)} | dict(synonyms or {})
+    groups = [[title for title in known if known[title] == name] for name in required]
     grid = _read_grid(path, groups)
     at = next((index for index, cells in enumerate(grid[:HEADER_SEARCH_ROWS]) if _has_titles(cells, groups)), None)
     if at is None:
         raise ConfigError(f"{path}: no header row found. It needs the columns {', '.join(required)}.")
-    names = _column_names(path, grid[at], [*required, *optional])
+    names = _column_names(path, grid[at], known)
     rows = []
     for number, cells in enumerate(grid[at + 1 :], start=at + 2):
         filled = [cell.strip() for cell in cells if cell.strip()]
@@ -121,12 +143,12 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str]) -> 
     return rows
 
 
-def _column_names(path: Path, titles: list[str], known: list[str]) -> list[str | None]:
-    by_key = {header_key(name): name for name in known}
+def _column_names(path: Path, titles: list[str], known: dict[str, str]) -> list[str | None]:
+    by_key = {header_key(title): name for title, name in known.items()}
     names = [by_key.get(header_key(title)) for title in titles]
     if twice := repeated(name for name in names if name):
         raise ConfigError(f"{path}: the column {twice} is there twice. Remove or rename one.")
-    absent = [key for key, name in by_key.items() if name not in names]
+    absent = [key for key, name in by_key.items() if name not in names and key == header_key(name)]
     for title, name in zip(titles, names, strict=True):
         # A mistyped `retired` must not pass for a column of notes: the node would be charged for ever.
         key = header_key(title)

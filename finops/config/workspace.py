@@ -42,7 +42,17 @@ class Workspace:
 
     @cached_property
     def price_book(self) -> PriceBook:
-        return read_price_book(self.path(self.settings.pricing), self.settings)
+        return read_price_book(self.pricing_dir, self.settings)
+
+    def with_settings(self, **changes: object) -> "Workspace":
+        """The same workspace and price book under other rules."""
+        changed = Workspace(self.root, self.settings.model_copy(update=changes))
+        vars(changed)["price_book"] = self.price_book
+        return changed
+
+    @property
+    def pricing_dir(self) -> Path:
+        return self.path(self.settings.pricing)
 
     @property
     def data_dir(self) -> Path:

@@ -62,6 +62,24 @@ def read_yaml(path: Path, model: type[ModelT]) -> ModelT:
         raise ConfigError(_describe(path, yaml.compose(text, _TextLoader), invalid.errors()[0])) from None
 
 
+def without_private_values(path: Path) -> str:
+    """The settings, fit to be kept for years: without what may be a secret, and without people's addresses."""
+
+    def drop(entry: object, *keys: str) -> None:
+        if isinstance(entry, dict):
+            for key in keys:
+                entry.pop(key, None)
+
+    content = yaml.load(decode_text(path.read_bytes()), _TextLoader)
+    drop(content, "delivery")
+    clusters = [cluster.get(kind) for cluster in content["clusters"] for kind in ("opencost", "prometheus")]
+    for source in [*clusters, *(content.get("gateways") or [])]:
+        drop(source, "headers", "params")
+    for team in ((content.get("teams") or {}).get("directory") or {}).values():
+        drop(team, "recipients")
+    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+
+
 def _describe(path: Path, root: yaml.Node | None, error: ErrorDetails) -> str:
     cause = error.get("ctx", {}).get("error")
     steps = [*error["loc"], *([cause.key] if isinstance(cause, KeyedError) else [])]

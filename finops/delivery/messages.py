@@ -59,7 +59,7 @@ def _mail_text(statement: Statement, currency: str, status: str) -> str:
 def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterator[Message]:
     """From the last week that was run, so that a backfill does not flood the channel."""
     rows = report.engine.rows
-    last = report.engine.value("select max(day) from ledger")
+    last = report.engine.value("select max(day) from node_price")
     since = last - (ALERT_DAYS - 1) * DAY
     for row in rows("from budget_status where month >= ? and threshold > 0 order by all", since.replace(day=1)):
         month = f"{row['month']:%Y-%m}"

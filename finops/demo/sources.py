@@ -167,10 +167,11 @@ _CALLERS = [
     _Caller("helpdesk-bot", "gpt", 35, 14_000, 900),
     _Caller("vision", "gpt", 8, 9_000, 700),
 ]
+LATE_BATCH = _Caller("helpdesk-bot", "gpt", 1200, 14_000, 900)
 
 
-def spend_rows(random: Random, hour: int) -> Iterator[Json]:
-    for caller in _CALLERS:
+def spend_rows(random: Random, hour: int, callers: list[_Caller] = _CALLERS) -> Iterator[Json]:
+    for caller in callers:
         model, model_id, api_base = _MODELS[caller.model]
         team_id = str(uuid.uuid5(uuid.NAMESPACE_OID, caller.alias)) if caller.alias else ""
         for _ in range(int(caller.peak_requests_per_hour * traffic(hour) * random.uniform(0.8, 1.2) + random.random())):

@@ -1,16 +1,18 @@
 """Writes the synthetic workspace."""
 
 import gzip
+from datetime import date
 from pathlib import Path
 from random import Random
 
 import msgspec
 
-from finops.days import days_between, midnight
+from finops.days import days_between, midnight, month_of, month_span
 from finops.demo import sources
 from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, pods
 from finops.errors import ConfigError
 from finops.starter import DAGSTER_FILES, write_files
+from finops.store.atomic import remove
 
 _encoder = msgspec.json.Encoder()
 
@@ -29,6 +31,10 @@ def write_demo(root: Path, seed: int) -> None:
             raise ConfigError(
                 f"The demo would overwrite {root / name}. Name a new folder, or use `finops run` on this one."
             )
+    if (root / "finops.yaml").exists():
+        # An earlier demo has closed its month, which another seed would only correct.
+        for folder in ("data", "focus_exports", "inputs"):
+            remove(root / folder)
     write_files(root, files)
     _write_inputs(root / "inputs", Random(seed))
 
@@ -46,6 +52,14 @@ def _write_inputs(folder: Path, random: Random) -> None:
         matrix = {"resultType": "matrix", "result": list(exporter.series(running, start, end))}
         _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
         _save(folder / f"litellm/{day}.jsonl.gz", [row for hour in hours for row in sources.spend_rows(random, hour)])
+
+
+def write_late_log(root: Path, seed: int) -> date:
+    """A batch of calls to the external model on the month's last day, which is returned."""
+    day = month_span(month_of(FIRST_DAY))[1]
+    rows = sources.spend_rows(Random(-seed - 1), int(midnight(day).timestamp()) + 11 * HOUR, [sources.LATE_BATCH])
+    _save(root / f"inputs/litellm/{day}.late.jsonl.gz", list(rows))
+    return day
 
 
 def _save(path: Path, documents: list[sources.Json]) -> None:

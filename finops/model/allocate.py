@@ -10,18 +10,22 @@ import duckdb
 from finops import __version__
 from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
-from finops.days import today
+from finops.days import month_of, today
 from finops.engine import Engine, Rows, model_version, quote_text, scan
 from finops.errors import ConfigError, FinopsError, listing
+from finops.model.adjustment_inputs import adjustment_inputs
+from finops.model.books import Books
 from finops.model.price_inputs import check_capital, price_inputs
 from finops.model.rule_inputs import rule_inputs
 from finops.store.data_folder import DataFolder
 from finops.store.inputs import SCHEMAS, Partition, Stored
-from finops.store.snapshots import Manifest, draft_snapshot, fingerprint
+from finops.store.snapshots import Tables, draft_snapshot, fingerprint
 
 FACTS = (
     "book_cost",
     "node_price",
+    "book_value",
+    "adjustment",
     "holding",
     "spare_capacity",
     "gpu_activity",
@@ -41,6 +45,16 @@ FACTS = (
 )
 
 
+def partitions_of(workspace: Workspace, data: DataFolder, day: date) -> list[Partition]:
+    settings = workspace.settings
+    return [
+        data.partition(dataset, cluster.name, day)
+        for cluster in settings.clusters
+        if cluster.applies_on(day)
+        for dataset in ("container", "asset", *(["sample"] if cluster.prometheus else []))
+    ] + [data.partition("request", one.name, day) for one in settings.gateways if one.applies_on(day)]
+
+
 @dataclass(frozen=True)
 class DayInputs:
     """Everything that a day's facts depend on."""
@@ -50,15 +64,9 @@ class DayInputs:
 
     @classmethod
     def gather(cls, workspace: Workspace, data: DataFolder, day: date) -> "DayInputs":
-        settings = workspace.settings
-        logs = [data.partition("request", one.name, day) for one in settings.gateways if one.applies_on(day)]
-        partitions = [
-            data.partition(dataset, cluster.name, day)
-            for cluster in settings.clusters
-            if cluster.applies_on(day)
-            for dataset in ("container", "asset", *(["sample"] if cluster.prometheus else []))
-        ]
-        stored = {partition: found for partition in partitions + logs if (found := partition.stored())}
+        partitions = partitions_of(workspace, data, day)
+        logs = [partition for partition in partitions if partition.dataset == "request"]
+        stored = {partition: found for partition in partitions if (found := partition.stored())}
         gateways = [
             {
                 "gateway": log.source,
@@ -71,8 +79,8 @@ class DayInputs:
             for log in logs
             for notes in [stored[log].notes if log in stored else {}]
         ]
-        tables = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day) | {"gateway_source": gateways}
-        return cls(tables, stored)
+        tables = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day)
+        return cls(tables | adjustment_inputs(workspace, day) | {"gateway_source": gateways}, stored)
 
     def fingerprint(self) -> str:
         revisions = [(one.dataset, one.source, found.notes.get("revision")) for one, found in self.stored.items()]
@@ -82,14 +90,17 @@ class DayInputs:
     def loaded(self, data: DataFolder) -> Iterator[Engine]:
         with data.engine() as engine:
             try:
-                engine.provide_rows(self.tables)
-                for dataset in SCHEMAS:
-                    self._provide(engine, dataset)
+                self.provide(engine)
                 yield engine
             except duckdb.Error:
                 for partition in self.stored:
                     partition.check()
                 raise
+
+    def provide(self, engine: Engine) -> None:
+        engine.provide_rows(self.tables)
+        for dataset in SCHEMAS:
+            self._provide(engine, dataset)
 
     def _provide(self, engine: Engine, dataset: str) -> None:
         owner = "gateway" if dataset == "request" else "cluster"
@@ -104,15 +115,15 @@ class DayInputs:
         )
 
 
-def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, verify: bool = False) -> Manifest:
+def allocate_day(books: Books, day: date, *, allow_gaps: bool = False, verify: bool = False) -> Tables:
     """Does nothing if the stored facts were made from the same inputs, price book and settings."""
-    data = DataFolder(workspace)
-    snapshot, inputs = data.facts(day), DayInputs.gather(workspace, data, day)
+    workspace, data = books.terms(month_of(day)), books.data
+    inputs = DayInputs.gather(workspace, data, day)
     made_from = inputs.fingerprint()
-    if current := snapshot.current(made_from, verify=verify):
+    if current := books.current("facts", day, made_from, verify=verify):
         return current
     # A gap that was accepted once stays accepted, or the look-back would fail on it for nights to come.
-    earlier = snapshot.manifest()
+    earlier = data.snapshot("facts", day).manifest()
     accepted = earlier.notes["accepted_gaps"] if earlier else []
     with inputs.loaded(data) as engine:
         _refuse_unknown_nodes(engine, workspace.price_book, day)
@@ -120,7 +131,8 @@ def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, v
         blind = [row["cluster"] for row in engine.read("blind_cluster")]
         if blind and day > today() and not any(found.rows for found in inputs.stored.values()):
             raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
-        if not allow_gaps and (refused := [cluster for cluster in blind if cluster not in accepted]):
+        refused = [cluster for cluster in blind if cluster not in accepted]
+        if refused and not (allow_gaps or books.accepts_gaps(day)):
             raise _no_good_hour(workspace, refused[0], day)
         engine.build(*FACTS)
         notes = {"accepted_gaps": blind, "cost": engine.value("select cost::double from book_cost")}
@@ -128,8 +140,7 @@ def allocate_day(workspace: Workspace, day: date, *, allow_gaps: bool = False, v
             engine, {name: f"from {name} order by all" for name in FACTS}, made_from, notes
         )
         with data.lock():
-            snapshot.commit(draft, manifest)
-    return manifest
+            return books.target("facts", day).commit(draft, manifest)
 
 
 def _refuse_unknown_nodes(engine: Engine, book: PriceBook, day: date) -> None:

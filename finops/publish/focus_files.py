@@ -12,7 +12,7 @@ from finops import __version__, schema
 from finops.config.settings import Settings
 from finops.days import DAY, iso_time, midnight, now
 from finops.engine import Engine, quote_name, scan
-from finops.model.settle import Ledger
+from finops.model.ledgers import Ledger
 from finops.safe_text import FORMULA_START, namespace_folder, team_folder
 
 _SCHEMA_CREATED = "2026-12-25T00:00:00Z"

@@ -24,7 +24,7 @@ def metrics_text(report: Report, currency: str) -> bytes:
         report.monthly("model_cost"),
         report.periods[report.month],
     )
-    last_day = report.engine.rows("select max(day) as day, epoch(max(day) + 1) as ends from ledger")
+    last_day = report.engine.rows("select max(day) as day, epoch(max(day) + 1) as ends from coverage")
     gauge(
         "team_cost", "Cost of the latest month so far.", report.read("team_summary"), "total_cost", "team", "currency"
     )

@@ -46,6 +46,11 @@ class Table:
     key: list[str]
     columns: list[Column]
 
+    @property
+    def dated_by(self) -> str:
+        """The column that says which month a row belongs to."""
+        return self.key[0]
+
 
 @dataclass(frozen=True)
 class FindingCode:

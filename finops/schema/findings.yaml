@@ -14,6 +14,18 @@ resource_not_priced:
   severity: error
   meaning: Containers held GPUs on a node whose class has none.
   cure: Give the node its right class in the node register.
+closed_month_has_errors:
+  severity: error
+  meaning: Data that came after a close has cost that cannot be priced under that month's rules.
+  cure: Mend the settings as for the finding that it names, then `finops restate` the month.
+closed_month_inputs_lost:
+  severity: warning
+  meaning: Stored inputs that a closed month rested on are gone, so it gets no further corrections.
+  cure: Restore or fetch them. Keep a retired cluster or gateway in `finops.yaml`, with `until`.
+adjustment_team_unknown:
+  severity: warning
+  meaning: An adjustment names a team that is otherwise unknown, which may be a typing error.
+  cure: Mend the name in `adjustments.csv`, or add the team to `teams.directory`.
 opencost_gap:
   severity: warning
   meaning: OpenCost returned no container for some hours. They are booked to `__unobserved__`.

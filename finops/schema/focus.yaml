@@ -1,7 +1,7 @@
 description: >-
   The ledger in FOCUS 1.3. EffectiveCost by billing period and x_Team equals team_cost.total_cost. Sum all kinds of row:
   the serving offset cancels the tokens' second count of a model's pods.
-key: [ChargePeriodStart, x_Team, x_RowKind, SubAccountName, x_Namespace, ResourceId, SkuId, ChargeDescription, x_CostBasis]
+key: [BillingPeriodStart, ChargePeriodStart, x_Team, x_RowKind, SubAccountName, x_Namespace, ResourceId, SkuId, ChargeDescription, x_CostBasis]
 # name: [type, first FOCUS version, what we write; empty if always null]
 columns:
   AllocatedMethodDetails: [json, "1.3", "On node rows, this share's ratio, unit and quantity."]
@@ -19,12 +19,12 @@ columns:
   BillingPeriodStart: [time, "1.0", The start of the UTC month in which the row is booked.]
   CapacityReservationId: [text, "1.1", ""]
   CapacityReservationStatus: [text, "1.1", ""]
-  ChargeCategory: [text, "1.0", "Usage, or Adjustment for a move between teams."]
-  ChargeClass: [text, "1.0", ""]
+  ChargeCategory: [text, "1.0", "Usage, or Adjustment for a move between teams, a manual amount or a correction."]
+  ChargeClass: [text, "1.0", "Correction on a correction to a closed month, else null."]
   ChargeDescription: [text, "1.0", What is charged.]
-  ChargeFrequency: [text, "1.0", Usage-Based.]
+  ChargeFrequency: [text, "1.0", "Usage-Based, or One-Time for a manual amount or a correction."]
   ChargePeriodEnd: [time, "1.0", The start of the next UTC day.]
-  ChargePeriodStart: [time, "1.0", The start of the UTC day of use.]
+  ChargePeriodStart: [time, "1.0", "The start of the UTC day of use; on a correction, the original day."]
   CommitmentDiscountCategory: [text, "1.0", ""]
   CommitmentDiscountId: [text, "1.0", ""]
   CommitmentDiscountName: [text, "1.0", ""]
@@ -54,7 +54,7 @@ columns:
   PublisherName: [text, "1.0", "The organisation, or an external model's vendor."]
   RegionId: [text, "1.0", The node's site.]
   RegionName: [text, "1.0", The node's site.]
-  ResourceId: [text, "1.0", "cluster/<cluster>/node/<node>, model/<model>, pool/<pool> or cluster/<cluster>/idle."]
+  ResourceId: [text, "1.0", "cluster/<cluster>/node/<node>, model/<model>, pool/<pool> or cluster/<cluster>/idle. Null on corrections and on a team's manual amounts."]
   ResourceName: [text, "1.0", "The node, the model, the pool, or idle."]
   ResourceType: [text, "1.0", "Kubernetes Node, Storage Pool, Model Endpoint or Cost Pool."]
   ServiceCategory: [text, "1.0", "Compute, Storage, or AI and Machine Learning."]
@@ -71,5 +71,5 @@ columns:
   Tags: [json, "1.0", "The team and the namespace. In 1.3, node rows have them in AllocatedTags instead."]
   x_Team: [text, "1.0", The team or pseudo-team.]
   x_Namespace: [text, "1.0", "The namespace, or __none__."]
-  x_RowKind: [text, "1.0", "Allocated, Idle, Unobserved, SelfHostedTokens, ExternalTokens, ServingOffset, SharedCharge, SharedCredit, IdleCharge or IdleCredit."]
+  x_RowKind: [text, "1.0", "Allocated, Idle, Unobserved, SelfHostedTokens, ExternalTokens, ServingOffset, SharedCharge, SharedCredit, IdleCharge, IdleCredit, Manual or Correction."]
   x_CostBasis: [text, "1.0", "Amortized, or Estimated for external spend and tokens that bypassed the gateway."]

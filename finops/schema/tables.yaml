@@ -40,8 +40,8 @@ columns:
   external_token_cost: [money, Its requests to external models. An estimate.]
   shared_cost: [money, "Its share of shared pools, less the credit for its own pods in them."]
   idle_share_cost: [money, "Its share of idle capacity; for __idle__, the credit."]
-  adjustment_cost: [money, Manual adjustments.]
-  correction_cost: [money, Corrections to closed months.]
+  adjustment_cost: [money, Its part of the amounts in adjustments.csv.]
+  correction_cost: [money, "Corrections to closed months, on the first day of the month that books them."]
   total_cost: [money, The sum of the eight columns before it.]
   requests: [count, "Counted requests: successful, and neither cache hits nor health checks."]
   input_tokens: [count, "Input tokens, cached ones included."]
@@ -109,12 +109,26 @@ columns:
   severity: [text, "info, warning or error."]
   message: [text, What happened.]
   amount: [money, "The money that it touches, or null if that is unknown. Amounts overlap, so do not sum them."]
+  description: [text, "An adjustment's description, or a correction's cause."]
+  original_day: [date, The day of a closed month that a correction is for.]
+  cause: [text, "What has changed for that month: late data, price book, adjustments, restatement, settings or new version of finops. It may list several."]
+  cost_month: [date, The month in which the cost arose. It is earlier than month for a correction.]
+  part: [text, "depreciation, energy, opex (site opex included), external or other."]
+  origin: [text, "The site, or for external cost the vendor. Null on an adjustment that names neither."]
+  depreciation_from: [date, The day on which the purchase began to be written off.]
+  days: [count, The days run on which it was in service.]
+  capex: [money, What it cost to buy.]
+  residual_value: [money, What it is worth once written off.]
+  opening_value: [money, Its book value on the morning of the first of those days.]
+  charge: [money, Its depreciation on those days.]
+  other_change: [money, "What else moved its value between them: an upgrade, or days not run or out of service."]
+  closing_value: [money, opening_value − charge + other_change.]
 
 tables:
   team_cost:
     description: >-
-      What each team is charged. A day adds up to the price book's cost plus external spend. Rates and spreads are
-      monthly, so one day of a team can be negative; the month is what counts.
+      What each team is charged. A day adds up to the price book's cost plus external spend, adjustments and
+      corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
     columns: [cost_centre, direct_cost, self_hosted_token_cost, serving_offset, external_token_cost, shared_cost,
       idle_share_cost, adjustment_cost, correction_cost, total_cost, currency]
@@ -217,6 +231,26 @@ tables:
       kind: idle_gpus, model_without_traffic, model_off_hours, mig_slice, fewer_cards, cpu_request or ram_request.
       gpu_hours: The card-hours that it would have freed.
       cost: The cost of what it would have freed.
+  corrections:
+    description: >-
+      Differences found in closed months, booked once in the earliest open one. They are in team_cost.correction_cost.
+    key: [month, original_day, team, cluster, namespace]
+    columns: [cause, amount, currency]
+    notes:
+      month: The month that books it.
+      cluster: The namespace's cluster, or __none__.
+      amount: What the team pays on top. Negative for a refund.
+  recovered_cost:
+    description: What each month's charges pay for. A month adds up to its team_cost; the journal credits it.
+    key: [month, cost_month, kind, part, origin]
+    columns: [cost, currency]
+    notes: {month: The month that books it., kind: "modelled, adjustment or correction."}
+  depreciation_schedule:
+    description: >-
+      Each node's book value. A closed month keeps its rows, so a mended capex shows as a step between one month's
+      closing value and the next one's opening value.
+    key: [month, cluster, node, depreciation_from]
+    columns: [node_class, site, days, capex, residual_value, opening_value, charge, other_change, closing_value, currency]
   deployments:
     description: The gateways' deployments that each model's requests went to.
     key: [day, gateway, model, model_id, logged_model]
@@ -228,7 +262,8 @@ tables:
     notes: {requests: "Requests, without copies."}
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
-    key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated]
+    key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,
+      original_day]
     columns: [rule, quantity, unit, unit_price, cost, currency]
     notes:
       kind: The same values as focus.x_RowKind.

@@ -22,6 +22,7 @@ _ORIGINS = {
     "site_opex": "Site opex",
     "external": "External APIs",
 }
+_OCCASIONAL_ORIGINS = {"adjustments": "Adjustments", "corrections": "Corrections"}
 _MOST_BARS = 15
 
 
@@ -40,6 +41,7 @@ def overview(month: Statements) -> dict[str, Any]:
         report.monthly("model_cost"), key=lambda row: (row["hosting"] != "self_hosted", -(row["serving_cost"] or 0))
     )
     heat = [(f"{row['cluster']}/{row['node']}", row["day"], row["busy_share"]) for row in report.read("gpu_heat")]
+    unowned = month.of("team", "__unowned__")
     cures = {entry.code: entry for entry in schema.finding_codes()}
     return {
         "total": total,
@@ -50,8 +52,8 @@ def overview(month: Statements) -> dict[str, Any]:
         "unused": total_of([row for row in idle if row["kind"] != "unallocated"], "amount"),
         "idle": idle,
         "models": models,
-        "unowned": month.of("team", "__unowned__"),
-        "unowned_items": _by_item(month.of("team", "__unowned__").lines),
+        "unowned": unowned,
+        "unowned_items": _by_item(unowned.lines),
         "namespaces": [
             (cluster, name, month.of("namespace", f"{cluster}/{name}")) for cluster, name in report.namespaces
         ],
@@ -101,7 +103,8 @@ def _by_item(lines: Rows) -> Rows:
 
 def _bridge(amounts: dict[str, Decimal], teams: dict[str, Decimal], total: Decimal) -> Markup:
     spans, level = [], ZERO
-    for title, amount in zip(_ORIGINS.values(), whole_cents([amounts[key] for key in _ORIGINS], total), strict=True):
+    origins = _ORIGINS | {key: title for key, title in _OCCASIONAL_ORIGINS.items() if amounts[key]}
+    for title, amount in zip(origins.values(), whole_cents([amounts[key] for key in origins], total), strict=True):
         spans.append((title, float(level), float(level := level + amount), charts.LIGHT, figure(amount)))
     spans.append(("Total cost", 0, float(total), charts.DARK, figure(total)))
     for team, title in PSEUDO_TEAMS.items():

@@ -47,7 +47,8 @@ def status_of(report: Report, month: str) -> str:
 
 def cover_with_last_month(report: Report, month: str) -> Statements:
     earlier = month_before(month)
-    report.cover_month(month, earlier if earlier in report.periods else None, pro_rata=True)
+    is_comparable = all(report.periods.get(one, {}).get("days_run") for one in (month, earlier))
+    report.cover_month(month, earlier if is_comparable else None, pro_rata=True)
     return Statements(report)
 
 

@@ -36,14 +36,16 @@ class Report:
 
     @property
     def latest_month(self) -> str:
-        return max(self.periods)
+        """One that has only corrections so far does not count."""
+        return max(self.periods, key=lambda month: (self.periods[month]["days_run"] > 0, month))
 
     @property
     def latest_whole_month(self) -> str | None:
         return max(filter(self.is_complete, self.periods), default=None)
 
     def is_complete(self, month: str) -> bool:
-        return bool(self.periods[month]["days_run"] == self.periods[month]["days_expected"])
+        period = self.periods[month]
+        return bool(period["status"] == "closed" or period["days_run"] == period["days_expected"])
 
     @property
     def is_running(self) -> bool:
@@ -61,7 +63,7 @@ class Report:
             self.cover_days(*month_span(month), against_scale=1)
             return
         days = {one: self.periods[self.require(one)]["days_run"] for one in (month, against)}
-        if pro_rata and any(run < month_span(one)[1].day for one, run in days.items()):
+        if pro_rata and days[against] and any(run < month_span(one)[1].day for one, run in days.items()):
             self.scale = days[month] / days[against]
         first, last = month_span(against)
         self.cover_days(*month_span(month), against_first_day=first, against_last_day=last, against_scale=self.scale)

@@ -122,6 +122,14 @@ class Statement:
     def spread(self) -> Decimal:
         return total_of(self.section("spread"), "amount")
 
+    @property
+    def adjusted(self) -> Decimal:
+        return total_of(self.section("adjustments"), "amount")
+
+    @property
+    def controlled(self) -> Decimal:
+        return self.total - self.spread - self.adjusted
+
     @cached_property
     def change(self) -> Change | None:
         if self.month.report.against is None:

@@ -10,6 +10,14 @@ SECTIONS = {
     "tokens": "Tokens",
     "credits": "Passed on to others",
     "spread": "Spread onto you",
+    "adjustments": "Adjustments and corrections",
+}
+PARTS = {
+    "depreciation": "Depreciation",
+    "energy": "Energy",
+    "opex": "Opex",
+    "external": "External APIs",
+    "other": "Other costs",
 }
 RESOURCES = {
     "gpu": "GPU",
@@ -52,11 +60,13 @@ _MOVES = {
     "SharedCharge": "Shared pool {}",
     "IdleCharge": "Idle capacity",
     "IdleCredit": "Idle capacity, spread onto teams",
+    "Correction": "Correction to {}",
 }
 _SPLITS = {
     "proportional": "in proportion to each team's pods and tokens",
     "even": "in equal parts",
     "fixed": "by fixed shares",
+    "spend": "in proportion to each team's external spend",
     "owner": "all to the team that owns it",
 }
 
@@ -70,7 +80,9 @@ def item_title(row: dict[str, Any]) -> str:
 
 
 def line_detail(row: dict[str, Any]) -> str:
-    """The resource, or the rule by which it was spread."""
-    if row["section"] == "spread":
-        return "; ".join(_SPLITS.get(rule, rule) for rule in row["rules"].split(", "))
+    """The resource, the rule by which it was spread, or the cause of a correction."""
+    if row["kind"] == "Correction":
+        return f"cause: {row['rules']}"
+    if row["section"] in ("spread", "adjustments"):
+        return "; ".join(_SPLITS.get(rule, rule) for rule in (row["rules"] or "").split(", "))
     return RESOURCES.get(row["resource"], "")

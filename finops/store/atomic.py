@@ -1,10 +1,12 @@
 """Writes that are whole or absent, and locks between processes."""
 
+import ctypes
+import glob
 import os
 import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -12,6 +14,7 @@ from filelock import FileLock, Timeout
 from finops.errors import FinopsError
 
 LOCK_WAIT_SECONDS = 3600
+_AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
 
 def flush(path: Path) -> None:
@@ -38,6 +41,41 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def drafting(paths: list[Path]) -> Iterator[list[Path]]:
+    """Yields a name for each file or folder, and swaps them all in if the block succeeds. Call with a lock held."""
+    drafts = [path.with_name(f".{path.name}.draft") for path in paths]
+
+    def clear() -> None:
+        for leftover in (one for draft in drafts for one in draft.parent.glob(f"{glob.escape(draft.name)}*")):
+            remove(leftover)
+
+    clear()
+    try:
+        yield drafts
+        for draft in drafts:
+            for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
+                flush(file)
+        for draft, path in zip(drafts, paths, strict=True):
+            _swap_in(draft, path)
+    finally:
+        with suppress(OSError):
+            clear()
+
+
+def _swap_in(draft: Path, path: Path) -> None:
+    if not path.is_dir():
+        # A log left by an analyst's writable session belongs to the old database, and must not be replayed on the new.
+        path.with_name(f"{path.name}.wal").unlink(missing_ok=True)
+        draft.replace(path)
+        return
+    # Linux exchanges two names in one step, on most file systems.
+    exchange = getattr(ctypes.CDLL(None), "renameat2", None) if os.name == "posix" else None
+    if not exchange or exchange(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(path), _RENAME_EXCHANGE):
+        path.rename(draft.with_name(f"{draft.name}.old"))
+        draft.rename(path)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

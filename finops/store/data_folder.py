@@ -10,10 +10,12 @@ from finops.config.workspace import Workspace
 from finops.engine import Engine, open_engine
 from finops.errors import FinopsError
 from finops.store.atomic import locked, write_atomically
+from finops.store.closed import ClosedMonth
 from finops.store.inputs import Partition
 from finops.store.snapshots import Snapshot
 
 FORMAT_VERSION = 1
+MONTH_FOLDERS = "[0-9][0-9][0-9][0-9]-[0-9][0-9]"
 
 
 class _Format(msgspec.Struct):
@@ -48,14 +50,18 @@ class DataFolder:
     def partition(self, dataset: str, source: str, day: date) -> Partition:
         return Partition(self.root, dataset, source, day)
 
-    def file_index(self, name: str) -> Path:
+    def cache(self, name: str) -> Path:
         return self.root / "cache" / f"{name}.json"
 
-    def facts(self, day: date) -> Snapshot:
-        return Snapshot(self.root / "facts" / str(day))
+    def snapshot(self, layer: str, period: date | str) -> Snapshot:
+        return Snapshot(self.root / layer / str(period))
 
-    def ledger(self, month: str) -> Snapshot:
-        return Snapshot(self.root / "ledger" / month)
+    @property
+    def closed_dir(self) -> Path:
+        return self.root / "closed"
+
+    def closed_months(self) -> dict[str, ClosedMonth]:
+        return {folder.name: ClosedMonth.read(folder) for folder in sorted(self.closed_dir.glob(MONTH_FOLDERS))}
 
     def days_run(self) -> list[date]:
         manifests = (self.root / "facts").glob("????-??-??/manifest.json")

@@ -151,5 +151,16 @@ class Partition:
         except (pa.ArrowException, OSError):
             raise self.damaged() from None
 
+    @property
+    def discard_mark(self) -> Path:
+        """Tells what was discarded on purpose from what was lost."""
+        return self.path.with_suffix(".discarded")
+
+    @property
+    def name(self) -> str:
+        return f"{self.dataset}/{self.source}/{self.day}"
+
     def discard(self) -> None:
+        if self.path.exists():
+            self.discard_mark.touch()
         self.path.unlink(missing_ok=True)

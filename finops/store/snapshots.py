@@ -1,6 +1,7 @@
 """Sets of Parquet tables that are replaced as one: a day's facts, a month's ledger."""
 
 import hashlib
+import os
 import shutil
 import uuid
 from collections.abc import Mapping
@@ -25,6 +26,18 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def files_below(folder: Path) -> dict[str, Path]:
+    found = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+    return {path.relative_to(folder).as_posix(): path for path in sorted(found)}
+
+
+def stamp(*paths: Path) -> str:
+    """Changes when a file at or below the paths does, without reading it."""
+    files = [path for path in paths if path.is_file()]
+    files += [file for path in paths for file in files_below(path).values() if file.exists()]
+    return fingerprint([(file, at.st_size, at.st_mtime_ns, at.st_ctime_ns) for file in files for at in [file.stat()]])
+
+
 class StoredTable(msgspec.Struct):
     rows: int
     size: int
@@ -44,6 +57,18 @@ class Manifest(msgspec.Struct):
 
 
 @dataclass(frozen=True)
+class Tables:
+    folder: Path
+    manifest: Manifest
+
+    def path(self, table: str) -> Path:
+        return self.folder / f"{table}.parquet"
+
+    def rows(self, table: str) -> int:
+        return self.manifest.tables[table].rows
+
+
+@dataclass(frozen=True)
 class Snapshot:
     """The manifest points at a folder of tables, so renaming one file switches all of them."""
 
@@ -55,21 +80,22 @@ class Snapshot:
         except (FileNotFoundError, msgspec.DecodeError):
             return None
 
-    def path(self, manifest: Manifest, table: str) -> Path:
-        return self.root / manifest.folder / f"{table}.parquet"
-
-    def current(self, made_from: str, *, verify: bool = False) -> Manifest | None:
-        """The manifest, if the tables were made from the same things and are all still there."""
+    def last(self) -> Tables | None:
         manifest = self.manifest()
-        if manifest is None or manifest.made_from != made_from:
+        return Tables(self.root / manifest.folder, manifest) if manifest else None
+
+    def current(self, made_from: str, *, verify: bool = False) -> Tables | None:
+        """The tables, if they were made from the same things and are all still there."""
+        tables = self.last()
+        if tables is None or tables.manifest.made_from != made_from:
             return None
-        for name, table in manifest.tables.items():
-            path = self.path(manifest, name)
+        for name, table in tables.manifest.tables.items():
+            path = tables.path(name)
             if not path.is_file() or path.stat().st_size != table.size or (verify and checksum(path) != table.checksum):
                 return None
-        return manifest
+        return tables
 
-    def commit(self, draft: Path, manifest: Manifest) -> None:
+    def commit(self, draft: Path, manifest: Manifest) -> Tables:
         """Call with the workspace lock held: this removes the tables that readers used before."""
         self.root.mkdir(parents=True, exist_ok=True)
         shutil.move(draft, self.root / manifest.folder)
@@ -77,6 +103,7 @@ class Snapshot:
         for path in self.root.iterdir():
             if path.name not in (_MANIFEST, manifest.folder):
                 remove(path)
+        return Tables(self.root / manifest.folder, manifest)
 
 
 def draft_snapshot(

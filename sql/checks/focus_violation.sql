@@ -39,6 +39,10 @@ with judged as (
                 'periods end after they start', null
             ),
             if(
+                ("ChargePeriodStart" < "BillingPeriodStart") <> ("ChargeClass" is not null),
+                'corrections, and only they, are for earlier periods', null
+            ),
+            if(
                 "AllocatedResourceId" is not null and "AllocatedMethodId" is null, 'a share names its method', null
             )
         ], lambda broken: broken is not null)) as rule

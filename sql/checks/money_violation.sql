@@ -1,18 +1,33 @@
 -- Promise: nothing is lost or invented. One row for each place where two totals that must agree do not.
-with spend as (
+with origins as (
     select
         day,
-        sum(external_cost) as cost
+        cost
+    from book_cost
+    union all
+    select
+        day,
+        external_cost as cost
     from token_use
-    group by day
+    union all
+    select
+        day,
+        cost
+    from adjustment
+    union all
+    select
+        run_month.month as day,
+        corrected_part.cost
+    from corrected_part
+    cross join run_month
 ),
 
 owed as (
     select
-        book_cost.day,
-        book_cost.cost + coalesce(spend.cost, 0) as cost
-    from book_cost
-    left join spend on book_cost.day = spend.day
+        day,
+        sum(cost) as cost
+    from origins
+    group by day
 ),
 
 totals as (
@@ -36,7 +51,7 @@ totals as (
     from namespace_cost
     union all
     select
-        cast("ChargePeriodStart" as date) as day,
+        cast(if("ChargeClass" is null, "ChargePeriodStart", "BillingPeriodStart") as date) as day,
         'focus' as subject,
         "EffectiveCost" as cost
     from focus
@@ -105,6 +120,16 @@ moves as (
     from ledger
     group by all
     having subject is not null and actual <> 0
+),
+
+recovered as (
+    select
+        month as day,
+        'recovered_cost' as subject,
+        (select coalesce(sum(owed.cost), 0) from owed) as expected,
+        (select coalesce(sum(recovered_cost.cost), 0) from recovered_cost) as actual
+    from run_month
+    where abs(expected - actual) > 0.001
 )
 
 select * from days
@@ -112,3 +137,5 @@ union all
 select * from nodes
 union all
 select * from moves
+union all
+select * from recovered

@@ -8,6 +8,14 @@ with unrequested as (
     inner join model_rate on serving_day.model = model_rate.model
     anti join hosted_use on serving_day.day = hosted_use.day and serving_day.model = hosted_use.host_model
     where serving_day.is_logged and model_rate.weighted_tokens > 0
+),
+
+known_team as (
+    select team from team_entry
+    union
+    select team from holding
+    union
+    select team from token_use
 )
 
 select
@@ -64,6 +72,18 @@ select
     'cost_not_spread' as code,
     coalesce(spread_source.pool, concat_ws('/', 'idle', spread_source.cluster, spread_source.resource)) as subject,
     'No team can take this cost, so it stays where it arose.' as message,
-    spread_source.cost as amount
+    sum(spread_source.cost) as amount
 from spread_source
 anti join spread_charge on spread_source.source_id = spread_charge.source_id
+group by all
+union all
+select
+    day,
+    'adjustment_team_unknown' as code,
+    named_team as subject,
+    'The team is not in teams.directory, and has no other cost this month.' as message,
+    sum(cost) as amount
+from adjustment
+anti join known_team on adjustment.named_team = known_team.team
+where named_team <> '__unowned__'
+group by all

@@ -4,6 +4,7 @@ with summed as (
     select
         day,
         model,
+        coalesce(model_term.vendor, model) as vendor,
         team,
         cluster,
         namespace,
@@ -13,13 +14,15 @@ with summed as (
         sum(external_cost) as spend,
         as_price(spend / quantity) as unit_price
     from token_use
+    inner join model_term using (day, model)
     where external_cost is not null
-    group by day, model, team, cluster, namespace
+    group by day, model, model_term.vendor, team, cluster, namespace
 )
 
 select
     day,
     model,
+    vendor,
     team,
     cluster,
     namespace,

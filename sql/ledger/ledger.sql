@@ -63,7 +63,7 @@ with entries as (
     union all by name
     select
         day,
-        if(pool is null, 'IdleCharge', 'SharedCharge') as kind,
+        kind,
         team,
         cluster,
         resource,
@@ -71,7 +71,7 @@ with entries as (
         rule,
         cost
     from spread_charge
-    where cost <> 0
+    where cost <> 0 and kind <> 'Manual'
     union all by name
     select
         day,
@@ -93,8 +93,34 @@ with entries as (
         pool,
         -sum(cost) as cost
     from holding
-    semi join spread_charge using (day, pool)
+    semi join spread_charge
+        on holding.day = spread_charge.day and holding.pool = spread_charge.pool and spread_charge.kind = 'SharedCharge'
     group by all
+    union all by name
+    select
+        day,
+        'Manual' as kind,
+        team,
+        cluster,
+        namespace,
+        pool,
+        description,
+        min(rule) as rule,
+        sum(cost) as cost
+    from adjustment_charge
+    group by all
+    having sum(adjustment_charge.cost) <> 0
+    union all by name
+    select
+        month as day,
+        'Correction' as kind,
+        team,
+        cluster,
+        namespace,
+        original_day,
+        cause as description,
+        amount as cost
+    from corrections
 )
 
 select
@@ -108,6 +134,8 @@ select
     resource,
     model,
     pool,
+    description,
+    original_day,
     rule,
     as_quantity(quantity) as quantity,
     unit,

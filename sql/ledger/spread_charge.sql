@@ -10,7 +10,13 @@ with pools as (
 rules as (
     select
         spread_source.*,
-        coalesce(pools.split, day_policy.idle_policy) as split,
+        case
+            when spread_source.pool is null then day_policy.idle_policy
+            when pools.split is not null then pools.split
+            -- The pool of every team, which only adjustments have.
+            when spread_source.part = 'external' then 'spend'
+            else 'proportional'
+        end as split,
         day_policy.idle_owner,
         spread_source.pool is null and day_policy.idle_scope <> 'estate' as is_scoped
     from spread_source
@@ -62,11 +68,21 @@ weights as (
     from rules
     inner join pool_term using (day, pool)
     where pool_term.share > 0
+    union all
+    select
+        rules.source_id,
+        external_charge.team,
+        sum(external_charge.cost) as weight
+    from rules
+    inner join external_charge on rules.split = 'spend' and coalesce(rules.origin = external_charge.vendor, true)
+    group by all
+    having weight > 0
 )
 
 select
     rules.source_id,
     rules.day,
+    rules.kind,
     rules.pool,
     rules.cluster,
     rules.resource,

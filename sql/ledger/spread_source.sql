@@ -1,7 +1,8 @@
--- The amounts that policy moves. One row per day and shared pool, and per day and scope of idle capacity.
+-- The amounts that policy moves. One row per day and shared pool, scope of idle capacity, or adjustment for a pool.
 with sources as (
     select
         holding.day,
+        'SharedCharge' as kind,
         holding.pool,
         sum(holding.cost) as cost
     from holding
@@ -10,6 +11,7 @@ with sources as (
     union all by name
     select
         spare_capacity.day,
+        'IdleCharge' as kind,
         spare_capacity.cluster,
         if(day_policy.idle_scope = 'resource', spare_capacity.resource, null) as resource,
         sum(spare_capacity.cost) as cost
@@ -17,10 +19,21 @@ with sources as (
     inner join day_policy on spare_capacity.day = day_policy.day
     where spare_capacity.kind = 'Idle' and day_policy.idle_policy <> 'separate'
     group by all
+    union all by name
+    select
+        day,
+        'Manual' as kind,
+        pool,
+        description,
+        part,
+        origin,
+        cost
+    from adjustment
+    where pool is not null
 )
 
 select
-    row_number() over (order by day, pool, cluster, resource) as source_id,
+    row_number() over (order by day, pool, cluster, resource, description, part, origin) as source_id,
     *
 from sources
 where cost <> 0

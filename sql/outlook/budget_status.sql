@@ -94,7 +94,9 @@ to_run as (
     cross join range(31) as days
     where
         days.range < run_month.days_expected
-        and run_month.first_day + cast(days.range as integer) > (select max(ledger.day) from ledger)
+        and run_month.status = 'open'
+        and run_month.first_day + cast(days.range as integer)
+        > coalesce((select max(day_policy.day) from day_policy), run_month.first_day - 1)
 ),
 
 forecasts as (

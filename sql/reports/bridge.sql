@@ -1,4 +1,4 @@
--- From the price book and the vendors to who bears the cost. One row; its first five amounts equal its last four.
+-- Where the report's total comes from. One row.
 with book as (
     select
         coalesce(sum(depreciation_cost), 0) as depreciation,
@@ -13,10 +13,8 @@ with book as (
 borne as (
     select
         coalesce(sum(external_token_cost), 0) as external,
-        coalesce(sum(total_cost) filter (where team = '__idle__'), 0) as idle,
-        coalesce(sum(total_cost) filter (where team = '__unobserved__'), 0) as unobserved,
-        coalesce(sum(total_cost) filter (where team = '__unowned__'), 0) as unowned,
-        coalesce(sum(total_cost), 0) - idle - unobserved - unowned as teams
+        coalesce(sum(adjustment_cost), 0) as adjustments,
+        coalesce(sum(correction_cost), 0) as corrections
     from team_summary
 )
 

@@ -7,11 +7,11 @@ select
     case
         when kind = 'Allocated' then namespace || '/' || workload
         when section = 'pods' then node_class
-        else coalesce(model, pool, '')
+        else coalesce(booking, model, pool, '')
     end as item,
     if(unit is null, null, subject_entry.resource) as resource,
     unit,
-    array_to_string(list_sort(list(distinct rule)), ', ') as rules,
+    array_to_string(list_sort(list(distinct if(kind = 'Correction', description, rule))), ', ') as rules,
     sum(subject_entry.quantity) as quantity,
     as_price(sum(subject_entry.cost) / nullif(sum(subject_entry.quantity), 0)) as rate,
     sum(subject_entry.cost) as cost,

@@ -1,6 +1,6 @@
 -- Why a subject's cost changed, item by item. The three parts add up to the change exactly.
 -- volume = the change in quantity × the earlier rate; price = the rest. Something new or gone is all volume.
--- Credits, spreads and workloads that changed hands are rules.
+-- Credits, spreads, adjustments, corrections and workloads that changed hands are rules.
 with owners as (
     select
         scope,
@@ -21,7 +21,7 @@ items as (
         subject_entry.kind,
         case
             when subject_entry.kind = 'Allocated' then subject_entry.namespace || '/' || subject_entry.workload
-            else coalesce(subject_entry.model, subject_entry.pool, subject_entry.node_class, '')
+            else coalesce(subject_entry.booking, subject_entry.model, subject_entry.pool, subject_entry.node_class, '')
         end as item,
         subject_entry.node_class,
         subject_entry.resource,

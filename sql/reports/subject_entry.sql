@@ -8,8 +8,10 @@ with entries as (
             when ledger.node is not null then 'pods'
             when ledger.kind in ('SelfHostedTokens', 'ExternalTokens') then 'tokens'
             when ledger.kind in ('ServingOffset', 'SharedCredit', 'IdleCredit') then 'credits'
+            when ledger.kind in ('Manual', 'Correction') then 'adjustments'
             else 'spread'
-        end as section
+        end as section,
+        coalesce(strftime(ledger.original_day, '%B %Y'), ledger.description) as booking
     from ledger
     cross join report_period
     left join node_price using (day, cluster, node, resource)

@@ -7,6 +7,13 @@ with found as (
         run_month.currency
     from month_finding
     cross join run_month
+    union all by name
+    select
+        correction_finding.*,
+        run_month.month as day,
+        run_month.currency
+    from correction_finding
+    cross join run_month
 )
 
 select

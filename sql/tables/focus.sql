@@ -10,6 +10,8 @@ with charges as (
         resource,
         if(node is null, ledger.model, null) as model,
         if(node is null, ledger.pool, null) as pool,
+        description,
+        original_day,
         unit,
         unit_price,
         sum(quantity) as quantity,
@@ -31,6 +33,8 @@ described as (
         token_price.is_set_price,
         charges.node is not null as is_node,
         charges.unit_price is not null as is_priced,
+        charges.kind in ('Manual', 'Correction') as is_one_time,
+        is_one_time and charges.pool is null as lacks_resource,
         charges.unit = '1000000 Tokens' as is_tokens,
         nullif(charges.cluster, '__none__') as real_cluster,
         if(charges.kind = 'ExternalTokens', coalesce(model_term.vendor, charges.model), run_month.organisation)
@@ -75,6 +79,7 @@ select
     month + interval 1 month as "BillingPeriodEnd",
     month as "BillingPeriodStart",
     if(is_priced, 'Usage', 'Adjustment') as "ChargeCategory",
+    if(kind = 'Correction', 'Correction', null) as "ChargeClass",
     case
         when is_node then meter || ' capacity of owned hardware'
         when is_priced then meter || ' of ' || model
@@ -83,10 +88,12 @@ select
         when kind = 'SharedCredit' then 'Cost passed to the pool ' || pool
         when kind = 'IdleCharge' then 'Share of idle ' || concat_ws(' ', meter, 'capacity')
         when kind = 'IdleCredit' then 'Idle ' || concat_ws(' ', meter, 'capacity passed to teams')
+        when kind = 'Manual' then description
+        when kind = 'Correction' then 'Correction of ' || strftime(original_day, '%Y-%m') || ': ' || description
     end as "ChargeDescription",
-    'Usage-Based' as "ChargeFrequency",
-    day + 1 as "ChargePeriodEnd",
-    day as "ChargePeriodStart",
+    if(is_one_time, 'One-Time', 'Usage-Based') as "ChargeFrequency",
+    coalesce(original_day, day) + 1 as "ChargePeriodEnd",
+    coalesce(original_day, day) as "ChargePeriodStart",
     if(is_tokens, quantity * 1000000, quantity) as "ConsumedQuantity",
     if(is_tokens, 'Tokens', unit) as "ConsumedUnit",
     cost as "ContractedCost",
@@ -108,12 +115,12 @@ select
     vendor as "PublisherName",
     site as "RegionId",
     site as "RegionName",
-    coalesce(
+    if(lacks_resource, null, coalesce(
         'cluster/' || cluster || '/node/' || node, 'model/' || model, 'pool/' || pool, 'cluster/' || cluster || '/idle'
-    )
-        as "ResourceId",
-    coalesce(node, model, pool, 'idle') as "ResourceName",
+    )) as "ResourceId",
+    if(lacks_resource, null, coalesce(node, model, pool, 'idle')) as "ResourceName",
     case
+        when lacks_resource then null
         when category = 'Storage' then 'Storage Pool'
         when is_node then 'Kubernetes Node'
         when model is not null then 'Model Endpoint'

@@ -1,7 +1,7 @@
 -- How complete the month is. One row.
 select
     month,
-    'open' as status,
+    status,
     (select count(*) from day_policy) as days_run,
     days_expected
 from run_month

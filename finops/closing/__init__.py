@@ -1,0 +1,1 @@
+"""Month end: closing, restating, verifying and tying out."""

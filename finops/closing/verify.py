@@ -1,0 +1,77 @@
+"""Proves that closed months are as they were frozen."""
+
+from pathlib import Path
+
+import duckdb
+
+from finops import schema
+from finops.days import month_span, now
+from finops.engine import Engine, quote_name, quote_text, scan
+from finops.model.books import Books
+from finops.model.integrity import file_changes, missing_records
+from finops.store.atomic import drafting
+from finops.store.closed import ClosedMonth
+
+_REBUILD = "`finops run` writes the warehouse again from the closed months."
+
+
+def changes(books: Books) -> list[str]:
+    """Reads every file of every closed month, and its rows in the warehouse."""
+    found = missing_records(books)
+    for closed in books.closed.values():
+        if closed.pending.exists():
+            found.append(
+                f"{closed.month} is closed, and not yet published as such. `finops close {closed.month}` finishes that."
+            )
+        found += file_changes(books, closed)
+    return list(dict.fromkeys(found)) or _warehouse_changes(books)
+
+
+def _warehouse_changes(books: Books) -> list[str]:
+    path = books.workspace.warehouse_path
+    if not (books.closed or path.exists()):
+        return []
+    with books.data.engine() as engine:
+        try:
+            engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
+            marked = engine.rows(
+                "select strftime(month, '%Y-%m') as month from warehouse.periods where status = 'closed'"
+            )
+            found = [
+                f"{path} has {row['month']} as closed, and {books.data.closed_dir} has no record of it. "
+                "Restore it from a backup."
+                for row in marked
+                if row["month"] not in books.closed
+            ]
+            return found + [
+                f"{path}: the rows of {closed.month} in {name} differ from those of the close. {_REBUILD}"
+                for closed in books.closed.values()
+                for name in closed.close.rows
+                if _differs(engine, closed, name)
+            ]
+        except (duckdb.IOException, duckdb.CatalogException, duckdb.BinderException):
+            return [f"{path} is missing, damaged or held open for writing. {_REBUILD}"]
+
+
+def _differs(engine: Engine, closed: ClosedMonth, name: str) -> bool:
+    frozen = scan([closed.tables.path(name)])
+    columns = ", ".join(quote_name(row["column_name"]) for row in engine.rows(f"describe from {frozen}"))
+    published = f"warehouse.{name} where month_of({quote_name(schema.tables()[name].dated_by)}) = $1"
+    query = f"""
+        select (select count(*) from {published}) <> {closed.close.rows[name]}
+            or exists (select {columns} from {frozen} except all select {columns} from {published})
+    """
+    return bool(engine.value(query, month_span(closed.month)[0]))
+
+
+def restore_exports(books: Books) -> list[Path]:
+    """Returns where the changed folders were put."""
+    kept = []
+    for closed in books.closed.values():
+        folder = books.workspace.exports_dir / closed.month
+        if closed.export_changes(folder):
+            with drafting([folder]) as [draft]:
+                closed.unpack_exports(draft)
+                if folder.exists():
+                    kept.append(folder.rename(folder.with_name(f"{closed.month}.changed-{now():%Y%m%dT%H%M%S%f}")))
+    return kept

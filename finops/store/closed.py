@@ -1,0 +1,118 @@
+"""The record of a closed month. Its folder appears in one rename, and nothing in it changes afterwards."""
+
+import hashlib
+import zipfile
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from pathlib import Path
+
+import msgspec
+
+from finops.errors import FinopsError
+from finops.store.snapshots import Manifest, StoredTable, Tables, checksum, files_below
+
+MANIFEST = "manifest.json"
+SETTINGS = "finops.yaml"
+EXPORTS = "exports.zip"
+BASES = "bases.json"
+TABLES = "tables"
+PRICING = "pricing"
+_FROM_BACKUP = "Restore it from a backup."
+
+
+class Close(msgspec.Struct):
+    month: str
+    closed_at: str
+    finops_version: str
+    currency: str
+    total_cost: Decimal
+    days: list[date]
+    days_booked_as_gaps: list[date]
+    findings_accepted: list[str]
+    previous_manifest: str | None
+    """Each close vouches for the one before it."""
+    rows: dict[str, int]
+    record_sha256: dict[str, str]
+    exports_sha256: dict[str, str]
+
+
+@dataclass(frozen=True)
+class ClosedMonth:
+    folder: Path
+    close: Close
+    seal: str
+    """The SHA-256 of the manifest."""
+
+    @classmethod
+    def read(cls, folder: Path) -> "ClosedMonth":
+        try:
+            content = (folder / MANIFEST).read_bytes()
+            close = msgspec.json.decode(content, type=Close)
+        except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            raise FinopsError(f"{folder / MANIFEST} is missing or damaged. {_FROM_BACKUP}") from None
+        return cls(folder, close, hashlib.sha256(content).hexdigest())
+
+    @property
+    def month(self) -> str:
+        return self.folder.name
+
+    @property
+    def restatement(self) -> Path:
+        """The settings whose rules replace those of the close."""
+        return self.folder.with_name(f"{self.month}.restated.yaml")
+
+    @property
+    def pending(self) -> Path:
+        """Exists from just before the close until its exports are in place."""
+        return pending_mark(self.folder)
+
+    @property
+    def expired(self) -> Path:
+        """Exists once retention has begun to remove the month's inputs."""
+        return self.folder.with_name(f"{self.month}.expired")
+
+    @property
+    def tables(self) -> Tables:
+        sums = self.close.record_sha256
+        stored = {
+            name: StoredTable(rows, 0, sums[f"{TABLES}/{name}.parquet"]) for name, rows in self.close.rows.items()
+        }
+        return Tables(self.folder / TABLES, Manifest(self.seal, TABLES, stored, {"cost": float(self.close.total_cost)}))
+
+    def file(self, name: str) -> Path:
+        """One file of the record, checked."""
+        for change in _changes(self.folder, {name: self.close.record_sha256.get(name, "")}):
+            raise FinopsError(f"{change} {_FROM_BACKUP}")
+        return self.folder / name
+
+    def record_changes(self) -> list[str]:
+        return [f"{change} {_FROM_BACKUP}" for change in _changes(self.folder, self.close.record_sha256)]
+
+    def export_changes(self, folder: Path) -> list[str]:
+        if self.pending.exists():
+            return []
+        if not folder.is_dir():
+            return [f"{folder} of the closed month is missing."]
+        sums = self.close.exports_sha256 | {MANIFEST: self.seal}
+        # File managers and spreadsheets leave files of their own where people look.
+        added = [path for name, path in files_below(folder).items() if name not in sums and path.name[0] not in ".~"]
+        added = [path for path in added if path.name.lower() not in ("thumbs.db", "desktop.ini")]
+        return _changes(folder, sums) + [f"{path} was added after the close." for path in added]
+
+    def unpack_exports(self, folder: Path) -> None:
+        with zipfile.ZipFile(self.file(EXPORTS)) as archive:
+            archive.extractall(folder)
+        (folder / MANIFEST).write_bytes((self.folder / MANIFEST).read_bytes())
+
+
+def pending_mark(folder: Path) -> Path:
+    return folder.with_name(f"{folder.name}.pending")
+
+
+def _changes(folder: Path, sums: dict[str, str]) -> list[str]:
+    return [
+        f"{path} has changed since the close." if path.is_file() else f"{path} of the closed month is missing."
+        for name, expected in sums.items()
+        if not (path := folder / name).is_file() or checksum(path) != expected
+    ]

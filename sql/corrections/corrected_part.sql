@@ -1,0 +1,26 @@
+-- The same differences as in corrections, by where the cost comes from. One row per closed month, part and origin.
+with amounts as (
+    select
+        cost_month,
+        part,
+        origin,
+        cost
+    from revised_recovered_cost
+    union all
+    select
+        cost_month,
+        part,
+        origin,
+        -cost as cost
+    from closed_recovered_cost
+)
+
+select
+    amounts.cost_month,
+    amounts.part,
+    amounts.origin,
+    sum(amounts.cost) as cost
+from amounts
+semi join revised_month on amounts.cost_month = revised_month.month
+group by all
+having not is_dust(sum(amounts.cost))

@@ -1,0 +1,21 @@
+-- Who bears each adjustment. One row per adjustment and team. What nobody can take is __unowned__'s.
+select
+    day,
+    description,
+    team,
+    cluster,
+    namespace,
+    cost
+from adjustment
+where team is not null
+union all by name
+select
+    spread_source.day,
+    spread_source.description,
+    spread_source.pool,
+    spread_charge.rule,
+    coalesce(spread_charge.team, '__unowned__') as team,
+    coalesce(spread_charge.cost, spread_source.cost) as cost
+from spread_source
+left join spread_charge on spread_source.source_id = spread_charge.source_id
+where spread_source.kind = 'Manual'
