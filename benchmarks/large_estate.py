@@ -169,7 +169,8 @@ def _write_log(path: Path, start: int, requests: int) -> None:
     query = f"""
         with drawn as (
             select range as number, hash(range, {start}) as luck, luck % {TEAMS} as team,
-                luck // 1000 % {MODELS + 1} as model, 200 + luck // 10000 % 4000 as sent, 20 + luck // 7 % 700 as received,
+                luck // 1000 % {MODELS + 1} as model, 200 + luck // 10000 % 4000 as sent,
+                20 + luck // 7 % 700 as received,
                 make_timestamp(({start} * 1000::bigint + range * 3600000 // {requests}) * 1000) as started
             from range({requests})
         )

@@ -23,7 +23,12 @@ from finops.bundled import SQL_DIR
 Rows = list[dict[str, Any]]
 
 _STREAMED = "-- Streamed:"
-_OFFLINE = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
+_CONFIG = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    # The system caches local files already.
+    "enable_external_file_cache": False,
+}
 
 
 @dataclass(frozen=True)
@@ -66,10 +71,14 @@ def quote_name(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
 
-def scan(paths: Sequence[Path]) -> str:
-    """A table expression over Parquet files, whatever characters their paths hold."""
+def quote_paths(paths: Sequence[Path]) -> str:
+    """A list of files for DuckDB, whatever characters their paths hold."""
     literal = [re.sub(r"([*?\[])", r"[\1]", str(path)) for path in paths]
-    return f"read_parquet([{', '.join(map(quote_text, literal))}], hive_partitioning = false)"
+    return f"[{', '.join(map(quote_text, literal))}]"
+
+
+def scan(paths: Sequence[Path]) -> str:
+    return f"read_parquet({quote_paths(paths)}, hive_partitioning = false)"
 
 
 class Engine:
@@ -126,13 +135,15 @@ class Engine:
     def value(self, query: str, *parameters: object) -> Any:
         return self.connection.execute(query, parameters).fetchall()[0][0]
 
-    def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None) -> int:
-        """Writes Parquet and returns the number of rows."""
-        pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in (metadata or {}).items())
-        options = "format parquet, compression zstd, compression_level 1" + (
-            f", kv_metadata {{{pairs}}}" if pairs else ""
-        )
-        return int(self.value(f"copy ({query}) to {quote_text(path)} ({options})"))
+    def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None, *, bulk: bool = False) -> int:
+        """Writes Parquet and returns the number of rows. `bulk` gives up their order for speed and memory."""
+        options = ["format parquet", "compression zstd", "compression_level 1"]
+        if bulk:
+            options += ["preserve_order false", "dictionary_size_limit 4096", "write_bloom_filter false"]
+        if metadata:
+            pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in metadata.items())
+            options.append(f"kv_metadata {{{pairs}}}")
+        return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
 
 
 @contextmanager
@@ -142,7 +153,7 @@ def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") 
         scratch_parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
     try:
-        config: dict[str, Any] = {**_OFFLINE, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
+        config: dict[str, Any] = {**_CONFIG, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
         with duckdb.connect(config=config) as connection:
             connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
             connection.execute((SQL_DIR / "macros.sql").read_text("utf-8"))

@@ -82,7 +82,8 @@ def _index(data: DataFolder, workspace: Workspace, name: str, source: Source) ->
 def _stage(engine: Engine, dataset: str, tables: Iterable[pa.Table]) -> int:
     """Defines `fetched_<dataset>` without holding a whole day in memory."""
     path, rows = engine.scratch / f"{dataset}.parquet", 0
-    with path.open("wb") as file, pq.ParquetWriter(file, SCHEMAS[dataset], compression="lz4") as writer:
+    plain = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
+    with path.open("wb") as file, pq.ParquetWriter(file, SCHEMAS[dataset], **plain) as writer:
         for table in tables:
             if table.num_rows:
                 writer.write_table(table)

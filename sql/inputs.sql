@@ -19,6 +19,7 @@ create table run_day (
     dimension_labels varchar[] not null,
     currency varchar not null,
     usd_rate double,
+    has_tag_rules boolean not null,
     idle_below double not null,
     idle_minutes double not null
 );

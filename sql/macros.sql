@@ -63,6 +63,22 @@ coalesce(
 );
 
 -- Gateway logs
+create macro litellm_columns(metadata_type) as {
+    'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
+    'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
+    'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
+    'metadata': metadata_type
+};
+create macro litellm_metadata() as 'STRUCT(
+    user_api_key_team_id VARCHAR,
+    user_api_key_team_alias VARCHAR,
+    usage_object STRUCT(
+        prompt_tokens_details STRUCT(cached_tokens VARCHAR), completion_tokens_details STRUCT(reasoning_tokens VARCHAR)
+    ),
+    additional_usage_values STRUCT(cache_read_input_tokens VARCHAR)
+)';
+-- The same value as md5_number_lower, in a fifth of the time.
+create macro text_key(text) as cast(md5_number(text) >> 64 as ubigint);
 create macro is_private(text) as
 case
     when contains(text, '@') or contains(text, '%40') then regexp_matches(text, '[^\s@](@|%40)[^\s@]+\.[A-Za-z]{2,}')

@@ -112,7 +112,10 @@ class Audit:
             if "change_share" in shown:
                 assert abs(float(shown.pop("change_share")) - 100 * (total - earlier) / earlier) < 1
         self.same(shown["total"], total)
-        assert shown.pop("controlled") + shown["spread"] == shown["total"]
+        adjusted = shown.pop("adjusted", 0)
+        booked = f"select sum(adjustment_cost + correction_cost) from namespace_cost where {here}"
+        assert abs(adjusted - self.value(booked)) < 0.03
+        assert shown.pop("controlled") + shown["spread"] + adjusted == shown["total"]
         assert abs(float(shown.pop("spread")) - spread) < 0.03
         self.bill(page, here, shown.pop("total"))
         for name, value in shown.items():

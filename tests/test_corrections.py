@@ -192,8 +192,10 @@ def test_any_sequence_ends_where_a_fresh_run_does(tmp_path, seed):
     fresh = Estate.existing(
         shutil.copytree(estate.root, tmp_path / "fresh", ignore=shutil.ignore_patterns("data", "focus_exports"))
     )
-    totals = "select concat_ws('/', team, namespace), sum(total_cost) as cost from namespace_cost "
-"group by 1 having abs(cost) > 1e-6"
+    totals = (
+        "select concat_ws('/', team, namespace), sum(total_cost) as cost from namespace_cost "
+        "group by 1 having abs(cost) > 1e-6"
+    )
     assert dict(estate.sql(totals)) == near(dict(fresh.run(*DAYS).sql(totals)))
     parts = (
         "select concat(cost_month, part), sum(cost) as total from recovered_cost group by 1 having abs(total) > 1e-6"

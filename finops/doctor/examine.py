@@ -13,7 +13,8 @@ from finops.doctor.nodes import compare_nodes, draft_rows
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
 from finops.doctor.sources import quirks, try_sources
 from finops.engine import Engine
-from finops.model.allocate import DayInputs, check_prices
+from finops.model.allocate import check_prices
+from finops.model.day_inputs import DayInputs
 from finops.run_days import last_finished_day, nightly_days
 from finops.sources.files import find_files, is_dated
 from finops.store.data_folder import DataFolder
@@ -48,7 +49,9 @@ def examine(workspace: Workspace, day: date) -> Examination:
         trial = Workspace(workspace.root, settings.model_copy(update={"data_dir": folder}))
         examination.sections["Sources"] = list(try_sources(trial, day, oldest_needed))
         data = DataFolder(trial)
-        with DayInputs.gather(trial, data, day).loaded(data) as engine:
+        inputs = DayInputs.gather(trial, data, day)
+        with inputs.loaded(data) as engine:
+            inputs.provide_stored(engine)
             check_prices(engine, book, day)
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)

@@ -5,8 +5,8 @@ import msgspec
 from finops import __version__
 from finops.engine import Engine, scan
 from finops.model.adjustment_inputs import adjustment_inputs
-from finops.model.allocate import partitions_of
 from finops.model.books import RULES, Books
+from finops.model.day_inputs import partitions_of
 from finops.model.price_inputs import price_inputs
 from finops.store.closed import BASES, ClosedMonth
 from finops.store.inputs import SCHEMAS

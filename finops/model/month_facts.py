@@ -8,8 +8,9 @@ import msgspec
 
 from finops import __version__
 from finops.engine import Engine, model_version, scan
-from finops.model.allocate import FACTS, DayInputs, allocate_day, partitions_of
+from finops.model.allocate import FACTS, allocate_day
 from finops.model.books import Books
+from finops.model.day_inputs import DayInputs, partitions_of
 from finops.store.atomic import write_atomically
 from finops.store.snapshots import Tables, fingerprint, stamp
 
@@ -54,6 +55,6 @@ class MonthFacts:
             else:
                 # A month that has only corrections so far.
                 engine.provide_empty_inputs()
-                DayInputs({}, {}).provide(engine)
+                DayInputs({}, {}).provide_stored(engine)
                 engine.build(*FACTS)
             yield engine

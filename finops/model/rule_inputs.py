@@ -62,6 +62,7 @@ def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
         "currency": settings.currency,
         "idle_below": settings.waste.idle_below,
         "idle_minutes": settings.waste.idle_minutes,
+        "has_tag_rules": any(rule.gateway_tag for rule in settings.teams.rules),
         "usd_rate": workspace.price_book.known_rate("USD", day),
     }
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import polars as pl
+import pyarrow.parquet as pq
 
 from finops import __version__, schema
 from finops.config.settings import Settings
@@ -16,6 +17,7 @@ from finops.model.ledgers import Ledger
 from finops.safe_text import FORMULA_START, namespace_folder, team_folder
 
 _SCHEMA_CREATED = "2026-12-25T00:00:00Z"
+_BATCH_ROWS = 40_000
 _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 
@@ -26,18 +28,10 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
         "Tags" if settings.focus_version == "1.3" else "json_object('team', x_Team, 'namespace', x_Namespace)::varchar"
     )
     selected = ", ".join(f"{tags} as Tags" if one.name == "Tags" else quote_name(one.name) for one in columns)
-    folder.mkdir(parents=True)
+    folder.mkdir(parents=True, exist_ok=True)
     engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
 
-    rows = pl.read_parquet(folder / "focus.parquet", glob=False, hive_partitioning=False)
-    _write_csv(rows, folder)
-    for (team,), extract in rows.partition_by("x_Team", as_dict=True).items():
-        _write_csv(extract, folder / team_folder(team))
-    in_namespaces = rows.filter(pl.col("x_Namespace") != "__none__")
-    for (cluster, namespace), extract in in_namespaces.partition_by(
-        "SubAccountName", "x_Namespace", as_dict=True
-    ).items():
-        _write_csv(extract, folder / namespace_folder(cluster, namespace))
+    _write_csv_files(folder)
 
     days = engine.rows(
         f"select day, bool_and(status = 'complete') as is_complete from {scan([ledger.path('coverage')])} "
@@ -47,10 +41,39 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
     (folder / "metadata.json").write_text(json.dumps(metadata, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
-def _write_csv(rows: pl.DataFrame, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    as_text = rows.with_columns(pl.col(pl.String).str.replace(FORMULA_START, "'$0"))
-    as_text.write_csv(folder / "focus.csv", datetime_format="%Y-%m-%dT%H:%M:%SZ")
+def _write_csv_files(folder: Path) -> None:
+    """Each row is formatted once and copied to up to three files, a batch at a time."""
+    with (folder / "focus.parquet").open("rb") as file:
+        source = pq.ParquetFile(file)
+        header = ",".join(source.schema_arrow.names).encode() + b"\n"
+
+        def append(place: Path, lines: pl.Series) -> None:
+            (folder / place).mkdir(parents=True, exist_ok=True)
+            with (folder / place / "focus.csv").open("ab") as csv:
+                csv.write(b"" if csv.tell() else header)
+                csv.flush()
+                lines.to_frame().write_csv(csv, include_header=False, quote_style="never")
+
+        append(Path(), pl.Series(dtype=pl.String))
+        for batch in source.iter_batches(_BATCH_ROWS):
+            rows = pl.DataFrame(batch)
+            rows = rows.select("x_Team", "SubAccountName", "x_Namespace", line=_csv_lines(rows))
+            append(Path(), rows["line"])
+            for (team,), extract in rows.partition_by("x_Team", as_dict=True).items():
+                append(team_folder(team), extract["line"])
+            in_namespaces = rows.filter(pl.col("x_Namespace") != "__none__")
+            for place, extract in in_namespaces.partition_by("SubAccountName", "x_Namespace", as_dict=True).items():
+                append(namespace_folder(*place), extract["line"])
+
+
+def _csv_lines(rows: pl.DataFrame) -> pl.Series:
+    texts = [name for name, kind in rows.schema.items() if kind == pl.String]
+    risky = [name for name in texts if rows[name].str.contains(FORMULA_START).any()]
+    as_text = rows.with_columns(pl.col(risky).str.replace(FORMULA_START, "'$0"))
+    # A name may hold a line break, but hardly this.
+    end = uuid.uuid4().hex
+    csv = as_text.write_csv(include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ", line_terminator=end)
+    return pl.Series([csv]).str.split(end).explode()[:-1]
 
 
 def _metadata(settings: Settings, columns: list[schema.Column], days: dict[date, bool]) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import msgspec
 
+from finops import __version__
 from finops.config.workspace import Workspace
 from finops.engine import Engine
 from finops.errors import ConfigError, FinopsError
@@ -16,8 +17,9 @@ from finops.model.ledgers import Ledger, all_months, require_checks
 from finops.model.settle import settle
 from finops.publish.exports import reporting, write_exports
 from finops.publish.metrics import metrics_text
-from finops.publish.warehouse import write_warehouse
+from finops.publish.warehouse import update_warehouse, write_warehouse
 from finops.schema import tables
+from finops.showback.pages import linked_months
 from finops.store.atomic import drafting, remove, replacing, write_atomically
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import fingerprint, stamp
@@ -38,6 +40,8 @@ class _Record(msgspec.Struct):
 
     made_from: str
     stamp: str
+    months: dict[str, str] = {}
+    """For the warehouse, what each month in it was made from."""
 
 
 def publish(workspace: Workspace) -> Release:
@@ -62,12 +66,14 @@ def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]
     records: dict[str, _Record] = {}
     with suppress(FileNotFoundError, msgspec.DecodeError):
         records = msgspec.json.decode(record_path.read_bytes(), type=dict[str, _Record])
-    # Each overview links to every month, and each statement compares with the month before, which made_from covers.
+    # Each statement compares with the month before, which a ledger's made_from covers.
     months = [ledger.month for ledger in ledgers]
     stale: dict[Path, tuple[str, Callable[[Path], None]]] = {}
     for ledger in ledgers:
         path = workspace.exports_dir / ledger.month
-        made_from = fingerprint(ledger.manifest.made_from, workspace.settings.focus_version, months)
+        made_from = fingerprint(
+            ledger.manifest.made_from, workspace.settings.focus_version, linked_months(months, ledger.month)
+        )
         if ledger.closed:
             if ledger.closed.pending.exists():
                 stale[path] = made_from, ledger.closed.unpack_exports
@@ -76,13 +82,14 @@ def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]
     for path in (path for path in stale if path.name not in records and not (path / "metadata.json").exists()):
         if path.exists() and (path.is_file() or any(path.iterdir())):
             raise ConfigError(f"{path} was not written by finops, and would be replaced. Move it, or set exports_dir.")
-    path, made_from = workspace.warehouse_path, fingerprint([ledger.manifest.made_from for ledger in ledgers])
-    if records.get(path.name) != _Record(made_from, stamp(path)):
-        stale[path] = made_from, partial(write_warehouse, data, ledgers)
+    path, contents = workspace.warehouse_path, {ledger.month: ledger.manifest.made_from for ledger in ledgers}
+    if write := _warehouse_writer(data, path, ledgers, records.get(path.name)):
+        stale[path] = _warehouse_layout(), write
     with drafting(list(stale)) as drafts:
         for (_, write), draft in zip(stale.values(), drafts, strict=True):
             write(draft)
     records |= {path.name: _Record(made_from, stamp(path)) for path, (made_from, _) in stale.items()}
+    records[path.name].months = contents
     for closed in (ledger.closed for ledger in ledgers if ledger.closed):
         closed.pending.unlink(missing_ok=True)
     # A month that held only corrections goes when they are undone.
@@ -90,6 +97,23 @@ def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]
         remove(workspace.exports_dir / booking)
     write_atomically(record_path, msgspec.json.encode(records))
     return [path.name for path in stale if path.name in months]
+
+
+def _warehouse_layout() -> str:
+    return fingerprint(__version__, tables())
+
+
+def _warehouse_writer(
+    data: DataFolder, path: Path, ledgers: list[Ledger], record: _Record | None
+) -> Callable[[Path], None] | None:
+    if record is None or (record.made_from, record.stamp) != (_warehouse_layout(), stamp(path)):
+        return partial(write_warehouse, data, ledgers)
+    changed = {(ledger.month, ledger.manifest.made_from) for ledger in ledgers} ^ set(record.months.items())
+    if not changed:
+        return None
+    if (since := min(changed)[0]) <= ledgers[0].month:
+        return partial(write_warehouse, data, ledgers)
+    return partial(update_warehouse, data, path, since, ledgers)
 
 
 def _describe(engine: Engine, ledgers: list[Ledger], months_written: list[str]) -> Release:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache
 from typing import Any
@@ -12,6 +12,7 @@ from markupsafe import Markup, escape
 
 from finops.engine import Rows
 from finops.figures import figure, printable
+from finops.showback import vega
 
 Spec = dict[str, Any]
 
@@ -43,18 +44,26 @@ def _compiled(spec: str) -> str:
     return json.dumps(vl_convert.vegalite_to_vega(spec, show_warnings=False))
 
 
-def _svg(description: str, spec: Spec, rows: Rows) -> Markup:
+def _vega(spec: Spec, rows: Rows) -> Spec:
     """Compiling takes as long as drawing, and hundreds of statements share one chart."""
     size = {"width": _WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
-    vega = json.loads(_compiled(json.dumps(size | spec | {"data": {"name": "rows"}, "config": _CONFIG})))
-    next(data for data in vega["data"] if data["name"] == "rows")["values"] = rows
-    svg = vl_convert.vega_to_svg(vega, allowed_base_urls=[])
+    compiled: Spec = json.loads(_compiled(json.dumps(size | spec | {"data": {"name": "rows"}, "config": _CONFIG})))
+    next(data for data in compiled["data"] if data["name"] == "rows")["values"] = rows
+    return compiled
+
+
+def _svg(description: str, spec: Spec, rows: Rows) -> Markup:
+    return _inline(description, *vega.draw([_vega(spec, rows)]))
+
+
+def _inline(description: str, svg: str) -> Markup:
     # Inline SVG needs no namespace, and the page then holds no address at all.
     svg = re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
     return Markup(svg.replace("<svg ", f'<svg role="img" aria-label="{escape(description)}" ', 1))
 
 
-def daily_bars(costs: dict[date, float], days_in_month: int) -> Markup:
+def daily_bars(charts: list[dict[date, float]], days_in_month: int) -> Callable[[], list[Markup]]:
+    """Starts on one chart for each statement, and returns what waits for them."""
     days = list(range(1, days_in_month + 1))
     encoding = {
         "x": {
@@ -66,11 +75,15 @@ def daily_bars(costs: dict[date, float], days_in_month: int) -> Markup:
         "y": {"field": "cost", "type": "quantitative", "axis": {"tickCount": 4}},
         "color": {"field": "fill", "type": "nominal", "scale": None},
     }
-    rows = [
-        {"day": day.day, "cost": round(cost, 2), "fill": LIGHT if day.weekday() > 4 else DARK}
-        for day, cost in costs.items()
+    tables = [
+        [
+            {"day": day.day, "cost": round(cost, 2), "fill": LIGHT if day.weekday() > 4 else DARK}
+            for day, cost in costs.items()
+        ]
+        for costs in charts
     ]
-    return _svg("Cost on each day of the month", {"height": 150, "mark": "bar", "encoding": encoding}, rows)
+    drawn = vega.start_drawing([_vega({"height": 150, "mark": "bar", "encoding": encoding}, rows) for rows in tables])
+    return lambda: [_inline("Cost on each day of the month", svg) for svg in drawn()]
 
 
 def bars(

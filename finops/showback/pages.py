@@ -45,6 +45,11 @@ def status_of(report: Report, month: str) -> str:
     return f"provisional{days}" if period["status"] == "open" else "final"
 
 
+def linked_months(months: list[str], month: str) -> list[str]:
+    """Of later months only the next, or each new month would have every earlier folder written again."""
+    return months[: months.index(month) + 2]
+
+
 def cover_with_last_month(report: Report, month: str) -> Statements:
     earlier = month_before(month)
     is_comparable = all(report.periods.get(one, {}).get("days_run") for one in (month, earlier))
@@ -55,13 +60,22 @@ def cover_with_last_month(report: Report, month: str) -> Statements:
 def write_pages(report: Report, settings: Settings, month: str, folder: Path) -> None:
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
-    render("overview.html", folder / "index.html", **shared, **overview(statements))
-    for place, statement in _every_statement(statements):
-        costs = {row["day"]: float(row["cost"]) for row in statement.rows("subject_day")}
-        chart = charts.daily_bars(costs, month_span(month)[1].day)
-        render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
+    places = dict(_every_statement(statements))
+    costs = [{row["day"]: float(row["cost"]) for row in one.rows("subject_day")} for one in places.values()]
+    daily_charts = charts.daily_bars(costs, month_span(month)[1].day)
+    render(
+        "overview.html",
+        folder / "index.html",
+        **shared,
+        **overview(statements),
+        linked=linked_months(list(report.periods), month),
+    )
+    for place, statement in places.items():
         if statement.team:
+            (folder / place).mkdir(parents=True, exist_ok=True)
             write_workbook(statement, settings, status, folder / place / "showback.xlsx")
+    for (place, statement), chart in zip(places.items(), daily_charts(), strict=True):
+        render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
 
 
 def _every_statement(statements: Statements) -> Iterator[tuple[Path, Statement]]:

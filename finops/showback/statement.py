@@ -63,6 +63,7 @@ class Statements:
 
     def __init__(self, report: Report) -> None:
         self.report = report
+        self._made: dict[Subject, Statement] = {}
         self.budgets = {row["team"]: row for row in report.monthly("budget_status")}
         self.unit_costs = {row["team"]: row for row in report.monthly("team_unit_cost")}
         self.cost_centres = {row["team"]: row["cost_centre"] for row in report.read("team_summary")}
@@ -77,7 +78,7 @@ class Statements:
             self.advice_for["namespace", f"{row['cluster']}/{row['namespace']}"].append(row)
 
     def of(self, scope: str, name: str) -> "Statement":
-        return Statement(self, scope, name)
+        return self._made.setdefault((scope, name), Statement(self, scope, name))
 
 
 @dataclass(frozen=True)

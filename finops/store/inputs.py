@@ -136,7 +136,7 @@ class Partition:
             try:
                 engine.build(f"merged_{self.dataset}")
                 with replacing(self.path) as draft:
-                    return engine.write(f"select {columns} from merged_{self.dataset}", draft, notes)
+                    return engine.write(f"select {columns} from merged_{self.dataset}", draft, notes, bulk=True)
             except duckdb.Error:
                 if held:
                     self.check()

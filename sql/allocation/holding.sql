@@ -1,25 +1,9 @@
 -- What each workload held and used. One row per day, node, resource, workload, team, model, pool and dimension values.
-with by_pod as (
+with by_workload as (
     select
-        claim.cluster,
-        claim.node,
-        claim.resource,
-        claim.pod_key,
-        sum(exact(claim.hours * resource_hour.scale)) as held,
-        sum(exact(claim.measured_hours * resource_hour.scale)) as measured,
-        sum(exact(claim.used_hours * resource_hour.scale)) as used,
-        sum(exact(claim.energy_kwh)) as energy_kwh,
-        bool_or(claim.is_estimated) as is_estimated
-    from claim
-    inner join resource_hour using (cluster, node, resource, hour_ms)
-    group by all
-),
-
-by_workload as (
-    select
-        by_pod.cluster,
-        by_pod.node,
-        by_pod.resource,
+        pod_holding.cluster,
+        pod_holding.node,
+        pod_holding.resource,
         pod_owner.namespace,
         pod_owner.workload,
         pod_owner.team,
@@ -28,13 +12,13 @@ by_workload as (
         pod_owner.pool,
         pod_owner.dimension_values,
         min(pod_owner.rule) as rule,
-        sum(by_pod.held) as held,
-        sum(by_pod.measured) as measured,
-        sum(by_pod.used) as used,
-        sum(by_pod.energy_kwh) as energy_kwh,
-        coalesce(bool_or(by_pod.is_estimated), false) as is_estimated
-    from by_pod
-    inner join pod_owner on by_pod.pod_key = pod_owner.pod_key
+        sum(pod_holding.held) as held,
+        sum(pod_holding.measured) as measured,
+        sum(pod_holding.used) as used,
+        sum(pod_holding.energy_kwh) as energy_kwh,
+        coalesce(bool_or(pod_holding.is_estimated), false) as is_estimated
+    from pod_holding
+    inner join pod_owner on pod_holding.pod_key = pod_owner.pod_key
     group by all
 ),
 

@@ -11,18 +11,18 @@ with claimed as (
 )
 
 select
-    node_resource.cluster,
-    node_resource.node,
-    node_resource.resource,
+    node_capacity.cluster,
+    node_capacity.node,
+    node_capacity.resource,
     node_hour.hour_ms,
-    node_resource.capacity,
+    node_capacity.capacity,
     coalesce(claimed.hours, 0) as claimed_hours,
-    least(claimed_hours, node_resource.capacity) as held_hours,
+    least(claimed_hours, node_capacity.capacity) as held_hours,
     -- Containers that claim more than the node has are all scaled down to fit.
-    if(claimed_hours > node_resource.capacity, node_resource.capacity / claimed_hours, 1) as scale,
+    if(claimed_hours > node_capacity.capacity, node_capacity.capacity / claimed_hours, 1) as scale,
     coalesce(
-        node_hour.gap, if(node_hour.lacks_requests and node_resource.resource = 'gpu', 'shared_gpu_unobserved', null)
+        node_hour.gap, if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
     ) as gap
-from node_resource
+from node_capacity
 inner join node_hour using (cluster, node)
 left join claimed using (cluster, node, resource, hour_ms)

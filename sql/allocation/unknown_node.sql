@@ -12,5 +12,5 @@ select
     busy.node
 from busy
 inner join cluster_source on busy.cluster = cluster_source.cluster
-anti join node_resource on busy.cluster = node_resource.cluster and busy.node = node_resource.node
+anti join node_capacity on busy.cluster = node_capacity.cluster and busy.node = node_capacity.node
 where not matches(busy.node, cluster_source.ignore_nodes)

@@ -23,30 +23,6 @@ excess as (
     from resource_hour
     where claimed_hours > capacity * 1.0001
     group by all
-),
-
-unpriced as (
-    select
-        claim.cluster,
-        claim.node,
-        claim.resource,
-        exact_sum(claim.hours) as hours
-    from claim
-    semi join node_resource using (cluster, node)
-    anti join node_price using (cluster, node, resource)
-    group by all
-),
-
--- Builds before April 2025 lose five minutes of every hour on Prometheus 3.
-short_hours as (
-    select
-        cluster,
-        hour_ms,
-        max(running_hours) as longest
-    from container
-    where is_pod
-    group by all
-    having longest between 0.9 and 0.93 and count(*) filter (where running_hours >= 0.9) >= count(*) / 2
 )
 
 select
@@ -75,34 +51,14 @@ from excess
 inner join node_price using (cluster, node, resource)
 union all
 select
-    'resource_not_priced' as code,
-    concat_ws('/', cluster, node, resource) as subject,
-    printf('Containers held %.2f hours of %s, which the class of this node lacks.', hours, resource) as message,
-    null as amount
-from unpriced
-union all
-select
-    'container_without_node' as code,
-    cluster || '/' || namespace as subject,
-    format('{} container-hours name no node, so they have no price.', count(*)) as message,
-    null as amount
-from container
-where is_pod and node is null and cpu_hours + ram_hours + gpu_hours > 0
-group by cluster, namespace
-union all
-select
-    'short_hours' as code,
-    short_hours.cluster as subject,
-    format('No container ran longer than 55 minutes in {} of 24 hours. The rest is counted as idle.', count(*))
-        as message,
-    (
+    code,
+    subject,
+    message,
+    lost_share * (
         select exact_sum(holding.cost) from holding
-        where holding.cluster = short_hours.cluster
-    )
-    * exact_sum(1 / short_hours.longest - 1) / 24 as amount
-from short_hours
-group by short_hours.cluster
-having count(*) >= 3
+        where holding.cluster = allocation_doubt.subject
+    ) as amount
+from allocation_doubt
 union all
 select
     'unowned_pods' as code,

@@ -15,7 +15,7 @@ union all by name
 -- Without ids, equal lines in one file are separate requests, and equal lines in two files are copies.
 select
     * replace (
-        md5_number_lower(concat(request_key, '/', row_number() over (partition by file, request_key order by line)))
+        text_key(concat(request_key, '/', row_number() over (partition by file, request_key order by line)))
             as request_key
     )
 from on_day

@@ -33,9 +33,9 @@ select
     ) as is_malformed,
     request_id is not null as has_id,
     -- A caller can choose the id, so only its hash is kept.
-    md5_number_lower(coalesce(request_id, concat_ws('/', start_time, input_count, output_count))) as request_key,
-    md5_number_lower(traced_call) as traced_call,
-    md5_number_lower(reporter) as reporter,
+    text_key(coalesce(request_id, concat_ws('/', start_time, input_count, output_count))) as request_key,
+    text_key(traced_call) as traced_call,
+    text_key(reporter) as reporter,
     start_time as started_at,
     outcome,
     masked(team_id) as team_id,

@@ -1,4 +1,4 @@
--- What a node has, and the share of its cost that each resource bears. One row per node in service and resource.
+-- The share of a node's cost that each resource bears. One row per node in service and resource.
 -- Without a split, GPUs take their share of capex, and the rest goes by 0.030 a core to 0.004 a GiB.
 with weighed as (
     select
@@ -11,27 +11,15 @@ with weighed as (
     from book_node
     inner join node_capital on book_node.node_id = node_capital.node_id
     where book_node.is_in_service
-),
-
-resources as (
-    select
-        node_id,
-        cluster,
-        node,
-        unnest(['gpu', 'cpu', 'ram', 'storage']) as resource,
-        unnest(['GPU-Hours', 'Core-Hours', 'GiB-Hours', 'GiB-Hours']) as unit,
-        unnest([gpus, cpu_cores, ram_gib, storage_gib]) as capacity,
-        unnest([gpu_weight / all_weights, cpu_weight / all_weights, ram_weight / all_weights, 1]) as share
-    from weighed
 )
 
 select
-    node_id,
-    cluster,
-    node,
-    resource,
-    unit,
-    as_quantity(capacity) as capacity,
-    share
-from resources
-where capacity > 0
+    node_capacity.*,
+    case node_capacity.resource
+        when 'gpu' then weighed.gpu_weight / weighed.all_weights
+        when 'cpu' then weighed.cpu_weight / weighed.all_weights
+        when 'ram' then weighed.ram_weight / weighed.all_weights
+        else 1
+    end as share
+from node_capacity
+inner join weighed on node_capacity.node_id = weighed.node_id

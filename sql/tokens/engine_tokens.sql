@@ -62,8 +62,8 @@ increases as (
 
 select
     model,
-    coalesce(sum(tokens) filter (where kind = 'input_tokens'), 0) as input_tokens,
-    coalesce(sum(tokens) filter (where kind = 'cached_tokens'), 0) as cached_tokens,
-    coalesce(sum(tokens) filter (where kind = 'output_tokens'), 0) as output_tokens
+    cast(coalesce(sum(tokens) filter (where kind = 'input_tokens'), 0) as bigint) as input_tokens,
+    cast(coalesce(sum(tokens) filter (where kind = 'cached_tokens'), 0) as bigint) as cached_tokens,
+    cast(coalesce(sum(tokens) filter (where kind = 'output_tokens'), 0) as bigint) as output_tokens
 from increases
 group by model

@@ -6,7 +6,7 @@ with grouped as (
         hour_of(epoch_ms(started_at)) as hour_ms,
         team_id,
         team_alias,
-        if((select bool_or(selector_term.field = 'gateway_tag') from selector_term), tags, null) as rule_tags,
+        if((select run_day.has_tag_rules from run_day), tags, null) as rule_tags,
         model,
         model_id,
         api_base_host,

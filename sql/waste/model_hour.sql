@@ -2,19 +2,18 @@
 with held as (
     select
         node_price.day,
-        claim.hour_ms,
+        pod_gpu_hour.hour_ms,
         pod_owner.model,
         pod_owner.team,
         pod_owner.cluster,
         pod_owner.namespace,
         pod_owner.workload,
-        as_quantity(exact_sum(claim.hours * resource_hour.scale)) as gpu_hours,
-        sum(as_money(claim.hours * resource_hour.scale * node_price.unit_price)) as cost
-    from claim
-    inner join resource_hour using (cluster, node, resource, hour_ms)
+        as_quantity(sum(pod_gpu_hour.hours)) as gpu_hours,
+        sum(as_money(cast(pod_gpu_hour.hours as double) * node_price.unit_price)) as cost
+    from pod_gpu_hour
     inner join node_price using (cluster, node, resource)
-    inner join pod_owner on claim.pod_key = pod_owner.pod_key
-    where claim.resource = 'gpu' and pod_owner.model is not null
+    inner join pod_owner on pod_gpu_hour.pod_key = pod_owner.pod_key
+    where pod_owner.model is not null
     group by all
 ),
 

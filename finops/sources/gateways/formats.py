@@ -96,6 +96,8 @@ def _pointers(path: str) -> list[str]:
 def prepare_format(engine: Engine, gateway: Gateway) -> None:
     """Defines `log_request` over the relation `log_record`."""
     if gateway.format == "litellm":
+        engine.build("litellm_record")
+        engine.provide_view("litellm_row", "select * from litellm_record")
         fields = "litellm_field"
     else:
         pointers: list[str] = []

@@ -12,17 +12,16 @@ import pyarrow as pa
 from finops.config.sources import Gateway
 from finops.config.workspace import Workspace
 from finops.days import DAY, finished_hours, midnight
-from finops.engine import Engine, Rows, scan
+from finops.engine import Engine
 from finops.errors import SourceError, listing
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
 from finops.sources.gateways.csv_log import csv_records
-from finops.sources.gateways.formats import field_paths, prepare_format
+from finops.sources.gateways.formats import field_paths
 from finops.sources.gateways.litellm_api import KEY_ADVICE, SpendLogs
 from finops.sources.gateways.litellm_database import SpendTable, open_spend_table
-from finops.sources.gateways.records import RECORD_SCHEMA, is_json, json_records
+from finops.sources.gateways.records import is_json, json_records
+from finops.sources.gateways.staging import Staging
 from finops.sources.http import Server
-
-_BATCH_BYTES = 160 * 2**20
 
 
 @dataclass(frozen=True)
@@ -40,40 +39,6 @@ def place_of(gateway: Gateway) -> str:
     return f"Gateway {gateway.name}"
 
 
-class _Staging:
-    """Passes records through the allow-list in `sql/ingest/` in batches, and keeps what comes out."""
-
-    def __init__(self, engine: Engine, gateway: Gateway) -> None:
-        self._engine = engine
-        self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
-        self._size = 0
-        self._paths: list[Path] = []
-        engine.provide_arrow("log_record", self._pending[0])
-        prepare_format(engine, gateway)
-
-    def add(self, records: pa.Table, file: int = 0) -> None:
-        self._pending.append(records.append_column("file", pa.repeat(pa.scalar(file, pa.int32()), len(records))))
-        self._size += records.nbytes
-        if self._size >= _BATCH_BYTES:
-            self._flush()
-
-    def _flush(self) -> None:
-        # DuckDB gives each thread a batch, so one large batch would leave the others idle.
-        batches = pa.concat_tables(self._pending).to_batches(max_chunksize=4096)
-        self._engine.provide_arrow("log_record", pa.Table.from_batches(batches, self._pending[0].schema))
-        self._paths.append(self._engine.scratch / f"requests-{len(self._paths)}.parquet")
-        self._engine.write("select * from log_request", self._paths[-1])
-        self._pending, self._size = self._pending[:1], 0
-
-    def finish(self, day: date) -> Rows:
-        """Defines `fetched_request`, and returns a summary of each file."""
-        self._flush()
-        self._engine.provide_view("staged_request", f"select * from {scan(self._paths)}")
-        self._engine.provide_rows({"fetch_day": [{"day": day}]})
-        self._engine.build("fetched_request")
-        return self._engine.read("log_file_summary")
-
-
 @contextmanager
 def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | SpendTable]:
     place = place_of(gateway)
@@ -86,7 +51,7 @@ def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | Spe
 
 
 def read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
-    staging = _Staging(engine, gateway)
+    staging = Staging(engine, gateway)
     if gateway.files:
         return _read_files(staging, workspace, gateway, day, index)
     with open_log(workspace, gateway) as log:
@@ -99,7 +64,7 @@ def read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, 
     return replace(read, hours_seen=len(finished_hours(day)))
 
 
-def _read_files(staging: _Staging, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
+def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
     start, end = midnight(day), midnight(day) + DAY
     own = set(find_files(workspace, gateway.files, day))
     # A file is named for when it was written, perhaps in local time, so its neighbours can hold some of the day.
@@ -107,7 +72,10 @@ def _read_files(staging: _Staging, workspace: Workspace, gateway: Gateway, day: 
     is_named = is_dated(gateway.files)
     files = [path for path in sorted(own | nearby) if index.may_hold(path, start, end) or (is_named and path in own)]
     unfinished = set()
+    read_directly = staging.add_tidy_files(dict(enumerate(files)))
     for number, path in enumerate(files):
+        if number in read_directly:
+            continue
         try:
             for records in _file_records(workspace, gateway, path):
                 staging.add(records, number)

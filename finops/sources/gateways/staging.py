@@ -1,0 +1,88 @@
+"""Passes records through the allow-list in `sql/ingest/`, and keeps what comes out."""
+
+from datetime import date
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from finops.config.sources import Gateway
+from finops.engine import Engine, Rows, quote_paths, scan
+from finops.sources.gateways.formats import prepare_format
+from finops.sources.gateways.records import RECORD_SCHEMA
+
+_BATCH_BYTES = 64 * 2**20
+LEAST_DIRECT_BYTES = 2**20
+
+
+class Staging:
+    def __init__(self, engine: Engine, gateway: Gateway) -> None:
+        self._engine = engine
+        self._is_litellm = gateway.format == "litellm"
+        self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
+        self._size = 0
+        self._paths: list[Path] = []
+        engine.provide_arrow("log_record", self._pending[0])
+        prepare_format(engine, gateway)
+
+    def add(self, records: pa.Table, file: int = 0) -> None:
+        self._pending.append(records.append_column("file", pa.repeat(pa.scalar(file, pa.int32()), len(records))))
+        self._size += records.nbytes
+        if self._size >= _BATCH_BYTES:
+            self._flush()
+
+    def add_tidy_files(self, files: dict[int, Path]) -> set[int]:
+        """Lets DuckDB read large files of flawless JSON Lines itself, in half the time. Returns those that were.
+
+        It can neither skip a bad line nor number it, so a file with any flaw is left to the caller.
+        """
+        files = {number: path for number, path in files.items() if self._is_litellm and _looks_tidy(path)}
+        if not files or self._add_directly(files):
+            return set(files)
+        return {number for number, path in files.items() if len(files) > 1 and self._add_directly({number: path})}
+
+    def _add_directly(self, files: dict[int, Path]) -> bool:
+        rows = f"""
+            select {list(files)}[cast(file_index as integer) + 1] as file, cast(null as bigint) as line, *
+            from read_json(
+                {quote_paths(list(files.values()))}, format = 'newline_delimited', compression = 'uncompressed',
+                hive_partitioning = false, columns = litellm_columns(litellm_metadata())
+            )
+        """
+        try:
+            self._engine.provide_view("litellm_row", rows)
+            self._write("select * replace (if(is_malformed, error('flaw'), false) as is_malformed) from log_request")
+        except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException):
+            return False
+        finally:
+            self._engine.provide_view("litellm_row", "select * from litellm_record")
+        return True
+
+    def _flush(self) -> None:
+        # DuckDB gives each thread a batch, so one large batch would leave the others idle.
+        batches = pa.concat_tables(self._pending).to_batches(max_chunksize=4096)
+        self._engine.provide_arrow("log_record", pa.Table.from_batches(batches, self._pending[0].schema))
+        self._write("select * from log_request")
+        self._pending, self._size = self._pending[:1], 0
+
+    def _write(self, query: str) -> None:
+        path = self._engine.scratch / f"requests-{len(self._paths)}.parquet"
+        self._engine.write(query, path, bulk=True)
+        self._paths.append(path)
+
+    def finish(self, day: date) -> Rows:
+        """Defines `fetched_request`, and returns a summary of each file."""
+        if self._size or not self._paths:
+            self._flush()
+        self._engine.provide_view("staged_request", f"select * from {scan(self._paths)}")
+        self._engine.provide_rows({"fetch_day": [{"day": day}]})
+        self._engine.build("fetched_request")
+        return self._engine.read("log_file_summary")
+
+
+def _looks_tidy(path: Path) -> bool:
+    try:
+        with path.open("rb") as file:
+            return path.stat().st_size >= LEAST_DIRECT_BYTES and file.read(2) == b'{"'
+    except OSError:
+        return False

@@ -1,0 +1,48 @@
+-- What is amiss in OpenCost's rows whatever the prices. lost_share is of the cluster's held cost.
+with unpriced as (
+    select
+        claim.cluster,
+        claim.node,
+        claim.resource,
+        exact_sum(claim.hours) as hours
+    from claim
+    semi join node_capacity using (cluster, node)
+    anti join node_capacity as priced using (cluster, node, resource)
+    group by all
+),
+
+-- Builds before April 2025 lose five minutes of every hour on Prometheus 3.
+short_hours as (
+    select
+        cluster,
+        hour_ms,
+        max(running_hours) as longest
+    from container
+    where is_pod
+    group by all
+    having longest between 0.9 and 0.93 and count(*) filter (where running_hours >= 0.9) >= count(*) / 2
+)
+
+select
+    'resource_not_priced' as code,
+    concat_ws('/', cluster, node, resource) as subject,
+    printf('Containers held %.2f hours of %s, which the class of this node lacks.', hours, resource) as message
+from unpriced
+union all by name
+select
+    'container_without_node' as code,
+    cluster || '/' || namespace as subject,
+    format('{} container-hours name no node, so they have no price.', count(*)) as message
+from container
+where is_pod and node is null and cpu_hours + ram_hours + gpu_hours > 0
+group by cluster, namespace
+union all by name
+select
+    'short_hours' as code,
+    cluster as subject,
+    format('No container ran longer than 55 minutes in {} of 24 hours. The rest is counted as idle.', count(*))
+        as message,
+    exact_sum(1 / longest - 1) / 24 as lost_share
+from short_hours
+group by cluster
+having count(*) >= 3

@@ -1,0 +1,41 @@
+-- How much of the day OpenCost and Prometheus saw. One row per source.
+with sample_hours as (
+    select distinct
+        gpu_series.cluster,
+        gpu_series_hour.hour_ms
+    from gpu_series_hour
+    inner join gpu_series on gpu_series_hour.series_id = gpu_series.series_id
+    semi join day_hour on gpu_series_hour.hour_ms = day_hour.hour_ms
+    where gpu_series.kind in ('engine', 'utilisation')
+)
+
+select
+    'opencost' as kind,
+    cluster as name,
+    (
+        select count(*) from good_hour
+        where good_hour.cluster = cluster_source.cluster
+    ) as hours_seen,
+    (
+        select count(*) from container
+        where container.cluster = cluster_source.cluster
+    ) as records
+from cluster_source
+where is_read
+union all
+select
+    'prometheus' as kind,
+    cluster as name,
+    (
+        select count(*) from sample_hours
+        where sample_hours.cluster = cluster_source.cluster
+    ) as hours_seen,
+    (
+        select cast(coalesce(sum(len(series_hour.times_ms)), 0) as bigint)
+        from series_hour
+        inner join series on series_hour.series_id = series.series_id
+        semi join day_hour on series_hour.hour_ms = day_hour.hour_ms
+        where series.cluster = cluster_source.cluster
+    ) as records
+from cluster_source
+where is_read and has_prometheus

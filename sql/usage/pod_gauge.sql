@@ -1,0 +1,15 @@
+-- Memory, tensor and DRAM readings taken while a pod's containers ran. One row per node, pod identity and kind.
+select
+    gpu_container.node,
+    gpu_container.pod_key,
+    gpu_reading.kind,
+    count(*) as samples,
+    exact(sum(cast(if(gpu_reading.kind = 'memory_gib', reading, least(reading, 1)) * 1e6 as bigint))) as total_ppm,
+    max(gpu_reading.reading) as peak
+from gpu_reading
+inner join container_series using (series_id, hour_ms)
+inner join gpu_container on container_series.container_id = gpu_container.container_id
+where
+    gpu_reading.kind in ('memory_gib', 'tensor', 'dram') and gpu_reading.is_possible
+    and gpu_reading.at_ms >= container_series.started_ms and gpu_reading.at_ms < container_series.ended_ms
+group by all

@@ -1,0 +1,12 @@
+-- The card-hours that pods held, fitted to their nodes. One row per node, pod identity and hour.
+select
+    cluster,
+    node,
+    resource,
+    hour_ms,
+    claim.pod_key,
+    sum(exact(claim.hours * resource_hour.scale)) as hours
+from claim
+inner join resource_hour using (cluster, node, resource, hour_ms)
+where resource = 'gpu'
+group by all

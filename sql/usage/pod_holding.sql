@@ -1,0 +1,14 @@
+-- What pods held and used, fitted to their nodes. One row per node, resource and pod identity.
+select
+    claim.cluster,
+    claim.node,
+    claim.resource,
+    claim.pod_key,
+    sum(exact(claim.hours * resource_hour.scale)) as held,
+    sum(exact(claim.measured_hours * resource_hour.scale)) as measured,
+    sum(exact(claim.used_hours * resource_hour.scale)) as used,
+    sum(exact(claim.energy_kwh)) as energy_kwh,
+    bool_or(claim.is_estimated) as is_estimated
+from claim
+inner join resource_hour using (cluster, node, resource, hour_ms)
+group by all
