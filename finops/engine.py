@@ -8,6 +8,7 @@ import hashlib
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,11 +18,13 @@ from typing import Any
 
 import duckdb
 import pyarrow as pa
+from filelock import FileLock
 
 from finops.bundled import SQL_DIR
 
 Rows = list[dict[str, Any]]
 
+_IN_USE = "in-use.lock"
 _STREAMED = "-- Streamed:"
 _CONFIG = {
     "autoinstall_known_extensions": False,
@@ -146,6 +149,17 @@ class Engine:
         return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
 
 
+def is_abandoned(scratch: Path) -> bool:
+    """Whether the engine that made this folder is gone. One that has just been made has no lock yet."""
+    try:
+        if time.time() - scratch.stat().st_mtime < 60:
+            return False
+        with FileLock(scratch / _IN_USE, blocking=False):
+            return True
+    except OSError:
+        return False
+
+
 @contextmanager
 def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") -> Iterator[Engine]:
     """Past `memory_limit`, DuckDB spills into a folder under `scratch_parent` that is removed afterwards."""
@@ -154,7 +168,7 @@ def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") 
     scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
     try:
         config: dict[str, Any] = {**_CONFIG, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
-        with duckdb.connect(config=config) as connection:
+        with FileLock(scratch / _IN_USE), duckdb.connect(config=config) as connection:
             connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
             connection.execute((SQL_DIR / "macros.sql").read_text("utf-8"))
             yield Engine(connection, scratch)

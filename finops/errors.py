@@ -17,6 +17,11 @@ class ConfigError(FinopsError):
     exit_code = 2
 
 
+class RunInterruptedError(FinopsError):
+    def __init__(self) -> None:
+        super().__init__("The run was interrupted. What was stored and published is whole; run it again.")
+
+
 def listing(names: list[str], most: int = 8) -> str:
     """Names for a message, cut short when there are many."""
     shown = ", ".join(names[:most]) or "none"

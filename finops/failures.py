@@ -4,9 +4,9 @@ import os
 
 import duckdb
 
-from finops.errors import FinopsError
+from finops.errors import FinopsError, RunInterruptedError
 
-INTERRUPTED = "The run was interrupted. What was stored and published is whole; run it again."
+_DISK_FAULTS = ("No space left", "Disk quota exceeded", "File too large", "Read-only file system")
 
 
 def as_finops_error(error: BaseException) -> FinopsError:
@@ -15,9 +15,9 @@ def as_finops_error(error: BaseException) -> FinopsError:
     if os.environ.get("FINOPS_DEBUG"):
         raise error
     if "Query interrupted" in str(error):
-        return FinopsError(INTERRUPTED)
+        return RunInterruptedError()
     said = str(error).strip().partition("\n")[0]
-    if isinstance(error, OSError | duckdb.IOException):
+    if isinstance(error, OSError | duckdb.IOException) or any(fault in said for fault in _DISK_FAULTS):
         return FinopsError(f"A file could not be read or written: {said}. Check the free space and the permissions.")
     if isinstance(error, MemoryError | duckdb.OutOfMemoryException):
         return FinopsError("The run needs more memory. Raise memory_limit in finops.yaml.")

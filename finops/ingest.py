@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass
 from datetime import date
 from functools import partial
+from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,8 +18,10 @@ from finops.sources import opencost, prometheus
 from finops.sources.files import FileIndex
 from finops.sources.gateways import reader as gateways
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import SCHEMAS, Partition
+from finops.store.inputs import SCHEMAS, DamagedInputError, Partition
 from finops.store.snapshots import fingerprint
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ def feeds(workspace: Workspace) -> Iterator[Feed]:
 def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:
     """Yields the rows stored for each day. A source that fails does not keep the others from being stored."""
     data = DataFolder(workspace)
+    data.sweep()
     chosen = [feed for feed in feeds(workspace) if feed.kind == kind]
     failures: dict[str, SourceError] = {}
 
@@ -61,16 +65,32 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
             try:
                 if not options.offline:
                     feed.fetch(data, day, options)
-            except SourceError as failure:
-                failures.setdefault(feed.owner.name, failure)
-            else:
                 stored = data.partition(feed.dataset, feed.owner.name, day).stored()
                 rows += stored.rows if stored else 0
+            except SourceError as failure:
+                failures.setdefault(feed.owner.name, failure)
         return rows
 
     yield from each_day(days, store)
     if failures:
         raise SourceError("\n".join(map(str, failures.values())))
+
+
+def mending(workspace: Workspace, options: RunOptions, work: Callable[[], T]) -> T:
+    """Does work on stored inputs of any day, and fetches again each that turns out to be damaged."""
+    tried = set()
+    while True:
+        try:
+            return work()
+        except DamagedInputError as damage:
+            partition = damage.partition
+            if options.offline or partition in tried:
+                raise
+            tried.add(partition)
+        dataset = "container" if partition.dataset == "asset" else partition.dataset
+        for feed in feeds(workspace):
+            if (feed.dataset, feed.owner.name) == (dataset, partition.source):
+                feed.fetch(DataFolder(workspace), partition.day, RunOptions())
 
 
 def _index(data: DataFolder, workspace: Workspace, name: str, source: Source) -> FileIndex:

@@ -1,16 +1,20 @@
 """The sensor that reports a failed run."""
 
 from collections.abc import Iterator
+from datetime import date
 from pathlib import Path
 
 import dagster as dg
 
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
+from finops.days import days_between
 from finops.delivery.failed_run import report_failed_run
 from finops.delivery.messages import Message
 from finops.errors import ConfigError
 from finops.figures import printable
+from finops.publish.outage import publish_outage
+from pipelines.assets import has_failed_source
 from pipelines.executor import CannotStartError
 
 _LONGEST_TEXT = 3000
@@ -32,15 +36,22 @@ def failure_sensor(root: Path, loaded: Settings | None) -> dg.SensorDefinition:
             if loaded is None:
                 return
             workspace = Workspace(root, loaded)
+        if (days := _days(context.dagster_run)) and has_failed_source(context.get_step_failure_events()):
+            publish_outage(workspace, days_between(date.fromisoformat(days[0]), date.fromisoformat(days[-1])))
         report_failed_run(workspace, _message(context, workspace.settings.organisation))
 
     return sensor
 
 
+def _days(run: dg.DagsterRun) -> list[str]:
+    """The first and the last, or the only one."""
+    tags = ("asset_partition_range_start", "asset_partition_range_end", "partition")
+    return list(dict.fromkeys(filter(None, (run.tags.get(f"dagster/{tag}") for tag in tags))))[:2]
+
+
 def _message(context: dg.RunFailureSensorContext, organisation: str) -> Message:
     run = context.dagster_run
-    ends = (run.tags.get(f"dagster/{tag}") for tag in ("asset_partition_range_start", "asset_partition_range_end"))
-    days = " to ".join(dict.fromkeys(filter(None, ends))) or run.tags.get("dagster/partition")
+    days = " to ".join(_days(run))
     job = "a run" if run.job_name.startswith("__") else run.job_name
     reasons = "\n".join(dict.fromkeys(_reasons(context)))[:_LONGEST_TEXT]
     title = f"finops, {printable(organisation)}: {job} failed" + (f" for {days}" if days else "")

@@ -9,9 +9,10 @@ import dagster as dg
 from finops.config.settings import Schedule, Settings
 from finops.config.workspace import Workspace
 from finops.days import today, unbroken_ranges
+from finops.ingest import ingest
 from finops.run_days import nightly_days
 from pipelines.alerts import failure_sensor
-from pipelines.assets import daily_assets, ledger, published
+from pipelines.assets import Fetch, daily_assets, hand_kept, ledger, published
 from pipelines.checks import blocking_checks
 from pipelines.delivery import send_job
 from pipelines.executor import executor_for
@@ -24,11 +25,16 @@ def range_tags(first: date, last: date) -> dict[str, str]:
 
 
 def build_definitions(
-    workspace: WorkspaceResource, first: date, last: date | None, settings: Settings | None, progress: Progress
+    workspace: WorkspaceResource,
+    first: date,
+    last: date | None,
+    settings: Settings | None,
+    progress: Progress,
+    fetch: Fetch = ingest,
 ) -> dg.Definitions:
     """The partitions run from `first` to `last`, or to yesterday."""
     ahead = max((last - today()).days + 1, 0) if last else 0
-    daily = daily_assets(dg.DailyPartitionsDefinition(start_date=str(first), timezone="UTC", end_offset=ahead))
+    daily = daily_assets(dg.DailyPartitionsDefinition(start_date=str(first), timezone="UTC", end_offset=ahead), fetch)
     nightly = dg.define_asset_job("nightly", description="Ingests, prices and publishes some days.")
 
     @dg.schedule(
@@ -57,7 +63,7 @@ def build_definitions(
             )
         )
     return dg.Definitions(
-        assets=[*daily, ledger, published, *([s3_exports] if settings and settings.s3 else [])],
+        assets=[*hand_kept, *daily, ledger, published, *([s3_exports] if settings and settings.s3 else [])],
         asset_checks=blocking_checks,
         jobs=[nightly, send_job],
         schedules=schedules,

@@ -8,19 +8,19 @@ import dagster as dg
 
 from finops.config.workspace import Workspace
 from finops.days import unbroken_ranges
-from finops.errors import ConfigError, FinopsError
-from finops.failures import INTERRUPTED
+from finops.errors import ConfigError, FinopsError, RunInterruptedError
 from finops.ingest import RunOptions
-from pipelines.assets import SOURCES
+from finops.publish.outage import publish_outage
+from pipelines.assets import SOURCES, Fetch, has_failed_source
 from pipelines.graph import build_definitions, range_tags
 from pipelines.resources import Progress, WorkspaceResource
 
 _DAILY_ASSETS = [dg.AssetKey(name) for name in (*(f"{kind}_inputs" for kind in SOURCES), "daily_facts")]
 
 
-def run_days(workspace: Workspace, days: list[date], options: RunOptions, progress: Progress) -> None:
+def run_days(workspace: Workspace, days: list[date], options: RunOptions, progress: Progress, fetch: Fetch) -> None:
     resource = WorkspaceResource(path=str(workspace.root), **asdict(options))
-    definitions = build_definitions(resource, days[0], days[-1], workspace.settings, progress)
+    definitions = build_definitions(resource, days[0], days[-1], workspace.settings, progress, fetch)
     job = definitions.resolve_job_def("nightly")
     level = "DEBUG" if os.environ.get("FINOPS_DEBUG") else "CRITICAL"
     ranges = unbroken_ranges(days)
@@ -34,9 +34,12 @@ def run_days(workspace: Workspace, days: list[date], options: RunOptions, progre
                 raise_on_error=False,
             )
         except dg.DagsterExecutionInterruptedError:
-            raise FinopsError(INTERRUPTED) from None
+            raise RunInterruptedError from None
         if not result.success:
-            raise _failure(result)
+            failure = _failure(result)
+            if has_failed_source(result.get_step_failure_events()) and not isinstance(failure, RunInterruptedError):
+                publish_outage(workspace, [day for day in days if day <= last])
+            raise failure
 
 
 def _failure(result: dg.ExecuteInProcessResult) -> FinopsError:
@@ -52,4 +55,6 @@ def _failure(result: dg.ExecuteInProcessResult) -> FinopsError:
         elif failure.error and failure.error.cls_name != "DagsterExecutionInterruptedError":
             said = (failure.error.cause or failure.error).message.strip().partition("\n")[0]
             messages.append(f"The step {event.step_key} failed: {said}. Set FINOPS_DEBUG=1 for its log.")
-    return kind("\n".join(dict.fromkeys(messages)) or INTERRUPTED)
+    if not messages or str(RunInterruptedError()) in messages:
+        return RunInterruptedError()
+    return kind("\n".join(dict.fromkeys(messages)))

@@ -201,11 +201,7 @@ def test_whatever_is_derived_is_rebuilt(ran):
     assert (ran.root / "focus_exports/2026-03/teams/a/focus.csv").exists()
 
 
-def test_a_damaged_input_is_named_and_a_newer_format_refused(ran):
-    ran.put(f"data/inputs/container/c1/{DAY}.parquet", "damaged")
-    with pytest.raises(FinopsError, match=f"{DAY}.parquet is damaged.*delete it"):
-        ran.run()
-    assert ran.run(replace_inputs=True).teams()["a"] == 24
+def test_a_newer_format_is_refused(ran):
     ran.put("data/format.json", '{"format_version": 99}')
     with pytest.raises(FinopsError, match=r"format 99.*Upgrade finops"):
         ran.run()

@@ -23,9 +23,10 @@ def test_the_graph_leads_from_the_sources_to_every_table(estate):
     graph = defs.resolve_asset_graph()
     nodes = {key.to_user_string(): graph.get(key) for key in graph.get_all_asset_keys()}
     sources = {"opencost_inputs", "prometheus_inputs", "gateway_inputs"}
-    assert set(nodes) == sources | {"daily_facts", "focus_exports"} | set(schema.tables())
+    hand_kept = {"price_book", "rules"}
+    assert set(nodes) == sources | hand_kept | {"daily_facts", "focus_exports"} | set(schema.tables())
     assert {name for name, node in nodes.items() if node.is_partitioned} == sources | {"daily_facts"}
-    assert {key.to_user_string() for key in nodes["daily_facts"].parent_keys} == sources
+    assert {key.to_user_string() for key in nodes["daily_facts"].parent_keys} == sources | hand_kept
     assert nodes["team_cost"].parent_keys == {dg.AssetKey("ledger")}
     assert all(node.description for node in nodes.values())
 

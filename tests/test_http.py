@@ -1,6 +1,7 @@
 """What every source does over HTTP, and how each failure is told."""
 
 import ssl
+import threading
 import time
 
 import pytest
@@ -50,7 +51,6 @@ def test_key_headers_and_params_are_sent_over_tls_with_a_custom_ca(estate, healt
     [
         (503, HTML),
         (404, HTML),
-        (429, "", {"Retry-After": "1"}),
         (200, '{"code":200,"da'),
         (200, "{", {"Content-Length": 99}),
     ],
@@ -104,6 +104,29 @@ def test_a_server_that_drips_runs_into_the_time_limit(estate):
             estate.run()
 
 
+def test_a_server_that_hangs_runs_into_it_too(estate):
+    released = threading.Event()
+    with servers.serving(lambda _: released.wait() and None) as server:
+        point(estate, server, timeout_seconds=0.3, retries=1)
+        with pytest.raises(SourceError, match=r"no whole answer within 0\.3 s"):
+            estate.run()
+        released.set()
+    assert len(server.seen) == 2
+
+
+def test_retry_after_is_obeyed(estate, healthy):
+    times = []
+
+    def busy_at_first(request):
+        times.append(time.monotonic())
+        return healthy(request) if times[1:] else (429, "", {"Retry-After": "2"})
+
+    with servers.serving(busy_at_first) as server:
+        point(estate, server, retries=1)
+        estate.run()
+    assert times[1] - times[0] >= 2
+
+
 def test_a_body_without_a_stated_length_is_limited_too(estate, monkeypatch):
     def flood(request):
         request.send_response(200)
@@ -124,6 +147,9 @@ def test_a_cluster_that_is_down_does_not_keep_the_others_from_being_stored(estat
     estate.request()
     outcome = estate.cli_run()
     assert outcome.code == 1
+    statuses = {"opencost/c0": "missing", "opencost/c1": "complete", "gateway/g1": "complete"}
+    assert (dict(estate.sql("select source, status from coverage")), estate.teams()) == (statuses, {})
+    assert "no figures yet" in estate.cli("report").err
     assert "OpenCost of cluster c0" in outcome.err
     assert "cannot be reached" in outcome.err
     assert estate.run(offline=True).teams()["a"] == near(24)

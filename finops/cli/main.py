@@ -1,6 +1,8 @@
 """The commands and their options."""
 
 import io
+import logging
+import os
 import sys
 from datetime import date
 from enum import StrEnum
@@ -13,7 +15,7 @@ from finops import __version__
 from finops.cli.month_end_commands import month_end
 from finops.cli.options import AsJson, WorkspaceDir, day_option, given_folder, month_option, open_workspace
 from finops.cli.plan_commands import plan
-from finops.errors import ConfigError
+from finops.errors import ConfigError, RunInterruptedError
 from finops.figures import printable
 
 app = typer.Typer(
@@ -227,6 +229,9 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Under cron the locale may be ASCII, and a finished run must not fail on printing its summary.
         sys.stdout.reconfigure(errors="backslashreplace")
+    warnings = logging.StreamHandler()
+    warnings.setFormatter(logging.Formatter("Warning: %(message)s"))
+    logging.getLogger("finops").handlers = [warnings]
     try:
         app(prog_name="finops")
     except Exception as error:
@@ -235,4 +240,8 @@ def main() -> None:
         failure = as_finops_error(error)
         for line in str(failure).splitlines():
             print(f"Error: {printable(line)}", file=sys.stderr)
+        if isinstance(failure, RunInterruptedError):
+            # A fetch may still be waiting for its server, and nothing needs it to end in order.
+            sys.stdout.flush()
+            os._exit(failure.exit_code)
         sys.exit(failure.exit_code)

@@ -11,6 +11,7 @@ from finops.errors import ConfigError, listing
 from finops.figures import figure
 from finops.model.price import price_groups
 from finops.planning.price_export import litellm_files, opencost_files
+from finops.showback.report import has_figures
 from finops.starter import write_files
 
 
@@ -58,9 +59,7 @@ def export_prices(
     files = opencost_files(workspace, day, helm_unit)
     if not files:
         raise ConfigError(f"No node is in service on {day}. Choose another --day.")
-    for_gateways = (
-        litellm_files(workspace, month, currency, rate) if month or workspace.warehouse_path.is_file() else {}
-    )
+    for_gateways = litellm_files(workspace, month, currency, rate) if month or has_figures(workspace) else {}
     write_files(folder, files | for_gateways)
     print("\n".join(f"Wrote {folder / name}" for name in files | for_gateways))
     print(

@@ -1,5 +1,6 @@
 """`finops run`: the Dagster assets, with a progress display."""
 
+import signal
 from datetime import date
 
 from rich.console import Console
@@ -8,7 +9,9 @@ from rich.progress import Progress as Bars
 
 from finops.cli.summary import print_summary
 from finops.config.workspace import Workspace
-from finops.days import month_of, today
+from finops.days import days_between, month_of, today, unbroken_ranges
+from finops.errors import RunInterruptedError
+from finops.head_start import HeadStart
 from finops.ingest import RunOptions
 from finops.model.price_inputs import price_inputs
 from finops.run_days import chosen_days
@@ -35,7 +38,16 @@ def run_and_summarise(workspace: Workspace, first: date | None, last: date | Non
 def run_with_progress(workspace: Workspace, days: list[date], options: RunOptions) -> None:
     # A fault in the price book shows before anything is fetched.
     price_inputs(workspace.price_book, days[0])
+    on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        _materialise(workspace, days, options, HeadStart(workspace, days_between(*unbroken_ranges(days)[0]), options))
+    except KeyboardInterrupt:
+        raise RunInterruptedError from None
+    finally:
+        signal.signal(signal.SIGTERM, on_termination)
 
+
+def _materialise(workspace: Workspace, days: list[date], options: RunOptions, fetch: HeadStart) -> None:
     from pipelines.in_process import run_days
     from pipelines.resources import Progress
 
@@ -58,4 +70,4 @@ def run_with_progress(workspace: Workspace, days: list[date], options: RunOption
                     )
 
         print(f"Running {days[0]}" + (f" to {days[-1]} ({len(days)} days)" if len(days) > 1 else ""), flush=True)
-        run_days(workspace, days, options, Display())
+        run_days(workspace, days, options, Display(), fetch)

@@ -37,6 +37,10 @@ def bases_at(closed: ClosedMonth) -> dict[str, Basis]:
     return msgspec.json.decode(closed.file(BASES).read_bytes(), type=dict[str, Basis])
 
 
+def adjustments_of(books: Books, month: str) -> str:
+    return fingerprint([adjustment_inputs(books.terms(month), day) for day in books.days.get(month, [])])
+
+
 def basis_of(engine: Engine, books: Books, month: str, earlier: Basis | None = None) -> Basis:
     terms, days = books.terms(month), books.days.get(month, [])
     book, settings = terms.price_book, terms.settings
@@ -52,7 +56,7 @@ def basis_of(engine: Engine, books: Books, month: str, earlier: Basis | None = N
     rules = settings.model_dump(mode="json", include=set(RULES), exclude={"teams": {"directory"}})
     others = {
         "price book": fingerprint([price_inputs(book, day) for day in days], rates),
-        "adjustments": fingerprint([adjustment_inputs(terms, day) for day in days]),
+        "adjustments": adjustments_of(books, month),
         "restatement": fingerprint(rules, settings.teams.only_listed and sorted(settings.teams.directory)),
         "settings": fingerprint(
             settings.depreciation, settings.energy, [one.ignore_nodes for one in settings.clusters]

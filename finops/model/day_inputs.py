@@ -5,8 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 
-import duckdb
-
 from finops import __version__
 from finops.config.workspace import Workspace
 from finops.engine import Engine, Rows, model_version, quote_text, scan
@@ -63,15 +61,12 @@ class DayInputs:
     @contextmanager
     def loaded(self, data: DataFolder) -> Iterator[Engine]:
         with data.engine() as engine:
-            try:
-                engine.provide_rows(self.tables)
-                yield engine
-            except duckdb.Error:
-                for partition in self.stored:
-                    partition.check()
-                raise
+            engine.provide_rows(self.tables)
+            yield engine
 
     def provide_stored(self, engine: Engine) -> None:
+        for partition in self.stored:
+            partition.check()
         for dataset in SCHEMAS:
             self._provide(engine, dataset)
 

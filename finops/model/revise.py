@@ -9,7 +9,7 @@ from finops import __version__, schema
 from finops.days import month_span
 from finops.engine import Engine, Rows, model_version
 from finops.errors import listing
-from finops.model.basis import Basis, bases_at, basis_of
+from finops.model.basis import Basis, adjustments_of, bases_at, basis_of
 from finops.model.books import Books
 from finops.model.ledgers import all_months, as_declared
 from finops.model.month_facts import MonthFacts
@@ -79,6 +79,8 @@ def revise(books: Books) -> Revisions:
     revised, lost = {}, {}
     for month, closed in books.closed.items():
         if closed.expired.exists():
+            if closed.expired.read_text() != adjustments_of(books, month):
+                lost[month] = ["that keep_inputs_days removed"]
             continue
         facts = MonthFacts(books, month)
         if missing := lost_inputs(closed, facts):

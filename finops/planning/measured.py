@@ -6,7 +6,7 @@ from typing import Any
 from finops.config.workspace import Workspace
 from finops.engine import Rows
 from finops.planning.references import Reference
-from finops.showback.report import open_report
+from finops.showback.report import has_figures, open_report
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Measured:
 
 def measure(workspace: Workspace, node_class: str, site: str, month: str | None) -> Measured:
     """By default the latest month that has all its days, else the latest."""
-    if month is None and not workspace.warehouse_path.is_file():
+    if month is None and not has_figures(workspace):
         return Measured()
     with open_report(workspace) as report:
         month = month or report.latest_whole_month or report.latest_month

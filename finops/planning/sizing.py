@@ -9,7 +9,7 @@ from finops.config.workspace import Workspace
 from finops.engine import Rows
 from finops.errors import ConfigError
 from finops.planning.options import option_name, typed_number
-from finops.showback.report import open_report
+from finops.showback.report import has_figures, open_report
 
 # A rule of thumb: the utilisation that a P99 time to first token, in milliseconds, allows.
 _LATENCY_LIMITS = {200: "0.55", 300: "0.63", 400: "0.70", 500: "0.75"}
@@ -60,7 +60,7 @@ def filling(workspace: Workspace | None, utilisation: str | None, growth: str | 
     rows: Rows = []
     if len(typed) == 2:
         rows = [{"node_class": None, "weeks": None}]
-    elif workspace and workspace.warehouse_path.is_file():
+    elif workspace and has_figures(workspace):
         with open_report(workspace) as report:
             rows = report.read("class_growth")
     rows = [row | typed for row in rows]

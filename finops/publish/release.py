@@ -17,6 +17,7 @@ from finops.model.ledgers import Ledger, all_months, require_checks
 from finops.model.settle import settle
 from finops.publish.exports import reporting, write_exports
 from finops.publish.metrics import metrics_text
+from finops.publish.retention import expire_inputs
 from finops.publish.warehouse import update_warehouse, write_warehouse
 from finops.schema import tables
 from finops.showback.pages import linked_months
@@ -58,6 +59,7 @@ def publish(workspace: Workspace) -> Release:
             draft.write_bytes(metrics)
             written = _write_changed(workspace, data, ledgers)
         with data.engine() as engine:
+            expire_inputs(engine, Books(workspace), ledgers)
             return _describe(engine, ledgers, written)
 
 
@@ -92,6 +94,7 @@ def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]
     records[path.name].months = contents
     for closed in (ledger.closed for ledger in ledgers if ledger.closed):
         closed.pending.unlink(missing_ok=True)
+        remove(data.snapshot("ledger", closed.month).root)
     # A month that held only corrections goes when they are undone.
     if (booking := Books(workspace).booking_month) and booking not in months and records.pop(booking, None):
         remove(workspace.exports_dir / booking)

@@ -21,7 +21,7 @@ closed_month_has_errors:
 closed_month_inputs_lost:
   severity: warning
   meaning: Stored inputs that a closed month rested on are gone, so it gets no further corrections.
-  cure: Restore or fetch them. Keep a retired cluster or gateway in `finops.yaml`, with `until`.
+  cure: Restore or fetch them. Keep a retired cluster or gateway in `finops.yaml`, with `until`. If they have expired, date the adjustment in an open month.
 adjustment_team_unknown:
   severity: warning
   meaning: An adjustment names a team that is otherwise unknown, which may be a typing error.

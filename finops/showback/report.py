@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
@@ -17,6 +17,10 @@ from finops.figures import whole_cents
 
 Subject = tuple[str, str]
 """A scope (team, namespace or model) and a name."""
+
+
+class NoFiguresError(ConfigError):
+    """Nothing has been published yet."""
 
 
 class Report:
@@ -100,7 +104,16 @@ class Report:
 def open_report(workspace: Workspace) -> Iterator[Report]:
     path = workspace.warehouse_path
     if not path.is_file():
-        raise ConfigError(f"{path} does not exist yet. `finops run` writes it.")
+        raise NoFiguresError(f"{path} does not exist yet. `finops run` writes it.")
     with open_engine(memory_limit=workspace.settings.memory_limit) as engine:
         engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
-        yield Report(engine, {name: f"warehouse.{name}" for name in schema.tables()})
+        report = Report(engine, {name: f"warehouse.{name}" for name in schema.tables()})
+        if not report.periods:
+            raise NoFiguresError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
+        yield report
+
+
+def has_figures(workspace: Workspace) -> bool:
+    with suppress(NoFiguresError), open_report(workspace):
+        return True
+    return False

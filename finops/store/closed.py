@@ -69,7 +69,7 @@ class ClosedMonth:
 
     @property
     def expired(self) -> Path:
-        """Exists once retention has begun to remove the month's inputs."""
+        """Exists once retention has begun to remove the month's inputs. It holds a fingerprint of its adjustments."""
         return self.folder.with_name(f"{self.month}.expired")
 
     @property

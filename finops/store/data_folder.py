@@ -1,20 +1,21 @@
 """The layout of a workspace's data folder."""
 
-from contextlib import AbstractContextManager
+import shutil
+from contextlib import AbstractContextManager, suppress
 from datetime import date
 from pathlib import Path
 
 import msgspec
 
 from finops.config.workspace import Workspace
-from finops.engine import Engine, open_engine
+from finops.engine import Engine, is_abandoned, open_engine
 from finops.errors import FinopsError
 from finops.store.atomic import locked, write_atomically
 from finops.store.closed import ClosedMonth
-from finops.store.inputs import Partition
+from finops.store.inputs import DamagedInputError, Partition
 from finops.store.snapshots import Snapshot
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MONTH_FOLDERS = "[0-9][0-9][0-9][0-9]-[0-9][0-9]"
 
 
@@ -37,6 +38,24 @@ class DataFolder:
             raise FinopsError(
                 f"{self.root} is in format {found}, and this finops reads up to {FORMAT_VERSION}. Upgrade finops."
             )
+        if found < FORMAT_VERSION:
+            with self.lock():
+                self._add_checksums()
+                write_atomically(self._marker, msgspec.json.encode(_Format(FORMAT_VERSION)))
+
+    def _add_checksums(self) -> None:
+        """Format 1 kept none. A file that cannot be read is left for the run that needs it to report."""
+        for path in self.root.glob("inputs/*/*/????-??-??.parquet"):
+            partition = self.partition(path.parent.parent.name, path.parent.name, date.fromisoformat(path.stem))
+            with suppress(DamagedInputError):
+                if stored := partition.stored():
+                    partition.record_version(path, stored.rows)
+
+    def sweep(self) -> None:
+        """Frees the scratch space of runs that were killed."""
+        for folder in (self.root / "scratch").glob("*"):
+            if is_abandoned(folder):
+                shutil.rmtree(folder, ignore_errors=True)
 
     def engine(self) -> AbstractContextManager[Engine]:
         if not self._marker.exists():

@@ -1,17 +1,23 @@
 """Stored inputs: one Parquet file per dataset, source and day. They are the record; all else is made from them."""
 
+import logging
+import shutil
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-import duckdb
+import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finops.engine import Engine, scan
-from finops.errors import FinopsError
-from finops.store.atomic import locked, replacing
+from finops.errors import SourceError
+from finops.store.atomic import locked, replacing, write_atomically
+from finops.store.snapshots import checksum
+
+_log = logging.getLogger(__name__)
 
 _TIME = pa.timestamp("us")
 _TEXT = pa.string()
@@ -106,50 +112,9 @@ class Partition:
     def path(self) -> Path:
         return self.data_dir / "inputs" / self.dataset / self.source / f"{self.day}.parquet"
 
-    def damaged(self) -> FinopsError:
-        return FinopsError(
-            f"{self.path} is damaged. Restore it from a backup, or delete it and fetch the day again with "
-            f"`finops run --from {self.day} --to {self.day}`."
-        )
-
-    def stored(self) -> Stored | None:
-        try:
-            with self.path.open("rb") as file:
-                metadata = pq.read_metadata(file)
-        except FileNotFoundError:
-            return None
-        except (pa.ArrowException, OSError):
-            raise self.damaged() from None
-        notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
-        return Stored(self.path, metadata.num_rows, notes)
-
-    def merge(self, engine: Engine, *, replace: bool, notes: dict[str, object] | None = None) -> int:
-        """Joins the relation `fetched_<dataset>` to what is held, and returns the rows now stored."""
-        with locked(self.data_dir / "locks" / f"{self.dataset}-{self.source}.lock"):
-            held = None if replace else self.stored()
-            if held:
-                engine.provide_view(f"held_{self.dataset}", f"select * from {scan([self.path])}")
-            else:
-                engine.provide_arrow(f"held_{self.dataset}", SCHEMAS[self.dataset].empty_table())
-            columns = ", ".join(SCHEMAS[self.dataset].names)
-            notes = (notes or {}) | {"revision": uuid.uuid4().hex}
-            try:
-                engine.build(f"merged_{self.dataset}")
-                with replacing(self.path) as draft:
-                    return engine.write(f"select {columns} from merged_{self.dataset}", draft, notes, bulk=True)
-            except duckdb.Error:
-                if held:
-                    self.check()
-                raise
-
-    def check(self) -> None:
-        """Reads every value, to tell a damaged file from another fault."""
-        try:
-            with self.path.open("rb") as file:
-                for _ in pq.ParquetFile(file).iter_batches():
-                    pass
-        except (pa.ArrowException, OSError):
-            raise self.damaged() from None
+    @property
+    def name(self) -> str:
+        return f"{self.dataset}/{self.source}/{self.day}"
 
     @property
     def discard_mark(self) -> Path:
@@ -157,10 +122,85 @@ class Partition:
         return self.path.with_suffix(".discarded")
 
     @property
-    def name(self) -> str:
-        return f"{self.dataset}/{self.source}/{self.day}"
+    def _sums(self) -> Path:
+        return self.path.with_suffix(".sha256")
+
+    def _versions(self) -> dict[str, int]:
+        """The rows of each version written, by checksum. All are kept, so that one from a backup passes too."""
+        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+            return msgspec.json.decode(self._sums.read_bytes(), type=dict[str, int])
+        return {}
+
+    def record_version(self, file: Path, rows: int) -> None:
+        write_atomically(self._sums, msgspec.json.encode(self._versions() | {checksum(file): rows}))
+
+    def stored(self) -> Stored | None:
+        try:
+            with self.path.open("rb") as file:
+                metadata = pq.read_metadata(file)
+            notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
+        except FileNotFoundError:
+            return None
+        except PermissionError:
+            raise
+        except (pa.ArrowException, OSError, UnicodeDecodeError):
+            raise DamagedInputError(self) from None
+        if self._sums.exists() and self.path.stat().st_mtime_ns > self._sums.stat().st_mtime_ns:
+            self.check()
+            self._sums.touch()
+        return Stored(self.path, metadata.num_rows, notes)
+
+    def check(self) -> None:
+        """Parquet has no checksums, so a flipped bit would pass for another figure."""
+        # The file is read first, as a writer records its version first.
+        found, versions = checksum(self.path), self._versions()
+        if versions and found not in versions:
+            raise DamagedInputError(self)
+
+    def merge(self, engine: Engine, *, replace: bool, notes: dict[str, object] | None = None) -> None:
+        """Joins the relation `fetched_<dataset>` to what is held. A damaged file gives way to a fetch as large."""
+        with locked(self.data_dir / "locks" / f"{self.dataset}-{self.source}.lock"):
+            for leftover in self.path.parent.glob(".*.draft"):
+                leftover.unlink()
+            is_damaged = False
+            try:
+                if held := None if replace else self.stored():
+                    self.check()
+            except DamagedInputError:
+                held, is_damaged = None, True
+            if held:
+                engine.provide_view(f"held_{self.dataset}", f"select * from {scan([self.path])}")
+            else:
+                engine.provide_arrow(f"held_{self.dataset}", SCHEMAS[self.dataset].empty_table())
+            engine.build(f"merged_{self.dataset}")
+            query = f"select {', '.join(SCHEMAS[self.dataset].names)} from merged_{self.dataset}"
+            with replacing(self.path) as draft:
+                rows = engine.write(query, draft, (notes or {}) | {"revision": uuid.uuid4().hex}, bulk=True)
+                if is_damaged:
+                    self._set_aside(rows)
+                self.record_version(draft, rows)
+
+    def _set_aside(self, rows_fetched: int) -> None:
+        if rows_fetched < (rows_held := [1, *self._versions().values()][-1]):
+            raise SourceError(
+                f"{self.path} is damaged, and its source now has only {rows_fetched} of its {rows_held} rows. Restore "
+                f"it from a backup, or take those with `finops run --from {self.day} --to {self.day} --replace-inputs`."
+            )
+        kept = shutil.copyfile(self.path, self.path.with_suffix(".damaged"))
+        _log.warning(
+            "%s was damaged, and has been fetched again. The damaged file is kept as %s.", self.path, kept.name
+        )
 
     def discard(self) -> None:
         if self.path.exists():
             self.discard_mark.touch()
-        self.path.unlink(missing_ok=True)
+            self.path.unlink()
+
+
+class DamagedInputError(SourceError):
+    def __init__(self, partition: Partition) -> None:
+        super().__init__(
+            f"{partition.path} is damaged. A run without --offline fetches it again, if its source still has the day. "
+            "Else restore it from a backup, or delete it."
+        )
+        self.partition = partition

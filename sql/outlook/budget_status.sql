@@ -110,7 +110,7 @@ forecasts as (
         ) as forecast,
         -- Two standard errors of the days to come and of their level, and a fifth of them for changes of plan.
         as_money(sqrt(
-            pow(2 * levels.spread, 2) * (to_run.days + to_run.days * to_run.days / levels.days)
+            coalesce(pow(2 * levels.spread, 2) * (to_run.days + to_run.days * to_run.days / levels.days), 0)
             + pow(0.2 * cast(forecast - spent_cost as double), 2)
         )) as margin
     from teams
