@@ -29,7 +29,9 @@ def main() -> None:
         for attempt in range(3):
             started = time.perf_counter()
             with open_report(workspace) as report:
-                write_pages(report, workspace.settings, "2026-03", Path(folder, f"pages-{attempt}"))
+                write_pages(
+                    report, workspace.settings, "2026-03", Path(folder, f"pages-{attempt}"), list(report.periods)
+                )
             seconds = time.perf_counter() - started
             print(f"{len(list(Path(folder, f'pages-{attempt}').rglob('*.*')))} files in {seconds:.1f} s")
 

@@ -10,9 +10,11 @@ import shutil
 import tempfile
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -125,6 +127,29 @@ class Engine:
                 provide = self.provide_view if _STREAMED in relation.sql else self.provide_table
                 provide(name, relation.sql)
 
+    def build_in_pairs(self, *names: str) -> None:
+        """Keeps a second core busy, as much of a large query runs on one. Arrow tables cannot be read this way."""
+        order, wanted = TopologicalSorter[str](), list(names)
+        for name in wanted:
+            if name not in self._present:
+                order.add(name, *(reads := [one for one in _relations()[name].reads if one not in self._present]))
+                wanted += [one for one in reads if one not in wanted]
+
+        def build_one(name: str) -> str:
+            with self.connection.cursor() as cursor:
+                helper = Engine(cursor, self.scratch)
+                helper._present = self._present
+                helper.build(name)
+            return name
+
+        order.prepare()
+        running: set[Future[str]] = set()
+        with ThreadPoolExecutor(2) as pool:
+            while order.is_active():
+                running |= {pool.submit(build_one, name) for name in order.get_ready()}
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                order.done(*(future.result() for future in finished))
+
     def rows(self, query: str, *parameters: object) -> Rows:
         cursor = self.connection.execute(query, parameters)
         names = [column[0] for column in cursor.description]
@@ -169,7 +194,7 @@ def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") 
     try:
         config: dict[str, Any] = {**_CONFIG, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
         with FileLock(scratch / _IN_USE), duckdb.connect(config=config) as connection:
-            connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
+            connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
             connection.execute((SQL_DIR / "macros.sql").read_text("utf-8"))
             yield Engine(connection, scratch)
     finally:

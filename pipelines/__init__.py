@@ -1,4 +1,4 @@
-"""The Dagster side of finops. `pipelines.definitions.defs` is the only public name."""
+"""The Dagster side of finops. Only `pipelines.definitions.defs` and `pipelines.worker` are public."""
 
 import warnings
 

@@ -49,7 +49,8 @@ def _days(context: dg.AssetExecutionContext, workspace: Workspace) -> list[date]
 
 
 def has_failed_source(failures: Sequence[dg.DagsterEvent]) -> bool:
-    return any(event.step_key == f"{kind}_inputs" for event in failures for kind in SOURCES)
+    ours = (event.step_failure_data.user_failure_data for event in failures)
+    return any(failure and failure.metadata.get("in_source") == dg.MetadataValue.bool(True) for failure in ours)
 
 
 def _source_asset(kind: str, days: dg.DailyPartitionsDefinition, fetch: Fetch) -> dg.AssetsDefinition:

@@ -8,6 +8,7 @@ import dagster as dg
 from pydantic import Field
 
 from finops.config.workspace import Workspace
+from finops.errors import SourceError
 from finops.failures import as_finops_error
 from finops.ingest import RunOptions
 
@@ -33,7 +34,8 @@ class WorkspaceResource(dg.ConfigurableResource[Workspace]):
             failure = as_finops_error(error)
         else:
             return
-        raise dg.Failure(str(failure), metadata={"exit_code": failure.exit_code}, allow_retries=False) from None
+        metadata = {"exit_code": failure.exit_code, "in_source": isinstance(failure, SourceError)}
+        raise dg.Failure(str(failure), metadata=metadata, allow_retries=False) from None
 
 
 class Progress:

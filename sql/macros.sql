@@ -98,7 +98,7 @@ create macro mapped(found, field) as first_set(list_select(found, getvariable('p
 -- Text, or Unix time in seconds, milliseconds, microseconds or nanoseconds.
 create macro log_time(text) as
 case
-    when substring(text, 5, 1) = '-' then try(make_timestamp(epoch_us(try_cast(text as timestamptz))))
+    when text like '____-%' then try(make_timestamp(epoch_us(try_cast(text as timestamptz))))
     when try_cast(text as double) between 1e9 and 1e10 then make_timestamp(cast(cast(text as double) * 1e6 as bigint))
     when try_cast(text as double) between 1e12 and 1e13 then make_timestamp(cast(cast(text as double) * 1e3 as bigint))
     when try_cast(text as bigint) between 1e15 and 1e16 then make_timestamp(cast(text as bigint))

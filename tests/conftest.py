@@ -28,8 +28,8 @@ def _plain_environment(monkeypatch):
 
 
 @pytest.fixture
-def estate(tmp_path):
-    return Estate(tmp_path / "workspace")
+def estate(tmp_path, request):
+    return Estate(tmp_path / "workspace", has_exports=not request.node.get_closest_marker("tables_only"))
 
 
 @pytest.fixture(scope="session")

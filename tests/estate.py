@@ -23,7 +23,12 @@ from finops.config.workspace import Workspace
 from finops.ingest import RunOptions, ingest
 from finops.model.allocate import allocate_day
 from finops.model.books import Books
+from finops.model.ledgers import require_checks
+from finops.model.settle import settle
 from finops.publish.release import publish
+from finops.publish.warehouse import write_warehouse
+from finops.store.atomic import drafting
+from finops.store.data_folder import DataFolder
 
 DAY = "2026-03-02"
 NEXT_DAY = "2026-03-03"
@@ -94,8 +99,9 @@ def spend_row(number, *, at, team="search", model_id="llm-1", tokens=(1000, 0), 
 
 
 class Estate:
-    def __init__(self, root):
+    def __init__(self, root, *, has_exports=True):
         self.root = root
+        self.has_exports = has_exports
         self.settings = {"organisation": "Test", "clusters": []}
         self.hardware = {
             "exchange_rates": {"USD": 0.5},
@@ -232,7 +238,12 @@ class Estate:
             list(ingest(workspace, kind, chosen, RunOptions(**options)))
         for day in chosen:
             allocate_day(Books(workspace), day, allow_gaps=options.get("allow_gaps", False))
-        publish(workspace)
+        if self.has_exports:
+            publish(workspace)
+        else:
+            require_checks(ledgers := settle(workspace))
+            with drafting([workspace.warehouse_path]) as [draft]:
+                write_warehouse(DataFolder(workspace), ledgers, draft)
         return self
 
     def cli(self, *arguments):
@@ -278,6 +289,8 @@ class Estate:
 
     def stored_text(self):
         """All that we wrote, with Parquet unpacked."""
+        if not self.has_exports and (self.root / "data/finops.duckdb").exists():
+            publish(Workspace.open(self.root))
         parts = [repr(self.tables()) if (self.root / "data/finops.duckdb").exists() else ""]
         for path in [*(self.root / "data").rglob("*"), *(self.root / "focus_exports").rglob("*")]:
             if path.suffix == ".parquet":

@@ -247,10 +247,9 @@ class Audit:
                 *(sign * self.value(total(where)) for where, sign in signs.items()),
             ],
         )
+        unused = f"select sum(unused_hours * unit_price) from workload_cost where {self.in_month}"
         self.chart(page, "team-chart", [number(cells[-1]) for cells in rows(page, "teams").values()])
-        self.chart(
-            page, "use-chart", [row[0] for row in self.all(f"{idle('reserved_unused')} group by team order by 1 desc")]
-        )
+        self.chart(page, "use-chart", [row[0] for row in self.all(f"{unused} group by team order by 1 desc")])
         self.chart(
             page,
             "model-chart",

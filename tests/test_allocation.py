@@ -5,6 +5,8 @@ import pytest
 from finops.errors import FinopsError
 from tests.estate import DAY, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 
 def test_a_team_pays_for_what_it_holds_and_the_rest_is_idle(estate):
     estate.pod("train", gpus=2, cores=5, ram=50, cores_used=1, team="research", hours=range(12))

@@ -73,18 +73,18 @@ def test_a_run_outlives_a_killed_worker(estate, broker, instance, tmp_path):
         celery = [servers.PROGRAMS / "celery", "-A", "pipelines.worker", "worker", "--loglevel", "INFO"]
         workers = {name: start(name, *celery, "--hostname", name) for name in ("one@test", "two@test")}
         queue = stack.enter_context(redis.Redis.from_url(broker))
-        # With the lock taken, the step prices its first day and then waits to store it.
+        # With the lock taken, the step begins on its first day and then waits.
         with DataFolder(Workspace.open(estate.root)).lock():
             execute = [servers.PROGRAMS / "dagster", "job", "execute", "-m", "pipelines.definitions", "-j", "nightly"]
             run = start("run", *execute, "--tags", str(range_tags(DAY, NEXT_DAY)).replace("'", '"'))
             single = start("alone", sys.executable, "-c", WITHOUT_EXTRAS, "run", "--workspace", alone.root,
                            "--from", DAY, "--to", NEXT_DAY)  # fmt: skip
 
-            def is_priced():
+            def has_begun():
                 assert run.poll() is None, (tmp_path / "run.log").read_text()[-3000:]
-                return any("holding.parquet" in files for _, _, files in os.walk(estate.root / "data/scratch"))
+                return takers(instance, "daily_facts") and any(estate.root.glob("data/scratch/*"))
 
-            servers.wait_until(is_priced, "a worker to price a day", seconds=300)
+            servers.wait_until(has_begun, "a worker to begin on a day", seconds=300)
             holds = set()
 
             def is_renewed():

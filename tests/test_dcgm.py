@@ -5,6 +5,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from tests.estate import near
 
+pytestmark = pytest.mark.tables_only
+
 ENERGY = "DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION"
 UTIL = "DCGM_FI_DEV_GPU_UTIL"
 

@@ -170,3 +170,13 @@ def test_no_two_names_share_a_folder(names):
     folders = [folder_name(name) for name in names]
     assert len(set(folders)) == len(names)
     assert all(re.fullmatch(r"[\w%][\w%.~-]{0,99}", folder, re.ASCII) for folder in folders)
+
+
+def test_a_line_break_in_a_name_stays_in_its_row(estate):
+    name = 'two\n"lines"'
+    estate.pod("job", gpus=1, team=name)
+    estate.pod("other", gpus=2, team="z")
+    folder = estate.run().root / "focus_exports/2026-03"
+    for place, teams in {"": {name, "z", "__idle__"}, "teams/z": {"z"}, "namespaces/c1/job": {name}}.items():
+        with (folder / place / "focus.csv").open(newline="") as file:
+            assert {row["x_Team"] for row in csv.DictReader(file)} == teams

@@ -98,7 +98,8 @@ def sample(tmp_path_factory):
     estate.put("pricing/actuals.csv", "month;part;amount;site\nMar-26;energy;1.200,50 €;lab\n")
     estate.put(
         "log.csv",
-        f'request_id;startTime;prompt_tokens;completion_tokens;spend\n"a";{DAY} 1:02 PM;1 200;3;0,5\nb;2.3.2026 13:00;1;2;\n',
+        f"request_id;startTime;prompt_tokens;completion_tokens;spend\n"
+        f'"a";{DAY} 1:02 PM;1 200;3;0,5\nb;2.3.2026 13:00;1;2;\n',
     )
     return estate
 

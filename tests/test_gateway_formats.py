@@ -7,6 +7,8 @@ import pytest
 from finops.errors import SourceError
 from tests.estate import DAY, moment, near
 
+pytestmark = pytest.mark.tables_only
+
 NOON_MS = int(moment(12).timestamp() * 1000)
 MAPPING = {
     "started_at": "when",

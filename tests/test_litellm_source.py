@@ -11,6 +11,8 @@ from finops.sources.gateways import records
 from tests import servers
 from tests.estate import DAY, NEXT_DAY, moment, spend_row
 
+pytestmark = pytest.mark.tables_only
+
 CAPTURE_DAY = "2026-12-25"
 LOG = f"in/g1/{DAY}.jsonl"
 CAPTURED = {

@@ -12,6 +12,8 @@ from finops.sources.opencost import read_file
 from tests import servers
 from tests.estate import DAY, GIB, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 FOLDER = f"in/c1/opencost/{DAY}"
 
 

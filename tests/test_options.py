@@ -4,6 +4,8 @@ import pytest
 
 from tests.estate import DAY, GIB, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 M = 1_000_000
 
 

@@ -25,13 +25,14 @@ def office(days, **fields):
 
 def outlook(relation, entries, budgets=()):
     month = {"month": MARCH[0], "first_day": MARCH[0], "days_expected": 31, "organisation": "", "currency": "EUR"}
-    month |= {"idle_minutes": 15, "office_from": 7, "office_until": 19, "office_timezone": "UTC"}
+    month |= {"status": "open", "idle_minutes": 15, "office_from": 7, "office_until": 19, "office_timezone": "UTC"}
     frame = pl.DataFrame(entries, infer_schema_length=None).cast({"model": pl.String})
     with open_engine() as engine:
         engine.provide_rows(
             {"run_month": [month], "team_entry": [{"team": team, "budget": amount} for team, amount in budgets]}
         )
         engine.provide_arrow("entries", frame.to_arrow())
+        engine.provide_table("day_policy", "select distinct day from entries where day >= '2026-03-01'")
         for name, where in {"ledger": ">=", "prior_ledger": "<"}.items():
             engine.provide_table(
                 name, f"select * replace (as_money(cost) as cost) from entries where day {where} '2026-03-01'"
@@ -125,3 +126,14 @@ def test_quiet_data_and_a_new_token_rate_raise_nothing():
     tokens = {"kind": "SelfHostedTokens", "model": "llm", "workload": None, "team": "caller"}
     repriced = [entry(day, 300 if day in MARCH else 100, **tokens) for day in FEBRUARY + MARCH]
     assert outlook("anomalies", noisy + repriced) == []
+
+
+def test_a_team_seen_only_on_a_poorly_observed_day_still_has_a_forecast(estate):
+    estate.heartbeat("2026-02-28")
+    estate.pod("job", gpus=1, team="a", hours=range(20))
+    estate.run("2026-02-28", "2026-03-02")
+    assert estate.one("select forecast_low, forecast, forecast_high from budget_status where team = 'a'") == (
+        20,
+        20,
+        20,
+    )

@@ -7,6 +7,8 @@ import pytest
 from tests.estate import DAY, Estate, finops, near
 from tests.pages import soup
 
+pytestmark = pytest.mark.tables_only
+
 # 55,300 of depreciation and 28,000 of opex, energy included: 83,300 a year.
 ROUNDED = ["--capex", "165900", "--energy-price", "0", "--opex", "28000"]
 DEMAND = ["--requests-per-day", "5000000", "--output-tokens", "256", "--peak-factor", "1.8", "--active-hours", "16"]

@@ -8,6 +8,8 @@ import pytest
 from finops.bundled import SAMPLE_PRICING_DIR
 from tests.estate import DAY, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 
 def prices(estate, day=DAY):
     estate.write()

@@ -8,6 +8,8 @@ from finops.errors import SourceError
 from tests import servers
 from tests.estate import DAY, ENGINE, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 EMPTY = {"status": "success", "data": {"resultType": "matrix", "result": []}}
 
 

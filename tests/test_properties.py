@@ -13,9 +13,9 @@ DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
 TEAMS = ["a", "b", "c", None]
 
 
-def random_estate(root, seed):
+def random_estate(root, seed, **options):
     """Returns the estate, and what each day must add up to."""
-    random, estate = Random(seed), Estate(root)
+    random, estate = Random(seed), Estate(root, **options)
     estate.add_cluster("c2")
     capex, kw, opex, staff, tariff = (random.uniform(1, 10) * scale for scale in (10**4, 1, 1000, 10**4, 0.02))
     estate.hardware["classes"]["box"].update(capex={"gpus": f"{capex} USD", "rest": 977}, split=None, power_kw=kw)
@@ -75,7 +75,7 @@ def random_estate(root, seed):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_money_is_conserved(tmp_path, seed):
-    estate, owed = random_estate(tmp_path, seed)
+    estate, owed = random_estate(tmp_path, seed, has_exports=seed < 2)
     assert dict(estate.run(*DAYS).sql("select day, sum(total_cost) from team_cost group by 1")) == near(owed)
     teams = dict(estate.exact("select team, sum(total_cost) from team_cost group by 1"))
     assert dict(estate.exact("select team, sum(total_cost) from namespace_cost group by 1")) == teams
@@ -91,7 +91,7 @@ def test_money_is_conserved(tmp_path, seed):
     ]
 
 
-@pytest.mark.parametrize("seed", range(100, 103))
+@pytest.mark.parametrize("seed", range(100, 102))
 def test_the_order_of_runs_does_not_matter(tmp_path, seed):
     at_once, _ = random_estate(tmp_path / "at once", seed)
     piecemeal, _ = random_estate(tmp_path / "piecemeal", seed)

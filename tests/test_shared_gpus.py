@@ -4,6 +4,8 @@ import pytest
 
 from tests.estate import DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 REQUESTS = "kube_pod_container_resource_requests"
 
 

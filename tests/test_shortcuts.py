@@ -18,7 +18,7 @@ from tests.test_properties import DAYS, random_estate
 
 
 def test_usage_reads_nothing_that_its_fingerprint_leaves_out(tmp_path):
-    estate, _ = random_estate(tmp_path, 1)
+    estate, _ = random_estate(tmp_path, 1, has_exports=False)
     workspace = Workspace.open(estate.run(DAYS[0]).root)
     data = DataFolder(workspace)
     inputs = DayInputs.gather(workspace, data, date.fromisoformat(DAYS[0]))
@@ -98,6 +98,8 @@ def test_charts_drawn_in_another_process_are_the_same(estate, monkeypatch):
     in_process, draw = page.read_text(), vega.draw
     page.unlink()
     monkeypatch.setattr(vega, "_WORTH_A_PROCESS", 2)
-    monkeypatch.setattr(vega, "draw", lambda specs: draw(specs) if len(specs) == 1 else pytest.fail("drawn here"))
+    monkeypatch.setattr(
+        vega, "draw", lambda spec, tables: draw(spec, tables) if len(tables) == 1 else pytest.fail("drawn here")
+    )
     assert estate.run().teams()["a"] == near(24)
     assert page.read_text() == in_process

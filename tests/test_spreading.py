@@ -4,6 +4,8 @@ import pytest
 
 from tests.estate import DAY, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 
 @pytest.fixture
 def busy(estate):

@@ -5,6 +5,8 @@ import pytest
 from finops.errors import ConfigError
 from tests.estate import DAY, NEXT_DAY, near
 
+pytestmark = pytest.mark.tables_only
+
 M = 1_000_000
 EXTERNAL = {"name": "api", "vendor": "Vendor", "requests": {"model_id": "ext"}}
 

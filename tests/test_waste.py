@@ -1,6 +1,10 @@
 """Idle episodes, and capacity that could be freed."""
 
+import pytest
+
 from tests.estate import DAY, NEXT_DAY, near
+
+pytestmark = pytest.mark.tables_only
 
 MEMORY = "DCGM_FI_DEV_FB_USED"
 

@@ -1,5 +1,7 @@
 """The commands and their options."""
 
+import atexit
+import gc
 import io
 import logging
 import os
@@ -226,6 +228,9 @@ def send(
 
 
 def main() -> None:
+    # Imports and readers make millions of objects and no cycles. The default spends seconds looking for some.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # Under cron the locale may be ASCII, and a finished run must not fail on printing its summary.
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -23,6 +23,7 @@ from finops.model.ledgers import Ledger, require_checks
 from finops.model.revise import revise
 from finops.model.settle import settle
 from finops.publish.exports import reporting, write_exports
+from finops.showback.pages import linked_months
 from finops.showback.report import Report
 from finops.store import closed as record
 from finops.store.atomic import drafting
@@ -88,7 +89,8 @@ class Closing:
 
     def _keep_exports(self, draft: Path) -> dict[str, str]:
         folder = self.report.engine.scratch / "exports"
-        write_exports(self.books.workspace, self.ledgers, self.ledgers[-1], folder)
+        linked = linked_months([*self.books.closed, *self.books.days], self.report.month)
+        write_exports(self.books.workspace, self.ledgers, self.ledgers[-1], linked, folder)
         files = files_below(folder)
         with zipfile.ZipFile(draft / record.EXPORTS, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, path in files.items():

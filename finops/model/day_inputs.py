@@ -72,12 +72,13 @@ class DayInputs:
 
     def _provide(self, engine: Engine, dataset: str) -> None:
         owner = "gateway" if dataset == "request" else "cluster"
-        engine.provide_arrow(f"no_{dataset}", SCHEMAS[dataset].empty_table())
         parts = [
             f"select {quote_text(partition.source)} as {owner}, * from {scan([partition.path])}"
             for partition in self.stored
             if partition.dataset == dataset
         ]
-        engine.provide_view(
-            f"stored_{dataset}", " union all ".join(parts) or f"select '' as {owner}, * from no_{dataset}"
-        )
+        if parts:
+            engine.provide_view(f"stored_{dataset}", " union all ".join(parts))
+        else:
+            engine.provide_arrow(f"no_{dataset}", SCHEMAS[dataset].empty_table())
+            engine.provide_table(f"stored_{dataset}", f"select '' as {owner}, * from no_{dataset}")

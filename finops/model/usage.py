@@ -56,7 +56,7 @@ def provide_usage(engine: Engine, books: Books, inputs: DayInputs, day: date) ->
                 engine.provide_table(name, f"from {scan([kept.path(name)])}")
             return
     inputs.provide_stored(engine)
-    engine.build(*USAGE)
+    engine.build_in_pairs(*USAGE)
     draft, manifest = draft_snapshot(engine, {name: f"from {name}" for name in USAGE}, made_from, {})
     with books.data.lock():
         books.target("usage", day).commit(draft, manifest)

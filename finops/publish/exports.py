@@ -20,9 +20,9 @@ def reporting(workspace: Workspace, ledgers: list[Ledger]) -> Iterator[Report]:
         yield Report(engine, {name: all_months(ledgers, name) for name in schema.tables()})
 
 
-def write_exports(workspace: Workspace, ledgers: list[Ledger], ledger: Ledger, folder: Path) -> None:
+def write_exports(workspace: Workspace, ledgers: list[Ledger], ledger: Ledger, linked: list[str], folder: Path) -> None:
     with reporting(workspace, ledgers) as report:
         write_focus_files(report.engine, workspace.settings, ledger, folder)
-        write_pages(report, workspace.settings, ledger.month, folder)
+        write_pages(report, workspace.settings, ledger.month, folder, linked)
         if report.periods[ledger.month]["status"] == "closed":
             write_journal(report, workspace.settings, folder / "journal.csv")

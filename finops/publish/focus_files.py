@@ -1,6 +1,7 @@
 """Writes a month's FOCUS files: the whole month, and an extract for each team and namespace."""
 
 import json
+import shutil
 import uuid
 from datetime import date
 from pathlib import Path
@@ -23,13 +24,14 @@ _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
     columns = [column for column in schema.tables()["focus"].columns if column.since <= settings.focus_version]
-    # Before 1.3 there is no AllocatedTags, so Tags must name the consumer on every row.
-    tags = (
-        "Tags" if settings.focus_version == "1.3" else "json_object('team', x_Team, 'namespace', x_Namespace)::varchar"
-    )
-    selected = ", ".join(f"{tags} as Tags" if one.name == "Tags" else quote_name(one.name) for one in columns)
     folder.mkdir(parents=True, exist_ok=True)
-    engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
+    if settings.focus_version == "1.3":
+        shutil.copyfile(ledger.path("focus"), folder / "focus.parquet")
+    else:
+        # Before 1.3 there is no AllocatedTags, so Tags must name the consumer on every row.
+        tags = "json_object('team', x_Team, 'namespace', x_Namespace)::varchar as Tags"
+        selected = ", ".join(tags if one.name == "Tags" else quote_name(one.name) for one in columns)
+        engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
 
     _write_csv_files(folder)
 
@@ -70,10 +72,14 @@ def _csv_lines(rows: pl.DataFrame) -> pl.Series:
     texts = [name for name, kind in rows.schema.items() if kind == pl.String]
     risky = [name for name in texts if rows[name].str.contains(FORMULA_START).any()]
     as_text = rows.with_columns(pl.col(risky).str.replace(FORMULA_START, "'$0"))
-    # A name may hold a line break, but hardly this.
-    end = uuid.uuid4().hex
-    csv = as_text.write_csv(include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ", line_terminator=end)
-    return pl.Series([csv]).str.split(end).explode()[:-1]
+    csv = as_text.write_csv(include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+    lines = pl.Series("line", [csv]).str.split("\n").explode()[:-1]
+    if len(lines) == len(rows):
+        return lines
+    # A name holds a line break. A row ends where its quotes are all closed.
+    ends_row = lines.str.count_matches('"', literal=True).cum_sum() % 2 == 0
+    parts = lines.to_frame().group_by(row=ends_row.cum_sum().shift(fill_value=0), maintain_order=True)
+    return parts.agg(pl.col("line").str.join("\n"))["line"]
 
 
 def _metadata(settings: Settings, columns: list[schema.Column], days: dict[date, bool]) -> dict[str, Any]:

@@ -24,7 +24,7 @@ def write_journal(report: Report, settings: Settings, path: Path) -> None:
         entry = directory.get((bearer or team).lower())
         centres[team] = (entry and entry.cost_centre) or bearer or journal.cost_centre
     lines = [
-        (journal.accounts.charge, centres[team], amount, team, f"GPU cluster cost, {team_title(team)}")
+        (journal.accounts.charge, centres[team], amount, team, f"GPU cluster cost ({team_title(team)})")
         for team, amount in report.team_totals.items()
     ]
     recovered = {row["part"]: row["total_cost"] for row in report.read("part_summary")}

@@ -49,6 +49,6 @@ def _add_to_warehouse(books: Books, rows: pa.Table) -> None:
         with editing(books.data, draft) as engine:
             engine.provide_arrow("seen", rows)
             # Another run may have priced some of the days meanwhile.
-            engine.provide_table("unpriced", "from seen anti join warehouse.node_price using (day)")
-            engine.connection.execute("delete from warehouse.coverage where day in (select day from unpriced)")
-            engine.connection.execute("insert into warehouse.coverage by name from unpriced")
+            unpriced = "from seen anti join warehouse.node_price using (day)"
+            engine.connection.execute(f"delete from warehouse.coverage where day in (select day {unpriced})")
+            engine.connection.execute(f"insert into warehouse.coverage by name {unpriced}")

@@ -1,6 +1,7 @@
 """Publishes the settled months. Everything is drafted first, so a failure leaves what was published whole."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
@@ -21,7 +22,7 @@ from finops.publish.retention import expire_inputs
 from finops.publish.warehouse import update_warehouse, write_warehouse
 from finops.schema import tables
 from finops.showback.pages import linked_months
-from finops.store.atomic import drafting, remove, replacing, write_atomically
+from finops.store.atomic import drafting, remove
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import fingerprint, stamp
 
@@ -55,7 +56,7 @@ def publish(workspace: Workspace) -> Release:
         require_checks(ledgers)
         with reporting(workspace, [one for one in ledgers if one.rows("coverage")][-1:] or ledgers) as report:
             metrics = metrics_text(report, workspace.settings.currency)
-        with replacing(workspace.metrics_path) as draft:
+        with drafting([workspace.metrics_path]) as [draft]:
             draft.write_bytes(metrics)
             written = _write_changed(workspace, data, ledgers)
         with data.engine() as engine:
@@ -73,23 +74,28 @@ def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]
     stale: dict[Path, tuple[str, Callable[[Path], None]]] = {}
     for ledger in ledgers:
         path = workspace.exports_dir / ledger.month
-        made_from = fingerprint(
-            ledger.manifest.made_from, workspace.settings.focus_version, linked_months(months, ledger.month)
-        )
+        linked = linked_months(months, ledger.month)
+        made_from = fingerprint(ledger.manifest.made_from, workspace.settings.focus_version, linked)
         if ledger.closed:
             if ledger.closed.pending.exists():
                 stale[path] = made_from, ledger.closed.unpack_exports
         elif records.get(ledger.month) != _Record(made_from, stamp(path)):
-            stale[path] = made_from, partial(write_exports, workspace, ledgers, ledger)
+            stale[path] = made_from, partial(write_exports, workspace, ledgers, ledger, linked)
     for path in (path for path in stale if path.name not in records and not (path / "metadata.json").exists()):
         if path.exists() and (path.is_file() or any(path.iterdir())):
             raise ConfigError(f"{path} was not written by finops, and would be replaced. Move it, or set exports_dir.")
     path, contents = workspace.warehouse_path, {ledger.month: ledger.manifest.made_from for ledger in ledgers}
     if write := _warehouse_writer(data, path, ledgers, records.get(path.name)):
         stale[path] = _warehouse_layout(), write
-    with drafting(list(stale)) as drafts:
-        for (_, write), draft in zip(stale.values(), drafts, strict=True):
-            write(draft)
+    with drafting(list(stale)) as drafts, ThreadPoolExecutor(1) as pool:
+        writes = {
+            target: partial(write, draft) for (target, (_, write)), draft in zip(stale.items(), drafts, strict=True)
+        }
+        # Pages keep Python busy, and the warehouse DuckDB.
+        warehouse = pool.submit(writes.pop(path, lambda: None))
+        for write_month in writes.values():
+            write_month()
+        warehouse.result()
     records |= {path.name: _Record(made_from, stamp(path)) for path, (made_from, _) in stale.items()}
     records[path.name].months = contents
     for closed in (ledger.closed for ledger in ledgers if ledger.closed):
@@ -98,7 +104,8 @@ def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]
     # A month that held only corrections goes when they are undone.
     if (booking := Books(workspace).booking_month) and booking not in months and records.pop(booking, None):
         remove(workspace.exports_dir / booking)
-    write_atomically(record_path, msgspec.json.encode(records))
+    with drafting([record_path]) as [draft]:
+        draft.write_bytes(msgspec.json.encode(records))
     return [path.name for path in stale if path.name in months]
 
 

@@ -20,7 +20,6 @@ def editing(data: DataFolder, path: Path) -> Iterator[Engine]:
     """The file is attached as `warehouse`."""
     with data.engine() as engine:
         execute = engine.connection.execute
-        path.parent.mkdir(parents=True, exist_ok=True)
         execute(f"attach {quote_text(path)} as warehouse (type duckdb, storage_version {quote_text(STORAGE_VERSION)})")
         execute("begin")
         yield engine

@@ -1,13 +1,10 @@
 """Charts as inline SVG, drawn by Vega. Each has its figures in words or in a table beside it."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
-from functools import cache
 from typing import Any
 
-import vl_convert
 from markupsafe import Markup, escape
 
 from finops.engine import Rows
@@ -39,21 +36,12 @@ _CONFIG = {
 }
 
 
-@cache
-def _compiled(spec: str) -> str:
-    return json.dumps(vl_convert.vegalite_to_vega(spec, show_warnings=False))
-
-
-def _vega(spec: Spec, rows: Rows) -> Spec:
-    """Compiling takes as long as drawing, and hundreds of statements share one chart."""
-    size = {"width": _WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}}
-    compiled: Spec = json.loads(_compiled(json.dumps(size | spec | {"data": {"name": "rows"}, "config": _CONFIG})))
-    next(data for data in compiled["data"] if data["name"] == "rows")["values"] = rows
-    return compiled
+def _styled(spec: Spec) -> Spec:
+    return {"width": _WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}, "config": _CONFIG} | spec
 
 
 def _svg(description: str, spec: Spec, rows: Rows) -> Markup:
-    return _inline(description, *vega.draw([_vega(spec, rows)]))
+    return _inline(description, *vega.draw(_styled(spec), [rows]))
 
 
 def _inline(description: str, svg: str) -> Markup:
@@ -82,7 +70,7 @@ def daily_bars(charts: list[dict[date, float]], days_in_month: int) -> Callable[
         ]
         for costs in charts
     ]
-    drawn = vega.start_drawing([_vega({"height": 150, "mark": "bar", "encoding": encoding}, rows) for rows in tables])
+    drawn = vega.start_drawing(_styled({"height": 150, "mark": "bar", "encoding": encoding}), tables)
     return lambda: [_inline("Cost on each day of the month", svg) for svg in drawn()]
 
 

@@ -47,7 +47,8 @@ def status_of(report: Report, month: str) -> str:
 
 def linked_months(months: list[str], month: str) -> list[str]:
     """Of later months only the next, or each new month would have every earlier folder written again."""
-    return months[: months.index(month) + 2]
+    ordered = sorted({*months, month})
+    return ordered[: ordered.index(month) + 2]
 
 
 def cover_with_last_month(report: Report, month: str) -> Statements:
@@ -57,19 +58,13 @@ def cover_with_last_month(report: Report, month: str) -> Statements:
     return Statements(report)
 
 
-def write_pages(report: Report, settings: Settings, month: str, folder: Path) -> None:
+def write_pages(report: Report, settings: Settings, month: str, folder: Path, linked: list[str]) -> None:
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
     places = dict(_every_statement(statements))
     costs = [{row["day"]: float(row["cost"]) for row in one.rows("subject_day")} for one in places.values()]
     daily_charts = charts.daily_bars(costs, month_span(month)[1].day)
-    render(
-        "overview.html",
-        folder / "index.html",
-        **shared,
-        **overview(statements),
-        linked=linked_months(list(report.periods), month),
-    )
+    render("overview.html", folder / "index.html", **shared, **overview(statements), linked=linked)
     for place, statement in places.items():
         if statement.team:
             (folder / place).mkdir(parents=True, exist_ok=True)

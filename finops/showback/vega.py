@@ -1,31 +1,43 @@
-"""Draws Vega specifications as SVG. Run as a script, it does so for a JSON list on standard input."""
+"""Draws a Vega-Lite chart as SVG, once for each table. Run as a script, it takes both as JSON on standard input."""
 
 import json
 import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Any
 
 import vl_convert
 
+Table = list[dict[str, Any]]
 _WORTH_A_PROCESS = 50
 
 
-def draw(specs: list[dict[str, Any]]) -> list[str]:
-    return [vl_convert.vega_to_svg(spec, allowed_base_urls=[]) for spec in specs]
+@cache
+def _compiled(spec: str) -> str:
+    """Compiling takes as long as drawing, and hundreds of statements share one chart."""
+    return json.dumps(vl_convert.vegalite_to_vega(spec, show_warnings=False))
 
 
-def start_drawing(specs: list[dict[str, Any]]) -> Callable[[], list[str]]:
+def draw(spec: dict[str, Any], tables: list[Table]) -> list[str]:
+    vega = json.loads(_compiled(json.dumps(spec | {"data": {"name": "rows"}})))
+    data, drawings = next(data for data in vega["data"] if data["name"] == "rows"), []
+    for rows in tables:
+        data["values"] = rows
+        drawings.append(vl_convert.vega_to_svg(vega, allowed_base_urls=[]))
+    return drawings
+
+
+def start_drawing(spec: dict[str, Any], tables: list[Table]) -> Callable[[], list[str]]:
     """Returns what waits for the drawings. Vega holds the interpreter's lock, so only a process can work beside us."""
-    if len(specs) < _WORTH_A_PROCESS:
-        return lambda: draw(specs)
-    pool = ThreadPoolExecutor(1)
-    command = [sys.executable, "-P", __file__]
-    drawing = pool.submit(subprocess.run, command, input=json.dumps(specs).encode(), capture_output=True)
+    if len(tables) < _WORTH_A_PROCESS:
+        return lambda: draw(spec, tables)
+    pool, command = ThreadPoolExecutor(1), [sys.executable, "-P", __file__]
+    drawing = pool.submit(subprocess.run, command, input=json.dumps([spec, tables]).encode(), capture_output=True)
     pool.shutdown(wait=False)
-    return lambda: draw(specs) if drawing.result().returncode else json.loads(drawing.result().stdout)
+    return lambda: draw(spec, tables) if drawing.result().returncode else json.loads(drawing.result().stdout)
 
 
 if __name__ == "__main__":
-    json.dump(draw(json.load(sys.stdin)), sys.stdout)
+    json.dump(draw(*json.load(sys.stdin)), sys.stdout)

@@ -53,6 +53,8 @@ def drafting(paths: list[Path]) -> Iterator[list[Path]]:
             remove(leftover)
 
     clear()
+    for draft in drafts:
+        draft.parent.mkdir(parents=True, exist_ok=True)
     try:
         yield drafts
         for draft in drafts:

@@ -18,7 +18,7 @@ select
         metadata.additional_usage_values.cache_read_input_tokens
     ) as cached_tokens,
     completion_tokens as output_tokens,
-    metadata.usage_object.completion_tokens_details.reasoning_tokens as reasoning_tokens,
+    metadata.usage_object.completion_tokens_details.reasoning_tokens,
     coalesce(spend, response_cost) as spend,
     cast(null as varchar) as traced_call,
     cast(null as varchar) as reporter

@@ -34,7 +34,7 @@ described as (
         charges.node is not null as is_node,
         charges.unit_price is not null as is_priced,
         charges.kind in ('Manual', 'Correction') as is_one_time,
-        is_one_time and charges.pool is null as lacks_resource,
+        if(is_one_time, lower(charges.kind), 'idle') as booking,
         charges.unit = '1000000 Tokens' as is_tokens,
         nullif(charges.cluster, '__none__') as real_cluster,
         if(charges.kind = 'ExternalTokens', coalesce(model_term.vendor, charges.model), run_month.organisation)
@@ -115,12 +115,14 @@ select
     vendor as "PublisherName",
     site as "RegionId",
     site as "RegionName",
-    if(lacks_resource, null, coalesce(
-        'cluster/' || cluster || '/node/' || node, 'model/' || model, 'pool/' || pool, 'cluster/' || cluster || '/idle'
-    )) as "ResourceId",
-    if(lacks_resource, null, coalesce(node, model, pool, 'idle')) as "ResourceName",
+    coalesce(
+        'cluster/' || cluster || '/node/' || node,
+        'model/' || model,
+        'pool/' || pool,
+        if(is_one_time, booking, 'cluster/' || cluster || '/idle')
+    ) as "ResourceId",
+    coalesce(node, model, pool, booking) as "ResourceName",
     case
-        when lacks_resource then null
         when category = 'Storage' then 'Storage Pool'
         when is_node then 'Kubernetes Node'
         when model is not null then 'Model Endpoint'
