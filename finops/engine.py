@@ -137,6 +137,7 @@ class Engine:
 
         def build_one(name: str) -> str:
             with self.connection.cursor() as cursor:
+                cursor.execute("set enable_progress_bar = false")
                 helper = Engine(cursor, self.scratch)
                 helper._present = self._present
                 helper.build(name)

@@ -176,9 +176,10 @@ create table revised_month (
     cause varchar not null
 );
 
+-- lost is null where the inputs have expired and the adjustments have changed since.
 create table unrevised_month (
     month date not null,
-    lost varchar not null
+    lost varchar
 );
 
 -- The rows of actuals.csv for one month.

@@ -83,11 +83,12 @@ def test_the_file_as_people_save_it(estate, content):
         (f"{DAY},5,a,,{DAY}", "column until: must be after date"),
         (f"{DAY},5,a,,,,enrgy", "column part: 'enrgy' is no part of the cost. Did you mean 'energy'?"),
         ("2025-03-02,5,a", "column date: is before `start: 2026-03-02`"),
+        ("2026-04-01,5,a", "column date: is not before `until: 2026-04-01`"),
         (f"{DAY},5 GBP,a", "needs"),
     ],
 )
 def test_a_bad_row_is_named(estate, row, message):
-    estate.settings["start"] = DAY
+    estate.settings |= {"start": DAY, "until": APRIL}
     estate.heartbeat()
     estate.put("pricing/adjustments.csv", f"{HEADER}{row}\n")
     with pytest.raises(ConfigError) as refusal:
@@ -136,3 +137,11 @@ def test_the_drafted_adjustment_closes_the_difference(tmp_path):
     assert estate.sql("select distinct cause from corrections") == [("adjustments",)]
     outcome = estate.cli("tie-out", "2026-04", "--draft")
     assert (outcome.code, "only 1 of 30 days" in outcome.err) == (2, True)
+
+    # The tariff that the true-up made up for is mended as well, and someone mistypes a team.
+    estate.hardware["sites"]["lab"]["energy_price_kwh"] = 1.25
+    with (estate.root / "pricing/adjustments.csv").open("a") as file:
+        file.write(f"{MARCH},7,tpyo\n")
+    estate.write()
+    review = [" ".join(line.split()) for line in done(estate, "close", "2026-04", "--dry-run").splitlines()]
+    assert {"Energy lab 24.00 12.00 30.00 -6.00", "warning adjustment_team_unknown tpyo 1"} <= set(review)

@@ -207,9 +207,10 @@ def test_retention_spares_what_an_open_month_needs(tmp_path):
     estate.request(day=MARCH, team="b", model_id="ext", spend=30)
     totals = estate.run(MARCH).teams()
     assert days_stored() == {MARCH, APRIL}, "April's correction rests on March"
-    done(estate, "close", "2026-04")
+    assert "closing removes the inputs of 2026-04" in done(estate, "close", "2026-04")
     assert (days_stored(), estate.teams(), totals["b"]) == (set(), totals, near(81))
     assert "keep_inputs_days" in estate.cli_run(first=MARCH).err
     done(estate, "verify")
     estate.put("pricing/adjustments.csv", f"date,amount,team\n{MARCH},5,a\n")
-    assert "closed_month_inputs_lost" in done(estate, "close", "2026-05", "--dry-run")
+    assert "error findings: adjustment_not_booked" in estate.cli("close", "2026-05").err
+    assert "No true-up can be dated in 2026-03" in estate.cli("tie-out", "2026-03", "--draft").err

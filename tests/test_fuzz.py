@@ -107,9 +107,10 @@ def sample(tmp_path_factory):
 @contextlib.contextmanager
 def holding(path: Path, change):
     original = path.read_bytes()
-    path.write_bytes(change(original))
+    path.write_bytes(changed := change(original))
     try:
-        with contextlib.suppress(FinopsError):
+        # The sample itself must be read, or refusing everything would pass.
+        with contextlib.suppress(*([FinopsError] if changed != original else [])):
             yield
     finally:
         path.write_bytes(original)
@@ -144,6 +145,7 @@ def test_numbers_and_dates(text):
     ),
     edits,
 )
+@example("finops.yaml", [])
 def test_hand_kept_files(sample, name, changes):
     with holding(sample.root / name, lambda content: edited(content, changes)):
         workspace = Workspace.open(sample.root)
@@ -153,11 +155,12 @@ def test_hand_kept_files(sample, name, changes):
 
 
 def either(content, changes):
-    return edited(content, changes) if changes and len(changes[0]) == 3 else swapped(content, changes)
+    return swapped(content, changes) if changes and len(changes[0]) == 2 else edited(content, changes)
 
 
 @fuzzed()
 @given(st.sampled_from(["allocation-1", "assets-1"]), edits | swaps)
+@example("allocation-1", [])
 def test_opencost(sample, name, changes):
     path = sample.root / f"in/c1/opencost/{DAY}/{name}"
     with holding(path, lambda content: either(content, changes)):
@@ -167,6 +170,7 @@ def test_opencost(sample, name, changes):
 
 @fuzzed()
 @given(edits | swaps)
+@example([])
 def test_prometheus(sample, changes):
     workspace = Workspace.open(sample.root)
     [cluster] = workspace.settings.clusters
@@ -177,6 +181,7 @@ def test_prometheus(sample, changes):
 
 @fuzzed()
 @given(st.sampled_from(["log.csv", f"in/g1/{DAY}.jsonl"]), edits)
+@example("log.csv", [])
 def test_splitting_logs(sample, name, changes):
     workspace = Workspace.open(sample.root)
     with holding(sample.root / name, lambda content: edited(content, changes)):
@@ -186,6 +191,7 @@ def test_splitting_logs(sample, name, changes):
 
 @fuzzed(share=10)
 @given(swaps)
+@example([(232, "")])
 def test_log_records(sample, changes):
     with holding(sample.root / f"in/g1/{DAY}.jsonl", lambda content: swapped(content, changes)):
         [(_, rows)] = ingest(Workspace.open(sample.root), "gateway", [ON], RunOptions(replace_inputs=True))

@@ -194,3 +194,11 @@ def test_busy_gpus_without_tokens_are_reported(estate):
         NEXT_DAY,
         24,
     )
+
+
+def test_tags_that_are_plain_text_or_empty(estate):
+    estate.serve()
+    estate.settings["teams"] = {"rules": [{"team": "tagged", "gateway_tag": "batch"}]}
+    for tags in ("", "prod, batch", "me@example.com, batch"):
+        estate.request(request_tags=tags)
+    assert estate.run().sql("select team, requests from token_cost order by 1") == [("search", 1), ("tagged", 2)]

@@ -13,7 +13,7 @@ from finops.closing.close import Closing, closing
 from finops.closing.restate import Restatement
 from finops.closing.tie_out import draft_adjustments, tie_out
 from finops.config.workspace import Workspace
-from finops.days import month_name
+from finops.days import month_name, month_of, month_span
 from finops.engine import Rows
 from finops.errors import ConfigError, FinopsError
 from finops.figures import cents, figure, printable, signed, whole_cents
@@ -22,6 +22,7 @@ from finops.model.ledgers import require_checks
 from finops.model.settle import settle
 from finops.publish.exports import reporting
 from finops.publish.release import publish
+from finops.publish.retention import is_past_keeping
 from finops.showback.statement import total_of
 from finops.showback.wording import PARTS
 from finops.store.atomic import write_atomically
@@ -115,6 +116,16 @@ def _print_review(prepared: Closing) -> None:
     rows = tie_out(workspace, report)
     if any(row["actual"] is not None for row in rows):
         _print_tie_out(rows, report.month, currency)
+    # A correction can undo a true-up, as when the tariff that it made up for is mended too.
+    for month in sorted({month_of(row["cost_month"]) for row in report.monthly("recovered_cost")} - {report.month}):
+        with reporting(workspace, prepared.ledgers) as earlier:
+            earlier.cover_month(month)
+            rows = tie_out(prepared.books.terms(month), earlier)
+        if any(row["difference"] and cents(row["difference"]) for row in rows):
+            _print_tie_out(rows, month, currency)
+            print(f"With its corrections, {month} does not tie out. `finops tie-out {month}` drafts the true-up.")
+    if is_past_keeping(prepared.books, report.month):
+        print(f"\nUnder keep_inputs_days, closing removes the inputs of {report.month}. It can then not be corrected.")
 
 
 def _print_tie_out(rows: Rows, month: str, currency: str) -> None:
@@ -142,13 +153,16 @@ def _tie_out_figures(modelled: Decimal, adjusted: Decimal, actual: Decimal | Non
 def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool) -> None:
     # From the price book as it is now, so that an adjustment that was just entered is not drafted a second time.
     with DataFolder(workspace).lock():
-        ledgers = settle(workspace)
+        ledgers, books = settle(workspace), Books(workspace)
         require_checks(ledgers)
         with reporting(workspace, ledgers) as report:
             report.cover_month(month)
-            rows = tie_out(Books(workspace).terms(month), report)
+            rows = tie_out(books.terms(month), report)
+            refusal = books.refusal(month_span(month)[0])
             period, is_whole = report.periods[month], report.is_complete(month)
-            drafted = draft_adjustments(rows, report) if is_whole else ""
+            drafted = draft_adjustments(rows, report) if is_whole and not refusal else ""
+    if refusal and draft:
+        raise ConfigError(f"No true-up can be dated in {month}: {refusal}. Enter it by hand, dated in an open month.")
     if not is_whole and draft:
         raise ConfigError(
             f"{month} has only {period['days_run']} of {period['days_expected']} days, so the difference would "
@@ -168,6 +182,8 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
         print(f"\nEnter the month's real amounts in {actuals}, as in:\n\nmonth,part,amount\n{month},energy,1234.56")
     elif not is_whole:
         print(f"\nThe modelled amounts cover only {period['days_run']} of {period['days_expected']} days.")
+    elif refusal:
+        print(f"\nNo true-up can be dated in {month}: {refusal}. One that is dated later does not show here.")
     elif not drafted:
         print("\nThe month ties out.")
     else:

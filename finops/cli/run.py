@@ -29,7 +29,7 @@ _MOST_MONTHS_SHOWN = 2
 def run_and_summarise(workspace: Workspace, first: date | None, last: date | None, options: RunOptions) -> None:
     days = chosen_days(workspace, first, last, today())
     if not days:
-        print(f"Nothing to run yet: no day since `start: {workspace.settings.start}` is over.")
+        print("Nothing to run yet: no day that is accounted for is over and still open.")
         return
     run_with_progress(workspace, days, options)
     print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])

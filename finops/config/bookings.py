@@ -65,6 +65,10 @@ def read_adjustments(path: Path, hardware: Hardware, settings: Settings) -> list
             raise row.error("until", "must be after date; it is the first day that bears nothing")
         if settings.start and until <= settings.start:
             raise row.error("date", f"is before `start: {settings.start}`, and would never be charged. Date it later")
+        if settings.until and since >= settings.until:
+            raise row.error(
+                "date", f"is not before `until: {settings.until}`, and would never be charged. Date it earlier"
+            )
         team, pool = row.optional("team", not_reserved), row.optional("pool", str)
         if bool(team) == bool(pool):
             raise row.error("team", f"give either a team or a pool. The pool '{EVERYONE}' is every team")

@@ -32,7 +32,7 @@ def pending_messages(workspace: Workspace, month: str | None) -> list[Message]:
     delivery = workspace.settings.delivery
     messages: list[Message] = []
     with open_report(workspace) as report:
-        month = month or report.latest_whole_month
+        month = month or max(report.whole_months, default=None)
         if delivery.webhook:
             messages += alerts(report, workspace.settings.currency, delivery.webhook.idle_gpu_hours)
         if delivery.smtp and month:

@@ -27,7 +27,7 @@ class Revisions:
     closed: list[ClosedMonth]
     revised: dict[str, Tables]
     lost: dict[str, list[str]]
-    """Inputs that a close rested on, and that are gone."""
+    """Inputs that a close rested on, and that are gone. None are named if they expired and adjustments have changed."""
 
     @cached_property
     def _booked(self) -> dict[str, Basis]:
@@ -48,7 +48,8 @@ class Revisions:
                 for month in self.revised
             ],
             "unrevised_month": [
-                {"month": month_span(month)[0], "lost": listing(names, most=3)} for month, names in self.lost.items()
+                {"month": month_span(month)[0], "lost": listing(names, most=3) if names else None}
+                for month, names in self.lost.items()
             ],
         }
 
@@ -76,11 +77,12 @@ def lost_inputs(closed: ClosedMonth, facts: MonthFacts) -> list[str]:
 
 def revise(books: Books) -> Revisions:
     """Call with the workspace lock held."""
-    revised, lost = {}, {}
+    revised: dict[str, Tables] = {}
+    lost: dict[str, list[str]] = {}
     for month, closed in books.closed.items():
         if closed.expired.exists():
             if closed.expired.read_text() != adjustments_of(books, month):
-                lost[month] = ["that keep_inputs_days removed"]
+                lost[month] = []
             continue
         facts = MonthFacts(books, month)
         if missing := lost_inputs(closed, facts):

@@ -45,7 +45,11 @@ class Report:
 
     @property
     def latest_whole_month(self) -> str | None:
-        return max(filter(self.is_complete, self.periods), default=None)
+        return max((month for month in self.whole_months if self.periods[month]["days_run"]), default=None)
+
+    @property
+    def whole_months(self) -> list[str]:
+        return sorted(filter(self.is_complete, self.periods))
 
     def is_complete(self, month: str) -> bool:
         period = self.periods[month]

@@ -1,4 +1,4 @@
--- What keeps closed months from being corrected in full. One row per closed month and code.
+-- What keeps closed months from being corrected in full. One row per code and subject.
 with new_errors as (
     select
         month_of(day) as month,
@@ -14,6 +14,23 @@ select
     strftime(month, '%Y-%m') as subject,
     format('It cannot be worked out again without the stored inputs {}, so changes do not reach it.', lost) as message
 from unrevised_month
+where lost is not null
+union all
+select
+    'adjustment_not_booked' as code,
+    strftime(month, '%Y-%m') as subject,
+    'Its rows in adjustments.csv have changed since its inputs expired. The change is not charged.' as message
+from unrevised_month
+where lost is null
+union all
+select distinct
+    code,
+    subject,
+    'An adjustment to a closed month names a team that is not in teams.directory, and had no other cost.' as message
+from revised_findings
+anti join closed_findings using (code, subject)
+anti join closed_corrections on revised_findings.subject = closed_corrections.team
+where code = 'adjustment_team_unknown'
 union all
 select
     'closed_month_has_errors' as code,

@@ -42,7 +42,8 @@ select
     case when not is_private(team_alias) or team_id is null then masked(team_alias) end as team_alias,
     case
         when outcome <> 'counted' then null
-        when is_private(tags) then to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag)))
+        when is_private(tags)
+            then cast(to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag))) as varchar)
         else tags
     end as tags,
     -- The model of a failed request can be whatever the caller typed.

@@ -14,6 +14,7 @@ with found as (
         run_month.currency
     from correction_finding
     cross join run_month
+    anti join month_finding using (code, subject)
 )
 
 select
