@@ -106,8 +106,7 @@ case
 end;
 -- Host and port only, as the rest of an address can hold a key. A regular expression here would cost seconds a night.
 create macro authority_of(url) as split_part(split_part(url, '/', if(url like '%://%', 3, 1)), '?', 1);
-create macro host_of(url) as
-lower(nullif(if(contains(url, '@'), split_part(authority_of(url), '@', -1), authority_of(url)), ''));
+create macro host_of(url) as lower(if(contains(url, '@'), split_part(authority_of(url), '@', -1), authority_of(url)));
 create macro is_bad_amount(text, amount, most) as text <> '' and coalesce(amount not between 0 and most, true);
 -- LiteLLM's table rounds times to milliseconds and its files do not, so copies are compared at that grain.
 create macro copy_time(started_at) as (epoch_us(started_at) + 500) // 1000;

@@ -262,7 +262,8 @@ class Audit:
             slack=0.03,
         )
         busy = f"""
-            select 100 * coalesce(used, 0) / (capacity_hours - coalesce(unmeasured, 0) - coalesce(blind, 0))
+            select capacity_hours - coalesce(unmeasured, 0) - coalesce(blind, 0) as known,
+                if(known >= capacity_hours / 2, 100 * coalesce(used, 0) / known, null)
             from node_price
             left join (select day, node, resource, sum(used_hours) as used, sum(unmeasured_hours) as unmeasured
                 from workload_cost group by all)
@@ -271,12 +272,14 @@ class Audit:
                 using (day, node, resource)
             where resource = 'gpu' and {self.in_month} order by node, day
         """
-        self.chart(page, "heat", [row[0] for row in self.all(busy)])
+        self.chart(page, "heat", [row[1] for row in self.all(busy)])
 
     def chart(self, page, name, expected, slack=None):
         labels = [text.text for text in page.select(f"#{name} .mark-text.role-mark text") if text.text]
         for label, value in zip(labels, expected, strict=True):
-            if slack:
+            if value is None:
+                assert label == "?"
+            elif slack:
                 assert abs(number(label) - value) < slack
             else:
                 self.same(label, value)

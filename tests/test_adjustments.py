@@ -96,6 +96,11 @@ def test_a_bad_row_is_named(estate, row, message):
     assert f"adjustments.csv, row 2, {message}" in str(refusal.value)
 
 
+def test_a_file_left_empty_by_a_failed_export_is_no_refund(estate):
+    with pytest.raises(ConfigError, match="no header row found"):
+        read(estate, "")
+
+
 def test_a_file_under_a_name_that_is_not_read_is_refused(estate):
     estate.put("pricing/Adjustments.CSV", HEADER)
     estate.write()

@@ -145,7 +145,11 @@ def test_query_only_reads_the_warehouse(ran, monkeypatch, sql):
     assert not (ran.root / "out.csv").exists()
 
 
-def test_query_does_not_import_dagster(ran):
+def test_help_and_query_do_not_import_dagster(ran):
+    asked = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "finops", "--help"], text=True, capture_output=True
+    )
+    assert ("typer" in asked.stderr, "dagster" in asked.stderr) == (True, False)
     command = [sys.executable, "-X", "importtime", "-m", "finops", "query", "select 1", "--workspace", ran.root]
     imports = subprocess.run(command, text=True, capture_output=True, check=True).stderr
     assert ("duckdb" in imports, "dagster" in imports) == (True, False)

@@ -9,6 +9,7 @@ import pytest
 from finops import engine, schema
 from finops.config.workspace import Workspace
 from pipelines.graph import definitions_for
+from tests import servers
 from tests.estate import DAY, NEXT_DAY, near
 
 
@@ -92,3 +93,17 @@ def test_the_schedule_asks_for_the_look_back_and_what_is_missing(estate):
     ]
     assert ranges == [["2026-03-01", "2026-03-01"], ["2026-03-04", "2026-03-05"]]
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 4 * * *", "UTC")
+
+
+def test_secrets_reach_no_event_or_log(estate, monkeypatch, capfd):
+    monkeypatch.setenv("KEY", "CANARY-key")
+    with servers.serving(lambda request: (400, f"bad request: {dict(request.headers)}")) as server:
+        source = {"url": server.url, "api_key_env": "KEY", "headers": {"X-Pass": "CANARY-header"}}
+        estate.cluster.update(opencost=source, prometheus=source)
+        estate.settings["gateways"] = [source | {"name": "g1"}]
+        result = (
+            definitions(estate).resolve_job_def("nightly").execute_in_process(partition_key=DAY, raise_on_error=False)
+        )
+    assert len(result.get_step_failure_events()) == 3
+    said = repr([result.all_events, result.dagster_run, capfd.readouterr()])
+    assert ("HTTP 400" in said, "CANARY" in said) == (True, False)

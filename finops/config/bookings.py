@@ -107,7 +107,7 @@ def read_actuals(path: Path, hardware: Hardware, settings: Settings) -> list[Act
 
 def _rows(path: Path, required: tuple[str, ...], optional: tuple[str, ...], synonyms: dict[str, str]) -> list[Row]:
     if path.exists():
-        return read_table(path, required, optional, synonyms) if path.stat().st_size else []
+        return read_table(path, required, optional, synonyms)
     for other in path.parent.iterdir():
         if other.name.lower() in (path.name, f"{path.stem}.xlsx", f"{path.stem}.xls", f"{path.stem}.ods"):
             raise ConfigError(f"{other} would not be read. Save it as {path.name} or {path.stem}.xlsx.")

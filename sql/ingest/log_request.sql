@@ -4,6 +4,7 @@ with typed as (
     select
         *,
         log_time(started_at) as start_time,
+        host_of(api_base) as host,
         try_cast(input_tokens as bigint) as input_count,
         try_cast(cached_tokens as bigint) as cached_count,
         try_cast(output_tokens as bigint) as output_count,
@@ -49,7 +50,7 @@ select
     -- The model of a failed request can be whatever the caller typed.
     case when outcome <> 'failed' then masked(model) end as model,
     model_id,
-    host_of(api_base) as api_base_host,
+    nullif(host, '') as api_base_host,
     input_count as input_tokens,
     cached_count as cached_tokens,
     output_count as output_tokens,

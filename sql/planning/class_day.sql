@@ -1,36 +1,12 @@
 -- The GPU capacity of each class and site, what was held and what was busy. One row per day, class and site.
-with held as (
-    select
-        day,
-        cluster,
-        node,
-        sum(hours) as hours,
-        sum(used_hours) as used_hours,
-        sum(unmeasured_hours) as unmeasured_hours
-    from workload_cost
-    where resource = 'gpu'
-    group by all
-),
-
-unobserved as (
-    select
-        day,
-        cluster,
-        node,
-        quantity as hours
-    from ledger
-    where kind = 'Unobserved' and resource = 'gpu'
-),
-
-nodes as (
+with nodes as (
     select
         day,
         cluster,
         node,
         node_class,
         site,
-        sum(cost) as cost,
-        sum(if(resource = 'gpu', capacity_hours, 0)) as capacity_hours
+        sum(cost) as cost
     from node_price
     group by all
 )
@@ -40,13 +16,11 @@ select
     nodes.node_class,
     nodes.site,
     sum(nodes.cost) as cost,
-    sum(nodes.capacity_hours - coalesce(unobserved.hours, 0)) as observed_hours,
-    sum(nodes.capacity_hours) as capacity_hours,
-    coalesce(sum(held.hours), 0) as held_hours,
-    coalesce(sum(held.used_hours), 0) as used_hours,
-    coalesce(sum(held.unmeasured_hours), 0) as unmeasured_hours
+    sum(node_gpu_day.capacity_hours - node_gpu_day.unobserved_hours) as observed_hours,
+    sum(node_gpu_day.capacity_hours) as capacity_hours,
+    sum(node_gpu_day.held_hours) as held_hours,
+    sum(node_gpu_day.used_hours) as used_hours,
+    sum(node_gpu_day.unmeasured_hours) as unmeasured_hours
 from nodes
-left join held using (day, cluster, node)
-left join unobserved using (day, cluster, node)
-where nodes.capacity_hours > 0
+inner join node_gpu_day using (day, cluster, node)
 group by all
