@@ -1,4 +1,4 @@
-"""The figures in docs/speed.md. Name some parts to run only those; all take about 45 minutes and 70 GB of disk."""
+"""The figures in docs/speed.md. Name some parts to run only those; all take about 40 minutes and 45 GB of disk."""
 
 import argparse
 import os

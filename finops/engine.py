@@ -166,10 +166,7 @@ class Engine:
 
     def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None, *, bulk: bool = False) -> int:
         """Writes Parquet and returns the number of rows. `bulk` gives up their order for speed and memory."""
-        options = [
-            "format parquet",
-            "compression lz4" if path.parent == self.scratch else "compression zstd, compression_level 1",
-        ]
+        options = ["format parquet", "compression zstd", "compression_level 1"]
         if bulk:
             options += ["preserve_order false", "dictionary_size_limit 4096", "write_bloom_filter false"]
         if metadata:

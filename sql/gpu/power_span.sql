@@ -44,19 +44,11 @@ spans as (
     where not steps.is_counter
 ),
 
--- Few stretches cross an hour's end, and only those need a list of hours.
 by_hour as (
     select
         *,
-        hour_of(at_ms) as hour_ms
+        unnest(range(hour_of(at_ms), until_ms, 3600000)) as hour_ms
     from spans
-    where until_ms > hour_ms
-    union all
-    select
-        *,
-        unnest(range(hour_of(at_ms) + 3600000, until_ms, 3600000)) as hour_ms
-    from spans
-    where until_ms > hour_of(at_ms) + 3600000
 )
 
 select
