@@ -10,6 +10,10 @@ ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 TOOLS = Path(os.environ.get("FINOPS_TOOLS", ROOT / ".tools"))
 
+if "PYTEST_XDIST_WORKER" in os.environ:
+    # .ci/run preloads an allocator for the tests themselves. The programs that they start keep their own.
+    os.environ.pop("LD_PRELOAD", None)
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):

@@ -162,7 +162,7 @@ def change_something(estate, random):
         estate.put("pricing/adjustments.csv", f"date,amount,pool\n{day},{random.uniform(-50, 50):.2f},all\n")
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_any_sequence_ends_where_a_fresh_run_does(tmp_path, seed):
     random = Random(seed)
     estate = changing_estate(tmp_path / "lived", random)

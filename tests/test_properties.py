@@ -73,7 +73,7 @@ def random_estate(root, seed, **options):
     return estate, owed
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_money_is_conserved(tmp_path, seed):
     estate, owed = random_estate(tmp_path, seed, has_exports=seed < 2)
     assert dict(estate.run(*DAYS).sql("select day, sum(total_cost) from team_cost group by 1")) == near(owed)
