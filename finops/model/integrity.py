@@ -1,12 +1,10 @@
 """Finds what has changed in closed months."""
 
-from contextlib import suppress
-
 import msgspec
 
 from finops.errors import FinopsError
 from finops.model.books import Books
-from finops.store.atomic import write_atomically
+from finops.store.atomic import read_notes, write_atomically
 from finops.store.closed import MANIFEST, ClosedMonth
 from finops.store.data_folder import MONTH_FOLDERS
 from finops.store.snapshots import stamp
@@ -44,9 +42,7 @@ def file_changes(books: Books, closed: ClosedMonth) -> list[str]:
 def require_unchanged(books: Books) -> None:
     """Reads a month's files only if they were touched since they last passed. `finops verify` reads them all."""
     path = books.data.cache("verified")
-    passed: dict[str, str] = {}
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        passed = msgspec.json.decode(path.read_bytes(), type=dict[str, str])
+    passed = read_notes(path, str)
     stamps = {
         month: stamp(closed.folder, closed.pending, books.workspace.exports_dir / month)
         for month, closed in books.closed.items()

@@ -1,7 +1,7 @@
 """A month's daily facts, brought up to date only when something that they come from has changed."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import date
 
 import msgspec
@@ -11,7 +11,7 @@ from finops.engine import Engine, model_version, scan
 from finops.model.allocate import FACTS, allocate_day
 from finops.model.books import Books
 from finops.model.day_inputs import DayInputs, partitions_of
-from finops.store.atomic import write_atomically
+from finops.store.atomic import read_notes, write_atomically
 from finops.store.snapshots import Tables, fingerprint, stamp
 
 
@@ -29,9 +29,7 @@ class MonthFacts:
 
     def remembered(self) -> str | None:
         """The content as of the last look, if no file has changed since. It spares a night the days of a year."""
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            return msgspec.json.decode(self._memo.read_bytes(), type=dict[str, str]).get(self._made_from)
-        return None
+        return read_notes(self._memo, str).get(self._made_from)
 
     def content(self) -> str:
         return (self._tables is None and self.remembered()) or self._refresh()

@@ -3,7 +3,6 @@
 A month's manifest is removed before its first change and written after its last, so a month that has one is whole.
 """
 
-import re
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -14,7 +13,7 @@ import msgspec
 
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.errors import ConfigError
-from finops.store.data_folder import DataFolder
+from finops.store.data_folder import MONTH_FOLDERS, DataFolder
 from finops.store.snapshots import checksum
 
 if TYPE_CHECKING:
@@ -63,8 +62,7 @@ def mirror_exports(workspace: Workspace) -> Changes:
 def _months(workspace: Workspace) -> list[str]:
     """The latest first, as it is the one that readers wait for."""
     with DataFolder(workspace).lock():
-        names = [path.name for path in workspace.exports_dir.glob("*")]
-    return sorted((name for name in names if re.fullmatch(r"\d{4}-\d\d", name)), reverse=True)
+        return sorted((path.name for path in workspace.exports_dir.glob(MONTH_FOLDERS)), reverse=True)
 
 
 def _files(folder: Path) -> dict[str, Path]:

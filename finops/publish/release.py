@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -22,7 +21,7 @@ from finops.publish.retention import expire_inputs
 from finops.publish.warehouse import update_warehouse, write_warehouse
 from finops.schema import tables
 from finops.showback.pages import linked_months
-from finops.store.atomic import drafting, remove
+from finops.store.atomic import drafting, read_notes, remove
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import fingerprint, stamp
 
@@ -66,9 +65,7 @@ def publish(workspace: Workspace) -> Release:
 
 def _write_changed(workspace: Workspace, data: DataFolder, ledgers: list[Ledger]) -> list[str]:
     record_path = data.root / "published.json"
-    records: dict[str, _Record] = {}
-    with suppress(FileNotFoundError, msgspec.DecodeError):
-        records = msgspec.json.decode(record_path.read_bytes(), type=dict[str, _Record])
+    records = read_notes(record_path, _Record)
     # Each statement compares with the month before, which a ledger's made_from covers.
     months = [ledger.month for ledger in ledgers]
     stale: dict[Path, tuple[str, Callable[[Path], None]]] = {}

@@ -5,7 +5,6 @@ import glob
 import gzip
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +15,7 @@ from finops.config.spreadsheet import wide_encoding
 from finops.config.workspace import Workspace
 from finops.errors import SourceError
 from finops.sources.http import is_html
-from finops.store.atomic import write_atomically
+from finops.store.atomic import read_notes, write_atomically
 
 T = TypeVar("T")
 
@@ -114,10 +113,8 @@ class FileIndex:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._entries: dict[str, _Entry] = {}
+        self._entries = read_notes(path, _Entry)
         self._stamps: dict[Path, tuple[int, int, int]] = {}
-        with suppress(FileNotFoundError, msgspec.DecodeError):
-            self._entries = msgspec.json.decode(path.read_bytes(), type=dict[str, _Entry])
 
     def _stamp(self, file: Path) -> tuple[int, int, int]:
         # Taken before the file is read and then kept, so that a file that grows meanwhile is read again.

@@ -8,10 +8,15 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from types import GenericAlias
+from typing import TypeVar
 
+import msgspec
 from filelock import FileLock, Timeout
 
 from finops.errors import FinopsError
+
+T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 3600
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
@@ -78,6 +83,14 @@ def _swap_in(draft: Path, path: Path) -> None:
     if not exchange or exchange(_AT_FDCWD, bytes(draft), _AT_FDCWD, bytes(path), _RENAME_EXCHANGE):
         path.rename(draft.with_name(f"{draft.name}.old"))
         draft.rename(path)
+
+
+def read_notes(path: Path, entry: type[T]) -> dict[str, T]:
+    """A JSON object that can be done without. If it is missing or damaged, it is empty."""
+    with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        notes: dict[str, T] = msgspec.json.decode(path.read_bytes(), type=GenericAlias(dict, (str, entry)))
+        return notes
+    return {}
 
 
 def write_atomically(path: Path, content: bytes) -> None:

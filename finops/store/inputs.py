@@ -3,7 +3,6 @@
 import logging
 import shutil
 import uuid
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -14,7 +13,7 @@ import pyarrow.parquet as pq
 
 from finops.engine import Engine, scan
 from finops.errors import SourceError
-from finops.store.atomic import locked, replacing, write_atomically
+from finops.store.atomic import locked, read_notes, replacing, write_atomically
 from finops.store.snapshots import checksum
 
 _log = logging.getLogger(__name__)
@@ -127,9 +126,7 @@ class Partition:
 
     def _versions(self) -> dict[str, int]:
         """The rows of each version written, by checksum. All are kept, so that one from a backup passes too."""
-        with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-            return msgspec.json.decode(self._sums.read_bytes(), type=dict[str, int])
-        return {}
+        return read_notes(self._sums, int)
 
     def record_version(self, file: Path, rows: int) -> None:
         write_atomically(self._sums, msgspec.json.encode(self._versions() | {checksum(file): rows}))
