@@ -131,8 +131,8 @@ class Estate:
         self.settings["clusters"].append({"name": name, "opencost": {"files": f"in/{name}/opencost/{{date}}/*"}})
 
     def pod(self, name, *, hours=ALL_DAY, minutes=(0, 60), day=DAY, cluster="c1", node="n1", namespace=None, **held):
-        """`held`: gpus, cores, ram and cores_used; team, labels and namespace_labels; `raw` fields of the row."""
-        share = (minutes[1] - minutes[0]) / 60
+        """`held`: gpus, cores, ram, cores_used, ram_used; team, labels, namespace_labels; `raw` fields of a row."""
+        share, cores_used = (minutes[1] - minutes[0]) / 60, held.get("cores_used", 0)
         labels = held.get("labels", {}) | ({"team": held["team"]} if "team" in held else {})
         for hour in hours:
             self.rows[cluster, day, hour][f"{node}/{namespace or name}/{name}"] = {
@@ -149,9 +149,10 @@ class Estate:
                 "end": stamp(hour + minutes[1] / 60, day),
                 "minutes": share * 60,
                 "cpuCoreHours": held.get("cores", 0) * share,
-                "cpuCoreUsageAverage": held.get("cores_used", 0),
+                # OpenCost averages CPU use over the window, and RAM use over the running time.
+                "cpuCoreUsageAverage": None if cores_used is None else cores_used * share,
                 "ramByteHours": held.get("ram", 0) * GIB * share,
-                "ramByteUsageAverage": 0,
+                "ramByteUsageAverage": held.get("ram_used", 0) * GIB,
                 "gpuHours": held.get("gpus", 0) * share,
                 "totalCost": 999,
             } | held.get("raw", {})

@@ -28,6 +28,14 @@ def test_use_is_capped_at_what_was_held_and_unknown_use_is_not_idle(estate):
     assert rows == [("blind", 0, 0, 24), ("burst", 24, 0, 0)]
 
 
+def test_cpu_use_in_a_part_hour_is_discounted_once(estate):
+    # Four cores, all busy for a quarter of the hour: OpenCost reports a mean of 1.
+    estate.pod("job", cores=4, ram=8, ram_used=6, minutes=(0, 15), raw={"cpuCoreUsageAverage": 1})
+    rows = estate.run().sql("select resource, hours, used_hours from workload_cost order by 1")
+    assert rows == [("cpu", 24, 24), ("ram", 48, 36)]
+    assert estate.sql("from waste") == []
+
+
 def test_containers_that_exceed_the_node_are_scaled_down(estate):
     estate.pod("a", cores=15, cores_used=6, team="a", hours=[0])
     estate.pod("b", cores=5, team="b", hours=[0])

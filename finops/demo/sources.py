@@ -50,7 +50,8 @@ def allocation_set(pods: list[Pod], hour: int) -> Json:
             "end": _time(end),
             "minutes": hours * 60,
             "cpuCoreRequestAverage": pod.cores,
-            "cpuCoreUsageAverage": round(pod.cores * pod.activity(hour), 5),
+            # Averaged over the whole window, unlike RAM's.
+            "cpuCoreUsageAverage": round(pod.cores * pod.activity(hour) * hours, 5),
             "cpuCoreHours": round(pod.cores * hours, 5),
             "ramByteRequestAverage": pod.ram_gib * GIB,
             "ramByteUsageAverage": round(pod.ram_gib * GIB * pod.load),

@@ -1,5 +1,5 @@
 -- What each container held of each resource, before it is fitted to the node. One row per container, hour and resource.
--- CPU and RAM use is average usage × running hours. Without a usage figure the hours are unmeasured, not unused.
+-- Without a usage figure the hours are unmeasured, not unused.
 with quantities as (
     select
         cluster,
@@ -8,7 +8,7 @@ with quantities as (
         hour_ms,
         unnest(['cpu', 'ram']) as resource,
         unnest([cpu_hours, ram_hours]) as hours,
-        unnest([cpu_usage, ram_usage]) * running_hours as used_hours
+        unnest([cpu_used_hours, ram_used_hours]) as used_hours
     from container
     where node is not null
 )
