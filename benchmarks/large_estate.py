@@ -9,7 +9,7 @@ from random import Random
 import duckdb
 import msgspec
 
-from finops.days import HOUR, iso_time, midnight
+from finops.common.days import HOUR, iso_time, midnight
 
 GIB = 2**30
 NODES, CARDS, NAMESPACES, TEAMS, MODELS, REPLICAS = 256, 4, 200, 40, 8, 4

@@ -14,7 +14,7 @@ from pathlib import Path
 import duckdb
 
 from benchmarks.large_estate import Size, write_day, write_workspace
-from finops.days import DAY, days_between
+from finops.common.days import DAY, days_between
 
 NIGHT = date(2026, 3, 31)
 MONTH_BEFORE_NIGHT = days_between(NIGHT.replace(day=1), NIGHT - DAY)

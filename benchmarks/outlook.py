@@ -7,14 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from finops.config.workspace import Workspace
-from finops.days import days_between
+from finops.common.days import days_between
 from finops.demo.workspace import write_demo
-from finops.each_day import each_day
-from finops.engine import Rows, open_engine, scan
-from finops.ingest import RunOptions, ingest
-from finops.model.allocate import allocate_day
-from finops.model.books import Books
-from finops.model.settle import settle
+from finops.common.each_day import each_day
+from finops.engine.database import Rows, open_engine, scan
+from finops.stages.ingest import RunOptions, ingest
+from finops.stages.facts import allocate_day
+from finops.closing.periods import Periods
+from finops.stages.ledger import settle
 
 SEEDS = (1, 2, 3)
 STOPS = (7, 14, 21, 31)
@@ -26,7 +26,7 @@ def month_so_far(workspace: Workspace, first: int, last: int) -> dict[str, Rows]
     days = days_between(date(2026, 3, first), date(2026, 3, last))
     for kind in ("opencost", "prometheus", "gateway"):
         list(ingest(workspace, kind, days, RunOptions()))
-    list(each_day(days, partial(allocate_day, Books(workspace))))
+    list(each_day(days, partial(allocate_day, Periods(workspace))))
     [ledger] = settle(workspace)
     with open_engine() as engine:
         return {

@@ -6,16 +6,16 @@ from pathlib import Path
 
 import dagster as dg
 
+from finops.common.days import days_between
+from finops.common.errors import ConfigError
+from finops.common.figures import printable
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
-from finops.days import days_between
 from finops.delivery.failed_run import report_failed_run
 from finops.delivery.messages import Message
-from finops.errors import ConfigError
-from finops.figures import printable
-from finops.publish.outage import publish_outage
-from pipelines.assets import has_failed_source
+from finops.run.outage import publish_outage
 from pipelines.executor import CannotStartError
+from pipelines.resources import has_failed_source
 
 _LONGEST_TEXT = 3000
 _SEE_LOG = "See the run's log in Dagster."
@@ -65,8 +65,6 @@ def _reasons(context: dg.RunFailureSensorContext) -> Iterator[str]:
         failure = event.step_failure_data
         if (ours := failure.user_failure_data) and "exit_code" in ours.metadata:
             yield str(ours.description)
-        elif checks := list(_failed_checks(context, event.step_key)):
-            yield from checks
         else:
             cause = failure.error and (failure.error.cause or failure.error)
             yield f"The step {event.step_key} failed{f' ({cause.cls_name})' if cause else ''}. {_SEE_LOG}"
@@ -76,10 +74,3 @@ def _reasons(context: dg.RunFailureSensorContext) -> Iterator[str]:
             yield error.message.partition(": ")[2].strip()
         else:
             yield f"The run could not start, or was cut short{f' ({error.cls_name})' if error else ''}. {_SEE_LOG}"
-
-
-def _failed_checks(context: dg.RunFailureSensorContext, step_key: str | None) -> Iterator[str]:
-    for entry in context.instance.all_logs(context.dagster_run.run_id, dg.DagsterEventType.ASSET_CHECK_EVALUATION):
-        check = entry.get_dagster_event().asset_check_evaluation_data
-        if entry.step_key == step_key and not check.passed and check.description:
-            yield check.description

@@ -7,8 +7,8 @@ import redis
 from dagster._core.execution.retries import RetryMode
 from dagster_celery.executor import CeleryExecutor
 
+from finops.common.errors import ConfigError, FinopsError
 from finops.config.operation import Celery
-from finops.errors import ConfigError, FinopsError
 from finops.sources.http import secret_from_environment
 
 _CHECK_SECONDS = 30

@@ -2,8 +2,8 @@
 
 import dagster as dg
 
+from finops.common.errors import FinopsError
 from finops.config.operation import Celery
-from finops.errors import FinopsError
 
 
 class CannotStartError(dg.DagsterError):

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import dagster as dg
 
+from finops.common.days import today, unbroken_ranges
 from finops.config.settings import Schedule, Settings
 from finops.config.workspace import Workspace
-from finops.days import today, unbroken_ranges
-from finops.ingest import ingest
-from finops.run_days import nightly_days
+from finops.run.days import nightly_days
+from finops.stages.ingest import ingest
 from pipelines.alerts import failure_sensor
-from pipelines.assets import Fetch, daily_assets, hand_kept, ledger, published
-from pipelines.checks import blocking_checks
+from pipelines.assets import hand_kept, published
+from pipelines.daily import Fetch, daily_assets
 from pipelines.delivery import send_job
 from pipelines.executor import executor_for
+from pipelines.freshness import with_freshness
 from pipelines.resources import Progress, WorkspaceResource
 from pipelines.s3 import s3_exports
 
@@ -35,12 +36,14 @@ def build_definitions(
     """The partitions run from `first` to `last`, or to yesterday."""
     ahead = max((last - today()).days + 1, 0) if last else 0
     daily = daily_assets(dg.DailyPartitionsDefinition(start_date=str(first), timezone="UTC", end_offset=ahead), fetch)
+    assets = [*daily, published, *([s3_exports] if settings and settings.s3 else [])]
+    cron = (settings.schedule if settings else Schedule()).cron
     nightly = dg.define_asset_job("nightly", description="Ingests, prices and publishes some days.")
 
     @dg.schedule(
         name="nightly_schedule",
         job=nightly,
-        cron_schedule=(settings.schedule if settings else Schedule()).cron,
+        cron_schedule=cron,
         execution_timezone="UTC",
         default_status=dg.DefaultScheduleStatus.RUNNING,
     )
@@ -63,8 +66,7 @@ def build_definitions(
             )
         )
     return dg.Definitions(
-        assets=[*hand_kept, *daily, ledger, published, *([s3_exports] if settings and settings.s3 else [])],
-        asset_checks=blocking_checks,
+        assets=[*hand_kept, *with_freshness(assets, cron)],
         jobs=[nightly, send_job],
         schedules=schedules,
         sensors=[failure_sensor(Path(workspace.path), settings)],

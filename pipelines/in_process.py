@@ -6,16 +6,16 @@ from datetime import date
 
 import dagster as dg
 
+from finops.common.days import unbroken_ranges
+from finops.common.errors import ConfigError, FinopsError, RunInterruptedError
 from finops.config.workspace import Workspace
-from finops.days import unbroken_ranges
-from finops.errors import ConfigError, FinopsError, RunInterruptedError
-from finops.ingest import RunOptions
-from finops.publish.outage import publish_outage
-from pipelines.assets import SOURCES, Fetch, has_failed_source
+from finops.run.outage import publish_outage
+from finops.stages.ingest import RunOptions
+from pipelines.daily import ASSET_OF_STEP, Fetch
 from pipelines.graph import build_definitions, range_tags
-from pipelines.resources import Progress, WorkspaceResource
+from pipelines.resources import Progress, WorkspaceResource, has_failed_source
 
-_DAILY_ASSETS = [dg.AssetKey(name) for name in (*(f"{kind}_inputs" for kind in SOURCES), "daily_facts")]
+_DAILY_ASSETS = [dg.AssetKey(name) for name in ASSET_OF_STEP.values()]
 
 
 def run_days(workspace: Workspace, days: list[date], options: RunOptions, progress: Progress, fetch: Fetch) -> None:
@@ -43,9 +43,6 @@ def run_days(workspace: Workspace, days: list[date], options: RunOptions, progre
 
 
 def _failure(result: dg.ExecuteInProcessResult) -> FinopsError:
-    failed_checks = [check for check in result.get_asset_check_evaluations() if not check.passed and check.description]
-    if failed_checks:
-        return FinopsError("\n".join(str(check.description) for check in failed_checks))
     messages, kind = [], FinopsError
     for event in result.get_step_failure_events():
         failure = event.step_failure_data

@@ -1,16 +1,16 @@
 """What the assets are given: a workspace, the run's options, and someone to tell of progress."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 import dagster as dg
 from pydantic import Field
 
+from finops.common.errors import SourceError
+from finops.common.failures import as_finops_error
 from finops.config.workspace import Workspace
-from finops.errors import SourceError
-from finops.failures import as_finops_error
-from finops.ingest import RunOptions
+from finops.stages.ingest import RunOptions
 
 
 class WorkspaceResource(dg.ConfigurableResource[Workspace]):
@@ -27,15 +27,26 @@ class WorkspaceResource(dg.ConfigurableResource[Workspace]):
 
     @contextmanager
     def opened(self) -> Iterator[Workspace]:
-        """A failure inside reaches Dagster as its one clear message, without causes that could quote a source."""
-        try:
+        with as_failure():
             yield Workspace.open(Path(self.path))
-        except Exception as error:
-            failure = as_finops_error(error)
-        else:
-            return
-        metadata = {"exit_code": failure.exit_code, "in_source": isinstance(failure, SourceError)}
-        raise dg.Failure(str(failure), metadata=metadata, allow_retries=False) from None
+
+
+@contextmanager
+def as_failure() -> Iterator[None]:
+    """A failure inside reaches Dagster as its one clear message, without causes that could quote a source."""
+    try:
+        yield
+    except Exception as error:
+        failure = as_finops_error(error)
+    else:
+        return
+    metadata = {"exit_code": failure.exit_code, "in_source": isinstance(failure, SourceError)}
+    raise dg.Failure(str(failure), metadata=metadata, allow_retries=False) from None
+
+
+def has_failed_source(failures: Sequence[dg.DagsterEvent]) -> bool:
+    ours = (event.step_failure_data.user_failure_data for event in failures)
+    return any(failure and failure.metadata.get("in_source") == dg.MetadataValue.bool(True) for failure in ours)
 
 
 class Progress:

@@ -9,9 +9,9 @@ from celery.worker.state import reserved_requests
 from dagster_celery.make_app import make_app
 from dagster_celery.tasks import create_task
 
+from finops.common.errors import ConfigError, FinopsError
 from finops.config.operation import Celery
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, FinopsError
 from pipelines.broker import configured_executor
 
 _MOST_ATTEMPTS = 3

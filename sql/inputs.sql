@@ -1,8 +1,40 @@
 -- The tables that Python fills from the settings and the price book. Dated values arrive as of the day being run.
--- Stored inputs arrive as stored_container, stored_asset, stored_sample and stored_request, each with its source.
+-- stages.yaml says which stage is given which.
 
 create table fetch_day (
     day date not null
+);
+
+-- The next three hold no price and no team, so that a new tariff or rule does not read the stored inputs again.
+create table usage_day (
+    day date not null,
+    has_tag_rules boolean not null,
+    idle_below double not null,
+    idle_minutes double not null
+);
+
+-- The same rows as registered_node, with their sizes only.
+create table node_size (
+    node_id integer not null,
+    cluster varchar not null,
+    node varchar not null,
+    is_in_service boolean not null,
+    gpu_model varchar,
+    gpus integer,
+    cpu_cores double,
+    ram_gib double,
+    storage_gib double,
+    storage_classes varchar[],
+    replicas integer,
+    mig_profile varchar
+);
+
+-- One row per label in a model's engine_metrics. Of the models that match a series, the lowest rank wins.
+create table engine_selector (
+    rank integer not null,
+    model varchar not null,
+    label_key varchar not null,
+    globs varchar[] not null
 );
 
 create table run_day (
@@ -18,14 +50,11 @@ create table run_day (
     dimensions varchar[] not null,
     dimension_labels varchar[] not null,
     currency varchar not null,
-    usd_rate double,
-    has_tag_rules boolean not null,
-    idle_below double not null,
-    idle_minutes double not null
+    usd_rate double
 );
 
 -- Nodes and storage pools in service, those between two rows of the register, and those that left service this day.
-create table book_node (
+create table registered_node (
     node_id integer not null,
     cluster varchar not null,
     node varchar not null,
@@ -43,16 +72,13 @@ create table book_node (
     cpu_cores double,
     ram_gib double,
     storage_gib double,
-    storage_classes varchar[],
     split_gpu double,
     split_cpu double,
-    split_ram double,
-    replicas integer,
-    mig_profile varchar
+    split_ram double
 );
 
 -- kind: capex, paid (the register's capex), residual or opex.
-create table book_amount (
+create table node_amount (
     node_id integer not null,
     kind varchar not null,
     line varchar not null,
@@ -61,7 +87,7 @@ create table book_amount (
     exchange_rate double not null
 );
 
-create table book_site (
+create table site_tariff (
     site varchar not null,
     pue double not null,
     energy_price double not null,
@@ -69,7 +95,7 @@ create table book_site (
     co2_g_per_kwh double
 );
 
-create table book_site_opex (
+create table site_opex_line (
     site varchar not null,
     line varchar not null,
     amount double not null,
@@ -78,7 +104,7 @@ create table book_site_opex (
 );
 
 -- The rows of adjustments.csv that touch the day, which is the day_number-th of the days that share each.
-create table book_adjustment (
+create table adjustment_entry (
     description varchar not null,
     part varchar not null,
     origin varchar,
@@ -121,11 +147,11 @@ create table selector (
     purpose varchar not null,
     target varchar not null,
     place varchar not null,
-    book_cluster varchar,
-    book_namespace varchar
+    charged_cluster varchar,
+    charged_namespace varchar
 );
 
-create table selector_term (
+create table selector_condition (
     selector_id integer not null,
     field varchar not null,
     label_key varchar,
@@ -204,6 +230,21 @@ create table report_period (
     against_first_day date,
     against_last_day date,
     against_scale double
+);
+
+-- The kinds of charge. finops/schema/charges.yaml declares them, and says what each column means.
+create table charge_kind (
+    kind varchar not null,
+    cost_column varchar not null,
+    account varchar not null,
+    section varchar not null,
+    capacity varchar,
+    hosting varchar,
+    nets_with varchar,
+    is_one_time boolean not null,
+    focus_description varchar not null,
+    focus_class varchar,
+    focus_resource varchar
 );
 
 create table finding_code (

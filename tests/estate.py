@@ -20,11 +20,11 @@ import yaml
 
 from finops.cli.main import main
 from finops.config.workspace import Workspace
-from finops.ingest import RunOptions, ingest
-from finops.model.allocate import allocate_day
-from finops.model.books import Books
-from finops.model.ledgers import require_checks
-from finops.model.settle import settle
+from finops.stages.ingest import RunOptions, ingest
+from finops.stages.facts import allocate_day
+from finops.closing.periods import Periods
+from finops.stages.ledger_tables import require_checks
+from finops.stages.ledger import settle
 from finops.publish.release import publish
 from finops.publish.warehouse import write_warehouse
 from finops.store.atomic import drafting
@@ -238,7 +238,7 @@ class Estate:
         for kind in ("opencost", "prometheus", "gateway"):
             list(ingest(workspace, kind, chosen, RunOptions(**options)))
         for day in chosen:
-            allocate_day(Books(workspace), day, allow_gaps=options.get("allow_gaps", False))
+            allocate_day(Periods(workspace), day, allow_gaps=options.get("allow_gaps", False))
         if self.has_exports:
             publish(workspace)
         else:

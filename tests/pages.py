@@ -120,13 +120,13 @@ class Audit:
         self.bill(page, here, shown.pop("total"))
         for name, value in shown.items():
             self.same(value, self.value(queries[name]))
-        doubts = {
+        uncertainties = {
             "Charges": f"select sum(cost) {tokens} and is_estimated",
             "Held": f"select sum(unmeasured_hours * unit_price) from workload_cost where {here}",
             "Time-sliced": f"select sum(cost) from workload_cost where {here} and is_estimated",
         }
-        for key, [amount] in rows(page, "doubts").items():
-            self.same(amount, self.value(doubts[key]))
+        for key, [amount] in rows(page, "uncertainties").items():
+            self.same(amount, self.value(uncertainties[key]))
         self.advice(page, where)
         if team:
             volume = "sum(input_tokens + output_tokens) / 1e6"

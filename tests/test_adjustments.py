@@ -6,9 +6,9 @@ from decimal import Decimal
 
 import pytest
 
-from finops.config.bookings import read_actuals
+from finops.config.manual_amounts import read_actuals
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError
+from finops.common.errors import ConfigError
 from tests.books import APRIL, MARCH, corrections, done, journal, month_end
 from tests.estate import DAY, near
 from tests.pages import assert_pages_equal_tables

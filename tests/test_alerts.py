@@ -9,7 +9,7 @@ from aiosmtpd.controller import Controller
 
 from finops import engine
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, FinopsError
+from finops.common.errors import ConfigError, FinopsError
 from pipelines import assets
 from pipelines.graph import definitions_for
 from tests import servers

@@ -13,7 +13,7 @@ import redis
 import yaml
 
 from finops.config.workspace import Workspace
-from finops.errors import FinopsError
+from finops.common.errors import FinopsError
 from finops.store.data_folder import DataFolder
 from pipelines.executor import CannotStartError
 from pipelines.graph import definitions_for, range_tags

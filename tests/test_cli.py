@@ -11,10 +11,10 @@ import duckdb
 import pytest
 
 from finops import schema
-from finops.days import DAY as ONE_DAY
-from finops.days import today
-from finops.errors import FinopsError
-from finops.figures import whole_cents
+from finops.common.days import DAY as ONE_DAY
+from finops.common.days import today
+from finops.common.errors import FinopsError
+from finops.common.figures import whole_cents
 from finops.publish import reference
 from tests import servers
 from tests.conftest import ROOT

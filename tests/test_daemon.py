@@ -7,7 +7,7 @@ import os
 import httpx
 import pytest
 
-from finops.starter import DAGSTER_FILES, write_files
+from finops.starter.workspace import DAGSTER_FILES, write_files
 from tests import servers
 from tests.estate import near
 

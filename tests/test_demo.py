@@ -35,7 +35,7 @@ def demo(tmp_path_factory):
     def python(*arguments):
         return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, text=True, capture_output=True)
 
-    assert python("-c", "from finops.bundled import SQL_DIR; print(SQL_DIR)").stdout.startswith(str(folder))
+    assert python("-c", "from finops.common.bundled import SQL_DIR; print(SQL_DIR)").stdout.startswith(str(folder))
     ran = python("-m", "finops", "demo")
     assert (ran.returncode, ran.stderr) == (0, "")
     estate = Estate.existing(folder / "finops-demo")

@@ -4,8 +4,8 @@ import textwrap
 
 import yaml
 
-from finops.days import DAY as ONE_DAY
-from finops.days import today
+from finops.common.days import DAY as ONE_DAY
+from finops.common.days import today
 from tests import servers
 from tests.estate import DAY, finops, near
 

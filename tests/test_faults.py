@@ -13,7 +13,7 @@ from unittest import mock
 import pytest
 
 from finops.config.workspace import Workspace
-from finops.run_days import nightly_days
+from finops.run.days import nightly_days
 from finops.store import atomic
 from tests import servers
 from tests.books import APRIL, MARCH, done, journal, month_end

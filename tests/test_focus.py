@@ -11,8 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from finops.engine import open_engine, scan
-from finops.safe_text import folder_name
+from finops.engine.database import open_engine, scan
+from finops.common.safe_text import folder_name
 from tests.estate import DAY, NEXT_DAY, Estate
 
 HOSTILE = [

@@ -14,13 +14,13 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from finops.config import spelling
-from finops.config.bookings import read_actuals
+from finops.config.manual_amounts import read_actuals
 from finops.config.workspace import Workspace
-from finops.errors import FinopsError
-from finops.ingest import RunOptions, ingest
-from finops.model.adjustment_inputs import adjustment_inputs
-from finops.model.price_inputs import price_inputs
-from finops.model.rule_inputs import rule_inputs
+from finops.common.errors import FinopsError
+from finops.stages.ingest import RunOptions, ingest
+from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.price_inputs import price_inputs
+from finops.stages.inputs.rule_inputs import rule_inputs
 from finops.sources import opencost, prometheus
 from finops.sources.files import FileIndex
 from finops.sources.gateways.reader import _file_records

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from finops.errors import SourceError
+from finops.common.errors import SourceError
 from tests.estate import DAY, moment, near
 
 pytestmark = pytest.mark.tables_only

@@ -7,7 +7,7 @@ import time
 import pytest
 import trustme
 
-from finops.errors import ConfigError, SourceError
+from finops.common.errors import ConfigError, SourceError
 from finops.sources import http
 from tests import servers
 from tests.estate import near

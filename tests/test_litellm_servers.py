@@ -10,7 +10,7 @@ import psycopg
 import pytest
 import yaml
 
-from finops.errors import SourceError
+from finops.common.errors import SourceError
 from tests import servers
 from tests.conftest import tool_environment
 from tests.estate import near

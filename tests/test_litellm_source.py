@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from finops.errors import SourceError
+from finops.common.errors import SourceError
 from finops.sources.gateways import records
 from tests import servers
 from tests.estate import DAY, NEXT_DAY, moment, spend_row

@@ -7,8 +7,8 @@ import re
 import polars as pl
 import pytest
 
-from finops.errors import SourceError
-from finops.sources.opencost import read_file
+from finops.common.errors import SourceError
+from finops.sources.opencost.api import read_file
 from tests import servers
 from tests.estate import DAY, GIB, NEXT_DAY, near
 

@@ -6,7 +6,7 @@ from random import Random
 import polars as pl
 import pytest
 
-from finops.engine import open_engine
+from finops.engine.database import open_engine
 from tests.estate import near
 
 MARCH = [date(2026, 3, 1) + timedelta(days=offset) for offset in range(31)]

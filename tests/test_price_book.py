@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from finops.bundled import SAMPLE_PRICING_DIR
+from finops.common.bundled import SAMPLE_PRICING_DIR
 from tests.estate import DAY, NEXT_DAY, near
 
 pytestmark = pytest.mark.tables_only

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from finops.errors import SourceError
+from finops.common.errors import SourceError
 from tests import servers
 from tests.estate import DAY, ENGINE, NEXT_DAY, near
 

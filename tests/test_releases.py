@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from finops import __version__
-from finops.errors import FinopsError
+from finops.common.errors import FinopsError
 from tests.books import APRIL, MARCH, corrections, done, frozen, month_end
 from tests.estate import Estate, near
 

@@ -13,7 +13,7 @@ import trustme
 from filelock import FileLock, Timeout
 
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, FinopsError
+from finops.common.errors import ConfigError, FinopsError
 from finops.publish import mirror
 from finops.publish.bucket import Bucket
 from tests import servers

@@ -7,8 +7,8 @@ from datetime import date
 import pytest
 
 from finops.config.workspace import Workspace
-from finops.model.day_inputs import DayInputs
-from finops.model.usage import USAGE, usage_inputs
+from finops.stages.stored_day import DayInputs
+from finops.stages.usage import USAGE, usage_inputs
 from finops.showback import vega
 from finops.sources.gateways import staging
 from finops.store.data_folder import DataFolder

@@ -9,7 +9,7 @@ from datetime import datetime
 import openpyxl
 import pytest
 
-from finops.safe_text import folder_name
+from finops.common.safe_text import folder_name
 from tests.conftest import ROOT, program
 from tests.estate import DAY, NEXT_DAY, Estate, near
 from tests.pages import assert_pages_equal_tables, figures, rows, soup
@@ -52,7 +52,7 @@ def test_a_statement_compares_pro_rata_and_separates_what_was_spread(two_months)
     }
     assert shown.items() >= expected.items()
     assert rows(page, "bill")["Allocated train/train gpu"] == ["48.000 GPU-h", "2.000000", "96.00"]
-    assert rows(page, "doubts") == {"Held": ["144.00"]}
+    assert rows(page, "uncertainties") == {"Held": ["144.00"]}
     for text in (
         "provisional, 1 of 31 days",
         "pro rata",

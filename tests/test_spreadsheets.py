@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from finops.config.spelling import parse_day, parse_number
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError
+from finops.common.errors import ConfigError
 
 CLEAN = "cluster,node,class,site,in_service,capex\nc1,n1,box,málaga,2025-06-25,1234.5\nc1,n2,box,málaga,2025-06-01,\n"
 SAVED = {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from finops.errors import ConfigError
+from finops.common.errors import ConfigError
 from tests.estate import DAY, NEXT_DAY, near
 
 pytestmark = pytest.mark.tables_only

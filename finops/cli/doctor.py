@@ -3,16 +3,16 @@
 from datetime import date
 
 from finops.cli.terminal import console
+from finops.common.errors import ConfigError, FinopsError
+from finops.common.figures import printable
 from finops.config.workspace import Workspace
-from finops.doctor.examine import examine, trial_day
-from finops.errors import ConfigError, FinopsError
-from finops.figures import printable
+from finops.doctor.examine import day_to_try, examine
 
 _STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "fail": "bold red"}
 
 
 def run_doctor(workspace: Workspace, day: date | None, *, draft_nodes: bool) -> None:
-    out, day = console(), day or trial_day(workspace)
+    out, day = console(), day or day_to_try(workspace)
     draft = workspace.price_book.register_path.with_name("nodes.draft.csv")
     if draft_nodes and draft.exists():
         raise ConfigError(f"{draft} exists already. Move its rows into the register, and delete it.")

@@ -5,18 +5,19 @@ from typing import Any
 from finops.cli.price import print_derivation
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
+from finops.closing.periods import Periods
+from finops.common.days import month_name
+from finops.common.errors import ConfigError, listing
+from finops.common.figures import figure, printable, signed, whole_cents
 from finops.config.fields import nearest
 from finops.config.workspace import Workspace
-from finops.days import month_name
-from finops.engine import Rows
-from finops.errors import ConfigError, listing
-from finops.figures import figure, printable, signed, whole_cents
-from finops.model.books import Books
-from finops.model.price import price_groups
+from finops.engine.database import Rows
+from finops.schema.charges import KINDS
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
 from finops.showback.statement import PARTS, Change, Statement, Statements, total_of, with_cents
 from finops.showback.wording import UNITS
+from finops.stages.prices import price_groups
 
 _ORIGINS = ("depreciation_cost", "energy_cost", "opex_cost", "site_opex_cost")
 _MOST_CHANGES = 15
@@ -38,14 +39,14 @@ def explain(
             raise ConfigError(f"{month} cannot be set against itself. Name the later month with --month.")
         report.cover_month(month, against, pro_rata=pro_rata)
         statement = Statements(report).of(scope, _resolve(report, scope, name))
-        used = {line["item"] for line in statement.lines if line["kind"] == "SelfHostedTokens"}
+        used = {line["item"] for line in statement.lines if KINDS[line["kind"]].hosting == "self_hosted"}
         models = [
             row
             for row in report.monthly("model_cost")
             if row["model"] in used or (scope, row["model"]) == ("model", statement.name)
         ]
         rates = statement.rows("subject_rate")
-        priced_by = Books(workspace).as_closed(month)
+        priced_by = Periods(workspace).as_closed(month)
         groups = _price_groups(priced_by, rates)
         if as_json:
             print(json_text(_document(statement, models, groups) | {"currency": workspace.settings.currency}))

@@ -17,8 +17,8 @@ from finops import __version__
 from finops.cli.month_end_commands import month_end
 from finops.cli.options import AsJson, WorkspaceDir, day_option, given_folder, month_option, open_workspace
 from finops.cli.plan_commands import plan
-from finops.errors import ConfigError, RunInterruptedError
-from finops.figures import printable
+from finops.common.errors import ConfigError, RunInterruptedError
+from finops.common.figures import printable
 
 app = typer.Typer(
     help="Cost per team, idle cost and cost per 1M tokens for on-premise GPU clusters.",
@@ -123,7 +123,7 @@ def run(
     if offline and replace_inputs:
         raise ConfigError("--offline fetches nothing, so --replace-inputs would only discard. Use one of them.")
     from finops.cli.run import run_and_summarise
-    from finops.ingest import RunOptions
+    from finops.stages.ingest import RunOptions
 
     run_and_summarise(open_workspace(context, workspace), first, last, RunOptions(offline, replace_inputs, allow_gaps))
 
@@ -240,7 +240,7 @@ def main() -> None:
     try:
         app(prog_name="finops")
     except Exception as error:
-        from finops.failures import as_finops_error
+        from finops.common.failures import as_finops_error
 
         failure = as_finops_error(error)
         for line in str(failure).splitlines():

@@ -9,26 +9,26 @@ from finops.cli.query import json_text
 from finops.cli.summary import print_findings, shown_path
 from finops.cli.terminal import console, print_table
 from finops.closing import verify
-from finops.closing.close import Closing, closing
+from finops.closing.close import Closing
+from finops.closing.periods import Periods
 from finops.closing.restate import Restatement
+from finops.closing.retention import is_past_keeping
 from finops.closing.tie_out import draft_adjustments, tie_out
+from finops.common.days import month_name, month_of, month_span
+from finops.common.errors import ConfigError, FinopsError
+from finops.common.figures import cents, figure, printable, signed, whole_cents
 from finops.config.workspace import Workspace
-from finops.days import month_name, month_of, month_span
-from finops.engine import Rows
-from finops.errors import ConfigError, FinopsError
-from finops.figures import cents, figure, printable, signed, whole_cents
-from finops.model.books import Books
-from finops.model.ledgers import require_checks
-from finops.model.settle import settle
+from finops.engine.database import Rows
 from finops.publish.exports import reporting
-from finops.publish.release import publish
-from finops.publish.retention import is_past_keeping
+from finops.run.previews import preview_close, preview_restatement
+from finops.run.runner import locked_runner, settle_and_publish
+from finops.schema.charges import PARTS
 from finops.showback.statement import total_of
-from finops.showback.wording import PARTS
+from finops.stages.ledger_tables import require_checks
 from finops.store.atomic import write_atomically
-from finops.store.data_folder import DataFolder
+from finops.store.data_folder import DataFolder, locked_workspace
 
-_DOUBTS = {
+_UNCERTAINTIES = {
     "unobserved": "Unobserved: no source saw who held it",
     "unowned": "Unowned: use with no known team",
     "estimated": "Estimated: external spend, and tokens that bypassed the gateway",
@@ -47,21 +47,21 @@ def _is_wanted(question: str, *, dry_run: bool, yes: bool) -> bool:
 def close_month(
     workspace: Workspace, month: str, *, allow_gaps: bool, accept_findings: bool, dry_run: bool, yes: bool
 ) -> None:
-    data = DataFolder(workspace)
-    with data.lock():
+    with locked_workspace(workspace.root) as workspace:
+        data = DataFolder(workspace)
         if was_closed := data.closed_months().get(month):
             print(f"{month} was closed at {was_closed.close.closed_at}, and stays as it is.")
             if dry_run or not was_closed.pending.exists():
                 return
         else:
-            with closing(workspace, month) as prepared:
+            with preview_close(workspace, month) as prepared:
                 _print_review(prepared)
                 prepared.refuse_unless(allow_gaps=allow_gaps, accept_findings=accept_findings)
                 if not _is_wanted(f"Close {month}? It cannot be opened again.", dry_run=dry_run, yes=yes):
                     return
                 prepared.freeze()
         try:
-            publish(workspace)
+            settle_and_publish(workspace.root)
         except FinopsError as failure:
             raise type(failure)(
                 f"{failure}\n{month} is closed. Once that is mended, the next run publishes it."
@@ -73,7 +73,7 @@ def close_month(
 
 
 def _print_review(prepared: Closing) -> None:
-    report, workspace = prepared.report, prepared.books.workspace
+    report, workspace = prepared.report, prepared.periods.workspace
     currency, days = workspace.settings.currency, report.periods[report.month]["days_run"]
     total = sum(report.team_totals.values(), Decimal(0))
     print_table(
@@ -85,13 +85,13 @@ def _print_review(prepared: Closing) -> None:
         ],
         numeric=[1, 2],
     )
-    [doubts] = report.read("doubtful_cost")
+    [uncertainties] = report.read("uncertain_cost")
     print_table(
         "What rests on a gap or an estimate",
         ["", currency, "% of total"],
         [
-            [title, figure(doubts[key]), figure(100 * doubts[key] / total, 1) if total else ""]
-            for key, title in _DOUBTS.items()
+            [title, figure(uncertainties[key]), figure(100 * uncertainties[key] / total, 1) if total else ""]
+            for key, title in _UNCERTAINTIES.items()
         ],
         numeric=[1, 2],
     )
@@ -104,7 +104,11 @@ def _print_review(prepared: Closing) -> None:
         ["", "Price book and spend", "Adjustments", "Corrections", "Total"],
         [
             *(
-                [PARTS[row["part"]], *map(figure, whole_cents([row[kind] for kind in kinds], amount)), figure(amount)]
+                [
+                    PARTS[row["part"]].label,
+                    *map(figure, whole_cents([row[kind] for kind in kinds], amount)),
+                    figure(amount),
+                ]
                 for row, amount in zip(parts, amounts, strict=True)
             ),
             ["To recover", "", "", "", figure(recovered)],
@@ -118,13 +122,13 @@ def _print_review(prepared: Closing) -> None:
         _print_tie_out(rows, report.month, currency)
     # A correction can undo a true-up, as when the tariff that it made up for is mended too.
     for month in sorted({month_of(row["cost_month"]) for row in report.monthly("recovered_cost")} - {report.month}):
-        with reporting(workspace, prepared.ledgers) as earlier:
+        with reporting(prepared.periods.data, prepared.ledgers) as earlier:
             earlier.cover_month(month)
-            rows = tie_out(prepared.books.terms(month), earlier)
+            rows = tie_out(prepared.periods.workspace_for(month), earlier)
         if any(row["difference"] and cents(row["difference"]) for row in rows):
             _print_tie_out(rows, month, currency)
             print(f"With its corrections, {month} does not tie out. `finops tie-out {month}` drafts the true-up.")
-    if is_past_keeping(prepared.books, report.month):
+    if is_past_keeping(prepared.periods, report.month):
         print(f"\nUnder keep_inputs_days, closing removes the inputs of {report.month}. It can then not be corrected.")
 
 
@@ -134,7 +138,7 @@ def _print_tie_out(rows: Rows, month: str, currency: str) -> None:
         ["Part", "Site or vendor", "Modelled", "Adjusted and corrected", "Actual", "Difference"],
         [
             [
-                PARTS[row["part"]],
+                PARTS[row["part"]].label,
                 row["origin"] or "",
                 *_tie_out_figures(row["modelled"], row["adjusted"], row["actual"]),
             ]
@@ -152,13 +156,13 @@ def _tie_out_figures(modelled: Decimal, adjusted: Decimal, actual: Decimal | Non
 
 def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool) -> None:
     # From the price book as it is now, so that an adjustment that was just entered is not drafted a second time.
-    with DataFolder(workspace).lock():
-        ledgers, books = settle(workspace), Books(workspace)
+    with locked_runner(workspace.root) as runner:
+        ledgers, periods, workspace = runner.settle(), runner.periods, runner.periods.workspace
         require_checks(ledgers)
-        with reporting(workspace, ledgers) as report:
+        with reporting(periods.data, ledgers) as report:
             report.cover_month(month)
-            rows = tie_out(books.terms(month), report)
-            refusal = books.refusal(month_span(month)[0])
+            rows = tie_out(periods.workspace_for(month), report)
+            refusal = periods.refusal(month_span(month)[0])
             period, is_whole = report.periods[month], report.is_complete(month)
             drafted = draft_adjustments(rows, report) if is_whole and not refusal else ""
     if refusal and draft:
@@ -192,9 +196,9 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
 
 
 def restate_month(workspace: Workspace, month: str, *, dry_run: bool, yes: bool) -> None:
-    with DataFolder(workspace).lock():
+    with locked_workspace(workspace.root) as workspace:
         restatement = Restatement(workspace, month)
-        if rows := restatement.preview():
+        if rows := preview_restatement(restatement):
             changes = whole_cents([row["change"] for row in rows])
             print_table(
                 f"{month_name(month)} under today's rules, in {workspace.settings.currency}",
@@ -210,21 +214,21 @@ def restate_month(workspace: Workspace, month: str, *, dry_run: bool, yes: bool)
             print(f"Today's rules change no team's total for {month_name(month)}.")
         if _is_wanted(f"Restate {month}?", dry_run=dry_run, yes=yes):
             restatement.record()
-            publish(workspace)
+            settle_and_publish(workspace.root)
             print(
                 f"{month} now follows today's rules. Its files are unchanged; "
-                f"differences are booked in {restatement.booking_month}."
+                f"differences are booked in {restatement.correction_month}."
             )
 
 
 def verify_months(workspace: Workspace, *, restore: bool) -> None:
-    with DataFolder(workspace).lock():
-        books = Books(workspace)
-        for kept in verify.restore_exports(books) if restore else []:
+    with locked_workspace(workspace.root) as workspace:
+        periods = Periods(workspace)
+        for kept in verify.restore_exports(periods) if restore else []:
             print(f"The changed files are kept in {printable(shown_path(kept))}.")
-        if found := verify.changes(books):
+        if found := verify.changes(periods):
             raise FinopsError("\n".join(found))
-    if not books.closed:
+    if not periods.closed:
         print("No month has been closed.")
         return
     print_table(
@@ -232,7 +236,7 @@ def verify_months(workspace: Workspace, *, restore: bool) -> None:
         ["Month", "Closed at", "Files", workspace.settings.currency, "SHA-256 of the manifest"],
         [
             [month, one.close.closed_at, len(one.close.exports_sha256), figure(one.close.total_cost), one.seal]
-            for month, one in books.closed.items()
+            for month, one in periods.closed.items()
         ],
         numeric=[2, 3],
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from finops.errors import ConfigError
+from finops.common.errors import ConfigError
 
 if TYPE_CHECKING:
     from finops.config.workspace import Workspace

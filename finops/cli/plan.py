@@ -7,8 +7,8 @@ from pathlib import Path
 
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
+from finops.common.errors import ConfigError
 from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
-from finops.errors import ConfigError
 from finops.planning import tables
 from finops.planning.scenario import price_years
 from finops.planning.sensitivity import sensitivity

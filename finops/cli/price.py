@@ -6,13 +6,13 @@ from typing import Any
 
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
+from finops.common.errors import ConfigError, listing
+from finops.common.figures import figure
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, listing
-from finops.figures import figure
-from finops.model.price import price_groups
 from finops.planning.price_export import litellm_files, opencost_files
 from finops.showback.report import has_figures
-from finops.starter import write_files
+from finops.stages.prices import price_groups
+from finops.starter.workspace import write_files
 
 
 def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> None:

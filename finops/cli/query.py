@@ -13,9 +13,9 @@ import duckdb
 import msgspec
 
 from finops.cli.terminal import print_table
+from finops.common.errors import ConfigError, FinopsError
+from finops.common.safe_text import spreadsheet_text
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, FinopsError
-from finops.safe_text import spreadsheet_text
 
 MOST_TABLE_ROWS = 1000
 _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode

@@ -5,26 +5,17 @@ from decimal import Decimal
 
 from finops.cli.query import json_text, print_rows
 from finops.cli.terminal import console, print_table
+from finops.common.days import month_span
+from finops.common.errors import ConfigError
+from finops.common.figures import figure, whole_cents
 from finops.config.workspace import Workspace
-from finops.days import month_span
-from finops.engine import Rows
-from finops.errors import ConfigError
-from finops.figures import figure, whole_cents
+from finops.engine.database import Rows
+from finops.schema.charges import COST_COLUMNS
 from finops.showback.report import Report, open_report
 from finops.showback.statement import total_of
 
-_BILL = {
-    "direct_cost": "Direct",
-    "self_hosted_token_cost": "Own models",
-    "serving_offset": "Offset",
-    "external_token_cost": "APIs",
-    "shared_cost": "Shared",
-    "idle_share_cost": "Idle",
-    "adjustment_cost": "Adjusted",
-    "correction_cost": "Corrected",
-    "total_cost": "Total",
-}
-_OCCASIONAL = ("adjustment_cost", "correction_cost")
+_BILL = {name: column.title for name, column in COST_COLUMNS.items()} | {"total_cost": "Total"}
+_OCCASIONAL = [name for name, column in COST_COLUMNS.items() if column.occasional]
 # name: relation, the column to sort and total by, and the columns of the printed table
 SUMMARIES: dict[str, tuple[str, str, dict[str, str]]] = {
     "teams": ("team_summary", "total_cost", {"team": "Team", **_BILL}),

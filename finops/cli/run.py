@@ -8,21 +8,20 @@ from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
 from rich.progress import Progress as Bars
 
 from finops.cli.summary import print_summary
+from finops.common.days import days_between, month_of, today, unbroken_ranges
+from finops.common.errors import RunInterruptedError
 from finops.config.workspace import Workspace
-from finops.days import days_between, month_of, today, unbroken_ranges
-from finops.errors import RunInterruptedError
-from finops.head_start import HeadStart
-from finops.ingest import RunOptions
-from finops.model.price_inputs import price_inputs
-from finops.run_days import chosen_days
+from finops.run.days import chosen_days
+from finops.run.prefetch import Prefetch
+from finops.sources.kinds import SOURCE_KINDS
+from finops.stages.ingest import RunOptions
+from finops.stages.inputs.price_inputs import price_inputs
 
-_DAILY_STEPS = {
-    "opencost": "Read OpenCost",
-    "prometheus": "Read Prometheus",
-    "gateway": "Read gateways",
-    "allocate": "Price the days",
+_DAILY_STEPS = {name: f"Read {kind.title}" for name, kind in SOURCE_KINDS.items()} | {
+    "usage": "Measure usage",
+    "facts": "Price the days",
 }
-_FINAL_STEPS = {"settle": "Settle the months", "publish": "Publish"}
+_FINAL_STEPS = {"ledger": "Settle the months", "published": "Publish"}
 _MOST_MONTHS_SHOWN = 2
 
 
@@ -40,14 +39,14 @@ def run_with_progress(workspace: Workspace, days: list[date], options: RunOption
     price_inputs(workspace.price_book, days[0])
     on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _materialise(workspace, days, options, HeadStart(workspace, days_between(*unbroken_ranges(days)[0]), options))
+        _materialise(workspace, days, options, Prefetch(workspace, days_between(*unbroken_ranges(days)[0]), options))
     except KeyboardInterrupt:
         raise RunInterruptedError from None
     finally:
         signal.signal(signal.SIGTERM, on_termination)
 
 
-def _materialise(workspace: Workspace, days: list[date], options: RunOptions, fetch: HeadStart) -> None:
+def _materialise(workspace: Workspace, days: list[date], options: RunOptions, fetch: Prefetch) -> None:
     from pipelines.in_process import run_days
     from pipelines.resources import Progress
 

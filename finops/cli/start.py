@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from finops.cli.terminal import console
+from finops.common.days import days_between, month_of
 from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
-from finops.days import days_between, month_of
-from finops.starter import write_starter
+from finops.starter.workspace import write_starter
 
 
 def start_workspace(folder: Path | None) -> None:
@@ -23,10 +23,10 @@ def start_workspace(folder: Path | None) -> None:
 def run_demo(folder: Path, seed: int) -> None:
     from finops.cli.run import run_with_progress
     from finops.cli.summary import print_summary
-    from finops.closing.close import closing
     from finops.demo.estate import FIRST_DAY, LAST_DAY
     from finops.demo.workspace import write_demo, write_late_log
-    from finops.ingest import RunOptions
+    from finops.run.previews import preview_close
+    from finops.stages.ingest import RunOptions
     from finops.store.data_folder import DataFolder
 
     print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
@@ -35,7 +35,7 @@ def run_demo(folder: Path, seed: int) -> None:
     run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions())
     month = month_of(FIRST_DAY)
     print(f"Closing {month}", flush=True)
-    with DataFolder(workspace).lock(), closing(workspace, month) as prepared:
+    with DataFolder(workspace).lock(), preview_close(workspace, month) as prepared:
         prepared.refuse_unless(allow_gaps=False, accept_findings=False)
         prepared.freeze()
     print("A gateway log arrives late", flush=True)

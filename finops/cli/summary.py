@@ -4,22 +4,15 @@ import os
 from pathlib import Path
 
 from finops.cli.terminal import console, print_table
+from finops.common.days import month_name
+from finops.common.figures import figure, signed, whole_cents
 from finops.config.workspace import Workspace
-from finops.days import month_name
-from finops.engine import Rows
-from finops.figures import figure, signed, whole_cents
+from finops.engine.database import Rows
 from finops.schema import finding_codes
+from finops.schema.charges import COST_COLUMNS
 from finops.showback.report import Report, open_report
 from finops.showback.statement import ZERO, total_of
 
-_COLUMNS = {
-    "Own pods": ("direct_cost", "serving_offset"),
-    "Tokens": ("self_hosted_token_cost", "external_token_cost"),
-    "Spread": ("shared_cost", "idle_share_cost"),
-    "Adjusted": ("adjustment_cost",),
-    "Corrected": ("correction_cost",),
-}
-_ALWAYS_SHOWN = ("Own pods", "Tokens", "Spread")
 _MOST_IDLE_ROWS = 6
 
 
@@ -47,11 +40,10 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
 def _print_teams(report: Report, currency: str) -> None:
     period, totals = report.periods[report.month], report.team_totals
     teams = sorted(report.read("team_summary"), key=lambda row: -row["total_cost"])
-    columns = {
-        title: names
-        for title, names in _COLUMNS.items()
-        if title in _ALWAYS_SHOWN or any(row[name] for row in teams for name in names)
-    }
+    columns: dict[str, list[str]] = {}
+    for name, column in COST_COLUMNS.items():
+        if not column.occasional or any(row[name] for row in teams):
+            columns.setdefault(column.group, []).append(name)
     lines = []
     for row in teams:
         parts = whole_cents(

@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from finops.figures import printable
+from finops.common.figures import printable
 
 
 def console() -> Console:

@@ -1,1 +1,1 @@
-"""Month end: closing, restating, verifying and tying out."""
+"""Open and closed months: closing, revising, verifying and tying out."""

@@ -1,9 +1,7 @@
-"""Works a month out for its close, and freezes it."""
+"""Freezes a month."""
 
 import shutil
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -12,29 +10,28 @@ from pathlib import Path
 import msgspec
 
 from finops import __version__
+from finops.closing.causes import encode_inputs, held_inputs, recorded_inputs
+from finops.closing.periods import Periods
+from finops.closing.revise import revisable_months
+from finops.common.days import day_ranges, iso_time, month_of, month_span, now, today
+from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.spreadsheet import table_path
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.config.yaml_file import without_private_values
-from finops.days import days_between, iso_time, month_of, month_span, now, today, unbroken_ranges
-from finops.errors import ConfigError, FinopsError, listing
-from finops.model.basis import basis_of
-from finops.model.books import Books, Trial
-from finops.model.ledgers import Ledger, require_checks
-from finops.model.revise import revise
-from finops.model.settle import settle
-from finops.publish.exports import reporting, write_exports
-from finops.showback.pages import linked_months
+from finops.publish.exports import build_exports
 from finops.showback.report import Report
+from finops.stages.ledger_tables import Ledger
 from finops.store import closed as record
 from finops.store.atomic import drafting
-from finops.store.snapshots import checksum, files_below, stamp
+from finops.store.digests import checksum, files_below, stamp
+from finops.store.published import PlainFolder
 
 
 @dataclass(frozen=True)
 class Closing:
     """A month as it would be frozen."""
 
-    books: Books
+    periods: Periods
     ledgers: list[Ledger]
     report: Report
     missing_days: list[date]
@@ -47,11 +44,9 @@ class Closing:
     def refuse_unless(self, *, allow_gaps: bool, accept_findings: bool) -> None:
         month, reasons = self.report.month, []
         if self.missing_days and not allow_gaps:
-            ranges = unbroken_ranges(self.missing_days)
-            named = listing([str(first) if first == last else f"{first} to {last}" for first, last in ranges])
             reasons.append(
-                f"{month} is still open, as these days have not been run: {named}. Run them, or add --allow-gaps "
-                "to book what no source has to __unobserved__."
+                f"{month} is still open, as these days have not been run: {day_ranges(self.missing_days)}. Run them, "
+                "or add --allow-gaps to book what no source has to __unobserved__."
             )
         if self.errors and not accept_findings:
             reasons.append(
@@ -63,8 +58,9 @@ class Closing:
 
     def freeze(self) -> None:
         """The month is closed once its folder has its name. Publishing then puts the exports in place."""
-        folder = self.books.data.closed_dir / self.report.month
-        with drafting([folder]) as [draft]:
+        folder = self.periods.data.closed_dir / self.report.month
+        with drafting() as drafts:
+            draft = drafts.add(folder)
             shutil.copytree(self.ledgers[-1].folder, draft / record.TABLES)
             self._keep_settings(draft)
             exports = self._keep_exports(draft)
@@ -73,39 +69,40 @@ class Closing:
             record.pending_mark(folder).touch()
 
     def _keep_settings(self, draft: Path) -> None:
-        workspace, month = self.books.workspace, self.report.month
+        workspace, month = self.periods.workspace, self.report.month
         (draft / record.SETTINGS).write_text(without_private_values(workspace.root / SETTINGS_FILE), "utf-8")
         (draft / record.PRICING).mkdir()
         for path in _price_files(workspace):
             shutil.copyfile(path, draft / record.PRICING / path.name)
-        for path in (one.restatement for one in self.books.closed.values() if one.restatement.exists()):
+        for path in (one.restatement for one in self.periods.closed.values() if one.restatement.exists()):
             shutil.copyfile(path, draft / path.name)
-        bases = revise(self.books).bases | {month: basis_of(self.report.engine, self.books, month)}
-        (draft / record.BASES).write_bytes(msgspec.json.encode(bases))
-        if _settings_stamp(workspace) != self.settings_stamp:
+        earlier = self.periods.closed
+        inputs = recorded_inputs(earlier[max(earlier)]) if earlier else {}
+        inputs |= {one: held_inputs(self.periods, one) for one in [*revisable_months(self.periods), month]}
+        (draft / record.BASES).write_bytes(encode_inputs(inputs))
+        if stamp_of_settings(workspace) != self.settings_stamp:
             raise FinopsError(
                 f"The settings or the price book changed meanwhile, so {month} is still open. Close it again."
             )
 
     def _keep_exports(self, draft: Path) -> dict[str, str]:
-        folder = self.report.engine.scratch / "exports"
-        linked = linked_months([*self.books.closed, *self.books.days], self.report.month)
-        write_exports(self.books.workspace, self.ledgers, self.ledgers[-1], linked, folder)
-        files = files_below(folder)
+        periods, target = self.periods, PlainFolder(self.report.engine.scratch / "exports")
+        settings, months = periods.workspace.settings, [*periods.closed, *periods.days]
+        files = files_below(build_exports(periods.data, settings, self.ledgers, self.ledgers[-1], months, target))
         with zipfile.ZipFile(draft / record.EXPORTS, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, path in files.items():
                 archive.write(path, name)
         return {name: checksum(path) for name, path in files.items()}
 
     def _manifest(self, draft: Path, exports: dict[str, str]) -> record.Close:
-        month, earlier = self.report.month, list(self.books.closed.values())
+        month, earlier = self.report.month, list(self.periods.closed.values())
         return record.Close(
             month=month,
             closed_at=iso_time(now()),
             finops_version=__version__,
-            currency=self.books.workspace.settings.currency,
+            currency=self.periods.workspace.settings.currency,
             total_cost=sum(self.report.team_totals.values(), Decimal("0.00")),
-            days=self.books.days.get(month, []),
+            days=self.periods.days.get(month, []),
             days_booked_as_gaps=self.missing_days,
             findings_accepted=self.errors,
             previous_manifest=earlier[-1].seal if earlier else None,
@@ -120,33 +117,16 @@ def _price_files(workspace: Workspace) -> list[Path]:
     return [path for path in (workspace.pricing_dir / "hardware.yaml", *tables) if path.exists()]
 
 
-def _settings_stamp(workspace: Workspace) -> str:
+def stamp_of_settings(workspace: Workspace) -> str:
     return stamp(workspace.root / SETTINGS_FILE, *_price_files(workspace))
 
 
-@contextmanager
-def closing(workspace: Workspace, month: str) -> Iterator[Closing]:
-    """Call with the workspace lock held, so that what is frozen is what was shown."""
-    settings_stamp, workspace = _settings_stamp(workspace), Workspace.open(workspace.root)
-    books = Books(workspace)
-    _refuse_out_of_turn(books, month)
-    expected = filter(workspace.settings.accounts_for, days_between(*month_span(month)))
-    missing = [day for day in expected if day not in books.days.get(month, [])]
-    with books.data.engine() as engine:
-        trial = Trial(engine.scratch, closing=month, gap_days=missing)
-        ledgers = settle(workspace, trial)
-        require_checks(ledgers)
-        with reporting(workspace, ledgers) as report:
-            report.cover_month(month)
-            yield Closing(Books(workspace, trial), ledgers, report, missing, settings_stamp)
-
-
-def _refuse_out_of_turn(books: Books, month: str) -> None:
-    start, last = books.workspace.settings.start, month_span(month)[1]
+def refuse_out_of_turn(periods: Periods, month: str) -> None:
+    start, last = periods.workspace.settings.start, month_span(month)[1]
     if last >= today():
         raise ConfigError(f"{month} is not over. Close it after {last}, once late logs have come in.")
-    earliest = books.booking_month or (month_of(start) if start else min(books.days, default=None))
-    if earliest is None or not books.days:
+    earliest = periods.correction_month or (month_of(start) if start else min(periods.days, default=None))
+    if earliest is None or not periods.days:
         raise ConfigError(f"No day has been run, so there is nothing to close. Run the days of {month} first.")
     if month < earliest:
         raise ConfigError(f"{month} is before the accounts that are open, which begin with {earliest}. Close that.")

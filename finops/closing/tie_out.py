@@ -3,35 +3,35 @@
 import csv
 import io
 
-from finops.config.bookings import EVERYONE, PARTS, read_actuals
+from finops.common.days import month_name
+from finops.common.figures import cents
+from finops.common.safe_text import spreadsheet_text
+from finops.config.manual_amounts import EVERYONE, read_actuals
 from finops.config.spreadsheet import table_path
 from finops.config.workspace import Workspace
-from finops.days import month_name
-from finops.engine import Rows
-from finops.figures import cents
-from finops.model.adjustment_inputs import origin_of
-from finops.safe_text import spreadsheet_text
-from finops.showback import wording
+from finops.engine.database import Rows
+from finops.schema.charges import PARTS
 from finops.showback.report import Report
+from finops.stages.inputs.adjustment_inputs import origin_of
 
 
-def tie_out(terms: Workspace, report: Report) -> Rows:
+def tie_out(workspace: Workspace, report: Report) -> Rows:
     """Another currency converts at the rate of the month's last day."""
-    book, path = terms.price_book, table_path(terms.pricing_dir, "actuals")
+    book, path = workspace.price_book, table_path(workspace.pricing_dir, "actuals")
     actuals = [
         {
             "month": actual.month,
             "part": actual.part,
-            "origin": origin_of(terms, actual),
+            "origin": origin_of(workspace, actual),
             "amount": f"{actual.amount:.6f}",
             "exchange_rate": book.rate(actual.currency, report.last, f"{path.name}, row {actual.row.number},"),
         }
-        for actual in read_actuals(path, book.hardware, terms.settings)
+        for actual in read_actuals(path, book.hardware, workspace.settings)
         if actual.month == report.first
     ]
     report.engine.provide_rows({"actual_amount": actuals})
     rows = [row for row in report.read("tie_out") if row["modelled"] or row["adjusted"] or row["actual"] is not None]
-    return sorted(rows, key=lambda row: PARTS.index(row["part"]))
+    return sorted(rows, key=lambda row: list(PARTS).index(row["part"]))
 
 
 def draft_adjustments(rows: Rows, report: Report) -> str:
@@ -45,7 +45,7 @@ def draft_adjustments(rows: Rows, report: Report) -> str:
             EVERYONE,
             row["part"],
             *(("", origin) if row["part"] == "external" else (origin, "")),
-            f"True-up of {month_name(report.month)}: {wording.PARTS[row['part']]}{origin and f', {origin}'}",
+            f"True-up of {month_name(report.month)}: {PARTS[row['part']].label}{origin and f', {origin}'}",
         ]
         for row in rows
         if row["difference"] is not None and cents(row["difference"])

@@ -5,47 +5,47 @@ from pathlib import Path
 import duckdb
 
 from finops import schema
-from finops.days import month_span, now
-from finops.engine import Engine, quote_name, quote_text, scan
-from finops.model.books import Books
-from finops.model.integrity import file_changes, missing_records
+from finops.closing.integrity import file_changes, missing_records
+from finops.closing.periods import Periods
+from finops.common.days import month_span, now
+from finops.engine.database import Engine, quote_name, quote_text, scan
 from finops.store.atomic import drafting
 from finops.store.closed import ClosedMonth
 
 _REBUILD = "`finops run` writes the warehouse again from the closed months."
 
 
-def changes(books: Books) -> list[str]:
+def changes(periods: Periods) -> list[str]:
     """Reads every file of every closed month, and its rows in the warehouse."""
-    found = missing_records(books)
-    for closed in books.closed.values():
+    found = missing_records(periods)
+    for closed in periods.closed.values():
         if closed.pending.exists():
             found.append(
                 f"{closed.month} is closed, and not yet published as such. `finops close {closed.month}` finishes that."
             )
-        found += file_changes(books, closed)
-    return list(dict.fromkeys(found)) or _warehouse_changes(books)
+        found += file_changes(periods, closed)
+    return list(dict.fromkeys(found)) or _warehouse_changes(periods)
 
 
-def _warehouse_changes(books: Books) -> list[str]:
-    path = books.workspace.warehouse_path
-    if not (books.closed or path.exists()):
+def _warehouse_changes(periods: Periods) -> list[str]:
+    path = periods.workspace.warehouse_path
+    if not (periods.closed or path.exists()):
         return []
-    with books.data.engine() as engine:
+    with periods.data.engine() as engine:
         try:
             engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
             marked = engine.rows(
                 "select strftime(month, '%Y-%m') as month from warehouse.periods where status = 'closed'"
             )
             found = [
-                f"{path} has {row['month']} as closed, and {books.data.closed_dir} has no record of it. "
+                f"{path} has {row['month']} as closed, and {periods.data.closed_dir} has no record of it. "
                 "Restore it from a backup."
                 for row in marked
-                if row["month"] not in books.closed
+                if row["month"] not in periods.closed
             ]
             return found + [
                 f"{path}: the rows of {closed.month} in {name} differ from those of the close. {_REBUILD}"
-                for closed in books.closed.values()
+                for closed in periods.closed.values()
                 for name in closed.close.rows
                 if _differs(engine, closed, name)
             ]
@@ -64,14 +64,14 @@ def _differs(engine: Engine, closed: ClosedMonth, name: str) -> bool:
     return bool(engine.value(query, month_span(closed.month)[0]))
 
 
-def restore_exports(books: Books) -> list[Path]:
+def restore_exports(periods: Periods) -> list[Path]:
     """Returns where the changed folders were put."""
     kept = []
-    for closed in books.closed.values():
-        folder = books.workspace.exports_dir / closed.month
+    for closed in periods.closed.values():
+        folder = periods.workspace.exports_dir / closed.month
         if closed.export_changes(folder):
-            with drafting([folder]) as [draft]:
-                closed.unpack_exports(draft)
+            with drafting() as drafts:
+                closed.unpack_exports(drafts.add(folder))
                 if folder.exists():
                     kept.append(folder.rename(folder.with_name(f"{closed.month}.changed-{now():%Y%m%dT%H%M%S%f}")))
     return kept

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from finops.common.errors import listing
 from finops.config.spelling import parse_number
-from finops.errors import listing
 
 
 class KeyedError(ValueError):

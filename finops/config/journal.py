@@ -1,17 +1,14 @@
 """Where a closed month is posted: the `journal` of finops.yaml."""
 
+from typing import Any
+
+from pydantic import create_model
+
 from finops.config.fields import Section, Text
+from finops.schema.charges import DEBIT_ACCOUNTS, PARTS
 
-
-class Accounts(Section):
-    """Teams are debited on `charge`. Each part of the cost is credited on its own account."""
-
-    charge: Text = "gpu-chargeback"
-    depreciation: Text = "recovery-depreciation"
-    energy: Text = "recovery-energy"
-    opex: Text = "recovery-opex"
-    external: Text = "recovery-external-apis"
-    other: Text = "recovery-other"
+_DEFAULTS: dict[str, Any] = {name: (Text, account.default) for name, account in (DEBIT_ACCOUNTS | PARTS).items()}
+Accounts = create_model("Accounts", __base__=Section, **_DEFAULTS)
 
 
 class Bearers(Section):

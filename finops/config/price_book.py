@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-from finops.config.bookings import Adjustment, read_adjustments
+from finops.common.errors import ConfigError, listing
 from finops.config.fields import nearest
 from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, StoragePool, value_on
+from finops.config.manual_amounts import Adjustment, read_adjustments
 from finops.config.register import Placement, read_register
 from finops.config.settings import Settings
 from finops.config.spreadsheet import table_path
 from finops.config.yaml_file import read_yaml
-from finops.errors import ConfigError, listing
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,15 @@ class PriceBook:
     hardware: Hardware
     placements: list[Placement]
     adjustments: list[Adjustment]
+
+    def placements_on(self, day: date) -> list[Placement]:
+        """A node out of service still matters while it leaves book value or depreciation that nobody is charged."""
+        return [
+            placement
+            for placement in self.placements
+            if placement.in_service <= day < (placement.resumes or placement.retired)
+            or (placement.retired == day and not placement.resumes)
+        ]
 
     def equipment(self, placement: Placement) -> NodeClass | StoragePool:
         return self.hardware.classes.get(placement.node_class) or self.hardware.storage[placement.node_class]

@@ -20,7 +20,7 @@ from finops.config.fields import (
 )
 from finops.config.sources import MetricLabel
 
-Term = tuple[str, str | None, list[str]]
+Condition = tuple[str, str | None, list[str]]
 """A field, the label's key if the field is `label`, and the globs of which one must match."""
 
 
@@ -33,19 +33,19 @@ def not_reserved(name: str) -> str:
 Name = Annotated[Text, AfterValidator(not_reserved)]
 
 
-def _terms(section: Section, fields: tuple[str, ...]) -> list[Term]:
+def _conditions(section: Section, fields: tuple[str, ...]) -> list[Condition]:
     return [(field, None, globs) for field in fields if (globs := getattr(section, field))]
 
 
 class Selector(Section):
     """Every key that is given must match."""
 
-    def terms(self) -> list[Term]:
+    def conditions(self) -> list[Condition]:
         raise NotImplementedError
 
     @model_validator(mode="after")
     def _selects_something(self) -> Self:
-        if not self.terms():
+        if not self.conditions():
             raise ValueError("says nothing about what it selects. Add a key to match, with '*' for everything")
         return self
 
@@ -56,9 +56,9 @@ class PodSelector(Selector):
     workload: Globs | None = None
     labels: dict[str, Globs] = {}
 
-    def terms(self) -> list[Term]:
-        labels: list[Term] = [("label", label_key(key), globs) for key, globs in self.labels.items()]
-        return _terms(self, ("cluster", "namespace", "workload")) + labels
+    def conditions(self) -> list[Condition]:
+        labels: list[Condition] = [("label", label_key(key), globs) for key, globs in self.labels.items()]
+        return _conditions(self, ("cluster", "namespace", "workload")) + labels
 
 
 class RequestSelector(Selector):
@@ -67,8 +67,8 @@ class RequestSelector(Selector):
     api_base_host: Globs | None = None
     model: Globs | None = None
 
-    def terms(self) -> list[Term]:
-        return _terms(self, ("gateway", "model_id", "api_base_host", "model"))
+    def conditions(self) -> list[Condition]:
+        return _conditions(self, ("gateway", "model_id", "api_base_host", "model"))
 
 
 Requests = Annotated[list[RequestSelector], Field(min_length=1), BeforeValidator(as_list)]
@@ -90,12 +90,12 @@ class TeamRule(PodSelector, Dated):
     def is_for_requests(self) -> bool:
         return bool(self.gateway_team or self.gateway_tag)
 
-    def terms(self) -> list[Term]:
-        return super().terms() + _terms(self, ("gateway_team", "gateway_tag"))
+    def conditions(self) -> list[Condition]:
+        return super().conditions() + _conditions(self, ("gateway_team", "gateway_tag"))
 
     @model_validator(mode="after")
     def _pods_or_requests(self) -> Self:
-        if self.is_for_requests and super().terms():
+        if self.is_for_requests and super().conditions():
             raise ValueError("a rule matches pods or gateway requests, not both. Split it in two")
         if any("@" in glob for glob in [*(self.gateway_team or []), *(self.gateway_tag or [])]):
             raise ValueError("e-mail addresses are never stored, so this cannot match. Match the team's id instead")

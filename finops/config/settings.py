@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from finops.common.days import DAY, today
 from finops.config.delivery import Delivery
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.journal import Journal
@@ -16,7 +17,6 @@ from finops.config.operation import S3, Celery
 from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
-from finops.days import DAY, today
 
 FocusVersion = Literal["1.0", "1.2", "1.3"]
 

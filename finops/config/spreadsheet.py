@@ -13,9 +13,9 @@ from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
+from finops.common.errors import ConfigError
 from finops.config.fields import Section, nearest, repeated
 from finops.config.spelling import DateOrder, DecimalMark
-from finops.errors import ConfigError
 
 T = TypeVar("T")
 

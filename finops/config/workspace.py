@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+from finops.common.errors import ConfigError
 from finops.config.price_book import PriceBook, read_price_book
 from finops.config.settings import Settings
 from finops.config.yaml_file import read_yaml
-from finops.errors import ConfigError
 
 SETTINGS_FILE = "finops.yaml"
 

@@ -9,10 +9,10 @@ from email.utils import formatdate, make_msgid
 
 import httpx
 
+from finops.common.errors import FinopsError
 from finops.config.delivery import Smtp, Webhook
 from finops.config.workspace import Workspace
 from finops.delivery.messages import Message
-from finops.errors import FinopsError
 from finops.sources.http import secret_from_environment, trusted_certificates
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"

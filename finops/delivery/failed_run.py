@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
 from finops.delivery.channels import DeliveryError, post_alert, send_mail
 from finops.delivery.messages import Message
-from finops.errors import ConfigError, FinopsError
 
 
 def report_failed_run(workspace: Workspace, message: Message) -> None:

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from finops.common.days import DAY, month_name
+from finops.common.figures import figure, printable, signed
+from finops.common.safe_text import team_folder
 from finops.config.workspace import Workspace
-from finops.days import DAY, month_name
-from finops.figures import figure, printable, signed
-from finops.safe_text import team_folder
 from finops.showback.pages import cover_with_last_month, status_of
 from finops.showback.report import Report
 from finops.showback.statement import Statement
@@ -92,5 +92,5 @@ def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterat
             ("idle", f"{last:%G-W%V}", row["team"]),
             f"Idle GPUs: {team_title(row['team'])} held {figure(row['hours'], 0)} idle GPU-hours",
             f"From {since} to {last}, that is capacity worth {figure(row['idle_cost'])} {currency}. "
-            f"The longest spell was in {printable(row['worst'])}.",
+            f"The longest episode was in {printable(row['worst'])}.",
         )

@@ -5,14 +5,14 @@ from pathlib import Path
 
 import msgspec
 
+from finops.common.days import iso_time, now
+from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
-from finops.days import iso_time, now
 from finops.delivery.channels import DeliveryError, post_alert, send_mail
 from finops.delivery.messages import Message, alerts, statement_mails
-from finops.errors import ConfigError, FinopsError
 from finops.showback.report import open_report
 from finops.store.atomic import locked, write_atomically
-from finops.store.snapshots import fingerprint
+from finops.store.digests import fingerprint
 
 
 @dataclass

@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime
 from functools import cached_property
 from random import Random
 
-from finops.days import DAY, midnight
+from finops.common.days import DAY, midnight
 
 FIRST_DAY = date(2026, 3, 1)
 LAST_DAY = date(2026, 4, 4)

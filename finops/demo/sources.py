@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from random import Random
 from typing import Any
 
-from finops.days import iso_time
+from finops.common.days import iso_time
 from finops.demo.estate import HOUR, NODES, OPENCOST_OUTAGE, Node, Pod, traffic
 
 GIB = 2**30
@@ -105,12 +105,12 @@ class Exporter:
                 )
                 at = start
                 for pod in holders:
-                    yield from self._spell(node, card, None, at, max(at, pod.start))
+                    yield from self._stretch(node, card, None, at, max(at, pod.start))
                     at, since = min(end, pod.end), max(at, pod.start)
-                    yield from self._spell(node, card, pod, since, at)
-                yield from self._spell(node, card, None, at, end)
+                    yield from self._stretch(node, card, pod, since, at)
+                yield from self._stretch(node, card, None, at, end)
 
-    def _spell(self, node: Node, card: int, pod: Pod | None, start: int, end: int) -> Iterator[Json]:
+    def _stretch(self, node: Node, card: int, pod: Pod | None, start: int, end: int) -> Iterator[Json]:
         times = range(start, end, SCRAPE_SECONDS)
         if not times:
             return

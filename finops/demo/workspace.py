@@ -7,11 +7,11 @@ from random import Random
 
 import msgspec
 
-from finops.days import days_between, midnight, month_of, month_span
+from finops.common.days import days_between, midnight, month_of, month_span
+from finops.common.errors import ConfigError
 from finops.demo import sources
 from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, pods
-from finops.errors import ConfigError
-from finops.starter import DAGSTER_FILES, write_files
+from finops.starter.workspace import DAGSTER_FILES, write_files
 from finops.store.atomic import remove
 
 _encoder = msgspec.json.Encoder()

@@ -1,4 +1,4 @@
-"""One trial day, from the sources to the rules."""
+"""One day that is tried, from the sources to the rules."""
 
 import tempfile
 from collections.abc import Iterator
@@ -6,17 +6,18 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from finops import schema
+from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
-from finops.days import DAY, days_between, today
 from finops.doctor.advice import Advice, Level
 from finops.doctor.nodes import compare_nodes, draft_rows
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
 from finops.doctor.sources import quirks, try_sources
-from finops.engine import Engine
-from finops.model.allocate import check_prices
-from finops.model.day_inputs import DayInputs
-from finops.run_days import last_finished_day, nightly_days
+from finops.engine.database import Engine
+from finops.run.days import last_finished_day, nightly_days
 from finops.sources.files import find_files, is_dated
+from finops.sources.kinds import feeds
+from finops.stages.facts import check_prices, open_day
+from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 
 # These get advice of their own, or follow from a source's failure.
@@ -29,14 +30,14 @@ class Examination:
     drafted_nodes: str = ""
 
 
-def trial_day(workspace: Workspace) -> date:
+def day_to_try(workspace: Workspace) -> date:
     """Yesterday; with saved files, the latest day that has any."""
     last = last_finished_day(workspace, today())
-    patterns = workspace.settings.clusters[0].opencost.files
+    patterns = next(feed.source.files for feed in feeds(workspace.settings) if feed.kind.has_holdings)
     if not patterns:
         return last
     if not is_dated(patterns):
-        return max(DataFolder(workspace).days_run(), default=last)
+        return max(DataFolder(workspace).day_records.days(), default=last)
     recent = reversed(days_between(last - 1000 * DAY, last))
     return next((day for day in recent if find_files(workspace, patterns, day)), last)
 
@@ -46,13 +47,12 @@ def examine(workspace: Workspace, day: date) -> Examination:
     oldest_needed = min(nightly_days(workspace, today()), default=day)
     examination = Examination()
     with tempfile.TemporaryDirectory() as folder:
-        trial = Workspace(workspace.root, settings.model_copy(update={"data_dir": folder}))
-        examination.sections["Sources"] = list(try_sources(trial, day, oldest_needed))
-        data = DataFolder(trial)
-        inputs = DayInputs.gather(trial, data, day)
-        with inputs.loaded(data) as engine:
-            inputs.provide_stored(engine)
-            check_prices(engine, book, day)
+        scratch = Workspace(workspace.root, settings.model_copy(update={"data_dir": folder}))
+        examination.sections["Sources"] = list(try_sources(scratch, day, oldest_needed))
+        data = DataFolder(scratch)
+        stored = StoredDay.read(scratch, data, day)
+        with open_day(scratch, data, stored) as engine:
+            check_prices(engine, scratch, stored)
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)
             examination.sections["Nodes"] = list(compare_nodes(nodes, book, since))

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from finops.common.errors import listing
+from finops.common.safe_text import spreadsheet_text
 from finops.config.hardware import NodeClass
 from finops.config.price_book import PriceBook
 from finops.config.register import REQUIRED_COLUMNS
 from finops.doctor.advice import Advice, a_day, as_yaml
-from finops.engine import Rows
-from finops.errors import listing
-from finops.safe_text import spreadsheet_text
+from finops.engine.database import Rows
 
 # The kernel keeps some memory back, so a node reports a little less than was bought.
 _RAM_TOLERANCE = 0.1

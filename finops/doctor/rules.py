@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import Any
 
 from finops.doctor.advice import Advice, a_day, as_yaml, literal_glob
-from finops.engine import Engine, Rows
+from finops.engine.database import Engine, Rows
 
 
 def _closest(name: str, candidates: dict[str, Any]) -> Any:

@@ -1,37 +1,32 @@
 """Reach, credentials, retention and version quirks of each source."""
 
 from collections.abc import Iterator
-from datetime import date, timedelta
+from datetime import date
 
-from finops.config.sources import Cluster, Gateway
+from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
-from finops.days import DAY, HOUR, midnight
 from finops.doctor.advice import Advice, Level, as_yaml
-from finops.engine import Engine
-from finops.errors import FinopsError
-from finops.ingest import Feed, RunOptions, feeds
-from finops.sources import opencost, prometheus
+from finops.engine.database import Engine
 from finops.sources.files import find_files
-from finops.sources.gateways.reader import open_log
+from finops.sources.kinds import Feed, feeds
+from finops.stages.ingest import RunOptions, fetch, partitions_of
 from finops.store.data_folder import DataFolder
 
-_RECORDS = {"opencost": "container-hours", "prometheus": "series-hours", "gateway": "requests"}
 
-
-def try_sources(trial: Workspace, day: date, oldest_needed: date) -> Iterator[Advice]:
-    data = DataFolder(trial)
-    for feed in (feed for feed in feeds(trial) if feed.owner.applies_on(day)):
-        name = f"{feed.kind}/{feed.owner.name}"
+def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterator[Advice]:
+    data = DataFolder(workspace)
+    for feed in feeds(workspace.settings, day):
+        name = f"{feed.kind.name}/{feed.owner.name}"
         try:
-            feed.fetch(data, day, RunOptions())
-            stored = data.partition(feed.dataset, feed.owner.name, day).stored()
+            fetch(workspace, feed, day, RunOptions())
+            stored = partitions_of(data, feed, day)[0].stored()
             if not (stored and stored.rows):
-                level: Level = "fail" if feed.kind == "opencost" else "warn"
+                level: Level = "fail" if feed.kind.has_holdings else "warn"
                 yield Advice(level, f"{name} has nothing for {day}. Check its url or files, or choose another --day.")
                 continue
-            yield Advice("ok", f"{name}: {stored.rows:,} {_RECORDS[feed.kind]}.")
+            yield Advice("ok", f"{name}: {stored.rows:,} {feed.kind.records}.")
             oldest = max(oldest_needed, feed.owner.since)
-            if oldest < day and not _reaches_back(trial, feed, oldest):
+            if oldest < day and not _reaches_back(workspace, feed, oldest):
                 yield Advice(
                     "warn",
                     f"{name} has nothing for {oldest}, which the next run needs; its retention may be shorter. "
@@ -39,7 +34,7 @@ def try_sources(trial: Workspace, day: date, oldest_needed: date) -> Iterator[Ad
                 )
         except FinopsError as failure:
             yield Advice("fail", str(failure))
-    for cluster in trial.settings.clusters:
+    for cluster in workspace.settings.clusters:
         if cluster.prometheus is None:
             mend = as_yaml({"prometheus": {"url": "http://PROMETHEUS:9090"}})
             yield Advice(
@@ -47,17 +42,10 @@ def try_sources(trial: Workspace, day: date, oldest_needed: date) -> Iterator[Ad
             )
 
 
-def _reaches_back(trial: Workspace, feed: Feed, day: date) -> bool:
-    owner, noon = feed.owner, midnight(day) + 12 * HOUR
+def _reaches_back(workspace: Workspace, feed: Feed, day: date) -> bool:
     if feed.source.files:
-        return bool(find_files(trial, feed.source.files, day))
-    if isinstance(owner, Gateway):
-        with open_log(trial, owner) as log:
-            return log.has_rows_before(midnight(day) + DAY)
-    assert isinstance(owner, Cluster)
-    if feed.kind == "prometheus" and owner.prometheus:
-        return bool(list(prometheus.read_server(trial, owner, owner.prometheus, [noon, noon + timedelta(minutes=5)])))
-    return any([answer.containers.num_rows for answer in opencost.read_server(trial, owner, [noon])])  # noqa: C419
+        return bool(find_files(workspace, feed.source.files, day))
+    return feed.kind.reaches_back(workspace, feed.owner, day)
 
 
 def quirks(engine: Engine) -> Iterator[Advice]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from finops.config.workspace import Workspace
-from finops.engine import Rows
+from finops.engine.database import Rows
 from finops.planning.references import Reference
 from finops.showback.report import has_figures, open_report
 

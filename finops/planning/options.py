@@ -6,9 +6,9 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from finops.common.errors import ConfigError
 from finops.config.price_book import PriceBook
 from finops.config.spelling import parse_number
-from finops.errors import ConfigError
 from finops.planning.scenario import Scenario, typed_amount
 
 _AMOUNTS = ("capex", "residual_value", "energy_price", "opex", "site_opex")

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from finops.common.figures import figure
 from finops.config.settings import Settings
-from finops.figures import figure
 from finops.planning import tables
 from finops.planning.tables import Answer
 from finops.planning.tco import OWN_OFFER, Case

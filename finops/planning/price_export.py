@@ -10,9 +10,9 @@ from typing import Any
 import yaml
 
 from finops.config.workspace import Workspace
-from finops.engine import Rows
-from finops.model.price import read_priced
+from finops.engine.database import Rows
 from finops.showback.report import open_report
+from finops.stages.prices import read_priced
 
 HOURS_PER_MONTH = 730
 _KEYS = {

@@ -6,7 +6,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from finops.bundled import SAMPLE_PRICING_DIR
+from finops.common.bundled import SAMPLE_PRICING_DIR
 from finops.config.spelling import DecimalMark, evident_date_order, parse_day, parse_number
 from finops.config.spreadsheet import Row, read_table
 from finops.config.workspace import Workspace

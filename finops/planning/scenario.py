@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
+from finops.common.errors import ConfigError, listing
 from finops.config.fields import nearest
 from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, Site, Split, split_currency
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.spelling import parse_number
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, listing
-from finops.model.price import read_priced
+from finops.stages.prices import read_priced
 
 HOURS_PER_YEAR = 8760
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import product
 from typing import Any
 
+from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.engine import Rows
-from finops.errors import ConfigError
+from finops.engine.database import Rows
 from finops.planning.options import typed_value
 from finops.planning.scenario import price_years
 from finops.planning.tco import Case

@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
+from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.engine import Rows
-from finops.errors import ConfigError
+from finops.engine.database import Rows
 from finops.planning.options import option_name, typed_number
 from finops.showback.report import has_figures, open_report
 

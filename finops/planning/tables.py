@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from finops.days import month_name
-from finops.figures import figure, whole_cents
+from finops.common.days import month_name
+from finops.common.figures import figure, whole_cents
 
 Answer = dict[str, Any]
 

@@ -5,9 +5,9 @@ from dataclasses import asdict, dataclass, replace
 from datetime import date
 from typing import Any
 
+from finops.common.days import month_name
+from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.days import month_name
-from finops.errors import ConfigError
 from finops.planning.measured import Measured, against_apis, measure
 from finops.planning.options import option_name, overridden, typed_number
 from finops.planning.references import read_references

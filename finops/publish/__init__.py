@@ -1,1 +1,1 @@
-"""Writes the warehouse and the FOCUS exports."""
+"""The published stage: the warehouse, the exports and the metrics."""

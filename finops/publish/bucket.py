@@ -14,9 +14,9 @@ from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, SSLError
 
+from finops.common.errors import ConfigError, FinopsError
 from finops.config.operation import S3
 from finops.config.workspace import Workspace
-from finops.errors import ConfigError, FinopsError
 from finops.sources.http import secret_from_environment, trusted_certificates
 
 if TYPE_CHECKING:

@@ -5,24 +5,42 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from finops import schema
-from finops.config.workspace import Workspace
-from finops.model.ledgers import Ledger, all_months
+from finops.common.days import month_before
+from finops.config.settings import Settings
+from finops.engine.catalog import relations_of
+from finops.engine.database import Engine
 from finops.publish.focus_files import write_focus_files
 from finops.publish.journal import write_journal
-from finops.showback.pages import write_pages
+from finops.showback.pages import linked_months, write_pages
 from finops.showback.report import Report
+from finops.stages.build import Recipe, Target, build
+from finops.stages.ledger_tables import Ledger, latest_of, tables_of
+from finops.stages.lineage import exported_tables
 from finops.store.data_folder import DataFolder
 
 
 @contextmanager
-def reporting(workspace: Workspace, ledgers: list[Ledger]) -> Iterator[Report]:
-    with DataFolder(workspace).engine() as engine:
-        yield Report(engine, {name: all_months(ledgers, name) for name in schema.tables()})
+def reporting(data: DataFolder, ledgers: list[Ledger]) -> Iterator[Report]:
+    with data.engine() as engine:
+        tables_of(ledgers, schema.tables()).provide(engine)
+        yield Report(engine)
 
 
-def write_exports(workspace: Workspace, ledgers: list[Ledger], ledger: Ledger, linked: list[str], folder: Path) -> None:
-    with reporting(workspace, ledgers) as report:
-        write_focus_files(report.engine, workspace.settings, ledger, folder)
-        write_pages(report, workspace.settings, ledger.month, folder, linked)
-        if report.periods[ledger.month]["status"] == "closed":
-            write_journal(report, workspace.settings, folder / "journal.csv")
+def build_exports(
+    data: DataFolder, settings: Settings, ledgers: list[Ledger], ledger: Ledger, months: list[str], target: Target[Path]
+) -> Path:
+    """The pages are given their month and the one that it is compared with, and link to some of the `months`."""
+    month = ledger.month
+    linked, is_latest = linked_months(months, month), latest_of(ledgers) is ledger
+
+    def work(engine: Engine, folder: Path) -> None:
+        report = Report(engine)
+        write_focus_files(engine, settings, ledger, folder)
+        write_pages(report, settings, month, folder, linked, is_latest=is_latest)
+        if report.periods[month]["status"] == "closed":
+            write_journal(report, settings, folder / "journal.csv")
+
+    tables = tables_of([one for one in ledgers if one.month in (month_before(month), month)], exported_tables())
+    arguments = settings, month, linked, is_latest
+    recipe = Recipe("published", __name__, relations_of("published"), [tables], arguments=arguments)
+    return build(data, recipe, target, work)

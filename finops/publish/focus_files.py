@@ -11,11 +11,11 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from finops import __version__, schema
+from finops.common.days import DAY, iso_time, midnight, now
+from finops.common.safe_text import FORMULA_START, namespace_folder, team_folder
 from finops.config.settings import Settings
-from finops.days import DAY, iso_time, midnight, now
-from finops.engine import Engine, quote_name, scan
-from finops.model.ledgers import Ledger
-from finops.safe_text import FORMULA_START, namespace_folder, team_folder
+from finops.engine.database import Engine, quote_name, scan
+from finops.stages.ledger_tables import Ledger
 
 _SCHEMA_CREATED = "2026-12-25T00:00:00Z"
 _BATCH_ROWS = 40_000

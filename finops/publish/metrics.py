@@ -2,9 +2,9 @@
 
 from prometheus_client import CollectorRegistry, Gauge, generate_latest
 
-from finops.days import now
-from finops.engine import Rows
-from finops.figures import printable
+from finops.common.days import now
+from finops.common.figures import printable
+from finops.engine.database import Rows
 from finops.showback.report import Report
 
 

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from finops.common.errors import ConfigError
 from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.errors import ConfigError
 from finops.store.data_folder import MONTH_FOLDERS, DataFolder
-from finops.store.snapshots import checksum
+from finops.store.digests import checksum
 
 if TYPE_CHECKING:
     from finops.publish.bucket import Bucket

@@ -6,31 +6,52 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from finops import schema
-from finops.days import month_span
-from finops.engine import Engine, quote_name, quote_text
-from finops.model.ledgers import Ledger, all_months
+from finops.common.days import month_span
+from finops.engine.database import Engine, quote_name, quote_text
+from finops.stages.build import Recipe, build
+from finops.stages.ledger_tables import Ledger, tables_of
 from finops.store.data_folder import DataFolder
+from finops.store.published import PublishedPath
+from finops.store.snapshots import Notes
 
 # DuckDB 2 writes a format by default that DuckDB 1, and the BI tools built on it, cannot open.
 STORAGE_VERSION = "v1.0.0"
 
 
 @contextmanager
-def editing(data: DataFolder, path: Path) -> Iterator[Engine]:
+def editing(engine: Engine, path: Path) -> Iterator[None]:
     """The file is attached as `warehouse`."""
-    with data.engine() as engine:
-        execute = engine.connection.execute
-        execute(f"attach {quote_text(path)} as warehouse (type duckdb, storage_version {quote_text(STORAGE_VERSION)})")
-        execute("begin")
-        yield engine
-        execute("commit; checkpoint warehouse; detach warehouse")
+    execute = engine.connection.execute
+    execute(f"attach {quote_text(path)} as warehouse (type duckdb, storage_version {quote_text(STORAGE_VERSION)})")
+    execute("begin")
+    yield
+    execute("commit; checkpoint warehouse; detach warehouse")
 
 
-def write_warehouse(data: DataFolder, ledgers: list[Ledger], path: Path) -> None:
-    with editing(data, path) as engine:
+def build_warehouse(data: DataFolder, ledgers: list[Ledger], target: PublishedPath) -> Path:
+    recipe = Recipe("published", __name__, [], [tables_of(ledgers, schema.tables())])
+    months = {ledger.month: ledger.content for ledger in ledgers}
+
+    def work(engine: Engine, draft: Path) -> Notes:
+        record = target.untouched()
+        held = record.notes["months"] if record and record.notes.get("method") == recipe.method else {}
+        since = min((month for month in {*held, *months} if held.get(month) != months.get(month)), default="")
+        if since > min(months):
+            shutil.copyfile(target.path, draft)
+            _replace_months(engine, since, draft)
+        else:
+            write_warehouse(engine, draft)
+        return {"method": recipe.method, "months": months}
+
+    return build(data, recipe, target, work)
+
+
+def write_warehouse(engine: Engine, path: Path) -> None:
+    """From the published tables that the engine has been given."""
+    with editing(engine, path):
         for name, table in schema.tables().items():
             statements = [
-                f"create table warehouse.{name} as from {all_months(ledgers, name)}",
+                f"create table warehouse.{name} as from {name}",
                 f"comment on table warehouse.{name} is {quote_text(table.description)}",
                 *(
                     f"comment on column warehouse.{name}.{quote_name(column.name)} is {quote_text(column.description)}"
@@ -40,15 +61,14 @@ def write_warehouse(data: DataFolder, ledgers: list[Ledger], path: Path) -> None
             engine.connection.execute(";".join(statements))
 
 
-def update_warehouse(data: DataFolder, published: Path, since: str, ledgers: list[Ledger], path: Path) -> None:
-    """Copies the published file and replaces its months from `since` on, so that history costs a night little."""
-    shutil.copyfile(published, path)
-    changed = [ledger for ledger in ledgers if ledger.month >= since]
-    with editing(data, path) as engine:
-        for name, table in schema.tables().items():
-            first = quote_text(month_span(since)[0])
-            engine.connection.execute(f"delete from warehouse.{name} where {quote_name(table.dated_by)} >= {first}")
+def _replace_months(engine: Engine, since: str, path: Path) -> None:
+    """Leaves the earlier months in place, so that history costs a night little."""
+    first = quote_text(month_span(since)[0])
+    changed = {name: f"where {quote_name(table.dated_by)} >= {first}" for name, table in schema.tables().items()}
+    with editing(engine, path):
+        for name, where in changed.items():
+            engine.connection.execute(f"delete from warehouse.{name} {where}")
         # Only a checkpoint frees the old rows' blocks for the new ones.
         engine.connection.execute("commit; checkpoint warehouse; begin")
-        for name in schema.tables():
-            engine.connection.execute(f"insert into warehouse.{name} by name from {all_months(changed, name)}")
+        for name, where in changed.items():
+            engine.connection.execute(f"insert into warehouse.{name} by name from {name} {where}")

@@ -10,6 +10,9 @@ from typing import Any
 
 import yaml
 
+from finops.schema.charges import COST_COLUMNS, KINDS
+
+_UNUSED = "Always null: does not apply to owned hardware."
 _TYPES = {
     "text": "VARCHAR",
     "json": "VARCHAR",
@@ -68,17 +71,17 @@ def _read(name: str) -> Any:
 @cache
 def tables() -> dict[str, Table]:
     declared = _read("tables.yaml")
+    meanings = declared["columns"] | {name: ["money", one.description] for name, one in COST_COLUMNS.items()}
     found = {}
     for name, table in declared["tables"].items():
         notes = table.get("notes", {})
-        columns = [
-            Column(column, declared["columns"][column][0], notes.get(column, declared["columns"][column][1]))
-            for column in [*table["key"], *table["columns"]]
-        ]
+        listed = [*table["key"], *table["columns"]]
+        names = [one for entry in listed for one in (list(COST_COLUMNS) if entry == "COST_COLUMNS" else [entry])]
+        columns = [Column(one, meanings[one][0], notes.get(one, meanings[one][1])) for one in names]
         found[name] = Table(name, table["description"], table["key"], columns)
     focus = _read("focus.yaml")
     columns = [
-        Column(name, kind, description or "Always null: does not apply to owned hardware.", since, not description)
+        Column(name, kind, (description or _UNUSED).replace("KINDS", ", ".join(KINDS)), since, not description)
         for name, (kind, since, description) in focus["columns"].items()
     ]
     return found | {"focus": Table("focus", focus["description"], focus["key"], columns)}

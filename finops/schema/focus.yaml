@@ -71,5 +71,5 @@ columns:
   Tags: [json, "1.0", "The team and the namespace. In 1.3, node rows have them in AllocatedTags instead."]
   x_Team: [text, "1.0", The team or pseudo-team.]
   x_Namespace: [text, "1.0", "The namespace, or __none__."]
-  x_RowKind: [text, "1.0", "Allocated, Idle, Unobserved, SelfHostedTokens, ExternalTokens, ServingOffset, SharedCharge, SharedCredit, IdleCharge, IdleCredit, Manual or Correction."]
+  x_RowKind: [text, "1.0", "The kind of charge: KINDS."]
   x_CostBasis: [text, "1.0", "Amortized, or Estimated for external spend and tokens that bypassed the gateway."]

@@ -1,4 +1,5 @@
 # A column has one type and one meaning everywhere. A table's `notes` replace a description where it is narrower.
+# COST_COLUMNS stands for the `columns` of charges.yaml.
 columns:
   day: [date, The UTC day.]
   month: [date, The first day of the UTC month.]
@@ -34,15 +35,7 @@ columns:
   energy_cost: [money, "The part of cost that is energy, cooling included."]
   opex_cost: [money, The part of cost that is the class's opex.]
   site_opex_cost: [money, The part of cost that is the site's shared opex.]
-  direct_cost: [money, "What its pods held, used or not. For a pseudo-team, its capacity."]
-  self_hosted_token_cost: [money, Its tokens of self-hosted models.]
-  serving_offset: [money, The credit (negative) for pods that serve a model to its callers.]
-  external_token_cost: [money, Its requests to external models. An estimate.]
-  shared_cost: [money, "Its share of shared pools, less the credit for its own pods in them."]
-  idle_share_cost: [money, "Its share of idle capacity; for __idle__, the credit."]
-  adjustment_cost: [money, Its part of the amounts in adjustments.csv.]
-  correction_cost: [money, "Corrections to closed months, on the first day of the month that books them."]
-  total_cost: [money, The sum of the eight columns before it.]
+  total_cost: [money, The sum of the amounts before it.]
   requests: [count, "Counted requests: successful, and neither cache hits nor health checks."]
   input_tokens: [count, "Input tokens, cached ones included."]
   cached_tokens: [count, The part of input_tokens that came from a prefix cache.]
@@ -130,13 +123,11 @@ tables:
       What each team is charged. A day adds up to the price book's cost plus external spend, adjustments and
       corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
-    columns: [cost_centre, direct_cost, self_hosted_token_cost, serving_offset, external_token_cost, shared_cost,
-      idle_share_cost, adjustment_cost, correction_cost, total_cost, currency]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency]
   namespace_cost:
     description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
     key: [day, cluster, namespace, team]
-    columns: [direct_cost, self_hosted_token_cost, serving_offset, external_token_cost, shared_cost, idle_share_cost,
-      adjustment_cost, correction_cost, total_cost, currency]
+    columns: [COST_COLUMNS, total_cost, currency]
     notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
   workload_cost:
     description: >-
@@ -216,7 +207,7 @@ tables:
     notes: {name: The team or the model., cost: "The day's cost, without offsets and spreads."}
   idle_episodes:
     description: >-
-      Unbroken spells in which a pod held a device that was nearly idle (by default under 10 % for 15 minutes). They are
+      Unbroken periods in which a pod held a device that was nearly idle (by default under 10 % for 15 minutes). They are
       cut at the ends of months, and not found on time-sliced nodes.
     key: [started_at, cluster, device, namespace, pod, team]
     columns: [ended_at, minutes, day, node, workload, model, gpu_hours, cost, currency]

@@ -7,8 +7,8 @@ from typing import Any
 
 from markupsafe import Markup, escape
 
-from finops.engine import Rows
-from finops.figures import figure, printable
+from finops.common.figures import figure, printable
+from finops.engine.database import Rows
 from finops.showback import vega
 
 Spec = dict[str, Any]

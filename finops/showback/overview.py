@@ -7,9 +7,9 @@ from typing import Any
 from markupsafe import Markup
 
 from finops import schema
-from finops.days import month_span
-from finops.engine import Rows
-from finops.figures import figure, printable, whole_cents
+from finops.common.days import month_span
+from finops.common.figures import figure, printable, whole_cents
+from finops.engine.database import Rows
 from finops.showback import charts
 from finops.showback.report import Report
 from finops.showback.statement import ZERO, Statements, is_mostly_measured, total_of, with_cents

@@ -8,10 +8,11 @@ from urllib.parse import quote
 
 import jinja2
 
+from finops.common.days import month_before, month_name, month_span
+from finops.common.figures import figure, printable, signed
+from finops.common.safe_text import namespace_folder, team_folder
 from finops.config.settings import Settings
-from finops.days import month_before, month_name, month_span
-from finops.figures import figure, printable, signed
-from finops.safe_text import namespace_folder, team_folder
+from finops.schema.charges import SECTIONS
 from finops.showback import charts, wording
 from finops.showback.overview import overview
 from finops.showback.report import Report
@@ -33,6 +34,7 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {"team": wording.team_title, "total": total_of}
     environment.globals |= {
         "words": wording,
+        "sections": SECTIONS,
         "team_link": lambda team: quote(f"{team_folder(team).as_posix()}/showback.html"),
         "namespace_link": lambda cluster, name: quote(f"{namespace_folder(cluster, name).as_posix()}/showback.html"),
     }
@@ -58,9 +60,13 @@ def cover_with_last_month(report: Report, month: str) -> Statements:
     return Statements(report)
 
 
-def write_pages(report: Report, settings: Settings, month: str, folder: Path, linked: list[str]) -> None:
+def write_pages(
+    report: Report, settings: Settings, month: str, folder: Path, linked: list[str], *, is_latest: bool
+) -> None:
+    """A forecast is shown only for the latest month, while days are still to come."""
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
+    shared["is_running"] = is_latest and not report.is_complete(month)
     places = dict(_every_statement(statements))
     costs = [{row["day"]: float(row["cost"]) for row in one.rows("subject_day")} for one in places.values()]
     daily_charts = charts.daily_bars(costs, month_span(month)[1].day)

@@ -1,19 +1,20 @@
 """The published tables, opened for one period."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops import schema
+from finops.common.days import month_span
+from finops.common.errors import ConfigError, listing
+from finops.common.figures import whole_cents
 from finops.config.workspace import Workspace
-from finops.days import month_span
-from finops.engine import Engine, Rows, open_engine, quote_text
-from finops.errors import ConfigError, listing
-from finops.figures import whole_cents
+from finops.engine.database import Engine, Rows, open_engine
+from finops.schema.charges import kind_rows
+from finops.store.conform import provide_warehouse
 
 Subject = tuple[str, str]
 """A scope (team, namespace or model) and a name."""
@@ -24,12 +25,11 @@ class NoFiguresError(ConfigError):
 
 
 class Report:
-    """`sources` gives the table expression behind each published table."""
+    """The engine must have been given the published tables."""
 
-    def __init__(self, engine: Engine, sources: Mapping[str, str]) -> None:
+    def __init__(self, engine: Engine) -> None:
         self.engine = engine
-        for name, source in sources.items():
-            engine.provide_view(name, f"from {source}")
+        engine.provide_rows({"charge_kind": kind_rows()})
         self.periods = {f"{row['month']:%Y-%m}": row for row in engine.read("periods")}
         self._grouped: dict[str, dict[Subject, Rows]] = {}
 
@@ -54,11 +54,6 @@ class Report:
     def is_complete(self, month: str) -> bool:
         period = self.periods[month]
         return bool(period["status"] == "closed" or period["days_run"] == period["days_expected"])
-
-    @property
-    def is_running(self) -> bool:
-        """Whether days are still to come, so that a forecast says something."""
-        return self.month == self.latest_month and not self.is_complete(self.month)
 
     def cover_days(self, first: date, last: date, **against: Any) -> None:
         self.first, self.last = first, last
@@ -110,8 +105,8 @@ def open_report(workspace: Workspace) -> Iterator[Report]:
     if not path.is_file():
         raise NoFiguresError(f"{path} does not exist yet. `finops run` writes it.")
     with open_engine(memory_limit=workspace.settings.memory_limit) as engine:
-        engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
-        report = Report(engine, {name: f"warehouse.{name}" for name in schema.tables()})
+        provide_warehouse(engine, path)
+        report = Report(engine)
         if not report.periods:
             raise NoFiguresError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
         yield report

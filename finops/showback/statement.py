@@ -6,10 +6,11 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.engine import Rows
-from finops.figures import cents, whole_cents
+from finops.common.figures import cents, whole_cents
+from finops.engine.database import Rows
+from finops.schema.charges import SECTIONS
 from finops.showback.report import Report, Subject
-from finops.showback.wording import SECTIONS, item_title, line_detail
+from finops.showback.wording import is_correction, item_title, line_detail
 
 PARTS = ("volume", "price", "rules")
 ZERO = Decimal(0)
@@ -120,6 +121,10 @@ class Statement:
         return [line for line in self.lines if line["section"] in names]
 
     @property
+    def has_corrections(self) -> bool:
+        return any(map(is_correction, self.lines))
+
+    @property
     def spread(self) -> Decimal:
         return total_of(self.section("spread"), "amount")
 
@@ -172,7 +177,7 @@ class Statement:
         return total_of(self.section("tokens")) / total_of(lines, "quantity") if lines else None
 
     @property
-    def doubts(self) -> dict[str, Decimal]:
+    def uncertainties(self) -> dict[str, Decimal]:
         """What rests on an estimate or a gap, by its explanation."""
         use = self.use or {}
         found = {

@@ -2,23 +2,10 @@
 
 from typing import Any
 
-from finops.figures import printable
+from finops.common.figures import printable
+from finops.schema.charges import KINDS
 
 PSEUDO_TEAMS = {"__idle__": "Idle, not spread", "__unowned__": "No known team", "__unobserved__": "Unobserved"}
-SECTIONS = {
-    "pods": "Capacity held",
-    "tokens": "Tokens",
-    "credits": "Passed on to others",
-    "spread": "Spread onto you",
-    "adjustments": "Adjustments and corrections",
-}
-PARTS = {
-    "depreciation": "Depreciation",
-    "energy": "Energy",
-    "opex": "Opex",
-    "external": "External APIs",
-    "other": "Other costs",
-}
 RESOURCES = {
     "gpu": "GPU",
     "cpu": "CPU",
@@ -52,16 +39,6 @@ BUDGET_STATUSES = {
     "within": "within budget",
     "no_budget": "no budget",
 }
-_MOVES = {
-    "Idle": "Unallocated capacity of {}",
-    "Unobserved": "Unobserved capacity of {}",
-    "ServingOffset": "Serving {}, paid by its callers",
-    "SharedCredit": "Pods in the shared pool {}",
-    "SharedCharge": "Shared pool {}",
-    "IdleCharge": "Idle capacity",
-    "IdleCredit": "Idle capacity, spread onto teams",
-    "Correction": "Correction to {}",
-}
 _SPLITS = {
     "proportional": "in proportion to each team's pods and tokens",
     "even": "in equal parts",
@@ -76,12 +53,16 @@ def team_title(team: str) -> str:
 
 
 def item_title(row: dict[str, Any]) -> str:
-    return _MOVES.get(row["kind"], "{}").format(printable(row["item"]))
+    return KINDS[row["kind"]].label.format(printable(row["item"]))
+
+
+def is_correction(row: dict[str, Any]) -> bool:
+    return KINDS[row["kind"]].focus_class is not None
 
 
 def line_detail(row: dict[str, Any]) -> str:
     """The resource, the rule by which it was spread, or the cause of a correction."""
-    if row["kind"] == "Correction":
+    if is_correction(row):
         return f"cause: {row['rules']}"
     if row["section"] in ("spread", "adjustments"):
         return "; ".join(_SPLITS.get(rule, rule) for rule in (row["rules"] or "").split(", "))

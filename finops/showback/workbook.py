@@ -9,10 +9,11 @@ from openpyxl import Workbook
 from openpyxl.styles import Font
 from openpyxl.worksheet.worksheet import Worksheet
 
+from finops.common.figures import printable
 from finops.config.settings import Settings
-from finops.figures import printable
+from finops.schema.charges import SECTIONS
 from finops.showback.statement import Statement
-from finops.showback.wording import SECTIONS, WASTE_KINDS
+from finops.showback.wording import WASTE_KINDS
 
 _MONEY, _FINE, _WHOLE = "#,##0.00", "#,##0.000000", "#,##0"
 Column = tuple[str, int, str]
@@ -99,7 +100,7 @@ def _summary(statement: Statement, settings: Settings, status: str) -> list[list
         "Per 1M tokens": statement.cost_per_1m_tokens,
         "Budget": budget.get("budget"),
         "Forecast": budget.get("forecast"),
-        **statement.doubts,
+        **statement.uncertainties,
     }
     return [[title, value] for title, value in facts.items() if value is not None]
 

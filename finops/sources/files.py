@@ -11,9 +11,9 @@ from typing import TypeVar
 
 import msgspec
 
+from finops.common.errors import SourceError
 from finops.config.spreadsheet import wide_encoding
 from finops.config.workspace import Workspace
-from finops.errors import SourceError
 from finops.sources.http import is_html
 from finops.store.atomic import read_notes, write_atomically
 

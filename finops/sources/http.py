@@ -15,10 +15,10 @@ import msgspec
 import stamina
 
 from finops import __version__
+from finops.common.days import now
+from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Source
 from finops.config.workspace import Workspace
-from finops.days import now
-from finops.errors import ConfigError, SourceError
 
 T = TypeVar("T")
 

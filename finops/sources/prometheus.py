@@ -1,4 +1,4 @@
-"""Raw samples from Prometheus and its relatives. Nothing is averaged here: `sql/gpu/` integrates them."""
+"""Raw samples from Prometheus and its relatives. Nothing is averaged here: the usage stage integrates them."""
 
 import json
 import re
@@ -11,10 +11,12 @@ import msgspec
 import polars as pl
 import pyarrow as pa
 
+from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.common.errors import SourceError
 from finops.config.sources import Cluster, Prometheus
 from finops.config.workspace import Workspace
-from finops.days import DAY, HOUR, finished_hours, midnight
-from finops.errors import SourceError
+from finops.engine.database import Engine
+from finops.sources.fetched import Fetched, provide_fetched
 from finops.sources.files import FileIndex, decode_file, find_files, text_blocks, whole
 from finops.sources.http import RequestError, Server
 from finops.store.inputs import SCHEMAS
@@ -74,6 +76,18 @@ def _wanted(source: Prometheus) -> list[dict[str, str]]:
         {"__name__": "kube_pod_container_resource_requests", "resource": "nvidia_com_.*"},
         {"__name__": "kube_pod_info", "pod": source.exporter_pods},
     ]
+
+
+def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:
+    assert cluster.prometheus
+    rows = provide_fetched(engine, "sample", read_day(workspace, cluster, cluster.prometheus, day, index))
+    return Fetched(has_day=rows > 0)
+
+
+def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
+    assert cluster.prometheus
+    noon = midnight(day) + 12 * HOUR
+    return bool(list(read_server(workspace, cluster, cluster.prometheus, [noon, noon + _NARROWEST])))
 
 
 def read_day(

@@ -1,1 +1,1 @@
-"""The data folder: stored inputs, and the facts and ledgers made from them."""
+"""The data folder: stored inputs, closed months, and what the stages make of them."""

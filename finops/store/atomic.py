@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 from filelock import FileLock, Timeout
 
-from finops.errors import FinopsError
+from finops.common.errors import FinopsError
 
 T = TypeVar("T")
 
@@ -48,28 +48,47 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
-@contextmanager
-def drafting(paths: list[Path]) -> Iterator[list[Path]]:
-    """Yields a name for each file or folder, and swaps them all in if the block succeeds. Call with a lock held."""
-    drafts = [path.with_name(f".{path.name}.draft") for path in paths]
+class Drafts:
+    """Files and folders that are all written under other names before any takes its own. Use with a lock held."""
 
-    def clear() -> None:
-        for leftover in (one for draft in drafts for one in draft.parent.glob(f"{glob.escape(draft.name)}*")):
-            remove(leftover)
+    def __init__(self) -> None:
+        self._drafts: dict[Path, Path] = {}
 
-    clear()
-    for draft in drafts:
+    def add(self, path: Path) -> Path:
+        """The name to write to."""
+        self._drafts[path] = draft = path.with_name(f".{path.name}.draft")
+        _clear(draft)
         draft.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        yield drafts
-        for draft in drafts:
+        return draft
+
+    def swap_in(self) -> None:
+        """Folders go first, so that a file such as the warehouse is never ahead of them."""
+        for draft in self._drafts.values():
             for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
                 flush(file)
-        for draft, path in zip(drafts, paths, strict=True):
-            _swap_in(draft, path)
-    finally:
+        for path in sorted(self._drafts, key=lambda path: self._drafts[path].is_file()):
+            _swap_in(self._drafts[path], path)
+
+    def clear(self) -> None:
         with suppress(OSError):
-            clear()
+            for draft in self._drafts.values():
+                _clear(draft)
+
+
+def _clear(draft: Path) -> None:
+    for leftover in draft.parent.glob(f"{glob.escape(draft.name)}*"):
+        remove(leftover)
+
+
+@contextmanager
+def drafting() -> Iterator[Drafts]:
+    """Swaps the drafts in if the block succeeds."""
+    drafts = Drafts()
+    try:
+        yield drafts
+        drafts.swap_in()
+    finally:
+        drafts.clear()
 
 
 def _swap_in(draft: Path, path: Path) -> None:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from finops.errors import FinopsError
-from finops.store.snapshots import Manifest, StoredTable, Tables, checksum, files_below
+from finops.common.errors import FinopsError
+from finops.store.digests import checksum, files_below
+from finops.store.snapshots import Manifest, StoredTable, Tables
 
 MANIFEST = "manifest.json"
 SETTINGS = "finops.yaml"
@@ -75,10 +76,9 @@ class ClosedMonth:
     @property
     def tables(self) -> Tables:
         sums = self.close.record_sha256
-        stored = {
-            name: StoredTable(rows, 0, sums[f"{TABLES}/{name}.parquet"]) for name, rows in self.close.rows.items()
-        }
-        return Tables(self.folder / TABLES, Manifest(self.seal, TABLES, stored, {"cost": float(self.close.total_cost)}))
+        stored = {name: StoredTable(rows, sums[f"{TABLES}/{name}.parquet"]) for name, rows in self.close.rows.items()}
+        notes = {"cost": float(self.close.total_cost), "days": len(self.close.days)}
+        return Tables(self.folder / TABLES, Manifest(self.seal, TABLES, stored, notes))
 
     def file(self, name: str) -> Path:
         """One file of the record, checked."""

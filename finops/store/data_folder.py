@@ -1,21 +1,23 @@
 """The layout of a workspace's data folder."""
 
 import shutil
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import date
 from pathlib import Path
 
 import msgspec
 
+from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
-from finops.engine import Engine, is_abandoned, open_engine
-from finops.errors import FinopsError
+from finops.engine.database import Engine, is_abandoned, open_engine
 from finops.store.atomic import locked, write_atomically
 from finops.store.closed import ClosedMonth
+from finops.store.day_records import DayRecords, published_days
 from finops.store.inputs import DamagedInputError, Partition
 from finops.store.snapshots import Snapshot
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MONTH_FOLDERS = "[0-9][0-9][0-9][0-9]-[0-9][0-9]"
 
 
@@ -24,24 +26,41 @@ class _Format(msgspec.Struct):
 
 
 class DataFolder:
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, preview_dir: Path | None = None) -> None:
+        """With `preview_dir`, what the stages build goes there, and the folder's own tables stay as they are."""
         self.root = workspace.data_dir
+        self.warehouse_path = workspace.warehouse_path
+        self._preview_dir = preview_dir
         self._memory_limit = workspace.settings.memory_limit
         self._marker = self.root / "format.json"
+        self._day_records = DayRecords(self.root / "inputs" / "days")
+        self._format = self._read_format()
+
+    def _read_format(self) -> int | None:
         try:
             found = msgspec.json.decode(self._marker.read_bytes(), type=_Format).format_version
         except FileNotFoundError:
-            return
+            return None
         except msgspec.DecodeError:
             raise FinopsError(f"{self._marker} is damaged. Restore it from a backup.") from None
         if found > FORMAT_VERSION:
             raise FinopsError(
                 f"{self.root} is in format {found}, and this finops reads up to {FORMAT_VERSION}. Upgrade finops."
             )
-        if found < FORMAT_VERSION:
-            with self.lock():
+        return found
+
+    def _upgrade(self) -> None:
+        """Left until it is needed, so that commands which only read need no right to write."""
+        if self._format == FORMAT_VERSION:
+            return
+        with locked(self.root / "locks" / "format.lock"):
+            found = self._read_format()
+            if found == 1:
                 self._add_checksums()
+            if found != FORMAT_VERSION:
+                self._add_day_records()
                 write_atomically(self._marker, msgspec.json.encode(_Format(FORMAT_VERSION)))
+        self._format = FORMAT_VERSION
 
     def _add_checksums(self) -> None:
         """Format 1 kept none. A file that cannot be read is left for the run that needs it to report."""
@@ -51,6 +70,21 @@ class DataFolder:
                 if stored := partition.stored():
                     partition.record_version(path, stored.rows)
 
+    def _add_day_records(self) -> None:
+        """Up to format 2, a day had been run if it had facts. The warehouse makes up for those that are lost."""
+        days = published_days(self.warehouse_path)
+        for folder in self.root.glob("facts/????-??-??"):
+            if manifest := self.snapshot("facts", folder.name).manifest():
+                days[date.fromisoformat(folder.name)] = manifest.notes.get("accepted_gaps", [])
+        for day in days.keys() - self._day_records.days():
+            self._day_records.add(day, days[day])
+
+    @property
+    def day_records(self) -> DayRecords:
+        if self.root.exists():
+            self._upgrade()
+        return self._day_records
+
     def sweep(self) -> None:
         """Frees the scratch space of runs that were killed."""
         for folder in (self.root / "scratch").glob("*"):
@@ -58,12 +92,11 @@ class DataFolder:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def engine(self) -> AbstractContextManager[Engine]:
-        if not self._marker.exists():
-            write_atomically(self._marker, msgspec.json.encode(_Format(FORMAT_VERSION)))
+        self._upgrade()
         return open_engine(self.root / "scratch", self._memory_limit)
 
     def lock(self) -> AbstractContextManager[None]:
-        """Held while facts are swapped or read, and while anything is published."""
+        """Held while months are settled, closed or published. `locked_workspace` takes it, and reads the settings."""
         return locked(self.root / "locks" / "workspace.lock")
 
     def partition(self, dataset: str, source: str, day: date) -> Partition:
@@ -73,7 +106,9 @@ class DataFolder:
         return self.root / "cache" / f"{name}.json"
 
     def snapshot(self, layer: str, period: date | str) -> Snapshot:
-        return Snapshot(self.root / layer / str(period))
+        lock = self.root / "locks" / "snapshots.lock"
+        own = Snapshot(self.root / layer / str(period), lock)
+        return Snapshot(self._preview_dir / layer / str(period), lock, own) if self._preview_dir else own
 
     @property
     def closed_dir(self) -> Path:
@@ -82,6 +117,15 @@ class DataFolder:
     def closed_months(self) -> dict[str, ClosedMonth]:
         return {folder.name: ClosedMonth.read(folder) for folder in sorted(self.closed_dir.glob(MONTH_FOLDERS))}
 
-    def days_run(self) -> list[date]:
-        manifests = (self.root / "facts").glob("????-??-??/manifest.json")
-        return sorted(date.fromisoformat(path.parent.name) for path in manifests)
+
+@contextmanager
+def locked_workspace(root: Path) -> Iterator[Workspace]:
+    """The settings as they are once the lock is held, so that a run which had to wait cannot act on older ones."""
+    workspace = Workspace.open(root)
+    while True:
+        held = DataFolder(workspace)
+        with held.lock():
+            workspace = Workspace.open(root)
+            if workspace.data_dir == held.root:
+                yield workspace
+                return

@@ -2,22 +2,24 @@
 
 import logging
 import shutil
-import uuid
+from contextlib import nullcontext
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
+import duckdb
 import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from finops.engine import Engine, scan
-from finops.errors import SourceError
+from finops.common.errors import SourceError
+from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
-from finops.store.snapshots import checksum
+from finops.store.digests import checksum, stamp
 
 _log = logging.getLogger(__name__)
 
+_LARGE_BYTES = 2 * 2**20
 _TIME = pa.timestamp("us")
 _TEXT = pa.string()
 _NUMBER = pa.float64()
@@ -93,9 +95,16 @@ SCHEMAS = {
 
 @dataclass(frozen=True)
 class Stored:
-    path: Path
     rows: int
+    size: int
+    digest: str
+    """Of the rows in any order, so that fetching the same again changes nothing."""
     notes: dict[str, str]
+
+    @property
+    def is_large(self) -> bool:
+        """Work on such a file takes all cores and much memory, so two days are not worked on at once."""
+        return self.size > _LARGE_BYTES
 
 
 @dataclass(frozen=True)
@@ -131,21 +140,37 @@ class Partition:
     def record_version(self, file: Path, rows: int) -> None:
         write_atomically(self._sums, msgspec.json.encode(self._versions() | {checksum(file): rows}))
 
-    def stored(self) -> Stored | None:
-        try:
-            with self.path.open("rb") as file:
+    def stored(self, engine: Engine | None = None) -> Stored | None:
+        """A file is read, and checked, only if it has been touched since the last look."""
+        cache = self.data_dir / "cache" / "inputs" / f"{self.name}.json"
+        while self.path.exists():
+            state = stamp(self.path)
+            if known := read_notes(cache, Stored).get(state):
+                return known
+            try:
+                found = self._describe(engine)
+            except (DamagedInputError, FileNotFoundError):
+                if stamp(self.path) == state:
+                    raise
+            else:
+                # Another run may have replaced it meanwhile.
+                if stamp(self.path) == state:
+                    write_atomically(cache, msgspec.json.encode({state: found}))
+                    return found
+        return None
+
+    def _describe(self, engine: Engine | None) -> Stored:
+        self.check()
+        # Closed months record this digest, so it must stay as it is.
+        digest = f"concat(count(*), '/', sum(hash({', '.join(SCHEMAS[self.dataset].names)})))"
+        with self.path.open("rb") as file, nullcontext(engine) if engine else open_engine() as reader:
+            try:
                 metadata = pq.read_metadata(file)
-            notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
-        except FileNotFoundError:
-            return None
-        except PermissionError:
-            raise
-        except (pa.ArrowException, OSError, UnicodeDecodeError):
-            raise DamagedInputError(self) from None
-        if self._sums.exists() and self.path.stat().st_mtime_ns > self._sums.stat().st_mtime_ns:
-            self.check()
-            self._sums.touch()
-        return Stored(self.path, metadata.num_rows, notes)
+                notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
+                content = reader.value(f"select {digest} from {scan([self.path])}")
+            except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.InvalidInputException):
+                raise DamagedInputError(self) from None
+        return Stored(metadata.num_rows, self.path.stat().st_size, content, notes)
 
     def check(self) -> None:
         """Parquet has no checksums, so a flipped bit would pass for another figure."""
@@ -161,7 +186,7 @@ class Partition:
                 leftover.unlink()
             is_damaged = False
             try:
-                if held := None if replace else self.stored():
+                if held := None if replace else self.stored(engine):
                     self.check()
             except DamagedInputError:
                 held, is_damaged = None, True
@@ -172,10 +197,11 @@ class Partition:
             engine.build(f"merged_{self.dataset}")
             query = f"select {', '.join(SCHEMAS[self.dataset].names)} from merged_{self.dataset}"
             with replacing(self.path) as draft:
-                rows = engine.write(query, draft, (notes or {}) | {"revision": uuid.uuid4().hex}, bulk=True)
+                rows = engine.write(query, draft, notes, bulk=True)
                 if is_damaged:
                     self._set_aside(rows)
                 self.record_version(draft, rows)
+            self.stored(engine)
 
     def _set_aside(self, rows_fetched: int) -> None:
         if rows_fetched < (rows_held := [1, *self._versions().values()][-1]):

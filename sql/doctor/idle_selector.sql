@@ -14,10 +14,10 @@ select
     selector.subject,
     selector.purpose,
     selector.target,
-    min(selector_term.field) as field,
-    arg_min(selector_term.globs[1], selector_term.field) as first_glob
+    min(selector_condition.field) as field,
+    arg_min(selector_condition.globs[1], selector_condition.field) as first_glob
 from selector
-inner join selector_term on selector.selector_id = selector_term.selector_id
+inner join selector_condition on selector.selector_id = selector_condition.selector_id
 anti join used on selector.selector_id = used.selector_id
 where
     (selector.subject = 'pod' and (select count(*) from pod_identity) > 0)

@@ -24,18 +24,18 @@ busy as (
 
 booked as (
     select
-        book_node.cluster,
-        book_node.node,
-        book_node.node_class,
-        book_node.gpus,
-        book_node.cpu_cores,
-        book_node.ram_gib,
+        registered_node.cluster,
+        registered_node.node,
+        registered_node.node_class,
+        registered_node.gpus,
+        registered_node.cpu_cores,
+        registered_node.ram_gib,
         (
             select sum(node_price.cost) from node_price
-            where node_price.cluster = book_node.cluster and node_price.node = book_node.node
+            where node_price.cluster = registered_node.cluster and node_price.node = registered_node.node
         ) as cost
-    from book_node
-    where book_node.is_in_service and book_node.storage_gib is null
+    from registered_node
+    where registered_node.is_in_service and registered_node.storage_gib is null
 )
 
 select

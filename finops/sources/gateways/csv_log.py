@@ -12,11 +12,11 @@ from pathlib import Path
 import polars as pl
 import pyarrow as pa
 
+from finops.common.days import iso_time, midnight
+from finops.common.errors import SourceError
 from finops.config.fields import repeated
 from finops.config.spelling import DateOrder, DecimalMark, evident_date_order, parse_day, parse_number
 from finops.config.spreadsheet import Spelling, csv_rows, find_header, header_key
-from finops.days import iso_time, midnight
-from finops.errors import SourceError
 from finops.sources.files import cut_off
 from finops.sources.gateways.records import MAX_LINE_BYTES, RECORD_SCHEMA, as_utf8, too_long
 

@@ -1,7 +1,7 @@
 """Where each gateway keeps the fields that we read."""
 
 from finops.config.sources import Gateway
-from finops.engine import Engine
+from finops.engine.database import Engine
 
 _USAGE = "gen_ai.usage."
 _MAPPINGS: dict[str, dict[str, list[str]]] = {

@@ -11,7 +11,7 @@ from itertools import pairwise
 import msgspec
 import pyarrow as pa
 
-from finops.errors import SourceError
+from finops.common.errors import SourceError
 from finops.sources.gateways.records import from_texts
 from finops.sources.http import RequestError, Server
 

@@ -9,9 +9,9 @@ from urllib.parse import parse_qsl, quote, urlencode
 import pyarrow as pa
 import stamina
 
+from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Gateway
-from finops.engine import quote_name
-from finops.errors import ConfigError, SourceError
+from finops.engine.database import quote_name
 from finops.sources.gateways.records import numbered
 from finops.sources.http import secret_from_environment
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from finops.common.days import DAY, finished_hours, midnight
+from finops.common.errors import SourceError, listing
 from finops.config.sources import Gateway
 from finops.config.workspace import Workspace
-from finops.days import DAY, finished_hours, midnight
-from finops.engine import Engine
-from finops.errors import SourceError, listing
+from finops.engine.database import Engine
+from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
 from finops.sources.gateways.csv_log import csv_records
 from finops.sources.gateways.formats import field_paths
@@ -50,7 +51,17 @@ def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | Spe
             yield SpendLogs(server)
 
 
-def read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
+def fetch(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> Fetched:
+    log = _read_day(engine, workspace, gateway, day, index)
+    return Fetched(log.is_present, asdict(log))
+
+
+def reaches_back(workspace: Workspace, gateway: Gateway, day: date) -> bool:
+    with open_log(workspace, gateway) as log:
+        return log.has_rows_before(midnight(day) + DAY)
+
+
+def _read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
     staging = Staging(engine, gateway)
     if gateway.files:
         return _read_files(staging, workspace, gateway, day, index)

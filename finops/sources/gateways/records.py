@@ -9,7 +9,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from finops.errors import SourceError
+from finops.common.errors import SourceError
 from finops.sources.files import cut_off, decode_file, whole
 
 MAX_LINE_BYTES = 64 * 2**20

@@ -1,4 +1,4 @@
-"""Passes records through the allow-list in `sql/ingest/`, and keeps what comes out."""
+"""Passes records through the allow-list in `sql/1_ingest/`, and keeps what comes out."""
 
 from datetime import date
 from pathlib import Path
@@ -7,7 +7,7 @@ import duckdb
 import pyarrow as pa
 
 from finops.config.sources import Gateway
-from finops.engine import Engine, Rows, quote_paths, scan
+from finops.engine.database import Engine, Rows, quote_paths, scan
 from finops.sources.gateways.formats import prepare_format
 from finops.sources.gateways.records import RECORD_SCHEMA
 

@@ -1,0 +1,105 @@
+"""Names what has changed for a closed month since the latest close, which is the `cause` of its corrections.
+
+Each close keeps a digest of the stored inputs, and copies of the settings and the price book. The copies are read with
+today's code, so that a new release is not taken for a new price.
+"""
+
+from collections.abc import Callable
+from datetime import date
+
+import msgspec
+
+from finops.closing.periods import RULES, Periods
+from finops.common.errors import ConfigError
+from finops.config.settings import Settings
+from finops.config.workspace import Workspace
+from finops.config.yaml_file import read_yaml
+from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.price_inputs import price_inputs
+from finops.stages.inputs.usage_inputs import node_sizes
+from finops.stages.stored_day import StoredDay
+from finops.store.closed import BASES, ClosedMonth
+
+Digests = dict[str, str]
+
+
+class _Basis(msgspec.Struct):
+    inputs: dict[str, str | tuple[str | None, str]]
+    """Up to format 2, each digest came second in a pair."""
+
+
+def recorded_inputs(closed: ClosedMonth) -> dict[str, Digests]:
+    """Of that month and those before it, as that close charged them."""
+    bases = msgspec.json.decode(closed.file(BASES).read_bytes(), type=dict[str, _Basis])
+    return {
+        month: {name: one if isinstance(one, str) else one[1] for name, one in basis.inputs.items()}
+        for month, basis in bases.items()
+    }
+
+
+def encode_inputs(inputs: dict[str, Digests]) -> bytes:
+    return msgspec.json.encode({month: {"inputs": digests} for month, digests in inputs.items()})
+
+
+def held_inputs(periods: Periods, month: str) -> Digests:
+    stored = (StoredDay.read(periods.workspace_for(month), periods.data, day) for day in periods.days.get(month, []))
+    return {name: digest for day in stored for name, digest in day.digests.items()}
+
+
+def cause_of(periods: Periods, month: str, recorded: Digests) -> str:
+    causes = ["late data"] if held_inputs(periods, month) != recorded else []
+    for cause, differs in _COMPARISONS.items():
+        try:
+            if differs(_at_latest_close(periods, month), periods.workspace_for(month), periods.days.get(month, [])):
+                causes.append(cause)
+        except ConfigError:
+            # The kept copy cannot price the month, and today's files can.
+            causes.append(cause)
+    # Most releases change no figure, so one is named only for want of another cause.
+    return ", ".join(causes) or "new version of finops"
+
+
+def _at_latest_close(periods: Periods, month: str) -> Workspace:
+    latest = periods.closed[max(periods.closed)]
+    restated = latest.folder / periods.closed[month].restatement.name
+    rules = read_yaml(restated, Settings) if restated.exists() else periods.as_closed(month).settings
+    return periods.as_closed(latest.month).with_settings(**{key: getattr(rules, key) for key in RULES})
+
+
+def _prices_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:
+    old, new = then.price_book, now.price_book
+    if (old.hardware, old.placements) == (new.hardware, new.placements):
+        return False
+    currencies = {*old.hardware.exchange_rates} & {*new.hardware.exchange_rates}
+    return any(
+        (price_inputs(old, day), node_sizes(old, day)) != (price_inputs(new, day), node_sizes(new, day))
+        or any(old.known_rate(currency, day) != new.known_rate(currency, day) for currency in currencies)
+        for day in days
+    )
+
+
+def _adjustments_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:
+    return any(adjustment_inputs(then, day) != adjustment_inputs(now, day) for day in days)
+
+
+def _rules_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:
+    def rules(settings: Settings) -> object:
+        listed = settings.teams.only_listed and sorted(settings.teams.directory)
+        return settings.model_dump(include=set(RULES), exclude={"teams": {"directory"}}), listed
+
+    return rules(then.settings) != rules(now.settings)
+
+
+def _methods_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:
+    def methods(settings: Settings) -> object:
+        return settings.depreciation, settings.energy, [one.ignore_nodes for one in settings.clusters]
+
+    return methods(then.settings) != methods(now.settings)
+
+
+_COMPARISONS: dict[str, Callable[[Workspace, Workspace, list[date]], bool]] = {
+    "price book": _prices_differ,
+    "adjustments": _adjustments_differ,
+    "restatement": _rules_differ,
+    "settings": _methods_differ,
+}

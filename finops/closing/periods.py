@@ -1,0 +1,114 @@
+"""Which months are closed, which days each month has, and under which rules they are counted."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+from pathlib import Path
+
+from finops.common.days import month_after, month_of, month_span
+from finops.common.errors import ConfigError
+from finops.config.settings import Settings
+from finops.config.workspace import Workspace
+from finops.config.yaml_file import read_yaml
+from finops.store.closed import PRICING, SETTINGS, ClosedMonth
+from finops.store.data_folder import DataFolder
+
+RULES = ("teams", "models", "external_models", "policy")
+"""The settings that a closed month keeps."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    """A close or a restatement, worked out in a scratch folder so that a preview or a refusal changes nothing."""
+
+    folder: Path
+    closing: str | None = None
+    gap_days: list[date] = field(default_factory=list)
+    restating: str | None = None
+
+
+class Periods:
+    def __init__(self, workspace: Workspace, preview: Preview | None = None) -> None:
+        self.workspace = workspace
+        self.preview = preview
+        self.data = DataFolder(workspace, preview.folder if preview else None)
+        self.closed = self.data.closed_months()
+        self._workspaces: dict[str, Workspace] = {}
+        self._frozen: dict[str, Workspace] = {}
+        for closed in self.closed.values():
+            if closed.close.currency != workspace.settings.currency:
+                raise ConfigError(
+                    f"{closed.month} was closed in {closed.close.currency}. Set `currency` in finops.yaml back to "
+                    "that, or start a new workspace."
+                )
+
+    @property
+    def first_day(self) -> date:
+        """No month can open before one that is closed."""
+        return month_span(min(self.closed))[0] if self.closed else date.min
+
+    @property
+    def correction_month(self) -> str | None:
+        """The earliest open month after a close, which takes the corrections."""
+        start = self.workspace.settings.start or self.first_day
+        return max(month_after(max(self.closed)), month_of(start)) if self.closed else None
+
+    @cached_property
+    def days(self) -> dict[str, list[date]]:
+        """The days that are counted, by month."""
+        days = {day for day in self.data.day_records.days() if self.workspace.settings.accounts_for(day)}
+        days.update(self.preview.gap_days if self.preview else [], *(one.close.days for one in self.closed.values()))
+        months = defaultdict(list)
+        for day in sorted(day for day in days if day >= self.first_day):
+            months[month_of(day)].append(day)
+        return dict(months)
+
+    @property
+    def open_months(self) -> list[str]:
+        closing = self.preview.closing if self.preview else None
+        months = {*self.days, *filter(None, [self.correction_month, closing])} - set(self.closed)
+        return sorted(month for month in months if not closing or month <= closing)
+
+    def accepts_gaps(self, day: date) -> bool:
+        return month_of(day) in self.closed or bool(self.preview and day in self.preview.gap_days)
+
+    def refusal(self, day: date) -> str | None:
+        """Why the day can no longer be run."""
+        if day < self.first_day:
+            return f"{day} is before {min(self.closed)}, which is closed"
+        closed = self.closed.get(month_of(day))
+        if closed and closed.expired.exists():
+            return f"the inputs of the closed month {closed.month} were removed under keep_inputs_days"
+        return None
+
+    def workspace_for(self, month: str) -> Workspace:
+        """Today's price book and sources, with the rules that the month has."""
+        if month not in self._workspaces:
+            closed = self.closed.get(month)
+            self._workspaces[month] = self._under_closed_rules(closed) if closed else self.workspace
+        return self._workspaces[month]
+
+    def _under_closed_rules(self, closed: ClosedMonth) -> Workspace:
+        at_close = rules = self.as_closed(closed.month).settings
+        if self.preview and self.preview.restating == closed.month:
+            rules = self.workspace.settings
+        elif closed.restatement.exists():
+            rules = read_yaml(closed.restatement, Settings)
+        # A gateway that was added later has no missing logs in this month: it had none.
+        gateways = [
+            gateway
+            for gateway in self.workspace.settings.gateways
+            if gateway.name in [one.name for one in at_close.gateways]
+            or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
+        ]
+        return self.workspace.with_settings(gateways=gateways, **{key: getattr(rules, key) for key in RULES})
+
+    def as_closed(self, month: str) -> Workspace:
+        """The settings and the price book that made the month's published figures."""
+        if not (closed := self.closed.get(month)):
+            return self.workspace
+        if month not in self._frozen:
+            settings = read_yaml(closed.file(SETTINGS), Settings)
+            self._frozen[month] = Workspace(closed.folder, settings.model_copy(update={"pricing": PRICING}))
+        return self._frozen[month]

@@ -1,0 +1,42 @@
+"""Removes the stored inputs of closed months that are older than `keep_inputs_days`."""
+
+from finops.closing.periods import Periods
+from finops.common.days import month_of, month_span, today
+from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.ledger_tables import Ledger
+from finops.store.atomic import remove, write_atomically
+from finops.store.conform import all_months
+from finops.store.digests import fingerprint
+
+
+def is_past_keeping(periods: Periods, month: str) -> bool:
+    kept_days = periods.workspace.settings.keep_inputs_days
+    return kept_days is not None and (today() - month_span(month)[1]).days > kept_days
+
+
+def adjustments_mark(periods: Periods, month: str) -> str:
+    """Kept when a month expires. Earlier releases have stored it, so the name and the rows must stay as they are."""
+    rows = (adjustment_inputs(periods.workspace_for(month), day) for day in periods.days.get(month, []))
+    return fingerprint([{"book_adjustment": one["adjustment_entry"]} for one in rows])
+
+
+def expire_inputs(periods: Periods, ledgers: list[Ledger]) -> None:
+    """Call with the workspace lock held. A month waits while an open one has corrections or findings about it."""
+    if not any(is_past_keeping(periods, month) for month in periods.closed):
+        return
+    still_open = [one for one in ledgers if not one.closed]
+    with periods.data.engine() as engine:
+        corrected = engine.rows(
+            f"select original_day as day from {all_months(still_open, 'corrections')} "
+            f"union select cost_month from {all_months(still_open, 'recovered_cost')}"
+        )
+        with_errors = engine.rows(f"from {all_months(still_open, 'findings')} where code = 'closed_month_has_errors'")
+    needed = {month_of(row["day"]) for row in corrected} | {row["subject"] for row in with_errors}
+    for month, closed in periods.closed.items():
+        if month not in needed and is_past_keeping(periods, month):
+            if not closed.expired.exists():
+                write_atomically(closed.expired, adjustments_mark(periods, month).encode())
+            daily = ("inputs/*/*", "inputs/days", "cache/inputs/*/*", "usage", "facts")
+            patterns = [*(f"{folder}/{month}-*" for folder in daily), f"revised/{month}"]
+            for path in [path for pattern in patterns for path in periods.data.root.glob(pattern)]:
+                remove(path)

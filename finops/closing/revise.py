@@ -1,0 +1,43 @@
+"""Works closed months out again from today's inputs and price book. The ledger stage charges the difference."""
+
+from collections.abc import Mapping
+
+from finops.closing.causes import cause_of, recorded_inputs
+from finops.closing.periods import Periods
+from finops.closing.retention import adjustments_mark
+from finops.stages.ledger import Month, Revisions, build_revision
+from finops.stages.stored_day import expected_partitions
+from finops.store.snapshots import Tables
+
+
+def lost_inputs(periods: Periods, month: str) -> list[str]:
+    """Without them the month would come out too low, and teams would be refunded what they did use."""
+    workspace, days = periods.workspace_for(month), periods.days.get(month, [])
+    expected = (one for day in days for one in expected_partitions(workspace, periods.data, day))
+    held = {one.name for one in expected if one.path.exists() or one.discard_mark.exists()}
+    return [name for name in recorded_inputs(periods.closed[month])[month] if name not in held]
+
+
+def revisable_months(periods: Periods) -> list[str]:
+    kept = (month for month, closed in periods.closed.items() if not closed.expired.exists())
+    return [month for month in kept if not lost_inputs(periods, month)]
+
+
+def revise(periods: Periods, facts: Mapping[str, list[Tables]]) -> Revisions:
+    """`facts` has those of the revisable months. Call with the workspace lock held."""
+    revisions = Revisions([closed.tables for closed in periods.closed.values()])
+    recorded = recorded_inputs(periods.closed[max(periods.closed)])
+    for month, closed in periods.closed.items():
+        if month in facts:
+            revisions.causes[month] = cause = cause_of(periods, month, recorded[month])
+            inputs = Month(month, periods.workspace_for(month), facts[month])
+            revisions.revised[month] = build_revision(periods.data, inputs, cause)
+        elif not closed.expired.exists():
+            revisions.lost[month] = lost_inputs(periods, month)
+            # What has been charged stays charged.
+            if last := periods.data.snapshot("revised", month).current(None):
+                revisions.revised[month] = last
+                revisions.causes[month] = last.notes.get("cause") or cause_of(periods, month, recorded[month])
+        elif closed.expired.read_text() != adjustments_mark(periods, month):
+            revisions.lost[month] = []
+    return revisions

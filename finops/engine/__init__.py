@@ -1,0 +1,1 @@
+"""Reads `sql/`, and runs it on DuckDB."""

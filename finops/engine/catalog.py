@@ -1,0 +1,95 @@
+"""What `sql/` holds: stages, relations, input tables and macros.
+
+Each file is one query, and builds the relation of its own name.
+A file whose header starts with `Streamed:` becomes a view, so that its rows are never all in memory.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from finops.common.bundled import SQL_DIR
+
+_COMMENT_OR_TEXT = re.compile(r"--.*|'(?:[^']|'')*'")
+
+
+class Stage(msgspec.Struct, forbid_unknown_fields=True):
+    folder: str
+    purpose: str
+    inputs: dict[str, list[str]]
+    """By where they come from."""
+    outputs: list[str] = []
+
+
+@dataclass(frozen=True)
+class Relation:
+    path: Path
+    """Below `sql/`."""
+    sql: str
+
+    @property
+    def is_streamed(self) -> bool:
+        return "-- Streamed:" in self.sql
+
+    @cached_property
+    def reads(self) -> list[str]:
+        code = _COMMENT_OR_TEXT.sub("", self.sql)
+        steps = re.findall(r"^(?:with )?(\w+)(?: \([\w, ]+\))? as (?:not materialized )?\(", code, re.M)
+        named = re.findall(r"\b(?:(?<!distinct )from|join)\s+(\w+)\b(?![.(])", code)
+        return [name for name in dict.fromkeys(named) if name not in steps]
+
+    @cached_property
+    def calls(self) -> set[str]:
+        return _calls(self.sql)
+
+
+def _calls(sql: str) -> set[str]:
+    return set(re.findall(r"(\w+)\(", sql))
+
+
+def _statements(pattern: str, paths: Iterable[Path]) -> dict[str, str]:
+    text = "\n".join(_TEXTS[path] for path in paths)
+    return {match[1]: match[0] for match in re.finditer(pattern, text, re.M | re.S)}
+
+
+_TEXTS = {path.relative_to(SQL_DIR): path.read_text("utf-8") for path in sorted(SQL_DIR.rglob("*.sql"))}
+_MACRO_FILES = sorted((path for path in _TEXTS if path.stem == "macros"), key=lambda path: len(path.parts))
+
+STAGES = msgspec.yaml.decode((SQL_DIR / "stages.yaml").read_bytes(), type=dict[str, Stage])
+RELATIONS = {path.stem: Relation(path, sql) for path, sql in _TEXTS.items() if path.stem not in ("inputs", "macros")}
+INPUT_TABLES = _statements(r"^create table (\w+) \(.*?^\);", [Path("inputs.sql")])
+MACROS = _statements(r"^create macro (\w+)\(.*?;$", _MACRO_FILES)
+_MACRO_CALLS = {name: _calls(sql) for name, sql in MACROS.items()}
+
+
+def relations_of(stage: str) -> list[str]:
+    return [name for name, relation in RELATIONS.items() if relation.path.parts[0] == STAGES[stage].folder]
+
+
+def needed_for(names: Iterable[str], within: Collection[str]) -> list[str]:
+    """The relations, and all that they read in turn, as far as they are `within`."""
+    found = [name for name in names if name in within]
+    for name in found:
+        found += [read for read in RELATIONS[name].reads if read in within and read not in found]
+    return found
+
+
+def macros_for(calls: Iterable[str]) -> list[str]:
+    """The macros among those functions, and those that they call, in an order in which they can be created."""
+    wanted = set(calls)
+    for name in reversed(MACROS):
+        if name in wanted:
+            wanted |= _MACRO_CALLS[name]
+    return [name for name in MACROS if name in wanted]
+
+
+def sql_for(stage: str, outputs: Iterable[str]) -> list[str]:
+    """All the SQL that a stage runs for those outputs."""
+    relations = [RELATIONS[name] for name in needed_for(outputs, set(relations_of(stage)))]
+    tables = sorted({read for relation in relations for read in relation.reads if read in INPUT_TABLES})
+    macros = macros_for(call for relation in relations for call in relation.calls)
+    return [*(one.sql for one in relations), *map(INPUT_TABLES.__getitem__, tables), *map(MACROS.__getitem__, macros)]

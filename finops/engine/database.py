@@ -1,0 +1,163 @@
+"""Builds the relations of `sql/` on DuckDB. What one reads is built first."""
+
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+from filelock import FileLock
+
+from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS
+
+Rows = list[dict[str, Any]]
+
+_IN_USE = "in-use.lock"
+_CONFIG = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    # The system caches local files already.
+    "enable_external_file_cache": False,
+}
+
+
+def quote_text(text: object) -> str:
+    """For the few statements that take no parameters."""
+    return "'" + str(text).replace("'", "''") + "'"
+
+
+def quote_name(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
+
+
+def quote_paths(paths: Sequence[Path]) -> str:
+    """A list of files for DuckDB, whatever characters their paths hold."""
+    literal = [re.sub(r"([*?\[])", r"[\1]", str(path)) for path in paths]
+    return f"[{', '.join(map(quote_text, literal))}]"
+
+
+def scan(paths: Sequence[Path]) -> str:
+    return f"read_parquet({quote_paths(paths)}, hive_partitioning = false)"
+
+
+class Engine:
+    """One in-memory database."""
+
+    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
+        self.connection = connection
+        self.scratch = scratch
+        self._present: set[str] = set()
+
+    def provide_rows(self, tables: Mapping[str, Rows]) -> None:
+        """Fills tables that `sql/inputs.sql` declares. A row may leave out its null columns."""
+        for name, rows in tables.items():
+            self.connection.execute(INPUT_TABLES[name].replace("create table", "create or replace table", 1))
+            if rows:
+                columns = dict.fromkeys(column for row in rows for column in row)
+                self.provide_arrow("_rows", pa.table({column: [row.get(column) for row in rows] for column in columns}))
+                self.connection.execute(f"insert into {name} by name select * from _rows")
+            self._present.add(name)
+
+    def provide_empty_inputs(self) -> None:
+        self.provide_rows({name: [] for name in INPUT_TABLES})
+
+    def provide_arrow(self, name: str, table: pa.Table) -> None:
+        self.connection.register(name, table)
+        self._present.add(name)
+
+    def provide_view(self, name: str, query: str) -> None:
+        self.connection.execute(f"create or replace view {name} as {query}")
+        self._present.add(name)
+
+    def provide_table(self, name: str, query: str) -> None:
+        self.connection.execute(f"create table {name} as {query}")
+        self._present.add(name)
+
+    def build(self, *names: str) -> None:
+        for name in names:
+            if name not in self._present:
+                relation = RELATIONS[name]
+                self.build(*relation.reads)
+                provide = self.provide_view if relation.is_streamed else self.provide_table
+                provide(name, relation.sql)
+
+    def build_in_pairs(self, *names: str) -> None:
+        """Keeps a second core busy, as much of a large query runs on one. Arrow tables cannot be read this way."""
+        order, wanted = TopologicalSorter[str](), list(names)
+        for name in wanted:
+            if name not in self._present:
+                order.add(name, *(reads := [one for one in RELATIONS[name].reads if one not in self._present]))
+                wanted += [one for one in reads if one not in wanted]
+
+        def build_one(name: str) -> str:
+            with self.connection.cursor() as cursor:
+                cursor.execute("set enable_progress_bar = false")
+                helper = Engine(cursor, self.scratch)
+                helper._present = self._present
+                helper.build(name)
+            return name
+
+        order.prepare()
+        running: set[Future[str]] = set()
+        with ThreadPoolExecutor(2) as pool:
+            while order.is_active():
+                running |= {pool.submit(build_one, name) for name in order.get_ready()}
+                finished, running = wait(running, return_when=FIRST_COMPLETED)
+                order.done(*(future.result() for future in finished))
+
+    def rows(self, query: str, *parameters: object) -> Rows:
+        cursor = self.connection.execute(query, parameters)
+        names = [column[0] for column in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+    def read(self, name: str) -> Rows:
+        """Builds a small relation and returns it in a fixed order."""
+        self.build(name)
+        return self.rows(f"select * from {name} order by all")
+
+    def value(self, query: str, *parameters: object) -> Any:
+        return self.connection.execute(query, parameters).fetchall()[0][0]
+
+    def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None, *, bulk: bool = False) -> int:
+        """Writes Parquet and returns the number of rows. `bulk` gives up their order for speed and memory."""
+        options = ["format parquet", "compression zstd", "compression_level 1"]
+        if bulk:
+            options += ["preserve_order false", "dictionary_size_limit 4096", "write_bloom_filter false"]
+        if metadata:
+            pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in metadata.items())
+            options.append(f"kv_metadata {{{pairs}}}")
+        return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
+
+
+def is_abandoned(scratch: Path) -> bool:
+    """Whether the engine that made this folder is gone. One that has just been made has no lock yet."""
+    try:
+        if time.time() - scratch.stat().st_mtime < 60:
+            return False
+        with FileLock(scratch / _IN_USE, blocking=False):
+            return True
+    except OSError:
+        return False
+
+
+@contextmanager
+def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") -> Iterator[Engine]:
+    """Past `memory_limit`, DuckDB spills into a folder under `scratch_parent` that is removed afterwards."""
+    if scratch_parent:
+        scratch_parent.mkdir(parents=True, exist_ok=True)
+    scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
+    try:
+        config: dict[str, Any] = {**_CONFIG, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
+        with FileLock(scratch / _IN_USE), duckdb.connect(config=config) as connection:
+            connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
+            connection.execute("\n".join(MACROS.values()))
+            yield Engine(connection, scratch)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)

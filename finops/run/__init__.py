@@ -1,0 +1,1 @@
+"""Takes a workspace through the stages in order."""

@@ -1,0 +1,41 @@
+"""A close or a restatement, worked out in a scratch folder, so that a preview or a refusal changes nothing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from finops.closing.close import Closing, refuse_out_of_turn, stamp_of_settings
+from finops.closing.periods import Periods, Preview
+from finops.closing.restate import Restatement
+from finops.common.days import days_between, month_span
+from finops.config.workspace import Workspace
+from finops.engine.database import Rows
+from finops.publish.exports import reporting
+from finops.run.runner import Runner
+from finops.stages.ledger_tables import require_checks
+
+
+@contextmanager
+def preview_close(workspace: Workspace, month: str) -> Iterator[Closing]:
+    """Call with the workspace lock held, so that what is frozen is what was shown."""
+    settings_stamp, workspace = stamp_of_settings(workspace), Workspace.open(workspace.root)
+    now = Periods(workspace)
+    refuse_out_of_turn(now, month)
+    expected = filter(workspace.settings.accounts_for, days_between(*month_span(month)))
+    missing = [day for day in expected if day not in now.days.get(month, [])]
+    with now.data.engine() as engine:
+        periods = Periods(workspace, Preview(engine.scratch, closing=month, gap_days=missing))
+        ledgers = Runner(periods).settle()
+        require_checks(ledgers)
+        with reporting(periods.data, ledgers) as report:
+            report.cover_month(month)
+            yield Closing(periods, ledgers, report, missing, settings_stamp)
+
+
+def preview_restatement(restatement: Restatement) -> Rows:
+    """Call with the workspace lock held."""
+    workspace = restatement.periods.workspace
+    with restatement.periods.data.engine() as engine:
+        before = Runner(Periods(workspace, Preview(engine.scratch / "before"))).settle()
+        after = Runner(Periods(workspace, Preview(engine.scratch / "after", restating=restatement.month))).settle()
+        require_checks(after)
+        return restatement.changes(before, after)

@@ -1,0 +1,156 @@
+"""Takes days and months through the stages in order. Only this file hands one stage's result to the next."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from finops.closing.integrity import require_unchanged
+from finops.closing.periods import Periods
+from finops.closing.retention import expire_inputs
+from finops.closing.revise import revisable_months, revise
+from finops.common.days import day_ranges, month_before, month_of
+from finops.common.each_day import each_day
+from finops.common.errors import FinopsError
+from finops.publish.release import publish
+from finops.sources.kinds import feeds
+from finops.stages.build import UpstreamChangedError
+from finops.stages.facts import build_facts, check_usage
+from finops.stages.ingest import RunOptions, fetch, partitions_of
+from finops.stages.ledger import Month, Revisions, build_ledger
+from finops.stages.ledger_tables import Ledger
+from finops.stages.stored_day import StoredDay
+from finops.stages.usage import build_usage
+from finops.store.data_folder import locked_workspace
+from finops.store.day_records import published_days
+from finops.store.inputs import DamagedInputError, Partition
+from finops.store.snapshots import Tables
+
+T = TypeVar("T")
+
+_STORED_INPUTS_ONLY = RunOptions(offline=True)
+
+
+@dataclass(frozen=True)
+class Built:
+    """A day of a stage that was built, or of a kind of source that was fetched again."""
+
+    step: str
+    day: date
+    tables: Tables | None = None
+
+
+class Runner:
+    def __init__(self, periods: Periods, options: RunOptions = _STORED_INPUTS_ONLY) -> None:
+        self.periods = periods
+        self.built: list[Built] = []
+        self._options = options
+
+    def usage(self, days: list[date]) -> Iterator[tuple[date, Tables]]:
+        return each_day(days, lambda day: self._repairing(partial(self._usage, day))[1])
+
+    def facts(self, days: list[date], *, allow_gaps: bool = False) -> Iterator[tuple[date, Tables]]:
+        """A day counts as run from here on."""
+        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps)))
+
+    def settle(self) -> list[Ledger]:
+        """Every month, up to date, so that none mixes two price books. Call with the workspace lock held."""
+        require_unchanged(self.periods)
+        return self._repairing(self._settle)
+
+    def publish(self, ledgers: list[Ledger]) -> list[str]:
+        """Returns the months whose exports were written."""
+        periods = self.periods
+        _require_published_days(periods)
+        empty = [month for month in periods.open_months if all(ledger.month != month for ledger in ledgers)]
+        written = publish(periods.workspace, ledgers, empty)
+        expire_inputs(periods, ledgers)
+        return written
+
+    def _usage(self, day: date) -> tuple[StoredDay, Tables]:
+        workspace, data = self.periods.workspace_for(month_of(day)), self.periods.data
+        stored = StoredDay.read(workspace, data, day)
+        return stored, self._noted("usage", day, build_usage(workspace, data, stored))
+
+    def _facts(self, day: date, allow_gaps: bool) -> Tables:
+        periods, (stored, usage) = self.periods, self._usage(day)
+        workspace, records = periods.workspace_for(month_of(day)), periods.data.day_records
+        # A gap that was accepted once stays accepted, or the look-back would fail on it for nights to come.
+        accepted = None if allow_gaps or periods.accepts_gaps(day) else records.accepted_gaps(day)
+        gaps = check_usage(workspace, stored, usage, accepted)
+        facts = self._noted("facts", day, build_facts(workspace, periods.data, stored, usage))
+        if not periods.preview:
+            records.add(day, gaps)
+        return facts
+
+    def _settle(self) -> list[Ledger]:
+        periods = self.periods
+        facts: dict[str, list[Tables]] = {month: [] for month in [*revisable_months(periods), *periods.open_months]}
+        for day, tables in self.facts([day for month in facts for day in periods.days.get(month, [])]):
+            facts[month_of(day)].append(tables)
+        ledgers = {month: Ledger.of(month, closed.tables, closed) for month, closed in periods.closed.items()}
+        for month in periods.open_months:
+            is_closing = periods.preview is not None and periods.preview.closing == month
+            inputs = Month(
+                month,
+                periods.workspace,
+                facts[month],
+                prior=ledgers.get(month_before(month)),
+                revisions=revise(periods, facts) if month == periods.correction_month else Revisions(),
+                status="closed" if is_closing else "open",
+            )
+            ledger = build_ledger(periods.data, inputs)
+            if facts[month] or is_closing or ledger.rows("ledger") or ledger.rows("findings"):
+                ledgers[month] = ledger
+        return list(ledgers.values())
+
+    def _noted(self, stage: str, day: date, tables: Tables) -> Tables:
+        if tables.is_new:
+            self.built.append(Built(stage, day, tables))
+        return tables
+
+    def _repairing(self, work: Callable[[], T]) -> T:
+        """Starts again if another run changed what was being read, or once a damaged input is fetched again."""
+        fetched: set[Partition] = set()
+        while True:
+            try:
+                return work()
+            except UpstreamChangedError:
+                continue
+            except DamagedInputError as damage:
+                if self._options.offline or damage.partition in fetched:
+                    raise
+                fetched.add(partition := damage.partition)
+            for feed in feeds(self.periods.workspace.settings, partition.day):
+                if partition in partitions_of(self.periods.data, feed, partition.day):
+                    fetch(self.periods.workspace, feed, partition.day, RunOptions())
+                    self.built.append(Built(feed.kind.name, partition.day))
+
+
+@contextmanager
+def locked_runner(root: Path, options: RunOptions = _STORED_INPUTS_ONLY) -> Iterator[Runner]:
+    with locked_workspace(root) as workspace:
+        yield Runner(Periods(workspace), options)
+
+
+def settle_and_publish(root: Path) -> None:
+    with locked_runner(root) as runner:
+        runner.publish(runner.settle())
+
+
+def _require_published_days(periods: Periods) -> None:
+    """Losing the record of a day must not quietly take its cost out of the warehouse."""
+    lost = [
+        day
+        for day in published_days(periods.workspace.warehouse_path)
+        if day >= periods.first_day and month_of(day) not in periods.closed
+        if periods.workspace.settings.accounts_for(day) and day not in periods.days.get(month_of(day), [])
+    ]
+    if lost:
+        raise FinopsError(
+            f"These days are published, and {periods.data.day_records.folder} has no record that they were run: "
+            f"{day_ranges(lost)}. Restore it from a backup, or run them again."
+        )

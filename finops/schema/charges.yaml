@@ -1,0 +1,93 @@
+# The kinds of charge in the ledger. The tables' columns, FOCUS, statements and the journal all follow this file.
+
+# The amount columns of team_cost and namespace_cost, in order. In a month that was closed without one, it is 0.
+#   title: in `finops report`.  group: in the summary of a run.  occasional: left out of both while it is all 0.
+columns:
+  direct_cost:
+    {title: Direct, group: Own pods, description: "What its pods held, used or not. For a pseudo-team, its capacity."}
+  self_hosted_token_cost:
+    {title: Own models, group: Tokens, description: Its tokens of self-hosted models.}
+  serving_offset:
+    {title: Offset, group: Own pods, description: The credit (negative) for pods that serve a model to its callers.}
+  external_token_cost:
+    {title: APIs, group: Tokens, description: Its requests to external models. An estimate.}
+  shared_cost:
+    {title: Shared, group: Spread, description: "Its share of shared pools, less the credit for its own pods in them."}
+  idle_share_cost:
+    {title: Idle, group: Spread, description: "Its share of idle capacity; for __idle__, the credit."}
+  adjustment_cost:
+    {title: Adjusted, group: Adjusted, occasional: true, description: Its part of the amounts in adjustments.csv.}
+  correction_cost:
+    title: Corrected
+    group: Corrected
+    occasional: true
+    description: "Corrections to closed months, on the first day of the month that books them."
+
+# The keys of journal.accounts in finops.yaml. A team is debited on the account of each kind of charge.
+debit_accounts:
+  charge: {label: GPU cluster cost, default: gpu-chargeback}
+
+# What the charges pay for: the `part` in recovered_cost. Each is credited on the account of its name.
+parts:
+  depreciation: {label: Depreciation, default: recovery-depreciation}
+  energy: {label: Energy, default: recovery-energy}
+  opex: {label: Opex, default: recovery-opex}
+  external: {label: External APIs, default: recovery-external-apis}
+  other: {label: Other costs, default: recovery-other}
+
+# The parts of a statement, in order.
+sections:
+  pods: Capacity held
+  tokens: Tokens
+  credits: Passed on to others
+  spread: Spread onto you
+  adjustments: Adjustments and corrections
+
+# Every kind has:
+#   cost_column, account, section: one each of the above.
+#   label: its line on a statement. {} is the workload, class, model, pool, description or corrected month.
+#   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description} or {month}.
+# Where they apply:
+#   capacity: held, idle or unobserved, if it is a share of a node.
+#   hosting: self_hosted or external, if it is for calls to a model.
+#   nets_with: the move that it is one side of. Each day, the two sides must add up to 0.
+#   is_one_time: it is "One-Time" in FOCUS, and no guide to forecasts and anomalies.
+#   focus_class, focus_resource: its ChargeClass; its ResourceId, if it has no node, model or pool.
+kinds:
+  Allocated:
+    {cost_column: direct_cost, account: charge, section: pods, capacity: held,
+     label: "{}", focus_description: "{capacity} of owned hardware"}
+  Idle:
+    {cost_column: direct_cost, account: charge, section: pods, capacity: idle,
+     label: "Unallocated capacity of {}", focus_description: "{capacity} of owned hardware"}
+  Unobserved:
+    {cost_column: direct_cost, account: charge, section: pods, capacity: unobserved,
+     label: "Unobserved capacity of {}", focus_description: "{capacity} of owned hardware"}
+  SelfHostedTokens:
+    {cost_column: self_hosted_token_cost, account: charge, section: tokens, hosting: self_hosted, nets_with: serving,
+     label: "{}", focus_description: "{meter} of {model}"}
+  ExternalTokens:
+    {cost_column: external_token_cost, account: charge, section: tokens, hosting: external,
+     label: "{}", focus_description: "{meter} of {model}"}
+  ServingOffset:
+    {cost_column: serving_offset, account: charge, section: credits, nets_with: serving,
+     label: "Serving {}, paid by its callers", focus_description: "Serving cost of {model} passed to its callers"}
+  SharedCharge:
+    {cost_column: shared_cost, account: charge, section: spread, nets_with: the pool,
+     label: "Shared pool {}", focus_description: "Share of the pool {pool}"}
+  SharedCredit:
+    {cost_column: shared_cost, account: charge, section: credits, nets_with: the pool,
+     label: "Pods in the shared pool {}", focus_description: "Cost passed to the pool {pool}"}
+  IdleCharge:
+    {cost_column: idle_share_cost, account: charge, section: spread, nets_with: idle,
+     label: Idle capacity, focus_description: "Share of idle {capacity}"}
+  IdleCredit:
+    {cost_column: idle_share_cost, account: charge, section: credits, nets_with: idle,
+     label: "Idle capacity, spread onto teams", focus_description: "Idle {capacity} passed to teams"}
+  Manual:
+    {cost_column: adjustment_cost, account: charge, section: adjustments, is_one_time: true,
+     label: "{}", focus_description: "{description}", focus_resource: manual}
+  Correction:
+    {cost_column: correction_cost, account: charge, section: adjustments, is_one_time: true,
+     label: "Correction to {}", focus_description: "Correction of {month}: {description}",
+     focus_class: Correction, focus_resource: correction}

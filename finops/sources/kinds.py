@@ -1,0 +1,107 @@
+"""The kinds of source. Ingest, the stored inputs, the doctor, the progress display and Dagster all follow this list."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+from finops.config.settings import Settings
+from finops.config.sources import Cluster, Gateway, Source
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine
+from finops.sources import prometheus
+from finops.sources.fetched import Fetched
+from finops.sources.files import FileIndex
+from finops.sources.gateways import reader as gateways
+from finops.sources.opencost import api as opencost_api
+from finops.sources.opencost import reader as opencost
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    name: str
+    title: str
+    description: str
+    datasets: tuple[str, ...]
+    """What it stores, the main one first. The usage stage reads each as `stored_<dataset>`."""
+    records: str
+    """What a row of the main dataset is."""
+    owner: str
+    """What it belongs to in finops.yaml, and the column that names it."""
+    configured: Callable[[Settings], Iterable[tuple[Cluster | Gateway, Source]]]
+    place_of: Callable[[Any], str]
+    fetch: Callable[[Engine, Workspace, Any, date, FileIndex], Fetched]
+    reaches_back: Callable[[Workspace, Any, date], bool]
+    """Whether its server still has that day."""
+    has_holdings: bool = False
+    """Whether a cluster's day cannot be priced without it."""
+    may_be_quiet: bool = False
+    """Whether a stored day without rows means that nothing happened. A day that the source lacks is then not stored."""
+
+    @property
+    def asset(self) -> str:
+        return f"{self.name}_inputs"
+
+
+SOURCE_KINDS = {
+    kind.name: kind
+    for kind in (
+        SourceKind(
+            name="opencost",
+            title="OpenCost",
+            description="Container and node hours from each cluster's OpenCost",
+            datasets=("container", "asset"),
+            records="container-hours",
+            owner="cluster",
+            configured=lambda settings: [(one, one.opencost) for one in settings.clusters],
+            place_of=opencost_api.place_of,
+            fetch=opencost.fetch,
+            reaches_back=opencost.reaches_back,
+            has_holdings=True,
+        ),
+        SourceKind(
+            name="prometheus",
+            title="Prometheus",
+            description="Raw DCGM, kube-state-metrics, Kueue and vLLM samples",
+            datasets=("sample",),
+            records="series-hours",
+            owner="cluster",
+            configured=lambda settings: [(one, one.prometheus) for one in settings.clusters if one.prometheus],
+            place_of=prometheus.place_of,
+            fetch=prometheus.fetch,
+            reaches_back=prometheus.reaches_back,
+        ),
+        SourceKind(
+            name="gateway",
+            title="gateways",
+            description="Requests from each LLM gateway, without prompts or keys",
+            datasets=("request",),
+            records="requests",
+            owner="gateway",
+            configured=lambda settings: [(one, one) for one in settings.gateways],
+            place_of=gateways.place_of,
+            fetch=gateways.fetch,
+            reaches_back=gateways.reaches_back,
+            may_be_quiet=True,
+        ),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Feed:
+    """One source of one cluster or gateway."""
+
+    kind: SourceKind
+    owner: Cluster | Gateway
+    source: Source
+
+
+def feeds(settings: Settings, day: date | None = None) -> list[Feed]:
+    """Those that apply on the day, or all."""
+    found = [Feed(kind, *pair) for kind in SOURCE_KINDS.values() for pair in kind.configured(settings)]
+    return [feed for feed in found if day is None or feed.owner.applies_on(day)]
+
+
+def holdings_feed(settings: Settings, cluster: str, day: date) -> Feed:
+    return next(feed for feed in feeds(settings, day) if feed.kind.has_holdings and feed.owner.name == cluster)

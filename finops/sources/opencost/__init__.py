@@ -1,0 +1,1 @@
+"""Holdings from OpenCost and Kubecost."""

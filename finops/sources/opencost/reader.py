@@ -1,0 +1,56 @@
+"""Reads one day of one cluster, from the server or from saved files."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+
+import pyarrow as pa
+
+from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.config.sources import Cluster
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine
+from finops.sources.fetched import Fetched, provide_fetched
+from finops.sources.files import FileIndex, find_files, text_blocks, whole
+from finops.sources.opencost.api import Answer, read_response, read_server
+from finops.sources.opencost.parquet_export import read_export
+from finops.store.inputs import SCHEMAS
+
+
+def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:
+    assets: list[pa.Table] = []
+
+    def containers() -> Iterator[pa.Table]:
+        for answer in _read_day(workspace, cluster, day, index):
+            assets.append(answer.assets)
+            yield answer.containers
+
+    rows = provide_fetched(engine, "container", containers())
+    provide_fetched(engine, "asset", [pa.concat_tables(assets)] if assets else [])
+    return Fetched(has_day=rows > 0)
+
+
+def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
+    return (
+        sum(answer.containers.num_rows for answer in read_server(workspace, cluster, [midnight(day) + 12 * HOUR])) > 0
+    )
+
+
+def _read_day(workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Iterator[Answer]:
+    if cluster.opencost.url:
+        yield from read_server(workspace, cluster, finished_hours(day))
+        return
+    for path in find_files(workspace, cluster.opencost.files, day):
+        if index.may_hold(path, midnight(day), midnight(day) + DAY):
+            answer = read_file(path)
+            if hours := answer.hours():
+                index.record(path, min(hours), max(hours))
+            yield answer.on(day)
+    index.save()
+
+
+def read_file(path: Path) -> Answer:
+    content = whole(path, text_blocks(path))
+    if content.startswith(b"PAR1"):
+        return Answer(read_export(path, content), SCHEMAS["asset"].empty_table())
+    return read_response(path, content)

@@ -1,0 +1,1 @@
+"""The stages from ingest to ledger. Each is handed what the one before it made, and calls no other."""

@@ -1,0 +1,108 @@
+"""The one way in which usage, daily facts, ledgers, exports and the warehouse are built.
+
+A recipe is all that the work is given. Its key is a hash of just that, so nothing that the work can see is left out of
+the key, and nobody has to list what a result depends on. If the target has a result under that key, it is kept.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol, TypeVar
+
+import duckdb
+
+from finops.engine.catalog import STAGES, sql_for
+from finops.engine.database import Engine, Rows, scan
+from finops.stages.code import code_digest
+from finops.store.data_folder import DataFolder
+from finops.store.digests import fingerprint
+from finops.store.snapshots import Notes, Tables
+
+T_co = TypeVar("T_co", covariant=True)
+
+
+class UpstreamChangedError(Exception):
+    """Another run replaced what a recipe reads. The runner starts again from the new state."""
+
+
+@dataclass(frozen=True)
+class Upstream:
+    """Tables that an earlier stage made."""
+
+    content: object
+    """Differs whenever their rows do."""
+    provide: Callable[[Engine], None]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    stage: str
+    module: str
+    """Where the work is written. All that it imports counts too."""
+    relations: Sequence[str]
+    """What the work builds. All that they read counts too."""
+    upstream: Sequence[Upstream]
+    rows: Mapping[str, Rows] = field(default_factory=dict)
+    arguments: object = None
+    """What the work takes besides tables."""
+
+    @cached_property
+    def method(self) -> str:
+        """The part of the key that no data changes."""
+        sql = sql_for(self.stage, self.relations)
+        return fingerprint(self.relations, sql, code_digest(self.module), duckdb.__version__)
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(self.method, self.rows, [one.content for one in self.upstream], self.arguments)
+
+    @contextmanager
+    def loaded(self, data: DataFolder) -> Iterator[Engine]:
+        with data.engine() as engine:
+            for one in self.upstream:
+                one.provide(engine)
+            engine.provide_rows(self.rows)
+            yield engine
+
+
+class Target(Protocol[T_co]):
+    """Where a result is kept."""
+
+    def current(self, key: str) -> T_co | None: ...
+
+    def draft(self, scratch: Path) -> Path: ...
+
+    def keep(self, key: str, draft: Path, notes: Notes) -> T_co: ...
+
+
+def build(data: DataFolder, recipe: Recipe, target: Target[T_co], work: Callable[[Engine, Path], Notes | None]) -> T_co:
+    """`work` writes the result to the path that it is given, and may return notes to keep with it."""
+    if kept := target.current(recipe.key):
+        return kept
+    with recipe.loaded(data) as engine:
+        draft = target.draft(engine.scratch)
+        return target.keep(recipe.key, draft, work(engine, draft) or {})
+
+
+def write_tables(engine: Engine, queries: Mapping[str, str], folder: Path) -> None:
+    for name, query in queries.items():
+        engine.write(query, folder / f"{name}.parquet")
+
+
+def outputs_of(stage: str, days: Iterable[Tables]) -> Upstream:
+    """What a daily stage declares, over one or more days."""
+    days = list(days)
+
+    def provide(engine: Engine) -> None:
+        for name in STAGES[stage].outputs:
+            paths = [tables.path(name) for tables in days]
+            try:
+                engine.provide_table(name, f"from {scan(paths)}")
+            except duckdb.IOException:
+                if all(path.exists() for path in paths):
+                    raise
+                raise UpstreamChangedError from None
+
+    return Upstream([tables.content for tables in days], provide)

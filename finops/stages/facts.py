@@ -1,0 +1,93 @@
+"""The facts stage: turns a day's usage into who held what at which price, and who sent which tokens."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from finops.common.days import today
+from finops.common.errors import ConfigError, FinopsError, listing
+from finops.config.workspace import Workspace
+from finops.engine.catalog import STAGES
+from finops.engine.database import Engine, Rows
+from finops.sources.kinds import holdings_feed
+from finops.stages.build import Recipe, build, outputs_of, write_tables
+from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.price_inputs import check_capital, price_inputs
+from finops.stages.inputs.rule_inputs import rule_inputs
+from finops.stages.inputs.usage_inputs import usage_inputs
+from finops.stages.stored_day import StoredDay
+from finops.store.data_folder import DataFolder
+from finops.store.snapshots import Notes, Tables
+
+_OUTPUTS = STAGES["facts"].outputs
+
+
+def facts_recipe(workspace: Workspace, stored: StoredDay, usage: Tables) -> Recipe:
+    relations = [*_OUTPUTS, "unconverted_model"]
+    return Recipe("facts", __name__, relations, [outputs_of("usage", [usage])], _rows(workspace, stored))
+
+
+def build_facts(workspace: Workspace, data: DataFolder, stored: StoredDay, usage: Tables) -> Tables:
+    def work(engine: Engine, folder: Path) -> Notes:
+        check_prices(engine, workspace, stored)
+        engine.build(*_OUTPUTS)
+        write_tables(engine, {name: f"from {name} order by all" for name in _OUTPUTS}, folder)
+        return {"cost": engine.value("select cost::double from price_book_cost")}
+
+    return build(data, facts_recipe(workspace, stored, usage), data.snapshot("facts", stored.day), work)
+
+
+@contextmanager
+def open_day(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Iterator[Engine]:
+    """An engine that builds any relation of the two daily stages on demand, and keeps nothing."""
+    with data.engine() as engine:
+        stored.upstream.provide(engine)
+        engine.provide_rows(usage_inputs(workspace, stored.day) | _rows(workspace, stored))
+        yield engine
+
+
+def _rows(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
+    day = stored.day
+    gateways = [
+        {
+            "gateway": log.source,
+            "is_present": log in stored.found,
+            "malformed_lines": int(notes.get("malformed_lines", 0)),
+            "malformed_places": notes.get("malformed_places"),
+            "unfound_fields": notes.get("unfound_fields"),
+            "hours_seen": int(notes.get("hours_seen", 0)),
+        }
+        for log in stored.expected
+        if log.dataset == "request"
+        for notes in [stored.found[log].notes if log in stored.found else {}]
+    ]
+    rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day) | adjustment_inputs(workspace, day)
+    return rows | {"gateway_source": gateways}
+
+
+def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> None:
+    check_capital(engine, workspace.price_book)
+    for model in engine.read("unconverted_model"):
+        workspace.price_book.rate(model["currency"], stored.day, f"the external model {model['model']}")
+
+
+def check_usage(workspace: Workspace, stored: StoredDay, usage: Tables, accepted: Collection[str] | None) -> list[str]:
+    """Refuses a day that cannot be priced. Returns the clusters without holdings, which must be `accepted` if given."""
+    day = stored.day
+    if unknown := [f"{row['node']} (cluster {row['cluster']})" for row in usage.notes["unknown_node"]]:
+        raise FinopsError(
+            f"{day}: workloads ran on {listing(unknown)}, which {workspace.price_book.register_path} does not have in "
+            "service that day. Add or mend the row (`finops doctor` drafts it), or list the node under ignore_nodes. "
+            "The inputs are stored, so you can then run again with --offline."
+        )
+    blind = [row["cluster"] for row in usage.notes["blind_cluster"]]
+    if blind and day > today() and not any(found.rows for found in stored.found.values()):
+        raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
+    for cluster in (cluster for cluster in blind if accepted is not None and cluster not in accepted):
+        feed = holdings_feed(workspace.settings, cluster, day)
+        where = feed.source.url or f"the files {', '.join(feed.source.files)}"
+        raise FinopsError(
+            f"{day}: no hour of cluster {cluster} has any container, from {where} or stored earlier. Check that "
+            f"{feed.kind.title} still has the day, or add --allow-gaps to book it to __unobserved__."
+        )
+    return blind

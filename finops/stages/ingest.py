@@ -1,0 +1,80 @@
+"""The ingest stage: fetches a day of a source, and merges it into the stored inputs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from finops.common.each_day import each_day
+from finops.common.errors import SourceError
+from finops.config.workspace import Workspace
+from finops.sources.files import FileIndex
+from finops.sources.kinds import Feed, feeds
+from finops.stages.code import code_digest
+from finops.store.data_folder import DataFolder
+from finops.store.digests import fingerprint
+from finops.store.inputs import Partition, Stored
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    offline: bool = False
+    replace_inputs: bool = False
+    allow_gaps: bool = False
+
+
+def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:
+    """Yields the rows stored for each day. A source that fails does not keep the others from being stored."""
+    data = DataFolder(workspace)
+    data.sweep()
+    failures: dict[str, SourceError] = {}
+
+    def store(day: date) -> list[Stored]:
+        found = []
+        for feed in feeds(workspace.settings, day):
+            # A server that is down would cost its retries again for each day.
+            if feed.kind.name != kind or feed.owner.name in failures:
+                continue
+            try:
+                if not options.offline:
+                    fetch(workspace, feed, day, options)
+                found.append(partitions_of(data, feed, day)[0].stored())
+            except SourceError as failure:
+                failures.setdefault(feed.owner.name, failure)
+        return list(filter(None, found))
+
+    first = store(days[0])
+    yield days[0], sum(one.rows for one in first)
+    for day, stored in each_day(days[1:], store, at_once=1 if any(one.is_large for one in first) else 2):
+        yield day, sum(one.rows for one in stored)
+    if failures:
+        raise SourceError("\n".join(map(str, failures.values())))
+
+
+def partitions_of(data: DataFolder, feed: Feed, day: date) -> list[Partition]:
+    return [data.partition(dataset, feed.owner.name, day) for dataset in feed.kind.datasets]
+
+
+def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> None:
+    data, kind = DataFolder(workspace), feed.kind
+    partitions = partitions_of(data, feed, day)
+    # Which times a file covers depends on how it is read.
+    reading = fingerprint(code_digest(__name__), feed.source, workspace.settings.spreadsheets)
+    index = FileIndex(data.cache(f"{kind.name}-{feed.owner.name}-{reading[:12]}"))
+    with data.engine() as engine:
+        fetched = kind.fetch(engine, workspace, feed.owner, day, index)
+        if not fetched.has_day:
+            _keep_unless_told(partitions[0], kind.place_of(feed.owner), options)
+        for partition in reversed(partitions):
+            if fetched.has_day or not kind.may_be_quiet:
+                partition.merge(engine, replace=options.replace_inputs, notes=fetched.notes)
+            elif options.replace_inputs:
+                partition.discard()
+
+
+def _keep_unless_told(partition: Partition, place: str, options: RunOptions) -> None:
+    """Finding nothing more often means a mistyped address or a rotated log than an empty day."""
+    if options.replace_inputs and not options.allow_gaps and (held := partition.stored()) and held.rows:
+        raise SourceError(
+            f"{place} has nothing for {partition.day}, so what is stored was not replaced. "
+            "Add --allow-gaps to discard it all the same."
+        )

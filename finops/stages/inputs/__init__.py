@@ -1,0 +1,1 @@
+"""The settings and the price book, as the tables of `sql/inputs.sql`."""

@@ -1,0 +1,109 @@
+"""The settings as of one day, as the tables that the facts stage reads."""
+
+from collections.abc import Iterator
+from datetime import date
+from typing import Any
+
+from finops.config.fields import label_key
+from finops.config.rules import Condition, ExternalModel, Model, SharedPool
+from finops.config.workspace import Workspace
+from finops.engine.database import Rows
+
+
+def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
+    settings = workspace.settings
+    selectors = list(_selectors(workspace, day))
+    return {
+        "run_day": [_run_day(workspace, day)],
+        "team_alias": [{"alias": name, "team": team} for name, team in settings.teams.aliases_on(day).items()],
+        "selector": [row | {"selector_id": number} for number, (row, _) in enumerate(selectors)],
+        "selector_condition": [
+            {"selector_id": number, "field": field, "label_key": key, "globs": globs}
+            for number, (_, conditions) in enumerate(selectors)
+            for field, key, globs in conditions
+        ],
+        "model_entry": [
+            *(_self_hosted(model) for model in settings.models if model.applies_on(day)),
+            *(_external(workspace, model, day) for model in settings.external_models if model.applies_on(day)),
+        ],
+        "pool_entry": [
+            {"pool": pool.name, "split": pool.split, **share}
+            for pool in _pools(workspace, day)
+            for share in [{"team": team, "share": share} for team, share in pool.shares.items()] or [{}]
+        ],
+    }
+
+
+def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
+    settings = workspace.settings
+    policy, dimensions = settings.policy_on(day), list(dict.fromkeys(settings.dimensions))
+    return {
+        "day": day,
+        "depreciation": settings.depreciation,
+        "energy": settings.energy,
+        "rate_policy": policy.rate,
+        "idle_policy": policy.idle.spread,
+        "idle_owner": policy.idle.owner,
+        "idle_scope": policy.idle_scope,
+        "team_label": label_key(settings.teams.label),
+        "listed_teams": list(settings.teams.directory) if settings.teams.only_listed else None,
+        "dimensions": dimensions,
+        "dimension_labels": [label_key(key) for key in dimensions],
+        "currency": settings.currency,
+        "usd_rate": workspace.price_book.known_rate("USD", day),
+    }
+
+
+def _pools(workspace: Workspace, day: date) -> list[SharedPool]:
+    return [pool for pool in workspace.settings.policy_on(day).shared if pool.applies_on(day)]
+
+
+def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any], list[Condition]]]:
+    """In order of precedence."""
+
+    def selector(subject: str, purpose: str, target: str, place: str = "") -> dict[str, Any]:
+        return {"subject": subject, "purpose": purpose, "target": target, "place": place}
+
+    settings = workspace.settings
+    for number, rule in enumerate(settings.teams.rules):
+        if not rule.applies_on(day):
+            continue
+        row = selector("request" if rule.is_for_requests else "pod", "team", rule.team, f"teams.rules[{number}]")
+        if rule.book_to:
+            row |= {"charged_cluster": rule.book_to.cluster, "charged_namespace": rule.book_to.namespace}
+        yield row, rule.conditions()
+    for model in (model for model in settings.models if model.applies_on(day)):
+        yield from ((selector("request", "model", model.name), one.conditions()) for one in model.requests)
+        if model.pods:
+            yield selector("pod", "model", model.name), model.pods.conditions()
+        if model.engine_metrics:
+            yield selector("series", "engine", model.name), [("label", *one) for one in model.engine_metrics.items()]
+    for external in (model for model in settings.external_models if model.applies_on(day)):
+        yield from ((selector("request", "model", external.name), one.conditions()) for one in external.requests)
+    for pool in _pools(workspace, day):
+        yield selector("pod", "pool", pool.name), pool.pods.conditions()
+
+
+def _self_hosted(model: Model) -> dict[str, Any]:
+    return {
+        "model": model.name,
+        "hosting": "self_hosted",
+        "host_model": model.served_by or model.name,
+        "input_weight": model.weights.input,
+        "cached_weight": model.weights.cached,
+        "output_weight": model.weights.output,
+        "price_per_1m_weighted": model.price_per_1m_weighted_tokens,
+        "is_charged": model.charge == "callers",
+    }
+
+
+def _external(workspace: Workspace, model: ExternalModel, day: date) -> dict[str, Any]:
+    prices = model.prices_per_1m.model_dump() if model.prices_per_1m else {}
+    return {
+        "model": model.name,
+        "hosting": "external",
+        "vendor": model.vendor,
+        "currency": model.currency,
+        "exchange_rate": workspace.price_book.known_rate(model.currency, day),
+        **{f"vendor_{kind}_price": price for kind, price in prices.items()},
+    }

@@ -1,0 +1,56 @@
+"""All that the usage stage is told of the settings and the register: no price, and no team."""
+
+from datetime import date
+from typing import Any
+
+from finops.config.hardware import StoragePool
+from finops.config.price_book import PriceBook
+from finops.config.register import Placement
+from finops.config.workspace import Workspace
+from finops.engine.database import Rows
+
+
+def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
+    settings = workspace.settings
+    models = [model for model in settings.models if model.applies_on(day) and model.engine_metrics]
+    return {
+        "usage_day": [
+            {
+                "day": day,
+                "has_tag_rules": any(rule.gateway_tag for rule in settings.teams.rules),
+                "idle_below": settings.waste.idle_below,
+                "idle_minutes": settings.waste.idle_minutes,
+            }
+        ],
+        "cluster_source": [
+            {
+                "cluster": cluster.name,
+                "is_read": cluster.applies_on(day),
+                "has_prometheus": cluster.prometheus is not None,
+                "node_label": cluster.prometheus.node_label if cluster.prometheus else "node",
+                "ignore_nodes": cluster.ignore_nodes,
+            }
+            for cluster in settings.clusters
+        ],
+        "engine_selector": [
+            {"rank": rank, "model": model.name, "label_key": key, "globs": globs}
+            for rank, model in enumerate(models)
+            for key, globs in model.engine_metrics.items()
+        ],
+        "node_size": node_sizes(workspace.price_book, day),
+    }
+
+
+def node_sizes(book: PriceBook, day: date) -> Rows:
+    return [_size(book, one, day) | {"node_id": number} for number, one in enumerate(book.placements_on(day))]
+
+
+def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
+    equipment = book.equipment(placement)
+    row = {"cluster": placement.cluster, "node": placement.node, "is_in_service": placement.is_in_service(day)}
+    if isinstance(equipment, StoragePool):
+        return row | {"storage_gib": equipment.capacity_gib, "storage_classes": equipment.storage_classes}
+    row |= {field: getattr(equipment, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib")}
+    if sharing := equipment.sharing:
+        row |= {"replicas": sharing.replicas, "mig_profile": sharing.mig_profile}
+    return row

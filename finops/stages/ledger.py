@@ -1,0 +1,119 @@
+"""The ledger stage: turns the facts of a month into its ledger and the tables that are made from it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from finops import schema
+from finops.common.days import month_span
+from finops.common.errors import listing
+from finops.config.workspace import Workspace
+from finops.engine.catalog import STAGES, sql_for
+from finops.engine.database import Engine, Rows, quote_name
+from finops.stages.build import Recipe, Upstream, build, outputs_of, write_tables
+from finops.stages.inputs.month_inputs import month_inputs
+from finops.stages.ledger_tables import CHECKS, Ledger, tables_of
+from finops.stages.stored_day import provide_stored
+from finops.store.data_folder import DataFolder
+from finops.store.snapshots import Notes, Tables
+
+_COMPARED = ("namespace_cost", "recovered_cost", "findings")
+
+
+@dataclass(frozen=True)
+class Revisions:
+    """The closed months as they were frozen, and as they would come out now. The difference becomes corrections."""
+
+    closed: list[Tables] = field(default_factory=list)
+    revised: dict[str, Tables] = field(default_factory=dict)
+    causes: dict[str, str] = field(default_factory=dict)
+    lost: dict[str, list[str]] = field(default_factory=dict)
+    """Inputs that a close rested on, and that are gone. None are named if they expired and adjustments have changed."""
+
+    @property
+    def rows(self) -> dict[str, Rows]:
+        return {
+            "revised_month": [{"month": month_span(month)[0], "cause": self.causes[month]} for month in self.revised],
+            "unrevised_month": [
+                {"month": month_span(month)[0], "lost": listing(names, most=3) if names else None}
+                for month, names in self.lost.items()
+            ],
+        }
+
+    @property
+    def upstream(self) -> list[Upstream]:
+        return [
+            tables_of(list(self.revised.values()), _COMPARED, "revised_"),
+            tables_of(self.closed, [*_COMPARED, "corrections"], "closed_"),
+        ]
+
+
+@dataclass(frozen=True)
+class Month:
+    """All that a month's ledger is made from."""
+
+    name: str
+    workspace: Workspace
+    facts: list[Tables]
+    prior: Ledger | None = None
+    """The month before gives forecasts and anomalies their history. No charge depends on it."""
+    revisions: Revisions = field(default_factory=Revisions)
+    status: str = "open"
+
+    def recipe(self, relations: list[str], arguments: object = None) -> Recipe:
+        upstream = [
+            outputs_of("facts", self.facts) if self.facts else _no_facts(),
+            tables_of([self.prior] if self.prior else [], ["ledger"], "prior_"),
+            *self.revisions.upstream,
+        ]
+        rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
+        return Recipe("ledger", __name__, relations, upstream, rows, arguments)
+
+
+def build_ledger(data: DataFolder, month: Month) -> Ledger:
+    def work(engine: Engine, folder: Path) -> Notes:
+        write_tables(engine, {name: as_declared(engine, name) for name in schema.tables()}, folder)
+        notes: Notes = {
+            check: [", ".join(f"{key} {value}" for key, value in row.items()) for row in engine.read(check)[:20]]
+            for check in CHECKS
+        }
+        cost = engine.value("select coalesce(sum(cost), 0)::double from ledger")
+        return notes | {"cost": cost, "days": len(month.facts)}
+
+    recipe = month.recipe([*schema.tables(), *CHECKS])
+    return Ledger.of(month.name, build(data, recipe, data.snapshot("ledger", month.name), work))
+
+
+def build_revision(data: DataFolder, month: Month, cause: str) -> Tables:
+    """Only the tables that a closed month is compared by."""
+
+    def work(engine: Engine, folder: Path) -> Notes:
+        write_tables(engine, {name: as_declared(engine, name) for name in _COMPARED}, folder)
+        return {"cause": cause}
+
+    return build(data, month.recipe(list(_COMPARED), cause), data.snapshot("revised", month.name), work)
+
+
+def _no_facts() -> Upstream:
+    """For a month that has only corrections so far. The SQL alone knows the columns of the empty tables."""
+
+    def provide(engine: Engine) -> None:
+        engine.provide_empty_inputs()
+        provide_stored(engine, [])
+        engine.build(*STAGES["facts"].outputs)
+
+    return Upstream(sql_for("facts", STAGES["facts"].outputs), provide)
+
+
+def as_declared(engine: Engine, name: str) -> str:
+    """The relation with exactly the declared columns and types, in the order of its key."""
+    table = schema.tables()[name]
+    engine.build(name)
+    has_currency = "currency" in engine.connection.table(name).columns
+
+    def value(column: schema.Column) -> str:
+        if column.name == "currency" and not has_currency:
+            return "(select currency from run_month)"
+        return "null" if column.is_unused else quote_name(column.name)
+
+    columns = ", ".join(f"cast({value(one)} as {one.sql_type}) as {quote_name(one.name)}" for one in table.columns)
+    return f"select {columns} from {name} order by {', '.join(map(quote_name, table.key))}"

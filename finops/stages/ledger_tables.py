@@ -1,0 +1,59 @@
+"""Settled months, open or closed: what the ledger stage hands on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from finops.common.errors import FinopsError, listing
+from finops.engine.database import Engine
+from finops.stages.build import Upstream
+from finops.store.closed import ClosedMonth
+from finops.store.conform import all_months
+from finops.store.snapshots import Tables
+
+CHECKS = {
+    "money_violation": "Money is not conserved",
+    "focus_violation": "The FOCUS rows break a rule",
+}
+
+
+@dataclass(frozen=True)
+class Ledger(Tables):
+    month: str
+    closed: ClosedMonth | None = None
+
+    @classmethod
+    def of(cls, month: str, tables: Tables, closed: ClosedMonth | None = None) -> "Ledger":
+        return cls(tables.folder, tables.manifest, month, closed)
+
+
+def latest_of(ledgers: Iterable[Ledger]) -> Ledger:
+    """A month that has only corrections so far does not count."""
+    return max(ledgers, key=lambda ledger: (ledger.notes["days"] > 0, ledger.month))
+
+
+def tables_of(months: Sequence[Tables], names: Iterable[str], prefix: str = "") -> Upstream:
+    """Published tables over some months, each as `<prefix><name>`."""
+    names = list(names)
+
+    def provide(engine: Engine) -> None:
+        for name in names:
+            engine.provide_view(prefix + name, f"from {all_months(months, name)}")
+
+    return Upstream({prefix + name: [one.manifest.tables.get(name) for one in months] for name in names}, provide)
+
+
+def violations(ledgers: list[Ledger], check: str) -> list[str]:
+    return [f"{one.month}: {text}" for one in ledgers if not one.closed for text in one.notes[check]]
+
+
+def failed_check(check: str, found: list[str]) -> FinopsError:
+    return FinopsError(
+        f"{CHECKS[check]}, so nothing was published: {listing(found, most=3)}. "
+        "This is a fault in finops; please report it with this message."
+    )
+
+
+def require_checks(ledgers: list[Ledger]) -> None:
+    for check in CHECKS:
+        if found := violations(ledgers, check):
+            raise failed_check(check, found)

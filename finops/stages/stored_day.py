@@ -1,0 +1,68 @@
+"""A day's stored inputs: what the ingest stage hands on."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import date
+
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine, quote_text, scan
+from finops.sources.kinds import SOURCE_KINDS, feeds
+from finops.stages.build import Upstream, UpstreamChangedError
+from finops.stages.ingest import partitions_of
+from finops.store.data_folder import DataFolder
+from finops.store.inputs import SCHEMAS, Partition, Stored
+
+
+def expected_partitions(workspace: Workspace, data: DataFolder, day: date) -> list[Partition]:
+    return [one for feed in feeds(workspace.settings, day) for one in partitions_of(data, feed, day)]
+
+
+@dataclass(frozen=True)
+class StoredDay:
+    day: date
+    expected: list[Partition]
+    found: dict[Partition, Stored]
+
+    @classmethod
+    def read(cls, workspace: Workspace, data: DataFolder, day: date) -> "StoredDay":
+        expected = expected_partitions(workspace, data, day)
+        return cls(day, expected, {partition: stored for partition in expected if (stored := partition.stored())})
+
+    @property
+    def digests(self) -> dict[str, str]:
+        return {partition.name: stored.digest for partition, stored in self.found.items()}
+
+    @property
+    def upstream(self) -> Upstream:
+        return Upstream(self.digests, self._provide)
+
+    def _provide(self, engine: Engine) -> None:
+        for partition in self.found:
+            partition.check()
+        provide_stored(engine, list(self.found))
+
+    @contextmanager
+    def unchanged(self) -> Iterator[None]:
+        """The files are read as the work goes on, so another run's fetch can replace one in the midst of it."""
+        try:
+            yield
+        finally:
+            if any(getattr(one.stored(), "digest", None) != stored.digest for one, stored in self.found.items()):
+                raise UpstreamChangedError
+
+
+def provide_stored(engine: Engine, partitions: list[Partition]) -> None:
+    """Defines `stored_<dataset>`, with the name of the cluster or gateway on each row."""
+    for kind in SOURCE_KINDS.values():
+        for dataset in kind.datasets:
+            parts = [
+                f"select {quote_text(partition.source)} as {kind.owner}, * from {scan([partition.path])}"
+                for partition in partitions
+                if partition.dataset == dataset
+            ]
+            if parts:
+                engine.provide_view(f"stored_{dataset}", " union all ".join(parts))
+            else:
+                engine.provide_arrow(f"no_{dataset}", SCHEMAS[dataset].empty_table())
+                engine.provide_table(f"stored_{dataset}", f"select '' as {kind.owner}, * from no_{dataset}")

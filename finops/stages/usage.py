@@ -1,0 +1,37 @@
+"""The usage stage: the part of a day's work that needs no price and no team rule, and is most of it.
+
+It boils millions of samples and requests down to what each pod held and each caller sent. That is kept, so that a new
+tariff or rule prices a day again without reading its inputs.
+"""
+
+import threading
+from contextlib import nullcontext
+from pathlib import Path
+
+from finops.config.workspace import Workspace
+from finops.engine.catalog import STAGES
+from finops.engine.database import Engine
+from finops.stages.build import Recipe, build, write_tables
+from finops.stages.inputs.usage_inputs import usage_inputs
+from finops.stages.stored_day import StoredDay
+from finops.store.data_folder import DataFolder
+from finops.store.snapshots import Notes, Tables
+
+_OUTPUTS = STAGES["usage"].outputs
+_OBSTACLES = ("unknown_node", "blind_cluster")
+"""Kept as notes, so that a day can be refused without opening its tables."""
+_ONE_LARGE_DAY = threading.Lock()
+
+
+def build_usage(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Tables:
+    relations = [*_OUTPUTS, *_OBSTACLES]
+
+    def work(engine: Engine, folder: Path) -> Notes:
+        is_large = any(one.is_large for one in stored.found.values())
+        with _ONE_LARGE_DAY if is_large else nullcontext(), stored.unchanged():
+            (engine.build_in_pairs if is_large else engine.build)(*relations)
+            write_tables(engine, {name: f"from {name}" for name in _OUTPUTS}, folder)
+        return {name: engine.read(name) for name in _OBSTACLES}
+
+    recipe = Recipe("usage", __name__, relations, [stored.upstream], usage_inputs(workspace, stored.day))
+    return build(data, recipe, data.snapshot("usage", stored.day), work)

@@ -1,0 +1,1 @@
+"""What `finops init` writes."""

@@ -1,0 +1,50 @@
+"""Reads stored copies of the published tables in today's shape, whichever release wrote them.
+
+A column that a copy lacks is null, or 0 if it is one of the amounts that add up to `total_cost`. A table that it lacks
+is empty. No frozen file is ever rewritten.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+import pyarrow.parquet as pq
+
+from finops import schema
+from finops.engine.database import Engine, quote_name, quote_text, scan
+from finops.schema.charges import COST_COLUMNS
+from finops.store.snapshots import Tables
+
+
+def conformed(table: str, source: str | None, present: Collection[str]) -> str:
+    """A query over a table expression that has the columns `present`."""
+
+    def value(name: str) -> str:
+        if name in present:
+            return quote_name(name)
+        return "0" if name in COST_COLUMNS and "total_cost" in present else "null"
+
+    columns = ", ".join(
+        f"cast({value(one.name)} as {one.sql_type}) as {quote_name(one.name)}" for one in schema.tables()[table].columns
+    )
+    return f"select {columns} from {source}" if source else f"select {columns} where false"
+
+
+def all_months(months: Iterable[Tables], table: str) -> str:
+    """A table expression over one table of several months, or of none."""
+    by_shape: dict[tuple[tuple[str, object], ...], list[Path]] = defaultdict(list)
+    for path in (one.path(table) for one in months if table in one.manifest.tables):
+        with path.open("rb") as file:
+            by_shape[tuple((column.name, column.type) for column in pq.read_schema(file))].append(path)
+    parts = [conformed(table, scan(paths), dict(shape)) for shape, paths in by_shape.items()]
+    return f"({' union all '.join(parts) or conformed(table, None, ())})"
+
+
+def provide_warehouse(engine: Engine, path: Path) -> None:
+    """Until the first run after an upgrade, it is still the one that the earlier release wrote."""
+    engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
+    present: dict[str, list[str]] = defaultdict(list)
+    for row in engine.rows("select table_name, column_name from duckdb_columns() where database_name = 'warehouse'"):
+        present[row["table_name"]].append(row["column_name"])
+    for name in schema.tables():
+        engine.provide_view(name, conformed(name, f"warehouse.{name}" if present[name] else None, present[name]))

@@ -1,0 +1,49 @@
+"""The record of which days have been run, and of the gaps that were accepted on them.
+
+Nothing else can tell: a day may have stored inputs and have failed, or have none and be booked as a gap.
+"""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from finops.engine.database import open_engine, quote_text
+from finops.store.atomic import read_notes, write_atomically
+
+
+@dataclass(frozen=True)
+class DayRecords:
+    folder: Path
+
+    def days(self) -> list[date]:
+        return sorted(date.fromisoformat(path.stem) for path in self.folder.glob("????-??-??.json"))
+
+    def accepted_gaps(self, day: date) -> list[str]:
+        """The clusters that had no holdings at all."""
+        return read_notes(self.folder / f"{day}.json", list[str]).get("accepted_gaps", [])
+
+    def add(self, day: date, accepted_gaps: list[str]) -> None:
+        path = self.folder / f"{day}.json"
+        if not path.exists() or self.accepted_gaps(day) != accepted_gaps:
+            write_atomically(path, msgspec.json.encode({"accepted_gaps": accepted_gaps}))
+
+
+def published_days(warehouse: Path) -> dict[date, list[str]]:
+    """The days that a warehouse has priced, each with the clusters of which it held nothing. Empty if unreadable."""
+    if warehouse.is_file():
+        with open_engine() as engine, suppress(duckdb.Error):
+            engine.connection.execute(f"attach {quote_text(warehouse)} as warehouse (read_only)")
+            query = """
+                with clusters as (
+                    select day, cluster, bool_and(team = '__unobserved__') as is_gap
+                    from warehouse.ledger where node is not null group by all
+                )
+                select day, coalesce(list(cluster order by cluster) filter (is_gap), []) as gaps
+                from clusters group by day
+            """
+            return {row["day"]: row["gaps"] for row in engine.rows(query)}
+    return {}

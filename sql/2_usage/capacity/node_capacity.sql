@@ -1,0 +1,15 @@
+-- What a node has. One row per node in service and resource.
+with resources as (
+    select
+        node_id,
+        cluster,
+        node,
+        unnest(['gpu', 'cpu', 'ram', 'storage']) as resource,
+        unnest(['GPU-Hours', 'Core-Hours', 'GiB-Hours', 'GiB-Hours']) as unit,
+        unnest([gpus, cpu_cores, ram_gib, storage_gib]) as capacity
+    from node_size
+    where is_in_service
+)
+
+select * replace (as_quantity(capacity) as capacity) from resources
+where capacity > 0

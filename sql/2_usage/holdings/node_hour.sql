@@ -1,0 +1,85 @@
+-- Why we cannot say who held what was left of a node, if we cannot. One row per node and hour.
+with with_containers as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        bool_or(is_gpu_shared and gpu_hours = 0) as has_uncounted_holder
+    from container
+    where is_pod
+    group by all
+),
+
+in_assets as (
+    select distinct
+        cluster,
+        lower(name) as node,
+        epoch_ms(hour) as hour_ms
+    from stored_asset
+    where kind = 'Node'
+),
+
+with_requests as (
+    select distinct
+        cluster,
+        node,
+        hour_ms
+    from gpu_request
+),
+
+cluster_requests as (
+    select distinct
+        cluster,
+        hour_ms
+    from gpu_request
+),
+
+with_dcgm as (
+    select distinct
+        gpu_series.cluster,
+        gpu_series.node,
+        gpu_series_hour.hour_ms
+    from gpu_series_hour
+    inner join gpu_series on gpu_series_hour.series_id = gpu_series.series_id
+),
+
+hours as (
+    select
+        node_size.cluster,
+        node_size.node,
+        day_hour.hour_ms
+    from node_size
+    cross join day_hour
+    where node_size.is_in_service
+)
+
+select
+    hours.cluster,
+    hours.node,
+    hours.hour_ms,
+    case
+        when good_hour.cluster is null then 'opencost_gap'
+        when with_containers.node is not null then null
+        when in_assets.node is null and node_activity.is_in_use then 'node_unobserved'
+        -- OpenCost saw this node and found it empty, which a lingering label does not contradict.
+        when node_activity.is_surely_in_use then 'node_unobserved'
+    end as gap,
+    coalesce(
+        node_sharing.needs_requests
+        and with_requests.node is null
+        -- Without request series the node may simply be free, unless something says otherwise.
+        and (
+            with_dcgm.node is null or with_containers.has_uncounted_holder or node_activity.is_surely_in_use
+            or (cluster_requests.cluster is null and node_activity.is_in_use)
+        ),
+        false
+    ) as lacks_requests
+from hours
+left join good_hour using (cluster, hour_ms)
+left join cluster_requests using (cluster, hour_ms)
+left join with_containers using (cluster, node, hour_ms)
+left join in_assets using (cluster, node, hour_ms)
+left join with_requests using (cluster, node, hour_ms)
+left join with_dcgm using (cluster, node, hour_ms)
+left join node_activity using (cluster, node, hour_ms)
+left join node_sharing using (cluster, node, hour_ms)

@@ -1,0 +1,77 @@
+-- Kueue's GPU quota, use and borrowing, in card-hours. One row per day, cluster and queue.
+-- Borrowing is found per instant, flavor and resource: a mean would hide bursts.
+with gauges as (
+    select
+        series_id,
+        cluster,
+        kind,
+        label_value(labels, 'cluster_queue') as queue,
+        label_value(labels, 'cohort') as cohort,
+        coalesce(label_value(labels, 'flavor'), '') as flavor,
+        label_value(labels, 'resource') as resource
+    from series
+    where
+        kind in ('nominal_quota', 'quota_used')
+        and (resource = 'nvidia.com/gpu' or resource like 'nvidia.com/mig-%')
+        and label_value(labels, 'replica_role') is distinct from 'follower'
+),
+
+samples as (
+    select
+        gauges.*,
+        reading_life.life_ms,
+        unnest(series_hour.times_ms) as at_ms,
+        unnest(series_hour.readings) as reading
+    from series_hour
+    inner join gauges on series_hour.series_id = gauges.series_id
+    inner join reading_life on series_hour.series_id = reading_life.series_id
+),
+
+instants as (
+    select
+        cluster,
+        queue,
+        flavor,
+        resource,
+        at_ms,
+        min(cohort) as cohort,
+        max(life_ms) as life_ms,
+        max(reading) filter (where kind = 'nominal_quota') as nominal,
+        max(reading) filter (where kind = 'quota_used') as used
+    from samples
+    where reading between 0 and 1e6
+    group by cluster, queue, flavor, resource, at_ms
+),
+
+spans as (
+    select
+        usage_day.day,
+        instants.cluster,
+        instants.queue,
+        instants.cohort,
+        last_value(instants.nominal ignore nulls) over quota as nominal,
+        last_value(instants.used ignore nulls) over quota as used,
+        card_fraction(instants.resource, instants.flavor) * ms_to_hours(overlap_ms(
+            instants.at_ms,
+            least(lead(instants.at_ms) over quota, instants.at_ms + instants.life_ms),
+            epoch_ms(usage_day.day),
+            epoch_ms(usage_day.day + 1)
+        )) as hours
+    from instants
+    cross join usage_day
+    window quota as (
+        partition by instants.cluster, instants.queue, instants.flavor, instants.resource order by instants.at_ms
+    )
+)
+
+select
+    day,
+    cluster,
+    queue,
+    min(cohort) as cohort,
+    as_quantity(exact_sum(nominal * hours)) as nominal_gpu_hours,
+    as_quantity(exact_sum(used * hours)) as used_gpu_hours,
+    as_quantity(exact_sum(if(used < nominal, 0, used - nominal) * hours)) as borrowed_gpu_hours
+from spans
+where hours > 0
+group by day, cluster, queue

@@ -1,0 +1,73 @@
+-- What each workload held and used. One row per day, node, resource, workload, team, model, pool and dimension values.
+with by_workload as (
+    select
+        pod_holding.cluster,
+        pod_holding.node,
+        pod_holding.resource,
+        pod_owner.namespace,
+        pod_owner.workload,
+        pod_owner.team,
+        pod_owner.named_team,
+        pod_owner.model,
+        pod_owner.pool,
+        pod_owner.dimension_values,
+        min(pod_owner.rule) as rule,
+        sum(pod_holding.held) as held,
+        sum(pod_holding.measured) as measured,
+        sum(pod_holding.used) as used,
+        sum(pod_holding.energy_kwh) as energy_kwh,
+        coalesce(bool_or(pod_holding.is_estimated), false) as is_estimated
+    from pod_holding
+    inner join pod_owner on pod_holding.pod_key = pod_owner.pod_key
+    group by all
+),
+
+running as (
+    select
+        *,
+        sum(held) over (
+            partition by cluster, node, resource
+            order by namespace, workload, named_team, model, pool, dimension_values
+            rows unbounded preceding
+        ) as held_so_far
+    from by_workload
+),
+
+-- Rounding the running sum, not each row, keeps a full node at exactly its capacity.
+rounded as (
+    select
+        *,
+        as_quantity(as_quantity(held_so_far) - as_quantity(held_so_far - held)) as hours,
+        as_quantity(hours * (measured / held)) as measured_hours,
+        as_quantity(hours * (used / held)) as used_hours
+    from running
+    where held > 0
+)
+
+select
+    node_price.day,
+    rounded.cluster,
+    rounded.node,
+    rounded.resource,
+    rounded.namespace,
+    rounded.workload,
+    rounded.team,
+    rounded.named_team,
+    rounded.model,
+    rounded.pool,
+    rounded.rule,
+    rounded.dimension_values,
+    node_price.unit,
+    node_price.unit_price,
+    rounded.hours,
+    rounded.used_hours,
+    as_quantity(rounded.measured_hours - rounded.used_hours) as unused_hours,
+    as_quantity(rounded.hours - rounded.measured_hours) as unmeasured_hours,
+    as_quantity(rounded.energy_kwh) as energy_kwh,
+    as_quantity(rounded.energy_kwh * site_tariff.pue * site_tariff.co2_g_per_kwh / 1000) as co2_kg,
+    priced(rounded.hours, node_price.unit_price) as cost,
+    rounded.is_estimated
+from rounded
+inner join node_price using (cluster, node, resource)
+inner join site_tariff on node_price.site = site_tariff.site
+where rounded.hours > 0

@@ -1,0 +1,52 @@
+-- Gaps and repairs in the holdings, with what they cost.
+-- Sources round their quantities, so a full node can look a hair over.
+with excess as (
+    select
+        cluster,
+        node,
+        resource,
+        count(*) as hours,
+        exact_sum(claimed_hours - capacity) as excess_hours
+    from resource_hour
+    where claimed_hours > capacity * 1.0001
+    group by all
+)
+
+select
+    unobserved_capacity.code,
+    unobserved_capacity.subject,
+    unobserved_capacity.message || ' That capacity is booked to __unobserved__.' as message,
+    exact_sum(unobserved_capacity.hours * cast(node_price.unit_price as double)) as amount
+from unobserved_capacity
+inner join node_price using (cluster, node, resource)
+group by all
+union all
+select
+    'over_committed' as code,
+    concat_ws('/', cluster, node, resource) as subject,
+    printf(
+        'Containers claimed %.2f %s more than the node has, in %d of 24 hours. All were scaled down to fit.',
+        excess.excess_hours, node_price.unit, excess.hours
+    ) as message,
+    excess.excess_hours * node_price.unit_price as amount
+from excess
+inner join node_price using (cluster, node, resource)
+union all
+select
+    code,
+    subject,
+    message,
+    lost_share * (
+        select exact_sum(holding.cost) from holding
+        where holding.cluster = holding_problem.subject
+    ) as amount
+from holding_problem
+union all
+select
+    'unowned_pods' as code,
+    cluster || '/' || namespace as subject,
+    'No rule or label gives these pods a team.' as message,
+    exact_sum(cost) as amount
+from holding
+where named_team = '__unowned__' and pool is null
+group by cluster, namespace

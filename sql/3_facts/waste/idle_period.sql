@@ -1,0 +1,22 @@
+-- The day's idle periods with their owner and cost. One row per period.
+with idle_periods as (
+    select
+        pod_idle_period.* exclude (pod_key, since_ms, until_ms),
+        pod_owner.workload,
+        pod_owner.team,
+        pod_owner.model,
+        min(pod_idle_period.since_ms) as since_ms,
+        max(pod_idle_period.until_ms) as until_ms
+    from pod_idle_period
+    inner join pod_owner on pod_idle_period.pod_key = pod_owner.pod_key
+    group by all
+)
+
+select
+    node_price.day,
+    idle_periods.* exclude (period_id, fraction),
+    as_quantity(ms_to_hours(idle_periods.until_ms - idle_periods.since_ms) * idle_periods.fraction) as gpu_hours,
+    priced(gpu_hours, node_price.unit_price) as cost
+from idle_periods
+inner join node_price on idle_periods.cluster = node_price.cluster and idle_periods.node = node_price.node
+where node_price.resource = 'gpu'

@@ -1,0 +1,159 @@
+-- The ledger as FOCUS 1.3 rows: node rows per namespace, all others as they are. Columns left out here are null.
+with charges as (
+    select
+        day,
+        kind,
+        team,
+        cluster,
+        namespace,
+        node,
+        resource,
+        if(node is null, ledger.model, null) as model,
+        if(node is null, ledger.pool, null) as pool,
+        description,
+        original_day,
+        unit,
+        unit_price,
+        sum(quantity) as quantity,
+        sum(cost) as cost,
+        bool_or(is_estimated and node is null) as is_estimated
+    from ledger
+    group by all
+),
+
+described as (
+    select
+        charges.*,
+        charge_kind.* exclude (kind),
+        run_month.month,
+        run_month.organisation,
+        run_month.currency,
+        node_price.site,
+        node_price.gpu_model,
+        node_price.capacity_hours,
+        token_price.is_set_price,
+        charges.node is not null as is_node,
+        charges.unit_price is not null as is_priced,
+        charges.unit = '1000000 Tokens' as is_tokens,
+        nullif(charges.cluster, '__none__') as real_cluster,
+        if(charge_kind.hosting = 'external', coalesce(day_model.vendor, charges.model), run_month.organisation)
+            as vendor,
+        if(is_priced, coalesce(node_price.node_class, charges.model) || '/' || charges.resource, null) as sku,
+        case charges.resource
+            when 'gpu' then 'GPU'
+            when 'cpu' then 'CPU'
+            when 'ram' then 'Memory'
+            when 'storage' then 'Storage'
+            when 'input_tokens' then 'Input Tokens'
+            when 'cached_tokens' then 'Cached Input Tokens'
+            when 'output_tokens' then 'Output Tokens'
+            when 'tokens' then 'Tokens'
+            when 'requests' then 'Requests'
+        end as meter,
+        case
+            when charges.model is not null then 'AI and Machine Learning'
+            when is_node and charges.resource = 'storage' then 'Storage'
+            else 'Compute'
+        end as category
+    from charges
+    inner join charge_kind using (kind)
+    cross join run_month
+    left join node_price using (day, cluster, node, resource)
+    left join day_model using (day, model)
+    left join token_price using (day, model)
+)
+
+select
+    if(is_node, json_object('Elements', [
+        { 'AllocatedRatio': quantity / capacity_hours, 'UsageUnit': unit, 'UsageQuantity': cast(quantity as double) }
+    ]), null) as "AllocatedMethodDetails",
+    if(is_node, 'k8s-max-request-usage-v1', null) as "AllocatedMethodId",
+    if(capacity = 'held', 'cluster/' || cluster || '/namespace/' || namespace, null) as "AllocatedResourceId",
+    if(capacity = 'held', namespace, null) as "AllocatedResourceName",
+    if(capacity = 'held', json_object('team', team, 'namespace', namespace), null) as "AllocatedTags",
+    cost as "BilledCost",
+    organisation as "BillingAccountId",
+    organisation as "BillingAccountName",
+    'Organization' as "BillingAccountType",
+    currency as "BillingCurrency",
+    month + interval 1 month as "BillingPeriodEnd",
+    month as "BillingPeriodStart",
+    if(is_priced, 'Usage', 'Adjustment') as "ChargeCategory",
+    focus_class as "ChargeClass",
+    -- In the order of FOCUS_FIELDS in finops/schema/charges.py.
+    format(
+        focus_description, coalesce(meter, ''), concat_ws(' ', meter, 'capacity'), coalesce(model, ''),
+        coalesce(pool, ''), coalesce(description, ''), coalesce(strftime(original_day, '%Y-%m'), '')
+    ) as "ChargeDescription",
+    if(is_one_time, 'One-Time', 'Usage-Based') as "ChargeFrequency",
+    coalesce(original_day, day) + 1 as "ChargePeriodEnd",
+    coalesce(original_day, day) as "ChargePeriodStart",
+    if(is_tokens, quantity * 1000000, quantity) as "ConsumedQuantity",
+    if(is_tokens, 'Tokens', unit) as "ConsumedUnit",
+    cost as "ContractedCost",
+    unit_price as "ContractedUnitPrice",
+    cost as "EffectiveCost",
+    vendor as "HostProviderName",
+    organisation as "InvoiceIssuerName",
+    cost as "ListCost",
+    unit_price as "ListUnitPrice",
+    case when is_node or (is_priced and is_set_price) then 'Standard' when is_priced then 'Dynamic' end
+        as "PricingCategory",
+    currency as "PricingCurrency",
+    unit_price as "PricingCurrencyContractedUnitPrice",
+    cost as "PricingCurrencyEffectiveCost",
+    unit_price as "PricingCurrencyListUnitPrice",
+    quantity as "PricingQuantity",
+    unit as "PricingUnit",
+    organisation as "ProviderName",
+    vendor as "PublisherName",
+    site as "RegionId",
+    site as "RegionName",
+    coalesce(
+        'cluster/' || cluster || '/node/' || node,
+        'model/' || model,
+        'pool/' || pool,
+        focus_resource,
+        'cluster/' || cluster || '/idle'
+    ) as "ResourceId",
+    coalesce(node, model, pool, focus_resource, 'idle') as "ResourceName",
+    case
+        when category = 'Storage' then 'Storage Pool'
+        when is_node then 'Kubernetes Node'
+        when model is not null then 'Model Endpoint'
+        else 'Cost Pool'
+    end as "ResourceType",
+    category as "ServiceCategory",
+    case
+        when hosting = 'external' then vendor || ' API'
+        when model is not null then 'Self-Hosted LLM Inference'
+        else 'Kubernetes ' || category
+    end as "ServiceName",
+    vendor as "ServiceProviderName",
+    case category when 'Compute' then 'Containers' when 'Storage' then 'Other (Storage)' else 'Generative AI' end
+        as "ServiceSubcategory",
+    sku as "SkuId",
+    if(is_priced, meter, null) as "SkuMeter",
+    case
+        when not is_priced then null
+        when resource = 'gpu' then json_merge_patch('{"GpuCount":1}', json_object('x_GpuModel', gpu_model))
+        when resource = 'cpu' then '{"CoreCount":1}'
+        when resource = 'ram' then '{"MemorySize":1}'
+        when resource = 'storage' then '{"DiskSpace":1}'
+        else json_merge_patch(json_object('x_ModelId', model), case resource
+            when 'input_tokens' then '{"x_TokenDirection":"Input","x_TokenCacheAction":"Uncached"}'
+            when 'cached_tokens' then '{"x_TokenDirection":"Input","x_TokenCacheAction":"Read"}'
+            when 'output_tokens' then '{"x_TokenDirection":"Output"}'
+            else '{}'
+        end)
+    end as "SkuPriceDetails",
+    sku || '/standard' as "SkuPriceId",
+    'cluster/' || real_cluster as "SubAccountId",
+    real_cluster as "SubAccountName",
+    if(real_cluster is null, null, 'Kubernetes Cluster') as "SubAccountType",
+    if(is_node, null, json_object('team', team, 'namespace', namespace)) as "Tags",
+    team as "x_Team",
+    namespace as "x_Namespace",
+    kind as "x_RowKind",
+    if(is_estimated, 'Estimated', 'Amortized') as "x_CostBasis"
+from described

@@ -1,0 +1,16 @@
+-- The ledger by namespace, with one column for each that the kinds of charge name.
+-- One row per day, cluster, namespace and team.
+with amounts as (
+    select
+        day,
+        if(namespace = '__none__', '__none__', charge.cluster) as cluster,
+        namespace,
+        team,
+        unnest([cost_column, 'total_cost']) as cost_column,
+        cost
+    from charge
+)
+
+pivot amounts
+on cost_column in (select charge_kind.cost_column from charge_kind union select 'total_cost')
+using coalesce(sum(cost), 0)

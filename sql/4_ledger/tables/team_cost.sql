@@ -1,0 +1,15 @@
+-- The ledger by team. One row per day and team.
+with sums as (
+    select
+        day,
+        team,
+        sum(columns(* exclude (day, cluster, namespace, team)))  -- noqa: AL03
+    from namespace_cost
+    group by day, team
+)
+
+select
+    sums.*,
+    coalesce(team_entry.cost_centre, sums.team) as cost_centre
+from sums
+left join team_entry on sums.team = team_entry.team

@@ -1,0 +1,50 @@
+-- Counted requests and what their callers pay. One row per day, model and team. An unknown cost is null, never 0.
+with uses as (
+    select
+        token_use.*,
+        day_model.hosting,
+        coalesce(
+            token_price.input_price is not null or (day_model.hosting = 'external' and not token_use.lacks_price),
+            false
+        )
+            as is_priced
+    from token_use
+    left join day_model using (day, model)
+    left join token_price using (day, model)
+),
+
+volumes as (
+    select
+        day,
+        model,
+        team,
+        coalesce(hosting, 'unknown') as hosting,
+        sum(requests) as requests,
+        sum(input_tokens) as input_tokens,
+        sum(cached_tokens) as cached_tokens,
+        sum(output_tokens) as output_tokens,
+        sum(if(is_priced, 0, requests)) as unpriced_requests,
+        sum(if(is_priced, 0, input_tokens + output_tokens)) as unpriced_tokens,
+        bool_or(is_priced) as has_price
+    from uses
+    group by all
+),
+
+charges as (
+    select
+        day,
+        model,
+        team,
+        sum(cost) as cost,
+        bool_or(is_estimated) as is_estimated
+    from charge
+    where hosting is not null
+    group by all
+)
+
+select
+    volumes.* exclude (has_price),
+    if(volumes.has_price, coalesce(charges.cost, 0), null) as cost,
+    coalesce(charges.is_estimated, false) as is_estimated
+from volumes
+left join charges using (day, model, team)

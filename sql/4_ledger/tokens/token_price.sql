@@ -1,0 +1,20 @@
+-- The price of a million tokens of each kind. One row per day and self-hosted model; null where it has no pods.
+with rates as (
+    select
+        day_model.*,
+        coalesce(day_model.price_per_1m_weighted, host.price_per_1m_weighted) as set_price,
+        if(model_rate.model is null, null, coalesce(set_price, model_rate.rate_per_1m)) as rate_per_1m
+    from day_model
+    left join day_model as host on day_model.day = host.day and day_model.host_model = host.model
+    left join model_rate on day_model.host_model = model_rate.model
+    where day_model.hosting = 'self_hosted'
+)
+
+select
+    day,
+    model,
+    set_price is not null as is_set_price,
+    as_price(rate_per_1m * input_weight) as input_price,
+    as_price(rate_per_1m * cached_weight) as cached_price,
+    as_price(rate_per_1m * output_weight) as output_price
+from rates

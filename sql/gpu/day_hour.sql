@@ -1,4 +1,0 @@
--- The 24 hours of the day.
-select epoch_ms(run_day.day) + hours.range * 3600000 as hour_ms
-from run_day
-cross join range(24) as hours

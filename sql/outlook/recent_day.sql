@@ -1,9 +1,0 @@
--- The days of this month and the one before that can serve as history. A team without rows on one of them cost 0.
--- A day of which over a tenth was unobserved only looks cheap, and is left out unless there is no other.
-select
-    day,
-    isodow(day) > 5 as is_weekend,
-    sum(if(kind = 'Unobserved', cost, 0)) <= sum(cost) / 10 as is_observed
-from recent_entry
-group by day
-qualify is_observed = bool_or(is_observed) over ()

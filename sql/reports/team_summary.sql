@@ -1,9 +1,0 @@
--- team_cost over the report's days. One row per team.
-select
-    team,
-    max(team_cost.cost_centre) as cost_centre,
-    sum(columns('_cost$|^serving_offset$'))  -- noqa: AL03
-from team_cost
-cross join report_period
-where day between first_day and last_day
-group by team

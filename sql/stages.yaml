@@ -1,0 +1,55 @@
+# The pipeline's stages, in order. Each has a folder here, with its topics as subfolders.
+#
+# A stage's SQL may read its own relations, its `inputs`, and the `outputs` of the stage before it; nothing else.
+# Inputs are listed under where they come from. Those that Python fills row by row have their columns in inputs.sql.
+
+ingest:
+  folder: 1_ingest
+  purpose: Fetches a day from each source, and merges it into the stored inputs.
+  inputs:
+    sources: [fetch_day, log_record, log_call, log_field, litellm_row, staged_request,
+      fetched_container, fetched_asset, fetched_sample, held_container, held_asset, held_sample, held_request]
+  outputs: [stored_container, stored_asset, stored_sample, stored_request]
+
+usage:
+  folder: 2_usage
+  purpose: Reduces a day's samples and requests to what each pod held and used, and what each caller sent.
+  inputs:
+    rules: [usage_day, cluster_source, engine_selector]
+    price_book: [node_size]
+  outputs:
+    [node_capacity, resource_hour, pod_identity, pod_holding, pod_gpu_hour, pod_peak,
+     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, engine_tokens,
+     cluster_coverage, unobserved_capacity, holding_problem, gpu_problem]
+
+facts:
+  folder: 3_facts
+  purpose: Prices a day's nodes, and gives each holding and each request its team.
+  inputs:
+    rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry]
+    price_book: [registered_node, node_amount, site_tariff, site_opex_line, adjustment_entry]
+    gateway_inputs: [gateway_source]
+  outputs:
+    [node_price, price_book_cost, book_value, holding, spare_capacity, gpu_activity, quota_usage,
+     token_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
+     idle_period, workload_peak, model_hour, coverage, day_finding]
+
+ledger:
+  folder: 4_ledger
+  purpose: Settles a month. It prices tokens, spreads shared and idle cost, adds corrections, and makes every table.
+  inputs:
+    rules: [run_month, team_entry]
+    schema: [charge_kind, finding_code]
+    last_month: [prior_ledger]
+    closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month]
+    revised_months: [revised_month, revised_namespace_cost, revised_recovered_cost, revised_findings]
+  # Its outputs are the tables of finops/schema/.
+
+published:
+  folder: 5_published
+  purpose: Writes the warehouse and each month's exports. Reports and the planner read the same tables.
+  inputs:
+    # Besides the tables that the SQL in reports/ reads, the exports take these as they are.
+    tables: [periods, focus, model_cost, team_unit_cost, budget_status, anomalies, waste]
+    command: [report_period, actual_amount]
+    schema: [charge_kind]
