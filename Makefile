@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/finops demo
 
 test: .venv/installed
-	$(BIN)/pytest -n 3 --dist loadgroup
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.large_night

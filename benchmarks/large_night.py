@@ -73,36 +73,39 @@ def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
             if dataset == "sample":
                 moved.append(f"list_transform(times_ms, lambda ms: ms + {shift * 86_400_000}) as times_ms")
             target = (root / path.relative_to(source)).with_stem(str(day))
-            options = f"compression zstd, compression_level 1, kv_metadata {{revision: '{day}', hours_seen: '24'}}"
-            duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{target}' ({options})")
+            options = "compression zstd, compression_level 1, kv_metadata {hours_seen: '24'}"
+            duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{ratio}' ({options})")
 
 
 def next_night(root: Path) -> Run:
     """Takes the night out of what is stored and published, and runs it again."""
     for path in root.glob(f"data/inputs/*/*/{NIGHT}.parquet"):
         path.unlink()
-    shutil.rmtree(root / f"data/facts/{NIGHT}")
+    (root / f"data/inputs/days/{NIGHT}.json").unlink()
+    (root / "data/finops.duckdb").unlink()
+    for stage in ("usage", "facts"):
+        shutil.rmtree(root / f"data/{stage}/{NIGHT}")
     run_days(root, NIGHT - DAY, NIGHT - DAY, "--offline")
     return run_days(root, NIGHT, NIGHT)
 
 
-def show(measure: str, result: object, target: str = "") -> None:
-    print(f"{measure:<44}{result!s:<42}{target}", flush=True)
+def show(measure: str, result: object, ratio: str = "") -> None:
+    print(f"{measure:<44}{result!s:<42}{ratio}", flush=True)
 
 
 def baselines(folder: Path, night: Run) -> None:
     files = folder / "night/in" / str(NIGHT)
     show("Input files", f"{sum(path.stat().st_size for path in files.glob('*/*')) / 1e9:.1f} GB")
     floor = median([timed("benchmarks.baselines", "floor", files) for _ in range(3)])
-    show("Parse floor", floor, f"the night is {night.seconds / floor.seconds:.1f} × that; at most 4")
+    show("Parse floor", floor, f"the night is {night.seconds / floor.seconds:.1f} × that")
     usual = timed("benchmarks.baselines", "usual", files)
-    show("Usual script", usual, f"{usual.seconds / night.seconds:.1f} × the night; at least 10")
+    show("Usual script", usual, f"{usual.seconds / night.seconds:.1f} × the night")
 
 
 def scale(folder: Path, night: Run) -> None:
     for name in ("requests", "containers"):
         run = fresh_night(folder / name, replace(Size(), **{name: 10 * getattr(Size(), name)}))
-        show(f"Ten times the {name}", run, f"{run.seconds / night.seconds:.1f} × the night; at most 12, in 2 GiB")
+        show(f"Ten times the {name}", run, f"{run.seconds / night.seconds:.1f} × the night")
         shutil.rmtree(folder / name)
 
 
@@ -112,7 +115,8 @@ def history(folder: Path, night: Run) -> None:
     run_days(root, MONTH_BEFORE_NIGHT[0], NIGHT, "--offline")
     write_workspace(root, tariff=0.131)
     run = run_days(root, MONTH_BEFORE_NIGHT[0], NIGHT, "--offline")
-    show("Re-pricing 31 large days", run, f"{run.seconds / night.seconds:.1f} × the night; at most 3")
+    show("Re-pricing 31 large days", run, f"{run.seconds / night.seconds:.1f} × the night")
+    show("A run in which nothing changed, offline", run_days(root, NIGHT, NIGHT, "--offline"))
     one_month = next_night(root)
     show("A night with one month", one_month)
     # One hour of every container gives as many rows in the tables as a whole day does.
@@ -120,10 +124,10 @@ def history(folder: Path, night: Run) -> None:
     copy_inputs(folder / "thin", root, YEAR_BEFORE)
     run_days(root, YEAR_BEFORE[0], YEAR_BEFORE[-1], "--offline")
     run = next_night(root)
-    show("A night with 13 months", run, f"{run.seconds / one_month.seconds:.2f} × with one month; at most 1.5")
+    show("A night with 13 months", run, f"{run.seconds / one_month.seconds:.2f} × with one month")
     query = "select team, date_trunc('month', day), sum(total_cost) from team_cost group by all"
     run = median([timed("finops", "query", "--workspace", root, query) for _ in range(3)])
-    show("13 months by team, with `finops query`", run, "under 1 s")
+    show("13 months by team, with `finops query`", run)
 
 
 PARTS = {"baselines": baselines, "scale": scale, "history": history}
@@ -137,7 +141,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.folder or Path(temporary)
         night = median([fresh_night(folder / "night", Size()) for _ in range(3)])
-        show("A large night", night, "in 2 GiB")
+        show("A large night", night)
         show("finops --help", median([timed("finops", "--help") for _ in range(3)]))
         for name in arguments.parts or PARTS:
             if name != "night":

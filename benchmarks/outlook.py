@@ -3,18 +3,15 @@
 import statistics
 import tempfile
 from datetime import date
-from functools import partial
 from pathlib import Path
 
-from finops.config.workspace import Workspace
 from finops.common.days import days_between
+from finops.config.workspace import Workspace
 from finops.demo.workspace import write_demo
-from finops.common.each_day import each_day
 from finops.engine.database import Rows, open_engine, scan
+from finops.run.runner import locked_runner
+from finops.sources.kinds import SOURCE_KINDS
 from finops.stages.ingest import RunOptions, ingest
-from finops.stages.facts import allocate_day
-from finops.closing.periods import Periods
-from finops.stages.ledger import settle
 
 SEEDS = (1, 2, 3)
 STOPS = (7, 14, 21, 31)
@@ -24,10 +21,11 @@ PLANTED = {(date(2026, 3, 24), "support"), (date(2026, 3, 25), "support")}
 
 def month_so_far(workspace: Workspace, first: int, last: int) -> dict[str, Rows]:
     days = days_between(date(2026, 3, first), date(2026, 3, last))
-    for kind in ("opencost", "prometheus", "gateway"):
+    for kind in SOURCE_KINDS:
         list(ingest(workspace, kind, days, RunOptions()))
-    list(each_day(days, partial(allocate_day, Periods(workspace))))
-    [ledger] = settle(workspace)
+    with locked_runner(workspace.root) as runner:
+        list(runner.facts(days))
+        [ledger] = runner.settle()
     with open_engine() as engine:
         return {
             name: engine.rows(f"from {scan([ledger.path(name)])}")

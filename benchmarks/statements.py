@@ -7,7 +7,7 @@ from pathlib import Path
 from finops.config.workspace import Workspace
 from finops.showback.pages import write_pages
 from finops.showback.report import open_report
-from tests.estate import Estate
+from tests.support.estate import Estate
 
 NAMESPACES, TEAMS, WORKLOADS = 200, 40, 5
 DAYS = ["2026-02-28", *(f"2026-03-{day:02}" for day in range(1, 32))]
@@ -29,11 +29,10 @@ def main() -> None:
         for attempt in range(3):
             started = time.perf_counter()
             with open_report(workspace) as report:
-                write_pages(
-                    report, workspace.settings, "2026-03", Path(folder, f"pages-{attempt}"), list(report.periods)
-                )
+                pages = Path(folder, f"pages-{attempt}")
+                write_pages(report, workspace.settings, "2026-03", pages, list(report.periods), is_latest=True)
             seconds = time.perf_counter() - started
-            print(f"{len(list(Path(folder, f'pages-{attempt}').rglob('*.*')))} files in {seconds:.1f} s")
+            print(f"{len(list(pages.rglob('*.*')))} files in {seconds:.1f} s")
 
 
 if __name__ == "__main__":

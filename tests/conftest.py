@@ -1,13 +1,18 @@
 import os
+import pickle
 import shutil
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
-from tests.estate import Estate
+from finops.engine.catalog import RELATIONS, Relation
+from tests.support.estate import Estate
+from tests.support.month_end import march_closed
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
+NO_SHARED = "the reference folder ../shared is not here"
 TOOLS = Path(os.environ.get("FINOPS_TOOLS", ROOT / ".tools"))
 
 if "PYTEST_XDIST_WORKER" in os.environ:
@@ -15,11 +20,15 @@ if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.pop("LD_PRELOAD", None)
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: not item.get_closest_marker("early"))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
-    """CI installs everything, so a skip there means that something is not being tested."""
+    """CI installs everything but the third-party samples, so any other skip there means that something is untested."""
     report = yield
-    if report.skipped and os.environ.get("CI"):
+    if report.skipped and os.environ.get("CI") and NO_SHARED not in report.longrepr[2]:
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI. {report.longrepr[2]}"
     return report
@@ -33,13 +42,60 @@ def _plain_environment(monkeypatch):
 
 @pytest.fixture
 def estate(tmp_path, request):
-    return Estate(tmp_path / "workspace", has_exports=not request.node.get_closest_marker("tables_only"))
+    depths = (mark.name for mark in request.node.iter_markers() if mark.name in ("on_demand", "settled", "published"))
+    estate = Estate(tmp_path / "workspace", next(depths, "published"))
+    yield estate
+    estate.release()
+
+
+@pytest.fixture(scope="session")
+def built_once(tmp_path_factory):
+    """Returns the estate that `make(root)` builds. All workers share it, so copy it before changing anything."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def get(make):
+        saved = base / f"{make.__name__}.pickle"
+        with FileLock(saved.with_suffix(".lock")):
+            if not saved.exists():
+                saved.write_bytes(pickle.dumps(make(base / make.__name__)))
+        return pickle.loads(saved.read_bytes())
+
+    return get
+
+
+def one_job(root):
+    estate = Estate(root)
+    estate.pod("job", gpus=1, team="a")
+    return estate.run()
+
+
+@pytest.fixture
+def ran(built_once, tmp_path):
+    """One day, published: `a` holds a GPU for 24, and 120 is idle."""
+    return built_once(one_job).copy_to(tmp_path / "ran")
+
+
+@pytest.fixture
+def closed(built_once, tmp_path):
+    """The estate of `month_end`, with March closed."""
+    return built_once(march_closed).copy_to(tmp_path / "closed")
+
+
+@pytest.fixture
+def edit_sql(monkeypatch):
+    def replace(name, old, new):
+        relation = RELATIONS[name]
+        assert old in relation.sql
+        monkeypatch.setitem(RELATIONS, name, Relation(relation.path, relation.sql.replace(old, new)))
+
+    return replace
 
 
 @pytest.fixture(scope="session")
 def shared():
     if not SHARED.is_dir():
-        pytest.skip("the reference folder ../shared is not here")
+        pytest.skip(NO_SHARED)
     return SHARED
 
 

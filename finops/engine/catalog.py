@@ -44,10 +44,10 @@ class Relation:
 
     @cached_property
     def calls(self) -> set[str]:
-        return _calls(self.sql)
+        return calls_in(self.sql)
 
 
-def _calls(sql: str) -> set[str]:
+def calls_in(sql: str) -> set[str]:
     return set(re.findall(r"(\w+)\(", sql))
 
 
@@ -63,7 +63,7 @@ STAGES = msgspec.yaml.decode((SQL_DIR / "stages.yaml").read_bytes(), type=dict[s
 RELATIONS = {path.stem: Relation(path, sql) for path, sql in _TEXTS.items() if path.stem not in ("inputs", "macros")}
 INPUT_TABLES = _statements(r"^create table (\w+) \(.*?^\);", [Path("inputs.sql")])
 MACROS = _statements(r"^create macro (\w+)\(.*?;$", _MACRO_FILES)
-_MACRO_CALLS = {name: _calls(sql) for name, sql in MACROS.items()}
+_MACRO_CALLS = {name: calls_in(sql) for name, sql in MACROS.items()}
 
 
 def relations_of(stage: str) -> list[str]:

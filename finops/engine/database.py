@@ -4,7 +4,7 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from graphlib import TopologicalSorter
@@ -15,7 +15,7 @@ import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
-from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS
+from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS, calls_in, macros_for
 
 Rows = list[dict[str, Any]]
 
@@ -54,6 +54,17 @@ class Engine:
         self.connection = connection
         self.scratch = scratch
         self._present: set[str] = set()
+        self._macros: set[str] = set()
+
+    def execute(self, statement: str, *parameters: object) -> duckdb.DuckDBPyConnection:
+        """Macros are created when first called: all of them would double the time that an engine takes to open."""
+        self._create_macros(calls_in(statement))
+        return self.connection.execute(statement, parameters)
+
+    def _create_macros(self, calls: Iterable[str]) -> None:
+        if missing := [name for name in macros_for(calls) if name not in self._macros]:
+            self.connection.execute("\n".join(MACROS[name] for name in missing))
+            self._macros.update(missing)
 
     def provide_rows(self, tables: Mapping[str, Rows]) -> None:
         """Fills tables that `sql/inputs.sql` declares. A row may leave out its null columns."""
@@ -73,11 +84,11 @@ class Engine:
         self._present.add(name)
 
     def provide_view(self, name: str, query: str) -> None:
-        self.connection.execute(f"create or replace view {name} as {query}")
+        self.execute(f"create or replace view {name} as {query}")
         self._present.add(name)
 
     def provide_table(self, name: str, query: str) -> None:
-        self.connection.execute(f"create table {name} as {query}")
+        self.execute(f"create table {name} as {query}")
         self._present.add(name)
 
     def build(self, *names: str) -> None:
@@ -100,10 +111,11 @@ class Engine:
             with self.connection.cursor() as cursor:
                 cursor.execute("set enable_progress_bar = false")
                 helper = Engine(cursor, self.scratch)
-                helper._present = self._present
+                helper._present, helper._macros = self._present, self._macros
                 helper.build(name)
             return name
 
+        self._create_macros(call for name in wanted for call in RELATIONS[name].calls)
         order.prepare()
         running: set[Future[str]] = set()
         with ThreadPoolExecutor(2) as pool:
@@ -113,7 +125,7 @@ class Engine:
                 order.done(*(future.result() for future in finished))
 
     def rows(self, query: str, *parameters: object) -> Rows:
-        cursor = self.connection.execute(query, parameters)
+        cursor = self.execute(query, *parameters)
         names = [column[0] for column in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
 
@@ -123,7 +135,7 @@ class Engine:
         return self.rows(f"select * from {name} order by all")
 
     def value(self, query: str, *parameters: object) -> Any:
-        return self.connection.execute(query, parameters).fetchall()[0][0]
+        return self.execute(query, *parameters).fetchall()[0][0]
 
     def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None, *, bulk: bool = False) -> int:
         """Writes Parquet and returns the number of rows. `bulk` gives up their order for speed and memory."""
@@ -148,16 +160,21 @@ def is_abandoned(scratch: Path) -> bool:
 
 
 @contextmanager
-def open_engine(scratch_parent: Path | None = None, memory_limit: str = "1GiB") -> Iterator[Engine]:
-    """Past `memory_limit`, DuckDB spills into a folder under `scratch_parent` that is removed afterwards."""
+def open_engine(
+    scratch_parent: Path | None = None, memory_limit: str = "1GiB", *, is_large: bool = True
+) -> Iterator[Engine]:
+    """Past `memory_limit`, DuckDB spills into a folder under `scratch_parent` that is removed afterwards.
+
+    Small work runs on one thread, as handing it to several costs more than it saves.
+    """
     if scratch_parent:
         scratch_parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
     try:
         config: dict[str, Any] = {**_CONFIG, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
+        config |= {} if is_large else {"threads": 1}
         with FileLock(scratch / _IN_USE), duckdb.connect(config=config) as connection:
             connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
-            connection.execute("\n".join(MACROS.values()))
             yield Engine(connection, scratch)
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

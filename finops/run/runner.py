@@ -18,7 +18,7 @@ from finops.common.errors import FinopsError
 from finops.publish.release import publish
 from finops.sources.kinds import feeds
 from finops.stages.build import UpstreamChangedError
-from finops.stages.facts import build_facts, check_usage
+from finops.stages.facts import build_facts, gaps_of
 from finops.stages.ingest import RunOptions, fetch, partitions_of
 from finops.stages.ledger import Month, Revisions, build_ledger
 from finops.stages.ledger_tables import Ledger
@@ -78,10 +78,10 @@ class Runner:
     def _facts(self, day: date, allow_gaps: bool) -> Tables:
         periods, (stored, usage) = self.periods, self._usage(day)
         workspace, records = periods.workspace_for(month_of(day)), periods.data.day_records
+        gaps = gaps_of(usage)
         # A gap that was accepted once stays accepted, or the look-back would fail on it for nights to come.
-        accepted = None if allow_gaps or periods.accepts_gaps(day) else records.accepted_gaps(day)
-        gaps = check_usage(workspace, stored, usage, accepted)
-        facts = self._noted("facts", day, build_facts(workspace, periods.data, stored, usage))
+        accepted = gaps if allow_gaps or periods.accepts_gaps(day) else records.accepted_gaps(day)
+        facts = self._noted("facts", day, build_facts(workspace, periods.data, stored, usage, accepted))
         if not periods.preview:
             records.add(day, gaps)
         return facts

@@ -22,6 +22,8 @@ from finops.store.snapshots import Notes, Tables
 
 T_co = TypeVar("T_co", covariant=True)
 
+_MANY_ROWS = 20_000
+
 
 class UpstreamChangedError(Exception):
     """Another run replaced what a recipe reads. The runner starts again from the new state."""
@@ -34,6 +36,7 @@ class Upstream:
     content: object
     """Differs whenever their rows do."""
     provide: Callable[[Engine], None]
+    is_large: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Recipe:
 
     @contextmanager
     def loaded(self, data: DataFolder) -> Iterator[Engine]:
-        with data.engine() as engine:
+        with data.engine(is_large=any(one.is_large for one in self.upstream)) as engine:
             for one in self.upstream:
                 one.provide(engine)
             engine.provide_rows(self.rows)
@@ -105,4 +108,8 @@ def outputs_of(stage: str, days: Iterable[Tables]) -> Upstream:
                     raise
                 raise UpstreamChangedError from None
 
-    return Upstream([tables.content for tables in days], provide)
+    return Upstream([tables.content for tables in days], provide, are_large(days))
+
+
+def are_large(sets: Iterable[Tables]) -> bool:
+    return sum(tables.total_rows for tables in sets) > _MANY_ROWS

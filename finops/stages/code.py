@@ -30,8 +30,9 @@ def _used_by(path: Path) -> set[Path]:
             found.add(_path_of(f"{package}.{name}") or _path_of(package))
         found.add(_path_of(module) if module else None)
     # Declarations and templates lie beside the module that names them.
-    named = {path.with_name(name) for name in re.findall(r'with_name\("([\w.]+)"\)', source)}
-    return set(filter(None, found)) | {other for other in _FILES if other in named or other.parent in named}
+    named = {path.with_name(name) for name in re.findall(r'"(\w[\w.-]*)"', source)}
+    data = {other for other in _FILES if other.suffix != ".py" and (other in named or other.parent in named)}
+    return set(filter(None, found)) | data
 
 
 @cache

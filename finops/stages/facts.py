@@ -27,20 +27,25 @@ def facts_recipe(workspace: Workspace, stored: StoredDay, usage: Tables) -> Reci
     return Recipe("facts", __name__, relations, [outputs_of("usage", [usage])], _rows(workspace, stored))
 
 
-def build_facts(workspace: Workspace, data: DataFolder, stored: StoredDay, usage: Tables) -> Tables:
+def build_facts(
+    workspace: Workspace, data: DataFolder, stored: StoredDay, usage: Tables, accepted_gaps: Collection[str]
+) -> Tables:
+    recipe = facts_recipe(workspace, stored, usage)
+    _refuse_unpriceable(workspace, stored, usage, accepted_gaps)
+
     def work(engine: Engine, folder: Path) -> Notes:
         check_prices(engine, workspace, stored)
         engine.build(*_OUTPUTS)
         write_tables(engine, {name: f"from {name} order by all" for name in _OUTPUTS}, folder)
         return {"cost": engine.value("select cost::double from price_book_cost")}
 
-    return build(data, facts_recipe(workspace, stored, usage), data.snapshot("facts", stored.day), work)
+    return build(data, recipe, data.snapshot("facts", stored.day), work)
 
 
 @contextmanager
 def open_day(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Iterator[Engine]:
     """An engine that builds any relation of the two daily stages on demand, and keeps nothing."""
-    with data.engine() as engine:
+    with data.engine(is_large=stored.upstream.is_large) as engine:
         stored.upstream.provide(engine)
         engine.provide_rows(usage_inputs(workspace, stored.day) | _rows(workspace, stored))
         yield engine
@@ -71,8 +76,12 @@ def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> Non
         workspace.price_book.rate(model["currency"], stored.day, f"the external model {model['model']}")
 
 
-def check_usage(workspace: Workspace, stored: StoredDay, usage: Tables, accepted: Collection[str] | None) -> list[str]:
-    """Refuses a day that cannot be priced. Returns the clusters without holdings, which must be `accepted` if given."""
+def gaps_of(usage: Tables) -> list[str]:
+    """The clusters that have no holdings at all that day."""
+    return [row["cluster"] for row in usage.notes["blind_cluster"]]
+
+
+def _refuse_unpriceable(workspace: Workspace, stored: StoredDay, usage: Tables, accepted: Collection[str]) -> None:
     day = stored.day
     if unknown := [f"{row['node']} (cluster {row['cluster']})" for row in usage.notes["unknown_node"]]:
         raise FinopsError(
@@ -80,14 +89,13 @@ def check_usage(workspace: Workspace, stored: StoredDay, usage: Tables, accepted
             "service that day. Add or mend the row (`finops doctor` drafts it), or list the node under ignore_nodes. "
             "The inputs are stored, so you can then run again with --offline."
         )
-    blind = [row["cluster"] for row in usage.notes["blind_cluster"]]
+    blind = gaps_of(usage)
     if blind and day > today() and not any(found.rows for found in stored.found.values()):
         raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
-    for cluster in (cluster for cluster in blind if accepted is not None and cluster not in accepted):
+    for cluster in (cluster for cluster in blind if cluster not in accepted):
         feed = holdings_feed(workspace.settings, cluster, day)
         where = feed.source.url or f"the files {', '.join(feed.source.files)}"
         raise FinopsError(
             f"{day}: no hour of cluster {cluster} has any container, from {where} or stored earlier. Check that "
             f"{feed.kind.title} still has the day, or add --allow-gaps to book it to __unobserved__."
         )
-    return blind

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from finops.common.errors import FinopsError, listing
 from finops.engine.database import Engine
-from finops.stages.build import Upstream
+from finops.stages.build import Upstream, are_large
 from finops.store.closed import ClosedMonth
 from finops.store.conform import all_months
 from finops.store.snapshots import Tables
@@ -39,7 +39,8 @@ def tables_of(months: Sequence[Tables], names: Iterable[str], prefix: str = "") 
         for name in names:
             engine.provide_view(prefix + name, f"from {all_months(months, name)}")
 
-    return Upstream({prefix + name: [one.manifest.tables.get(name) for one in months] for name in names}, provide)
+    content = {prefix + name: [one.manifest.tables.get(name) for one in months] for name in names}
+    return Upstream(content, provide, are_large(months))
 
 
 def violations(ledgers: list[Ledger], check: str) -> list[str]:

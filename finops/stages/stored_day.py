@@ -35,7 +35,7 @@ class StoredDay:
 
     @property
     def upstream(self) -> Upstream:
-        return Upstream(self.digests, self._provide)
+        return Upstream(self.digests, self._provide, any(stored.is_large for stored in self.found.values()))
 
     def _provide(self, engine: Engine) -> None:
         for partition in self.found:

@@ -27,7 +27,7 @@ def build_usage(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Ta
     relations = [*_OUTPUTS, *_OBSTACLES]
 
     def work(engine: Engine, folder: Path) -> Notes:
-        is_large = any(one.is_large for one in stored.found.values())
+        is_large = stored.upstream.is_large
         with _ONE_LARGE_DAY if is_large else nullcontext(), stored.unchanged():
             (engine.build_in_pairs if is_large else engine.build)(*relations)
             write_tables(engine, {name: f"from {name}" for name in _OUTPUTS}, folder)

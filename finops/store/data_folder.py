@@ -33,7 +33,7 @@ class DataFolder:
         self._preview_dir = preview_dir
         self._memory_limit = workspace.settings.memory_limit
         self._marker = self.root / "format.json"
-        self._day_records = DayRecords(self.root / "inputs" / "days")
+        self._day_records = DayRecords(self.root / "inputs" / "days", self.root / "locks" / "days.lock")
         self._format = self._read_format()
 
     def _read_format(self) -> int | None:
@@ -91,9 +91,9 @@ class DataFolder:
             if is_abandoned(folder):
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def engine(self) -> AbstractContextManager[Engine]:
+    def engine(self, *, is_large: bool = True) -> AbstractContextManager[Engine]:
         self._upgrade()
-        return open_engine(self.root / "scratch", self._memory_limit)
+        return open_engine(self.root / "scratch", self._memory_limit, is_large=is_large)
 
     def lock(self) -> AbstractContextManager[None]:
         """Held while months are settled, closed or published. `locked_workspace` takes it, and reads the settings."""

@@ -12,12 +12,13 @@ import duckdb
 import msgspec
 
 from finops.engine.database import open_engine, quote_text
-from finops.store.atomic import read_notes, write_atomically
+from finops.store.atomic import drafting, locked, read_notes
 
 
 @dataclass(frozen=True)
 class DayRecords:
     folder: Path
+    lock: Path
 
     def days(self) -> list[date]:
         return sorted(date.fromisoformat(path.stem) for path in self.folder.glob("????-??-??.json"))
@@ -29,7 +30,8 @@ class DayRecords:
     def add(self, day: date, accepted_gaps: list[str]) -> None:
         path = self.folder / f"{day}.json"
         if not path.exists() or self.accepted_gaps(day) != accepted_gaps:
-            write_atomically(path, msgspec.json.encode({"accepted_gaps": accepted_gaps}))
+            with locked(self.lock), drafting() as drafts:
+                drafts.add(path).write_bytes(msgspec.json.encode({"accepted_gaps": accepted_gaps}))
 
 
 def published_days(warehouse: Path) -> dict[date, list[str]]:

@@ -41,6 +41,10 @@ class Tables:
         return fingerprint(self.manifest.tables)
 
     @property
+    def total_rows(self) -> int:
+        return sum(table.rows for table in self.manifest.tables.values())
+
+    @property
     def notes(self) -> Notes:
         return self.manifest.notes
 

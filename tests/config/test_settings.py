@@ -1,0 +1,59 @@
+"""finops.yaml: every fault gets one message with its place."""
+
+import pytest
+
+from finops.config.workspace import Workspace
+
+BASE = "organisation: Test\nclusters:\n  - {name: c1, opencost: {files: in}}\n"
+MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (BASE + "curency: EUR\n", "line 4: curency: unknown key 'curency'. Did you mean 'currency'?"),
+        (BASE.replace("files", "file"), "line 3: clusters[0].opencost.file: unknown key 'file'. Did you mean 'files'?"),
+        (BASE + "teams:\n  rules:\n    - {team: a, namespaces: b}\n", "line 6: teams.rules[0].namespaces: unknown key"),
+        ("organisation: Test\n", "clusters: is required"),
+        ("", "organisation: is required"),
+        ("- a\n", "must be a mapping"),
+        (BASE + "organisation: Twice\n", "line 4: not valid YAML: the key 'organisation' is there twice"),
+        (BASE + "\tcurrency: EUR\n", "line 4: not valid YAML"),
+        (BASE + "start: 1 March\n", "start: '1 March' is not a date"),
+        (BASE + "focus_version: 1.4\n", "must be '1.0', '1.2' or '1.3'"),
+        (BASE + "schedule: {cron: nightly}\n", "is not a cron line"),
+        (BASE + "schedule: {cron: '61 25 * * *'}\n", "is not a cron line"),
+        (BASE + "policy: {idle: spread}\n", "policy.idle: 'spread' is no idle policy"),
+        (BASE + "policy: {shared: [{name: p, pods: {namespace: a}, split: {a: 0}}]}\n", "shares above 0"),
+        (BASE + "teams: {rules: [{team: a}]}\n", "says nothing about what it selects"),
+        (BASE + "teams: {rules: [{team: __idle__, namespace: a}]}\n", "is reserved"),
+        (BASE + "teams: {rules: [{team: a, namespace: a, gateway_team: b}]}\n", "pods or gateway requests, not both"),
+        (BASE + "teams: {rules: [{team: a, gateway_team: b, book_to: {cluster: c2, namespace: n}}]}\n", "cluster 'c2'"),
+        (BASE + "teams: {rules: [{team: a, gateway_team: '*@example.com'}]}\n", "addresses are never stored"),
+        (BASE + f"models: [{MODEL}, {MODEL}]\n", "two entries are named 'm'"),
+        (BASE + "models: [{name: a, served_by: b, requests: {model: a}}]\n", "no model with pods"),
+        (BASE + "  - {name: C1, opencost: {files: in}}\n", "two are named 'c1'"),
+        (BASE.replace("c1", "../c1"), "also names a folder"),
+        (BASE.replace("files: in", "url: opencost:9003"), "must be an address"),
+        (BASE.replace("files: in", "files: in, url: 'http://127.0.0.1'"), "exactly one of url, files"),
+        (BASE.replace("files: in", "url: 'http://me:SECRET@127.0.0.1'"), "must hold no password"),
+        (BASE.replace("files: in", "files: in, api_key_env: sk-SECRET"), "name of an environment variable"),
+    ],
+)
+def test_faults(estate, text, expected):
+    estate.put("finops.yaml", text)
+    outcome = estate.cli("run")
+    assert outcome.code == 2
+    assert outcome.err.count("\n") == 1
+    assert "finops.yaml, line" in outcome.err
+    assert expected in outcome.err
+    assert "SECRET" not in outcome.err
+
+
+def test_text_stays_as_typed(estate):
+    teams = "teams:\n  rules: [{team: no, labels: {paid: true}}]\n  directory: {no: {cost_centre: 0410}, other: }\n"
+    estate.put("finops.yaml", (BASE + "focus_version: 1.0\ngateways:\n" + teams).encode("utf-16"))
+    settings = Workspace.open(estate.root).settings
+    assert settings.teams.rules[0].conditions() == [("label", "paid", ["true"])]
+    assert settings.teams.directory["no"].cost_centre == "0410"
+    assert (settings.focus_version, settings.gateways) == ("1.0", [])

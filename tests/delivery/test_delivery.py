@@ -1,0 +1,147 @@
+"""`finops send`, on loopback servers."""
+
+import email
+import email.policy
+import json
+import ssl
+
+import pytest
+import trustme
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import AuthResult
+
+from finops.config.workspace import Workspace
+from pipelines.graph import definitions_for
+from tests.support import servers
+from tests.support.estate import DAY
+
+HOSTILE = "<!channel> =?utf-8?q?x=0d=0abcc:_spy@example.com?=\r\nbcc: spy@example.com"
+MONTH = ("--month", "2026-03")
+
+
+class Mailbox:
+    def __init__(self):
+        self.mails, self.refused = {}, set()
+
+    async def handle_DATA(self, server, session, envelope):  # noqa: N802
+        [recipient] = envelope.rcpt_tos
+        if recipient in self.refused:
+            return "550 no such user"
+        self.mails.setdefault(recipient, []).append(
+            email.message_from_bytes(envelope.content, policy=email.policy.default)
+        )
+        return "250 OK"
+
+
+@pytest.fixture
+def mailbox(estate, monkeypatch):
+    authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert("127.0.0.1").configure_cert(tls)
+    estate.put("ca.pem", authority.cert_pem.bytes())
+    monkeypatch.setenv("SMTP_PASSWORD", "CANARY-right")
+
+    def check_login(server, session, envelope, mechanism, login):
+        return AuthResult(success=login.password == b"CANARY-right", handled=False)
+
+    box, port = Mailbox(), servers.free_port()
+    controller = Controller(
+        box, "127.0.0.1", port, tls_context=tls, require_starttls=True, auth_required=True, authenticator=check_login
+    )
+    smtp = {"host": "127.0.0.1", "port": port, "sender": "finops@example.com", "ca_file": "ca.pem"}
+    estate.settings["delivery"] = {"smtp": smtp | {"username": "finops", "password_env": "SMTP_PASSWORD"}}
+    estate.settings["teams"] = {
+        "directory": {
+            "alpha": {"recipients": ["gone@example.com", "a@example.com"], "budget_per_month": 50},
+            HOSTILE: {"recipients": "h@example.com"},
+        }
+    }
+    estate.pod("alpha-job", gpus=2, team="alpha")
+    estate.pod("other-job", gpus=1, team=HOSTILE)
+    estate.dcgm(0, pod="other-job")
+    controller.start()
+    yield box
+    controller.stop()
+
+
+def test_each_team_gets_its_own_statement_once(estate, mailbox):
+    estate.run()
+    assert "Sent 0" in estate.cli("send").out
+    assert "Would send 3" in estate.cli("send", *MONTH, "--dry-run").out
+    assert mailbox.mails == {}
+    assert estate.cli("send", *MONTH).code == 0
+    assert "Sent 0; 3 sent before" in estate.run().cli("send", *MONTH).out
+    [mail], [other] = mailbox.mails["a@example.com"], mailbox.mails["h@example.com"]
+    assert mail["Subject"] == "alpha: GPU cluster cost for March 2026 (provisional, 1 of 31 days)"
+    assert "48.00 EUR" in mail.get_body().get_content()
+    attached = {part.get_filename(): part.get_payload(decode=True) for part in mail.iter_attachments()}
+    assert attached == {
+        path.name: path.read_bytes() for path in estate.root.glob("focus_exports/*/teams/alpha/showback.*")
+    }
+    assert (other["Bcc"], "\n" in other["Subject"], "alpha" in other.get_body().get_content()) == (None, False, False)
+    assert "Sent 3" in estate.cli("send", *MONTH, "--again").out
+
+
+def test_a_failed_mail_stops_no_other_and_is_retried(estate, mailbox, monkeypatch):
+    estate.run()
+    monkeypatch.setenv("SMTP_PASSWORD", "CANARY-wrong")
+    refused = estate.cli("send", *MONTH)
+    assert (refused.code, refused.err.count("refused the login"), "CANARY" in refused.err) == (1, 1, False)
+    monkeypatch.setenv("SMTP_PASSWORD", "CANARY-right")
+    mailbox.refused.add("gone@example.com")
+    outcome = estate.cli("send", *MONTH)
+    assert (outcome.code, "gone@example.com" in outcome.err, len(mailbox.mails)) == (1, True, 2)
+    mailbox.refused.clear()
+    assert estate.cli("send", *MONTH).code == 0
+    assert [len(mails) for mails in mailbox.mails.values()] == [1, 1, 1]
+
+
+def test_alerts_are_posted_once_as_plain_text_by_the_dagster_job(estate, mailbox, monkeypatch):
+    estate.settings["delivery"]["webhook"] = {"url_env": "HOOK"}
+    estate.settings["start"] = "2026-03-31"
+    estate.rows = {
+        ("c1", "2026-03-31", hour): json.loads(
+            json.dumps(rows).replace(DAY, "2026-03-31").replace("2026-03-03", "2026-04-01")
+        )
+        for (_, _, hour), rows in estate.rows.items()
+    }
+    estate.dcgm(0, pod="other-job", day="2026-03-31")
+    estate.run("2026-03-31")
+    replies = [(500, "CANARY")]
+    with servers.serving(lambda _: replies.pop() if replies else (200, "ok")) as hook:
+        monkeypatch.setenv("HOOK", f"{hook.url}/services/CANARY")
+        outcome = estate.cli("send")
+        assert (outcome.code, "HTTP 500" in outcome.err, "CANARY" in outcome.err, len(mailbox.mails)) == (
+            1,
+            True,
+            False,
+            3,
+        )
+        defs = definitions_for(estate.root, Workspace.open(estate.root))
+        assert defs.resolve_schedule_def("send_schedule").cron_schedule == "0 7 * * *"
+        for _ in range(2):
+            assert defs.resolve_job_def("send").execute_in_process().success
+    failed, idle, budget = (json.loads(request.body)["text"] for request in hook.seen)
+    assert failed == budget
+    assert budget.startswith("Budget: alpha has passed 95 % for March 2026\n48.00 of 50.00 EUR")
+    assert idle.startswith("Idle GPUs: &lt;!channel&gt;")
+    assert "held 24 idle GPU-hours" in idle
+
+
+def test_an_anomaly_is_posted(estate, monkeypatch):
+    days = [f"2026-03-0{day}" for day in range(2, 7)]
+    estate.settings["delivery"] = {"webhook": {"url_env": "HOOK"}}
+    for day in days:
+        estate.pod("steady", gpus=1, team="a", day=day)
+    estate.pod("runaway", gpus=3, team="a", day=days[-1])
+    with servers.serving(lambda _: (200, "ok")) as hook:
+        monkeypatch.setenv("HOOK", hook.url)
+        assert estate.run(*days).cli("send").code == 0
+    assert [json.loads(request.body)["text"] for request in hook.seen] == [
+        "Unusual cost: team a on 2026-03-06\n96.00 EUR, where 24.00 is usual: runaway/runaway (+72.00)."
+    ]
+
+
+def test_nothing_is_sent_unless_configured(estate):
+    estate.write()
+    outcome = estate.cli("send")
+    assert (outcome.code, outcome.out.startswith("Nothing was sent")) == (0, True)

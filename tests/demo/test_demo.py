@@ -1,0 +1,179 @@
+"""The demo, from a built wheel outside the checkout; its exports; and the documented queries on its warehouse."""
+
+import gzip
+import json
+import os
+import re
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from finops.schema import tables
+from tests.conftest import ROOT, program, tool_environment
+from tests.publish.test_focus import fill
+from tests.support.estate import Estate, near
+from tests.support.pages import assert_pages_equal_tables
+
+pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.early]
+QUERIES = dict(re.findall(r"^## (.+?)\n.*?```sql\n(.*?)```", (ROOT / "docs/queries.md").read_text(), re.M | re.S))
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    subprocess.run(
+        [sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT], check=True, capture_output=True
+    )
+    [wheel] = folder.glob("*.whl")
+    zipfile.ZipFile(wheel).extractall(folder / "site")
+    environment = os.environ | {"PYTHONPATH": str(folder / "site"), "TZ": "Pacific/Auckland"}
+    environment.pop("FINOPS_WORKSPACE", None)
+
+    def python(*arguments):
+        return subprocess.run([sys.executable, *arguments], cwd=folder, env=environment, text=True, capture_output=True)
+
+    assert python("-c", "from finops.common.bundled import SQL_DIR; print(SQL_DIR)").stdout.startswith(str(folder))
+    ran = python("-m", "finops", "demo")
+    assert (ran.returncode, ran.stderr) == (0, "")
+    estate = Estate.existing(folder / "finops-demo")
+    estate.output = ran.stdout
+    return estate
+
+
+def test_the_estate_is_as_described(demo):
+    assert "synthetic" in demo.output
+    assert demo.sql("select days_run, days_expected from periods order by month") == [(31, 31), (4, 30)]
+    assert demo.one("select count(distinct node) from node_price") == 8
+    assert {team for team in demo.teams("direct_cost") if team[0] != "_"} == {
+        "platform",
+        "research",
+        "search",
+        "support",
+        "vision",
+    }
+    assert demo.one("select count(distinct model) from model_cost where cost_per_1m_tokens > 0") == 3
+    assert (
+        demo.one("select team from idle_cost where team <> '__idle__' group by 1 order by sum(cost) desc limit 1")
+        == "vision"
+    )
+    assert demo.one("select count(*) from findings where severity = 'error'") == 0
+
+
+def test_march_is_closed_and_a_late_log_corrects_it(demo):
+    assert demo.sql("select status from periods order by month") == [("closed",), ("open",)]
+    with gzip.open(demo.root / "inputs/litellm/2026-03-31.late.jsonl.gz") as log:
+        spend = sum(json.loads(line)["spend"] for line in log)
+    assert demo.one("select month, original_day, team, namespace, cause, amount from corrections") == pytest.approx(
+        ("2026-04-01", "2026-03-31", "support", "helpdesk", "late data", spend * 0.86)
+    )
+    assert demo.cli("verify").code == 0
+
+
+def test_march_adds_up_to_the_price_book_by_hand(demo):
+    def node(capex, years, kw, opex):
+        return capex / (years * 365) + kw * 1.54 * 0.116 * 24 + opex / 365
+
+    h100s = 3 * 31 * node(178_500 * 0.93, 3, 3.6, 15_000) + 16 * node(178_500 * 0.86, 3, 3.6, 15_000)
+    others = 2 * 31 * (node(25_500, 4, 1.1, 3800) + node(9000, 5, 0.4, 700))
+    owned = demo.one("select sum(total_cost - external_token_cost) from team_cost where month(day) = 3")
+    assert owned == near(h100s + others + 30_000 * 31 / 365, 1e-4)
+
+
+def test_the_readme_shows_the_real_output(demo):
+    shown = re.search(r"```text\n(.*?)```", (ROOT / "README.md").read_text(), re.S)[1]
+    assert shown.split() == demo.output[demo.output.index("March 2026") : demo.output.index("These figures")].split()
+
+
+def test_each_table_has_one_row_per_key(demo):
+    for name, table in tables().items():
+        assert demo.sql(f"select count(*) from {name} group by {', '.join(table.key)} having count(*) > 1") == [], name
+
+
+@pytest.mark.parametrize("title", QUERIES)
+def test_documented_query(demo, title):
+    outcome = demo.cli("query", QUERIES[title], "--format", "csv")
+    assert (outcome.code, outcome.err) == (0, "")
+    assert outcome.out.count("\n") >= 2
+
+
+def test_a_plain_run_in_the_demo_changes_nothing(demo):
+    before = demo.published()
+    assert demo.cli("run").code == 0
+    assert demo.published() == before
+
+
+def validate(shared, path, version):
+    gate = [tool_environment("focus-validator") / "python", shared / "focus/check_focus.py", path, version]
+    checked = subprocess.run(gate, text=True, capture_output=True)
+    assert checked.returncode == 0, checked.stdout
+
+
+@pytest.mark.parametrize("file", ["2026-03/focus.parquet", "2026-04/focus.csv"])
+def test_the_official_validator_passes_the_demo(demo, shared, file):
+    validate(shared, demo.root / "focus_exports" / file, "1.3")
+
+
+def with_corrections_and_adjustments(root):
+    estate = fill(Estate(root, "settled"))
+    estate.settings["start"] = "2026-02-28"
+    estate.pod("early", gpus=1, team="a", day="2026-02-28")
+    assert estate.run("2026-02-28").cli("close", "2026-02").code == 0
+    estate.hardware["classes"]["box"]["depreciation_years"] = 12
+    estate.put("pricing/adjustments.csv", "date,amount,team,pool\n2026-03-02,5,a,\n2026-03-02,-7,,all\n")
+    estate.run("2026-03-02", "2026-03-03").release()
+    return estate
+
+
+@pytest.mark.parametrize("version", ["1.3", "1.2"])
+def test_the_official_validator_passes_every_kind_of_row(built_once, tmp_path, shared, version):
+    estate = built_once(with_corrections_and_adjustments).copy_to(tmp_path / "copy", "published")
+    estate.settings["focus_version"] = version
+    estate.run(offline=True)
+    assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 12
+    validate(shared, estate.root / "focus_exports/2026-03/focus.csv", version)
+
+
+def test_duckdb_1_opens_the_warehouse(demo):
+    script = "import duckdb, sys; rows = duckdb.connect(sys.argv[1], True).execute(sys.argv[2]).fetchone()"
+    script += "; print(duckdb.__version__[0], *rows)"
+    command = [tool_environment("focus-validator") / "python", "-c", script, demo.root / "data/finops.duckdb"]
+    assert subprocess.check_output([*command, "select count(*) from periods"], text=True) == "1 2\n"
+
+
+def test_the_demo_ends_with_an_overview_that_names_the_wasteful_team(demo):
+    path = demo.root.parent / demo.output.split()[-1]
+    assert path == demo.root / "focus_exports/2026-03/index.html"
+    assert "vision</a> leaves the most unused" in path.read_text("utf-8")
+    assert demo.sql("select distinct name, split_part(causes, ' ', 1) from anomalies") == [
+        ("support", "helpdesk/ticket-backfill")
+    ]
+
+
+def test_every_figure_on_every_page_equals_its_table(demo):
+    assert assert_pages_equal_tables(demo) > 1000
+
+
+@pytest.mark.parametrize("width", [360, 1200])
+def test_pages_in_a_browser(demo, width):
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium"), args=flags).new_page(
+            viewport={"width": width, "height": 800}
+        )
+        loaded, complaints = [], []
+        page.on("request", lambda request: loaded.append(request.url))
+        page.on("console", lambda message: complaints.append(message.text))
+        page.goto((demo.root / "focus_exports/2026-03/index.html").as_uri())
+        assert page.get_by_text("leaves the most unused").bounding_box()["y"] < 600
+        for link in (None, "April 2026", "platform"):
+            if link:
+                page.get_by_role("link", name=link, exact=True).last.click()
+                page.wait_for_load_state()
+            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert min(chart.bounding_box()["width"] for chart in page.locator("svg").all()) >= 300
+        assert page.title() == "platform · April 2026"
+        assert page.pdf().startswith(b"%PDF")
+    assert (len(loaded), complaints) == (3, [])

@@ -1,0 +1,94 @@
+"""`finops doctor`, and that its advice works when pasted."""
+
+import textwrap
+
+import pytest
+import yaml
+
+from finops.common.days import DAY as ONE_DAY
+from finops.common.days import today
+from tests.support import servers
+from tests.support.estate import DAY, finops, near
+
+
+def doctor(estate, *arguments):
+    estate.write()
+    return estate.cli("doctor", *arguments)
+
+
+def advice_after(outcome, text):
+    lines = outcome.out[outcome.out.index(text) :].splitlines()[1:]
+    block = next(index for index, line in enumerate(lines) if not line.startswith(" " * 10))
+    return yaml.safe_load(textwrap.dedent("\n".join(lines[:block])))
+
+
+def test_from_init_to_a_first_run(estate):
+    day = str(today() - ONE_DAY)
+    estate.pod("job", gpus=1, team="a", day=day)
+
+    def rows(kind, asked, hour):
+        large = {"cpuCores": 96, "ramBytes": 503 * 2**30}
+        assets = {name: asset | large for name, asset in estate.assets("c1", asked, hour).items()}
+        return estate.rows["c1", asked, hour] if kind == "allocation" else assets
+
+    finops("init", estate.root)
+    settings, pricing = estate.root / "finops.yaml", estate.root / "pricing"
+    with servers.serving(servers.opencost(rows)) as server:
+        settings.write_text(settings.read_text().replace("http://localhost:9003", server.url))
+        outcome = estate.cli("doctor", "--draft-nodes")
+        assert outcome.code == 1
+        assert "nodes.csv does not have n1 in service" in outcome.out
+        assert "main/gpu-01 (221.83 EUR a day) is in nodes.csv and not in the cluster" in outcome.out
+        assert not (estate.root / "data").exists()
+        assert (pricing / "nodes.draft.csv").read_text().splitlines()[1] == f"main,n1,h100-4x,madrid,{day},"
+        (pricing / "nodes.draft.csv").replace(pricing / "nodes.csv")
+        assert estate.cli("doctor").code == 0
+        assert estate.cli("run").code == 0
+    assert estate.gpu_hours("job")[0] == 24
+
+
+def test_reach_credentials_and_retention(estate, monkeypatch):
+    monkeypatch.setenv("KEY", "wrong")
+    estate.settings["start"] = "2026-02-01"
+    estate.heartbeat()
+    opencost = servers.opencost(lambda kind, day, hour: estate.rows["c1", day, hour] if kind == "allocation" else {})
+    with servers.serving(opencost) as cluster, servers.serving(servers.litellm([], key="right")) as gateway:
+        estate.cluster["opencost"] = {"url": cluster.url}
+        estate.cluster["prometheus"] = {"url": f"http://127.0.0.1:{servers.free_port()}", "retries": 0}
+        estate.settings["gateways"] = [{"name": "g1", "url": gateway.url, "api_key_env": "KEY"}]
+        outcome = doctor(estate, "--day", DAY)
+    assert outcome.code == 1
+    for text in ("opencost/c1 has nothing for 2026-02-01", "cannot be reached", "HTTP 401. Check the key in KEY"):
+        assert text in outcome.out
+
+
+@pytest.mark.on_demand
+def test_the_suggested_yaml_mends_the_run(estate):
+    estate.pod("qwen-8b", namespace="serving", gpus=1)
+    estate.request(model="hosted_vllm/Qwen/Qwen3-8B", model_id="q[1]", spend=5)
+    estate.request(model="openai/gpt", model_id="ext", api_base="https://vendor.example", spend=2, team="support")
+    outcome = doctor(estate)
+    assert outcome.code == 0
+    estate.settings |= advice_after(outcome, "Pods in c1/serving have no team (24.00 EUR a day)")
+    estate.settings |= advice_after(outcome, "Requests for qwen3-8b match no model")
+    estate.settings |= advice_after(
+        outcome, "Requests for gpt match no model (1,000 tokens; the gateway's spend is 2.00 USD"
+    )
+    assert estate.run().teams() == near({"search": 24, "support": 1, "__idle__": 120})
+    assert estate.teams("serving_offset") == near({"team": -24})
+    assert "Every request has a model" in doctor(estate).out
+
+
+def test_selectors_that_match_nothing_and_quirks(estate):
+    estate.serve(requests={"model_id": "typo"})
+    estate.settings["teams"] = {"rules": [{"team": "a", "namespace": "servnig"}]}
+    estate.hardware["classes"]["box"]["gpus"] = 8
+    estate.request()
+    estate.dcgm(50, metric="DCGM_FI_DEV_GPU_UTIL")
+    outcome = doctor(estate)
+    assert advice_after(outcome, "A rule of team a (namespace servnig) matches nothing") == {"namespace": "serving"}
+    assert advice_after(outcome, "its pods' 12.00 EUR a day stay with their owners") == {
+        "requests": {"model_id": ["llm-1"]}
+    }
+    for text in ("reports gpus 4, not 8", "GPU_UTIL stands in", "no card names a pod"):
+        assert text in outcome.out

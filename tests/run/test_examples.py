@@ -1,0 +1,90 @@
+"""The three worked workspaces give their expected tables, from files and from servers."""
+
+import contextlib
+import csv
+import gzip
+import json
+
+import pytest
+
+from tests.support import servers
+
+DAYS = {"basic": ("2026-03-02",) * 2, "changes": ("2026-03-30", "2026-04-01"), "shared-gpus": ("2026-05-04",) * 2}
+KEYS = {"day", "month", "cluster", "node", "team", "resource", "kind", "model"}
+SAMPLED = {"used_hours", "unused_hours", "unmeasured_hours"}
+
+
+def assert_expected_tables(estate):
+    held = {
+        tuple(row[:3]): {"hours": row[3], "cost": row[4]}
+        for row in estate.sql("select day, node, resource, sum(hours), sum(cost) from workload_cost group by all")
+    }
+    files = sorted((estate.root / "expected").glob("*.csv"))
+    assert len(files) == 6
+    for path in files:
+        rows = list(csv.DictReader(path.read_text().splitlines()))
+        keys, values = [name for name in rows[0] if name in KEYS], [name for name in rows[0] if name not in KEYS]
+        sums = ", ".join(f"coalesce(sum({name}), 0)" for name in values)
+        found = estate.sql(f"select {', '.join(keys)}, {sums} from {path.stem} group by all")
+        actual = {row[: len(keys)]: dict(zip(values, row[len(keys) :], strict=True)) for row in found}
+        expected = {tuple(row[name] for name in keys): row for row in rows}
+        for key in actual.keys() | expected.keys():
+            place = dict(zip(keys, key, strict=True))
+            for name in values:
+                slack = 0.005
+                if name in SAMPLED or place.get("kind") == "reserved_unused":
+                    slack += (
+                        0.01
+                        * held[place["day"], place["node"], place["resource"]]["cost" if name == "cost" else "hours"]
+                    )
+                wanted = float(expected.get(key, {}).get(name, 0))
+                assert actual.get(key, {}).get(name, 0) == pytest.approx(wanted, abs=slack), (path.stem, key, name)
+
+
+def content(path):
+    return gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+
+
+def run(estate, name, *flags):
+    outcome = estate.cli_run(*flags, first=DAYS[name][0], last=DAYS[name][1])
+    assert (outcome.code, outcome.err) == (0, "")
+
+
+@pytest.mark.parametrize("name", DAYS)
+def test_from_files(example, name):
+    estate = example(name)
+    run(estate, name)
+    assert_expected_tables(estate)
+    assert "CANARY" not in estate.stored_text()
+
+
+@pytest.mark.parametrize(
+    ("name", "flavour"), [("basic", "prometheus"), ("shared-gpus", "prometheus"), ("shared-gpus", "victoriametrics")]
+)
+def test_from_servers(example, tmp_path, monkeypatch, name, flavour):
+    estate = example(name)
+    inputs = estate.root / "inputs"
+    run(estate, name)
+    from_files = estate.tables()
+
+    def saved(kind, day, hour):
+        [path] = inputs.glob(f"mad1/opencost/{day}/{kind}-{hour:02}*")
+        data = json.loads(content(path))["data"]
+        return data[0] if kind == "allocation" else data
+
+    series = [one for path in inputs.glob("mad1/prometheus/*") for one in json.loads(content(path))["data"]["result"]]
+    rows = [json.loads(line) for path in inputs.glob("gateway/*") for line in content(path).splitlines()]
+    real_server = servers.real_prometheus if flavour == "prometheus" else servers.real_victoriametrics
+    monkeypatch.setenv("GATEWAY_KEY", "sk-test")
+    with contextlib.ExitStack() as stack:
+        estate.cluster["prometheus"] = {
+            "url": stack.enter_context(real_server(series, tmp_path / "db")),
+            "flavour": flavour,
+        }
+        estate.cluster["opencost"] = {"url": stack.enter_context(servers.serving(servers.opencost(saved))).url}
+        gateway = stack.enter_context(servers.serving(servers.litellm(rows, key="sk-test")))
+        estate.settings["gateways"] = [{"name": "main", "url": gateway.url, "api_key_env": "GATEWAY_KEY"}]
+        run(estate, name, "--replace-inputs")
+    assert_expected_tables(estate)
+    if flavour == "prometheus":
+        assert estate.tables() == from_files

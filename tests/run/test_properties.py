@@ -1,0 +1,124 @@
+"""Promises that hold on any estate. The estates are random, from fixed seeds."""
+
+import copy
+from datetime import date
+from decimal import Decimal
+from random import Random
+
+import pytest
+
+from tests.support.estate import Estate, near
+
+DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
+TEAMS = ["a", "b", "c", None]
+
+
+def random_estate(root, seed, depth="settled"):
+    """Returns the estate, and what each day must add up to."""
+    random, estate = Random(seed), Estate(root, depth)
+    estate.add_cluster("c2")
+    capex, kw, opex, staff, tariff = (random.uniform(1, 10) * scale for scale in (10**4, 1, 1000, 10**4, 0.02))
+    estate.hardware["classes"]["box"].update(capex={"gpus": f"{capex} USD", "rest": 977}, split=None, power_kw=kw)
+    estate.hardware["classes"]["box"].update(depreciation_years=3, opex_per_year={"support": opex})
+    estate.hardware["sites"]["lab"].update(pue=1.3, energy_price_kwh=tariff, shared_opex_per_year={"staff": staff})
+    starts = {
+        (cluster, node): random.choice(["2024-01-01", "2025-03-01", "2027-01-01"])
+        for cluster in ("c1", "c2")
+        for node in ("n1", "n2")
+    }
+    estate.nodes = [f"{cluster},{node},box,lab,{start},,," for (cluster, node), start in starts.items()]
+    estate.node_labels["n2"] = {"nvidia_com_gpu_replicas": "3", "nvidia_com_gpu_product": "L4-SHARED"}
+    estate.settings["external_models"] = [{"name": "api", "requests": {"model_id": "ext"}}]
+    estate.settings["policy"] = {
+        "idle": random.choice(["separate", "proportional", "proportional", {"owner": "a"}]),
+        "idle_scope": random.choice(["estate", "cluster", "resource"]),
+        "rate": random.choice(["node", "class"]),
+        "shared": [
+            {
+                "name": "p",
+                "pods": {"namespace": "system"},
+                "split": random.choice(["proportional", "even", {"a": 1, "z": 2}]),
+            }
+        ],
+    }
+    estate.serve(DAYS[0], price_per_1m_weighted_tokens=random.choice([None, None, 0.37]))
+    owed = {}
+    for day in DAYS:
+        ages = [(date.fromisoformat(day) - date.fromisoformat(start)).days for start in starts.values()]
+        owed[day] = sum((capex * 0.5 + 977) / 1095 for age in ages if age < 1095) + staff / 366
+        owed[day] += 4 * (kw * 1.3 * tariff * 24 + opex / 366)
+        for number in range(12):
+            cluster, first = ("c1", "c2")[number % 2], random.randrange(20)
+            where = {"day": day, "cluster": cluster, "node": random.choice(["n1", "n2"])}
+            held = {"gpus": random.randrange(4), "cores": random.uniform(0, 8), "ram": random.uniform(0, 70)}
+            when = {"hours": range(first, random.randint(first + 1, 24)), "minutes": (random.randrange(30), 60)}
+            namespace = random.choice(["system", "serving", f"pod-{number}"])
+            estate.pod(
+                f"pod-{number}",
+                namespace=namespace,
+                team=random.choice(TEAMS),
+                cores_used=random.uniform(0, 9),
+                **where,
+                **held,
+                **when,
+            )
+            estate.dcgm(random.random(), pod=f"pod-{number}", card=number, step=300, hours=(first, 22), **where)
+        for _ in range(random.choice([0, 20, 20])):
+            model_id, spend = random.choice(["llm-1", "llm-1", "ext", "unknown"]), round(random.random(), 7)
+            tokens = random.randrange(10**9), random.randrange(10**7)
+            estate.request(
+                day=day, team=random.choice(TEAMS), model_id=model_id, tokens=tokens, cached=tokens[0] // 3, spend=spend
+            )
+            owed[day] += 0.5 * spend * (model_id == "ext")
+    return estate, owed
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_money_is_conserved(tmp_path, seed):
+    estate, owed = random_estate(tmp_path, seed, "published" if seed < 1 else "settled")
+    assert dict(estate.run(*DAYS).sql("select day, sum(total_cost) from team_cost group by 1")) == near(owed)
+    teams = dict(estate.exact("select team, sum(total_cost) from team_cost group by 1"))
+    assert dict(estate.exact("select team, sum(total_cost) from namespace_cost group by 1")) == teams
+    assert dict(estate.exact("select x_Team, sum(EffectiveCost) from focus group by 1")) == teams
+    [(tokens, direct)] = estate.exact(
+        "select sum(self_hosted_token_cost + external_token_cost), sum(direct_cost) from team_cost"
+    )
+    assert estate.exact("select coalesce(sum(cost), 0) from token_cost") == [(tokens,)]
+    assert estate.exact("select sum(cost) from node_price") == [(direct,)]
+    parts = "used_hours, unused_hours, unmeasured_hours"
+    assert estate.exact(f"select bool_and(list_sum([{parts}]) = hours), min(least({parts})) from workload_cost") == [
+        (True, Decimal(0))
+    ]
+
+
+@pytest.mark.parametrize("seed", range(100, 102))
+def test_the_order_of_runs_does_not_matter(tmp_path, seed):
+    at_once, _ = random_estate(tmp_path / "at once", seed)
+    piecemeal, _ = random_estate(tmp_path / "piecemeal", seed)
+    random = Random(seed)
+    final = copy.deepcopy((piecemeal.hardware, piecemeal.settings, piecemeal.logs))
+    # First with a wrong price, another policy and half of the logs.
+    piecemeal.hardware["sites"]["lab"]["pue"] = 2
+    piecemeal.settings["policy"] = {}
+    for rows in piecemeal.logs.values():
+        del rows[::2]
+    piecemeal.run(*random.sample(DAYS, 2))
+    piecemeal.hardware, piecemeal.settings, piecemeal.logs = final
+    for rows in piecemeal.logs.values():
+        random.shuffle(rows)
+    for day in random.sample(DAYS, 3):
+        piecemeal.run(day)
+    piecemeal.run(random.choice(DAYS), depth="published")
+    assert piecemeal.tables() == at_once.run(*DAYS, depth="published").tables()
+    for path in at_once.root.glob("focus_exports/**/focus.csv"):
+        assert (piecemeal.root / path.relative_to(at_once.root)).read_bytes() == path.read_bytes()
+
+
+@pytest.mark.settled
+def test_a_changed_price_reaches_days_that_are_not_run_again(estate):
+    estate.heartbeat("2026-03-02", "2026-04-02")
+    estate.run("2026-03-02").hardware["classes"]["box"]["depreciation_years"] = 20
+    assert dict(estate.run("2026-04-02").sql("select day, total_cost from team_cost")) == {
+        "2026-03-02": 72,
+        "2026-04-02": 72,
+    }

@@ -1,0 +1,90 @@
+"""The SQL keeps to the stages that sql/stages.yaml declares."""
+
+import json
+import re
+from collections import defaultdict
+from graphlib import TopologicalSorter
+from itertools import pairwise
+
+import duckdb
+import pytest
+
+from finops import schema
+from finops.common.bundled import SQL_DIR
+from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS, STAGES, calls_in, relations_of
+from finops.schema.charges import KINDS
+from finops.sources.kinds import SOURCE_KINDS
+
+OUTPUTS = {name: stage.outputs or list(schema.tables()) for name, stage in STAGES.items()}
+BEFORE = {later: OUTPUTS[earlier] for earlier, later in pairwise(STAGES)}
+
+
+def parsed_reads(sql):
+    """By DuckDB's own parser, so that this does not rest on the catalog's reading. It cannot serialise a pivot."""
+    sql = re.sub(r"^pivot (\w+)\non \w+ in (\(.*\))\n.*", r"from \1, \2", sql, flags=re.M)
+    tables, steps = set(), set()
+
+    def note(node):
+        tables.update([node["table_name"]] if node.get("type") == "BASE_TABLE" else [])
+        steps.update(entry["key"] for entry in node.get("cte_map", {}).get("map", []))
+        return node
+
+    [(tree,)] = duckdb.execute("select json_serialize_sql(?)", [sql]).fetchall()
+    assert not json.loads(tree, object_hook=note)["error"], tree
+    return tables - steps
+
+
+def test_the_catalog_sees_all_that_each_query_reads():
+    assert {name: set(one.reads) for name, one in RELATIONS.items()} == {
+        name: parsed_reads(one.sql) for name, one in RELATIONS.items()
+    }
+
+
+@pytest.mark.parametrize("stage", STAGES)
+def test_a_stage_reads_only_itself_its_inputs_and_what_the_stage_before_declares(stage):
+    inputs = [name for names in STAGES[stage].inputs.values() for name in names]
+    allowed = {*relations_of(stage), *inputs, *BEFORE.get(stage, [])}
+    assert len(relations_of(stage)) > 10
+    assert {
+        (name, read) for name in relations_of(stage) for read in RELATIONS[name].reads if read not in allowed
+    } == set()
+
+
+def test_every_file_is_in_a_stage_or_is_the_doctors_and_has_a_name_of_its_own():
+    assert [path.name for path in sorted(SQL_DIR.glob("*/"))] == [*(one.folder for one in STAGES.values()), "doctor"]
+    files = [path.stem for path in SQL_DIR.rglob("*.sql") if path.stem not in ("inputs", "macros")]
+    assert sorted(files) == sorted(RELATIONS)
+    assert set(INPUT_TABLES) <= {name for one in STAGES.values() for names in one.inputs.values() for name in names}
+
+
+def test_no_two_topics_read_each_other():
+    reads = defaultdict(set)
+    for relation in RELATIONS.values():
+        topics = {RELATIONS[name].path.parent for name in relation.reads if name in RELATIONS}
+        reads[relation.path.parent] |= topics - {relation.path.parent}
+    assert set(TopologicalSorter(reads).static_order()) == set(reads)
+
+
+def test_every_macro_is_known_and_comes_after_those_that_it_calls():
+    written = "".join(path.read_text() for path in SQL_DIR.rglob("macros.sql"))
+    assert sorted(MACROS) == sorted(re.findall(r"create macro (\w+)", written))
+    names = list(MACROS)
+    assert [name for at, name in enumerate(names) if calls_in(MACROS[name]) & set(names[at + 1 :])] == []
+
+
+def test_only_ingest_and_usage_know_where_holdings_come_from():
+    assert OUTPUTS["ingest"] == [f"stored_{name}" for kind in SOURCE_KINDS.values() for name in kind.datasets]
+    sources = [kind.name for kind in SOURCE_KINDS.values() if kind.has_holdings]
+    later = [name for stage in list(STAGES)[2:] for name in relations_of(stage)]
+    assert [name for name in later if any(source in RELATIONS[name].sql.lower() for source in sources)] == []
+
+
+def test_only_the_relations_that_make_a_kind_of_charge_name_it():
+    named = {name: {kind for kind in KINDS if f"'{kind}'" in one.sql} for name, one in RELATIONS.items()}
+    assert {name for name, kinds in named.items() if kinds} == {
+        "spare_capacity",
+        "spread_source",
+        "adjustment_charge",
+        "ledger",
+    }
+    assert set().union(*named.values()) == set(KINDS)

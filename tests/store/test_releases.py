@@ -1,0 +1,106 @@
+"""Workspaces that releases wrote, which every later one must open.
+
+`python -m tests.store.test_releases` adds this one's.
+"""
+
+import hashlib
+import json
+import shutil
+import tempfile
+from datetime import date
+from pathlib import Path
+
+import pytest
+
+from finops import __version__
+from finops.closing.periods import Periods
+from finops.closing.retention import adjustments_mark
+from finops.common.errors import FinopsError
+from finops.config.workspace import Workspace
+from finops.store.data_folder import DataFolder
+from tests.conftest import ROOT
+from tests.support.estate import Estate, near
+from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, month_end
+
+RELEASES = ROOT / "tests/releases"
+
+
+def write_release(root):
+    """Synthetic: a closed month, a correction to it, an adjustment, and every kind of stored input."""
+    estate = month_end(root)
+    estate.dcgm(0.5, pod="train", day=MARCH, step=600)
+    estate.put("pricing/adjustments.csv", f"date,amount,team\n{APRIL},7,a\n")
+    done(estate.run(MARCH, APRIL), "close", "2026-03")
+    estate.request(day=MARCH, team="b", model_id="ext", spend=30)
+    estate.run(MARCH)
+    for working_files in ("cache", "locks", "scratch"):
+        shutil.rmtree(root / "data" / working_files)
+    shutil.make_archive(RELEASES / __version__, "xztar", root, owner="root", group="root")
+
+
+@pytest.fixture(params=sorted(RELEASES.glob("*.tar.xz")), ids=lambda path: path.name)
+def released(request, tmp_path):
+    shutil.unpack_archive(request.param, tmp_path, filter="data")
+    return Estate.existing(tmp_path)
+
+
+def test_it_opens_whole(released):
+    closed = frozen(released)
+    done(released, "verify")
+    assert "56.00" in done(released, "report", "teams", "--month", "2026-03")
+    # First from what is stored alone, then with the same requests fetched again, which must count once.
+    for flags in (["--offline"], []):
+        assert released.cli_run(*flags, first=MARCH, last=APRIL, write=False).code == 0
+        assert released.teams() == near({"a": 2 * 56 + 7, "b": 2 * 33 + 15, "__idle__": 2 * 84})
+        assert corrections(released) == near({"b": 15})
+        assert released.sql("select cause from corrections") == [("late data",)]
+        shutil.rmtree(released.root / "data/usage", ignore_errors=True)
+    assert released.gpu_hours("train")[1] == near(12)
+    assert frozen(released) == closed
+
+
+@pytest.mark.parametrize("facts_are_lost", [False, True])
+def test_the_days_that_were_run_are_recorded_on_upgrade(released, facts_are_lost):
+    if facts_are_lost:
+        shutil.rmtree(released.root / "data/facts")
+    assert DataFolder(Workspace.open(released.root)).day_records.days() == [date(2026, 3, 31), date(2026, 4, 1)]
+
+
+@pytest.mark.parametrize("facts_are_lost", [False, True])
+def test_a_gap_that_format_2_accepted_stays_accepted(estate, facts_are_lost):
+    estate.run(allow_gaps=True)
+    shutil.rmtree(estate.root / "data/inputs/days")
+    estate.put("data/format.json", '{"format_version": 2}')
+    if facts_are_lost:
+        shutil.rmtree(estate.root / "data/facts")
+    else:
+        (estate.root / "data/finops.duckdb").unlink()
+        [path] = estate.root.glob("data/facts/*/manifest.json")
+        path.write_text(json.dumps(json.loads(path.read_text()) | {"notes": {"accepted_gaps": ["c1"], "cost": 144}}))
+    assert estate.run(offline=True, depth="settled").teams() == near({"__unobserved__": 144})
+
+
+def test_the_mark_of_an_expired_month_is_as_format_2_wrote_it(closed):
+    closed.put("pricing/adjustments.csv", f"date,amount,team\n{MARCH},7,a\n")
+    row = '"description":"Adjustment","part":"other","team":"a","cluster":null,"namespace":null,"origin":null,'
+    row += '"pool":null,"amount":"7.000000","exchange_rate":1,"day_number":1,"days":1'
+    stored = hashlib.sha256(f'[[{{"book_adjustment":[{{{row}}}]}}]]'.encode()).hexdigest()
+    assert adjustments_mark(Periods(Workspace.open(closed.root)), "2026-03") == stored
+
+
+def test_format_1_gains_checksums(ran):
+    estate, before = ran, ran.tables()
+    for path in estate.root.glob("data/inputs/*/*/*.sha256"):
+        path.unlink()
+    marker = estate.put("data/format.json", '{"format_version": 1}')
+    assert estate.run(offline=True).tables() == before
+    assert json.loads(marker.read_text()) == {"format_version": 3}
+    [path] = estate.root.glob("data/inputs/container/*/*.parquet")
+    path.write_bytes(path.read_bytes().replace(b"DuckDB", b"Duckdb"))
+    with pytest.raises(FinopsError, match="is damaged"):
+        estate.run(offline=True)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        write_release(Path(folder))

@@ -1,0 +1,80 @@
+"""Builds only the relations that a test asks about, from the stored inputs, and writes nothing."""
+
+import contextlib
+import re
+from collections import defaultdict
+
+from finops import schema
+from finops.common.days import month_of
+from finops.engine.catalog import RELATIONS, STAGES, needed_for, relations_of
+from finops.engine.database import scan
+from finops.stages.facts import check_prices, open_day
+from finops.stages.inputs.month_inputs import month_inputs
+from finops.stages.ledger import Revisions, as_declared
+from finops.stages.ledger_tables import tables_of
+from finops.stages.stored_day import StoredDay
+from finops.store.data_folder import DataFolder
+
+
+class OnDemand(contextlib.ExitStack):
+    def __init__(self, workspace, days):
+        super().__init__()
+        self.workspace, self.data = workspace, DataFolder(workspace)
+        self.days, self.months, self.gathered = defaultdict(list), {}, set()
+        with contextlib.ExitStack() as engines:
+            for day in days:
+                stored = StoredDay.read(workspace, self.data, day)
+                self.days[month_of(day)].append(engine := engines.enter_context(open_day(workspace, self.data, stored)))
+                check_prices(engine, workspace, stored)
+            self.enter_context(engines.pop_all())
+
+    def query(self, sql):
+        """Over published tables in their declared shape, and over any relation of the daily stages."""
+        steps = []
+        for name in set(re.findall(r"\b(?:from|join) (\w+)", sql)) & set(RELATIONS):
+            files = [file for month in self.days for file in self._files(month, name)]
+            steps.append(f"{name} as (from {scan(files)})")
+        engine = next(iter(self.days.values()))[0]
+        return engine.execute(f"with {', '.join(steps)} {sql}").fetchall()
+
+    def _files(self, month, name):
+        if name not in schema.tables():
+            return self._of_days(month, name)
+        engine = self._month(month)
+        if name in relations_of("ledger"):
+            for upstream in self._history(name):
+                upstream.provide(engine)
+        if len(self.days[month]) > 1:
+            needed = needed_for([name], relations_of("ledger"))
+            reads = {name, *(read for one in needed for read in RELATIONS[one].reads)}
+            for fact in reads.intersection(STAGES["facts"].outputs):
+                if (month, fact) not in self.gathered:
+                    engine.provide_table(fact, f"from {scan(self._of_days(month, fact))}")
+                    self.gathered.add((month, fact))
+        return [_written(engine, name, as_declared(engine, name))]
+
+    def _history(self, name):
+        reads = {read for one in needed_for([name], relations_of("ledger")) for read in RELATIONS[one].reads}
+        for prefix in ("prior_", "closed_", "revised_"):
+            tables = {read.removeprefix(prefix) for read in reads if read.startswith(prefix)}
+            yield tables_of([], tables & set(schema.tables()), prefix)
+
+    def _month(self, month):
+        """The facts of a month of one day are in that day's engine already."""
+        if month not in self.months:
+            [first, *others] = self.days[month]
+            self.months[month] = self.enter_context(self.data.engine(is_large=False)) if others else first
+            self.months[month].provide_rows(month_inputs(self.workspace, month) | Revisions().rows)
+        return self.months[month]
+
+    def _of_days(self, month, name):
+        for engine in self.days[month]:
+            engine.build(name)
+        return [_written(engine, name, f"from {name}") for engine in self.days[month]]
+
+
+def _written(engine, name, query):
+    path = engine.scratch / f"{name}.out.parquet"
+    if not path.exists():
+        engine.write(query, path)
+    return path

@@ -1,0 +1,314 @@
+"""Reads the figures back out of the pages, and sets each against its own query on the published tables."""
+
+from collections import defaultdict
+from datetime import date, timedelta
+from decimal import Decimal
+from urllib.parse import unquote
+
+import duckdb
+import openpyxl
+from bs4 import BeautifulSoup
+
+CENT = 0.01001
+
+
+def soup(path):
+    return BeautifulSoup(path.read_text("utf-8"), "html.parser")
+
+
+def number(text):
+    return Decimal(text.split()[0].replace(",", ""))
+
+
+def figures(page):
+    return {node["data-figure"]: number(node.text) for node in page.select("[data-figure]")}
+
+
+def rows(page, table):
+    """The cells after the first, by the row's key."""
+    return {
+        row["data-key"]: [cell.text.strip() for cell in row.select("td")[1:]]
+        for row in page.select(f"#{table} tr[data-key]")
+    }
+
+
+class Audit:
+    def __init__(self, connection, month):
+        self.connection, self.month, self.checked = connection, month, 0
+        self.first = date.fromisoformat(f"{month}-01")
+        self.in_month = f"date_trunc('month', day) = '{self.first}'"
+
+    def all(self, sql):
+        return self.connection.execute(sql).fetchall()
+
+    def value(self, sql):
+        return self.all(sql)[0][0]
+
+    def same(self, shown, expected):
+        """To the last place printed; in cents, lines may move by one so that they add up."""
+        self.checked += 1
+        if not str(shown).strip() or shown == "unknown":
+            assert not expected
+            return
+        shown = number(str(shown))
+        places = -shown.as_tuple().exponent
+        assert abs(float(shown) - float(expected)) <= (CENT if places == 2 else 0.5001 * 10**-places), (shown, expected)
+
+    def table(self, page, name, sql, *, whole=True):
+        shown, expected = rows(page, name), {row[0]: row[1:] for row in self.all(sql)}
+        assert set(shown) == set(expected) if whole else set(shown) - {"rest"} <= set(expected)
+        for key in set(shown) - {"rest"}:
+            for cell, value in zip(shown[key], expected[key], strict=True):
+                assert cell == value if isinstance(value, str) else self.same(cell, value) is None
+
+    def earlier(self, where):
+        """Last month, scaled to as many days unless both months are whole."""
+        before = (self.first - timedelta(days=1)).replace(day=1)
+        runs = self.all(
+            "select days_run, day(last_day(month)) from periods "
+            f"where month between '{before}' and '{self.first}' order by month"
+        )
+        scale = 1 if all(run == length for run, length in runs) else runs[-1][0] / runs[0][0]
+        cost = self.value(
+            "select coalesce(sum(total_cost), 0) from namespace_cost "
+            f"where {where} and date_trunc('month', day) = '{before}'"
+        )
+        return float(cost) * scale
+
+    def advice(self, page, where):
+        query = f"select rank::varchar, gpu_hours, cost from waste where month = '{self.first}' and {where}"
+        self.table(page, "advice", query, whole=False)
+
+    def anomalies(self, page, where):
+        query = (
+            "select concat_ws(' ', day, scope, name), expected_cost, cost "
+            f"from anomalies where {self.in_month} and {where}"
+        )
+        self.table(page, "anomalies", query, whole=False)
+
+    def statement(self, page, where, team):
+        here, shown = f"{where} and {self.in_month}", figures(page)
+        total = float(self.value(f"select sum(total_cost) from namespace_cost where {here}"))
+        spread = float(self.value(f"select coalesce(sum(cost), 0) from ledger where {here} and kind like '%Charge'"))
+        unused = f"select coalesce(sum(cost), 0) from idle_cost where {here} and kind = 'reserved_unused'"
+        budget = f"from budget_status where {where} and month = '{self.first}'"
+        tokens = f"from ledger where {here} and kind like '%Tokens'"
+        queries = {
+            "unused": unused,
+            "unused_share": f"select 100 * ({unused}) / sum(cost) from workload_cost where {here}",
+            "per_1m": f"select sum(cost) / sum(quantity) {tokens}",
+            "budget_used": f"select 100 * budget_used {budget}",
+            "first_advice": f"select max(cost) from waste where {where} and month = '{self.first}'",
+            "unpriced": f"select sum(unpriced_tokens) from token_cost where {here}",
+        } | {name: f"select {name} {budget}" for name in ("budget", "forecast", "forecast_low", "forecast_high")}
+        if "earlier" in shown:
+            earlier = self.earlier(where)
+            self.same(shown["earlier"], earlier)
+            assert (
+                shown["total"] - shown.pop("earlier")
+                == shown.pop("change")
+                == sum(map(shown.pop, ("volume", "price", "rules")))
+            )
+            if "change_share" in shown:
+                assert abs(float(shown.pop("change_share")) - 100 * (total - earlier) / earlier) < 1
+        self.same(shown["total"], total)
+        adjusted = shown.pop("adjusted", 0)
+        booked = f"select sum(adjustment_cost + correction_cost) from namespace_cost where {here}"
+        assert abs(adjusted - self.value(booked)) < 0.03
+        assert shown.pop("controlled") + shown["spread"] + adjusted == shown["total"]
+        assert abs(float(shown.pop("spread")) - spread) < 0.03
+        self.bill(page, here, shown.pop("total"))
+        for name, value in shown.items():
+            self.same(value, self.value(queries[name]))
+        uncertainties = {
+            "Charges": f"select sum(cost) {tokens} and is_estimated",
+            "Held": f"select sum(unmeasured_hours * unit_price) from workload_cost where {here}",
+            "Time-sliced": f"select sum(cost) from workload_cost where {here} and is_estimated",
+        }
+        for key, [amount] in rows(page, "doubts").items():
+            self.same(amount, self.value(uncertainties[key]))
+        self.advice(page, where)
+        if team:
+            volume = "sum(input_tokens + output_tokens) / 1e6"
+            self.table(
+                page,
+                "models",
+                (
+                    f"select model, sum(requests), {volume}, sum(cost) / ({volume}) "
+                    f"from token_cost where {here} group by 1"
+                ),
+            )
+            self.anomalies(page, f"name = '{team}'")
+
+    def bill(self, page, here, total):
+        item = (
+            "case when kind = 'Allocated' then namespace || '/' || "
+            "workload else coalesce(strftime(original_day, '%B %Y'), description, node_class, model, pool, '') end"
+        )
+        key = f"concat_ws(' ', kind, {item}, if(quantity is null, 'None', resource))"
+        source = f"ledger left join node_price using (day, cluster, node, resource) where {here}"
+        lines = (
+            f"select {key}, sum(quantity), sum(ledger.cost) / sum(quantity), sum(ledger.cost) from {source} group by 1"
+        )
+        self.table(page, "bill", lines, whole=False)
+        subtotals = []
+        for section in page.select("#bill tbody"):
+            subtotals.append(number(section.select_one("[data-subtotal]").text))
+            assert sum(number(row.select("td")[-1].text) for row in section.select("tr[data-key]")) == subtotals[-1]
+        assert sum(subtotals) == total
+
+    def workbook(self, path, team, total):
+        book = openpyxl.load_workbook(path)
+        lines, days = (list(book[name].iter_rows(min_row=2, values_only=True)) for name in ("Lines", "Days"))
+        assert sum(Decimal(str(line[-1])) for line in lines) == total
+        assert all(abs(quantity * rate - amount) <= CENT for *_, quantity, _, rate, amount in lines if quantity)
+        costs = defaultdict(int, self.all(f"select day, total_cost from team_cost where team = '{team}'"))
+        for day, cost in days:
+            self.same(f"{cost:.6f}", costs[day.date()])
+
+    def overview(self, page):
+        def total(where):
+            return f"select coalesce(sum(total_cost), 0) from team_cost where {self.in_month} and {where}"
+
+        def idle(kind):
+            return f"select coalesce(sum(cost), 0) from idle_cost where {self.in_month} and kind = '{kind}'"
+
+        worst = (
+            f"select team from idle_cost where {self.in_month} "
+            "and kind <> 'unallocated' group by 1 order by sum(cost) desc limit 1"
+        )
+        queries = {
+            "total": total("true"),
+            "unowned": total("team = '__unowned__'"),
+            "unallocated": idle("unallocated"),
+            "unused": idle("reserved_unused"),
+        }
+        queries |= {f"{name}_share": f"select 100 * ({query}) / ({total('true')})" for name, query in queries.items()}
+        queries["most_unused"] = f"{idle('reserved_unused')} and team = ({worst})"
+        queries["most_unused_share"] = (
+            f"select 100 * ({queries['most_unused']}) / sum(cost) "
+            f"from workload_cost where {self.in_month} and team = ({worst})"
+        )
+        shown = figures(page)
+        for name, value in shown.items():
+            self.same(value, self.value(queries[name]))
+        assert sum(number(cells[-1]) for cells in rows(page, "teams").values()) == shown["total"]
+        assert sum(number(cells[-1]) for cells in rows(page, "idle").values()) == shown["unallocated"] + shown["unused"]
+        assert sum(number(cells[-1]) for cells in rows(page, "unowned").values()) == shown["unowned"]
+        tokens = "(input_tokens + output_tokens) / 1e6, serving_cost, cost_per_1m_tokens, loaded_cost_per_1m_tokens"
+        self.table(page, "models", f"select model, {tokens} from model_cost where month = '{self.first}'")
+        by_class = (
+            f"from idle_cost join node_price using (day, cluster, node, resource) where {self.in_month} group by all"
+        )
+        self.table(
+            page,
+            "idle",
+            (
+                "select team || ' ' || node_class, node_class, sum(hours * "
+                f"(resource = 'gpu')::int), sum(idle_cost.cost) {by_class}"
+            ),
+            whole=False,
+        )
+        self.table(
+            page,
+            "coverage",
+            (
+                "select source, count_if(hours_seen < 24), 100 * avg(share_seen) "
+                f"from coverage where {self.in_month} group by 1"
+            ),
+        )
+        self.table(
+            page,
+            "findings",
+            f"select code, count(distinct day), sum(amount) from findings where {self.in_month} group by 1",
+        )
+        self.advice(page, "true")
+        self.anomalies(page, "true")
+        parts = (
+            "select sum(depreciation_cost), sum(energy_cost), sum(opex_cost), sum(site_opex_cost) "
+            f"from node_price where {self.in_month}"
+        )
+        signs = {
+            "true": 1,
+            "team = '__idle__'": -1,
+            "team = '__unowned__'": -1,
+            "team = '__unobserved__'": -1,
+            "team[:2] <> '__'": 1,
+        }
+        external = self.value(f"select sum(external_token_cost) from team_cost where {self.in_month}")
+        booked = self.all(f"select sum(adjustment_cost), sum(correction_cost) from team_cost where {self.in_month}")[0]
+        self.chart(
+            page,
+            "bridge",
+            [
+                *self.all(parts)[0],
+                external,
+                *filter(None, booked),
+                *(sign * self.value(total(where)) for where, sign in signs.items()),
+            ],
+        )
+        unused = f"select sum(unused_hours * unit_price) from workload_cost where {self.in_month}"
+        self.chart(page, "team-chart", [number(cells[-1]) for cells in rows(page, "teams").values()])
+        self.chart(page, "use-chart", [row[0] for row in self.all(f"{unused} group by team order by 1 desc")])
+        self.chart(
+            page,
+            "model-chart",
+            [number(cells[-1]) for cells in rows(page, "models").values() if cells[-1] != "unknown"],
+        )
+        self.chart(
+            page,
+            "class-chart",
+            [row[1] for row in self.all(f"select node_class, sum(idle_cost.cost) {by_class} order by 2 desc")],
+            slack=0.03,
+        )
+        busy = f"""
+            select capacity_hours - coalesce(unmeasured, 0) - coalesce(blind, 0) as known,
+                if(known >= capacity_hours / 2, 100 * coalesce(used, 0) / known, null)
+            from node_price
+            left join (select day, node, resource, sum(used_hours) as used, sum(unmeasured_hours) as unmeasured
+                from workload_cost group by all)
+                using (day, node, resource)
+            left join (select day, node, resource, quantity as blind from ledger where kind = 'Unobserved')
+                using (day, node, resource)
+            where resource = 'gpu' and {self.in_month} order by node, day
+        """
+        self.chart(page, "heat", [row[1] for row in self.all(busy)])
+
+    def chart(self, page, name, expected, slack=None):
+        labels = [text.text for text in page.select(f"#{name} .mark-text.role-mark text") if text.text]
+        for label, value in zip(labels, expected, strict=True):
+            if value is None:
+                assert label == "?"
+            elif slack:
+                assert abs(number(label) - value) < slack
+            else:
+                self.same(label, value)
+
+
+def assert_pages_equal_tables(estate):
+    """Follows the overview's links. Returns how many figures were compared."""
+    checked = 0
+    with duckdb.connect(estate.root / "data/finops.duckdb", read_only=True) as connection:
+        for folder in sorted((estate.root / "focus_exports").iterdir()):
+            audit, overview = Audit(connection, folder.name), soup(folder / "index.html")
+            audit.overview(overview)
+            followed = set()
+            for row in overview.select("#teams tr[data-key]"):
+                path, team = folder / unquote(row.a["href"]), row["data-key"]
+                shown = figures(page := soup(path))
+                audit.statement(page, f"team = '{team}'", team)
+                audit.workbook(path.with_suffix(".xlsx"), team, shown["total"])
+                listed = [number(cell.text) for cell in row.select("td")[1:] if cell.text.strip() not in ("", "0")]
+                assert listed == [
+                    shown[name] for name in ("change", "spread", "budget", "forecast", "total") if name in shown
+                ]
+                followed.add(path)
+            for item in overview.select("#namespaces li"):
+                path, (cluster, namespace) = folder / unquote(item.a["href"]), item.a.text.split("/")
+                page = soup(path)
+                assert figures(page)["total"] == number(item.span.text)
+                audit.statement(page, f"cluster = '{cluster}' and namespace = '{namespace}'", None)
+                followed.add(path)
+            assert followed == set(folder.rglob("showback.html"))
+            checked += audit.checked
+    return checked
