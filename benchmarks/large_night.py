@@ -74,7 +74,7 @@ def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
                 moved.append(f"list_transform(times_ms, lambda ms: ms + {shift * 86_400_000}) as times_ms")
             target = (root / path.relative_to(source)).with_stem(str(day))
             options = "compression zstd, compression_level 1, kv_metadata {hours_seen: '24'}"
-            duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{ratio}' ({options})")
+            duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{target}' ({options})")
 
 
 def next_night(root: Path) -> Run:

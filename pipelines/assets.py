@@ -77,16 +77,20 @@ def _table_spec(table: schema.Table) -> dg.AssetSpec:
 def published(
     context: dg.AssetExecutionContext, workspace: WorkspaceResource, progress: dg.ResourceParam[Progress]
 ) -> Iterator[dg.AssetMaterialization | dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    """Settles and publishes under one lock. Selecting any table brings all up to date, so that they always agree."""
+    """Settles and publishes under one lock. Selecting any table publishes all, so that they always agree.
+
+    The ledger alone, or a check alone, only settles.
+    """
     built: list[Built] = []
     ledgers: list[Ledger] = []
+    publishes = bool(context.selected_asset_keys - {dg.AssetKey("ledger")})
     try:
         with as_failure(), locked_runner(Path(workspace.path), workspace.options) as runner:
             built = runner.built
             ledgers = runner.settle()
             progress.advance("ledger")
             require_checks(ledgers)
-            written = runner.publish(ledgers) if context.selected_asset_keys else []
+            written = runner.publish(ledgers) if publishes else []
             totals = totals_of(runner.periods.data, ledgers)
     except dg.Failure:
         yield from materialisations(built)

@@ -4,6 +4,8 @@ import sys
 from pathlib import Path
 
 from finops import schema
+from finops.engine.catalog import RELATIONS, STAGES, relations_of
+from finops.stages.lineage import asset_parents
 
 _GENERATED = "Generated from `finops/schema/` by `make docs`."
 
@@ -42,8 +44,35 @@ def findings_page() -> str:
     return "\n".join(lines) + "\n"
 
 
+def lineage_page() -> str:
+    lines = [
+        "# Lineage",
+        "",
+        "What each asset and each query is made from. Generated from `sql/` by `make docs`;",
+        "[Architecture](architecture.md) explains the stages.",
+        "",
+        "## Assets",
+        "",
+        "Dagster shows the same graph. `rules` is `finops.yaml`, and `price_book` the files in `pricing/`.",
+        "",
+        "| Asset | Is made from |",
+        "|---|---|",
+        *(f"| `{name}` | {', '.join(parents)} |" for name, parents in asset_parents().items()),
+    ]
+    for name, stage in STAGES.items():
+        handed_on = [*stage.outputs, *(schema.tables() if name == "ledger" else [])]
+        lines += ["", f"## {stage.folder}", "", stage.purpose]
+        lines += ["It hands on the relations in bold."] if set(handed_on) & set(RELATIONS) else []
+        lines += ["", "| Topic | Relation | Reads |", "|---|---|---|"]
+        for one in relations_of(name):
+            relation, mark = RELATIONS[one], "**" * (one in handed_on)
+            link = f"{mark}[{one}](../sql/{relation.path.as_posix()}){mark}"
+            lines.append(f"| {relation.path.parent.name} | {link} | {', '.join(relation.reads)} |")
+    return "\n".join(lines) + "\n"
+
+
 def pages() -> dict[str, str]:
-    return {"data-dictionary.md": data_dictionary(), "findings.md": findings_page()}
+    return {"data-dictionary.md": data_dictionary(), "findings.md": findings_page(), "lineage.md": lineage_page()}
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ unmapped_model:
 model_without_pods:
   severity: error
   meaning: A self-hosted model has tokens, and no pod served it this month.
-  cure: Mend the model's `pods` selector.
+  cure: Fix the model's `pods` selector.
 external_spend_missing:
   severity: error
   meaning: The gateway logged no spend for an external model.
@@ -17,7 +17,7 @@ resource_not_priced:
 closed_month_has_errors:
   severity: error
   meaning: Data that came after a close has cost that cannot be priced under that month's rules.
-  cure: Mend the settings as for the finding that it names, then `finops restate` the month.
+  cure: Fix the settings as for the finding that it names, then `finops restate` the month.
 adjustment_not_booked:
   severity: error
   meaning: An adjustment was added, changed or removed in a closed month whose inputs have expired.
@@ -29,7 +29,7 @@ closed_month_inputs_lost:
 adjustment_team_unknown:
   severity: warning
   meaning: An adjustment names a team that is otherwise unknown, which may be a typing error.
-  cure: Mend the name in `adjustments.csv`, or add the team to `teams.directory`.
+  cure: Fix the name in `adjustments.csv`, or add the team to `teams.directory`.
 opencost_gap:
   severity: warning
   meaning: OpenCost returned no container for some hours. They are booked to `__unobserved__`.
@@ -48,7 +48,7 @@ shared_gpu_unobserved:
   cure: Give the cluster a `prometheus` that scrapes kube-state-metrics.
 over_committed:
   severity: warning
-  meaning: Containers claimed more than the node has, and were scaled down to fit. The amount values the excess.
+  meaning: Containers claimed more than the node has, and were scaled down to fit. The amount is what the excess hours would have cost.
   cure: If it lasts, check the class's capacity and, for GPUs, its `sharing`.
 container_without_node:
   severity: warning
@@ -84,7 +84,7 @@ energy_not_measured:
   cure: Check that dcgm-exporter runs on the node and exports energy or power.
 gateway_logs_missing:
   severity: warning
-  meaning: Nothing shows that a gateway's log covers the day.
+  meaning: A gateway has no log for the day, or none that reaches back to it.
   cure: Deliver the log and run the day again. If the gateway was not in use, set its `from` or `until`.
 serving_cost_unlogged:
   severity: warning
@@ -93,23 +93,23 @@ serving_cost_unlogged:
 model_without_tokens:
   severity: warning
   meaning: A model held pods and has no tokens this month. Its cost stays with its owners.
-  cure: Mend the model's `requests`, or scale it down.
+  cure: Fix the model's `requests`, or scale it down.
 tokens_look_lost:
   severity: warning
-  meaning: A model's GPUs were at least 10 % busy on a day for which the log has no request to it. Other days' callers pay.
+  meaning: A model's GPUs were at least 10 % busy on a day for which the log has no request to it. That day's serving cost is passed to those who called the model on other days.
   cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly.
 malformed_lines:
   severity: warning
   meaning: Log records could not be read and were left out.
-  cure: Mend the named lines and run the day again.
+  cure: Fix the named lines and run the day again.
 field_never_found:
   severity: warning
   meaning: A field that the gateway's `fields` maps is set in no request of the day.
-  cure: Mend its path under `fields`, and run the day with `--replace-inputs`.
+  cure: Fix its path under `fields`, and run the day with `--replace-inputs`.
 usage_missing:
   severity: warning
   meaning: Successful requests carry no token counts.
-  cure: Turn on usage logging in the gateway, or mend its `fields`.
+  cure: Turn on usage logging in the gateway, or fix its `fields`.
 gateway_bypassed:
   severity: warning
   meaning: The engine counted more tokens than the gateways. The surplus is charged to `__unowned__`.

@@ -35,17 +35,14 @@ class DayRecords:
 
 
 def published_days(warehouse: Path) -> dict[date, list[str]]:
-    """The days that a warehouse has priced, each with the clusters of which it held nothing. Empty if unreadable."""
+    """The days that a warehouse has priced, each with the gaps that format 2 had accepted. Empty if unreadable."""
     if warehouse.is_file():
         with open_engine() as engine, suppress(duckdb.Error):
             engine.connection.execute(f"attach {quote_text(warehouse)} as warehouse (read_only)")
             query = """
-                with clusters as (
-                    select day, cluster, bool_and(team = '__unobserved__') as is_gap
-                    from warehouse.ledger where node is not null group by all
-                )
-                select day, coalesce(list(cluster order by cluster) filter (is_gap), []) as gaps
-                from clusters group by day
+                select day, coalesce(list(name order by name) filter (kind = 'opencost' and hours_seen = 0), []) as gaps
+                from (select distinct day from warehouse.node_price) left join warehouse.coverage using (day)
+                group by day
             """
             return {row["day"]: row["gaps"] for row in engine.rows(query)}
     return {}

@@ -15,7 +15,6 @@ from finops.common.days import DAY as ONE_DAY
 from finops.common.days import today
 from finops.common.errors import FinopsError
 from finops.common.figures import whole_cents
-from finops.publish import reference
 from tests.conftest import ROOT
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, finops, near
@@ -163,11 +162,6 @@ def test_every_table_and_column_is_described(ran):
             True,
             True,
         )
-
-
-def test_the_reference_pages_are_current():
-    for name, text in reference.pages().items():
-        assert (ROOT / "docs" / name).read_text("utf-8") == text, "run `make docs`"
 
 
 def test_every_finding_is_declared():

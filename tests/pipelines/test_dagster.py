@@ -67,12 +67,14 @@ def test_any_table_can_be_selected_alone_and_days_priced_again_are_reported(ran)
     assert ran.teams() == near({"a": 12, "__idle__": 60})
 
 
-def test_a_check_alone_publishes_nothing(ran):
+def test_the_ledger_or_a_check_alone_publishes_nothing(ran):
     before = ran.published()
     ran.hardware["classes"]["box"]["depreciation_years"] = 20
     check = dg.AssetCheckKey(dg.AssetKey("ledger"), "money_is_conserved")
-    job = definitions(ran).resolve_job_def("nightly").get_subset(asset_selection=set(), asset_check_selection={check})
-    assert [one.passed for one in job.execute_in_process().get_asset_check_evaluations()] == [True]
+    job = definitions(ran).resolve_job_def("nightly")
+    result = job.get_subset(asset_selection=set(), asset_check_selection={check}).execute_in_process()
+    assert [one.passed for one in result.get_asset_check_evaluations()] == [True]
+    assert materialised(job.execute_in_process(asset_selection=[check.asset_key])) == {("ledger", None)}
     assert ran.published() == before
 
 

@@ -11,7 +11,7 @@ with amounts as (
     group by node_id
 ),
 
--- Life and age are in days, or in months where the ledger periods a month at a time.
+-- Life and age are in days, or in months under `depreciation: monthly`.
 lives as (
     select
         registered_node.node_id,
