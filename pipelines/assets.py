@@ -77,20 +77,16 @@ def _table_spec(table: schema.Table) -> dg.AssetSpec:
 def published(
     context: dg.AssetExecutionContext, workspace: WorkspaceResource, progress: dg.ResourceParam[Progress]
 ) -> Iterator[dg.AssetMaterialization | dg.MaterializeResult[None] | dg.AssetCheckResult]:
-    """Settles and publishes under one lock. Selecting any table publishes all, so that they always agree.
-
-    The ledger alone, or a check alone, only settles.
-    """
+    """Settles and publishes under one lock. Selecting any table publishes all, so that they always agree."""
     built: list[Built] = []
     ledgers: list[Ledger] = []
-    publishes = bool(context.selected_asset_keys - {dg.AssetKey("ledger")})
     try:
         with as_failure(), locked_runner(Path(workspace.path), workspace.options) as runner:
             built = runner.built
             ledgers = runner.settle()
             progress.advance("ledger")
             require_checks(ledgers)
-            written = runner.publish(ledgers) if publishes else []
+            written = runner.publish(ledgers) if _publishes(context) else []
             totals = totals_of(runner.periods.data, ledgers)
     except dg.Failure:
         yield from materialisations(built)
@@ -114,6 +110,12 @@ def published(
             severity=dg.AssetCheckSeverity.WARN,
             metadata={"gaps": len(gaps), "latest": gaps[:20]},
         )
+
+
+def _publishes(context: dg.AssetExecutionContext) -> bool:
+    """A selection that ends at the ledger, or has only checks, tries the figures out without publishing them."""
+    selected = {key.to_user_string() for key in context.selected_asset_keys}
+    return bool(selected - {"ledger", *_PARENTS["ledger"]} if "ledger" in selected else selected)
 
 
 def _metadata(totals: Totals, ledgers: list[Ledger]) -> dict[str, dict[str, Any]]:

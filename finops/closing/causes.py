@@ -1,4 +1,4 @@
-"""Names what has changed for a closed month since the latest close, which is the `cause` of its corrections.
+"""Names what has changed for a closed month since it was last charged, which is the `cause` of its corrections.
 
 Each close keeps a digest of the stored inputs, and copies of the settings and the price book. The copies are read with
 today's code, so that a new release is not taken for a new price.
@@ -17,40 +17,35 @@ from finops.config.yaml_file import read_yaml
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
 from finops.stages.inputs.price_inputs import price_inputs
 from finops.stages.inputs.usage_inputs import node_sizes
-from finops.stages.stored_day import StoredDay
-from finops.store.closed import BASES, ClosedMonth
+from finops.store.closed import CHARGED, ClosedMonth
 
 Digests = dict[str, str]
 
 
-class _Basis(msgspec.Struct):
+class Charged(msgspec.Struct):
+    """What the charges for a month rest on. Each close keeps one for itself and for every month before it."""
+
     inputs: dict[str, str | tuple[str | None, str]]
     """Up to format 2, each digest came second in a pair."""
+    as_of: str | None = None
+    """The last close that worked the month out. It has the settings and the price book."""
+
+    @property
+    def digests(self) -> Digests:
+        return {name: one if isinstance(one, str) else one[1] for name, one in self.inputs.items()}
 
 
-def recorded_inputs(closed: ClosedMonth) -> dict[str, Digests]:
-    """Of that month and those before it, as that close charged them."""
-    bases = msgspec.json.decode(closed.file(BASES).read_bytes(), type=dict[str, _Basis])
-    return {
-        month: {name: one if isinstance(one, str) else one[1] for name, one in basis.inputs.items()}
-        for month, basis in bases.items()
-    }
+def charged_at(closed: ClosedMonth) -> dict[str, Charged]:
+    months = msgspec.json.decode(closed.file(CHARGED).read_bytes(), type=dict[str, Charged])
+    return {month: Charged(one.inputs, one.as_of or closed.month) for month, one in months.items()}
 
 
-def encode_inputs(inputs: dict[str, Digests]) -> bytes:
-    return msgspec.json.encode({month: {"inputs": digests} for month, digests in inputs.items()})
-
-
-def held_inputs(periods: Periods, month: str) -> Digests:
-    stored = (StoredDay.read(periods.workspace_for(month), periods.data, day) for day in periods.days.get(month, []))
-    return {name: digest for day in stored for name, digest in day.digests.items()}
-
-
-def cause_of(periods: Periods, month: str, recorded: Digests) -> str:
-    causes = ["late data"] if held_inputs(periods, month) != recorded else []
+def cause_of(periods: Periods, month: str, charged: Charged, held: Digests) -> str:
+    causes = ["late data"] if held != charged.digests else []
     for cause, differs in _COMPARISONS.items():
         try:
-            if differs(_at_latest_close(periods, month), periods.workspace_for(month), periods.days.get(month, [])):
+            then = _as_charged(periods, month, str(charged.as_of))
+            if differs(then, periods.workspace_for(month), periods.days.get(month, [])):
                 causes.append(cause)
         except ConfigError:
             # The kept copy cannot price the month, and today's files can.
@@ -59,11 +54,10 @@ def cause_of(periods: Periods, month: str, recorded: Digests) -> str:
     return ", ".join(causes) or "new version of finops"
 
 
-def _at_latest_close(periods: Periods, month: str) -> Workspace:
-    latest = periods.closed[max(periods.closed)]
-    restated = latest.folder / periods.closed[month].restatement.name
+def _as_charged(periods: Periods, month: str, close: str) -> Workspace:
+    restated = periods.closed[close].folder / periods.closed[month].restatement.name
     rules = read_yaml(restated, Settings) if restated.exists() else periods.as_closed(month).settings
-    return periods.as_closed(latest.month).with_settings(**{key: getattr(rules, key) for key in RULES})
+    return periods.as_closed(close).with_settings(**{key: getattr(rules, key) for key in RULES})
 
 
 def _prices_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:

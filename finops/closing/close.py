@@ -10,9 +10,8 @@ from pathlib import Path
 import msgspec
 
 from finops import __version__
-from finops.closing.causes import encode_inputs, held_inputs, recorded_inputs
+from finops.closing.causes import Charged, Digests, charged_at
 from finops.closing.periods import Periods
-from finops.closing.revise import revisable_months
 from finops.common.days import day_ranges, iso_time, month_of, month_span, now, today
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.spreadsheet import table_path
@@ -33,6 +32,8 @@ class Closing:
 
     periods: Periods
     ledgers: list[Ledger]
+    inputs: dict[str, Digests]
+    """Of this month and of those that it corrects, as they were read for the figures shown."""
     report: Report
     missing_days: list[date]
     settings_stamp: str
@@ -77,9 +78,9 @@ class Closing:
         for path in (one.restatement for one in self.periods.closed.values() if one.restatement.exists()):
             shutil.copyfile(path, draft / path.name)
         earlier = self.periods.closed
-        inputs = recorded_inputs(earlier[max(earlier)]) if earlier else {}
-        inputs |= {one: held_inputs(self.periods, one) for one in [*revisable_months(self.periods), month]}
-        (draft / record.BASES).write_bytes(encode_inputs(inputs))
+        charged = charged_at(earlier[max(earlier)]) if earlier else {}
+        charged |= {one: Charged(dict(digests), as_of=month) for one, digests in self.inputs.items()}
+        (draft / record.CHARGED).write_bytes(msgspec.json.encode(charged))
         if stamp_of_settings(workspace) != self.settings_stamp:
             raise FinopsError(
                 f"The settings or the price book changed meanwhile, so {month} is still open. Close it again."

@@ -20,7 +20,7 @@ RULES = ("teams", "models", "external_models", "policy")
 
 @dataclass(frozen=True)
 class Preview:
-    """A close or a restatement, worked out in a scratch folder so that a preview or a refusal changes nothing."""
+    """The close or the restatement to assume, and the scratch folder for what is built under it."""
 
     folder: Path
     closing: str | None = None
@@ -57,7 +57,7 @@ class Periods:
     @cached_property
     def days(self) -> dict[str, list[date]]:
         """The days that are counted, by month."""
-        days = {day for day in self.data.day_records.days() if self.workspace.settings.accounts_for(day)}
+        days = {day for day in self.data.days_run() if self.workspace.settings.accounts_for(day)}
         days.update(self.preview.gap_days if self.preview else [], *(one.close.days for one in self.closed.values()))
         months = defaultdict(list)
         for day in sorted(day for day in days if day >= self.first_day):

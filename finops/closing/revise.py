@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping
 
-from finops.closing.causes import cause_of, recorded_inputs
+import msgspec
+
+from finops.closing.causes import Charged, Digests, cause_of, charged_at
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
 from finops.stages.ledger import Month, Revisions, build_revision
@@ -15,7 +17,7 @@ def lost_inputs(periods: Periods, month: str) -> list[str]:
     workspace, days = periods.workspace_for(month), periods.days.get(month, [])
     expected = (one for day in days for one in expected_partitions(workspace, periods.data, day))
     held = {one.name for one in expected if one.path.exists() or one.discard_mark.exists()}
-    return [name for name in recorded_inputs(periods.closed[month])[month] if name not in held]
+    return [name for name in charged_at(periods.closed[month])[month].inputs if name not in held]
 
 
 def revisable_months(periods: Periods) -> list[str]:
@@ -23,21 +25,27 @@ def revisable_months(periods: Periods) -> list[str]:
     return [month for month in kept if not lost_inputs(periods, month)]
 
 
-def revise(periods: Periods, facts: Mapping[str, list[Tables]]) -> Revisions:
-    """`facts` has those of the revisable months. Call with the workspace lock held."""
+def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[str, Digests]) -> Revisions:
+    """The facts of the revisable months, and the inputs behind them. Call with the workspace lock held."""
     revisions = Revisions([closed.tables for closed in periods.closed.values()])
-    recorded = recorded_inputs(periods.closed[max(periods.closed)])
+    charged = charged_at(periods.closed[max(periods.closed)])
     for month, closed in periods.closed.items():
         if month in facts:
-            revisions.causes[month] = cause = cause_of(periods, month, recorded[month])
-            inputs = Month(month, periods.workspace_for(month), facts[month])
-            revisions.revised[month] = build_revision(periods.data, inputs, cause)
+            revisions.causes[month] = cause = cause_of(periods, month, charged[month], inputs[month])
+            revised = Month(month, periods.workspace_for(month), facts[month])
+            revisions.revised[month] = build_revision(periods.data, revised, cause)
         elif not closed.expired.exists():
             revisions.lost[month] = lost_inputs(periods, month)
             # What has been charged stays charged.
             if last := periods.data.snapshot("revised", month).current(None):
                 revisions.revised[month] = last
-                revisions.causes[month] = last.notes.get("cause") or cause_of(periods, month, recorded[month])
+                revisions.causes[month] = last.notes.get("cause") or cause_of(
+                    # Format 2 noted the inputs, and not the cause.
+                    periods,
+                    month,
+                    charged[month],
+                    msgspec.convert(last.notes["basis"], Charged).digests,
+                )
         elif closed.expired.read_text() != adjustments_mark(periods, month):
             revisions.lost[month] = []
     return revisions

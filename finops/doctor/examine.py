@@ -37,7 +37,7 @@ def day_to_try(workspace: Workspace) -> date:
     if not patterns:
         return last
     if not is_dated(patterns):
-        return max(DataFolder(workspace).day_records.days(), default=last)
+        return max(DataFolder(workspace).days_run(), default=last)
     recent = reversed(days_between(last - 1000 * DAY, last))
     return next((day for day in recent if find_files(workspace, patterns, day)), last)
 

@@ -36,6 +36,8 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
             else:
                 build_exports(data, workspace.settings, ledgers, ledger, months, publication.at(folder))
         warehouse.result()
+        for month in empty_months:
+            publication.records.pop(month, None)
         with reporting(data, [latest_of(ledgers)]) as report:
             metrics = metrics_text(report, workspace.settings.currency)
         publication.drafts.add(workspace.metrics_path).write_bytes(metrics)

@@ -24,11 +24,12 @@ def preview_close(workspace: Workspace, month: str) -> Iterator[Closing]:
     missing = [day for day in expected if day not in now.days.get(month, [])]
     with now.data.engine() as engine:
         periods = Periods(workspace, Preview(engine.scratch, closing=month, gap_days=missing))
-        ledgers = Runner(periods).settle()
+        runner = Runner(periods)
+        ledgers = runner.settle()
         require_checks(ledgers)
         with reporting(periods.data, ledgers) as report:
             report.cover_month(month)
-            yield Closing(periods, ledgers, report, missing, settings_stamp)
+            yield Closing(periods, ledgers, runner.inputs, report, missing, settings_stamp)
 
 
 def preview_restatement(restatement: Restatement) -> Rows:

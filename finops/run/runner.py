@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from finops.closing.causes import Digests
 from finops.closing.integrity import require_unchanged
 from finops.closing.periods import Periods
 from finops.closing.retention import expire_inputs
@@ -47,6 +48,8 @@ class Runner:
     def __init__(self, periods: Periods, options: RunOptions = _STORED_INPUTS_ONLY) -> None:
         self.periods = periods
         self.built: list[Built] = []
+        self.inputs: dict[str, Digests] = {}
+        """The stored inputs behind each month that `settle` has worked out."""
         self._options = options
 
     def usage(self, days: list[date]) -> Iterator[tuple[date, Tables]]:
@@ -54,7 +57,7 @@ class Runner:
 
     def facts(self, days: list[date], *, allow_gaps: bool = False) -> Iterator[tuple[date, Tables]]:
         """A day counts as run from here on."""
-        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps)))
+        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps))[1])
 
     def settle(self) -> list[Ledger]:
         """Every month, up to date, so that none mixes two price books. Call with the workspace lock held."""
@@ -75,7 +78,7 @@ class Runner:
         stored = StoredDay.read(workspace, data, day)
         return stored, self._noted("usage", day, build_usage(workspace, data, stored))
 
-    def _facts(self, day: date, allow_gaps: bool) -> Tables:
+    def _facts(self, day: date, allow_gaps: bool) -> tuple[StoredDay, Tables]:
         periods, (stored, usage) = self.periods, self._usage(day)
         workspace, records = periods.workspace_for(month_of(day)), periods.data.day_records
         gaps = gaps_of(usage)
@@ -84,13 +87,16 @@ class Runner:
         facts = self._noted("facts", day, build_facts(workspace, periods.data, stored, usage, accepted))
         if not periods.preview:
             records.add(day, gaps)
-        return facts
+        return stored, facts
 
     def _settle(self) -> list[Ledger]:
         periods = self.periods
         facts: dict[str, list[Tables]] = {month: [] for month in [*revisable_months(periods), *periods.open_months]}
-        for day, tables in self.facts([day for month in facts for day in periods.days.get(month, [])]):
+        self.inputs = {month: {} for month in facts}
+        days = [day for month in facts for day in periods.days.get(month, [])]
+        for day, (stored, tables) in each_day(days, lambda day: self._repairing(partial(self._facts, day, False))):
             facts[month_of(day)].append(tables)
+            self.inputs[month_of(day)] |= stored.digests
         ledgers = {month: Ledger.of(month, closed.tables, closed) for month, closed in periods.closed.items()}
         for month in periods.open_months:
             is_closing = periods.preview is not None and periods.preview.closing == month
@@ -99,7 +105,7 @@ class Runner:
                 periods.workspace,
                 facts[month],
                 prior=ledgers.get(month_before(month)),
-                revisions=revise(periods, facts) if month == periods.correction_month else Revisions(),
+                revisions=revise(periods, facts, self.inputs) if month == periods.correction_month else Revisions(),
                 status="closed" if is_closing else "open",
             )
             ledger = build_ledger(periods.data, inputs)

@@ -7,6 +7,7 @@ from datetime import date
 from finops.common.each_day import each_day
 from finops.common.errors import SourceError
 from finops.config.workspace import Workspace
+from finops.engine.catalog import relations_of, sql_for
 from finops.sources.files import FileIndex
 from finops.sources.kinds import Feed, feeds
 from finops.stages.code import code_digest
@@ -58,7 +59,8 @@ def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> N
     data, kind = DataFolder(workspace), feed.kind
     partitions = partitions_of(data, feed, day)
     # Which times a file covers depends on how it is read.
-    reading = fingerprint(code_digest(__name__), feed.source, workspace.settings.spreadsheets)
+    sql = sql_for("ingest", relations_of("ingest"))
+    reading = fingerprint(sql, code_digest(__name__), feed.source, workspace.settings.spreadsheets)
     index = FileIndex(data.cache(f"{kind.name}-{feed.owner.name}-{reading[:12]}"))
     with data.engine() as engine:
         fetched = kind.fetch(engine, workspace, feed.owner, day, index)

@@ -16,7 +16,7 @@ from finops.store.snapshots import Manifest, StoredTable, Tables
 MANIFEST = "manifest.json"
 SETTINGS = "finops.yaml"
 EXPORTS = "exports.zip"
-BASES = "bases.json"
+CHARGED = "bases.json"
 TABLES = "tables"
 PRICING = "pricing"
 _FROM_BACKUP = "Restore it from a backup."

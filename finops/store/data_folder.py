@@ -50,7 +50,7 @@ class DataFolder:
         return found
 
     def _upgrade(self) -> None:
-        """Left until it is needed, so that commands which only read need no right to write."""
+        """Left until something is written, so that the release which wrote the folder can still use it until then."""
         if self._format == FORMAT_VERSION:
             return
         with locked(self.root / "locks" / "format.lock"):
@@ -58,7 +58,8 @@ class DataFolder:
             if found == 1:
                 self._add_checksums()
             if found != FORMAT_VERSION:
-                self._add_day_records()
+                for day, gaps in self._unrecorded_days().items():
+                    self._day_records.add(day, gaps)
                 write_atomically(self._marker, msgspec.json.encode(_Format(FORMAT_VERSION)))
         self._format = FORMAT_VERSION
 
@@ -70,19 +71,21 @@ class DataFolder:
                 if stored := partition.stored():
                     partition.record_version(path, stored.rows)
 
-    def _add_day_records(self) -> None:
+    def _unrecorded_days(self) -> dict[date, list[str]]:
         """Up to format 2, a day had been run if it had facts. The warehouse makes up for those that are lost."""
         days = published_days(self.warehouse_path)
         for folder in self.root.glob("facts/????-??-??"):
             if manifest := self.snapshot("facts", folder.name).manifest():
                 days[date.fromisoformat(folder.name)] = manifest.notes.get("accepted_gaps", [])
-        for day in days.keys() - self._day_records.days():
-            self._day_records.add(day, days[day])
+        return {day: days[day] for day in days.keys() - self._day_records.days()}
+
+    def days_run(self) -> list[date]:
+        is_old = self._read_format() != FORMAT_VERSION
+        return sorted({*(self._unrecorded_days() if is_old else []), *self._day_records.days()})
 
     @property
     def day_records(self) -> DayRecords:
-        if self.root.exists():
-            self._upgrade()
+        self._upgrade()
         return self._day_records
 
     def sweep(self) -> None:

@@ -1,5 +1,10 @@
 """What happens to closed months when later knowledge arrives."""
 
+import pyarrow.parquet as pq
+
+from finops import schema
+from finops.run.previews import preview_close
+from finops.store.data_folder import locked_workspace
 from tests.support.estate import near
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
 from tests.support.pages import assert_pages_equal_tables
@@ -31,6 +36,10 @@ def test_a_late_log_is_booked_once_and_everywhere(closed):
     page = (closed.root / "focus_exports/2026-04/teams/b/showback.html").read_text()
     assert "Correction to March 2026 <small>cause: late data" in page
     assert assert_pages_equal_tables(closed) > 100
+    # The warehouse replaces a month's rows by the first column of each key.
+    for name, table in schema.tables().items():
+        [path] = closed.root.glob(f"data/ledger/2026-04/*/{name}.parquet")
+        assert {day.month for day in pq.read_table(path)[table.dated_by].to_pylist()} <= {4}, name
     # A one-off amount is no guide to the days to come: 29 more at 33.
     assert closed.one("select forecast from budget_status where team = 'b' and month(month) = 4") == near(48 + 29 * 33)
 
@@ -99,6 +108,26 @@ def test_lost_inputs_are_no_refund(closed):
     assert list(closed.findings("closed_month_inputs_lost")) == ["2026-03"]
     assert "request/g1/2026-03-31" in closed.cli("restate", "2026-03").err
     assert closed.run(MARCH).findings("closed_month_inputs_lost") == {}
+
+
+def test_a_close_that_could_not_correct_a_month_keeps_its_cause_for_later(closed):
+    stored = closed.root / f"data/inputs/request/g1/{MARCH}.parquet"
+    lost = stored.rename(closed.root / "backup")
+    march_tariff(closed, 2.5)
+    closed.write()
+    done(closed, "close", "2026-04", "--accept-findings")
+    lost.rename(stored)
+    closed.run(APRIL, offline=True, depth="settled")
+    assert closed.sql("select cause, sum(amount) from corrections group by 1") == [("price book", near(36))]
+
+
+def test_a_log_that_arrives_during_the_review_is_late_data(tmp_path):
+    estate = month_end(tmp_path, "settled").run(MARCH)
+    with locked_workspace(tmp_path) as workspace, preview_close(workspace, "2026-03") as prepared:
+        estate.request(day=MARCH, team="b", model_id="ext", spend=30)
+        estate.run(MARCH, depth="on_demand")
+        prepared.freeze()
+    assert estate.run(MARCH, offline=True).sql("select cause, amount from corrections") == [("late data", 15)]
 
 
 def test_late_cost_that_the_closed_rules_cannot_price_is_an_error(closed):

@@ -37,7 +37,7 @@ def dagster_dev(estate, log):
 
     command = [servers.PROGRAMS / "dagster", "dev", "--host", "127.0.0.1", "--port", str(port)]
     with servers.running(command, log, f"{url}/server_info", cwd=estate.root, env=environment):
-        servers.wait_until(lambda: ask("{assetNodes {id}}"), "the asset graph")
+        servers.wait_until(lambda: ask("{assetNodes {id}}"), "the asset graph", pause=2)
         yield ask
 
 
@@ -78,7 +78,7 @@ def test_schedule_backfill_failed_check_and_alert(estate, webhook, tmp_path):
 
         # The sensor reports what fails after its first tick. OpenCost has nothing for 26 February.
         ticks = f"{{sensorOrError(sensorSelector: {SENSOR}) {{... on Sensor {{sensorState {{ticks {{status}}}}}}}}}}"
-        servers.wait_until(lambda: {"status": "SKIPPED"} in ask(ticks)["sensorState"]["ticks"], "the sensor")
+        servers.wait_until(lambda: {"status": "SKIPPED"} in ask(ticks)["sensorState"]["ticks"], "the sensor", pause=2)
         doomed = ask(
             "mutation ($it: ExecutionParams!) {launchRun(executionParams: $it) {... on LaunchRunSuccess {run {id}}}}",
             it={
@@ -89,7 +89,7 @@ def test_schedule_backfill_failed_check_and_alert(estate, webhook, tmp_path):
             },
         )["run"]["id"]
 
-        servers.wait_until(lambda: runs_tagged(ask, "dagster/schedule_name"), "the schedule", seconds=300)
+        servers.wait_until(lambda: runs_tagged(ask, "dagster/schedule_name"), "the schedule", seconds=300, pause=2)
         schedule = ask(
             f"{{scheduleOrError(scheduleSelector: {SCHEDULE}) {{... on Schedule {{scheduleState {{id}}}}}}}}"
         )

@@ -74,7 +74,9 @@ def test_the_ledger_or_a_check_alone_publishes_nothing(ran):
     job = definitions(ran).resolve_job_def("nightly")
     result = job.get_subset(asset_selection=set(), asset_check_selection={check}).execute_in_process()
     assert [one.passed for one in result.get_asset_check_evaluations()] == [True]
-    assert materialised(job.execute_in_process(asset_selection=[check.asset_key])) == {("ledger", None)}
+    up_to_the_ledger = ["node_price", "corrections", "ledger"]
+    result = job.execute_in_process(asset_selection=list(map(dg.AssetKey, up_to_the_ledger)))
+    assert materialised(result) == {(name, None) for name in up_to_the_ledger}
     assert ran.published() == before
 
 

@@ -64,7 +64,7 @@ def test_from_files(example, name):
 def test_from_servers(example, tmp_path, monkeypatch, name, flavour):
     estate = example(name)
     inputs = estate.root / "inputs"
-    run(estate, name)
+    estate.run(DAYS[name][0], depth="settled")
     from_files = estate.tables()
 
     def saved(kind, day, hour):
@@ -84,7 +84,7 @@ def test_from_servers(example, tmp_path, monkeypatch, name, flavour):
         estate.cluster["opencost"] = {"url": stack.enter_context(servers.serving(servers.opencost(saved))).url}
         gateway = stack.enter_context(servers.serving(servers.litellm(rows, key="sk-test")))
         estate.settings["gateways"] = [{"name": "main", "url": gateway.url, "api_key_env": "GATEWAY_KEY"}]
-        run(estate, name, "--replace-inputs")
+        estate.run(DAYS[name][0], depth="settled", replace_inputs=True)
     assert_expected_tables(estate)
     if flavour == "prometheus":
         assert estate.tables() == from_files

@@ -104,7 +104,7 @@ def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path):
     estate.settings["external_models"] = [{"name": "api", "requests": {"model_id": "ext"}}]
     for log in logs:
         estate.settings["gateways"] = [{"name": "g1", "files": str(log)}]
-        estate.run(*days, replace_inputs=True)
+        estate.run(*days, depth="on_demand", replace_inputs=True)
         # A request weighs 500 + 50 + 500 tokens, and costs the vendor 1 + 0.5 + 2 USD.
         assert estate.teams("self_hosted_token_cost") == near({"earlier": 1, "search": 3.15, "support": 1.05})
         assert estate.teams("external_token_cost") == near({"support": 1.75})

@@ -52,7 +52,7 @@ def test_a_stage_reads_only_itself_its_inputs_and_what_the_stage_before_declares
 
 def test_every_file_is_in_a_stage_or_is_the_doctors_and_has_a_name_of_its_own():
     assert [path.name for path in sorted(SQL_DIR.glob("*/"))] == [*(one.folder for one in STAGES.values()), "doctor"]
-    files = [path.stem for path in SQL_DIR.rglob("*.sql") if path.stem not in ("inputs", "macros")]
+    files = [path.stem for path in SQL_DIR.rglob("*.sql") if not path.stem.endswith(("inputs", "macros"))]
     assert sorted(files) == sorted(RELATIONS)
     assert set(INPUT_TABLES) <= {name for one in STAGES.values() for names in one.inputs.values() for name in names}
 
@@ -66,7 +66,7 @@ def test_no_two_topics_read_each_other():
 
 
 def test_every_macro_is_known_and_comes_after_those_that_it_calls():
-    written = "".join(path.read_text() for path in SQL_DIR.rglob("macros.sql"))
+    written = "".join(path.read_text() for path in SQL_DIR.rglob("*macros.sql"))
     assert sorted(MACROS) == sorted(re.findall(r"create macro (\w+)", written))
     names = list(MACROS)
     assert [name for at, name in enumerate(names) if calls_in(MACROS[name]) & set(names[at + 1 :])] == []

@@ -13,10 +13,12 @@ from pathlib import Path
 import pytest
 
 from finops import __version__
+from finops.closing.causes import charged_at
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
+from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 from tests.conftest import ROOT
 from tests.support.estate import Estate, near
@@ -63,7 +65,23 @@ def test_it_opens_whole(released):
 def test_the_days_that_were_run_are_recorded_on_upgrade(released, facts_are_lost):
     if facts_are_lost:
         shutil.rmtree(released.root / "data/facts")
-    assert DataFolder(Workspace.open(released.root)).day_records.days() == [date(2026, 3, 31), date(2026, 4, 1)]
+    data, marker = DataFolder(Workspace.open(released.root)), (released.root / "data/format.json").read_text()
+    assert data.days_run() == [date(2026, 3, 31), date(2026, 4, 1)]
+    assert (released.root / "data/format.json").read_text() == marker, "looking changes nothing"
+    assert data.day_records.days() == data.days_run()
+
+
+def test_inputs_still_have_the_digests_that_the_close_recorded(released):
+    periods = Periods(Workspace.open(released.root))
+    held = StoredDay.read(periods.workspace, periods.data, date(2026, 3, 31)).digests
+    recorded = charged_at(periods.closed["2026-03"])["2026-03"].digests
+    assert [name for name in recorded if held[name] != recorded[name]] == ["request/g1/2026-03-31"], "the late log"
+
+
+def test_a_correction_whose_inputs_are_lost_outlives_the_upgrade(released):
+    (released.root / f"data/inputs/container/c1/{MARCH}.parquet").unlink()
+    released.run(APRIL, write=False, offline=True, depth="settled")
+    assert released.sql("select team, cause, amount from corrections") == [("b", "late data", 15)]
 
 
 @pytest.mark.parametrize("facts_are_lost", [False, True])

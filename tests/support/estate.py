@@ -346,9 +346,7 @@ class Estate:
         return {path: path.read_bytes() for path in paths if path.is_file()}
 
     def stored_text(self):
-        """All that we wrote, with Parquet unpacked."""
-        if self.unpublished:
-            self.run(*map(str, sorted(self.days_fetched)), write=False, depth="published", offline=True)
+        """All that we wrote, with Parquet unpacked. What is not in the stored inputs can reach no later stage."""
         parts = [repr(self.tables()) if (self.root / "data/finops.duckdb").exists() else ""]
         for path in [*(self.root / "data").rglob("*"), *(self.root / "focus_exports").rglob("*")]:
             if path.suffix == ".parquet":

@@ -67,7 +67,7 @@ idle_periods as (
 
 select idle_periods.* from idle_periods
 cross join usage_day
-window whole as (partition by idle_periods.cluster, idle_periods.device, idle_periods.namespace, idle_periods.pod, idle_periods.period_id)
+window whole as (partition by cluster, device, namespace, pod, period_id)
 qualify
     max(idle_periods.until_ms) over whole - min(idle_periods.since_ms) over whole >= usage_day.idle_minutes * 60000
     or min(idle_periods.since_ms) over whole <= epoch_ms(usage_day.day) + 120000

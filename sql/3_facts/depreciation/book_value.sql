@@ -1,4 +1,4 @@
--- What each node in service is worth in the morning, and what the day writes off. One row per day and node.
+-- The figures of node_capital, kept for the depreciation schedule. One row per day and node in service.
 select
     run_day.day,
     registered_node.cluster,

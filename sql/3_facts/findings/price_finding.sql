@@ -41,7 +41,8 @@ select
     printf('%.1f card-hours have no energy readings and are priced at rated power.', node_cost.rated_card_hours)
         as message,
     node_cost.energy_cost / node_cost.energy_kwh
-    * node_cost.rated_card_hours * (registered_node.power_kw - registered_node.host_power_kw) / registered_node.gpus as amount
+    * node_cost.rated_card_hours * (registered_node.power_kw - registered_node.host_power_kw)
+    / registered_node.gpus as amount
 from node_cost
 inner join registered_node on node_cost.node_id = registered_node.node_id
 where node_cost.rated_card_hours > 0.2 * registered_node.gpus and node_cost.energy_kwh > 0

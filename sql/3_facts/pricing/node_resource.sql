@@ -3,7 +3,8 @@
 with weighed as (
     select
         registered_node.*,
-        (1 - node_capital.gpu_capex_share) / (0.030 * registered_node.cpu_cores + 0.004 * registered_node.ram_gib) as rest,
+        (1 - node_capital.gpu_capex_share) / (0.030 * registered_node.cpu_cores + 0.004 * registered_node.ram_gib)
+            as rest,
         coalesce(registered_node.split_gpu, node_capital.gpu_capex_share) as gpu_weight,
         coalesce(registered_node.split_cpu, rest * 0.030 * registered_node.cpu_cores) as cpu_weight,
         coalesce(registered_node.split_ram, rest * 0.004 * registered_node.ram_gib) as ram_weight,

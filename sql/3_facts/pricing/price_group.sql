@@ -27,7 +27,8 @@ resources as (
 select
     registered_node.node_class,
     registered_node.site,
-    list(registered_node.cluster || '/' || registered_node.node order by registered_node.cluster, registered_node.node) as nodes,
+    list(registered_node.cluster || '/' || registered_node.node order by registered_node.cluster, registered_node.node)
+        as nodes,
     registered_node.gpu_model,
     min(registered_node.depreciation_from) as first_depreciation_from,
     max(registered_node.depreciation_from) as last_depreciation_from,

@@ -1,4 +1,5 @@
--- Each team's part of each amount that policy moves. One row per amount and team; none where nobody can take it.
+-- Spreads idle cost, shared pools and adjustments: each team's part of each amount that policy moves.
+-- One row per amount and team; none where nobody can take it.
 with pools as (
     select distinct
         day,

@@ -12,5 +12,5 @@ with amounts as (
 )
 
 pivot amounts
-on cost_column in (select charge_kind.cost_column from charge_kind union select 'total_cost')
+on cost_column in (select unnest([charge_kind.cost_column, 'total_cost']) from charge_kind)
 using coalesce(sum(cost), 0)
