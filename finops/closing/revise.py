@@ -39,13 +39,14 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
             # What has been charged stays charged.
             if last := periods.data.snapshot("revised", month).current(None):
                 revisions.revised[month] = last
-                revisions.causes[month] = last.notes.get("cause") or cause_of(
-                    # Format 2 noted the inputs, and not the cause.
-                    periods,
-                    month,
-                    charged[month],
-                    msgspec.convert(last.notes["basis"], Charged).digests,
-                )
+                revisions.causes[month] = _noted_cause(periods, month, charged[month], last)
         elif closed.expired.read_text() != adjustments_mark(periods, month):
             revisions.lost[month] = []
     return revisions
+
+
+def _noted_cause(periods: Periods, month: str, charged: Charged, revised: Tables) -> str:
+    if "cause" in revised.notes:
+        return str(revised.notes["cause"])
+    # Format 2 noted the inputs instead.
+    return cause_of(periods, month, charged, msgspec.convert(revised.notes["basis"], Charged).digests)

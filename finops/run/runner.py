@@ -1,4 +1,4 @@
-"""Takes days and months through the stages in order. Only this file hands one stage's result to the next."""
+"""Takes days and months through the stages in order, and hands each one's result to the next."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager

@@ -18,10 +18,14 @@ from tests.support.pages import assert_pages_equal_tables, figures, rows, soup
 FEBRUARY = ["2026-02-27", "2026-02-28"]
 
 
-@pytest.fixture(scope="module")
-def two_months(tmp_path_factory):
+@pytest.fixture
+def two_months(built_once):
+    return built_once(february_and_march)
+
+
+def february_and_march(root):
     """From two days of February to one of March, prices double, and `a` doubles its GPUs and takes over `b`'s pod."""
-    estate = Estate(tmp_path_factory.mktemp("showback"))
+    estate = Estate(root)
     estate.hardware["classes"]["box"]["opex_per_year"] = {
         "support": [{"from": "2026-01-01", "value": 0}, {"from": "2026-03-01", "value": 144 * 365}]
     }
