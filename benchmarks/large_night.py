@@ -125,6 +125,7 @@ def history(folder: Path, night: Run) -> None:
     run_days(root, YEAR_BEFORE[0], YEAR_BEFORE[-1], "--offline")
     run = next_night(root)
     show("A night with 13 months", run, f"{run.seconds / one_month.seconds:.2f} × with one month")
+    show("A run in which nothing changed, with 13 months", run_days(root, NIGHT, NIGHT, "--offline"))
     query = "select team, date_trunc('month', day), sum(total_cost) from team_cost group by all"
     run = median([timed("finops", "query", "--workspace", root, query) for _ in range(3)])
     show("13 months by team, with `finops query`", run)
