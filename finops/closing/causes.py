@@ -6,10 +6,11 @@ today's code, so that a new release is not taken for a new price.
 
 from collections.abc import Callable
 from datetime import date
+from functools import cache, partial
 
 import msgspec
 
-from finops.closing.periods import RULES, Periods
+from finops.closing.periods import RULES, Periods, kept_rules
 from finops.common.errors import ConfigError
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
@@ -42,10 +43,10 @@ def charged_at(closed: ClosedMonth) -> dict[str, Charged]:
 
 def cause_of(periods: Periods, month: str, charged: Charged, held: Digests) -> str:
     causes = ["late data"] if held != charged.digests else []
+    then = cache(partial(_as_charged, periods, month, str(charged.as_of)))
     for cause, differs in _COMPARISONS.items():
         try:
-            then = _as_charged(periods, month, str(charged.as_of))
-            if differs(then, periods.workspace_for(month), periods.days.get(month, [])):
+            if differs(then(), periods.workspace_for(month), periods.days.get(month, [])):
                 causes.append(cause)
         except ConfigError:
             # The kept copy cannot price the month, and today's files can.
@@ -57,7 +58,7 @@ def cause_of(periods: Periods, month: str, charged: Charged, held: Digests) -> s
 def _as_charged(periods: Periods, month: str, close: str) -> Workspace:
     restated = periods.closed[close].folder / periods.closed[month].restatement.name
     rules = read_yaml(restated, Settings) if restated.exists() else periods.as_closed(month).settings
-    return periods.as_closed(close).with_settings(**{key: getattr(rules, key) for key in RULES})
+    return periods.as_closed(close).with_settings(**kept_rules(rules))
 
 
 def _prices_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:

@@ -18,6 +18,10 @@ RULES = ("teams", "models", "external_models", "policy")
 """The settings that a closed month keeps."""
 
 
+def kept_rules(settings: Settings) -> dict[str, object]:
+    return {key: getattr(settings, key) for key in RULES}
+
+
 @dataclass(frozen=True)
 class Preview:
     """The close or the restatement to assume, and the scratch folder for what is built under it."""
@@ -102,7 +106,7 @@ class Periods:
             if gateway.name in [one.name for one in at_close.gateways]
             or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
         ]
-        return self.workspace.with_settings(gateways=gateways, **{key: getattr(rules, key) for key in RULES})
+        return self.workspace.with_settings(gateways=gateways, **kept_rules(rules))
 
     def as_closed(self, month: str) -> Workspace:
         """The settings and the price book that made the month's published figures."""

@@ -57,7 +57,7 @@ class Runner:
 
     def facts(self, days: list[date], *, allow_gaps: bool = False) -> Iterator[tuple[date, Tables]]:
         """A day counts as run from here on."""
-        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps))[1])
+        return ((day, tables) for day, (_, tables) in self._price(days, allow_gaps=allow_gaps))
 
     def settle(self) -> list[Ledger]:
         """Every month, up to date, so that none mixes two price books. Call with the workspace lock held."""
@@ -72,6 +72,9 @@ class Runner:
         written = publish(periods.workspace, ledgers, empty)
         expire_inputs(periods, ledgers)
         return written
+
+    def _price(self, days: list[date], *, allow_gaps: bool) -> Iterator[tuple[date, tuple[StoredDay, Tables]]]:
+        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps)))
 
     def _usage(self, day: date) -> tuple[StoredDay, Tables]:
         workspace, data = self.periods.workspace_for(month_of(day)), self.periods.data
@@ -94,7 +97,7 @@ class Runner:
         facts: dict[str, list[Tables]] = {month: [] for month in [*revisable_months(periods), *periods.open_months]}
         self.inputs = {month: {} for month in facts}
         days = [day for month in facts for day in periods.days.get(month, [])]
-        for day, (stored, tables) in each_day(days, lambda day: self._repairing(partial(self._facts, day, False))):
+        for day, (stored, tables) in self._price(days, allow_gaps=False):
             facts[month_of(day)].append(tables)
             self.inputs[month_of(day)] |= stored.digests
         ledgers = {month: Ledger.of(month, closed.tables, closed) for month, closed in periods.closed.items()}
