@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, quote, urlencode
 
 import pyarrow as pa
 import stamina
@@ -12,6 +11,7 @@ import stamina
 from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Gateway
 from finops.engine.database import quote_name
+from finops.sources.gateways.postgres_address import libpq_address
 from finops.sources.gateways.records import numbered
 from finops.sources.http import secret_from_environment
 
@@ -19,14 +19,6 @@ if TYPE_CHECKING:
     import psycopg
 
 _BATCH_ROWS = 50_000
-_PRISMA_PARAMETERS = {
-    "schema",
-    "connection_limit",
-    "pool_timeout",
-    "pgbouncer",
-    "socket_timeout",
-    "statement_cache_size",
-}
 _RECORDS = """
 select json_build_object(
     'request_id', request_id, 'startTime', "startTime", 'status', status, 'cache_hit', cache_hit,
@@ -71,28 +63,31 @@ def open_spend_table(gateway: Gateway, variable: str, place: str) -> Iterator[Sp
         raise ConfigError(
             f"{place}: database_url_env needs psycopg. Install finops with the extra `postgres`."
         ) from None
-    address, _, query = secret_from_environment(variable, place).partition("?")
-    parameters = dict(parse_qsl(query))
-    table = ".".join(map(quote_name, filter(None, [parameters.get("schema"), "LiteLLM_SpendLogs"]))).replace("%", "%%")
-    kept = urlencode(
-        {key: value for key, value in parameters.items() if key not in _PRISMA_PARAMETERS}, quote_via=quote
-    )
     try:
-        for attempt in stamina.retry_context(psycopg.OperationalError, gateway.retries + 1, None, wait_initial=0.5):
-            with attempt:
-                connection = psycopg.connect(f"{address}?{kept}" if kept else address, connect_timeout=10)
+        with libpq_address(secret_from_environment(variable, place), f"{place}: the address in {variable}") as address:
+            for attempt in stamina.retry_context(psycopg.OperationalError, gateway.retries + 1, None, wait_initial=0.5):
+                with attempt:
+                    connection = psycopg.connect(psycopg.conninfo.make_conninfo(address.server, **address.parameters))
+        table = ".".join(map(quote_name, filter(None, [address.schema, "LiteLLM_SpendLogs"]))).replace("%", "%%")
         with connection:
             connection.read_only = True
             connection.execute("select set_config('statement_timeout', %s, true)", [f"{gateway.timeout_seconds:.0f}s"])
             yield SpendTable(connection, table)
     except psycopg.Error as error:
-        # The driver's messages can quote the address, and with it the password.
-        cures = {
-            "42P01": "has no table LiteLLM_SpendLogs. Check the database and schema in the address",
-            "42501": "may not be read. Grant the user SELECT on LiteLLM_SpendLogs",
-            "57014": "took too long. Raise timeout_seconds",
-        }
-        cure = cures.get(
-            error.sqlstate or "", f"cannot be read ({type(error).__name__}). Check its address and password"
-        )
-        raise SourceError(f"{place}: the database in {variable} {cure}.") from None
+        raise SourceError(f"{place}: the database in {variable} {_fault(error)}.") from None
+
+
+def _fault(error: "psycopg.Error") -> str:
+    """The driver's messages can quote the address, and with it the password."""
+    faults = {
+        "42P01": "has no table LiteLLM_SpendLogs. Check the database and schema in the address",
+        "42501": "may not be read. Grant the user SELECT on LiteLLM_SpendLogs",
+        "57014": "took too long. Raise timeout_seconds",
+    }
+    if error.sqlstate in faults:
+        return faults[error.sqlstate]
+    if "does not support SSL" in str(error):
+        return "offers no TLS, which the address asks for. Turn it on in the server, or write sslmode=disable"
+    if "certificate" in str(error):
+        return "cannot be read, as a certificate is missing or not trusted. Check the host, sslrootcert and sslidentity"
+    return f"cannot be read ({type(error).__name__}). Check its address and password"
