@@ -9,6 +9,7 @@ from typing import Any
 
 import yaml
 
+from finops.common.safe_text import folder_name
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.showback.report import open_report
@@ -56,23 +57,24 @@ def opencost_files(workspace: Workspace, day: date, helm_unit: str) -> dict[str,
     for cluster in sorted({row["cluster"] for row in prices}):
         rows = [row for row in prices if row["cluster"] == cluster]
         head = {
-            "provider": "custom",
             "description": f"finops prices for {cluster} on {day}",
             "currencyCode": workspace.settings.currency,
         }
         # Without gpuLabel, older builds spread the price of one core over a whole GPU node.
         head["gpuLabel"] = "nvidia.com/gpu.product"
         model = head | _flat_prices(rows, HOURS_PER_MONTH if helm_unit == "monthly" else 1)
+        # The chart adds `provider` to the cost model itself.
         values = {"opencost": {"customPricing": {"enabled": True, "provider": "custom", "costModel": model}}}
         check = (
             "# The wrong unit is off by a factor of 730. After deploying, "
             "check node_gpu_hourly_cost against default.json.\n"
         )
-        files[f"opencost/{cluster}/default.json"] = json.dumps(head | _flat_prices(rows, 1), indent=1) + "\n"
-        files[f"opencost/{cluster}/values-{helm_unit}.yaml"] = (
+        folder, hourly = f"opencost/{folder_name(cluster)}", {"provider": "custom"} | head | _flat_prices(rows, 1)
+        files[f"{folder}/default.json"] = json.dumps(hourly, indent=1) + "\n"
+        files[f"{folder}/values-{helm_unit}.yaml"] = (
             _HELM_NOTES[helm_unit] + check + yaml.safe_dump(values, sort_keys=False)
         )
-        files[f"opencost/{cluster}/nodes.csv"] = _node_csv(rows)
+        files[f"{folder}/nodes.csv"] = _node_csv(rows)
     return files
 
 
@@ -136,7 +138,7 @@ def litellm_files(workspace: Workspace, month: str | None, currency: str, rate: 
                 "model_info": {"id": row["model_id"]},
             }
         if entries:
-            files[f"litellm/{gateway}.yaml"] = note + yaml.safe_dump(
+            files[f"litellm/{folder_name(gateway)}.yaml"] = note + yaml.safe_dump(
                 {"model_list": [entries[key] for key in sorted(entries)]}, sort_keys=False
             )
     return files

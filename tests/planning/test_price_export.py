@@ -26,7 +26,9 @@ def test_opencost(estate, unit, hours):
     )
     assert flat["gpuLabel"] == "nvidia.com/gpu.product"
     text = (folder / f"values-{unit}.yaml").read_text()
-    helm = yaml.safe_load(text)["opencost"]["customPricing"]["costModel"]
+    pricing = yaml.safe_load(text)["opencost"]["customPricing"]
+    helm = pricing["costModel"]
+    assert (flat.pop("provider"), pricing["provider"], "provider" in helm) == ("custom", "custom", False)
     assert (helm.keys(), float(helm["GPU"]), float(helm["spotGPU"])) == (flat.keys(), 1.5 * hours, 1.5)
     assert ("PER HOUR" if hours == 1 else "PER MONTH") in text
     assert (folder / "nodes.csv").read_text().splitlines()[1:] == [
