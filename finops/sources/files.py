@@ -3,13 +3,18 @@
 import codecs
 import glob
 import gzip
+import io
+import lzma
+import re
 import zlib
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from datetime import date, datetime
 from pathlib import Path
 from typing import TypeVar
 
 import msgspec
+import pyarrow as pa
 
 from finops.common.errors import SourceError
 from finops.config.spreadsheet import wide_encoding
@@ -23,6 +28,24 @@ BLOCK_BYTES = 8 * 2**20
 MAX_DOCUMENT_BYTES = 2**30
 MAX_FILE_BYTES = 64 * 2**30
 _PLACEHOLDERS = ("{date}", "{day}")
+# How each kind of packed file begins.
+_PACKINGS = {
+    "gzip": rb"\x1f\x8b",
+    # pzstd starts with a frame that is to be skipped.
+    "zstd": rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18",
+    "xz": rb"\xfd7zXZ\x00",
+    "bz2": rb"BZh[1-9](1AY&SY|\x17rE8P)",
+    "lz4": rb"\x04\x22\x4d\x18",
+    "zip or Excel": rb"PK(\x03\x04|\x05\x06)",
+    "tar": rb".{257}ustar(\x00| {2}\x00)",
+    "7z": rb"7z\xbc\xaf\x27\x1c",
+    "rar": rb"Rar!\x1a\x07",
+    "snappy": rb"\xff\x06\x00\x00sNaPpY|\x82SNAPPY\x00",
+    "lzma": rb"\x5d\x00\x00.{2}\xff{8}",
+    "lzip": rb"LZIP\x01",
+    "lzop": rb"\x89LZO\x00",
+    "compress (.Z)": rb"\x1f\x9d",
+}
 
 
 def is_dated(patterns: Sequence[str]) -> bool:
@@ -47,18 +70,46 @@ def cut_off(path: Path) -> SourceError:
 
 def raw_blocks(path: Path) -> Iterator[bytes]:
     try:
-        with path.open("rb") as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        with path.open("rb") as file, _unpacked(file) as stream:
             size = 0
             while block := stream.read(BLOCK_BYTES):
+                if not size:
+                    _refuse_packed(path, block)
                 size += len(block)
                 if size > MAX_FILE_BYTES:
                     raise SourceError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GiB. Split it.")
                 yield block
-    except (EOFError, zlib.error, gzip.BadGzipFile):
+    except (EOFError, zlib.error, lzma.LZMAError, pa.ArrowInvalid):
         raise cut_off(path) from None
     except OSError as error:
+        # Only the system's errors have a number; the others are a decompressor's.
+        if error.errno is None:
+            raise cut_off(path) from None
         raise SourceError(f"{path} cannot be read ({error.strerror}). Check its permissions.") from None
+
+
+def _unpacked(file: io.BufferedReader) -> AbstractContextManager[io.BufferedIOBase]:
+    match _packing(file.peek()):
+        case "gzip":
+            return gzip.GzipFile(fileobj=file)
+        case "xz":
+            return lzma.LZMAFile(file)
+        case "zstd" | "lz4" | "bz2" as codec:
+            stream: io.BufferedIOBase = pa.CompressedInputStream(file, codec)
+            return stream
+    return file
+
+
+def _packing(head: bytes) -> str | None:
+    return next((name for name, start in _PACKINGS.items() if re.match(start, head, re.S)), None)
+
+
+def _refuse_packed(path: Path, head: bytes) -> None:
+    if packing := _packing(head):
+        raise SourceError(
+            f"{path} holds {packing} data. Unpack it, or move it out of the `files` pattern. "
+            "A file may be plain, or compressed once with gzip, zstd, xz, bz2 or lz4."
+        )
 
 
 def text_blocks(path: Path) -> Iterator[bytes]:
