@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
-from finops.delivery.channels import DeliveryError, post_alert, send_mail
-from finops.delivery.messages import Message
+from finops.delivery.mail import send_mail
+from finops.delivery.messages import DeliveryError, Message
+from finops.delivery.webhook import Poster
 
 
 def report_failed_run(workspace: Workspace, message: Message) -> None:
@@ -14,7 +15,7 @@ def report_failed_run(workspace: Workspace, message: Message) -> None:
     failures: list[FinopsError] = []
     if delivery.webhook:
         try:
-            post_alert(workspace, delivery.webhook, message)
+            Poster(workspace, delivery.webhook).post(message)
         except (DeliveryError, ConfigError) as failure:
             failures.append(failure)
     if delivery.smtp:

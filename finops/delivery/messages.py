@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from finops.common.days import DAY, month_name
+from finops.common.errors import FinopsError
 from finops.common.figures import figure, printable, signed
-from finops.common.safe_text import team_folder
+from finops.common.safe_text import find_team_folder
 from finops.config.workspace import Workspace
 from finops.showback.pages import cover_with_last_month, status_of
 from finops.showback.report import Report
@@ -14,6 +15,12 @@ from finops.showback.statement import Statement
 from finops.showback.wording import team_title
 
 ALERT_DAYS = 7
+
+
+class DeliveryError(FinopsError):
+    def __init__(self, message: str, *, is_channel_down: bool = False) -> None:
+        super().__init__(message)
+        self.is_channel_down = is_channel_down
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,7 @@ def statement_mails(workspace: Workspace, report: Report, month: str) -> Iterato
     stage = (report.periods[month]["status"], "whole" if report.is_complete(month) else "part")
     for team, entry in workspace.settings.teams.directory_on(report.last).items():
         if team in report.team_totals:
-            statement, folder = statements.of("team", team), workspace.exports_dir / month / team_folder(team)
+            statement, folder = statements.of("team", team), find_team_folder(workspace.exports_dir / month, team)
             title = f"{team_title(team)}: GPU cluster cost for {month_name(month)} ({status})"
             text = _mail_text(statement, workspace.settings.currency, status)
             for recipient in dict.fromkeys(entry.recipients):
@@ -53,7 +60,7 @@ def _mail_text(statement: Statement, currency: str, status: str) -> str:
         lines.append(f"Your pods held and did not use {figure(statement.use['unused_cost'])} {currency} of capacity.")
     for row in statement.advice[:1]:
         lines.append(f"Start with {printable(row['namespace'])}/{printable(row['workload'])}. {row['advice']}")
-    return "\n".join([*lines, "", "The statement is attached, as a page and as a spreadsheet.", ""])
+    return "\n".join([*lines, ""])
 
 
 def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterator[Message]:

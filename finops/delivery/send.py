@@ -1,5 +1,6 @@
 """Sends what has not been sent, and remembers it."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,8 +9,9 @@ import msgspec
 from finops.common.days import iso_time, now
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
-from finops.delivery.channels import DeliveryError, post_alert, send_mail
-from finops.delivery.messages import Message, alerts, statement_mails
+from finops.delivery.mail import send_mail
+from finops.delivery.messages import DeliveryError, Message, alerts, statement_mails
+from finops.delivery.webhook import Poster
 from finops.showback.report import open_report
 from finops.store.atomic import locked, write_atomically
 from finops.store.digests import fingerprint
@@ -46,7 +48,8 @@ def send(workspace: Workspace, month: str | None = None, *, dry_run: bool = Fals
     if not (delivery.smtp or delivery.webhook):
         return outcome
     messages, down = pending_messages(workspace, month), set()
-    with locked(workspace.data_dir / "locks" / "send.lock"):
+    poster = Poster(workspace, delivery.webhook) if delivery.webhook else None
+    with nullcontext() if dry_run else locked(workspace.data_dir / "locks" / "send.lock"):
         record = _read_record(path)
         for message in messages:
             # Hashed, so that the record holds no address.
@@ -57,7 +60,7 @@ def send(workspace: Workspace, month: str | None = None, *, dry_run: bool = Fals
                 outcome.sent.append(message)
             elif is_mail not in down:
                 try:
-                    _deliver(workspace, message)
+                    _deliver(workspace, poster, message)
                 except (DeliveryError, ConfigError) as failure:
                     outcome.failures.append(failure)
                     if isinstance(failure, ConfigError) or failure.is_channel_down:
@@ -69,12 +72,12 @@ def send(workspace: Workspace, month: str | None = None, *, dry_run: bool = Fals
     return outcome
 
 
-def _deliver(workspace: Workspace, message: Message) -> None:
+def _deliver(workspace: Workspace, poster: Poster | None, message: Message) -> None:
     delivery = workspace.settings.delivery
     if message.recipient and delivery.smtp:
         send_mail(workspace, delivery.smtp, message)
-    elif delivery.webhook:
-        post_alert(workspace, delivery.webhook, message)
+    elif poster:
+        poster.post(message)
 
 
 def _read_record(path: Path) -> dict[str, str]:

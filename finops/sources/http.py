@@ -5,6 +5,7 @@ import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
 from types import TracebackType
@@ -23,7 +24,7 @@ from finops.config.workspace import Workspace
 T = TypeVar("T")
 
 MAX_RESPONSE_BYTES = 2**30
-MAX_RETRY_AFTER_SECONDS = 120
+MAX_RETRY_AFTER_SECONDS = 120.0
 
 # A failure is reported once, when the retries are used up.
 stamina.instrumentation.set_on_retry_hooks([])
@@ -171,7 +172,7 @@ class Server:
         # A proxy before OpenCost reports its own time-outs as an HTML 404.
         is_passing = status in (408, 429) or status >= 500 or (status == 404 and is_html(body))
         detail = f" ({said})" if said else " with an HTML page" if is_html(body) else ""
-        retry = is_passing and (_retry_after(response) or True)
+        retry = is_passing and (min(retry_after(response) or 0.0, MAX_RETRY_AFTER_SECONDS) or True)
         return RequestError(f"{at} answered HTTP {status}{detail}. {cure}", retry=retry, status=status, body=said)
 
 
@@ -191,10 +192,14 @@ def _default_certificates() -> ssl.SSLContext:
     return httpx.create_ssl_context()
 
 
-def _retry_after(response: httpx.Response) -> float | None:
-    text = response.headers.get("retry-after", "")
+def retry_after(response: httpx.Response) -> float | None:
+    """The seconds that the server asks us to wait, if it says."""
+    text = response.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+        return float(text)
     try:
-        seconds = int(text) if text.isdigit() else (parsedate_to_datetime(text) - now()).total_seconds()
-    except (TypeError, ValueError):
+        moment = parsedate_to_datetime(text)
+    except (TypeError, ValueError, OverflowError):
         return None
-    return float(min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS))
+    # One of HTTP's three forms of date names no zone, and means UTC.
+    return max((moment.replace(tzinfo=moment.tzinfo or UTC) - now()).total_seconds(), 0.0)

@@ -4,19 +4,34 @@ import email
 import email.policy
 import json
 import ssl
+from datetime import UTC, datetime
 
 import pytest
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
+from finops.config.delivery import Smtp, Webhook
 from finops.config.workspace import Workspace
+from finops.delivery import webhook
+from finops.delivery.mail import send_mail
+from finops.delivery.messages import DeliveryError, Message
+from finops.sources import http
 from pipelines.graph import definitions_for
 from tests.support import servers
 from tests.support.estate import DAY
 
 HOSTILE = "<!channel> =?utf-8?q?x=0d=0abcc:_spy@example.com?=\r\nbcc: spy@example.com"
 MONTH = ("--month", "2026-03")
+
+
+@pytest.fixture(autouse=True)
+def waits(monkeypatch):
+    """The webhook's clock moves only when it sleeps."""
+    slept = []
+    monkeypatch.setattr(webhook, "sleep", slept.append)
+    monkeypatch.setattr(webhook, "monotonic", lambda: sum(slept))
+    return slept
 
 
 class Mailbox:
@@ -145,3 +160,55 @@ def test_nothing_is_sent_unless_configured(estate):
     estate.write()
     outcome = estate.cli("send")
     assert (outcome.code, outcome.out.startswith("Nothing was sent")) == (0, True)
+
+
+def post(monkeypatch, replies, count):
+    """Returns the number of requests that `count` messages took."""
+    with servers.serving(lambda _: replies.pop(0) if replies else (200, "ok")) as hook:
+        monkeypatch.setenv("HOOK", hook.url)
+        poster = webhook.Poster(None, Webhook(url_env="HOOK"))
+        for _ in range(count):
+            poster.post(Message((), "title"))
+    return len(hook.seen)
+
+
+@pytest.mark.parametrize(
+    ("status", "asked", "wait"),
+    [
+        (429, "30", 30),
+        (429, "0", 1),
+        (429, "soon", 2),
+        (503, "Mon, 02 Mar 2026 12:00:45 GMT", 45),
+        (429, "Mon Mar  2 12:00:45 2026", 45),
+    ],
+)
+def test_the_webhook_gets_one_message_a_second_and_the_pause_that_it_asks_for(monkeypatch, waits, status, asked, wait):
+    monkeypatch.setattr(http, "now", lambda: datetime(2026, 3, 2, 12, tzinfo=UTC))
+    assert post(monkeypatch, [(200, "ok"), (status, "", {"Retry-After": asked})], 3) == 4
+    assert waits == [1, wait, 1]
+
+
+@pytest.mark.parametrize(("asked", "expected"), [(3600, []), (200, [200]), (5, [5, 5, 5])])
+def test_waiting_for_the_webhook_is_bounded(monkeypatch, waits, asked, expected):
+    with pytest.raises(DeliveryError, match=f"Send again in {asked:,} s") as failure:
+        post(monkeypatch, [(429, "", {"Retry-After": asked})] * 9, 1)
+    assert (waits, failure.value.is_channel_down) == (expected, True)
+
+
+def test_a_mail_that_is_too_large_goes_without_its_workbook(tmp_path, caplog):
+    folder, box, port = tmp_path / "2026-03/teams/a", Mailbox(), servers.free_port()
+    folder.mkdir(parents=True)
+    files = [folder / "showback.html", folder / "showback.xlsx"]
+    for path, size in zip(files, (100, 20_000), strict=True):
+        path.write_bytes(b"x" * size)
+    controller = Controller(box, "127.0.0.1", port, data_size_limit=10_000)
+    controller.start()
+    try:
+        smtp = Smtp(host="127.0.0.1", port=port, security="none", sender="finops@example.com")
+        send_mail(None, smtp, Message((), "title", "48.00 EUR\n", "a@example.com", files))
+    finally:
+        controller.stop()
+    [mail] = box.mails["a@example.com"]
+    assert [part.get_filename() for part in mail.iter_attachments()] == ["showback.html"]
+    assert "not attached: showback.xlsx. See 2026-03/teams/a in the exports" in mail.get_body().get_content()
+    assert "too large for the server" in caplog.text

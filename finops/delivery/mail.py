@@ -1,38 +1,54 @@
-"""SMTP and the webhook. Neither repeats a password or the webhook's address."""
+"""Sends a message by SMTP. No error repeats the password."""
 
+import logging
 import mimetypes
 import smtplib
 import ssl
 from contextlib import closing, suppress
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
+from pathlib import Path
 
-import httpx
-
-from finops.common.errors import FinopsError
-from finops.config.delivery import Smtp, Webhook
+from finops.config.delivery import Smtp
 from finops.config.workspace import Workspace
-from finops.delivery.messages import Message
+from finops.delivery.messages import DeliveryError, Message
 from finops.sources.http import secret_from_environment, trusted_certificates
 
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+_TOO_LARGE = 552
+_log = logging.getLogger(__name__)
 
 
-class DeliveryError(FinopsError):
-    def __init__(self, message: str, *, is_channel_down: bool = False) -> None:
-        super().__init__(message)
-        self.is_channel_down = is_channel_down
+class _TooLargeError(DeliveryError):
+    pass
 
 
 def send_mail(workspace: Workspace, smtp: Smtp, message: Message) -> None:
+    """If the server finds the mail too large, it goes again without its largest attachment, and says so."""
+    try:
+        attached = sorted(message.attachments, key=lambda path: path.stat().st_size)
+    except FileNotFoundError as error:
+        raise DeliveryError(f"{error.filename} is missing. `finops run` writes it again.") from None
+    while True:
+        try:
+            _submit(workspace, smtp, _compose(smtp, message, attached), str(message.recipient))
+            break
+        except _TooLargeError:
+            if not attached:
+                raise
+            attached.pop()
+    for path in (path for path in message.attachments if path not in attached):
+        _log.warning("The mail to %s went without %s, which is too large for the server.", message.recipient, path)
+
+
+def _submit(workspace: Workspace, smtp: Smtp, mail: EmailMessage, recipient: str) -> None:
     place = f"delivery.smtp ({smtp.host}:{smtp.port})"
-    mail = _compose(smtp, message)
     password = secret_from_environment(smtp.password_env, place) if smtp.password_env else ""
     try:
         with closing(_connect(workspace, smtp, place)) as server:
             if smtp.username:
                 server.login(smtp.username, password)
-            server.send_message(mail, smtp.sender, [str(message.recipient)])
+            server.send_message(mail, smtp.sender, [recipient])
             # The mail has been accepted, whatever happens to the goodbye.
             with suppress(OSError):
                 server.quit()
@@ -40,9 +56,11 @@ def send_mail(workspace: Workspace, smtp: Smtp, message: Message) -> None:
         raise DeliveryError(
             f"{place} refused the login. Check username and {smtp.password_env}.", is_channel_down=True
         ) from None
-    except (smtplib.SMTPRecipientsRefused, smtplib.SMTPDataError):
-        raise DeliveryError(f"{place} refused the mail to {message.recipient}. Check the address.") from None
     except OSError as error:
+        if getattr(error, "smtp_code", None) == _TOO_LARGE:
+            raise _TooLargeError(f"{place} has no room for the mail to {recipient}. Check its limits.") from None
+        if isinstance(error, smtplib.SMTPRecipientsRefused | smtplib.SMTPDataError):
+            raise DeliveryError(f"{place} refused the mail to {recipient}. Check the address.") from None
         cure = (
             "Name its CA in ca_file."
             if isinstance(error, ssl.SSLCertVerificationError)
@@ -66,38 +84,21 @@ def _connect(workspace: Workspace, smtp: Smtp, place: str) -> smtplib.SMTP:
     return server
 
 
-def _compose(smtp: Smtp, message: Message) -> EmailMessage:
+def _compose(smtp: Smtp, message: Message, attached: list[Path]) -> EmailMessage:
     mail = EmailMessage()
     mail["From"], mail["To"] = smtp.sender, message.recipient
     # A name that looks like an encoded word would be decoded, line breaks and all.
     mail["Subject"] = message.title.replace("=?", "= ?")
     mail["Date"], mail["Message-ID"] = formatdate(usegmt=True), make_msgid(domain=smtp.sender.partition("@")[2])
-    mail.set_content(message.text)
-    for path in message.attachments:
+    mail.set_content(message.text + _attachment_note(message.attachments, attached))
+    for path in (path for path in message.attachments if path in attached):
         kind, _, subtype = (mimetypes.types_map.get(path.suffix) or _XLSX).partition("/")
-        try:
-            mail.add_attachment(path.read_bytes(), maintype=kind, subtype=subtype, filename=path.name)
-        except FileNotFoundError:
-            raise DeliveryError(f"{path} is missing. `finops run` writes it again.") from None
+        mail.add_attachment(path.read_bytes(), maintype=kind, subtype=subtype, filename=path.name)
     return mail
 
 
-def post_alert(workspace: Workspace, webhook: Webhook, message: Message) -> None:
-    place = f"delivery.webhook ({webhook.url_env})"
-    url = secret_from_environment(webhook.url_env, place)
-    # Slack and its kin read <...> as a link or a mention, and some read a bare @ as one.
-    text = (
-        f"{message.title}\n{message.text}".replace("&", "&amp;")
-        .replace("<", "&lt;")
-        .replace(">", "&gt;")
-        .replace("@", "@\u200b")
-    )
-    try:
-        trust = trusted_certificates(workspace, webhook.ca_file, place)
-        response = httpx.post(url, json={"text": text, "mrkdwn": False}, timeout=webhook.timeout_seconds, verify=trust)
-    except (httpx.HTTPError, httpx.InvalidURL) as error:
-        raise DeliveryError(
-            f"{place} failed ({type(error).__name__}). Check its address.", is_channel_down=True
-        ) from None
-    if not response.is_success:
-        raise DeliveryError(f"{place} answered HTTP {response.status_code}. Check its address, or try later.")
+def _attachment_note(files: list[Path], attached: list[Path]) -> str:
+    if left_out := [path for path in files if path not in attached]:
+        names, folder = " and ".join(path.name for path in left_out), "/".join(left_out[0].parts[-4:-1])
+        return f"\nToo large for the mail server, and not attached: {names}. See {folder} in the exports.\n"
+    return "\nThe statement is attached, as a page and as a spreadsheet.\n" if files else ""
