@@ -15,7 +15,7 @@ import typer
 
 from finops import __version__
 from finops.cli.month_end_commands import month_end
-from finops.cli.options import AsJson, WorkspaceDir, day_option, given_folder, month_option, open_workspace
+from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, given_folder, month_option, open_workspace
 from finops.cli.plan_commands import plan
 from finops.common.errors import ConfigError, RunInterruptedError
 from finops.common.figures import printable
@@ -171,7 +171,7 @@ def query(
     """Run read-only SQL on finops.duckdb. Try "show tables"."""
     from finops.cli.query import run_query
 
-    run_query(open_workspace(context, workspace), sys.stdin.read() if sql == "-" else sql, output.value)
+    run_query(open_workspace(context, workspace), as_typed(sys.stdin.read() if sql == "-" else sql), output.value)
 
 
 @app.command()
@@ -203,7 +203,8 @@ def explain(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Trace a figure down to hours, rates, rules and capex lines."""
-    given = {scope: name for scope, name in {"team": team, "namespace": namespace, "model": model}.items() if name}
+    names = {"team": team, "namespace": namespace, "model": model}
+    given = {scope: as_typed(name) for scope, name in names.items() if name}
     if len(given) != 1:
         raise ConfigError("Give one of --team, --namespace and --model.")
     from finops.cli import explain as command

@@ -57,3 +57,8 @@ def open_workspace(context: typer.Context, workspace: Path | None) -> "Workspace
     from finops.config.workspace import Workspace
 
     return Workspace.open(given_folder(context, workspace))
+
+
+def as_typed(text: str) -> str:
+    """Bytes that the locale has no letters for are read as UTF-8."""
+    return text.encode(errors="surrogateescape").decode(errors="replace")

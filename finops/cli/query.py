@@ -1,8 +1,13 @@
 """`finops query`."""
 
 import csv
+import io
+import json
+import re
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
 from itertools import islice
@@ -18,28 +23,53 @@ from finops.common.safe_text import spreadsheet_text
 from finops.config.workspace import Workspace
 
 MOST_TABLE_ROWS = 1000
+_AROUND_A_QUERY = re.compile(
+    rb"^[\s;]*(explain\b\s*(analy[sz]e\b|\(\s*(analy[sz]e|format)\b[^()]*\))?)?|;[\s;]*$", re.IGNORECASE
+)
 _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
 
-def open_warehouse(path: Path) -> duckdb.DuckDBPyConnection:
+@contextmanager
+def open_warehouse(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
     """Read-only, and shut off from other files and from extensions."""
     if not path.is_file():
         raise ConfigError(f"{path} does not exist yet. `finops run` writes it.")
+    # By default a large query spills beside the warehouse, where a reader may not write.
+    with tempfile.TemporaryDirectory() as spill:
+        try:
+            connection = duckdb.connect(path, read_only=True, config={"temp_directory": spill})
+        except duckdb.Error as error:
+            raise FinopsError(
+                f"{path} cannot be opened: {error}. Close it where it is open for writing, or run again."
+            ) from None
+        with connection:
+            connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
+            connection.execute("set enable_external_access = false; set lock_configuration = true")
+            yield connection
+
+
+def _is_one_query(connection: duckdb.DuckDBPyConnection, sql: str) -> bool:
+    """DuckDB's kind of statement does not tell: a PIVOT has the same as a COPY of one, and EXPLAIN can run anything."""
+    if len(connection.extract_statements(sql)) != 1:
+        return False
+    text = sql.encode()
+    starts = duckdb.tokenize(sql)
+    ends = [start for start, _ in starts[1:]] + [len(text)]
+    tokens = [
+        b" " if kind.name == "comment" else text[start:end] for (start, kind), end in zip(starts, ends, strict=True)
+    ]
+    words = _AROUND_A_QUERY.sub(b"", b"".join(tokens))
     try:
-        connection = duckdb.connect(path, read_only=True, config={"enable_external_access": False})
-    except duckdb.Error as error:
-        raise FinopsError(
-            f"{path} cannot be opened: {error}. Close it where it is open for writing, or run again."
-        ) from None
-    connection.execute("set timezone = 'UTC'; set enable_progress_bar = false; set lock_configuration = true")
-    return connection
+        # Only a query can stand in the place of a table.
+        return len(connection.extract_statements(f"from ({words.decode()})")) == 1
+    except duckdb.ParserException:
+        return False
 
 
 def run_query(workspace: Workspace, sql: str, output: str) -> None:
     with open_warehouse(workspace.warehouse_path) as connection:
         try:
-            kinds = [statement.type for statement in connection.extract_statements(sql)]
-            if len(kinds) != 1 or kinds[0] not in (duckdb.StatementType.SELECT, duckdb.StatementType.EXPLAIN):
+            if not _is_one_query(connection, sql):
                 raise ConfigError(
                     "`finops query` is read-only and takes one query. Redirect --format csv to save rows."
                 )
@@ -60,7 +90,14 @@ def print_rows(names: list[str], rows: Iterable[Sequence[Any]], output: str) -> 
 
 
 def json_text(document: object) -> str:
-    return msgspec.json.format(_encode(document)).decode()
+    return _for_any_locale(msgspec.json.format(_encode(document)).decode())
+
+
+def _for_any_locale(text: str) -> str:
+    """JSON is UTF-8. Where the output is not, JSON's own escapes keep it within ASCII."""
+    if (sys.stdout.encoding or "utf-8").lower() in ("utf-8", "utf8"):
+        return text
+    return re.sub(r"[^\x00-\x7f]+", lambda match: json.dumps(match[0])[1:-1], text)
 
 
 def _plain(value: Any) -> Any:
@@ -99,6 +136,9 @@ def _print_csv(names: list[str], rows: Iterator[list[Any]]) -> None:
             spreadsheet_text(value) if isinstance(value, str) else f"{value:f}" if isinstance(value, Decimal) else value
         )
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # CSV has no escapes, so only UTF-8 holds every name.
+        sys.stdout.reconfigure(encoding="utf-8")
     writer = csv.writer(sys.stdout, lineterminator="\n")
     writer.writerow(names)
     writer.writerows(map(cell, row) for row in rows)
@@ -107,7 +147,7 @@ def _print_csv(names: list[str], rows: Iterator[list[Any]]) -> None:
 def _print_json(names: list[str], rows: Iterator[list[Any]]) -> None:
     keys = [f"{name}_{index}" if name in names[:index] else name for index, name in enumerate(names)]
     objects = [_encode(dict(zip(keys, row, strict=True))).decode() for row in rows]
-    print("[" + ",\n ".join(objects) + "]")
+    print(_for_any_locale("[" + ",\n ".join(objects) + "]"))
 
 
 _PRINTERS = {"table": _print_table, "csv": _print_csv, "json": _print_json}

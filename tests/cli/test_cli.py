@@ -1,5 +1,6 @@
 """The commands, as a user types them."""
 
+import io
 import json
 import signal
 import subprocess
@@ -11,6 +12,8 @@ import duckdb
 import pytest
 
 from finops import schema
+from finops.cli.options import as_typed
+from finops.cli.query import json_text, print_rows
 from finops.common.days import DAY as ONE_DAY
 from finops.common.days import today
 from finops.common.errors import FinopsError
@@ -125,6 +128,10 @@ def test_query_formats(ran):
         "copy team_cost to 'out.csv'",
         "from read_text('finops.yaml')",
         "select 1; select 2",
+        "copy (pivot team_cost on team) to 'out.csv'",
+        "create temp table wide as pivot team_cost on team",
+        "explain analyze create temp table one as select 1",
+        "with gone as (delete from team_cost returning *) from gone",
         "selec",
         "from nope",
     ],
@@ -236,3 +243,27 @@ def test_an_interrupted_run_says_so(estate):
         run.send_signal(signal.SIGTERM)
         errors = run.communicate()[1]
     assert (run.returncode, errors.count("\n"), "was interrupted" in errors) == (1, 1, True)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "pivot team_cost on team using sum(total_cost) group by day",
+        "/* é; */ with wide as (pivot team_cost on team using sum(total_cost) group by day) from wide; -- ;",
+    ],
+)
+def test_query_pivots(ran, sql):
+    assert ran.cli("query", sql, "--format", "csv").out == f"day,__idle__,a\n{DAY},120,24\n"
+    assert ran.cli("query", f"explain analyze {sql}").code == 0
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "latin-1", "utf-8"])
+def test_json_and_csv_keep_every_name_in_any_locale(monkeypatch, encoding):
+    name, out = "zoë 検索 🙂", io.TextIOWrapper(io.BytesIO(), encoding, "backslashreplace", write_through=True)
+    monkeypatch.setattr(sys, "stdout", out)
+    print(json_text(name))
+    print_rows([name], [[name]], "json")
+    print_rows(["team"], [[name]], "csv")
+    document, rows, _, row = out.buffer.getvalue().decode().splitlines()
+    assert (json.loads(document), json.loads(rows), row) == (name, [{name: name}], name)
+    assert as_typed(name.encode().decode("ascii", "surrogateescape")) == name
