@@ -1,5 +1,8 @@
 """Proves that closed months are as they were frozen."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import duckdb
@@ -8,11 +11,25 @@ from finops import schema
 from finops.closing.integrity import file_changes, missing_records
 from finops.closing.periods import Periods
 from finops.common.days import month_span, now
-from finops.engine.database import Engine, quote_name, quote_text, scan
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine, open_engine, quote_name, quote_text, scan
 from finops.store.atomic import drafting
 from finops.store.closed import ClosedMonth
+from finops.store.data_folder import locked_workspace
 
 _REBUILD = "`finops run` writes the warehouse again from the closed months."
+
+
+@contextmanager
+def held_still(workspace: Workspace, *, to_write: bool) -> Iterator[Workspace]:
+    """Keeps runs out meanwhile. An auditor's read-only copy cannot be locked, and is read as it is."""
+    with ExitStack() as stack:
+        try:
+            workspace = stack.enter_context(locked_workspace(workspace.root))
+        except OSError as error:
+            if to_write or error.errno not in (errno.EACCES, errno.EPERM, errno.EROFS):
+                raise
+        yield workspace
 
 
 def changes(periods: Periods) -> list[str]:
@@ -31,7 +48,7 @@ def _warehouse_changes(periods: Periods) -> list[str]:
     path = periods.workspace.warehouse_path
     if not (periods.closed or path.exists()):
         return []
-    with periods.data.engine() as engine:
+    with open_engine(memory_limit=periods.workspace.settings.memory_limit) as engine:
         try:
             engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
             marked = engine.rows(
