@@ -12,7 +12,7 @@ from finops.config.spreadsheet import Row, read_table
 from finops.config.workspace import Workspace
 
 FILE_NAME = "reference_prices.csv"
-_PRICES = ("gpu_hour", "input_per_1m", "output_per_1m")
+_PRICES = ("gpu_hour", "input_per_1m", "output_per_1m", "cached_per_1m")
 _ANSWERS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": False, "false": False, "0": False}
 
 
@@ -27,6 +27,7 @@ class Reference:
     gpu_hour: float | None
     input_per_1m: float | None
     output_per_1m: float | None
+    cached_per_1m: float | None
 
 
 def read_references(workspace: Workspace, day: date) -> tuple[list[Reference], str]:
@@ -73,8 +74,8 @@ def _reference(row: Row, as_day: Callable[[str], date], rate: float, mark: Decim
             raise ValueError(f"'{text}' must be yes or no")
         return _ANSWERS[text.lower()]
 
-    gpu_hour, sent, received = (row.optional(column, price) for column in _PRICES)
+    gpu_hour, sent, received, cached = (row.optional(column, price) for column in _PRICES)
     if gpu_hour is None and (sent is None or received is None):
         raise row.error("gpu_hour", "is empty. Give it, or both input_per_1m and output_per_1m")
     details = row.cells.get("gpu_model", ""), row.required("as_of", as_day), row.optional("eu_sovereign", answer)
-    return Reference(row.required("name", str), *details, gpu_hour, sent, received)
+    return Reference(row.required("name", str), *details, gpu_hour, sent, received, cached)

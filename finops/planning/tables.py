@@ -123,16 +123,30 @@ def tco_tables(answer: Answer) -> list[Table]:
         headers = ["Offer", "As of", "EU", "GPU-hour", "Break-even", "Payback", *["Month rented"] * bool(month)]
         tables.append(Table("Against renting", headers, rows, texts=(0, 1, 2), note=note))
     if answer["apis"]:
-        rows = [
-            [row["model"], row["api"], _sovereign(row)]
-            + [figure(row[key], 3) for key in ("loaded_cost_per_1m_tokens", "api_cost_per_1m_tokens")]
-            + [figure(row[key] / 1e6, 1) for key in ("tokens_per_day", "crossing_tokens_per_day")]
-            for row in answer["apis"]
-        ]
-        note = "Hosting is cheaper above the crossing, if the same GPUs can serve that volume. Quality is not compared."
-        headers = ["Model", "API", "EU", "Ours per 1M", "API per 1M", "M tokens a day", "Crossing"]
-        tables.append(Table("Against APIs", headers, rows, texts=(0, 1, 2), note=note))
+        tables.append(_api_table(answer["apis"]))
     return tables
+
+
+def _api_table(apis: list[Answer]) -> Table:
+    rows = [
+        [row["model"], row["api"], _sovereign(row), row["mix_of"]]
+        + [figure(row[key], 3) for key in ("loaded_cost_per_1m_tokens", "api_cost_per_1m_tokens")]
+        + [figure(row[key] and row[key] / 1e6, 1) for key in ("tokens_per_day", "crossing_tokens_per_day")]
+        for row in apis
+    ]
+    mixes = {row["mix_of"]: [f"{percent(share)} {kind}" for kind, share in row["mix"].items()] for row in apis}
+    notes = [
+        "Both prices of a row are for the same mix of tokens.",
+        *(f"That of {name} is {', '.join(shares)}." for name, shares in mixes.items()),
+        *dict.fromkeys(f"For {row['api']}: {row['api_cost_from']}." for row in apis),
+    ]
+    if any(row["mix_of"] != row["model"] for row in apis):
+        notes.append("At an API's mix, our price and volume are converted by the model's token weights.")
+    notes.append(
+        "Hosting is cheaper above the crossing, if the same GPUs can serve that volume. Quality is not compared."
+    )
+    headers = ["Model", "API", "EU", "At the mix of", "Ours per 1M", "API per 1M", "M tokens a day", "Crossing"]
+    return Table("Against APIs", headers, rows, texts=(0, 1, 2, 3), note=" ".join(notes))
 
 
 def sensitivity_tables(answer: Answer) -> list[Table]:

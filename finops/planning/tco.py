@@ -8,7 +8,8 @@ from typing import Any
 from finops.common.days import month_name
 from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.planning.measured import Measured, against_apis, measure
+from finops.planning.apis import against_apis
+from finops.planning.measured import Measured, measure
 from finops.planning.options import option_name, overridden, typed_number
 from finops.planning.references import read_references
 from finops.planning.scenario import Scenario, Year, choose, from_price_book, price_years, typed_amount
