@@ -1,41 +1,56 @@
 -- Why a subject's cost changed, item by item. The three parts add up to the change exactly.
 -- volume = the change in quantity × the earlier rate; price = the rest. Something new or gone is all volume.
 -- Credits, spreads, adjustments, corrections and workloads that changed hands are rules.
-with owners as (
+with entries as (
     select
         scope,
-        cluster,
-        namespace,
-        workload,
-        list_sort(list(distinct subject) filter (where is_current)) as now,
-        list_sort(list(distinct subject) filter (where not is_current)) as before
+        subject,
+        kind,
+        case
+            when capacity = 'held' then namespace || '/' || workload
+            else coalesce(entered_as, model, pool, node_class, '')
+        end as item,
+        node_class,
+        resource,
+        is_current,
+        unit is null as is_rule,
+        quantity,
+        cost
     from subject_entry
-    where capacity = 'held' and scope = 'team'
-    group by all
+    union all by name
+    -- What changed hands goes from a team's use to its rules. Its partner's use is counted as if it had stayed there.
+    select
+        'team' as scope,
+        if(sides.is_partner, partner, subject) as subject,
+        kind,
+        namespace || '/' || workload as item,
+        node_class,
+        resource,
+        is_current,
+        sides.is_rule,
+        sides.sign * quantity as quantity,
+        sides.sign * cost as cost
+    from passed_entry
+    cross join (
+        values (false, false, -1), (false, true, 1), (true, false, 1), (true, true, -1)
+    ) as sides (is_partner, is_rule, sign)
+    where not sides.is_partner or partner is not null
 ),
 
 items as (
     select
-        subject_entry.scope,
-        subject_entry.subject,
-        subject_entry.kind,
-        case
-            when subject_entry.capacity = 'held' then subject_entry.namespace || '/' || subject_entry.workload
-            else coalesce(entered_as, subject_entry.model, subject_entry.pool, subject_entry.node_class, '')
-        end as item,
-        subject_entry.node_class,
-        subject_entry.resource,
-        subject_entry.unit is null
-        or coalesce(
-            list_contains(owners.now, subject_entry.subject) <> list_contains(owners.before, subject_entry.subject),
-            false
-        ) as is_rule,
-        coalesce(sum(subject_entry.quantity) filter (where subject_entry.is_current), 0) as quantity,
-        coalesce(sum(subject_entry.cost) filter (where subject_entry.is_current), 0) as cost,
-        coalesce(sum(subject_entry.quantity) filter (where not subject_entry.is_current), 0) as earlier_quantity,
-        coalesce(sum(subject_entry.cost) filter (where not subject_entry.is_current), 0) as earlier_cost
-    from subject_entry
-    left join owners using (scope, cluster, namespace, workload)
+        scope,
+        subject,
+        kind,
+        item,
+        node_class,
+        resource,
+        is_rule,
+        coalesce(sum(entries.quantity) filter (where is_current), 0) as quantity,
+        coalesce(sum(entries.cost) filter (where is_current), 0) as cost,
+        coalesce(sum(entries.quantity) filter (where not is_current), 0) as earlier_quantity,
+        coalesce(sum(entries.cost) filter (where not is_current), 0) as earlier_cost
+    from entries
     group by all
 ),
 
