@@ -1,5 +1,6 @@
 """`finops explain`."""
 
+import sys
 from typing import Any
 
 from finops.cli.price import print_derivation
@@ -13,6 +14,7 @@ from finops.config.fields import nearest
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import KINDS
+from finops.showback.listing import Listing
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
 from finops.showback.statement import PARTS, Change, Statement, Statements, total_of, with_cents
@@ -20,6 +22,7 @@ from finops.showback.wording import UNITS
 from finops.stages.prices import price_groups
 
 _ORIGINS = ("depreciation_cost", "energy_cost", "opex_cost", "site_opex_cost")
+_MOST_LINES = 5_000
 _MOST_CHANGES = 15
 
 
@@ -38,7 +41,10 @@ def explain(
         if month == against:
             raise ConfigError(f"{month} cannot be set against itself. Name the later month with --month.")
         report.cover_month(month, against, pro_rata=pro_rata)
-        statement = Statements(report).of(scope, _resolve(report, scope, name))
+        subject = scope, _resolve(report, scope, name)
+        most = sys.maxsize if as_json else _MOST_LINES
+        changes = sys.maxsize if as_json else _MOST_CHANGES
+        statement = Statements(report, Listing(most, most, changes, only=subject)).of(*subject)
         used = {line["item"] for line in statement.lines if KINDS[line["kind"]].hosting == "self_hosted"}
         models = [
             row
@@ -96,7 +102,7 @@ def _price_groups(workspace: Workspace, rates: Rows) -> Rows:
 
 
 def _document(statement: Statement, models: Rows, groups: Rows) -> dict[str, Any]:
-    lines = statement.rows("statement_line")
+    lines = _each_itself(statement.unrounded_lines)
     document = {
         "scope": statement.scope,
         "name": statement.name,
@@ -105,10 +111,14 @@ def _document(statement: Statement, models: Rows, groups: Rows) -> dict[str, Any
     }
     document |= {"lines": lines, "models": models, "rates": statement.rows("subject_rate"), "price_book": groups}
     if statement.change:
-        items = statement.change.items
+        items = _each_itself(statement.change.items)
         totals = {column: total_of(items, column) for column in ("earlier_cost", "change", *PARTS)}
         document["against"] = {"month": statement.month.report.against, **totals, "items": items}
     return document
+
+
+def _each_itself(rows: Rows) -> Rows:
+    return [{key: value for key, value in row.items() if key != "summed"} for row in rows]
 
 
 def _print_lines(statement: Statement) -> None:
@@ -131,6 +141,8 @@ def _print_lines(statement: Statement) -> None:
         numeric=[2, 4, 5],
         total=["Total", "", "", "", "", figure(statement.total), ""],
     )
+    if statement.summed:
+        console().print(f"{statement.summed:,} smaller lines are shown as sums. --json has them all.")
 
 
 def _print_models(models: Rows) -> None:
@@ -182,9 +194,7 @@ def _print_change(report: Report, change: Change) -> None:
         f"Against {month_name(against)} ({status_of(report, against)}){', pro rata' if report.scale != 1 else ''}: "
         f"{figure(change.earlier)}, so {signed(change.amount)}"
     )
-    items = change.items[:_MOST_CHANGES]
-    if rest := change.items[_MOST_CHANGES:]:
-        items.append({"title": f"{len(rest)} smaller items"} | {part: total_of(rest, part) for part in PARTS})
+    items = change.items
     columns = [whole_cents([row[part] for row in items], change.parts[part]) for part in PARTS]
     print_table(
         "Why it changed",

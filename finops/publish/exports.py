@@ -13,6 +13,7 @@ from finops.publish.focus_files import write_focus_files
 from finops.publish.journal import write_journal
 from finops.showback.pages import linked_months, write_pages
 from finops.showback.report import Report
+from finops.showback.vega import can_draw
 from finops.stages.build import Recipe, Target, build
 from finops.stages.ledger_tables import Ledger, latest_of, tables_of
 from finops.stages.lineage import exported_tables
@@ -41,6 +42,7 @@ def build_exports(
             write_journal(report, settings, folder / "journal.csv")
 
     tables = tables_of([one for one in ledgers if one.month in (month_before(month), month)], exported_tables())
-    arguments = settings, month, linked, is_latest
+    # Pages that had to do without charts are written again once they can have them.
+    arguments = settings, month, linked, is_latest, can_draw()
     recipe = Recipe("published", __name__, relations_of("published"), [tables], arguments=arguments)
     return build(data, recipe, target, work)

@@ -1,21 +1,25 @@
-"""Charts as inline SVG, drawn by Vega. Each has its figures in words or in a table beside it."""
+"""Charts as inline SVG, drawn by Vega. Where it cannot run, a table of the figures takes their place."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
+from statistics import fmean
 from typing import Any
 
 from markupsafe import Markup, escape
 
-from finops.common.figures import figure, printable
+from finops.common.figures import figure
 from finops.engine.database import Rows
 from finops.showback import vega
+from finops.showback.wording import name_text
 
 Spec = dict[str, Any]
 
 INK, MUTED, GRID = "#1c2733", "#566372", "#e3e7ec"
 DARK, LIGHT, WASTE = "#1f4e79", "#b5cbe2", "#e8913a"
 _WIDTH = 400
+_MOST_NODES = 1000
 _MOST_NODES_WITH_NUMBERS = 40
 _CONFIG = {
     "font": "Helvetica, Arial, sans-serif",
@@ -40,8 +44,15 @@ def _styled(spec: Spec) -> Spec:
     return {"width": _WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}, "config": _CONFIG} | spec
 
 
-def _svg(description: str, spec: Spec, rows: Rows) -> Markup:
-    return _inline(description, *vega.draw(_styled(spec), [rows]))
+def _svg(description: str, spec: Spec, rows: Rows) -> Markup | None:
+    drawn = vega.draw(_styled(spec), [rows])
+    return _inline(description, *drawn) if drawn else None
+
+
+def _table(description: str, rows: Iterable[Sequence[str]]) -> Markup:
+    cells = (Markup().join(Markup("<td>{}</td>").format(name_text(cell)) for cell in row) for row in rows)
+    body = Markup().join(map(Markup("<tr>{}</tr>").format, cells))
+    return Markup('<table><caption class="note">{}</caption><tbody>{}</tbody></table>').format(description, body)
 
 
 def _inline(description: str, svg: str) -> Markup:
@@ -71,7 +82,15 @@ def daily_bars(charts: list[dict[date, float]], days_in_month: int) -> Callable[
         for costs in charts
     ]
     drawn = vega.start_drawing(_styled({"height": 150, "mark": "bar", "encoding": encoding}), tables)
-    return lambda: [_inline("Cost on each day of the month", svg) for svg in drawn()]
+
+    def finished() -> list[Markup]:
+        description = "Cost on each day of the month"
+        return [_inline(description, svg) for svg in drawn() or []] or [
+            _table(description, ([f"{day:%a} {day.day}", figure(cost)] for day, cost in sorted(costs.items())))
+            for costs in charts
+        ]
+
+    return finished
 
 
 def bars(
@@ -81,7 +100,7 @@ def bars(
     ends = [end for _, start, stop, _, _ in spans for end in (start, stop)]
     low, high = min([0, *ends]), max([0.01, *ends])
     rows = [
-        {"label": printable(label), "start": start, "end": end, "fill": fill, "text": text, "at": max(start, end, 0)}
+        {"label": name_text(label), "start": start, "end": end, "fill": fill, "text": text, "at": max(start, end, 0)}
         for label, start, end, fill, text in spans
     ]
     scale = {"domain": [low, high], "nice": False}
@@ -102,7 +121,7 @@ def bars(
             {"mark": {"type": "text", "align": "left", "dx": 5}, "encoding": text},
         ],
     }
-    return _svg(description, spec, rows)
+    return _svg(description, spec, rows) or _table(description, ([label, text] for label, *_, text in spans if text))
 
 
 def lines(description: str, curves: Mapping[str, Sequence[tuple[float, float]]], x_title: str) -> Markup:
@@ -120,20 +139,29 @@ def lines(description: str, curves: Mapping[str, Sequence[tuple[float, float]]],
         "strokeDash": names,
     }
     rows = [{"name": name, "x": x, "y": y} for name, points in curves.items() for x, y in points]
-    return _svg(description, {"height": 200, "mark": {"type": "line", "strokeWidth": 2.5}, "encoding": encoding}, rows)
+    spec = {"height": 200, "mark": {"type": "line", "strokeWidth": 2.5}, "encoding": encoding}
+    return _svg(description, spec, rows) or _table(
+        description, ([f"{name}, at {x:g}", figure(y, 3)] for name, points in curves.items() for x, y in points[::5])
+    )
 
 
 def heat_map(cells: Sequence[tuple[str, date, float | None]], days_in_month: int) -> Markup:
+    shares: dict[str, list[float]] = defaultdict(list)
+    for node, _, share in cells:
+        shares[node] += [] if share is None else [share]
+    means = {node: fmean(known) if known else None for node, known in shares.items()}
+    shown = set(sorted(means, key=lambda node: means[node] or 0)[:_MOST_NODES])
     rows = [
         {
-            "node": printable(node),
+            "node": name_text(node),
             "day": day.day,
             "share": -1 if share is None else share,
             "text": "?" if share is None else figure(100 * share, 0),
         }
         for node, day, share in cells
+        if node in shown
     ]
-    has_numbers = len({node for node, _, _ in cells}) <= _MOST_NODES_WITH_NUMBERS
+    has_numbers = len(shown) <= _MOST_NODES_WITH_NUMBERS
     shade = {
         "condition": {"test": "datum.share < 0", "value": "white"},
         "field": "share",
@@ -156,4 +184,11 @@ def heat_map(cells: Sequence[tuple[str, date, float | None]], days_in_month: int
             numbers if has_numbers else numbers | {"transform": [{"filter": "datum.share < 0"}]},
         ],
     }
-    return _svg("Per cent of each node's GPU capacity that was busy, by day", spec, rows)
+    chart = _svg("Per cent of each node's GPU capacity that was busy, by day", spec, rows) or _table(
+        "The mean of the days that were measured",
+        ([node, "?" if mean is None else figure(100 * mean, 0)] for node, mean in means.items() if node in shown),
+    )
+    if len(shown) == len(means):
+        return chart
+    note = Markup('<p class="note">The {:,} least busy of {:,} nodes. The table gpu_activity has all.</p>')
+    return note.format(len(shown), len(means)) + chart

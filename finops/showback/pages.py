@@ -9,11 +9,12 @@ from urllib.parse import quote
 import jinja2
 
 from finops.common.days import month_before, month_name, month_span
-from finops.common.figures import figure, printable, signed
+from finops.common.figures import figure, signed
 from finops.common.safe_text import namespace_folder, team_folder
 from finops.config.settings import Settings
 from finops.schema.charges import SECTIONS
-from finops.showback import charts, wording
+from finops.showback import charts, vega, wording
+from finops.showback.listing import count_of
 from finops.showback.overview import overview
 from finops.showback.report import Report
 from finops.showback.statement import Statement, Statements, total_of
@@ -30,10 +31,11 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"figure": figure, "signed": signed, "text": printable, "month": month_name}
-    environment.filters |= {"team": wording.team_title, "total": total_of}
+    environment.filters |= {"figure": figure, "signed": signed, "text": wording.name_text, "month": month_name}
+    environment.filters |= {"team": wording.team_title, "total": total_of, "line_count": count_of}
     environment.globals |= {
         "words": wording,
+        "can_draw": vega.can_draw,
         "sections": SECTIONS,
         "team_link": lambda team: quote(f"{team_folder(team).as_posix()}/showback.html"),
         "namespace_link": lambda cluster, name: quote(f"{namespace_folder(cluster, name).as_posix()}/showback.html"),

@@ -9,6 +9,7 @@ from typing import Any
 from finops.common.figures import cents, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
+from finops.showback.listing import Listing
 from finops.showback.report import Report, Subject
 from finops.showback.wording import is_correction, item_title, line_detail
 
@@ -62,8 +63,9 @@ class Change:
 class Statements:
     """The month's tables that every statement draws on, read once."""
 
-    def __init__(self, report: Report) -> None:
+    def __init__(self, report: Report, listing: Listing | None = None) -> None:
         self.report = report
+        self._listing = listing or Listing()
         self._made: dict[Subject, Statement] = {}
         self.budgets = {row["team"]: row for row in report.monthly("budget_status")}
         self.unit_costs = {row["team"]: row for row in report.monthly("team_unit_cost")}
@@ -77,6 +79,14 @@ class Statements:
         for row in self.advice:
             self.advice_for["team", row["team"]].append(row)
             self.advice_for["namespace", f"{row['cluster']}/{row['namespace']}"].append(row)
+
+    @cached_property
+    def lines(self) -> dict[Subject, Rows]:
+        return self._listing.read_lines(self.report.engine)
+
+    @cached_property
+    def changes(self) -> dict[Subject, Rows]:
+        return self._listing.read_changes(self.report.engine)
 
     def of(self, scope: str, name: str) -> "Statement":
         return self._made.setdefault((scope, name), Statement(self, scope, name))
@@ -92,6 +102,10 @@ class Statement:
         return self.month.report.of(relation, (self.scope, self.name))
 
     @property
+    def unrounded_lines(self) -> Rows:
+        return self.month.lines.get((self.scope, self.name), [])
+
+    @property
     def team(self) -> str | None:
         return self.name if self.scope == "team" else None
 
@@ -99,19 +113,25 @@ class Statement:
     def total(self) -> Decimal:
         if self.team in self.month.report.team_totals:
             return self.month.report.team_totals[self.name]
-        return cents(total_of(self.rows("statement_line")))
+        return cents(total_of(self.unrounded_lines))
 
     @cached_property
     def lines(self) -> Rows:
         """By section, with the dearest item first and its resources together."""
-        rows = self.rows("statement_line")
+        rows = self.unrounded_lines
         weight: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
         for row in rows:
             weight[row["kind"], row["item"]] += abs(row["cost"])
         order = list(SECTIONS)
         rows = sorted(
             rows,
-            key=lambda row: (order.index(row["section"]), -weight[row["kind"], row["item"]], row["item"], -row["cost"]),
+            key=lambda row: (
+                order.index(row["section"]),
+                row["summed"] > 0,
+                -weight[row["kind"], row["item"]],
+                row["item"],
+                -row["cost"],
+            ),
         )
         return [
             row | {"title": item_title(row), "detail": line_detail(row)} for row in with_cents(rows, total=self.total)
@@ -119,6 +139,11 @@ class Statement:
 
     def section(self, *names: str) -> Rows:
         return [line for line in self.lines if line["section"] in names]
+
+    @property
+    def summed(self) -> int:
+        """How many lines are listed only as part of a sum."""
+        return sum(line["summed"] for line in self.lines)
 
     @property
     def has_corrections(self) -> bool:
@@ -140,13 +165,14 @@ class Statement:
     def change(self) -> Change | None:
         if self.month.report.against is None:
             return None
-        rows = [
+        rows: Rows = [
             row | {"title": item_title(row), "change": row["cost"] - row["earlier_cost"]}
-            for row in self.rows("subject_change")
+            for row in self.month.changes.get((self.scope, self.name), [])
         ]
         earlier = cents(total_of(rows, "earlier_cost"))
         parts = whole_cents([total_of(rows, part) for part in PARTS], self.total - earlier)
-        return Change(earlier, dict(zip(PARTS, parts, strict=True)), sorted(rows, key=lambda row: -abs(row["change"])))
+        rows.sort(key=lambda row: (row["summed"] > 0, -abs(row["change"])))
+        return Change(earlier, dict(zip(PARTS, parts, strict=True)), rows)
 
     @property
     def use(self) -> dict[str, Any] | None:

@@ -3,6 +3,7 @@
 from typing import Any
 
 from finops.common.figures import printable
+from finops.common.safe_text import shortened
 from finops.schema.charges import KINDS
 
 PSEUDO_TEAMS = {"__idle__": "Idle, not spread", "__unowned__": "No known team", "__unobserved__": "Unobserved"}
@@ -48,12 +49,18 @@ _SPLITS = {
 }
 
 
+def name_text(name: object) -> str:
+    return shortened(printable(name))
+
+
 def team_title(team: str) -> str:
-    return PSEUDO_TEAMS.get(team, printable(team))
+    return PSEUDO_TEAMS.get(team, name_text(team))
 
 
 def item_title(row: dict[str, Any]) -> str:
-    return KINDS[row["kind"]].label.format(printable(row["item"]))
+    if row["summed"]:
+        return f"{row['summed']:,} smaller lines" + (f" in {name_text(row['item'])}" if row["item"] else "")
+    return KINDS[row["kind"]].label.format(name_text(row["item"]))
 
 
 def is_correction(row: dict[str, Any]) -> bool:
@@ -62,6 +69,8 @@ def is_correction(row: dict[str, Any]) -> bool:
 
 def line_detail(row: dict[str, Any]) -> str:
     """The resource, the rule by which it was spread, or the cause of a correction."""
+    if row["summed"]:
+        return RESOURCES.get(row["resource"], "")
     if is_correction(row):
         return f"cause: {row['rules']}"
     if row["section"] in ("spread", "adjustments"):

@@ -1,33 +1,35 @@
-"""A team's statement as a spreadsheet, with every line and real numbers and dates."""
+"""A team's statement as a spreadsheet, with real numbers and dates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
 
 from openpyxl import Workbook
+from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Font
+from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
-from finops.common.figures import printable
 from finops.config.settings import Settings
+from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
-from finops.showback.statement import Statement
-from finops.showback.wording import WASTE_KINDS
+from finops.showback.statement import Statement, total_of
+from finops.showback.wording import WASTE_KINDS, name_text
 
 _MONEY, _FINE, _WHOLE = "#,##0.00", "#,##0.000000", "#,##0"
+_ROWS_A_SHEET = 2**20 - 1
+_MOST_ADVICE = 10_000
 Column = tuple[str, int, str]
 """A title, a width and a number format."""
 
 
 def write_workbook(statement: Statement, settings: Settings, status: str, path: Path) -> None:
-    book, money = Workbook(), settings.currency
-    book.remove(book.worksheets[0])
+    book, money = Workbook(write_only=True), settings.currency
+    _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _summary(statement, settings, status))
     _fill(
-        book.create_sheet("Summary"), [("Statement", 58, ""), ("", 26, _MONEY)], _summary(statement, settings, status)
-    )
-    _fill(
-        book.create_sheet("Lines"),
+        book,
+        "Lines",
         [
             ("Section", 22, ""),
             ("Item", 44, ""),
@@ -46,9 +48,10 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         ],
     )
     days = [[row["day"], row["cost"]] for row in statement.rows("subject_day")]
-    _fill(book.create_sheet("Days"), [("Day", 14, ""), (money, 14, _MONEY)], days)
+    _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], days)
     _fill(
-        book.create_sheet("Models"),
+        book,
+        "Models",
         [
             ("Model", 30, ""),
             ("Requests", 14, _WHOLE),
@@ -63,7 +66,8 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         ],
     )
     _fill(
-        book.create_sheet("Waste"),
+        book,
+        "Waste",
         [
             ("Namespace", 22, ""),
             ("Workload", 30, ""),
@@ -72,10 +76,7 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
             (money, 14, _MONEY),
             ("Advice", 90, ""),
         ],
-        [
-            [row["namespace"], row["workload"], WASTE_KINDS[row["kind"]], row["gpu_hours"], row["cost"], row["advice"]]
-            for row in statement.advice
-        ],
+        _waste(statement.advice),
     )
     book.save(path)
 
@@ -102,22 +103,56 @@ def _summary(statement: Statement, settings: Settings, status: str) -> list[list
         "Forecast": budget.get("forecast"),
         **statement.uncertainties,
     }
+    if statement.summed:
+        facts["Smaller lines that the sheet Lines shows as sums"] = f"{statement.summed:,}"
+        facts["Every line is in"] = f"finops explain --team NAME --month {month.report.month} --json"
     return [[title, value] for title, value in facts.items() if value is not None]
 
 
-def _fill(sheet: Worksheet, columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> None:
-    for number, (title, width, _) in enumerate(columns, 1):
-        heading = sheet.cell(1, number, title)
-        heading.font = Font(bold=True)
-        sheet.column_dimensions[heading.column_letter].width = width
+def _waste(advice: Rows) -> Iterator[list[object]]:
+    for row in advice[:_MOST_ADVICE]:
+        yield [
+            row["namespace"],
+            row["workload"],
+            WASTE_KINDS[row["kind"]],
+            row["gpu_hours"],
+            row["cost"],
+            row["advice"],
+        ]
+    if rest := advice[_MOST_ADVICE:]:
+        title, where = f"{len(rest):,} smaller lines", "All are in the table waste of finops.duckdb."
+        yield [None, title, None, sum(row["gpu_hours"] for row in rest), total_of(rest), where]
+
+
+def _fill(book: Workbook, name: str, columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> None:
+    """What does not fit a sheet goes on in the next, such as `Lines 2`."""
+    sheet = _start_sheet(book, name, columns)
+    for count, row in enumerate(rows):
+        if count and count % _ROWS_A_SHEET == 0:
+            sheet = _start_sheet(book, f"{name} {count // _ROWS_A_SHEET + 1}", columns)
+        sheet.append([_cell(sheet, value, column[2]) for value, column in zip(row, columns, strict=True)])
+
+
+def _start_sheet(book: Workbook, name: str, columns: Sequence[Column]) -> Worksheet:
+    sheet: Worksheet = book.create_sheet(name)
     sheet.freeze_panes = "A2"
-    for line, row in enumerate(rows, 2):
-        for number, value in enumerate(row, 1):
-            cell = sheet.cell(line, number)
-            if isinstance(value, date):
-                cell.value, cell.number_format = value, "yyyy-mm-dd"
-            elif isinstance(value, Decimal | float | int):
-                cell.value, cell.number_format = float(value), columns[number - 1][2]
-            elif value is not None:
-                # Text that starts with = would otherwise be stored as a formula.
-                cell.value, cell.data_type = printable(value), "s"
+    headings = [WriteOnlyCell(sheet, title) for title, _, _ in columns]
+    for number, (heading, (_, width, _)) in enumerate(zip(headings, columns, strict=True), 1):
+        heading.font = Font(bold=True)
+        sheet.column_dimensions[get_column_letter(number)].width = width
+    sheet.append(headings)
+    return sheet
+
+
+def _cell(sheet: Worksheet, value: object, number_format: str) -> Cell | None:
+    if value is None:
+        return None
+    cell = WriteOnlyCell(sheet)
+    if isinstance(value, date):
+        cell.value, cell.number_format = value, "yyyy-mm-dd"
+    elif isinstance(value, Decimal | float | int):
+        cell.value, cell.number_format = float(value), number_format
+    else:
+        # Text that starts with = would otherwise be stored as a formula.
+        cell.value, cell.data_type = name_text(value), "s"
+    return cell

@@ -1,0 +1,71 @@
+"""The lines and changes that statements list. Beyond a limit the smaller ones are summed, before they leave DuckDB."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from finops.engine.database import Engine, Rows
+from finops.showback.report import Subject
+
+# $1 and $2 are the limits for a team and for any other subject. $3 and $4 name the only subject, or are null.
+_LINES = """
+    with weighed as (
+        select *, sum(abs(cost)) over (partition by scope, subject, kind, item) as weight
+        from statement_line where $3::varchar is null or (scope = $3 and subject = $4)
+    ), ranked as (
+        select * exclude (weight),
+            row_number() over (
+                partition by scope, subject, section order by weight desc, item, cost desc, kind, resource
+            ) <= if(scope = 'team', $1, $2) as is_listed
+        from weighed
+    )
+    select * exclude (is_listed), 0 as summed from ranked where is_listed
+    union all by name
+    select scope, subject, section, kind, resource, unit,
+        if(section = 'pods' and contains(ranked.item, '/'), split_part(ranked.item, '/', 1), '') as item,
+        sum(quantity) as quantity, as_price(sum(cost) / nullif(sum(quantity), 0)) as rate, sum(cost) as cost,
+        sum(estimated_cost) as estimated_cost, count(*) as summed
+    from ranked where not is_listed group by all
+    order by all
+"""
+_CHANGES = """
+    with ranked as (
+        select *,
+            row_number() over (partition by scope, subject order by abs(cost - earlier_cost) desc, kind, item)
+                <= $1 as is_listed
+        from subject_change where $2::varchar is null or (scope = $2 and subject = $3)
+    )
+    select * exclude (is_listed), 0 as summed from ranked where is_listed
+    union all by name
+    select scope, subject, sum(columns('^(earlier_cost|cost|volume|price|rules)$')), count(*) as summed
+    from ranked where not is_listed group by all
+    order by all
+"""
+
+
+@dataclass(frozen=True)
+class Listing:
+    """A row's `summed` is the number of smaller rows that it stands for, and 0 if it is only itself."""
+
+    team_lines: int = 50_000
+    """Of a section. A workbook with that many still fits a mail."""
+    other_lines: int = 1_000
+    changes: int = 100
+    only: Subject | None = None
+
+    def read_lines(self, engine: Engine) -> dict[Subject, Rows]:
+        engine.build("statement_line")
+        return self._by_subject(engine, _LINES, self.team_lines, self.other_lines)
+
+    def read_changes(self, engine: Engine) -> dict[Subject, Rows]:
+        engine.build("subject_change")
+        return self._by_subject(engine, _CHANGES, self.changes)
+
+    def _by_subject(self, engine: Engine, query: str, *limits: int) -> dict[Subject, Rows]:
+        grouped = defaultdict(list)
+        for row in engine.rows(query, *limits, *(self.only or (None, None))):
+            grouped[row["scope"], row["subject"]].append(row)
+        return grouped
+
+
+def count_of(rows: Rows) -> int:
+    return sum(row["summed"] or 1 for row in rows)

@@ -1,0 +1,71 @@
+"""Statements within the limits of a spreadsheet, of Windows and of a login node."""
+
+import json
+import subprocess
+import sys
+from datetime import date
+
+import openpyxl
+import pytest
+
+from finops.common.safe_text import find_team_folder, folder_name, namespace_folder
+from finops.showback import charts, statement, vega, workbook
+from finops.showback.listing import Listing
+from tests.conftest import program
+from tests.support.estate import DAY
+from tests.support.pages import figures, rows, soup
+
+
+def test_a_team_with_too_many_lines_gets_sums_that_add_up(estate, monkeypatch):
+    monkeypatch.setattr(statement, "Listing", lambda: Listing(team_lines=26, other_lines=24))
+    monkeypatch.setattr(workbook, "_ROWS_A_SHEET", 20)
+    for number in range(30):
+        estate.pod(f"job-{number:02}", namespace="batch", cores=1, team="a", hours=[number % 24])
+    estate.pod("x" * 40_000, namespace="other", gpus=1, team="a")
+    month = estate.run().root / "focus_exports/2026-03"
+    book = openpyxl.load_workbook(month / "teams/a/showback.xlsx")
+    lines = [row for name in ("Lines", "Lines 2") for row in list(book[name].values)[1:]]
+    assert (len(lines), sum(row[-1] for row in lines)) == (27, pytest.approx(27))
+    assert lines[-1][1:] == ("5 smaller lines in batch", "CPU", 5, "Core-Hours", 0.1, 0.5)
+    assert lines[0][1].endswith("x… (40,006 characters in all)")
+    summary = dict(book["Summary"].values)
+    assert (summary["Total"], summary["Smaller lines that the sheet Lines shows as sums"]) == (27, "5")
+    for folder, count, total in (("teams/a", 7, "27.00"), ("namespaces/c1/batch", 6, "3.00")):
+        page = soup(month / folder / "showback.html")
+        assert (rows(page, "bill")["rest"][-1], str(figures(page)["total"])) == (f"0.{count}0", total)
+        assert (f"{count} smaller lines" in page.text, "in finops explain --json" in page.text) == (True, True)
+    assert len(json.loads(estate.cli("explain", "--team", "a", "--json").out)["lines"]) == 31
+
+
+def test_the_heat_map_keeps_the_least_busy_nodes(monkeypatch):
+    monkeypatch.setattr(charts, "_MOST_NODES", 1)
+    monkeypatch.setattr(vega, "draw", lambda *_: None)
+    day = date.fromisoformat(DAY)
+    shown = charts.heat_map([("busy-node", day, 0.9), ("<idle>", day, 0.1)], 31)
+    assert ("The 1 least busy of 2 nodes" in shown, "busy-node" in shown) == (True, False)
+    assert "<td>&lt;idle&gt;</td><td>10</td>" in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "folder"),
+    [("con", "%63on"), ("NUL", "%4EUL"), ("Com1", "%43om1"), ("lpt9.a.b", "%6Cpt9.a.b"), ("aux.", "%61ux%2E")]
+    + [(name, name) for name in ("console", "com10", "con-1", "my.con", "Search")],
+)
+def test_no_folder_has_the_name_of_a_windows_device(name, folder):
+    assert (folder_name(name), namespace_folder(name, name).parts[1:]) == (folder, (folder, folder))
+
+
+def test_a_month_closed_with_such_a_folder_is_still_found(tmp_path):
+    assert find_team_folder(tmp_path, "con") == tmp_path / "teams/%63on"
+    (tmp_path / "teams/con").mkdir(parents=True)
+    assert find_team_folder(tmp_path, "con") == tmp_path / "teams/con"
+
+
+def test_under_a_limit_on_addresses_tables_stand_in_for_charts(ran):
+    command = [sys.executable, "-m", "finops", "run", "--offline", "--from", DAY, "--to", DAY, "-w", ran.root]
+    ended = subprocess.run([program("prlimit"), f"--as={32 * 2**30}", *command], capture_output=True, text=True)
+    assert (ended.returncode, ended.stderr.count("\n"), "without `ulimit -v`" in ended.stderr) == (0, 1, True)
+    path = ran.root / "focus_exports/2026-03/teams/a/showback.html"
+    assert ("<svg" in path.read_text(), "<td>Mon 2</td><td>24.00</td>" in path.read_text()) == (False, True)
+    ran.run(offline=True)
+    assert "<svg" in path.read_text()
