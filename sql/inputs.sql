@@ -115,7 +115,8 @@ create table adjustment_entry (
     amount decimal(20, 6) not null,
     exchange_rate double not null,
     day_number integer not null,
-    days integer not null
+    days integer not null,
+    for_month date
 );
 
 create table cluster_source (
@@ -215,6 +216,14 @@ create table actual_amount (
     origin varchar,
     amount decimal(20, 6) not null,
     exchange_rate double not null
+);
+
+-- What the journals credit for one month's cost, in whole cents. finops/showback/posting.py rounds it.
+create table posted_amount (
+    kind varchar not null,
+    part varchar not null,
+    origin varchar,
+    amount decimal(38, 6) not null
 );
 
 create table team_entry (

@@ -51,5 +51,5 @@ published:
   inputs:
     # Besides the tables that the SQL in reports/ reads, the exports take these as they are.
     tables: [periods, focus, model_cost, team_unit_cost, budget_status, anomalies, waste]
-    command: [report_period, actual_amount]
+    command: [report_period, actual_amount, posted_amount]
     schema: [charge_kind]

@@ -228,6 +228,19 @@ def send(
     send_and_list(open_workspace(context, workspace), month, dry_run=dry_run, again=again)
 
 
+class _Once(logging.Filter):
+    """A command reads the same file many times, and says what is odd about it once."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        is_new = record.getMessage() not in self._said
+        self._said.add(record.getMessage())
+        return is_new
+
+
 def main() -> None:
     # Imports and readers make millions of objects and no cycles. The default spends seconds looking for some.
     gc.set_threshold(200_000)
@@ -237,6 +250,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     warnings = logging.StreamHandler()
     warnings.setFormatter(logging.Formatter("Warning: %(message)s"))
+    warnings.addFilter(_Once())
     logging.getLogger("finops").handlers = [warnings]
     try:
         app(prog_name="finops")

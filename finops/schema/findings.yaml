@@ -26,6 +26,10 @@ closed_month_inputs_lost:
   severity: warning
   meaning: Stored inputs that a closed month rested on are gone, so it gets no further corrections.
   cure: Restore or fetch them. Keep a retired cluster or gateway in `finops.yaml`, with `until`.
+adjustment_team_aliased:
+  severity: warning
+  meaning: An adjustment names an alias, so another team and cost centre bear it.
+  cure: In `adjustments.csv`, write the name of the team that is to bear it.
 adjustment_team_unknown:
   severity: warning
   meaning: An adjustment names a team that is otherwise unknown, which may be a typing error.

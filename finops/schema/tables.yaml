@@ -106,6 +106,7 @@ columns:
   original_day: [date, The day of a closed month that a correction is for.]
   cause: [text, "What has changed for that month: late data, price book, adjustments, restatement, settings or new version of finops. It may list several."]
   cost_month: [date, The month in which the cost arose. It is earlier than month for a correction.]
+  for_month: [date, "The earlier month that an adjustment is for, if its row names one. Else null."]
   part: [text, "depreciation, energy, opex (site opex included), external or other."]
   origin: [text, "The site, or for external cost the vendor. Null on an adjustment that names neither."]
   depreciation_from: [date, The day on which the purchase began to be written off.]
@@ -233,7 +234,7 @@ tables:
       amount: What the team pays on top. Negative for a refund.
   recovered_cost:
     description: What each month's charges pay for. A month adds up to its team_cost; the journal credits it.
-    key: [month, cost_month, kind, part, origin]
+    key: [month, cost_month, kind, part, origin, for_month]
     columns: [cost, currency]
     notes: {month: The month that books it., kind: "modelled, adjustment or correction."}
   depreciation_schedule:

@@ -45,6 +45,7 @@ _SPLITS = {
     "even": "in equal parts",
     "fixed": "by fixed shares",
     "spend": "in proportion to each team's external spend",
+    "as_charged": "in proportion to each team's part of the cost that it corrects",
     "owner": "all to the team that owns it",
 }
 

@@ -1,9 +1,11 @@
--- The same differences as in corrections, by where the cost comes from. One row per closed month, part and origin.
+-- The same differences as in corrections, by where the cost comes from.
+-- One row per closed month, part, origin and month that an adjustment is for.
 with amounts as (
     select
         cost_month,
         part,
         origin,
+        for_month,
         cost
     from revised_recovered_cost
     union all
@@ -11,6 +13,7 @@ with amounts as (
         cost_month,
         part,
         origin,
+        for_month,
         -cost as cost
     from closed_recovered_cost
 )
@@ -19,6 +22,7 @@ select
     amounts.cost_month,
     amounts.part,
     amounts.origin,
+    amounts.for_month,
     sum(amounts.cost) as cost
 from amounts
 semi join revised_month on amounts.cost_month = revised_month.month

@@ -1,4 +1,4 @@
--- What keeps closed months from being corrected in full. One row per code and subject.
+-- What keeps closed months from being corrected in full, or as was meant. One row per code and subject.
 with new_errors as (
     select
         month_of(day) as month,
@@ -37,3 +37,14 @@ select
     strftime(month, '%Y-%m') as subject,
     format('Since the close it has cost that is unknown, and so is not corrected: {}.', left(errors, 500)) as message
 from new_errors
+union all by name
+select
+    code,
+    format('{} ({})', subject, strftime(day, '%Y-%m')) as subject,
+    min(revised_findings.message) as message,
+    sum(revised_findings.amount) as amount
+from revised_findings
+anti join closed_findings using (day, code, subject, amount)
+semi join corrections on revised_findings.day = corrections.original_day
+where code in ('adjustment_team_aliased', 'cost_not_spread')
+group by all

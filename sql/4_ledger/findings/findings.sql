@@ -9,6 +9,12 @@ with found as (
     cross join run_month
     union all by name
     select
+        adjustment_finding.*,
+        run_month.currency
+    from adjustment_finding
+    cross join run_month
+    union all by name
+    select
         correction_finding.*,
         run_month.month as day,
         run_month.currency

@@ -19,3 +19,12 @@ select
 from spread_source
 left join spread_charge on spread_source.source_id = spread_charge.source_id
 where spread_source.kind = 'Manual'
+union all by name
+select
+    day,
+    description,
+    pool,
+    if(true_up_charge.team is null, null, pool) as rule,
+    coalesce(true_up_charge.team, '__unowned__') as team,
+    cost
+from true_up_charge

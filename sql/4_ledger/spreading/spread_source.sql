@@ -27,9 +27,10 @@ with sources as (
         description,
         part,
         origin,
-        cost
+        sum(cost) as cost
     from adjustment
-    where pool is not null
+    where pool is not null and not follows_cost
+    group by all
 )
 
 select

@@ -1,17 +1,11 @@
--- What the month's charges pay for. One row per month of the cost, kind, part and site or vendor.
-with of_nodes as (
+-- What the month's charges pay for. One row per month of the cost, kind, part, site or vendor, and month it is for.
+with amounts as (
     select
+        'modelled' as kind,
+        part,
         site as origin,
-        unnest(['depreciation', 'energy', 'opex']) as part,
-        unnest([depreciation_cost, energy_cost, opex_cost + site_opex_cost]) as cost
-    from node_price
-),
-
-amounts as (
-    select
-        *,
-        'modelled' as kind
-    from of_nodes
+        cost
+    from node_part
     union all by name
     select
         'modelled' as kind,
@@ -24,6 +18,7 @@ amounts as (
         'adjustment' as kind,
         part,
         origin,
+        for_month,
         cost
     from adjustment
     union all by name
@@ -39,6 +34,7 @@ select
     amounts.kind,
     amounts.part,
     amounts.origin,
+    amounts.for_month,
     sum(amounts.cost) as cost
 from amounts
 cross join run_month

@@ -1,0 +1,25 @@
+-- Adjustments that are borne by others than their rows say. One row per day, code and subject.
+select
+    adjustment.day,
+    'adjustment_team_aliased' as code,
+    adjustment.written_team as subject,
+    format(
+        'The name is an alias, so the team {} and the cost centre {} bear the adjustment.',
+        adjustment.team, coalesce(bearer.cost_centre, adjustment.team)
+    ) as message,
+    sum(adjustment.cost) as amount
+from adjustment
+left join team_entry as written on adjustment.written_team = written.team
+left join team_entry as bearer on adjustment.team = bearer.team
+where adjustment.written_team <> adjustment.named_team and coalesce(written.cost_centre <> bearer.cost_centre, true)
+group by all
+union all
+select
+    day,
+    'cost_not_spread' as code,
+    pool as subject,
+    'The month has no cost of that part and site or vendor to follow, so __unowned__ bears it.' as message,
+    sum(cost) as amount
+from true_up_charge
+where team is null
+group by all

@@ -1,0 +1,124 @@
+-- Who bears, in the end, each cost that a true-up follows: after pools, idle cost and serving have been passed on.
+-- One row per part, site or vendor (null for all of them), and team or pseudo-team.
+with followed as (
+    select distinct
+        part,
+        origin
+    from adjustment
+    where follows_cost
+),
+
+capacity as (
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        team,
+        pool,
+        model,
+        cost
+    from holding
+    union all by name
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        team,
+        cost
+    from spare_capacity
+),
+
+held as (
+    select
+        followed.part,
+        followed.origin,
+        day,
+        cluster,
+        resource,
+        capacity.team,
+        capacity.pool,
+        capacity.model,
+        case
+            when capacity.pool is not null then 'pool/' || capacity.pool
+            when capacity.team = '__idle__' then 'idle/' || cluster
+        end as spread_as,
+        exact_sum(capacity.cost * (node_part.cost / node_part.whole_cost)) as cost
+    from capacity
+    inner join node_part using (day, cluster, node, resource)
+    inner join followed on node_part.part = followed.part and coalesce(node_part.site = followed.origin, true)
+    where node_part.whole_cost <> 0
+    group by all
+),
+
+takers as (
+    select
+        day,
+        coalesce('pool/' || pool, 'idle/' || cluster) as spread_as,
+        resource,
+        team,
+        cost / sum(cost) over (partition by source_id) as share
+    from spread_charge
+    -- Only an adjustment has a part.
+    semi join spread_source on spread_charge.source_id = spread_source.source_id and spread_source.part is null
+),
+
+-- Where a set price recovers more than a model costs, its callers bear all of that cost and no more.
+callers as (
+    select
+        token_charge.host_model as model,
+        token_charge.team,
+        sum(token_charge.cost) / greatest(
+            model_rate.serving_cost, sum(sum(token_charge.cost)) over (partition by token_charge.host_model)
+        ) as share
+    from token_charge
+    inner join model_rate on token_charge.host_model = model_rate.model
+    where token_charge.cost > 0
+    group by token_charge.host_model, token_charge.team, model_rate.serving_cost
+),
+
+served as (
+    select
+        held.part,
+        held.origin,
+        unnest([callers.team, held.team]) as team,
+        unnest([1, -1]) * held.cost * callers.share as cost
+    from held
+    inner join callers on held.model = callers.model
+),
+
+amounts as (
+    select
+        held.part,
+        held.origin,
+        coalesce(takers.team, held.team) as team,
+        held.cost * coalesce(takers.share, 1) as cost
+    from held
+    left join takers
+        on
+            held.day = takers.day
+            and held.spread_as = takers.spread_as
+            and coalesce(held.resource = takers.resource, true)
+    union all
+    select * from served
+    union all
+    select
+        followed.part,
+        followed.origin,
+        external_charge.team,
+        external_charge.cost
+    from followed
+    inner join external_charge
+        on followed.part = 'external' and coalesce(followed.origin = external_charge.vendor, true)
+)
+
+select
+    part,
+    origin,
+    team,
+    sum(exact(amounts.cost)) as cost
+from amounts
+group by all
+-- Less is what rounding leaves with a model's owners.
+having sum(exact(amounts.cost)) >= 0.0001

@@ -1,0 +1,19 @@
+-- Divides each adjustment for the pool as_charged as the month's cost of its part and site or vendor was divided.
+-- One row per adjustment and team. The team is null where the month has no such cost.
+with running as (
+    select
+        *,
+        sum(cost) over (partition by part, origin order by cost, team) as cost_so_far,
+        sum(cost) over (partition by part, origin) as whole_cost
+    from borne_cost
+)
+
+select
+    adjustment.day,
+    adjustment.description,
+    adjustment.pool,
+    running.team,
+    coalesce(portion(adjustment.cost, running.cost, running.cost_so_far, running.whole_cost), adjustment.cost) as cost
+from adjustment
+left join running on adjustment.part = running.part and adjustment.origin is not distinct from running.origin
+where adjustment.follows_cost
