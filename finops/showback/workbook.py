@@ -6,9 +6,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from openpyxl import Workbook
-from openpyxl.cell import Cell, WriteOnlyCell
 from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.worksheet import Worksheet
 
 from finops.config.settings import Settings
@@ -25,7 +23,8 @@ Column = tuple[str, int, str]
 
 
 def write_workbook(statement: Statement, settings: Settings, status: str, path: Path) -> None:
-    book, money = Workbook(write_only=True), settings.currency
+    book, money = Workbook(), settings.currency
+    book.remove(book.worksheets[0])
     _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _summary(statement, settings, status))
     _fill(
         book,
@@ -130,29 +129,22 @@ def _fill(book: Workbook, name: str, columns: Sequence[Column], rows: Iterable[S
     for count, row in enumerate(rows):
         if count and count % _ROWS_A_SHEET == 0:
             sheet = _start_sheet(book, f"{name} {count // _ROWS_A_SHEET + 1}", columns)
-        sheet.append([_cell(sheet, value, column[2]) for value, column in zip(row, columns, strict=True)])
+        for number, value in enumerate(row, 1):
+            cell = sheet.cell(count % _ROWS_A_SHEET + 2, number)
+            if isinstance(value, date):
+                cell.value, cell.number_format = value, "yyyy-mm-dd"
+            elif isinstance(value, Decimal | float | int):
+                cell.value, cell.number_format = float(value), columns[number - 1][2]
+            elif value is not None:
+                # Text that starts with = would otherwise be stored as a formula.
+                cell.value, cell.data_type = name_text(value), "s"
 
 
 def _start_sheet(book: Workbook, name: str, columns: Sequence[Column]) -> Worksheet:
     sheet: Worksheet = book.create_sheet(name)
     sheet.freeze_panes = "A2"
-    headings = [WriteOnlyCell(sheet, title) for title, _, _ in columns]
-    for number, (heading, (_, width, _)) in enumerate(zip(headings, columns, strict=True), 1):
+    for number, (title, width, _) in enumerate(columns, 1):
+        heading = sheet.cell(1, number, title)
         heading.font = Font(bold=True)
-        sheet.column_dimensions[get_column_letter(number)].width = width
-    sheet.append(headings)
+        sheet.column_dimensions[heading.column_letter].width = width
     return sheet
-
-
-def _cell(sheet: Worksheet, value: object, number_format: str) -> Cell | None:
-    if value is None:
-        return None
-    cell = WriteOnlyCell(sheet)
-    if isinstance(value, date):
-        cell.value, cell.number_format = value, "yyyy-mm-dd"
-    elif isinstance(value, Decimal | float | int):
-        cell.value, cell.number_format = float(value), number_format
-    else:
-        # Text that starts with = would otherwise be stored as a formula.
-        cell.value, cell.data_type = name_text(value), "s"
-    return cell
