@@ -11,12 +11,12 @@ import msgspec
 
 from finops import __version__
 from finops.closing.causes import Charged, Digests, charged_at
+from finops.closing.kept_files import kept_price_book, kept_settings
 from finops.closing.periods import Periods
 from finops.common.days import day_ranges, iso_time, month_of, month_span, now, today
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.spreadsheet import table_path
 from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.config.yaml_file import without_private_values
 from finops.publish.exports import build_exports
 from finops.showback.report import Report
 from finops.stages.ledger_tables import Ledger
@@ -71,10 +71,10 @@ class Closing:
 
     def _keep_settings(self, draft: Path) -> None:
         workspace, month = self.periods.workspace, self.report.month
-        (draft / record.SETTINGS).write_text(without_private_values(workspace.root / SETTINGS_FILE), "utf-8")
+        (draft / record.SETTINGS).write_text(kept_settings(workspace.root / SETTINGS_FILE), "utf-8")
         (draft / record.PRICING).mkdir()
-        for path in _price_files(workspace):
-            shutil.copyfile(path, draft / record.PRICING / path.name)
+        for name, text in kept_price_book(workspace).items():
+            (draft / record.PRICING / name).write_text(text, "utf-8")
         for path in (one.restatement for one in self.periods.closed.values() if one.restatement.exists()):
             shutil.copyfile(path, draft / path.name)
         earlier = self.periods.closed

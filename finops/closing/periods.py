@@ -114,5 +114,6 @@ class Periods:
             return self.workspace
         if month not in self._frozen:
             settings = read_yaml(closed.file(SETTINGS), Settings)
-            self._frozen[month] = Workspace(closed.folder, settings.model_copy(update={"pricing": PRICING}))
+            settings = settings.model_copy(update={"pricing": PRICING})
+            self._frozen[month] = Workspace(closed.folder, settings, is_frozen=True)
         return self._frozen[month]

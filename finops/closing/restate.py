@@ -1,11 +1,11 @@
 """Puts a closed month under today's team rules, models and policy. The difference is booked as corrections."""
 
+from finops.closing.kept_files import kept_settings
 from finops.closing.periods import Periods
 from finops.closing.revise import lost_inputs
 from finops.common.days import month_span
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.config.yaml_file import without_private_values
 from finops.engine.database import Rows
 from finops.stages.ledger_tables import Ledger
 from finops.store.atomic import write_atomically
@@ -16,7 +16,7 @@ class Restatement:
     """Call with the workspace lock held."""
 
     def __init__(self, workspace: Workspace, month: str) -> None:
-        self._rules = without_private_values(workspace.root / SETTINGS_FILE)
+        self._rules = kept_settings(workspace.root / SETTINGS_FILE)
         self.periods = periods = Periods(Workspace.open(workspace.root))
         if month not in periods.closed:
             raise ConfigError(

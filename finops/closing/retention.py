@@ -2,7 +2,7 @@
 
 from finops.closing.periods import Periods
 from finops.common.days import month_of, month_span, today
-from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.adjustment_inputs import adjustment_rows
 from finops.stages.ledger_tables import Ledger
 from finops.store.atomic import remove, write_atomically
 from finops.store.conform import all_months
@@ -16,8 +16,8 @@ def is_past_keeping(periods: Periods, month: str) -> bool:
 
 def adjustments_mark(periods: Periods, month: str) -> str:
     """Kept when a month expires. Earlier releases have stored it, so the name and the rows must stay as they are."""
-    rows = (adjustment_inputs(periods.workspace_for(month), day) for day in periods.days.get(month, []))
-    return fingerprint([{"book_adjustment": one["adjustment_entry"]} for one in rows])
+    rows = (adjustment_rows(periods.workspace_for(month), day) for day in periods.days.get(month, []))
+    return fingerprint([{"book_adjustment": one} for one in rows])
 
 
 def expire_inputs(periods: Periods, ledgers: list[Ledger]) -> None:

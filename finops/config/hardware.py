@@ -4,8 +4,10 @@ import re
 from datetime import date
 from typing import Annotated, Any, Self
 
+import yaml
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
+from finops.config.currency_signs import SIGN, Currencies, split_marks
 from finops.config.fields import (
     Currency,
     Day,
@@ -18,18 +20,31 @@ from finops.config.fields import (
     nearest,
     repeated,
 )
+from finops.config.yaml_file import NodeError, scalars
 
-_SIGNS = {"€": "EUR", "£": "GBP", "$": "USD"}
-_CODE = r"[A-Za-z]{3}|[€£$]"
+_MONEY_KEYS = ("energy_price_kwh", "shared_opex_per_year", "residual_value", "capex", "opex_per_year")
+_NO_WORKSPACE = Currencies()
 
 
-def split_currency(text: str) -> tuple[str, str | None]:
+def split_currency(text: str, currencies: Currencies = _NO_WORKSPACE) -> tuple[str, str | None]:
     """'140000 USD' as its number and its currency."""
-    match = re.fullmatch(rf"({_CODE})?\s*(.*?\d\.?)\s*({_CODE})?", text.strip())
-    if not match or (match[1] and match[3]):
-        raise ValueError(f"'{text}' is not an amount. Write it as 9000 or 9000 USD")
-    code = match[1] or match[3]
-    return match[2], code and _SIGNS.get(code, code.upper())
+    number, marks = split_marks(text)
+    return number, currencies.code(*marks) if marks else None
+
+
+def spell_out_signs(root: yaml.Node, currency: str, place: object = None) -> None:
+    """Puts its code in place of each currency sign in the file's amounts."""
+    sections = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
+    rates = sections.get("exchange_rates")
+    rated = [str(key.value).upper() for key, _ in rates.value] if isinstance(rates, yaml.MappingNode) else []
+    for keys, node in scalars(root):
+        if any(key in _MONEY_KEYS for key in keys[2:]) and re.search(SIGN, node.value, re.IGNORECASE):
+            try:
+                number, marks = split_marks(node.value)
+                if marks:
+                    node.value = f"{number} {Currencies(currency, rated).code(*marks, place=place)}"
+            except ValueError as problem:
+                raise NodeError(node, f"{'.'.join(keys)}: {problem}") from None
 
 
 class Amount(Section):

@@ -1,6 +1,5 @@
 """adjustments.csv and actuals.csv: amounts that finance enters by hand."""
 
-import re
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -9,20 +8,91 @@ from pathlib import Path
 
 from finops.common.days import DAY
 from finops.common.errors import ConfigError
-from finops.config.fields import currency_code, nearest
-from finops.config.hardware import Hardware, split_currency
+from finops.config.currency_signs import Currencies
+from finops.config.fields import nearest
+from finops.config.hardware import Hardware
+from finops.config.other_columns import DATE_OR_YES, DURATION, ENDING, NOT_ZERO, Doubt, with_word
 from finops.config.rules import not_reserved
 from finops.config.settings import Settings
-from finops.config.spelling import evident_date_order, parse_day, parse_month, parse_number
-from finops.config.spreadsheet import Row, header_key, one_of, read_table
+from finops.config.spelling import DateOrder, evident_date_order, parse_day, parse_month
+from finops.config.spreadsheet import Row, header_key, one_of
+from finops.config.typed_table import Layout, TableReader
 from finops.schema.charges import PARTS
 
 EVERYONE = "all"
 """The pool of every team, unless the policy has one of this name."""
+AS_CHARGED = "as_charged"
+"""Likewise, the pool of all who bear the month's cost of the row's part and site or vendor."""
 
 _PART_NAMES = {part: part for part in PARTS} | {"electricity": "energy", "externalapis": "external", "api": "external"}
 _ORIGIN_COLUMNS = ("currency", "site", "vendor")
-_SYNONYMS = {"day": "date", "reason": "description", "cost": "amount"}
+_SIGN_IT = "Keep one column of amounts, and write a credit as -1200.50"
+_AMOUNT_DOUBTS = (
+    Doubt(r"(debit|credit|dr|cr|refund|soll|haben|debe|haber)s?( amount| [a-z]{3})?", "an amount", _SIGN_IT, NOT_ZERO),
+    Doubt(
+        "(is )?(credit|refund|reversal)( note)?",
+        "the amount's sign",
+        _SIGN_IT,
+        "y|yes|true|x",
+        only_if_positive=True,
+    ),
+    Doubt(
+        with_word("sign|side|direction|d ?c|c ?d|dr ?cr|cr ?dr|debit|credit|s h") + "|",
+        "the amount's sign",
+        _SIGN_IT,
+        r"c|h|-1|minus|neg\w*",
+        only_if_positive=True,
+    ),
+    Doubt(
+        "(?!.*(note|comment|remark|memo)).*",
+        "the amount's sign",
+        _SIGN_IT,
+        r"cr\.?|credit( note| memo)?|refund|reversal|haben|gutschrift",
+        only_if_positive=True,
+    ),
+    Doubt(
+        with_word("status|state"),
+        "a row that is not to count",
+        "Delete the row, or begin it with #",
+        r"(cancel|void|reject|delet|revers|draft|inactive).*",
+    ),
+    Doubt(
+        "void(ed)?|cancell?ed|deleted|ignore|exclude", "a row that is not to count", "Delete the row", "y|yes|true|x|1"
+    ),
+    Doubt("active|approved|include", "a row that is not to count", "Delete the row", "n|no|false|0"),
+)
+_SPREAD_IT = "To spread an amount over days, give the first day that bears nothing in the column until"
+ADJUSTMENTS = Layout(
+    ("date", "amount"),
+    ("until", "description", "team", "pool", "cluster", "namespace", "part", *_ORIGIN_COLUMNS),
+    {"day": "date", "reason": "description", "cost": "amount"}
+    | dict.fromkeys(["for_month", "for_period", "cost_month"], "for_month"),
+    "amount",
+    "date",
+    (
+        Doubt(ENDING, "the end of a period", _SPREAD_IT, DATE_OR_YES, "until"),
+        Doubt(DURATION, "the length of a period", _SPREAD_IT, r"(?!1$).*[1-9].*", "until"),
+        Doubt(
+            with_word(r"frequency|recur\w*|repeat\w*|interval|cycle") + "|per|every|period|billing",
+            "an amount that recurs",
+            "Give the amount of the whole period, and the period's end in the column until",
+            r"y|yes|true|x|(per |every )?(dai|day|week|month|quarter|year|annual)\w*",
+        ),
+        *_AMOUNT_DOUBTS,
+    ),
+)
+ACTUALS = Layout(
+    ("month", "part", "amount"),
+    _ORIGIN_COLUMNS,
+    {"actual": "amount"},
+    "amount",
+    "month",
+    (
+        Doubt(ENDING, "the end of a period", "Give each month its own row", DATE_OR_YES),
+        Doubt(DURATION, "the length of a period", "Give each month its own row", r"(?!(1|2[89]|3[01])$).*[1-9].*"),
+        *_AMOUNT_DOUBTS,
+    ),
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +114,7 @@ class Adjustment(ManualAmount):
     pool: str | None
     cluster: str | None
     namespace: str | None
+    for_month: date | None
 
 
 @dataclass(frozen=True)
@@ -51,11 +122,11 @@ class Actual(ManualAmount):
     month: date
 
 
-def read_adjustments(path: Path, hardware: Hardware, settings: Settings) -> list[Adjustment]:
-    optional = ("until", "description", "team", "pool", "cluster", "namespace", "part", *_ORIGIN_COLUMNS)
-    rows = _rows(path, ("date", "amount"), optional, _SYNONYMS)
-    dates = [row.cells[column] for row in rows for column in ("date", "until") if column in row.cells]
-    day = partial(parse_day, order=settings.spreadsheets.date_order or evident_date_order(dates))
+def read_adjustments(path: Path, hardware: Hardware, settings: Settings, reader: TableReader) -> list[Adjustment]:
+    rows = _rows(path, ADJUSTMENTS, reader)
+    dates = [row.cells[column] for row in rows for column in ("date", "until", "for_month") if column in row.cells]
+    order = settings.spreadsheets.date_order or evident_date_order(dates)
+    day = partial(parse_day, order=order)
     clusters = [cluster.name for cluster in settings.clusters]
     adjustments = []
     for row in rows:
@@ -80,7 +151,7 @@ def read_adjustments(path: Path, hardware: Hardware, settings: Settings) -> list
             raise row.error("cluster", f"is empty. Name the cluster of the namespace {namespace}")
         adjustments.append(
             Adjustment(
-                **vars(_manual_amount(row, row.optional("part", _part) or "other", hardware, settings)),
+                **vars(_manual_amount(row, row.optional("part", _part) or "other", hardware, settings, reader)),
                 since=since,
                 until=until,
                 description=row.optional("description", str) or "Adjustment",
@@ -88,26 +159,42 @@ def read_adjustments(path: Path, hardware: Hardware, settings: Settings) -> list
                 pool=pool,
                 cluster=namespace and (cluster or clusters[0]),
                 namespace=namespace,
+                for_month=_for_month(row, since, order),
             )
         )
     return adjustments
 
 
-def read_actuals(path: Path, hardware: Hardware, settings: Settings) -> list[Actual]:
-    rows = _rows(path, ("month", "part", "amount"), _ORIGIN_COLUMNS, {"actual": "amount"})
+def _for_month(row: Row, since: date, order: DateOrder | None) -> date | None:
+    month = row.optional("for_month", partial(parse_month, order=order))
+    if month and month > since:
+        raise row.error("for_month", "is later than the row's date. Date the row in that month, or empty this cell")
+    return month
+
+
+def read_actuals(path: Path, hardware: Hardware, settings: Settings, reader: TableReader | None = None) -> list[Actual]:
+    reader = reader or table_reader(hardware, settings)
+    rows = _rows(path, ACTUALS, reader)
     order = settings.spreadsheets.date_order or evident_date_order(row.cells.get("month", "") for row in rows)
     return [
         Actual(
-            **vars(_manual_amount(row, row.required("part", _part), hardware, settings)),
+            **vars(_manual_amount(row, row.required("part", _part), hardware, settings, reader)),
             month=row.required("month", partial(parse_month, order=order)),
         )
         for row in rows
     ]
 
 
-def _rows(path: Path, required: tuple[str, ...], optional: tuple[str, ...], synonyms: dict[str, str]) -> list[Row]:
+def table_reader(hardware: Hardware, settings: Settings) -> TableReader:
+    names = [*settings.teams.directory, *settings.teams.aliases, *(rule.team for rule in settings.teams.rules)]
+    names += [*hardware.sites, *(model.vendor or model.name for model in settings.external_models)]
+    names += [pool.name for policy in settings.policy for pool in policy.shared]
+    return TableReader(Currencies(settings.currency, list(hardware.exchange_rates)), settings.spreadsheets, names)
+
+
+def _rows(path: Path, layout: Layout, reader: TableReader) -> list[Row]:
     if path.exists():
-        return read_table(path, required, optional, synonyms)
+        return reader.rows(path, layout)
     for other in path.parent.iterdir():
         if other.name.lower() in (path.name, f"{path.stem}.xlsx", f"{path.stem}.xls", f"{path.stem}.ods"):
             raise ConfigError(f"{other} would not be read. Save it as {path.name} or {path.stem}.xlsx.")
@@ -120,23 +207,10 @@ def _part(text: str) -> str:
     raise ValueError(f"'{text}' is no part of the cost. {nearest(text, PARTS)}")
 
 
-def _manual_amount(row: Row, part: str, hardware: Hardware, settings: Settings) -> ManualAmount:
-    amount, written = row.required("amount", partial(_signed_amount, settings=settings))
-    currency = row.optional("currency", currency_code)
-    if written and currency and written != currency:
-        raise row.error("currency", f"says {currency}, and the amount says {written}. Remove one")
+def _manual_amount(row: Row, part: str, hardware: Hardware, settings: Settings, reader: TableReader) -> ManualAmount:
+    amount, currency = reader.amount(row, "amount")
     wrong, right = ("site", "vendor") if part == "external" else ("vendor", "site")
     if wrong in row.cells:
         raise row.error(wrong, f"does not go with the part {part}. Empty it, or mend the part")
     origin = row.optional(right, str if part == "external" else one_of(hardware.sites, "site in hardware.yaml"))
-    return ManualAmount(row, amount, written or currency or settings.currency, part, origin)
-
-
-def _signed_amount(text: str, settings: Settings) -> tuple[Decimal, str | None]:
-    """Accountants write a credit as -5, (5) or 5-, and may put the sign before the currency."""
-    credit = re.fullmatch(r"\((.*)\)|[-−\u2013] ?(.*)|(.*)-", text)
-    number, currency = split_currency(next(filter(None, credit.groups()), "") if credit else text)
-    amount = parse_number(number, settings.spreadsheets.decimal_mark)
-    if abs(amount) > 10**12 or (credit and amount < 0):
-        raise ValueError(f"'{text}' is out of range. Write an amount as 1200.50, and a credit as -1200.50")
-    return -amount if credit else amount, currency
+    return ManualAmount(row, amount, currency or settings.currency, part, origin)

@@ -1,13 +1,15 @@
 """The price book: hardware.yaml, the node register and the adjustments, checked against each other."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from finops.common.errors import ConfigError, listing
+from finops.config.currency_signs import Currencies
 from finops.config.fields import nearest
-from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, StoragePool, value_on
-from finops.config.manual_amounts import Adjustment, read_adjustments
+from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, StoragePool, spell_out_signs, value_on
+from finops.config.manual_amounts import Adjustment, read_adjustments, table_reader
 from finops.config.register import Placement, read_register
 from finops.config.settings import Settings
 from finops.config.spreadsheet import table_path
@@ -22,6 +24,10 @@ class PriceBook:
     hardware: Hardware
     placements: list[Placement]
     adjustments: list[Adjustment]
+
+    @property
+    def currencies(self) -> Currencies:
+        return Currencies(self.currency, list(self.hardware.exchange_rates))
 
     def placements_on(self, day: date) -> list[Placement]:
         """A node out of service still matters while it leaves book value or depreciation that nobody is charged."""
@@ -64,11 +70,16 @@ class PriceBook:
         return self.value(self.hardware.exchange_rates[currency], day, place).value
 
 
-def read_price_book(folder: Path, settings: Settings) -> PriceBook:
+def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False) -> PriceBook:
+    """A close now writes codes for signs. In a copy that still has a sign, $ was charged as USD and £ as GBP."""
     path, register = folder / "hardware.yaml", table_path(folder, "nodes")
-    hardware = read_yaml(path, Hardware)
+    spell_out = partial(spell_out_signs, currency=settings.currency, place=path)
+    hardware = read_yaml(path, Hardware, None if is_frozen else spell_out)
+    reader = table_reader(hardware, settings)
+    if is_frozen:
+        reader = replace(reader, currencies=Currencies(), is_frozen=True)
     clusters = [cluster.name for cluster in settings.clusters]
-    placements = read_register(register, hardware, clusters, settings.spreadsheets)
+    placements = read_register(register, hardware, clusters, reader)
     for name, pool in hardware.storage.items():
         if pool.cluster not in clusters:
             raise ConfigError(
@@ -87,5 +98,5 @@ def read_price_book(folder: Path, settings: Settings) -> PriceBook:
                     f"{path}: classes.{name}: `energy: measured` needs host_power_kw, the power of a node "
                     "without its GPUs. Add it."
                 )
-    adjustments = read_adjustments(table_path(folder, "adjustments"), hardware, settings)
+    adjustments = read_adjustments(table_path(folder, "adjustments"), hardware, settings, reader)
     return PriceBook(path, register, settings.currency, hardware, placements, adjustments)

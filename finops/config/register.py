@@ -1,19 +1,57 @@
 """nodes.csv: which nodes exist, where and when."""
 
+import heapq
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from finops.config.hardware import Amount, Hardware, split_currency
-from finops.config.spelling import DecimalMark, evident_date_order, parse_day, parse_number
-from finops.config.spreadsheet import Row, Spelling, one_of, read_table
+from finops.config.hardware import Amount, Hardware
+from finops.config.other_columns import DATE_OR_YES, DURATION, ENDING, NOT_ZERO, Doubt, with_word
+from finops.config.spelling import evident_date_order, parse_day
+from finops.config.spreadsheet import Row, one_of
+from finops.config.typed_table import Layout, TableReader
 
 REQUIRED_COLUMNS = ("cluster", "node", "class", "site", "in_service")
 OPTIONAL_COLUMNS = ("retired", "depreciation_from", "capex")
 _LONGEST_MOVE = timedelta(days=90)
 _DATE_COLUMNS = ("in_service", "retired", "depreciation_from")
+_RETIRE = "Give the first day on which the node costs nothing in the column retired"
+_DOUBTS = (
+    Doubt(ENDING, "the end of the node's service", _RETIRE, DATE_OR_YES, "retired"),
+    Doubt(
+        with_word("status|state|lifecycle"),
+        "the end of the node's service",
+        _RETIRE,
+        r"(retired|decom|disposed|sold|scrapped|removed|returned|inactive|written.off|out.of.service).*",
+        "retired",
+    ),
+    Doubt("(is )?(active|in use)", "the end of the node's service", _RETIRE, "n|no|false|0", "retired"),
+    Doubt(
+        r"(dep|depr|deprec\w*|amorti\w*) (start\w*|begin\w*|since|from|date)( date)?|(start|begin) (of )?depr\w*",
+        "the start of depreciation",
+        "Give it in the column depreciation_from",
+        settled_by="depreciation_from",
+    ),
+    Doubt(
+        r"((purchase|acquisition|invoice|original|historical|asset|unit|total|net|actual) )?"
+        r"(price|cost|value|amount|paid)( paid)?( (?!day)[a-z]{3})?|kaufpreis|anschaffungs(kosten|wert)|precio|prix",
+        "what was paid",
+        "Give it in the column capex",
+        NOT_ZERO,
+        "capex",
+    ),
+    Doubt(
+        rf"{DURATION}|{with_word('useful life|lifetime|lifespan|residual|salvage')}|life( .*)?"
+        r"|depr\w* (years|months|period|term|life|rate)",
+        "a term of depreciation",
+        "Set depreciation_years and residual_value in the node's class",
+        NOT_ZERO,
+    ),
+)
+REGISTER = Layout(REQUIRED_COLUMNS, OPTIONAL_COLUMNS, {}, "capex", "in_service", _DOUBTS)
 
 
 @dataclass(frozen=True)
@@ -37,10 +75,17 @@ class Placement:
         return self.in_service <= day < self.retired
 
 
-def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spelling: Spelling) -> list[Placement]:
-    rows = read_table(path, REQUIRED_COLUMNS, OPTIONAL_COLUMNS)
+def read_register(path: Path, hardware: Hardware, clusters: Collection[str], reader: TableReader) -> list[Placement]:
+    return _follow_moves(register_rows(path, hardware, clusters, reader))
+
+
+def register_rows(
+    path: Path, hardware: Hardware, clusters: Collection[str], reader: TableReader
+) -> list[tuple[Row, Placement]]:
+    """Each row as it stands, before it inherits anything from an earlier one."""
+    rows = reader.rows(path, REGISTER)
     dates = [row.cells[column] for row in rows for column in _DATE_COLUMNS if column in row.cells]
-    day = partial(parse_day, order=spelling.date_order or evident_date_order(dates))
+    day = partial(parse_day, order=reader.spelling.date_order or evident_date_order(dates))
     entries = []
     for row in rows:
         in_service = row.required("in_service", day)
@@ -52,20 +97,19 @@ def read_register(path: Path, hardware: Hardware, clusters: Collection[str], spe
             in_service=in_service,
             retired=row.optional("retired", day) or date.max,
             depreciation_from=row.optional("depreciation_from", day) or in_service,
-            capex=row.optional("capex", partial(_amount, decimal_mark=spelling.decimal_mark)),
+            capex=_paid(row, reader) if "capex" in row.cells else None,
         )
         if placement.retired <= in_service:
             raise row.error("retired", "must be after in_service; it is the first day on which the node costs nothing")
         entries.append((row, placement))
-    return _follow_moves(entries)
+    return entries
 
 
-def _amount(text: str, decimal_mark: DecimalMark | None) -> Amount:
-    number, currency = split_currency(text)
-    value = float(parse_number(number, decimal_mark))
-    if not 0 <= value <= 1e12:
-        raise ValueError(f"'{text}' is out of range. Give the total that was paid")
-    return Amount(value=value, currency=currency)
+def _paid(row: Row, reader: TableReader) -> Amount:
+    value, currency = reader.amount(row, "capex")
+    if value < 0:
+        raise row.error("capex", f"'{row.cells['capex']}' is out of range. Give the total that was paid")
+    return Amount(value=float(value), currency=currency)
 
 
 def _follow_moves(entries: list[tuple[Row, Placement]]) -> list[Placement]:
@@ -73,7 +117,7 @@ def _follow_moves(entries: list[tuple[Row, Placement]]) -> list[Placement]:
     entries = sorted(entries, key=lambda entry: (entry[1].in_service, entry[1].cluster, entry[1].node))
     placements = [placement for _, placement in entries]
     latest: dict[tuple[str, str], int] = {}
-    linked: set[int] = set()
+    departures = _Departures(placements)
     for index, (row, placement) in enumerate(entries):
         before = latest.get((placement.cluster, placement.node))
         if before is not None and placements[before].retired > placement.in_service:
@@ -83,18 +127,12 @@ def _follow_moves(entries: list[tuple[Row, Placement]]) -> list[Placement]:
                 f"Set `retired` there to {placement.in_service}, or delete one of the rows",
             )
         is_dated = "depreciation_from" in row.cells
-        if before is None or before in linked:
-            staying = {(one.cluster, one.node) for one in placements[index:] if one.in_service == placement.in_service}
-            left = {
-                at: placements[at]
-                for key, at in latest.items()
-                if at not in linked and key not in staying and placements[at].retired <= placement.in_service
-            }
-            before = _same_purchase(placement, left) if is_dated else _same_name(placement, left)
-            is_assumed = not is_dated and any(one.node == placement.node for one in left.values())
-            placement = replace(placement, is_identity_assumed=is_assumed)
+        if before is None or before in departures.linked:
+            namesakes = departures.named_like(placement)
+            before = departures.same_purchase(placement) if is_dated else departures.same_name(placement)
+            placement = replace(placement, is_identity_assumed=not is_dated and bool(namesakes))
         if before is not None:
-            linked.add(before)
+            departures.linked.add(before)
             earlier = placements[before]
             if not is_dated:
                 placement = replace(placement, depreciation_from=earlier.depreciation_from)
@@ -104,21 +142,56 @@ def _follow_moves(entries: list[tuple[Row, Placement]]) -> list[Placement]:
                     placement = replace(placement, capex=earlier.capex)
         latest[placement.cluster, placement.node] = index
         placements[index] = placement
+        departures.expect(index)
     return sorted(placements, key=lambda one: (one.node, one.in_service, one.cluster))
 
 
-def _same_name(placement: Placement, left: dict[int, Placement]) -> int | None:
-    """Clusters reuse names, so only like hardware that left another cluster lately counts as the same node."""
-    alike = (at for at, one in left.items() if (one.node, one.node_class) == (placement.node, placement.node_class))
-    return next((at for at in alike if placement.in_service - left[at].retired <= _LONGEST_MOVE), None)
+class _Departures:
+    """The rows that have ended and that no later one continues yet. It is asked in the order of `in_service`."""
 
+    def __init__(self, placements: list[Placement]) -> None:
+        self.linked: set[int] = set()
+        self._rows = placements
+        self._starts = {(one.cluster, one.node, one.in_service) for one in placements}
+        self._ranks: dict[tuple[str, str], int] = {}
+        self._by_name: dict[str, dict[str, int]] = defaultdict(dict)
+        self._leaving: list[tuple[date, int]] = []
+        self._by_purchase: dict[tuple[date, str], list[tuple[int, int]]] = defaultdict(list)
 
-def _same_purchase(placement: Placement, left: dict[int, Placement]) -> int | None:
-    """A row with the `depreciation_from` of a node that has left continues it, perhaps under a new name."""
-    dated = [at for at, one in left.items() if one.depreciation_from == placement.depreciation_from]
-    renamed = (
-        at
-        for at in dated
-        if left[at].node_class == placement.node_class and placement.in_service - left[at].retired <= _LONGEST_MOVE
-    )
-    return next((at for at in dated if left[at].node == placement.node), next(renamed, None))
+    def expect(self, at: int) -> None:
+        row = self._rows[at]
+        self._ranks.setdefault((row.cluster, row.node), at)
+        self._by_name[row.node][row.cluster] = at
+        heapq.heappush(self._leaving, (row.retired, at))
+
+    def named_like(self, new: Placement) -> list[int]:
+        return [at for at in self._by_name[new.node].values() if self._has_left(at, new.in_service)]
+
+    def same_name(self, new: Placement) -> int | None:
+        """Clusters reuse names, so only like hardware that left another cluster lately counts as the same node."""
+        alike = (at for at in self.named_like(new) if self._rows[at].node_class == new.node_class)
+        return next((at for at in alike if self._is_recent(at, new.in_service)), None)
+
+    def same_purchase(self, new: Placement) -> int | None:
+        """A row with the `depreciation_from` of a node that has left continues it, perhaps under a new name."""
+        for at in self.named_like(new):
+            if self._rows[at].depreciation_from == new.depreciation_from:
+                return at
+        while self._leaving and self._leaving[0][0] <= new.in_service:
+            row = self._rows[at := heapq.heappop(self._leaving)[1]]
+            rank = self._ranks[row.cluster, row.node]
+            heapq.heappush(self._by_purchase[row.depreciation_from, row.node_class], (rank, at))
+        # A row that does not fit today fits on no later day either.
+        waiting = self._by_purchase[new.depreciation_from, new.node_class]
+        while waiting:
+            at = heapq.heappop(waiting)[1]
+            if self._has_left(at, new.in_service) and self._is_recent(at, new.in_service):
+                return at
+        return None
+
+    def _has_left(self, at: int, day: date) -> bool:
+        row = self._rows[at]
+        return at not in self.linked and row.retired <= day and (row.cluster, row.node, day) not in self._starts
+
+    def _is_recent(self, at: int, day: date) -> bool:
+        return day - self._rows[at].retired <= _LONGEST_MOVE

@@ -45,6 +45,11 @@ def parse_number(text: str, decimal_mark: DecimalMark | None = None) -> Decimal:
     return Decimal(digits)
 
 
+def plain_number(number: Decimal) -> str:
+    """Never with three places, which could be a group of thousands."""
+    return f"{number:f}0" if number.as_tuple().exponent == -3 else f"{number:f}"
+
+
 def evident_date_order(texts: Iterable[str]) -> DateOrder | None:
     """The order that a file's own dates prove, as 25/03/2026 does."""
     matches = [match for text in texts if (match := _YEAR_LAST.match(text.strip()))]

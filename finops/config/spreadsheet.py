@@ -4,16 +4,18 @@ import codecs
 import csv
 import difflib
 import io
+import math
 import re
 import warnings
 import zipfile
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
-from finops.common.errors import ConfigError
+from finops.common.errors import ConfigError, listing
 from finops.config.fields import Section, nearest, repeated
 from finops.config.spelling import DateOrder, DecimalMark
 
@@ -50,6 +52,7 @@ def decode_text(data: bytes) -> str:
         return data.decode("cp1252", errors="replace")
 
 
+@lru_cache(maxsize=4096)
 def header_key(title: str) -> str:
     """'In service', 'in_service' and 'InService' are one header."""
     return re.sub(r"[\W_]", "", title.casefold())
@@ -77,12 +80,37 @@ def _has_titles(cells: Iterable[str], required: Sequence[Collection[str]]) -> bo
 
 
 @dataclass(frozen=True)
+class Header:
+    titles: tuple[str, ...]
+    names: tuple[str | None, ...]
+    """For each title the column that it is read as, if any."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A row as it was saved."""
+
+    cells: list[str]
+    text: str = ""
+    """With its separators and quotes, in a CSV file."""
+    formats: Mapping[int, str] = field(default_factory=dict)
+    """The number formats that a workbook's author set, by position."""
+
+
+@dataclass(frozen=True)
 class Row:
     """The filled cells of one row, by column name."""
 
     path: Path
     number: int
     cells: dict[str, str]
+    header: Header
+    line: Line
+
+    def at(self, position: int) -> str:
+        """The cell of any column, read or not."""
+        text = " ".join(self.line.cells[position].split()) if 0 <= position < len(self.line.cells) else ""
+        return "" if text.lower() in _EMPTY else text
 
     def error(self, column: str, problem: str) -> ConfigError:
         stop = "" if problem.endswith((".", "?")) else "."
@@ -120,48 +148,95 @@ def table_path(folder: Path, name: str) -> Path:
     return workbook if workbook.exists() else text
 
 
+@dataclass(frozen=True)
+class Sheet:
+    rows: list[Row]
+    comments: list[Row]
+    """The rows that begin with #."""
+    headers: list[Header]
+    """A later header row names the columns of the rows below it."""
+    separator: str | None
+    """None in a workbook."""
+
+
 def read_table(
     path: Path, required: Sequence[str], optional: Sequence[str], synonyms: Mapping[str, str] | None = None
 ) -> list[Row]:
-    """The rows of a CSV or XLSX file. Other columns, such as an asset tag, are left alone."""
-    known = {name: name for name in (*required, *optional)} | dict(synonyms or {})
-    groups = [[title for title in known if known[title] == name] for name in required]
-    grid = _read_grid(path, groups)
-    at = next((index for index, cells in enumerate(grid[:HEADER_SEARCH_ROWS]) if _has_titles(cells, groups)), None)
-    if at is None:
-        raise ConfigError(f"{path}: no header row found. It needs the columns {', '.join(required)}.")
-    names = _column_names(path, grid[at], known)
-    rows = []
-    for number, cells in enumerate(grid[at + 1 :], start=at + 2):
-        filled = [cell.strip() for cell in cells if cell.strip()]
-        if not filled or filled[0].startswith("#") or _has_titles(cells, groups):
-            continue
-        if any(cell.strip() for cell in cells[len(names) :]):
-            raise ConfigError(f"{path}, row {number}: more cells than the header has. Quote values that hold a comma.")
-        named = {name: " ".join(cell.split()) for name, cell in zip(names, cells, strict=False) if name}
-        rows.append(Row(path, number, {name: cell for name, cell in named.items() if cell.lower() not in _EMPTY}))
-    return rows
+    return read_sheet(path, required, optional, synonyms or {}).rows
 
 
-def _column_names(path: Path, titles: list[str], known: dict[str, str]) -> list[str | None]:
+def read_sheet(path: Path, required: Sequence[str], optional: Sequence[str], synonyms: Mapping[str, str]) -> Sheet:
+    """The table in a CSV or XLSX file."""
+    known = {name: name for name in (*required, *optional)} | dict(synonyms)
     by_key = {header_key(title): name for title, name in known.items()}
+
+    def lacking(line: Line) -> list[str]:
+        found = {by_key.get(header_key(cell)) for cell in line.cells}
+        return [name for name in required if name not in found]
+
+    separator, lines = _read_lines(path, lambda line: len(lacking(line)))
+    top = lines[:HEADER_SEARCH_ROWS]
+    at = min(range(len(top)), key=lambda index: len(lacking(top[index])), default=None)
+    if at is None or len(lacking(top[at])) == len(required):
+        raise ConfigError(f"{path}: no header row found. It needs the columns {', '.join(required)}.")
+    if absent := lacking(top[at]):
+        others = [cell.strip() for cell in top[at].cells if cell.strip() and header_key(cell) not in by_key]
+        raise ConfigError(
+            f"{path}, row {at + 1}: the header lacks the column{'s' * (len(absent) > 1)} {', '.join(absent)}. "
+            f"Add {'them' if absent[1:] else 'it'}{f', or rename one of: {listing(others)}' if others else ''}."
+        )
+    sheet = Sheet([], [], [], separator)
+    for number, line in enumerate(lines[at:], start=at + 1):
+        first = next((cell.strip() for cell in line.cells if cell.strip()), None)
+        is_comment = bool(sheet.headers and first and first.startswith("#"))
+        if not is_comment and not lacking(line):
+            sheet.headers.append(_header(path, line.cells, by_key, [*required, *optional]))
+        elif first:
+            header = sheet.headers[-1]
+            if not is_comment and any(cell.strip() for cell in line.cells[len(header.names) :]):
+                raise ConfigError(
+                    f"{path}, row {number}: more cells than the header has. Quote values that hold a comma, "
+                    "or add the missing titles to the header."
+                )
+            row = Row(path, number, {}, header, line)
+            row.cells.update(
+                {name: cell for place, name in enumerate(header.names) if name and (cell := row.at(place))}
+            )
+            (sheet.comments if is_comment else sheet.rows).append(row)
+    return sheet
+
+
+def is_marked_as_note(title: str) -> bool:
+    """A title such as 'Note: warranty end' says that its column changes no amount."""
+    return title.strip().lower().startswith("note:")
+
+
+def _header(path: Path, titles: list[str], by_key: dict[str, str], columns: list[str]) -> Header:
     names = [by_key.get(header_key(title)) for title in titles]
     if twice := repeated(name for name in names if name):
         raise ConfigError(f"{path}: the column {twice} is there twice. Remove or rename one.")
-    absent = [key for key, name in by_key.items() if name not in names and key == header_key(name)]
+    absent = [header_key(name) for name in columns if name not in names]
     for title, name in zip(titles, names, strict=True):
         # A mistyped `retired` must not pass for a column of notes: the node would be charged for ever.
         key = header_key(title)
         alike = difflib.get_close_matches(key, absent, cutoff=0.75) or [other for other in absent if other in key]
-        if name is None and alike:
+        if name is None and alike and not is_marked_as_note(title):
             raise ConfigError(
                 f"{path}: the column '{title.strip()}' looks like '{by_key[alike[0]]}'. "
-                f"Rename it, or add an empty column {by_key[alike[0]]} if it means something else."
+                f"Rename it to that, or to 'Note: {title.strip()}' if it means something else."
             )
-    return names
+    return Header(tuple(" ".join(title.split()) for title in titles), tuple(names))
 
 
-def _read_grid(path: Path, required: Sequence[Collection[str]]) -> list[list[str]]:
+def _read_lines(path: Path, lacks: Callable[[Line], int]) -> tuple[str | None, list[Line]]:
+    """With the separator, or from the sheet, that has the row which lacks the fewest titles."""
+
+    def fewest(lines: Iterable[Line]) -> float:
+        try:
+            return min(map(lacks, islice(lines, HEADER_SEARCH_ROWS)), default=math.inf)
+        except csv.Error:
+            return math.inf
+
     try:
         if path.stat().st_size > MAX_TABLE_BYTES:
             raise ConfigError(f"{path}: larger than {MAX_TABLE_BYTES >> 20} MiB. Keep only the table in it.")
@@ -169,31 +244,49 @@ def _read_grid(path: Path, required: Sequence[Collection[str]]) -> list[list[str
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. `finops init` writes a sample.") from None
     if data.startswith(b"PK\3\4"):
-        return _workbook_grid(path, data, required)
+        sheets = _workbook_lines(path, data)
+        if (count := sum(fewest(sheet) == 0 for sheet in sheets)) > 1:
+            raise ConfigError(f"{path}: {count} sheets have the table's header. Keep the table on one sheet.")
+        return None, min(sheets, key=fewest, default=[])
     text = decode_text(data)
-    found = find_header(text, required)
+    separator = min(SEPARATORS, key=lambda one: fewest(_csv_lines(text, one)))
     try:
-        return list(csv_rows(text, found[0], strict=text.count('"') % 2 == 1)) if found else []
+        return separator, list(_csv_lines(text, separator, strict=text.count('"') % 2 == 1))
     except csv.Error as error:
         odd = next((number for number, line in enumerate(text.splitlines(), 1) if line.count('"') % 2), 1)
         raise ConfigError(f"{path}, row {odd}: not valid CSV ({error}). Close the quote, or remove it.") from None
 
 
-def _workbook_grid(path: Path, data: bytes, required: Sequence[Collection[str]]) -> list[list[str]]:
+def _csv_lines(text: str, separator: str, *, strict: bool = False) -> Iterator[Line]:
+    source, start = io.StringIO(text, newline=None).readlines(), 0
+    reader = csv.reader(source, delimiter=separator, skipinitialspace=True, strict=strict)
+    for cells in reader:
+        yield Line(cells, "".join(source[start : reader.line_num]))
+        start = reader.line_num
+
+
+def _workbook_lines(path: Path, data: bytes) -> list[list[Line]]:
     import openpyxl
+    from openpyxl.styles.numbers import is_builtin
 
     try:
         if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > 8 * MAX_TABLE_BYTES:
             raise ValueError("too large when unpacked")
         with warnings.catch_warnings(action="ignore"):
             sheets = openpyxl.load_workbook(io.BytesIO(data), data_only=True).worksheets
+        return [
+            [
+                Line(
+                    [_cell_text(cell.value) for cell in row],
+                    # A built-in format shows the currency of whoever opens the file.
+                    formats={at: one.number_format for at, one in enumerate(row) if not is_builtin(one.number_format)},
+                )
+                for row in sheet.iter_rows()
+            ]
+            for sheet in sheets
+        ]
     except Exception as error:  # openpyxl raises whatever its XML and ZIP readers do
         raise ConfigError(f"{path}: not a readable workbook ({error}). Save it again as XLSX or CSV.") from None
-    grids = [[[_cell_text(cell) for cell in row] for row in sheet.iter_rows(values_only=True)] for sheet in sheets]
-    tables = [grid for grid in grids if any(_has_titles(cells, required) for cells in grid[:HEADER_SEARCH_ROWS])]
-    if len(tables) > 1:
-        raise ConfigError(f"{path}: {len(tables)} sheets have the table's header. Keep the table on one sheet.")
-    return tables[0] if tables else []
 
 
 def _cell_text(value: object) -> str:

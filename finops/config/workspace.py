@@ -21,6 +21,8 @@ def workspace_dir(given: Path | None = None) -> Path:
 class Workspace:
     root: Path
     settings: Settings
+    is_frozen: bool = False
+    """It is the copy that a close has kept."""
 
     @classmethod
     def open(cls, given: Path | None = None) -> "Workspace":
@@ -42,11 +44,11 @@ class Workspace:
 
     @cached_property
     def price_book(self) -> PriceBook:
-        return read_price_book(self.pricing_dir, self.settings)
+        return read_price_book(self.pricing_dir, self.settings, is_frozen=self.is_frozen)
 
     def with_settings(self, **changes: object) -> "Workspace":
         """The same workspace and price book under other rules."""
-        changed = Workspace(self.root, self.settings.model_copy(update=changes))
+        changed = Workspace(self.root, self.settings.model_copy(update=changes), self.is_frozen)
         vars(changed)["price_book"] = self.price_book
         return changed
 

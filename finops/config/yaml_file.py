@@ -1,6 +1,6 @@
 """Reads a YAML file into a validated model, with errors that name the line."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -44,10 +44,53 @@ class _TextLoader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
-def read_yaml(path: Path, model: type[ModelT]) -> ModelT:
+class _TextDumper(yaml.SafeDumper):
+    yaml_implicit_resolvers = _TextLoader.yaml_implicit_resolvers
+
+
+class NodeError(Exception):
+    """A fault in one value of a file."""
+
+    def __init__(self, node: yaml.Node, message: str) -> None:
+        super().__init__(f"line {node.start_mark.line + 1}: {message}")
+
+
+def scalars(root: yaml.Node) -> Iterator[tuple[tuple[str, ...], yaml.ScalarNode]]:
+    """Each value, with the keys that lead to it."""
+    waiting: list[tuple[tuple[str, ...], yaml.Node]] = [((), root)]
+    seen = set()
+    for keys, node in waiting:
+        if isinstance(node, yaml.ScalarNode):
+            yield keys, node
+        elif id(node) not in seen:  # an alias may point at its own parent
+            seen.add(id(node))
+            is_mapping = isinstance(node, yaml.MappingNode)
+            waiting += [((*keys, str(one[0].value)), one[1]) if is_mapping else (keys, one) for one in node.value]
+
+
+def compose(path: Path) -> yaml.Node | None:
+    """The file's values as they are laid out, without its comments."""
+    root: yaml.Node | None = yaml.compose(decode_text(path.read_bytes()), _TextLoader)
+    return root
+
+
+def as_text(root: yaml.Node | None) -> str:
+    return yaml.serialize(root, Dumper=_TextDumper, allow_unicode=True, width=120) if root else ""
+
+
+def plain_content(root: yaml.Node | None) -> Any:
+    return root and _TextLoader("").construct_document(root)
+
+
+def read_yaml(path: Path, model: type[ModelT], prepare: Callable[[yaml.Node], None] | None = None) -> ModelT:
+    """`prepare` may change the values before they are validated."""
     try:
-        text = decode_text(path.read_bytes())
-        content = yaml.load(text, _TextLoader)
+        root = compose(path)
+        if root and prepare:
+            prepare(root)
+        content = plain_content(root)
+    except NodeError as error:
+        raise ConfigError(f"{path}, {error}.") from None
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. `finops init` writes a sample.") from None
     except yaml.MarkedYAMLError as error:
@@ -59,25 +102,7 @@ def read_yaml(path: Path, model: type[ModelT]) -> ModelT:
     try:
         return model.model_validate({} if content is None else content)
     except ValidationError as invalid:
-        raise ConfigError(_describe(path, yaml.compose(text, _TextLoader), invalid.errors()[0])) from None
-
-
-def without_private_values(path: Path) -> str:
-    """The settings, fit to be kept for years: without what may be a secret, and without people's addresses."""
-
-    def drop(entry: object, *keys: str) -> None:
-        if isinstance(entry, dict):
-            for key in keys:
-                entry.pop(key, None)
-
-    content = yaml.load(decode_text(path.read_bytes()), _TextLoader)
-    drop(content, "delivery")
-    clusters = [cluster.get(kind) for cluster in content["clusters"] for kind in ("opencost", "prometheus")]
-    for source in [*clusters, *(content.get("gateways") or [])]:
-        drop(source, "headers", "params")
-    for team in ((content.get("teams") or {}).get("directory") or {}).values():
-        drop(team, "recipients")
-    return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
+        raise ConfigError(_describe(path, compose(path), invalid.errors()[0])) from None
 
 
 def _describe(path: Path, root: yaml.Node | None, error: ErrorDetails) -> str:

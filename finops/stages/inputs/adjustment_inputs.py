@@ -2,30 +2,36 @@
 
 from datetime import date
 
+from finops.common.private_text import without_private_text
 from finops.config.fields import nearest
-from finops.config.manual_amounts import EVERYONE, Adjustment, ManualAmount
+from finops.config.manual_amounts import AS_CHARGED, EVERYONE, Adjustment, ManualAmount
 from finops.config.spreadsheet import one_of
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 
 
 def adjustment_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
+    rows = adjustment_rows(workspace, day)
+    return {"adjustment_entry": [row | {"description": without_private_text(row["description"])} for row in rows]}
+
+
+def adjustment_rows(workspace: Workspace, day: date) -> Rows:
+    """Expired months keep a hash of these, so a newer column is left out of a row that does not use it."""
     book = workspace.price_book
-    return {
-        "adjustment_entry": [
-            {
-                **{key: getattr(one, key) for key in ("description", "part", "team", "cluster", "namespace")},
-                "origin": origin_of(workspace, one),
-                "pool": _pool(workspace, one, day),
-                "amount": f"{one.amount:.6f}",
-                "exchange_rate": book.rate(one.currency, day, f"{one.row.path.name}, row {one.row.number},"),
-                "day_number": (day - one.since).days + 1,
-                "days": (one.until - one.since).days,
-            }
-            for one in book.adjustments
-            if one.since <= day < one.until
-        ]
-    }
+    return [
+        {
+            **{key: getattr(one, key) for key in ("description", "part", "team", "cluster", "namespace")},
+            "origin": origin_of(workspace, one),
+            "pool": _pool(workspace, one, day),
+            "amount": f"{one.amount:.6f}",
+            "exchange_rate": book.rate(one.currency, day, f"{one.row.path.name}, row {one.row.number},"),
+            "day_number": (day - one.since).days + 1,
+            "days": (one.until - one.since).days,
+            **({"for_month": one.for_month} if one.for_month else {}),
+        }
+        for one in book.adjustments
+        if one.since <= day < one.until
+    ]
 
 
 def origin_of(workspace: Workspace, entry: ManualAmount) -> str | None:
@@ -39,10 +45,26 @@ def origin_of(workspace: Workspace, entry: ManualAmount) -> str | None:
 def _pool(workspace: Workspace, adjustment: Adjustment, day: date) -> str | None:
     if adjustment.pool is None:
         return None
-    pools = [*(pool.name for pool in workspace.settings.policy_on(day).shared if pool.applies_on(day)), EVERYONE]
+    own = [pool.name for pool in workspace.settings.policy_on(day).shared if pool.applies_on(day)]
+    pools = [*own, EVERYONE, AS_CHARGED]
     for pool in sorted(pools, key=lambda pool: pool != adjustment.pool):
         if pool.lower() == adjustment.pool.lower():
+            if pool == AS_CHARGED and pool not in own:
+                _require_cost_to_follow(adjustment, day)
             return pool
     raise adjustment.row.error(
         "pool", f"the policy of {day} has no pool '{adjustment.pool}'. {nearest(adjustment.pool, pools)}"
     )
+
+
+def _require_cost_to_follow(adjustment: Adjustment, day: date) -> None:
+    if adjustment.part == "other":
+        raise adjustment.row.error(
+            "part", f"must name the cost that {AS_CHARGED} is to follow: depreciation, energy, opex or external"
+        )
+    if adjustment.for_month not in (None, day.replace(day=1)):
+        raise adjustment.row.error(
+            "for_month",
+            f"{AS_CHARGED} follows the cost of the month that the row is dated in. Date it in "
+            f"{adjustment.for_month:%Y-%m}, even if that is closed, or use the pool {EVERYONE}",
+        )

@@ -1,0 +1,112 @@
+"""The columns of a typed table that are not read. One that would change an amount is refused; the rest are named."""
+
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from finops.common.errors import listing
+from finops.common.figures import printable
+from finops.config.currency_signs import SIGN
+from finops.config.spreadsheet import Row, is_marked_as_note
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A kind of column that changes what a row costs."""
+
+    title: str
+    """A pattern for the whole title, in lower-case words with one space between them."""
+    meaning: str
+    cure: str
+    cell: str = ".+"
+    """A pattern for the cells that make a difference."""
+    settled_by: str | None = None
+    """The column that, if filled in, says the same."""
+    only_if_positive: bool = False
+    """An amount that is written as a credit already needs no sign from elsewhere."""
+
+    def fits(self, title: str) -> bool:
+        words = re.findall(r"[^\W_]+|[%#]", re.sub("(?<=[a-z])(?=[A-Z])", " ", title).casefold())
+        return bool(re.fullmatch(self.title, " ".join(words)))
+
+    def touches(self, row: Row, cell: str) -> bool:
+        if self.only_if_positive and re.search(r"[-−\u2013(]", row.cells.get("amount", "")):
+            return False
+        return self.settled_by not in row.cells and bool(re.fullmatch(self.cell, cell, re.IGNORECASE))
+
+
+def with_word(words: str) -> str:
+    return rf"(.* )?({words})( .*)?"
+
+
+ENDING = (
+    r"(?!.*(warrant|support|maintenance|garantie|user))"
+    + "("
+    + with_word(
+        r"end(s|ed|ing|e|date|datum)?|until|till|thru|through|expir\w*|stop\w*|finish\w*|terminat\w*|retir\w*"
+        r"|decom\w*|dispos\w*|scrap\w*|sold|sale|remov\w*|withdra\w*|returned|eol|last (day|month|date)"
+        r"|out of (service|use)|(service|date) out|(written|write|switched|shut|powered) ?(off|down)|bis|fin|hasta|baja"
+        r"|abgang\w*|stilllegung\w*"
+    )
+    + r"|((valid|date|period|service|in service|effective|active) )?to( date)?)"
+)
+DATE_OR_YES = r".*\d.*|y|yes|true|x"
+NOT_ZERO = r".*[1-9].*"
+DURATION = (
+    r"((no|number|#)( of)? )?(months|years|days|periods|instal+ments)"
+    r"|(term|duration|spread( over)?|amorti[sz]\w*( over| period)?)( (in )?(months|years|days))?"
+)
+QUANTITY = Doubt(
+    r"qty|quantity|count|units|pcs|pieces|multiplier|factor|anzahl|menge|cantidad|quantité"
+    r"|((no|num|number|qty|#)( of)? )?(nodes|servers|units|items|seats|licen[cs]es)|(node|server|unit|item) count",
+    "a quantity",
+    "Give each row its whole amount, and each node its own row",
+    cell=r"(?!1([.,]0+)?$).*\d.*",
+)
+SHARE = Doubt(
+    r"((cost|team|our|ownership|allocation) )?(share|%|percent|percentage|pct)( %)?|(allocation|split|ownership)( %)?",
+    "a share of the amount",
+    "Give the amount that is to be charged",
+    cell=r"(?!(1|100)([.,]0+)? ?%?$)[\d., ]+%?",
+)
+DISCOUNT = Doubt(with_word("discount|rebate|surcharge"), "a change to the amount", "Give the final amount", NOT_ZERO)
+EXCHANGE_RATE = Doubt(
+    with_word("fx|(exchange|conversion|currency) rate|wechselkurs"),
+    "an exchange rate",
+    "Give the amount in the workspace's currency, or the rate in hardware.yaml",
+    cell=r"(?!1([.,]0+)?$).*\d.*",
+)
+SCALE = Doubt(
+    "unit|units|scale|in", "a scale", "Give amounts in full", cell=rf"[km] ?([a-z]{{3}}|{SIGN})?|thousands?|millions?"
+)
+
+
+def check_other_columns(rows: Sequence[Row], doubts: Sequence[Doubt]) -> None:
+    ignored: dict[str, None] = {}
+    fitting: dict[str, list[Doubt]] = {}
+    for row in rows:
+        for at, (title, name) in enumerate(zip(row.header.titles, row.header.names, strict=True)):
+            if name or is_marked_as_note(title):
+                continue
+            if title not in fitting:
+                fitting[title] = [doubt for doubt in doubts if doubt.fits(title)]
+            shown, cell = f"'{title}'" if title else f"{at + 1} (no title)", row.at(at)
+            for doubt in fitting[title]:
+                if doubt.touches(row, cell):
+                    raise row.error(
+                        shown,
+                        f"looks like {doubt.meaning}, and would not be read. {doubt.cure}. "
+                        f"If the column changes no amount, give it the title 'Note: {title or 'other'}'",
+                    )
+            if title or cell:
+                ignored[shown] = None
+    if ignored:
+        _log.warning(
+            printable(
+                f"{rows[0].path}: columns that are not read: {listing(list(ignored), most=len(ignored))}. "
+                "Begin a title with 'Note:' to say that this is meant."
+            )
+        )
