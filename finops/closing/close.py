@@ -4,7 +4,6 @@ import shutil
 import zipfile
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 from pathlib import Path
 
 import msgspec
@@ -102,7 +101,7 @@ class Closing:
             closed_at=iso_time(now()),
             finops_version=__version__,
             currency=self.periods.workspace.settings.currency,
-            total_cost=sum(self.report.team_totals.values(), Decimal("0.00")),
+            total_cost=self.report.total,
             days=self.periods.days.get(month, []),
             days_booked_as_gaps=self.missing_days,
             findings_accepted=self.errors,

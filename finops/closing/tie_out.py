@@ -1,16 +1,12 @@
-"""Sets a month's real amounts beside the modelled ones, and drafts the adjustments that close the difference."""
+"""Sets a month's real amounts beside what the journals credit for it."""
 
-import csv
-import io
-
-from finops.common.days import month_name
 from finops.common.figures import cents
-from finops.common.safe_text import spreadsheet_text
-from finops.config.manual_amounts import EVERYONE, read_actuals
+from finops.config.manual_amounts import read_actuals
 from finops.config.spreadsheet import table_path
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import PARTS
+from finops.showback.posting import amount_of, grouped
 from finops.showback.report import Report
 from finops.stages.inputs.adjustment_inputs import origin_of
 
@@ -29,29 +25,25 @@ def tie_out(workspace: Workspace, report: Report) -> Rows:
         for actual in read_actuals(path, book.hardware, workspace.settings)
         if actual.month == report.first
     ]
-    report.engine.provide_rows({"actual_amount": actuals})
-    rows = [row for row in report.read("tie_out") if row["modelled"] or row["adjusted"] or row["actual"] is not None]
+    posted = [
+        {"kind": row["kind"], "part": row["part"], "origin": row["origin"], "amount": f"{row['amount']:f}"}
+        for row in report.postings
+        if row["for_month"] == report.first
+    ]
+    report.engine.provide_rows({"actual_amount": actuals, "posted_amount": posted})
+    rows = []
+    for row in report.read("tie_out"):
+        row |= {key: cents(row[key], report.unit) for key in ("modelled", "adjusted", "actual") if row[key] is not None}
+        if row["actual"] is not None:
+            rows.append(row | {"difference": row["actual"] - row["modelled"] - row["adjusted"]})
+        elif row["modelled"] or row["adjusted"]:
+            rows.append(row | {"difference": None})
     return sorted(rows, key=lambda row: list(PARTS).index(row["part"]))
 
 
-def draft_adjustments(rows: Rows, report: Report) -> str:
-    """Rows for adjustments.csv, or nothing. They are dated in the month, so a closed one gets them as corrections."""
-    day = report.engine.value("select max(day) from node_price where day <= ?", report.last)
-    lines = [
-        [
-            day,
-            cents(row["difference"]),
-            "",
-            EVERYONE,
-            row["part"],
-            *(("", origin) if row["part"] == "external" else (origin, "")),
-            f"True-up of {month_name(report.month)}: {PARTS[row['part']].label}{origin and f', {origin}'}",
-        ]
-        for row in rows
-        if row["difference"] is not None and cents(row["difference"])
-        for origin in [spreadsheet_text(row["origin"] or "")]
-    ]
-    text = io.StringIO()
-    header = ["date", "amount", "team", "pool", "part", "site", "vendor", "description"]
-    csv.writer(text, lineterminator="\n").writerows([header, *lines] if lines else [])
-    return text.getvalue()
+def across_months(report: Report) -> Rows:
+    """What the month books for earlier ones, and later ones for it: where its journal and its tie-out differ."""
+    columns = ("month", "for_month", "part", "kind")
+    groups = grouped([row for row in report.postings if row["month"] != row["for_month"]], *columns)
+    rows = [dict(zip(columns, key, strict=True)) | {"amount": amount_of(group)} for key, group in groups.items()]
+    return [row for row in rows if row["amount"]]

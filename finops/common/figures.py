@@ -5,6 +5,12 @@ from collections.abc import Sequence
 from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal, localcontext
 
 CENT = Decimal("0.01")
+# ISO 4217's currencies whose minor unit is not a hundredth.
+_MINOR_PLACES = {
+    0: "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF",
+    3: "BHD IQD JOD KWD LYD OMR TND",
+    4: "CLF UYW",
+}
 Figure = Decimal | float | int | None
 
 
@@ -25,19 +31,23 @@ def signed(value: Decimal | float, places: int = 2) -> str:
     return f"+{text}" if value > 0 and text.strip("0.") else text
 
 
-def cents(amount: Decimal) -> Decimal:
-    return amount.quantize(CENT, ROUND_HALF_UP)
+def minor_places(currency: str | None) -> int:
+    return next((places for places, codes in _MINOR_PLACES.items() if currency in codes.split()), 2)
 
 
-def whole_cents(amounts: Sequence[Decimal], total: Decimal | None = None) -> list[Decimal]:
+def cents(amount: Decimal, unit: Decimal = CENT) -> Decimal:
+    return amount.quantize(unit, ROUND_HALF_UP)
+
+
+def whole_cents(amounts: Sequence[Decimal], total: Decimal | None = None, unit: Decimal = CENT) -> list[Decimal]:
     """Rounds so that the lines add up to the rounded total: the largest remainders get the spare cents."""
-    total = cents(sum(amounts, Decimal(0))) if total is None else total
-    rounded = [amount.quantize(CENT, ROUND_FLOOR) for amount in amounts]
-    spare = int((total - sum(rounded, Decimal(0))) / CENT)
+    total = cents(sum(amounts, Decimal(0)), unit) if total is None else total
+    rounded = [amount.quantize(unit, ROUND_FLOOR) for amount in amounts]
+    spare = int((total - sum(rounded, Decimal(0))) / unit)
     order = sorted(range(len(amounts)), key=lambda at: rounded[at] - amounts[at])
     for step in range(abs(spare) if amounts else 0):
         if spare > 0:
-            rounded[order[step % len(order)]] += CENT
+            rounded[order[step % len(order)]] += unit
         else:
-            rounded[order[-1 - step % len(order)]] -= CENT
+            rounded[order[-1 - step % len(order)]] -= unit
     return rounded

@@ -11,6 +11,7 @@ from finops.common.days import month_span
 from finops.common.figures import figure, printable, whole_cents
 from finops.engine.database import Rows
 from finops.showback import charts
+from finops.showback.posting import amount_of
 from finops.showback.report import Report
 from finops.showback.statement import ZERO, Statements, is_mostly_measured, total_of, with_cents
 from finops.showback.wording import PSEUDO_TEAMS, team_title
@@ -22,13 +23,13 @@ _ORIGINS = {
     "site_opex": "Site opex",
     "external": "External APIs",
 }
-_OCCASIONAL_ORIGINS = {"adjustments": "Adjustments", "corrections": "Corrections"}
+_OCCASIONAL_ORIGINS = {"adjustment": "Adjustments", "correction": "Corrections"}
 _MOST_BARS = 15
 
 
 def overview(month: Statements) -> dict[str, Any]:
     report = month.report
-    total = sum(report.team_totals.values(), ZERO)
+    total = report.total
     teams = sorted(
         (month.of("team", team) for team in report.team_totals), key=lambda one: (one.name in PSEUDO_TEAMS, -one.total)
     )
@@ -58,7 +59,7 @@ def overview(month: Statements) -> dict[str, Any]:
             (cluster, name, month.of("namespace", f"{cluster}/{name}")) for cluster, name in report.namespaces
         ],
         "findings": [row | {"entry": cures[row["code"]]} for row in report.read("finding_summary")],
-        "bridge_chart": _bridge(report.read("bridge")[0], report.team_totals, total),
+        "bridge_chart": _bridge(report),
         "team_chart": charts.bars(
             "Cost by team",
             [
@@ -67,7 +68,7 @@ def overview(month: Statements) -> dict[str, Any]:
                     0,
                     float(one.total),
                     charts.LIGHT if one.name in PSEUDO_TEAMS else charts.DARK,
-                    figure(one.total),
+                    report.money(one.total),
                 )
                 for one in teams
                 if one in teams[:_MOST_BARS] or one.name in PSEUDO_TEAMS
@@ -101,16 +102,20 @@ def _by_item(lines: Rows) -> Rows:
     ]
 
 
-def _bridge(amounts: dict[str, Decimal], teams: dict[str, Decimal], total: Decimal) -> Markup:
-    spans, level = [], ZERO
-    origins = _ORIGINS | {key: title for key, title in _OCCASIONAL_ORIGINS.items() if amounts[key]}
-    for title, amount in zip(origins.values(), whole_cents([amounts[key] for key in origins], total), strict=True):
-        spans.append((title, float(level), float(level := level + amount), charts.LIGHT, figure(amount)))
-    spans.append(("Total cost", 0, float(total), charts.DARK, figure(total)))
+def _bridge(report: Report) -> Markup:
+    """With the amounts that the journal credits."""
+    amounts = {part: amount_of(report.booked, kind="modelled", part=part) for part in _ORIGINS}
+    amounts |= {kind: amount_of(report.booked, kind=kind) for kind in _OCCASIONAL_ORIGINS}
+    [opex] = report.read("bridge")
+    amounts |= zip(opex, whole_cents(list(opex.values()), amounts["opex"], report.unit), strict=True)
+    spans, level, money = [], ZERO, report.money
+    for key, title in (_ORIGINS | {key: title for key, title in _OCCASIONAL_ORIGINS.items() if amounts[key]}).items():
+        spans.append((title, float(level), float(level := level + amounts[key]), charts.LIGHT, money(amounts[key])))
+    spans.append(("Total cost", 0, float(report.total), charts.DARK, money(report.total)))
     for team, title in PSEUDO_TEAMS.items():
-        amount = teams.get(team, ZERO)
-        spans.append((title, float(level), float(level := level - amount), charts.WASTE, figure(-amount)))
-    spans.append(("Charged to teams", 0, float(level), charts.DARK, figure(level)))
+        amount = report.team_totals.get(team, ZERO)
+        spans.append((title, float(level), float(level := level - amount), charts.WASTE, money(-amount)))
+    spans.append(("Charged to teams", 0, float(level), charts.DARK, money(level)))
     return charts.bars("From the cost of the hardware to what teams are charged", spans)
 
 

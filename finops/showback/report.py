@@ -10,10 +10,11 @@ from typing import Any
 
 from finops.common.days import month_span
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import whole_cents
+from finops.common.figures import Figure, figure, minor_places, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
 from finops.schema.charges import kind_rows
+from finops.showback.posting import amount_of, grouped, posted
 from finops.store.conform import provide_warehouse
 
 Subject = tuple[str, str]
@@ -88,10 +89,52 @@ class Report:
         return self._grouped[relation].get(subject, [])
 
     @cached_property
+    def places(self) -> int:
+        """Of the currency's minor unit, which is what "cents" means here."""
+        return minor_places(self.engine.value("select any_value(currency) from team_cost"))
+
+    @property
+    def unit(self) -> Decimal:
+        return Decimal(1).scaleb(-self.places)
+
+    def money(self, amount: Figure) -> str:
+        return figure(amount, self.places)
+
+    @cached_property
     def team_totals(self) -> dict[str, Decimal]:
         """In cents that add up to the estate's total, so that every page shows the same figure for a team."""
         teams = self.read("team_summary")
-        return dict(zip((row["team"] for row in teams), whole_cents([row["total_cost"] for row in teams]), strict=True))
+        totals = whole_cents([row["total_cost"] for row in teams], unit=self.unit)
+        return dict(zip((row["team"] for row in teams), totals, strict=True))
+
+    @property
+    def total(self) -> Decimal:
+        return sum(self.team_totals.values(), 0 * self.unit)
+
+    @cached_property
+    def namespace_rows(self) -> Rows:
+        """namespace_summary, with an `amount` in cents that add up to each team's total."""
+        found = []
+        for (team,), rows in grouped(self.read("namespace_summary"), "team").items():
+            amounts = whole_cents([row["total_cost"] for row in rows], self.team_totals[team], self.unit)
+            found += [row | {"amount": amount} for row, amount in zip(rows, amounts, strict=True)]
+        return found
+
+    @cached_property
+    def namespace_totals(self) -> dict[str, Decimal]:
+        groups = grouped(self.namespace_rows, "cluster", "namespace")
+        return {f"{cluster}/{namespace}": amount_of(rows) for (cluster, namespace), rows in groups.items()}
+
+    @cached_property
+    def postings(self) -> Rows:
+        """What is credited in the month or, by later months, for it."""
+        rows = posted(self.read("booked_part"), self.unit)
+        return [row for row in rows if self.first in (row["month"], row["for_month"])]
+
+    @property
+    def booked(self) -> Rows:
+        """What the month's own journal credits."""
+        return [row for row in self.postings if row["month"] == self.first]
 
     @cached_property
     def namespaces(self) -> list[tuple[str, str]]:

@@ -86,6 +86,7 @@ def test_the_file_as_people_save_it(estate, content):
         ("2025-03-02,5,a", "column date: is before `start: 2026-03-02`"),
         ("2026-04-01,5,a", "column date: is not before `until: 2026-04-01`"),
         (f"{DAY},5 GBP,a", "needs"),
+        (f"{DAY},5,,as_charged", "column part: must name the cost that as_charged is to follow"),
     ],
 )
 @pytest.mark.on_demand
@@ -140,7 +141,8 @@ def test_the_drafted_adjustment_closes_the_difference(tmp_path):
     assert differences(estate, "--draft") == near(open_items | {("energy", "far"): None})
     (estate.root / "pricing/adjustments.draft.csv").rename(estate.root / "pricing/adjustments.csv")
     assert "The month ties out." in done(estate, "tie-out", "2026-03")
-    assert corrections(estate.run(APRIL)) == near({"a": 2, "b": 1 + 2})
+    # Of the depreciation a holds a sixth and b a twelfth; of lab's energy, twice that. Only b has external spend.
+    assert corrections(estate.run(APRIL)) == near({"a": -0.5 + 2, "b": -0.25 + 1 + 2, "__idle__": -2.25 + 3})
     assert estate.sql("select distinct cause from corrections") == [("adjustments",)]
     outcome = estate.cli("tie-out", "2026-04", "--draft")
     assert (outcome.code, "only 1 of 30 days" in outcome.err) == (2, True)

@@ -11,14 +11,13 @@ with actuals as (
 
 charged as (
     select
-        recovered_cost.part,
-        if(named.part is null and unnamed.part is not null, null, recovered_cost.origin) as origin,
-        sum(if(recovered_cost.kind = 'modelled', recovered_cost.cost, 0)) as modelled,
-        sum(if(recovered_cost.kind = 'modelled', 0, recovered_cost.cost)) as adjusted
-    from recovered_cost
-    inner join report_period on recovered_cost.cost_month = report_period.first_day
-    left join actuals as named on recovered_cost.part = named.part and recovered_cost.origin = named.origin
-    left join actuals as unnamed on recovered_cost.part = unnamed.part and unnamed.origin is null
+        posted_amount.part,
+        if(named.part is null and unnamed.part is not null, null, posted_amount.origin) as origin,
+        sum(if(posted_amount.kind = 'modelled', posted_amount.amount, 0)) as modelled,
+        sum(if(posted_amount.kind = 'modelled', 0, posted_amount.amount)) as adjusted
+    from posted_amount
+    left join actuals as named on posted_amount.part = named.part and posted_amount.origin = named.origin
+    left join actuals as unnamed on posted_amount.part = unnamed.part and unnamed.origin is null
     group by all
 )
 
@@ -27,7 +26,6 @@ select
     coalesce(charged.origin, actuals.origin) as origin,
     coalesce(charged.modelled, 0) as modelled,
     coalesce(charged.adjusted, 0) as adjusted,
-    actuals.actual,
-    actuals.actual - coalesce(charged.modelled + charged.adjusted, 0) as difference
+    actuals.actual
 from charged
 full join actuals on charged.part = actuals.part and charged.origin is not distinct from actuals.origin

@@ -1,0 +1,138 @@
+"""What a controller is shown before a close, and the tie-out's tables."""
+
+from finops.cli.summary import print_findings
+from finops.cli.terminal import print_table
+from finops.closing.close import Closing
+from finops.closing.retention import is_past_keeping
+from finops.closing.tie_out import across_months, tie_out
+from finops.common.days import month_name, month_of
+from finops.common.figures import figure, minor_places, signed
+from finops.engine.database import Rows
+from finops.publish.exports import reporting
+from finops.schema.charges import PARTS
+from finops.showback.posting import amount_of
+from finops.showback.report import Report
+from finops.showback.statement import Statements, total_of
+
+_UNKNOWN_BEARERS = {
+    "__unobserved__": "Unobserved: no source saw who held it",
+    "__unowned__": "Unowned: use with no known team",
+}
+
+
+def print_review(prepared: Closing) -> None:
+    report, workspace = prepared.report, prepared.periods.workspace
+    currency, days = workspace.settings.currency, report.periods[report.month]["days_run"]
+    print_table(
+        f"{month_name(report.month)}: {days - len(prepared.missing_days)} of {days} days have been run",
+        ["Source", "Days with gaps", "% of hours seen"],
+        [
+            [row["source"], row["days_with_gaps"], figure(100 * row["share_seen"], 1)]
+            for row in report.read("coverage_summary")
+        ],
+        numeric=[1, 2],
+    )
+    _print_uncertainties(report, currency)
+    print_findings(report.read("finding_summary"), currency)
+    _print_parts(report, currency)
+    print_across_months(elsewhere := across_months(report), currency)
+    rows = tie_out(workspace, report)
+    if any(row["actual"] is not None for row in rows):
+        print_tie_out(rows, report.month, currency)
+    # A correction can undo a true-up, as when the tariff that it made up for is mended too.
+    for month in sorted({month_of(row["for_month"]) for row in elsewhere} & set(report.periods)):
+        with reporting(prepared.periods.data, prepared.ledgers) as earlier:
+            earlier.cover_month(month)
+            rows = tie_out(prepared.periods.workspace_for(month), earlier)
+        if any(row["difference"] for row in rows):
+            print_tie_out(rows, month, currency)
+            print(f"With its corrections, {month} does not tie out. `finops tie-out {month}` drafts the true-up.")
+    if is_past_keeping(prepared.periods, report.month):
+        print(f"\nUnder keep_inputs_days, closing removes the inputs of {report.month}. It can then not be corrected.")
+
+
+def _print_uncertainties(report: Report, currency: str) -> None:
+    """A refund for an earlier month must not hide this month's gaps, so it has a line of its own."""
+    statements, amounts = Statements(report), {}
+    for team, title in _UNKNOWN_BEARERS.items():
+        statement = statements.of("team", team)
+        amounts[title] = statement.total - statement.adjusted
+        if statement.adjusted:
+            amounts[f"Adjustments and corrections to {team}"] = statement.adjusted
+    [estimates] = report.read("uncertain_cost")
+    amounts["Estimated: external spend, and tokens that bypassed the gateway"] = estimates["estimated"]
+    print_table(
+        "What rests on a gap or an estimate",
+        ["", currency, "% of total"],
+        [
+            [title, report.money(amount), figure(100 * amount / report.total, 1) if report.total else ""]
+            for title, amount in amounts.items()
+        ],
+        numeric=[1, 2],
+    )
+
+
+def _print_parts(report: Report, currency: str) -> None:
+    booked, money = report.booked, report.money
+    unrounded_difference = total_of(booked) - total_of(report.read("team_summary"), "total_cost")
+    print_table(
+        f"Tie-out to the price book, in {currency}",
+        ["", "Price book and spend", "Adjustments", "Corrections", "Total"],
+        [
+            *(
+                [
+                    PARTS[part].label,
+                    *(
+                        money(amount_of(booked, part=part, kind=kind))
+                        for kind in ("modelled", "adjustment", "correction")
+                    ),
+                    money(amount_of(booked, part=part)),
+                ]
+                for part in PARTS
+                if any(row["part"] == part for row in booked)
+            ),
+            ["To recover", "", "", "", money(amount_of(booked))],
+            ["Charged to teams and pseudo-teams", "", "", "", money(report.total)],
+        ],
+        numeric=range(1, 5),
+        total=["Difference", "", "", "", money(unrounded_difference)],
+    )
+
+
+def print_tie_out(rows: Rows, month: str, currency: str) -> None:
+    places = minor_places(currency)
+    print_table(
+        f"{month_name(month)}: tie-out to actuals, in {currency}",
+        ["Part", "Site or vendor", "Modelled", "Adjusted and corrected", "Actual", "Difference"],
+        [
+            [
+                PARTS[row["part"]].label,
+                row["origin"] or "",
+                figure(row["modelled"], places),
+                figure(row["adjusted"], places),
+                "not given" if row["actual"] is None else figure(row["actual"], places),
+                "" if row["actual"] is None else signed(row["difference"], places),
+            ]
+            for row in rows
+        ],
+        numeric=range(2, 6),
+    )
+
+
+def print_across_months(rows: Rows, currency: str) -> None:
+    if rows:
+        print_table(
+            "Booked in one month for another, whose tie-out counts it",
+            ["Booked in", "For", "Part", "As", currency],
+            [
+                [
+                    month_of(row["month"]),
+                    month_of(row["for_month"]),
+                    PARTS[row["part"]].label,
+                    row["kind"],
+                    signed(row["amount"], minor_places(currency)),
+                ]
+                for row in rows
+            ],
+            numeric=[4],
+        )

@@ -1,0 +1,190 @@
+"""A true-up follows its cost, and one amount is the same in the tie-out, the review, the journal and the pages."""
+
+import csv
+import json
+from datetime import date
+from decimal import Decimal
+
+import pytest
+
+from finops.closing.kept_files import kept_price_book, kept_settings
+from finops.common.errors import ConfigError
+from finops.config.price_book import read_price_book
+from finops.config.workspace import Workspace
+from finops.showback.posting import amount_of, posted
+from tests.support.estate import DAY, near
+from tests.support.month_end import APRIL, MARCH, done, month_end
+
+HEADER = "date,amount,pool,part,site\n"
+
+
+def lines(text):
+    return {" ".join(line.split()) for line in text.splitlines()}
+
+
+def credits(estate, month="2026-03"):
+    with (estate.root / "focus_exports" / month / "journal.csv").open(newline="") as file:
+        return {row["description"].rpartition(",")[0]: (row["debit"], row["credit"]) for row in csv.DictReader(file)}
+
+
+@pytest.mark.on_demand
+def test_a_true_up_falls_on_all_who_bear_the_cost_of_its_site(estate):
+    estate.hardware["sites"]["far"] = {"pue": 1, "energy_price_kwh": 0}
+    estate.nodes.append("c1,n2,box,far,2026-01-01,,,")
+    estate.pod("train", gpus=2, team="a")
+    estate.pod("stray", gpus=1)
+    estate.pod("other", gpus=4, team="b", node="n2")
+    estate.put("pricing/adjustments.csv", f"{HEADER}{DAY},72,as_charged,depreciation,lab\n{DAY},5,as_charged,energy\n")
+    # Half of lab's 48, 24 and 72. There is no energy to follow.
+    assert estate.run().teams("adjustment_cost") == near({"a": 24, "__unowned__": 12 + 5, "__idle__": 36})
+    assert estate.findings("cost_not_spread") == {"as_charged": 5}
+
+
+@pytest.mark.parametrize("price", [None, 6000, 10**6])
+@pytest.mark.on_demand
+def test_a_true_up_follows_cost_that_was_passed_on(estate, price):
+    estate.settings["policy"] = {
+        "idle": {"owner": "it"},
+        "shared": [{"name": "services", "pods": {"namespace": "tools"}, "split": {"a": 1, "b": 3}}],
+    }
+    estate.serve(price_per_1m_weighted_tokens=price)
+    estate.request(team="search")
+    estate.pod("tools", gpus=1, team="ops")
+    estate.put("pricing/adjustments.csv", f"{HEADER}{DAY},144,as_charged,depreciation\n")
+    # At 6,000 a million, 1,000 tokens pay for 6 of the model's 24.
+    serving = {"search": 6, "platform": 18} if price == 6000 else {"search": 24}
+    assert estate.run().teams("adjustment_cost") == near({"a": 6, "b": 18, "it": 96} | serving)
+
+
+@pytest.mark.on_demand
+def test_an_alias_that_leads_to_another_cost_centre_is_a_finding(estate):
+    centres = {"old": {"cost_centre": "CC-1"}, "new": {"cost_centre": "CC-2"}, "twin": {"cost_centre": "CC-2"}}
+    estate.settings["teams"] = {"aliases": {"old": "new", "twin": "new"}, "directory": centres}
+    estate.heartbeat()
+    estate.put("pricing/adjustments.csv", f"date,amount,team\n{DAY},5,Old\n{DAY},7,twin\n{DAY},9,new\n")
+    assert estate.run().findings("adjustment_team_aliased") == {"old": 5}
+    assert "the cost centre CC-2" in estate.one("select message from findings where code = 'adjustment_team_aliased'")
+
+
+@pytest.mark.parametrize(
+    ("row", "message"), [("all,2026-04", "is later than the row's date"), ("as_charged,2026-02", "Date it in 2026-02")]
+)
+@pytest.mark.on_demand
+def test_a_month_that_an_adjustment_cannot_be_for(estate, row, message):
+    estate.put("pricing/adjustments.csv", f"date,amount,part,pool,For month\n{DAY},5,energy,{row}\n")
+    estate.heartbeat()
+    with pytest.raises(ConfigError, match=f"column for_month: .*{message}"):
+        estate.run()
+
+
+def test_what_is_for_an_earlier_month_keeps_its_cents_while_this_one_runs():
+    march, april = date(2026, 3, 1), date(2026, 4, 1)
+    for cost in map(Decimal, ("10.000", "10.003", "10.009")):
+        common = {"month": april, "part": "energy", "origin": None, "month_total": cost + Decimal("1.004")}
+        rows = [
+            common | {"for_month": april, "kind": "modelled", "cost": cost},
+            common | {"for_month": march, "kind": "correction", "cost": Decimal("1.004")},
+        ]
+        found = posted(rows, Decimal("0.01"))
+        assert (amount_of(found, for_month=march), amount_of(found)) == (1, round(common["month_total"], 2))
+
+
+def test_the_journal_credits_the_actual_that_was_trued_up(tmp_path):
+    estate = month_end(tmp_path, "settled")
+    # 144.006 + 24.007 + 5 is 173.01, so only one of the two can be rounded up.
+    estate.hardware["classes"]["box"].update(capex={"all": 525621.9}, power_kw=24.007 / 24)
+    estate.settings["teams"]["aliases"] = {"old": "a"}
+    estate.pod("stray", gpus=1, day=MARCH)
+    estate.pod("stray", gpus=1, day=APRIL)
+    own = estate.put("pricing/adjustments.csv", f"Reason;Part;Pool;Team;Cost;Day\nLicence;;;a;1,50;{MARCH}\n")
+    estate.put("pricing/actuals.csv", "month,part,amount\n2026-03,depreciation,19000\n")
+    done(estate.run(MARCH, APRIL), "tie-out", "2026-03", "--draft")
+    header, row = (estate.root / "pricing/adjustments.draft.csv").read_text().splitlines()
+    assert (header, row) == (
+        "Reason;Part;Pool;Team;Cost;Day",
+        f"True-up of March 2026: Depreciation;depreciation;as_charged;;18856,00;{MARCH}",
+    )
+    own.write_text(f"{own.read_text()}{row}\n")
+    review = lines(done(estate, "close", "2026-03"))
+    assert {"Depreciation 144.00 18,856.00 0.00 19,000.00", "Depreciation 144.00 18,856.00 19,000.00 0.00"} <= review
+    assert credits(estate)["Depreciation recovered"] == ("0.00", "19000.00")
+    assert credits(estate)["Energy recovered"] == ("0.00", "24.01")
+    assert ">144.00<" in (estate.root / "focus_exports/2026-03/index.html").read_text()
+
+    # March's stray pod gets a team, a bill for March is booked in April, and one is dated in March under an alias.
+    estate.settings["teams"]["rules"] = [{"team": "b", "namespace": "stray", "until": APRIL}]
+    estate.put("pricing/actuals.csv", "month,part,amount\n2026-03,energy,30\n")
+    own.write_text(f"{own.read_text()}date;amount;team;part;for_month\n{APRIL};5,99;b;energy;2026-03\n{MARCH};2;old\n")
+    estate.write()
+    done(estate, "restate", "2026-03")
+    review = lines(done(estate, "close", "2026-04"))
+    assert {
+        "Unowned: use with no known team 28.00 15.5",
+        "2026-04 2026-03 Energy adjustment +5.99",
+        "2026-04 2026-03 Other costs correction +2.00",
+        "warning adjustment_team_aliased old (2026-03) 1 2.00",
+    } <= review
+    assert any(line.startswith("Adjustments and corrections to __unowned__ -3,170.67") for line in review)
+    assert credits(estate, "2026-04")["Energy recovered for March 2026"] == ("0.00", "5.99")
+    assert estate.sql("select month, for_month, cost from recovered_cost where for_month is not null") == [
+        (APRIL, "2026-03-01", 5.99)
+    ]
+    assert estate.one("select description from ledger where kind = 'Manual' and cost = 5.99").endswith(
+        "(for March 2026)"
+    )
+    assert "The month ties out." in done(estate, "tie-out", "2026-03")
+
+
+@pytest.mark.parametrize(
+    ("currency", "actual", "drafted", "debit"), [("JPY", "200", "56", "75"), ("KWD", "200.1250", "55.8250", "74.708")]
+)
+def test_a_journal_is_in_its_currency_s_minor_unit(tmp_path, currency, actual, drafted, debit):
+    estate = month_end(tmp_path, "settled")
+    estate.settings |= {"currency": currency, "until": APRIL}
+    estate.hardware["classes"]["box"]["capex"] = {"all": 526695}  # 144.3 a day
+    estate.put("pricing/actuals.csv", f"month,part,amount\n2026-03,depreciation,{actual}\n")
+    tie_out = json.loads(done(estate.run(MARCH), "tie-out", "2026-03", "--draft", "--json"))
+    assert tie_out["parts"][0]["difference"] == float(drafted)
+    (estate.root / "pricing/adjustments.draft.csv").rename(estate.root / "pricing/adjustments.csv")
+    done(estate, "close", "2026-03")
+    assert credits(estate)["Depreciation recovered"][1] == actual.replace(".1250", ".125")
+    assert credits(estate)["GPU cluster cost (a)"][0] == debit
+
+
+def test_an_actual_for_the_rest_of_a_part_is_trued_up_at_the_other_sites(tmp_path):
+    estate = month_end(tmp_path, "settled")
+    estate.hardware["sites"] |= {"far": {"pue": 1, "energy_price_kwh": 2}, "near": {"pue": 1, "energy_price_kwh": 1}}
+    estate.nodes += ["c1,n2,box,far,2026-01-01,,,", "c1,n3,box,near,2026-01-01,,,"]
+    estate.put("pricing/actuals.csv", "month,part,amount,site\n2026-03,energy,24,lab\n2026-03,energy,81\n")
+    own = estate.put("pricing/adjustments.csv", "date,amount,team\n")
+    assert "append them with their header row" in done(estate.run(MARCH), "tie-out", "2026-03", "--draft")
+    own.write_text(own.read_text() + (estate.root / "pricing/adjustments.draft.csv").read_text())
+    drafted = Workspace.open(estate.root).price_book.adjustments
+    assert [(one.origin, one.amount) for one in drafted] == [("far", 6), ("near", 3)]
+
+
+def test_a_close_keeps_what_is_read_and_no_address_or_key(estate, tmp_path):
+    key = "hf_" + "Ab" * 17
+    estate.settings |= {"currency": "CAD", "spreadsheets": {"decimal_mark": ","}}
+    estate.cluster["opencost"] = {"url": f"http://127.0.0.1:9003/{key}"}
+    estate.hardware["classes"]["box"]["capex"] = {"all": "$1000"}
+    estate.write()
+    hardware = estate.root / "pricing/hardware.yaml"
+    hardware.write_text(f"# From ann@example.com\n{hardware.read_text()}")
+    for name, text in {
+        "nodes": "cluster;node;class;site;in_service;capex;Ccy;owner\n"
+        "c1;N1;box;lab;25/06/25;1.234,125;USD;ann@example.com",
+        "adjustments": f"# {key}\nday;amount;team;reason\n{DAY};$1,125;a;Ask ann@example.com for {key}",
+        "actuals": "By ann@example.com\nmonth,part,actual,notes\nMar-26,energy,5,ann@example.com",
+    }.items():
+        estate.put(f"pricing/{name}.csv", text)
+    workspace = Workspace.open(estate.root)
+    kept = kept_price_book(workspace)
+    everything = "".join(kept.values()) + kept_settings(estate.root / "finops.yaml")
+    assert ("ann@" in everything, key in everything) == (False, False)
+    for name, text in kept.items():
+        (tmp_path / name).write_text(text)
+    frozen, live = read_price_book(tmp_path, workspace.settings, is_frozen=True), workspace.price_book
+    assert (frozen.hardware, frozen.placements) == (live.hardware, live.placements)
+    [one] = frozen.adjustments
+    assert (one.amount, one.currency, one.description) == (Decimal("1.125"), "CAD", "Ask [address] for [key]")
