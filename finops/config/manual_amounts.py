@@ -28,7 +28,12 @@ _PART_NAMES = {part: part for part in PARTS} | {"electricity": "energy", "extern
 _ORIGIN_COLUMNS = ("currency", "site", "vendor")
 _SIGN_IT = "Keep one column of amounts, and write a credit as -1200.50"
 _AMOUNT_DOUBTS = (
-    Doubt(r"(debit|credit|dr|cr|refund|soll|haben|debe|haber)s?( amount| [a-z]{3})?", "an amount", _SIGN_IT, NOT_ZERO),
+    Doubt(
+        r"(debit|credit|dr|cr|refund|soll|haben|debe|haber)s?( amount| amt| eur| usd| gbp| chf)?",
+        "an amount",
+        _SIGN_IT,
+        NOT_ZERO,
+    ),
     Doubt(
         "(is )?(credit|refund|reversal)( note)?",
         "the amount's sign",

@@ -37,7 +37,8 @@ _DOUBTS = (
     ),
     Doubt(
         r"((purchase|acquisition|invoice|original|historical|asset|unit|total|net|actual) )?"
-        r"(price|cost|value|amount|paid)( paid)?( (?!day)[a-z]{3})?|kaufpreis|anschaffungs(kosten|wert)|precio|prix",
+        r"(price|cost|value|amount|paid)( paid)?( eur| usd| gbp| chf)?"
+        r"|kaufpreis|anschaffungs(kosten|wert)|precio|prix",
         "what was paid",
         "Give it in the column capex",
         NOT_ZERO,

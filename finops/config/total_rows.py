@@ -20,7 +20,7 @@ _DATED_TOTALS = "amount"
 def without_totals(
     rows: Sequence[Row], money: str, dated_by: str, names: Collection[str], number: Callable[[str], Decimal | None]
 ) -> list[Row]:
-    """A total that its rows do not add up to may be a row of its own, so it is not skipped in silence."""
+    """One that its rows do not add up to, or that has all that an entry needs, is not skipped in silence."""
     kept: list[Row] = []
     so_far, at_last_total = Decimal(0), Decimal(0)
     real_names = {name.lower() for name in names}
@@ -29,7 +29,8 @@ def without_totals(
         agrees = bool(kept) and amount in (so_far, so_far - at_last_total)
         label = _label(row, real_names)
         if label is not None and _is_total(row, label, money, dated_by, agrees=agrees):
-            if amount is not None and not agrees:
+            could_be_booked = dated_by in row.cells and row.header.names[label] in (None, "description")
+            if amount is not None and (could_be_booked or not agrees):
                 _log.warning(
                     f"{row.path}, row {row.number} is skipped as a total. It says {amount:f}, and the {money} cells "
                     f"above it add up to {so_far:f}."

@@ -204,7 +204,8 @@ def test_a_total_is_no_node(estate, total, caplog):
 )
 def test_a_total_is_never_booked(estate, total, caplog):
     text = f"date,amount,team,pool,description\n{DAY},5,a\n{DAY},7,a,,Total support\n{total}\n"
-    assert (amounts(estate, text), caplog.text) == ([(5, "EUR"), (7, "EUR")], "")
+    assert amounts(estate, text) == [(5, "EUR"), (7, "EUR")]
+    assert ("row 4 is skipped as a total" in caplog.text) == (",all," in total), "only that one could be an entry"
 
 
 def test_a_total_that_does_not_add_up_is_named(estate, caplog):
