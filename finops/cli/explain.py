@@ -59,7 +59,7 @@ def explain(
             return
         currency = workspace.settings.currency
         heading = f"{scope.capitalize()} {statement.name}, {month_name(month)} ({status_of(report, month)})"
-        console().print(f"{printable(heading)}: {figure(statement.total)} {currency}", style="bold")
+        console().print(f"{printable(heading)}: {report.money(statement.total)} {currency}", style="bold")
         if statement.change:
             _print_change(report, statement.change)
             return
@@ -133,13 +133,13 @@ def _print_lines(statement: Statement) -> None:
                 line["title"],
                 line["detail"] if line["unit"] else "",
                 *priced(line),
-                figure(line["amount"]),
+                statement.month.report.money(line["amount"]),
                 line["rules"] or "",
             ]
             for line in statement.lines
         ],
         numeric=[2, 4, 5],
-        total=["Total", "", "", "", "", figure(statement.total), ""],
+        total=["Total", "", "", "", "", statement.month.report.money(statement.total), ""],
     )
     if statement.summed:
         console().print(f"{statement.summed:,} smaller lines are shown as sums. --json has them all.")

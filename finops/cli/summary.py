@@ -47,16 +47,16 @@ def _print_teams(report: Report, currency: str) -> None:
     lines = []
     for row in teams:
         parts = whole_cents(
-            [sum((row[name] for name in names), ZERO) for names in columns.values()], totals[row["team"]]
+            [sum((row[name] for name in names), ZERO) for names in columns.values()], totals[row["team"]], report.unit
         )
-        lines.append([row["team"], *map(figure, [*parts, totals[row["team"]]])])
+        lines.append([row["team"], *map(report.money, [*parts, totals[row["team"]]])])
     print_table(
         f"{month_name(report.month)}: cost per team in {currency} "
         f"({period['days_run']} of {period['days_expected']} days, {period['status']})",
         ["Team", *columns, "Total"],
         lines,
         numeric=range(1, len(columns) + 2),
-        total=["Total", *[""] * len(columns), figure(sum(totals.values()))],
+        total=["Total", *[""] * len(columns), report.money(report.total)],
     )
 
 

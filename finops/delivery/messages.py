@@ -50,9 +50,8 @@ def statement_mails(workspace: Workspace, report: Report, month: str) -> Iterato
 
 def _mail_text(statement: Statement, currency: str, status: str) -> str:
     report = statement.month.report
-    lines = [
-        f"{team_title(statement.name)}, {month_name(report.month)} ({status}): {figure(statement.total)} {currency}."
-    ]
+    total = report.money(statement.total)
+    lines = [f"{team_title(statement.name)}, {month_name(report.month)} ({status}): {total} {currency}."]
     if statement.change:
         basis = ", pro rata" if report.scale != 1 else ""
         lines.append(f"That is {signed(statement.change.amount)} {currency} on the month before{basis}.")

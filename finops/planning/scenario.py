@@ -84,7 +84,7 @@ def converted(book: PriceBook, amount: Amount, day: date, place: str) -> float:
 
 def typed_amount(book: PriceBook, text: str, day: date, option: str) -> float:
     try:
-        number, currency = split_currency(text)
+        number, currency = split_currency(text, book.currencies)
         value = float(parse_number(number, None if "," in number else "."))
     except ValueError as problem:
         raise ConfigError(f"{option}: {problem}.") from None

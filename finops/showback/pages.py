@@ -1,6 +1,6 @@
 """Writes a month's overview and statements."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,17 @@ from finops.showback.statement import Statement, Statements, total_of
 from finops.showback.workbook import write_workbook
 
 
+def _in_minor_units(show: Callable[[Any, int], str]) -> Callable[..., str]:
+    """A figure has the places of the report's currency, unless the template gives others."""
+
+    @jinja2.pass_context
+    def shown(context: jinja2.runtime.Context, value: Any, places: int | None = None) -> str:
+        usual = context["report"].places if "report" in context else 2
+        return show(value, usual if places is None else places)
+
+    return shown
+
+
 @cache
 def _templates() -> jinja2.Environment:
     environment = jinja2.Environment(
@@ -31,7 +42,8 @@ def _templates() -> jinja2.Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    environment.filters |= {"figure": figure, "signed": signed, "text": wording.name_text, "month": month_name}
+    environment.filters |= {"figure": _in_minor_units(figure), "signed": _in_minor_units(signed)}
+    environment.filters |= {"text": wording.name_text, "month": month_name}
     environment.filters |= {"team": wording.team_title, "total": total_of, "line_count": count_of}
     environment.globals |= {
         "words": wording,

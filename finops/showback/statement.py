@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.common.figures import cents, whole_cents
+from finops.common.figures import CENT, cents, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
 from finops.showback.listing import Listing
@@ -21,11 +21,11 @@ def total_of(rows: Rows, column: str = "cost") -> Decimal:
     return sum((row[column] or ZERO for row in rows), ZERO)
 
 
-def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None) -> Rows:
+def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None, unit: Decimal = CENT) -> Rows:
     """Adds `amount`: the column in whole cents that add up."""
     return [
         row | {"amount": amount}
-        for row, amount in zip(rows, whole_cents([row[column] for row in rows], total), strict=True)
+        for row, amount in zip(rows, whole_cents([row[column] for row in rows], total, unit), strict=True)
     ]
 
 
@@ -113,7 +113,9 @@ class Statement:
     def total(self) -> Decimal:
         if self.team in self.month.report.team_totals:
             return self.month.report.team_totals[self.name]
-        return cents(total_of(self.unrounded_lines))
+        if self.scope == "namespace" and self.name in self.month.report.namespace_totals:
+            return self.month.report.namespace_totals[self.name]
+        return cents(total_of(self.unrounded_lines), self.month.report.unit)
 
     @cached_property
     def lines(self) -> Rows:
@@ -134,7 +136,8 @@ class Statement:
             ),
         )
         return [
-            row | {"title": item_title(row), "detail": line_detail(row)} for row in with_cents(rows, total=self.total)
+            row | {"title": item_title(row), "detail": line_detail(row)}
+            for row in with_cents(rows, total=self.total, unit=self.month.report.unit)
         ]
 
     def section(self, *names: str) -> Rows:
@@ -169,8 +172,8 @@ class Statement:
             row | {"title": item_title(row), "change": row["cost"] - row["earlier_cost"]}
             for row in self.month.changes.get((self.scope, self.name), [])
         ]
-        earlier = cents(total_of(rows, "earlier_cost"))
-        parts = whole_cents([total_of(rows, part) for part in PARTS], self.total - earlier)
+        earlier = cents(total_of(rows, "earlier_cost"), self.month.report.unit)
+        parts = whole_cents([total_of(rows, part) for part in PARTS], self.total - earlier, self.month.report.unit)
         rows.sort(key=lambda row: (row["summed"] > 0, -abs(row["change"])))
         return Change(earlier, dict(zip(PARTS, parts, strict=True)), rows)
 
