@@ -88,7 +88,8 @@ def _idle(report: Report) -> Rows:
     is_line = any(
         row["team"] == "__idle__" and row["total_cost"] == total_of(unallocated) for row in report.read("team_summary")
     )
-    return with_cents(unallocated, total=report.team_totals["__idle__"] if is_line else None) + with_cents(unused)
+    total = report.team_totals["__idle__"] if is_line else None
+    return with_cents(unallocated, total=total, unit=report.unit) + with_cents(unused, unit=report.unit)
 
 
 def _by_item(lines: Rows) -> Rows:

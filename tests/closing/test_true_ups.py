@@ -149,6 +149,7 @@ def test_a_journal_is_in_its_currency_s_minor_unit(tmp_path, currency, actual, d
     done(estate, "close", "2026-03")
     assert credits(estate)["Depreciation recovered"][1] == actual.replace(".1250", ".125")
     assert credits(estate)["GPU cluster cost (a)"][0] == debit
+    assert f'data-figure="total">{debit}<' in (estate.root / "focus_exports/2026-03/teams/a/showback.html").read_text()
 
 
 def test_an_actual_for_the_rest_of_a_part_is_trued_up_at_the_other_sites(tmp_path):
