@@ -5,6 +5,12 @@ create table fetch_day (
     day date not null
 );
 
+-- The files of a log that belong to the day: those named for it or, where names have no date, those that reach it.
+create table log_file (
+    file integer not null,
+    is_named_for_day boolean not null
+);
+
 -- The next three hold no price and no team, so that a new tariff or rule does not read the stored inputs again.
 create table usage_day (
     day date not null,
@@ -26,7 +32,8 @@ create table node_size (
     storage_gib double,
     storage_classes varchar[],
     replicas integer,
-    mig_profile varchar
+    mig_profile varchar,
+    mig_slices integer
 );
 
 -- One row per label in a model's engine_metrics. Of the models that match a series, the lowest rank wins.
@@ -134,6 +141,17 @@ create table gateway_source (
     malformed_places varchar,
     unfound_fields varchar,
     hours_seen integer not null
+);
+
+-- The rows of log_tally, from each gateway's latest fetch.
+create table gateway_tally (
+    gateway varchar not null,
+    outcome varchar,
+    code varchar,
+    requests bigint not null,
+    input_tokens bigint,
+    output_tokens bigint,
+    spend double
 );
 
 create table team_alias (

@@ -10,12 +10,17 @@ create macro as_quantity(x) as cast(x as decimal(20, 6));
 create macro as_money(x) as cast(exact(x) as decimal(38, 18));
 create macro priced(quantity, unit_price) as cast(as_quantity(quantity) * as_price(unit_price) as decimal(38, 18));
 create macro millions(tokens) as as_quantity(cast(tokens as decimal(20, 0)) * 0.000001);
-create macro per_million(cost, tokens) as as_price(cast(cost as double) * 1e6 / nullif(tokens, 0));
+-- A rate that is only shown is unknown if it does not fit, as for a few tokens in a currency of small units.
+create macro as_rate(x) as try_cast(x as decimal(24, 12));
+create macro highest_price() as 9e11;
+create macro per_million(cost, tokens) as as_rate(cast(cost as double) * 1e6 / nullif(tokens, 0));
 create macro is_dust(amount) as abs(amount) < 0.000000001;
 create macro gib(bytes) as bytes / 1073741824;
 create macro hour_of(ms) as ms // 3600000 * 3600000;
 create macro ms_to_hours(ms) as ms / 3600000;
 create macro overlap_ms(from_a, to_a, from_b, to_b) as greatest(least(to_a, to_b) - greatest(from_a, from_b), 0);
+-- A source that misses no more than two minutes of an hour, as between two scrapes, has seen it.
+create macro seen_share(ms) as if(ms >= 3480000, 1, ms_to_hours(greatest(ms, 0)));
 create macro month_of(day) as cast(date_trunc('month', day) as date);
 create macro days_in_month(day) as dayofmonth(last_day(day));
 
@@ -44,7 +49,9 @@ coalesce(list_bool_or(list_transform(globs, lambda pattern: text glob pattern)),
 create macro matches_any(texts, globs) as
 coalesce(list_bool_or(list_transform(texts, lambda candidate: matches(candidate, globs))), false);
 
-create macro clean_name(name) as nullif(lower(regexp_replace(name, '^[\s\pZ]+|[\s\pZ]+$', '', 'g')), '');
+-- Unicode can spell one name in two ways: é as one character, or as e and an accent.
+create macro clean_name(name) as
+nullif(nfc_normalize(lower(regexp_replace(name, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'))), '');
 -- Nobody can pose as a pseudo-team.
 create macro team_name(name, aliases) as
 case

@@ -7,7 +7,7 @@ ingest:
   folder: 1_ingest
   purpose: Fetches a day from each source, and merges it into the stored inputs.
   inputs:
-    sources: [fetch_day, log_record, log_call, log_field, litellm_row, staged_request,
+    sources: [fetch_day, log_file, log_record, log_call, log_field, litellm_row, staged_request,
       fetched_container, fetched_asset, fetched_sample, held_container, held_asset, held_sample, held_request]
   outputs: [stored_container, stored_asset, stored_sample, stored_request]
 
@@ -20,7 +20,7 @@ usage:
   outputs:
     [node_capacity, resource_hour, pod_identity, pod_holding, pod_gpu_hour, pod_peak,
      pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, engine_tokens,
-     cluster_coverage, unobserved_capacity, holding_problem, gpu_problem]
+     cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem]
 
 facts:
   folder: 3_facts
@@ -28,7 +28,7 @@ facts:
   inputs:
     rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry]
     price_book: [registered_node, node_amount, site_tariff, site_opex_line, adjustment_entry]
-    gateway_inputs: [gateway_source]
+    gateway_inputs: [gateway_source, gateway_tally]
   outputs:
     [node_price, price_book_cost, book_value, holding, spare_capacity, gpu_activity, quota_usage,
      token_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,

@@ -11,6 +11,7 @@ from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure, printable, signed, whole_cents
 from finops.config.fields import nearest
+from finops.config.rules import team_key
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import KINDS
@@ -83,7 +84,7 @@ def _resolve(report: Report, scope: str, name: str) -> str:
     matches = [one for one in known if one == name] or [
         one
         for one in known
-        if name.strip().lower() in (one.lower(), one.partition("/")[2] if scope == "namespace" else None)
+        if team_key(name.strip()) in (one.lower(), one.partition("/")[2] if scope == "namespace" else None)
     ]
     if len(matches) > 1:
         raise ConfigError(f"'{name}' could be {listing(matches)}. Give one of these.")

@@ -9,7 +9,6 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from finops.common.private_text import without_private_text
 from finops.config.hardware import spell_out_signs
 from finops.config.manual_amounts import Adjustment, ManualAmount, read_actuals, table_reader
 from finops.config.register import REGISTER, Placement, register_rows
@@ -17,6 +16,7 @@ from finops.config.spelling import plain_number
 from finops.config.spreadsheet import Row, table_path
 from finops.config.workspace import Workspace
 from finops.config.yaml_file import as_text, compose, plain_content
+from finops.stages.inputs.private_text import without_private_text
 
 
 def kept_settings(path: Path) -> str:

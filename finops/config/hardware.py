@@ -140,7 +140,7 @@ class Sharing(Section):
 
     @model_validator(mode="after")
     def _is_profile(self) -> Self:
-        if self.mig_profile and not re.fullmatch(r"(\dc\.)?[1-7]g\.\d+gb\S*", self.mig_profile):
+        if self.mig_profile and not re.fullmatch(r"(\dc\.)?[1-8]g\.\d+gb\S*", self.mig_profile):
             raise KeyedError("mig_profile", f"'{self.mig_profile}' is no MIG profile. Write it as 2g.20gb")
         return self
 
@@ -163,6 +163,7 @@ class NodeClass(Equipment):
     host_power_kw: Number | None = None
     split: Split | None = None
     sharing: Sharing | None = None
+    mig_slices: int | None = Field(default=None, ge=1, le=8)
 
     @model_validator(mode="after")
     def _can_be_split(self) -> Self:

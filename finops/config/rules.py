@@ -1,5 +1,6 @@
 """Who pays: the `teams`, `models` and `policy` of finops.yaml."""
 
+import unicodedata
 from datetime import date
 from typing import Annotated, Any, Literal, Self
 
@@ -22,6 +23,11 @@ from finops.config.sources import MetricLabel
 
 Condition = tuple[str, str | None, list[str]]
 """A field, the label's key if the field is `label`, and the globs of which one must match."""
+
+
+def team_key(name: str) -> str:
+    """A team's name as the tables spell it."""
+    return unicodedata.normalize("NFC", name.lower())
 
 
 def not_reserved(name: str) -> str:
@@ -135,14 +141,14 @@ class Teams(Section):
 
     def directory_on(self, day: date) -> dict[str, TeamEntry]:
         """By the name that the tables use. An entry under an alias also serves its team, unless that has its own."""
-        own = {name.lower(): entry for name, entry in self.directory.items()}
-        aliases = {name.lower(): team.lower() for name, team in self.aliases_on(day).items()}
+        own = {team_key(name): entry for name, entry in self.directory.items()}
+        aliases = {team_key(name): team_key(team) for name, team in self.aliases_on(day).items()}
         return {aliases[name]: entry for name, entry in own.items() if name in aliases} | own
 
     @field_validator("aliases", "directory")
     @classmethod
     def _each_team_once(cls, entries: dict[str, Any]) -> dict[str, Any]:
-        if name := repeated(name.lower() for name in entries):
+        if name := repeated(map(team_key, entries)):
             raise ValueError(f"'{name}' is there twice; team names ignore case. Keep one")
         return entries
 

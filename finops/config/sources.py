@@ -105,6 +105,7 @@ class FieldMapping(Section):
 
     request_id: Paths = []
     started_at: Paths = []
+    operation: Paths = []
     status: Paths = []
     cache_hit: Paths = []
     team_id: Paths = []

@@ -21,7 +21,13 @@ from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 
 # These get advice of their own, or follow from a source's failure.
-_TOLD_ELSEWHERE = {"unowned_pods", "unmapped_model", "gateway_logs_missing", "gateway_quiet"}
+_TOLD_ELSEWHERE = {
+    "unowned_pods",
+    "unmapped_model",
+    "gateway_logs_missing",
+    "gateway_quiet",
+    "engine_metrics_unmatched",
+}
 
 
 @dataclass

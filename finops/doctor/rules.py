@@ -52,9 +52,14 @@ def unowned_namespaces(engine: Engine, currency: str) -> Iterator[Advice]:
         here = [one for one in workloads if (one["cluster"], one["namespace"]) == (cluster, namespace)]
         rule: dict[str, Any] = {"team": "TEAM", "cluster": cluster, "namespace": literal_glob(namespace)}
         # A rule beats a label, so it must not take the pods that already have a team.
-        if any(one["team"] != "__unowned__" for one in here):
-            rule["workload"] = [literal_glob(one["workload"]) for one in here if one["team"] == "__unowned__"]
+        owned = {one["workload"] for one in here if one["team"] != "__unowned__"}
         cost = a_day(sum(amounts) if amounts else None, currency)
+        if owned:
+            rule["workload"] = [literal_glob(one["workload"]) for one in here if one["workload"] not in owned]
+        if owned and not rule["workload"]:
+            text = f"Some pods in {cluster}/{namespace} lack the team that the rest of their workload has ({cost})."
+            yield Advice("warn", f"{text} Label them alike.")
+            continue
         yield Advice(
             "warn", f"Pods in {cluster}/{namespace} have no team ({cost}).", as_yaml({"teams": {"rules": [rule]}})
         )

@@ -30,7 +30,7 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
                 yield Advice(
                     "warn",
                     f"{name} has nothing for {oldest}, which the next run needs; its retention may be shorter. "
-                    "Move `start` forward, or run those days with --allow-gaps.",
+                    "Days that it lacks get no figures from it. Move `start` forward, or lengthen the retention.",
                 )
         except FinopsError as failure:
             yield Advice("fail", str(failure))

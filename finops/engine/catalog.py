@@ -38,7 +38,7 @@ class Relation:
     @cached_property
     def reads(self) -> list[str]:
         code = _COMMENT_OR_TEXT.sub("", self.sql)
-        steps = re.findall(r"^(?:with )?(\w+)(?: \([\w, ]+\))? as (?:not materialized )?\(", code, re.M)
+        steps = re.findall(r"^(?:with (?:recursive )?)?(\w+)(?: \([\w, ]+\))? as (?:not materialized )?\(", code, re.M)
         named = re.findall(r"\b(?:(?<!distinct )from|join)\s+(\w+)\b(?![.(])", code)
         return [name for name in dict.fromkeys(named) if name not in steps]
 

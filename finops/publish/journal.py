@@ -6,6 +6,7 @@ from pathlib import Path
 from finops.common.days import month_name, month_of
 from finops.common.figures import printable, whole_cents
 from finops.common.safe_text import spreadsheet_text
+from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.schema.charges import DEBIT_ACCOUNTS, PARTS
 from finops.showback.posting import amount_of, grouped
@@ -21,7 +22,7 @@ def write_journal(report: Report, settings: Settings, path: Path) -> None:
     centres = {row["team"]: row["cost_centre"] for row in report.read("team_summary")}
     for name, bearer in journal.borne_by:
         team = f"__{name}__"
-        entry = directory.get((bearer or team).lower())
+        entry = directory.get(team_key(bearer or team))
         centres[team] = (entry and entry.cost_centre) or bearer or journal.cost_centre
     accounts: dict[str, str] = dict(journal.accounts)
     debits, lines = grouped(report.read("journal_debit"), "team"), []

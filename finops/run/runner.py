@@ -17,6 +17,7 @@ from finops.common.days import day_ranges, month_before, month_of
 from finops.common.each_day import each_day
 from finops.common.errors import FinopsError
 from finops.publish.release import publish
+from finops.run.lost_days import is_lost
 from finops.sources.kinds import feeds
 from finops.stages.build import UpstreamChangedError
 from finops.stages.facts import build_facts, gaps_of
@@ -87,6 +88,7 @@ class Runner:
         gaps = gaps_of(usage)
         # A gap that was accepted once stays accepted, or the look-back would fail on it for nights to come.
         accepted = gaps if allow_gaps or periods.accepts_gaps(day) else records.accepted_gaps(day)
+        accepted = [one for one in gaps if one in accepted or is_lost(workspace, periods.data, one, day)]
         facts = self._noted("facts", day, build_facts(workspace, periods.data, stored, usage, accepted))
         if not periods.preview:
             records.add(day, gaps)

@@ -75,7 +75,8 @@ def tables() -> dict[str, Table]:
     found = {}
     for name, table in declared["tables"].items():
         notes = table.get("notes", {})
-        listed = [*table["key"], *table["columns"]]
+        # A key that was added later is also listed under `columns`, so that the older columns keep their places.
+        listed = [*(key for key in table["key"] if key not in table["columns"]), *table["columns"]]
         names = [one for entry in listed for one in (list(COST_COLUMNS) if entry == "COST_COLUMNS" else [entry])]
         columns = [Column(one, meanings[one][0], notes.get(one, meanings[one][1])) for one in names]
         found[name] = Table(name, table["description"], table["key"], columns)

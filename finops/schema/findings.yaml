@@ -36,8 +36,24 @@ adjustment_team_unknown:
   cure: Fix the name in `adjustments.csv`, or add the team to `teams.directory`.
 opencost_gap:
   severity: warning
-  meaning: OpenCost returned no container for some hours. They are booked to `__unobserved__`.
+  meaning: OpenCost saw no container for some hours, or for the start or end of one. That time is booked to `__unobserved__`.
   cure: Run the day again while Prometheus still has it.
+opencost_unscraped:
+  severity: warning
+  meaning: OpenCost's own metrics were not scraped for some hours, so labels were carried from others. The amount is what was held in them.
+  cure: Check that Prometheus scrapes OpenCost. Pods that ran only in those hours may need a team rule.
+coarse_resolution:
+  severity: info
+  meaning: OpenCost measures in steps of 5 minutes, and can miss a short job. The amount is half a step at each start and end.
+  cure: Set `PROMETHEUS_QUERY_RESOLUTION_SECONDS=60` on OpenCost, and run the days again with `--replace-inputs`.
+volume_class_unknown:
+  severity: warning
+  meaning: No hour of the day names the storage class of some volumes, so they are in no pool.
+  cure: "Save `/assets` beside `/allocation` and check that OpenCost is scraped, or give a pool `storage_classes: '*'`."
+storage_class_not_priced:
+  severity: info
+  meaning: Volumes have a storage class that none of the cluster's pools takes.
+  cure: None for a node's own disks. Otherwise add the class to a pool's `storage_classes`.
 cluster_not_read:
   severity: warning
   meaning: A cluster has nodes in service outside its `from` and `until`. They are booked to `__unobserved__`.
@@ -49,7 +65,7 @@ node_unobserved:
 shared_gpu_unobserved:
   severity: warning
   meaning: A node has MIG `mixed` or `gpu.shared` GPUs, and Prometheus could not say who held them.
-  cure: Give the cluster a `prometheus` that scrapes kube-state-metrics.
+  cure: Check that kube-state-metrics was scraped in those hours, by the server that finops reads for the cluster.
 over_committed:
   severity: warning
   meaning: Containers claimed more than the node has, and were scaled down to fit. The amount is what the excess hours would have cost.
@@ -64,19 +80,31 @@ short_hours:
   cure: Upgrade OpenCost and run the days again.
 sharing_unknown:
   severity: warning
-  meaning: A GPU node is missing from `/assets` all day, so its GPUs were taken as whole cards.
+  meaning: A GPU node has no labels in `/assets` all day, so its GPUs were taken as whole cards.
   cure: "Save `/assets` beside `/allocation`, or set the class's `sharing` (`{replicas: 1}` for whole cards)."
+mig_slices_assumed:
+  severity: warning
+  meaning: MIG instances were held on a card whose number of slices is not known. The amount is what they were charged.
+  cure: Set the class's `mig_slices`.
+gpu_count_differs:
+  severity: warning
+  meaning: A node offers more or fewer cards than its class has. The amount is the cost of the difference.
+  cure: Mend the class's `gpus`, `sharing` or `mig_slices`, or look for a card that has failed.
 gpu_unmeasured:
   severity: warning
-  meaning: Over 0.5 % of a node's held GPU time, and over 3 minutes, has no activity readings. The charge is unaffected.
-  cure: Give the cluster a `prometheus`, and check that dcgm-exporter runs and names pods.
+  meaning: Over 0.5 % of a node's held GPU time, and over 3 minutes, has no usable activity readings. The charge is unaffected.
+  cure: Check that dcgm-exporter runs on the node, names pods, and was scraped all day.
 gpu_node_unknown:
   severity: warning
   meaning: DCGM series name no known node.
   cure: Set NODE_NAME on the exporter, or `node_label`. On a shared server, set `selector`.
+gpu_readings_disagree:
+  severity: warning
+  meaning: A card's engine activity is contradicted by its GPU_UTIL or its power. That time is unmeasured, and gets no advice.
+  cure: Restart dcgm-exporter on the node. A profiler that runs on the card also stops these readings.
 gpu_readings_frozen:
   severity: warning
-  meaning: A card's energy counter stood still for an hour. Its energy counts as unmeasured.
+  meaning: A card's energy counter stood still for an hour. Its energy counts as unmeasured, and so does activity that did not change.
   cure: Restart dcgm-exporter on the node.
 gpu_use_unattributed:
   severity: warning
@@ -104,16 +132,56 @@ tokens_look_lost:
   cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly.
 malformed_lines:
   severity: warning
-  meaning: Log records could not be read and were left out.
+  meaning: Log records could not be read, or have an impossible date, and were left out. The amount is their readable spend.
   cure: Fix the named lines and run the day again.
+requests_misfiled:
+  severity: warning
+  meaning: A day's file holds requests from two or more days away. Unless their own day's file has them too, nobody is charged.
+  cure: Move them to their day's file, or leave `{date}` out of `files`, and run that day again.
+copies_uncertain:
+  severity: warning
+  meaning: Records were taken for copies without proof, or differ from the record that was kept. The amount is their spend.
+  cure: Log a unique id for each request and map it as `request_id`. For spans, export every span of a trace.
+request_ids_reused:
+  severity: info
+  meaning: Different requests have one id and start, as after a spreadsheet rounded the ids. Each is counted. The amount is their spend.
+  cure: Read the log as the gateway wrote it. Such ids cannot show whether two files overlap.
+status_unknown:
+  severity: warning
+  meaning: Records have a status that is no known word or HTTP code, and count as failed.
+  cure: Map `fields.status` to the HTTP status, and run the day again.
+spend_not_charged:
+  severity: warning
+  meaning: Failures, health checks or reads of stored results have spend, which a vendor may have billed. Nobody is charged.
+  cure: Compare with the vendor's invoice, and book what it billed in `adjustments.csv`.
 field_never_found:
   severity: warning
   meaning: A field that the gateway's `fields` maps is set in no request of the day.
   cure: Fix its path under `fields`, and run the day with `--replace-inputs`.
 usage_missing:
   severity: warning
-  meaning: Successful requests carry no token counts.
+  meaning: Successful requests carry no token counts, or only zeros, so other callers pay their part.
   cure: Turn on usage logging in the gateway, or fix its `fields`.
+cached_tokens_unreported:
+  severity: info
+  meaning: No request to a model has a count of cached tokens, so callers whose prompts were cached pay too much.
+  cure: Start vLLM with `--enable-prompt-tokens-details`. In Envoy, log `CachedInputToken` as `gen_ai.usage.cached_input_tokens`.
+engine_metrics_unmatched:
+  severity: warning
+  meaning: A model ran and its `engine_metrics` match no vLLM counter, so a bypass cannot be seen.
+  cure: Set `engine_metrics` to the name that vLLM serves, and check that Prometheus scrapes it.
+engine_counted_less:
+  severity: warning
+  meaning: The gateways logged over a tenth more tokens than the engines counted. Callers are charged as logged.
+  cure: Check that `engine_metrics` match every replica, and that no request is in two gateways' logs.
+prompts_counted_twice:
+  severity: info
+  meaning: The engines counted prompts twice, as separate prefill and decode engines do. The second count is charged to nobody.
+  cure: None with separate prefill and decode. Otherwise look for a caller that sends prompts round the gateway.
+token_price_capped:
+  severity: warning
+  meaning: A model had so few tokens that its price does not fit the tables. The amount stays with its owners.
+  cure: None, if more requests follow this month. Otherwise set `price_per_1m_weighted_tokens`.
 gateway_bypassed:
   severity: warning
   meaning: The engine counted more tokens than the gateways. The surplus is charged to `__unowned__`.
@@ -150,13 +218,17 @@ unowned_requests:
   severity: info
   meaning: Requests have no team, so `__unowned__` pays for them.
   cure: Give their keys a team in the gateway.
+names_masked:
+  severity: info
+  meaning: A name that looked like an e-mail address or a key was stored as `masked-` and a hash. The amount is the cost under it.
+  cure: Label pods with a team's name. An alias or a rule that spells the name in full still matches it.
 impossible_readings:
   severity: info
   meaning: DCGM samples were NaN or out of range, and were dropped.
   cure: None, unless they are many.
 mig_activity_uncertain:
   severity: info
-  meaning: An A100 with mixed MIG profiles can report half or a third of its activity. The amount is its unused cost.
+  meaning: An A100 with mixed MIG profiles can report half or a third of its activity. The amount is those cards' unused cost.
   cure: Treat that unused cost as an upper bound. The charge is unaffected.
 gateway_quiet:
   severity: info

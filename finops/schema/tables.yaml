@@ -67,7 +67,8 @@ columns:
   borrowed_gpu_hours: [quantity, "Use above the nominal quota, found per instant."]
   borrowed_cost: [money, borrowed_gpu_hours × unit_price. It is already in the teams' direct cost.]
   gateway: [text, The gateway's name in finops.yaml.]
-  outcome: [text, "counted, failed, cache_hit or health_check."]
+  outcome: [text, "counted (which is charged), copy, cache_hit, failed, health_check, not_a_model_call, another_day or malformed."]
+  spend: [money, "The spend that the gateway logged, not converted: usually US dollars."]
   rule: [text, "What gave the row its team: a team rule, a label or the gateway; for a spread, how it was divided."]
   model_id: [text, The deployment's id in the gateway.]
   logged_model: [text, The deployment's model in the gateway.]
@@ -92,8 +93,8 @@ columns:
   source: [text, "The kind and name, as opencost/mad1."]
   name: [text, The name of the cluster or gateway.]
   status: [text, The status.]
-  hours_seen: [count, "Hours of the day with data. A gateway's log counts for every finished hour, as a quiet one leaves no trace."]
-  share_seen: [ratio, hours_seen ÷ 24.]
+  hours_seen: [count, "Hours of the day with data, rounded down but at least 1 if there is any. A gateway's log counts for every finished hour, as a quiet one leaves no trace."]
+  share_seen: [ratio, The share of the day with data.]
   records: [count, "Container-hours, samples or requests stored."]
   days_run: [count, Days of the month that are in the tables.]
   days_expected: [count, Days of the month from `start` on.]
@@ -235,7 +236,7 @@ tables:
   recovered_cost:
     description: What each month's charges pay for. A month adds up to its team_cost; the journal credits it.
     key: [month, cost_month, kind, part, origin, for_month]
-    columns: [cost, currency]
+    columns: [cost, currency, for_month]
     notes: {month: The month that books it., kind: "modelled, adjustment or correction."}
   depreciation_schedule:
     description: >-
@@ -248,10 +249,10 @@ tables:
     key: [day, gateway, model, model_id, logged_model]
     columns: [requests]
   gateway_requests:
-    description: Every logged request by what became of it. Only counted ones cost anything.
+    description: Every record of the day's logs, in exactly one outcome. Only counted ones are charged.
     key: [day, gateway, outcome]
-    columns: [requests, input_tokens, output_tokens]
-    notes: {requests: "Requests, without copies."}
+    columns: [requests, input_tokens, output_tokens, spend]
+    notes: {requests: "Records. A line with several calls or spans has one for each."}
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,

@@ -18,6 +18,8 @@ class Fetched:
     """Whether the source showed anything of the day."""
     notes: dict[str, object] = field(default_factory=dict)
     """Stored with the rows."""
+    has_remarks: bool = False
+    """Whether the notes say something even though the source lacks the day."""
 
 
 def provide_fetched(engine: Engine, dataset: str, tables: Iterable[pa.Table]) -> int:

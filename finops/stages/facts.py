@@ -12,6 +12,7 @@ from finops.engine.database import Engine, Rows
 from finops.sources.kinds import holdings_feed
 from finops.stages.build import Recipe, build, outputs_of, write_tables
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.gateway_inputs import gateway_inputs
 from finops.stages.inputs.price_inputs import check_capital, price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
 from finops.stages.inputs.usage_inputs import usage_inputs
@@ -53,21 +54,8 @@ def open_day(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Itera
 
 def _rows(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
     day = stored.day
-    gateways = [
-        {
-            "gateway": log.source,
-            "is_present": log in stored.found,
-            "malformed_lines": int(notes.get("malformed_lines", 0)),
-            "malformed_places": notes.get("malformed_places"),
-            "unfound_fields": notes.get("unfound_fields"),
-            "hours_seen": int(notes.get("hours_seen", 0)),
-        }
-        for log in stored.expected
-        if log.dataset == "request"
-        for notes in [stored.found[log].notes if log in stored.found else {}]
-    ]
     rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day) | adjustment_inputs(workspace, day)
-    return rows | {"gateway_source": gateways}
+    return rows | gateway_inputs(stored)
 
 
 def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> None:

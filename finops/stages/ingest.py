@@ -9,6 +9,7 @@ from finops.common.errors import SourceError
 from finops.config.workspace import Workspace
 from finops.engine.catalog import relations_of, sql_for
 from finops.sources.files import FileIndex
+from finops.sources.http import RequestError
 from finops.sources.kinds import Feed, feeds
 from finops.stages.code import code_digest
 from finops.store.data_folder import DataFolder
@@ -24,16 +25,17 @@ class RunOptions:
 
 
 def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:
-    """Yields the rows stored for each day. A source that fails does not keep the others from being stored."""
+    """Yields the rows stored for each day. A source or a day that fails does not keep the others from being stored."""
     data = DataFolder(workspace)
     data.sweep()
     failures: dict[str, SourceError] = {}
+    down: set[str] = set()
 
     def store(day: date) -> list[Stored]:
         found = []
         for feed in feeds(workspace.settings, day):
             # A server that is down would cost its retries again for each day.
-            if feed.kind.name != kind or feed.owner.name in failures:
+            if feed.kind.name != kind or feed.owner.name in down:
                 continue
             try:
                 if not options.offline:
@@ -41,6 +43,8 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
                 found.append(partitions_of(data, feed, day)[0].stored())
             except SourceError as failure:
                 failures.setdefault(feed.owner.name, failure)
+                if not (feed.source.files or _is_about_the_day(failure)):
+                    down.add(feed.owner.name)
         return list(filter(None, found))
 
     first = store(days[0])
@@ -49,6 +53,11 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
         yield day, sum(one.rows for one in stored)
     if failures:
         raise SourceError("\n".join(map(str, failures.values())))
+
+
+def _is_about_the_day(failure: SourceError) -> bool:
+    """The server answered, and refused what was asked, as it may for a day that it no longer keeps."""
+    return isinstance(failure, RequestError) and failure.status in (400, 402, 410, 422)
 
 
 def partitions_of(data: DataFolder, feed: Feed, day: date) -> list[Partition]:
@@ -67,10 +76,15 @@ def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> N
         if not fetched.has_day:
             _keep_unless_told(partitions[0], kind.place_of(feed.owner), options)
         for partition in reversed(partitions):
-            if fetched.has_day or not kind.may_be_quiet:
+            if fetched.has_day or not kind.may_be_quiet or (fetched.has_remarks and not _holds_day(partition)):
                 partition.merge(engine, replace=options.replace_inputs, notes=fetched.notes)
             elif options.replace_inputs:
                 partition.discard()
+
+
+def _holds_day(partition: Partition) -> bool:
+    held = partition.stored()
+    return held is not None and held.has_day
 
 
 def _keep_unless_told(partition: Partition, place: str, options: RunOptions) -> None:

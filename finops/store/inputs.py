@@ -102,6 +102,11 @@ class Stored:
     notes: dict[str, str]
 
     @property
+    def has_day(self) -> bool:
+        """False if it only records why a source that may be quiet was taken to lack the day."""
+        return self.notes.get("is_present") != "False"
+
+    @property
     def is_large(self) -> bool:
         """Work on such a file takes all cores and much memory, so two days are not worked on at once."""
         return self.size > _LARGE_BYTES

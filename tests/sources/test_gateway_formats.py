@@ -57,6 +57,7 @@ def test_kong_in_each_version(estate, shared):
         "counted": 4,
         "cache_hit": 1,
         "failed": 1,
+        "not_a_model_call": 1,
     }
     assert "CANARY" not in estate.stored_text()
 
@@ -78,7 +79,11 @@ def test_envoy_with_a_team_header_and_vendor_prices(estate, shared):
 def test_portkey_logs_cents(estate):
     row = {"created_at": f"{DAY}T12:00:00.000Z", "ai_model": "m", "req_units": 10, "res_units": 5, "cost": 300}
     row |= {"is_success": True, "cache_status": "MISS", "metadata": {"team": "search"}, "request": "CANARY"}
-    log = [row | {"id": "a"}, row | {"id": "b", "is_success": False}, row | {"id": "c", "cache_status": "SEMANTIC HIT"}]
+    log = [
+        row | {"id": "a"},
+        row | {"id": "b", "is_success": False, "res_units": 0},
+        row | {"id": "c", "cache_status": "SEMANTIC HIT"},
+    ]
     assert read(estate, log, format="portkey") == {"search": (1, 10, 5, 1.5)}
 
 

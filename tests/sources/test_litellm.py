@@ -72,7 +72,8 @@ def test_s3_folders_and_callback_arrays(estate, shared):
     read_capture(estate, files=[f"{folder}/s3/litellm/{{date}}", f"{folder}/variants/generic_api_post_body.json"])
     distinct = {(record["id"], record["startTime"]): record["prompt_tokens"] for record in objects}
     expected = (len(distinct), sum(distinct.values()))
-    assert estate.one("select sum(requests), sum(input_tokens) from gateway_requests") == expected
+    assert estate.one("select sum(requests), sum(input_tokens) from token_use") == expected
+    assert estate.one("select sum(requests) from gateway_requests") == len(objects)
     assert_private(estate)
 
 

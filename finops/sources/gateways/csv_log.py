@@ -181,6 +181,6 @@ def _iso_times(path: Path, frame: pl.DataFrame, name: str, order: DateOrder | No
     hour, half = pl.col("hour").cast(pl.Int32), pl.col("half").str.to_lowercase()
     clock = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm").cast(pl.Int32))
     rest = pl.col("rest").str.replace(",", ".").str.replace(r"^(:\d\d)$", "${1}:00")
-    zone = pl.col("zone").str.replace(r"^([A-Za-z]{2})", " ${1}")
+    zone = pl.col("zone").str.replace(r"^(?:GMT|UTC)([-+][\d:]+).*", "${1}").str.replace(r"^([A-Za-z]{2})", " ${1}")
     time = " " + clock.cast(pl.String).str.zfill(2) + rest + zone
     return frame.with_columns(parts.select((pl.col(name) + time.fill_null("")).alias(name)))

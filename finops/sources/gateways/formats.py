@@ -5,10 +5,11 @@ from finops.engine.database import Engine
 
 _USAGE = "gen_ai.usage."
 _MAPPINGS: dict[str, dict[str, list[str]]] = {
-    # The columns of a CSV export; `sql/ingest/litellm_field.sql` reads them.
+    # The columns of a CSV export; `litellm_field.sql` reads them.
     "litellm": {
         "request_id": ["request_id", "id"],
         "started_at": ["startTime"],
+        "operation": ["call_type"],
         "status": ["status"],
         "cache_hit": ["cache_hit"],
         "team_id": ["team_id"],
@@ -24,6 +25,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     # `call` is one entry of Kong's `ai` object.
     "kong": {
         "request_id": ["call_id"],
+        "call": ["call"],
         "started_at": ["started_at"],
         "status": ["response.status"],
         "cache_hit": ["call.cache.cache_status"],
@@ -66,25 +68,34 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "request_id": ["span.id"],
         "started_at": ["span.start"],
         "status": ["span.status"],
-        "traced_call": ["span.call"],
+        "operation": ["litellm.call_type", "gen_ai.operation.name", "openinference.span.kind"],
+        "trace": ["span.trace"],
+        "parent_id": ["span.parent"],
         "reporter": ["span.reporter"],
-        "team_id": ["metadata.user_api_key_team_id"],
-        "team_alias": ["metadata.user_api_key_team_alias"],
-        "model": ["gen_ai.request.model", "gen_ai.response.model"],
+        "team_id": ["metadata.user_api_key_team_id", "litellm.team.id"],
+        "team_alias": ["metadata.user_api_key_team_alias", "litellm.team.alias"],
+        "model": ["gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "embedding.model_name"],
         "api_base": ["server.address"],
-        "input_tokens": [_USAGE + "input_tokens", _USAGE + "prompt_tokens"],
-        "cached_tokens": [_USAGE + "cache_read.input_tokens"],
-        "output_tokens": [_USAGE + "output_tokens", _USAGE + "completion_tokens"],
+        "input_tokens": [_USAGE + "input_tokens", _USAGE + "prompt_tokens", "llm.token_count.prompt"],
+        "cached_tokens": [_USAGE + "cache_read.input_tokens", "llm.token_count.prompt_details.cache_read"],
+        "output_tokens": [_USAGE + "output_tokens", _USAGE + "completion_tokens", "llm.token_count.completion"],
         "reasoning_tokens": [_USAGE + "reasoning.output_tokens"],
-        "spend": ["gen_ai.cost.total_cost"],
+        "spend": ["gen_ai.cost.total_cost", "litellm.cost.total"],
     },
     "custom": {},
 }
+_FIXED_FIELDS = ("call", "trace", "parent_id", "reporter")
+_SIGNS_OF_A_CALL = {
+    "kong": ("call",),
+    "envoy": ("model", "input_tokens"),
+    "otel": ("operation", "input_tokens", "output_tokens"),
+}
+"""For logs that hold other traffic too: a record that has none of these fields is no model call."""
 
 
 def field_paths(gateway: Gateway) -> dict[str, list[str]]:
     known, given = _MAPPINGS[gateway.format], gateway.fields.model_dump()
-    return {field: given.get(field) or known.get(field, []) for field in [*given, "traced_call", "reporter"]}
+    return {field: given.get(field) or known.get(field, []) for field in [*given, *_FIXED_FIELDS]}
 
 
 def _pointers(path: str) -> list[str]:
@@ -111,7 +122,8 @@ def prepare_format(engine: Engine, gateway: Gateway) -> None:
             "positions": positions,
             "default_team_alias": gateway.defaults.team_alias or "",
             "default_model": gateway.defaults.model or "",
-            "has_other_traffic": gateway.format == "envoy",
+            "signs_of_a_call": [at for sign in _SIGNS_OF_A_CALL.get(gateway.format, ()) for at in positions[sign]]
+            or [0],
         }
         for name, value in variables.items():
             engine.connection.execute(f"set variable {name} = ?", [value])

@@ -1,5 +1,6 @@
 """Reads one day of one gateway into the relation `fetched_request`."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
@@ -9,11 +10,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from finops.common.days import DAY, finished_hours, midnight
+from finops.common.days import DAY, HOUR, finished_hours, midnight
 from finops.common.errors import SourceError, listing
 from finops.config.sources import Gateway
 from finops.config.workspace import Workspace
-from finops.engine.database import Engine
+from finops.engine.database import Engine, Rows
 from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
 from finops.sources.gateways.csv_log import csv_records
@@ -33,6 +34,8 @@ class LogRead:
     malformed_places: str
     unfound_fields: str
     """Mapped in the settings, and set in no request."""
+    tally: str
+    """The rows of `log_tally`, as JSON."""
     hours_seen: int = 24
 
 
@@ -53,7 +56,8 @@ def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | Spe
 
 def fetch(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> Fetched:
     log = _read_day(engine, workspace, gateway, day, index)
-    return Fetched(log.is_present, asdict(log))
+    notes = asdict(log if log.is_present else replace(log, hours_seen=0))
+    return Fetched(log.is_present, notes, has_remarks=bool(json.loads(log.tally)))
 
 
 def reaches_back(workspace: Workspace, gateway: Gateway, day: date) -> bool:
@@ -62,16 +66,18 @@ def reaches_back(workspace: Workspace, gateway: Gateway, day: date) -> bool:
 
 
 def _read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
-    staging = Staging(engine, gateway)
+    staging = Staging(engine, gateway, day)
     if gateway.files:
         return _read_files(staging, workspace, gateway, day, index)
     with open_log(workspace, gateway) as log:
         for records in log.records(midnight(day), midnight(day) + DAY):
             staging.add(records)
-        summaries = staging.finish(day)
+        summaries = staging.finish()
         # An empty answer is a quiet day only if the log reaches back before it; else retention may have taken it.
         is_present = any(summary["on_day"] for summary in summaries) or log.has_rows_before(midnight(day))
-    read = _judge(gateway, is_present, [(gateway.url or "the database", summary) for summary in summaries])
+    # The table holds each request once, so copies and other days come only from the edges of our own windows.
+    tally = [row for row in staging.tally([0], are_named_for_day=False) if row["outcome"] in ("malformed", None)]
+    read = _judge(gateway, is_present, [(gateway.url or "the database", summary) for summary in summaries], tally)
     return replace(read, hours_seen=len(finished_hours(day)))
 
 
@@ -81,7 +87,9 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
     # A file is named for when it was written, perhaps in local time, so its neighbours can hold some of the day.
     nearby = {path for other in (day - DAY, day + DAY) for path in find_files(workspace, gateway.files, other)}
     is_named = is_dated(gateway.files)
-    files = [path for path in sorted(own | nearby) if index.may_hold(path, start, end) or (is_named and path in own)]
+    # The spans of one trace can lie on both sides of midnight.
+    reach = (start - HOUR, end + HOUR) if gateway.format == "otel" else (start, end)
+    files = [path for path in sorted(own | nearby) if index.may_hold(path, *reach) or (is_named and path in own)]
     unfinished = set()
     read_directly = staging.add_tidy_files(dict(enumerate(files)))
     for number, path in enumerate(files):
@@ -95,23 +103,27 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
             if path in own:
                 raise
             unfinished.add(path)
-    summaries = {files[summary["file"]]: summary for summary in staging.finish(day)}
+    summaries = {files[summary["file"]]: summary for summary in staging.finish()}
     for path, summary in summaries.items():
-        if summary["malformed"] > gateway.max_malformed_share * summary["records"]:
+        if _unreadable(summary) > gateway.max_malformed_share * summary["records"]:
             # With so many times unread, the file could hold any day.
             summary["reaches_day"] = True
         elif path not in unfinished and summary["first_at"]:
             index.record(path, summary["first_at"].replace(tzinfo=UTC), summary["last_at"].replace(tzinfo=UTC))
+    has_day = any(summary["on_day"] for summary in summaries.values())
     if is_named:
-        is_present = bool(own)
+        # An empty file is a quiet day. One that holds only other days is a stale copy, or misnamed.
+        is_present = bool(own) and (has_day or own.isdisjoint(summaries))
     else:
         spans = [span for path in own if (span := index.span(path))]
-        spans += [(start, start) for summary in summaries.values() if summary["on_day"]]
-        is_present = any(first < end for first, _ in spans) and any(last >= start for _, last in spans)
-    judged = [(_shown(workspace, path), summaries[path]) for path in files if path in own and path in summaries]
-    read = _judge(
-        gateway, is_present, [(name, summary) for name, summary in judged if is_named or summary["reaches_day"]]
-    )
+        is_present = has_day or (any(first < end for first, _ in spans) and any(last >= start for _, last in spans))
+    judged = [
+        (_shown(workspace, path), summary)
+        for path, summary in summaries.items()
+        if path in own and (is_named or summary["reaches_day"])
+    ]
+    tally = staging.tally((summary["file"] for _, summary in judged), are_named_for_day=is_named)
+    read = _judge(gateway, is_present, judged, tally)
     index.save()
     return read
 
@@ -129,13 +141,18 @@ def _file_records(workspace: Workspace, gateway: Gateway, path: Path) -> Iterato
     return csv_records(path, head, blocks, field_paths(gateway), mapped, workspace.settings.spreadsheets)
 
 
-def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[str, Any]]]) -> LogRead:
+def _unreadable(summary: dict[str, Any]) -> int:
+    """A wrong clock is no sign of a wrong format, so those records never fail the run."""
+    return int(summary["malformed"] - summary["misdated"])
+
+
+def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[str, Any]]], tally: Rows) -> LogRead:
     malformed, total = (sum(summary[count] for _, summary in summaries) for count in ("malformed", "records"))
     lines = [(name, summary["malformed_lines"]) for name, summary in summaries if summary["malformed"]]
     places = (
         listing([f"{name} line {', '.join(map(str, numbers))}" for name, numbers in lines], most=3) if lines else ""
     )
-    if malformed > gateway.max_malformed_share * total:
+    if sum(_unreadable(summary) for _, summary in summaries) > gateway.max_malformed_share * total:
         raise SourceError(
             f"{place_of(gateway)}: {malformed} of {total} records are not JSON, or lack a readable start time or "
             f"token count: {places}. Mend them, check the gateway's `format`, or raise max_malformed_share."
@@ -143,4 +160,4 @@ def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[s
     unfound = [field for field, paths in gateway.fields.model_dump().items() if paths]
     counted = [summary for _, summary in summaries if summary["unset_fields"] is not None]
     unfound = [field for field in unfound if counted and all(field in one["unset_fields"] for one in counted)]
-    return LogRead(is_present, malformed, places, ", ".join(unfound))
+    return LogRead(is_present, malformed, places, ", ".join(unfound), json.dumps(tally))

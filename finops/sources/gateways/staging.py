@@ -1,11 +1,13 @@
 """Passes records through the allow-list in `sql/1_ingest/`, and keeps what comes out."""
 
+from collections.abc import Iterable
 from datetime import date
 from pathlib import Path
 
 import duckdb
 import pyarrow as pa
 
+from finops.common.days import DAY, midnight, today
 from finops.config.sources import Gateway
 from finops.engine.database import Engine, Rows, quote_paths, scan
 from finops.sources.gateways.formats import prepare_format
@@ -13,16 +15,21 @@ from finops.sources.gateways.records import RECORD_SCHEMA
 
 _BATCH_BYTES = 64 * 2**20
 LEAST_DIRECT_BYTES = 2**20
+_FURTHEST_AHEAD = 31 * DAY
+"""A record dated later than this has a wrong clock behind it."""
 
 
 class Staging:
-    def __init__(self, engine: Engine, gateway: Gateway) -> None:
+    def __init__(self, engine: Engine, gateway: Gateway, day: date) -> None:
         self._engine = engine
         self._is_litellm = gateway.format == "litellm"
         self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
         self._size = 0
         self._paths: list[Path] = []
         engine.provide_arrow("log_record", self._pending[0])
+        engine.provide_rows({"fetch_day": [{"day": day}]})
+        latest = midnight(max(day, today()) + _FURTHEST_AHEAD).replace(tzinfo=None)
+        engine.connection.execute("set variable latest_start = ?", [latest])
         prepare_format(engine, gateway)
 
     def add(self, records: pa.Table, file: int = 0) -> None:
@@ -70,14 +77,18 @@ class Staging:
         self._engine.write(query, path, bulk=True)
         self._paths.append(path)
 
-    def finish(self, day: date) -> Rows:
+    def finish(self) -> Rows:
         """Defines `fetched_request`, and returns a summary of each file."""
         if self._size or not self._paths:
             self._flush()
         self._engine.provide_view("staged_request", f"select * from {scan(self._paths)}")
-        self._engine.provide_rows({"fetch_day": [{"day": day}]})
         self._engine.build("fetched_request")
         return self._engine.read("log_file_summary")
+
+    def tally(self, files: Iterable[int], *, are_named_for_day: bool) -> Rows:
+        """What is not stored of the day's own files, and what was guessed."""
+        self._engine.provide_rows({"log_file": [{"file": one, "is_named_for_day": are_named_for_day} for one in files]})
+        return self._engine.read("log_tally")
 
 
 def _looks_tidy(path: Path) -> bool:

@@ -108,7 +108,11 @@ def read_server(workspace: Workspace, cluster: Cluster, hours: list[datetime]) -
             window = {"window": f"{iso_time(hour)},{iso_time(hour + HOUR)}"}
             for path, params in (("/allocation", window | allocation_params), ("/assets", window)):
                 place = f"{server.place}: {source.url}{prefix}{path} for {iso_time(hour)}"
-                answer = _tabulate(server.get(prefix + path, params, _decode), place)
+                response = server.get(prefix + path, params, _decode)
+                # Past its hourly retention, 49 hours by default, Kubecost answers with the whole day.
+                if is_kubecost and any(_is_wider(row.window, hour) for _, row in _rows(response)):
+                    continue
+                answer = _tabulate(response, place)
                 if any(other != hour for other in answer.hours()):
                     raise SourceError(
                         f"{place} answered for another hour. Check for a cache or a UTC offset before it."
@@ -120,16 +124,25 @@ def read_response(path: Path, content: bytes) -> Answer:
     return _tabulate(decode_file(path, content, _decode, "a response of OpenCost's /allocation or /assets"), str(path))
 
 
+def _rows(response: _Response) -> Iterator[tuple[str, _Row]]:
+    sets = response.data if isinstance(response.data, list) else [response.data]
+    return ((name, row) for rows in sets if rows for name, row in rows.items() if row is not None)
+
+
+def _is_wider(window: _Window, hour: datetime) -> bool:
+    start, end = window.start, window.end
+    return bool(start and end and start.tzinfo and end.tzinfo and start <= hour < end and end - start > HOUR)
+
+
 def _tabulate(response: _Response, place: str) -> Answer:
     if response.code != 200:
         said = " ".join(response.message.split())[:200]
         raise SourceError(
             f"{place} is an error from OpenCost ({response.code}: {said}). Mend that, and fetch it again."
         )
-    sets = response.data if isinstance(response.data, list) else [response.data]
     containers, assets = [], []
-    for name, row in (entry for rows in sets if rows for entry in rows.items()):
-        if row is None or name.rpartition("/")[2] == "__idle__":
+    for name, row in _rows(response):
+        if name.rpartition("/")[2] == "__idle__":
             continue
         hour, properties = _whole_hour(row.window, place), row.properties or _Properties()
         if row.type is None:

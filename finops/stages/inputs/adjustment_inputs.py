@@ -2,12 +2,12 @@
 
 from datetime import date
 
-from finops.common.private_text import without_private_text
 from finops.config.fields import nearest
 from finops.config.manual_amounts import AS_CHARGED, EVERYONE, Adjustment, ManualAmount
 from finops.config.spreadsheet import one_of
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.stages.inputs.private_text import without_private_text
 
 
 def adjustment_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:

@@ -50,7 +50,7 @@ def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
     row = {"cluster": placement.cluster, "node": placement.node, "is_in_service": placement.is_in_service(day)}
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib, "storage_classes": equipment.storage_classes}
-    row |= {field: getattr(equipment, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib")}
+    row |= {field: getattr(equipment, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib", "mig_slices")}
     if sharing := equipment.sharing:
         row |= {"replicas": sharing.replicas, "mig_profile": sharing.mig_profile}
     return row

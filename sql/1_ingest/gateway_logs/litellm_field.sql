@@ -4,6 +4,13 @@ select
     line,
     coalesce(nullif(request_id, ''), nullif(id, '')) as request_id,
     starttime as started_at,
+    -- The proxy's own poll is the one read of a background response that carries its cost.
+    if(
+        metadata.internal_call_origin = 'background_response_cost_poll' or ends_with(request_id, '_background_cost'),
+        'background_response',
+        nullif(call_type, '')
+    ) as operation,
+    false as is_other_traffic,
     status,
     cache_hit,
     coalesce(nullif(team_id, ''), nullif(metadata.user_api_key_team_id, '')) as team_id,
@@ -20,6 +27,7 @@ select
     completion_tokens as output_tokens,
     metadata.usage_object.completion_tokens_details.reasoning_tokens,
     coalesce(spend, response_cost) as spend,
-    cast(null as varchar) as traced_call,
+    cast(null as varchar) as trace,
+    cast(null as varchar) as parent_id,
     cast(null as varchar) as reporter
 from litellm_row

@@ -3,6 +3,7 @@ select
     staged_request.file,
     count(*) as records,
     count(*) filter (where staged_request.is_malformed) as malformed,
+    count(*) filter (where staged_request.is_misdated) as misdated,
     min(staged_request.line, 3) filter (where staged_request.is_malformed) as malformed_lines,
     if(bool_or(outcome = 'counted' and not is_malformed), list_filter([
         if(bool_or(has_id), null, 'request_id'),

@@ -1,5 +1,5 @@
--- Streamed: the allow-list. Nothing of a log reaches the disk but these columns. One row per call.
--- A request counts if it succeeded and is neither a gateway cache hit nor a health check.
+-- Streamed: the allow-list. Nothing of a log reaches the disk but these columns. One row per call or other record.
+-- A request counts if it is a model call that succeeded, and neither a gateway cache hit nor a health check.
 with typed as (
     select
         *,
@@ -9,16 +9,31 @@ with typed as (
         try_cast(cached_tokens as bigint) as cached_count,
         try_cast(output_tokens as bigint) as output_count,
         try_cast(spend as double) as spend_amount,
-        case
-            when
-                lower(status) not in ('', 'success', 'succeeded', 'successful', 'ok', 'completed', 'true', 't', '1')
-                and status not like '2__'
-                then 'failed'
-            when team_id = 'litellm-internal-health-check' then 'health_check'
-            when lower(cache_hit) in ('true', 't', '1', 'yes', 'hit', 'semantic hit') then 'cache_hit'
-            else 'counted'
-        end as outcome
+        call_kind(operation) as kind,
+        status_kind(status) as ending,
+        -- One search of all the names, as nearly every record has nothing to mask.
+        is_private(concat_ws(' ', team_id, team_alias, tags, model, model_id)) as needs_masks
     from log_field
+),
+
+judged as (
+    select
+        *,
+        -- A clock that was never set, or a unit that was mistaken.
+        coalesce(start_time not between '2020-01-01' and getvariable('latest_start'), false) as is_misdated,
+        coalesce(input_count > 0 or output_count > 0, false) as has_tokens,
+        case
+            when is_other_traffic then 'not_a_model_call'
+            when coalesce(ending = 'failure', true) then 'failed'
+            when team_id = 'litellm-internal-health-check' then 'health_check'
+            when lower(cache_hit) in ('true', 't', '1', '1.0', 'yes', 'hit', 'semantic hit') then 'cache_hit'
+            when is_model_call(kind, has_tokens, coalesce(spend_amount > 0, false)) then 'counted'
+            else 'not_a_model_call'
+        end as outcome,
+        -- No text model answers with 0 tokens, so those are stored as unknown.
+        outcome = 'counted' and not has_tokens and coalesce(kind = 'text', true) as lacks_usage,
+        outcome = 'counted' or (outcome = 'failed' and output_count > 0) as may_be_charged
+    from typed
 )
 
 select
@@ -26,34 +41,50 @@ select
     line,
     coalesce(
         start_time is null
+        or is_misdated
         or is_bad_amount(input_tokens, input_count, 1e12)
         or is_bad_amount(cached_tokens, cached_count, 1e12)
         or is_bad_amount(output_tokens, output_count, 1e12)
         or is_bad_amount(spend, spend_amount, 1e9),
         false
     ) as is_malformed,
+    is_misdated,
+    is_other_traffic,
+    ending is null as has_unknown_status,
     request_id is not null as has_id,
+    has_id and not is_useless_id(request_id) as trusts_id,
     -- A caller can choose the id, so only its hash is kept.
     text_key(coalesce(request_id, concat_ws('/', start_time, input_count, output_count))) as request_key,
-    text_key(traced_call) as traced_call,
-    text_key(reporter) as reporter,
-    start_time as started_at,
+    -- Each fetch of one result within a day is treated as one more report of a traced call.
+    text_key(case when kind = 'result' then request_id || cast(start_time as date) else trace end) as trace,
+    text_key(case when kind = 'result' then concat(copy_time(start_time)) else reporter end) as reporter,
+    text_key(parent_id) as parent_key,
+    coalesce(kind = 'wrapper', false) as is_wrapper,
+    if(is_misdated, null, start_time) as started_at,
     outcome,
-    masked(team_id) as team_id,
-    case when not is_private(team_alias) or team_id is null then masked(team_alias) end as team_alias,
+    case when needs_masks then masked(team_id) else team_id end as team_id,
     case
-        when outcome <> 'counted' then null
+        when not needs_masks then team_alias
+        when not is_private(team_alias) or team_id is null then masked(team_alias)
+    end as team_alias,
+    case
+        when may_be_charged is not true then null
+        when not needs_masks then tags
         when is_private(tags)
             then cast(to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag))) as varchar)
         else tags
     end as tags,
-    -- The model of a failed request can be whatever the caller typed.
-    case when outcome <> 'failed' then masked(model) end as model,
-    model_id,
+    -- The model of a request that failed without an answer can be whatever the caller typed.
+    case
+        when outcome = 'failed' and may_be_charged is not true then null
+        when needs_masks then masked(model)
+        else model
+    end as model,
+    case when needs_masks then masked(model_id) else model_id end as model_id,
     nullif(host, '') as api_base_host,
-    input_count as input_tokens,
+    if(input_count between 0 and 1e12 and not lacks_usage, input_count, null) as input_tokens,
     cached_count as cached_tokens,
-    output_count as output_tokens,
+    if(output_count between 0 and 1e12 and not lacks_usage, output_count, null) as output_tokens,
     try_cast(reasoning_tokens as bigint) as reasoning_tokens,
-    spend_amount / getvariable('spend_divisor') as spend
-from typed
+    if(spend_amount between 0 and 1e9, spend_amount, null) / getvariable('spend_divisor') as spend
+from judged

@@ -26,10 +26,12 @@ select
     mapped(found, 'output_tokens') as output_tokens,
     mapped(found, 'reasoning_tokens') as reasoning_tokens,
     mapped(found, 'spend') as spend,
-    mapped(found, 'traced_call') as traced_call,
-    mapped(found, 'reporter') as reporter
+    mapped(found, 'trace') as trace,
+    mapped(found, 'parent_id') as parent_id,
+    mapped(found, 'reporter') as reporter,
+    mapped(found, 'operation') as operation,
+    case
+        when getvariable('signs_of_a_call') = [0] then false
+        else first_set(list_select(found, getvariable('signs_of_a_call'))) is null
+    end as is_other_traffic
 from extracted
-where
-    not getvariable('has_other_traffic')
-    or mapped(found, 'started_at') is null
-    or coalesce(mapped(found, 'model'), mapped(found, 'input_tokens')) is not null

@@ -1,4 +1,4 @@
--- Streamed: one row per OTLP span that reports token usage, with its attributes as one flat object.
+-- Streamed: one row per OTLP span, with its attributes as one flat object.
 with resources as (
     select
         file,
@@ -32,25 +32,13 @@ flattened as (
         line,
         span,
         scope_name,
+        json_extract_string(span, '/traceId') as trace,
         -- Of two equal keys the first is found, so the span's attributes lead.
-        '{' || array_to_string(list_transform(
+        '{' || coalesce(array_to_string(list_transform(
             list_concat(json_extract(span, '$.attributes[*]'), resource_attributes),
             lambda pair: json_extract(pair, '/key') || ':' || json_extract(pair, '$.value.*')[1]
-        ), ',') || '}' as attributes
+        ), ','), '') || '}' as attributes
     from spans
-),
-
-measured as (
-    select
-        *,
-        array_to_string(json_extract_string(attributes, [
-            '/gen_ai.usage.input_tokens',
-            '/gen_ai.usage.prompt_tokens',
-            '/gen_ai.usage.output_tokens',
-            '/gen_ai.usage.completion_tokens'
-        ]), '/') as tokens,
-        json_extract_string(span, '/traceId') as trace
-    from flattened
 )
 
 select
@@ -58,13 +46,13 @@ select
     line,
     json_merge_patch(attributes, json_object(
         'span.id', trace || '/' || json_extract_string(span, '/spanId'),
+        'span.parent', trace || '/' || nullif(json_extract_string(span, '/parentSpanId'), ''),
+        'span.trace', trace,
         'span.start', json_extract_string(span, '/startTimeUnixNano'),
         'span.status', if(json_extract_string(span, '/status/code') in ('2', 'STATUS_CODE_ERROR'), 'error', 'ok'),
-        'span.call', trace || '/' || tokens,
         'span.reporter', concat(json_extract_string(attributes, '/service.name'), '/', scope_name)
     )) as record
-from measured
-where tokens <> ''
+from flattened
 union all
 select
     file,

@@ -11,5 +11,6 @@ with both_fetches as (
     from held_asset
 )
 
-select * from both_fetches
-qualify row_number() over (partition by hour, kind, name order by minutes desc, is_fresh desc, labels asc) = 1
+select * replace (masked_labels(labels) as labels) from both_fetches
+qualify
+    row_number() over (partition by hour, kind, name order by minutes desc, is_fresh desc, both_fetches.labels asc) = 1

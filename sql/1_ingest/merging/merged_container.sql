@@ -34,8 +34,20 @@ kept as (
         fresh_size.hour is null
         or fresh_size.containers < held_size.containers
         or fresh_size.minutes < held_size.minutes
+),
+
+merged as not materialized (
+    select held_container.* from held_container semi join kept on held_container.hour = kept.hour
+    union all by name
+    select fresh.* from fresh anti join kept on fresh.hour = kept.hour
 )
 
-select held_container.* from held_container semi join kept on held_container.hour = kept.hour
-union all by name
-select fresh.* from fresh anti join kept on fresh.hour = kept.hour
+select
+    * replace (
+        masked(namespace) as namespace,
+        masked_pod(pod) as pod,
+        masked(controller) as controller,
+        masked_labels(labels) as labels,
+        masked_labels(namespace_labels) as namespace_labels
+    )
+from merged

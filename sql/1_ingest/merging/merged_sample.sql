@@ -43,8 +43,12 @@ kept as (
     from held_size
     left join fresh_size using (hour, metric, card)
     where coalesce(fresh_size.samples, 0) < held_size.samples
+),
+
+merged as not materialized (
+    select held.* from held semi join kept using (hour, metric, card)
+    union all by name
+    select fresh.* from fresh anti join kept using (hour, metric, card)
 )
 
-select held.* from held semi join kept using (hour, metric, card)
-union all by name
-select fresh.* from fresh anti join kept using (hour, metric, card)
+select * replace (masked_labels(labels) as labels) from merged

@@ -1,6 +1,62 @@
--- The hours in which OpenCost returned any container. One row per cluster and such hour.
-select distinct
+-- The hours in which OpenCost returned any container, and how much of each it saw. One row per cluster and such hour.
+-- It bridges an outage inside an hour. One at an hour's edge cuts every pod short, and must not pass for idle time.
+with pods as not materialized (
+    select
+        cluster,
+        hour_ms,
+        node,
+        namespace,
+        pod,
+        started_ms,
+        least(ended_ms, started_ms + cast(running_hours * 3600000 as bigint)) as ended_ms
+    from container
+    where is_pod and node is not null
+),
+
+spans as (
+    select
+        cluster,
+        hour_ms,
+        min(started_ms) as from_ms,
+        max(ended_ms) as to_ms
+    from pods
+    group by all
+),
+
+short as (
+    select * from spans
+    where seen_share(to_ms - from_ms) < 1
+),
+
+-- A pod that ran up to the silence and is there again after it did not end.
+cut as (
+    select
+        cluster,
+        short.hour_ms
+    from short
+    inner join pods using (cluster, hour_ms)
+    inner join pods as again using (cluster, node, namespace, pod)
+    where
+        (pods.ended_ms = short.to_ms and short.to_ms < short.hour_ms + 3600000 and again.hour_ms > short.hour_ms)
+        or (pods.started_ms = short.from_ms and short.from_ms > short.hour_ms and again.hour_ms < short.hour_ms)
+),
+
+-- Otherwise the cluster was truly empty, if its nodes were seen all the while.
+empty as (
+    select
+        cluster,
+        epoch_ms(hour) as hour_ms
+    from stored_asset
+    where kind = 'Node'
+    group by all
+    having seen_share(max(minutes) * 60000) = 1
+    except
+    select * from cut
+)
+
+select
     cluster,
-    hour_ms
-from container
-where is_pod and node is not null
+    hour_ms,
+    if(empty.cluster is null, seen_share(spans.to_ms - spans.from_ms), 1) as share_seen
+from spans
+left join empty using (cluster, hour_ms)

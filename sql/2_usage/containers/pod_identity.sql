@@ -6,4 +6,4 @@ select distinct
     coalesce(controller, split_part(pod, ' ', 1)) as workload,
     labels,
     namespace_labels
-from stored_container
+from labelled_container

@@ -2,13 +2,14 @@
 -- Activity is in millionths, so that its sums are exact.
 with engine as (
     select
+        card_id,
         device_id,
         at_ms,
         max(reading) as reading,
         max(series_id) as series_id
     from gpu_reading
     where kind = 'engine' and is_possible
-    group by device_id, at_ms
+    group by card_id, device_id, at_ms
 ),
 
 engine_cover as (
@@ -27,6 +28,7 @@ engine_cover as (
 -- GPU_UTIL counts only while no reading of engine activity lasts.
 stand_in as (
     select
+        gpu_reading.card_id,
         gpu_reading.device_id,
         gpu_reading.at_ms,
         max(gpu_reading.reading) as reading,
@@ -37,7 +39,7 @@ stand_in as (
     where
         gpu_reading.kind = 'utilisation' and gpu_reading.is_possible
         and gpu_reading.at_ms >= coalesce(engine_cover.until_ms, 0)
-    group by gpu_reading.device_id, gpu_reading.at_ms
+    group by gpu_reading.card_id, gpu_reading.device_id, gpu_reading.at_ms
 ),
 
 timeline as (
@@ -48,6 +50,7 @@ timeline as (
 
 spans as (
     select
+        timeline.card_id,
         timeline.series_id,
         timeline.at_ms,
         least(
@@ -64,6 +67,8 @@ by_hour as (
         *,
         unnest(range(hour_of(at_ms), until_ms, 3600000)) as hour_ms
     from spans
+    anti join doubted_window
+        on spans.card_id = doubted_window.card_id and window_of(spans.at_ms) = doubted_window.window_ms
 )
 
 select

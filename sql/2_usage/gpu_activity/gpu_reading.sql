@@ -3,6 +3,7 @@ with samples as not materialized (
     select
         gpu_series_hour.series_id,
         gpu_series_hour.kind,
+        gpu_series_hour.card_id,
         gpu_series_hour.device_id,
         gpu_series_hour.hour_ms,
         case
@@ -19,6 +20,7 @@ with samples as not materialized (
 select
     series_id,
     kind,
+    card_id,
     device_id,
     hour_ms,
     at_ms,

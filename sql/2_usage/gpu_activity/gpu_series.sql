@@ -48,6 +48,15 @@ located as (
     from clues
     inner join node_alias on clues.cluster = node_alias.cluster and clues.alias = node_alias.alias
     group by clues.series_id
+),
+
+placed as (
+    select
+        labelled.series_id,
+        labelled.cluster,
+        coalesce(located.node, min(located.node) over (partition by labelled.cluster, labelled.card)) as node
+    from labelled
+    left join located on labelled.series_id = located.series_id
 )
 
 select
@@ -61,8 +70,8 @@ select
     cast(dense_rank() over (order by labelled.cluster, labelled.card, labelled.mig_id) as integer) as device_id,
     labelled.mig_id is not null as is_mig,
     label_value(labelled.labels, 'modelName') as gpu_model,
-    card_fraction(label_value(labelled.labels, 'GPU_I_PROFILE'), gpu_model) as fraction,
-    coalesce(located.node, min(located.node) over (partition by labelled.cluster, labelled.card)) as node,
+    card_fraction(label_value(labelled.labels, 'GPU_I_PROFILE'), node_slices.slices) as fraction,
+    placed.node,
     coalesce(label_value(labelled.labels, 'pod_namespace'), exported_label(labelled.labels, 'namespace')) as namespace,
     labelled.pod,
     bool_or(labelled.pod is not null)
@@ -70,5 +79,6 @@ select
         as job_names_pods,
     coalesce(label_value(labelled.labels, 'container_name'), exported_label(labelled.labels, 'container')) as container
 from labelled
-left join located on labelled.series_id = located.series_id
+inner join placed on labelled.series_id = placed.series_id
+left join node_slices on placed.cluster = node_slices.cluster and placed.node = node_slices.node
 where labelled.card is not null

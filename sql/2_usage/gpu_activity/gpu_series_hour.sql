@@ -20,6 +20,7 @@ with offered as (
 select
     series_id,
     kind,
+    card_id,
     device_id,
     hour_ms
 from offered

@@ -48,6 +48,7 @@ select
     node,
     hour_ms,
     ms_to_hours(exact_sum(read_ms)) as read_card_hours,
+    seen_share(max(read_ms)) as share_read,
     ms_to_hours(exact_sum(busy_ms)) as busy_card_hours,
     max(in_use_ms) > 0 as is_in_use,
     -- A pod's label lingers for half an hour after it ends, and OpenCost can miss a pod's first 5 minutes.

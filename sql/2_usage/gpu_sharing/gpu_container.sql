@@ -3,7 +3,7 @@ with uncounted as (
     select
         container.container_id,
         exact_sum(
-            gpu_request.devices * card_fraction(gpu_request.resource, node_sharing.card_model) / if(
+            gpu_request.devices * card_fraction(gpu_request.resource, node_sharing.slices) / if(
                 gpu_request.resource = 'nvidia_com_gpu_shared',
                 node_sharing.card_replicas,
                 greatest(coalesce(node_sharing.class_replicas, try_cast(
@@ -12,7 +12,8 @@ with uncounted as (
                     ) as integer
                 )), 1)
             )
-        ) as cards
+        ) as cards,
+        bool_or(gpu_request.resource like 'nvidia_com_mig_%') as is_mig
     from container
     inner join gpu_request using (cluster, node, namespace, pod, container, hour_ms)
     inner join node_sharing using (cluster, node, hour_ms)
@@ -33,6 +34,7 @@ select
     container.ended_ms,
     container.gpu_hours * coalesce(node_sharing.cards_per_gpu, 1)
     + coalesce(uncounted.cards, 0) * container.running_hours as card_hours,
+    coalesce(uncounted.is_mig or node_sharing.is_mig, false) as is_mig,
     coalesce(node_sharing.is_time_sliced, false) as is_time_sliced
 from container
 left join node_sharing using (cluster, node, hour_ms)

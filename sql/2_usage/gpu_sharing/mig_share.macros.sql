@@ -1,7 +1,11 @@
--- The share of a card that a MIG profile takes; 1 without a profile. Only the number before "g" is reliable.
-create macro card_fraction(profile, gpu_model) as
-coalesce(
-    try_cast(regexp_extract(profile, '(?:^|[^0-9])([1-7])g[._]', 1) as integer)
-    / case when regexp_matches(coalesce(gpu_model, ''), '(?i)\bA30\b') then 4 else 7 end,
-    1
-);
+-- The slices of a card, from NVIDIA's MIG user guide. Null for a card that is not listed.
+create macro card_slices(gpu_model) as
+case
+    when regexp_matches(gpu_model, '(?i)rtx.?pro.?(4500|5000)') then 2
+    when regexp_matches(gpu_model, '(?i)rtx.?pro.?6000|(^|[^a-z0-9])a30($|[^0-9])') then 4
+    when regexp_matches(gpu_model, '(?i)(^|[^a-z0-9])([ah][18]00|g?h200?|g?b[23]00)($|[^0-9])') then 7
+end;
+-- Only the number before "g" in a profile's name is reliable.
+create macro profile_slices(profile) as try_cast(regexp_extract(profile, '(?:^|[^0-9])([1-8])g[._]', 1) as integer);
+-- The share of a card that a MIG profile takes; 1 without a profile.
+create macro card_fraction(profile, slices) as coalesce(profile_slices(profile) / coalesce(slices, 7), 1);

@@ -1,28 +1,6 @@
 -- How a GPU node shares its cards. One row per node and hour.
--- From the class's `sharing`, else the node's labels in that hour, else in its nearest hour, else whole cards.
-with seen as (
-    select
-        cluster,
-        name as node,
-        epoch_ms(hour) as hour_ms,
-        labels
-    from stored_asset
-    where kind = 'Node'
-),
-
-nearest as (
-    select
-        node_size.node_id,
-        day_hour.hour_ms,
-        arg_min(seen.labels, [abs(seen.hour_ms - day_hour.hour_ms), seen.hour_ms]) as labels
-    from node_size
-    cross join day_hour
-    left join seen on node_size.cluster = seen.cluster and node_size.node = seen.node
-    where node_size.is_in_service and node_size.gpus > 0
-    group by node_size.node_id, day_hour.hour_ms
-),
-
-plain_requests as (
+-- From the class's `sharing`, else the node's labels, else whole cards.
+with plain_requests as (
     select distinct
         cluster,
         node
@@ -43,20 +21,24 @@ modes as (
         node_size.cluster,
         node_size.node,
         node_size.gpus,
-        nearest.hour_ms,
-        nearest.labels,
+        node_offer.hour_ms,
+        node_offer.labels,
         node_size.replicas as class_replicas,
-        nearest.labels is not null or node_size.replicas is not null as is_known,
-        node_label(nearest.labels, 'nvidia_com_gpu_product') as product,
+        node_offer.labels is not null or node_size.replicas is not null as is_known,
+        node_offer.product,
+        node_slices.slices,
+        node_offer.devices,
+        node_offer.mig_slices,
         concat_ws(' ', product, node_size.gpu_model) as card_model,
         greatest(
-            coalesce(node_size.replicas, try_cast(node_label(nearest.labels, 'nvidia_com_gpu_replicas') as integer)), 1
+            coalesce(node_size.replicas, try_cast(node_label(labels, 'nvidia_com_gpu_replicas') as integer)), 1
         ) as card_replicas,
         -- The strategy `single` is only configured; the product's name shows that MIG is really on.
         if(node_size.replicas is null, regexp_extract(product, '-MIG-(.*)', 1), node_size.mig_profile) as profile,
-        coalesce(node_label(nearest.labels, 'nvidia_com_mig_strategy') = 'mixed', false) as is_mixed
-    from nearest
-    inner join node_size on nearest.node_id = node_size.node_id
+        coalesce(node_label(node_offer.labels, 'nvidia_com_mig_strategy') = 'mixed', false) as is_mixed
+    from node_offer
+    inner join node_size on node_offer.node_id = node_size.node_id
+    inner join node_slices using (cluster, node)
 )
 
 select
@@ -69,7 +51,16 @@ select
     modes.card_model,
     modes.class_replicas,
     modes.card_replicas,
-    card_fraction(modes.profile, modes.card_model) / modes.card_replicas as cards_per_gpu,
+    modes.slices,
+    profile_slices(modes.profile) is not null as is_mig,
+    card_fraction(modes.profile, modes.slices) / modes.card_replicas as cards_per_gpu,
+    -- The cards that the node's offer comes to, where that is not the class's number. MIG may leave slices over.
+    case
+        when modes.mig_slices / coalesce(modes.slices, 7) > modes.gpus then modes.mig_slices / coalesce(modes.slices, 7)
+        when is_mig or modes.product like '%-MIG-%' then null
+        when modes.product is null and modes.devices = modes.gpus * modes.card_replicas then null
+        when modes.devices <> modes.gpus then modes.devices
+    end as other_cards,
     modes.card_replicas > 1
     or coalesce(
         modes.class_replicas is null

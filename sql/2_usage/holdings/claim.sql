@@ -48,4 +48,4 @@ select
     0 as measured_hours,
     0 as used_hours
 from volume_claim
-where gib_hours > 0
+where gib_hours > 0 and node is not null

@@ -64,6 +64,7 @@ select
         -- OpenCost saw this node and found it empty, which a lingering label does not contradict.
         when node_activity.is_surely_in_use then 'node_unobserved'
     end as gap,
+    coalesce(good_hour.share_seen, 0) as share_seen,
     coalesce(
         node_sharing.needs_requests
         and with_requests.node is null

@@ -5,7 +5,8 @@ select
     resource,
     hour_ms,
     claim.pod_key,
-    sum(exact(claim.hours * resource_hour.scale)) as hours
+    sum(exact(claim.hours * resource_hour.scale)) as hours,
+    sum(exact(claim.used_hours * resource_hour.scale)) as used_hours
 from claim
 inner join resource_hour using (cluster, node, resource, hour_ms)
 where resource = 'gpu'

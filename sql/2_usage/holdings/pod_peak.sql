@@ -4,10 +4,21 @@ with peaks as (
         cluster,
         pod_key,
         resource,
-        max(used_hours / measured_hours) as peak_share
+        max(used_hours / measured_hours) filter (where measured_hours >= hours / 2) as peak_share
     from claim
-    where measured_hours >= hours / 2
     group by all
+),
+
+-- A pod whose card may have been busy unseen has no known peak, and gets no advice on its size.
+doubted as (
+    select distinct
+        gpu_container.pod_key,
+        'gpu' as resource
+    from doubted_window
+    inner join gpu_series on doubted_window.card_id = gpu_series.card_id
+    inner join container_series on gpu_series.series_id = container_series.series_id
+    inner join gpu_container on container_series.container_id = gpu_container.container_id
+    where hour_of(doubted_window.window_ms) = container_series.hour_ms
 ),
 
 -- Only whole cards can be swapped for a slice or for fewer cards.
@@ -16,7 +27,11 @@ cards as (
         gpu_container.pod_key,
         max(round(gpu_container.card_hours / ms_to_hours(nullif(ended_ms - started_ms, 0)), 2)) as most_cards,
         min(round(gpu_container.card_hours / ms_to_hours(nullif(ended_ms - started_ms, 0)), 2)) as least_cards,
-        bool_and(not gpu_container.is_time_sliced and node_sharing.cards_per_gpu = 1) as is_whole,
+        -- A node that offers more cards than it has shares them in a way that we cannot see.
+        bool_and(
+            not gpu_container.is_time_sliced and node_sharing.cards_per_gpu = 1
+            and coalesce(node_sharing.other_cards < node_sharing.gpus, true)
+        ) as is_whole,
         bool_and(regexp_matches(node_sharing.card_model, '\b(A100|H100|H200|B200)\b')) as has_mig,
         min(try_cast(regexp_extract(node_sharing.card_model, '(\d+) ?GB', 1) as integer)) as card_gib
     from gpu_container
@@ -25,7 +40,9 @@ cards as (
 )
 
 select
-    peaks.*,
+    peaks.* replace (if(doubted.pod_key is null, peaks.peak_share, 1) as peak_share),
     cards.* exclude (pod_key)
 from peaks
+left join doubted on peaks.pod_key = doubted.pod_key and peaks.resource = doubted.resource
 left join cards on peaks.pod_key = cards.pod_key and peaks.resource = 'gpu'
+where peaks.peak_share is not null or doubted.pod_key is not null

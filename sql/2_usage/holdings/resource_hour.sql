@@ -22,7 +22,12 @@ select
     if(claimed_hours > node_capacity.capacity, node_capacity.capacity / claimed_hours, 1) as scale,
     coalesce(
         node_hour.gap, if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
-    ) as gap
+    ) as whole_gap,
+    coalesce(whole_gap, if(node_hour.share_seen < 1, 'opencost_gap', null)) as gap,
+    least(
+        node_capacity.capacity - held_hours,
+        exact(node_capacity.capacity * if(whole_gap is null, 1 - node_hour.share_seen, 1))
+    ) as unobserved_hours
 from node_capacity
 inner join node_hour using (cluster, node)
 left join claimed using (cluster, node, resource, hour_ms)

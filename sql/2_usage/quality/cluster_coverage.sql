@@ -1,19 +1,17 @@
 -- How much of the day OpenCost and Prometheus saw. One row per source.
 with sample_hours as (
-    select distinct
-        gpu_series.cluster,
-        gpu_series_hour.hour_ms
-    from gpu_series_hour
-    inner join gpu_series on gpu_series_hour.series_id = gpu_series.series_id
-    semi join day_hour on gpu_series_hour.hour_ms = day_hour.hour_ms
-    where gpu_series.kind in ('engine', 'utilisation')
+    select
+        cluster,
+        max(share_read) as share_seen
+    from node_activity
+    group by cluster, hour_ms
 )
 
 select
     'opencost' as kind,
     cluster as name,
     (
-        select count(*) from good_hour
+        select coalesce(exact_sum(good_hour.share_seen), 0) from good_hour
         where good_hour.cluster = cluster_source.cluster
     ) as hours_seen,
     (
@@ -27,7 +25,7 @@ select
     'prometheus' as kind,
     cluster as name,
     (
-        select count(*) from sample_hours
+        select coalesce(exact_sum(sample_hours.share_seen), 0) from sample_hours
         where sample_hours.cluster = cluster_source.cluster
     ) as hours_seen,
     (

@@ -1,4 +1,5 @@
 -- What is amiss in DCGM's readings whatever the prices. One row per code and node, or cluster.
+-- hours are the card-hours concerned.
 with impossible as (
     select
         series_id,
@@ -25,23 +26,39 @@ unattributed as (
 ),
 
 mixed_a100 as (
+    select card_id from gpu_series
+    where is_mig and gpu_model like '%A100%'
+    group by card_id
+    having count(distinct fraction) > 1
+),
+
+mixed_unused as (
+    select
+        gpu_series.cluster,
+        gpu_series.node,
+        exact_sum(
+            ms_to_hours(overlap_ms(from_ms, to_ms, started_ms, ended_ms))
+            * (1 - activity_span.activity_ppm / 1e6) * container_series.fraction
+        ) as hours
+    from gpu_series
+    semi join mixed_a100 on gpu_series.card_id = mixed_a100.card_id
+    inner join container_series on gpu_series.series_id = container_series.series_id
+    inner join activity_span
+        on container_series.series_id = activity_span.series_id and container_series.hour_ms = activity_span.hour_ms
+    group by all
+),
+
+contradicted as (
     select
         cluster,
-        node
-    from gpu_series
-    where is_mig and gpu_model like '%A100%'
-    group by cluster, node, card
-    having count(distinct fraction) > 1
+        node,
+        count(*) / 6 as hours
+    from doubted_window
+    semi join day_hour on hour_of(doubted_window.window_ms) = day_hour.hour_ms
+    where is_contradicted
+    group by all
 )
 
-select distinct
-    'sharing_unknown' as code,
-    cluster,
-    node,
-    'The node is missing from /assets all day, so its GPUs were taken as whole cards.' as message
-from node_sharing
-where not is_known
-union all by name
 select
     'impossible_readings' as code,
     gpu_series.cluster,
@@ -65,7 +82,8 @@ select
     'gpu_readings_frozen' as code,
     cluster,
     node,
-    format('An energy counter stood still for {} card-hours, so activity may have frozen too.', count(*)) as message
+    format('An energy counter stood still for {} card-hours, and unchanging activity is unmeasured.', count(*))
+        as message
 from card_energy
 where is_frozen and card_hours > 0.9
 group by cluster, node
@@ -78,9 +96,19 @@ select
     hours
 from unattributed
 union all by name
-select distinct
+select
+    'gpu_readings_disagree' as code,
+    cluster,
+    node,
+    printf('For %.1f card-hours, activity disagreed with GPU_UTIL or power. That time counts as unmeasured.', hours)
+        as message,
+    hours
+from contradicted
+union all by name
+select
     'mig_activity_uncertain' as code,
     cluster,
     node,
-    'An A100 with mixed MIG profiles can under-report activity, so unused cost may be overstated.' as message
-from mixed_a100
+    'An A100 with mixed MIG profiles can under-report activity, so unused cost may be overstated.' as message,
+    hours
+from mixed_unused

@@ -38,9 +38,18 @@ where is_pod and node is null and cpu_hours + ram_hours + gpu_hours > 0
 group by cluster, namespace
 union all by name
 select
+    if(storage_class is null, 'volume_class_unknown', 'storage_class_not_priced') as code,
+    concat_ws('/', cluster, storage_class) as subject,
+    printf('Volumes of %.0f GiB-hours are in no storage pool, and are charged to nobody.', exact_sum(gib_hours))
+        as message
+from volume_claim
+where node is null and gib_hours > 0
+group by cluster, storage_class
+union all by name
+select
     'short_hours' as code,
     cluster as subject,
-    format('No container ran longer than 55 minutes in {} of 24 hours. The rest is counted as idle.', count(*))
+    format('No container ran longer than 55 minutes in {} of 24 hours. The rest is unobserved.', count(*))
         as message,
     exact_sum(1 / longest - 1) / 24 as lost_share
 from short_hours

@@ -6,7 +6,7 @@ with gaps as (
         cluster,
         resource_hour.node,
         resource_hour.resource,
-        resource_hour.capacity - resource_hour.held_hours as hours,
+        resource_hour.unobserved_hours as hours,
         count(distinct resource_hour.hour_ms) over (partition by code, subject) as gap_hours
     from resource_hour
     inner join cluster_source using (cluster)
@@ -17,7 +17,7 @@ select
     * exclude (gap_hours),
     case code
         when 'cluster_not_read' then 'The cluster has nodes in service outside its from and until.'
-        when 'opencost_gap' then format('OpenCost returned no container in {} of 24 hours.', gap_hours)
+        when 'opencost_gap' then format('OpenCost saw no container in all or part of {} of 24 hours.', gap_hours)
         when
             'node_unobserved'
             then format('OpenCost missed the node in {} of 24 hours while its GPUs were in use.', gap_hours)

@@ -51,7 +51,7 @@ spans as (
         instants.cohort,
         last_value(instants.nominal ignore nulls) over quota as nominal,
         last_value(instants.used ignore nulls) over quota as used,
-        card_fraction(instants.resource, instants.flavor) * ms_to_hours(overlap_ms(
+        card_fraction(instants.resource, card_slices(instants.flavor)) * ms_to_hours(overlap_ms(
             instants.at_ms,
             least(lead(instants.at_ms) over quota, instants.at_ms + instants.life_ms),
             epoch_ms(usage_day.day),

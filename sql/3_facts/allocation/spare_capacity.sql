@@ -15,8 +15,8 @@ hourly as (
         cluster,
         node,
         resource,
-        as_quantity(sum(if(gap is null, capacity - held_hours, 0))) as idle_hours,
-        bool_or(gap is not null and held_hours < capacity) as has_gap
+        as_quantity(sum(capacity - held_hours - unobserved_hours)) as idle_hours,
+        bool_or(unobserved_hours > 0) as has_gap
     from resource_hour
     group by all
 ),

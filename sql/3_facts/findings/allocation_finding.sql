@@ -22,6 +22,15 @@ inner join node_price using (cluster, node, resource)
 group by all
 union all
 select
+    uncertain_holding.code,
+    cluster as subject,
+    uncertain_holding.message,
+    exact_sum(uncertain_holding.hours * cast(node_price.unit_price as double)) as amount
+from uncertain_holding
+inner join node_price using (cluster, node, resource)
+group by all
+union all
+select
     'over_committed' as code,
     concat_ws('/', cluster, node, resource) as subject,
     printf(
@@ -45,8 +54,21 @@ union all
 select
     'unowned_pods' as code,
     cluster || '/' || namespace as subject,
-    'No rule or label gives these pods a team.' as message,
+    if(
+        bool_and(resource = 'storage'),
+        'Only volumes are here. Labels are known through pods, so only a rule can give them a team.',
+        'No rule or label gives these pods a team.'
+    ) as message,
     exact_sum(cost) as amount
 from holding
 where named_team = '__unowned__' and pool is null
+group by cluster, namespace
+union all
+select
+    'names_masked' as code,
+    cluster || '/' || namespace as subject,
+    'The name of a team, a workload or a dimension looked like an e-mail address or a key, and is masked.' as message,
+    exact_sum(cost) as amount
+from holding
+where is_masked(concat_ws(' ', named_team, namespace, workload, array_to_string(dimension_values, ' ')))
 group by cluster, namespace

@@ -20,7 +20,7 @@ select
     sources.kind,
     sources.name,
     case sources.hours_seen when 24 then 'complete' when 0 then 'missing' else 'partial' end as status,
-    sources.hours_seen,
+    cast(if(sources.hours_seen > 0, greatest(floor(sources.hours_seen), 1), 0) as bigint) as hours_seen,
     sources.hours_seen / 24 as share_seen,
     cast(sources.records as bigint) as records
 from sources

@@ -6,7 +6,11 @@ with found as (
     union all by name
     select * from gpu_finding
     union all by name
+    select * from log_finding
+    union all by name
     select * from gateway_finding
+    union all by name
+    select * from engine_finding
 )
 
 select
@@ -14,7 +18,8 @@ select
     found.code,
     found.subject,
     found.message,
-    as_money(found.amount) as amount,
-    coalesce(found.currency, run_day.currency) as currency
+    -- Gateways log spend in US dollars.
+    as_money(coalesce(found.amount, found.spend * coalesce(run_day.usd_rate, 1))) as amount,
+    if(found.spend is not null and run_day.usd_rate is null, 'USD', run_day.currency) as currency
 from found
 cross join run_day

@@ -1,4 +1,4 @@
--- Gaps in the gateways' logs, and requests that cannot be priced or owned.
+-- Requests that cannot be priced or owned, and spend that is charged to nobody.
 with unmapped as (
     select
         gateway || '/' || coalesce(model_id, api_base_host, logged_model, '(no model)') as subject,
@@ -8,6 +8,20 @@ with unmapped as (
         exact_sum(spend) as spend
     from counted_request
     where model = '__unmapped__'
+    group by all
+),
+
+-- What a self-hosted model is said to cost is nobody's bill, and a cache hit or a copy reached no vendor.
+uncharged as (
+    select
+        gateway,
+        outcome,
+        sum(requests) as requests,
+        exact_sum(spend) as spend
+    from matched_request
+    where
+        outcome in ('failed', 'health_check', 'not_a_model_call') and has_spend
+        and hosting is distinct from 'self_hosted'
     group by all
 ),
 
@@ -39,35 +53,6 @@ unlisted as (
 )
 
 select
-    'gateway_logs_missing' as code,
-    gateway as subject,
-    'The gateway has no log for the day. Its external spend is unknown.' as message
-from gateway_source
-where not is_present
-union all by name
-select
-    'gateway_quiet' as code,
-    gateway as subject,
-    'The log covers the day and holds no counted request.' as message
-from gateway_source
-anti join counted_request using (gateway)
-where is_present
-union all by name
-select
-    'malformed_lines' as code,
-    gateway as subject,
-    format('{} records could not be read and were left out: {}.', malformed_lines, malformed_places) as message
-from gateway_source
-where malformed_lines > 0
-union all by name
-select
-    'field_never_found' as code,
-    gateway as subject,
-    format('No request has the mapped field {}.', unfound_fields) as message
-from gateway_source
-where unfound_fields <> ''
-union all by name
-select
     'unowned_requests' as code,
     gateway as subject,
     format('{} requests have no team.', sum(requests)) as message
@@ -78,10 +63,41 @@ union all by name
 select
     'usage_missing' as code,
     gateway as subject,
-    format('{} successful requests have no token counts and were counted as 0 tokens.', sum(requests)) as message
+    format('{} successful requests have no token counts, or only zeros, and count as 0 tokens.', sum(requests))
+        as message
 from counted_request
 where lacks_usage
 group by gateway
+union all by name
+select
+    'cached_tokens_unreported' as code,
+    concat(counted_request.gateway, '/', model) as subject,
+    format('None of {} requests says how much of its prompt was cached, so all input counts in full.', sum(requests))
+        as message
+from counted_request
+inner join model_entry using (model)
+where
+    has_output and (
+        model_entry.cached_weight <> model_entry.input_weight
+        or (model_entry.vendor_cached_price <> model_entry.vendor_input_price and not has_spend)
+    )
+group by counted_request.gateway, model
+having sum(requests_with_cached_count) = 0
+union all by name
+select
+    'spend_not_charged' as code,
+    gateway || '/' || outcome as subject,
+    format(
+        '{} {} have spend that a vendor may have billed. Nobody is charged for it.',
+        requests,
+        case outcome
+            when 'failed' then 'failed requests'
+            when 'health_check' then 'health checks'
+            else 'reads of stored results'
+        end
+    ) as message,
+    spend
+from uncharged
 union all by name
 select
     'unmapped_model' as code,
@@ -91,10 +107,8 @@ select
         cast(unmapped.requests as varchar), cast(unmapped.tokens as varchar),
         coalesce(unmapped.logged_model, 'an unnamed model'), unmapped.spend
     ) as message,
-    unmapped.spend * coalesce(run_day.usd_rate, 1) as amount,
-    if(run_day.usd_rate is null, 'USD', null) as currency
+    unmapped.spend
 from unmapped
-cross join run_day
 union all by name
 select
     'external_spend_missing' as code,

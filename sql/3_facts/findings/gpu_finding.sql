@@ -1,47 +1,42 @@
--- Gaps and faults in what DCGM reported.
+-- Gaps and faults in what is known of the GPUs.
 with gpu_held as (
     select
         cluster,
         node,
         exact_sum(hours) as hours,
         exact_sum(unmeasured_hours) as unmeasured_hours,
-        exact_sum(priced(unused_hours, unit_price)) as unused_cost,
-        exact_sum(priced(unmeasured_hours, unit_price)) as unmeasured_cost,
-        exact_sum(cost) as cost
+        exact_sum(priced(unmeasured_hours, unit_price)) as unmeasured_cost
     from holding
     where resource = 'gpu'
     group by cluster, node
 ),
 
-gpu_price as (
-    select * from node_price
-    where resource = 'gpu'
+problems as (
+    select * from gpu_problem
+    union all by name
+    select * from sharing_problem
 )
 
 select
     'gpu_unmeasured' as code,
     cluster || '/' || node as subject,
     printf(
-        '%.1f of %.1f held GPU-hours have no readings. They are charged, and count as neither used nor unused.',
+        '%.1f of %.1f held GPU-hours have no usable readings%s. They are charged, as neither used nor unused.',
         unmeasured_hours,
-        hours
+        hours,
+        if(cluster_coverage.name is null, ', as the cluster has no `prometheus`', '')
     ) as message,
     unmeasured_cost as amount
 from gpu_held
+left join cluster_coverage on gpu_held.cluster = cluster_coverage.name and cluster_coverage.kind = 'prometheus'
 -- A pod's first seconds always pass before its first scrape.
 where unmeasured_hours > greatest(0.05, 0.005 * hours)
 union all
 select
-    gpu_problem.code,
-    concat_ws('/', cluster, node) as subject,
-    gpu_problem.message,
-    case gpu_problem.code
-        when 'sharing_unknown' then gpu_held.cost
-        when 'mig_activity_uncertain' then gpu_held.unused_cost
-        when 'gpu_use_unattributed' then gpu_problem.hours * gpu_price.unit_price
-    end as amount
-from gpu_problem
-left join gpu_held using (cluster, node)
-left join gpu_price using (cluster, node)
--- These two matter only where GPUs were held.
-where gpu_held.hours is not null or gpu_problem.code not in ('sharing_unknown', 'mig_activity_uncertain')
+    problems.code,
+    concat_ws('/', problems.cluster, problems.node) as subject,
+    problems.message,
+    problems.hours * node_price.unit_price as amount
+from problems
+left join node_price
+    on problems.cluster = node_price.cluster and problems.node = node_price.node and node_price.resource = 'gpu'

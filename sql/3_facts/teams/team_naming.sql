@@ -1,14 +1,21 @@
 -- The day's aliases, and the teams that may be charged if `only_listed` is on. One row.
 with names as (
     select
-        clean_name(alias) as alias,
-        min(clean_name(team)) as team
+        clean_name(unnest([team_alias.alias, masked(team_alias.alias)])) as alias,
+        clean_name(team) as team
     from team_alias
-    group by all
+),
+
+unique_names as (
+    select
+        alias,
+        min(team) as team
+    from names
+    group by alias
 ),
 
 mapping as (
-    select map(coalesce(list(alias), []), coalesce(list(team), [])) as aliases from names
+    select map(coalesce(list(alias), []), coalesce(list(team), [])) as aliases from unique_names
 )
 
 select

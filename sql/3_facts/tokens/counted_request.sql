@@ -1,32 +1,3 @@
--- Counted requests with their team and model. One row per group.
--- The team comes from the first rule, else the gateway's alias, else its id.
-with first_match as (
-    select * from request_match qualify selector_id = min(selector_id) over (partition by group_id, purpose)
-)
-
-select
-    request_group.gateway,
-    team_name(
-        coalesce(team_rule.target, clean_name(request_group.team_alias), request_group.team_id), team_naming.aliases
-    ) as named_team,
-    listed_team(named_team, team_naming.only_teams) as team,
-    coalesce(team_rule.charged_cluster, '__none__') as cluster,
-    coalesce(team_rule.charged_namespace, '__none__') as namespace,
-    coalesce(model_rule.target, '__unmapped__') as model,
-    request_group.model as logged_model,
-    request_group.model_id,
-    request_group.api_base_host,
-    request_group.has_spend,
-    coalesce(team_rule.place, 'team in the gateway') as rule,
-    request_group.hour_ms,
-    request_group.lacks_usage,
-    request_group.requests,
-    request_group.input_tokens,
-    request_group.cached_tokens,
-    request_group.output_tokens,
-    request_group.spend
-from request_group
-cross join team_naming
-left join first_match as team_rule on request_group.group_id = team_rule.group_id and team_rule.purpose = 'team'
-left join first_match as model_rule on request_group.group_id = model_rule.group_id and model_rule.purpose = 'model'
-where request_group.outcome = 'counted'
+-- Streamed: the requests that are charged. One row per group.
+select * from matched_request
+where outcome = 'counted'

@@ -1,11 +1,19 @@
--- Every request by what became of it. One row per day, gateway and outcome.
+-- Every record of the logs by what became of it. One row per day, gateway and outcome.
+with records as (
+    select * from matched_request
+    union all by name
+    select * replace (exact(spend) as spend) from gateway_tally
+    where outcome is not null
+)
+
 select
     run_day.day,
-    request_group.gateway,
-    request_group.outcome,
-    cast(sum(request_group.requests) as bigint) as requests,
-    cast(sum(request_group.input_tokens) as bigint) as input_tokens,
-    cast(sum(request_group.output_tokens) as bigint) as output_tokens
-from request_group
+    records.gateway,
+    records.outcome,
+    cast(sum(records.requests) as bigint) as requests,
+    cast(sum(records.input_tokens) as bigint) as input_tokens,
+    cast(sum(records.output_tokens) as bigint) as output_tokens,
+    as_money(sum(records.spend)) as spend
+from records
 cross join run_day
 group by all

@@ -3,7 +3,6 @@
 with valued as (
     select
         counted_request.*,
-        model_entry.hosting,
         model_entry.exchange_rate * if(
             counted_request.has_spend,
             counted_request.spend,

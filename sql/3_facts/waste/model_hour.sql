@@ -9,6 +9,7 @@ with held as (
         pod_owner.namespace,
         pod_owner.workload,
         as_quantity(sum(pod_gpu_hour.hours)) as gpu_hours,
+        as_quantity(sum(pod_gpu_hour.used_hours)) as used_hours,
         sum(as_money(cast(pod_gpu_hour.hours as double) * node_price.unit_price)) as cost
     from pod_gpu_hour
     inner join node_price using (cluster, node, resource)
@@ -25,10 +26,20 @@ traffic as (
     from counted_request
     inner join model_entry on counted_request.model = model_entry.model
     group by all
+),
+
+-- Requests that span midnight leave a small surplus every day.
+bypassed as (
+    select model from engine_balance
+    where not is_counted_twice and more_input + more_output > (logged_input + logged_output) / 100
 )
 
 select
     held.*,
-    cast(coalesce(traffic.requests, 0) as bigint) as requests
+    cast(coalesce(traffic.requests, 0) as bigint) as requests,
+    -- Busy cards, or an engine that served more than was logged, show traffic that the gateways did not see.
+    bypassed.model is not null
+    or (traffic.requests is null and held.used_hours >= held.gpu_hours / 10) as has_unseen_traffic
 from held
 left join traffic using (model, hour_ms)
+left join bypassed using (model)

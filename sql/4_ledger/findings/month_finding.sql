@@ -68,6 +68,17 @@ where is_estimated
 group by day, model
 union all
 select
+    day,
+    'token_price_capped' as code,
+    model as subject,
+    'The month has so few tokens that their price was capped. The rest stays with the model''s owners.' as message,
+    as_money(exact_sum(hosted_use.weighted_tokens * token_price.uncharged_rate / 1e6)) as amount
+from hosted_use
+inner join token_price using (day, model)
+where token_price.uncharged_rate > 0 and hosted_use.is_charged
+group by day, model
+union all
+select
     spread_source.day,
     'cost_not_spread' as code,
     coalesce(spread_source.pool, concat_ws('/', 'idle', spread_source.cluster, spread_source.resource)) as subject,

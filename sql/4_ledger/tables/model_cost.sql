@@ -74,7 +74,7 @@ select
     per_million(models.total_cost, models.tokens) as cost_per_1m_tokens,
     per_million(models.total_cost * (1 + if(models.hosted = 'external', 0, coalesce(overhead.ratio, 0))), models.tokens)
         as loaded_cost_per_1m_tokens,
-    as_price(models.total_cost / nullif(models.priced_requests, 0)) as cost_per_request,
+    as_rate(models.total_cost / nullif(models.priced_requests, 0)) as cost_per_request,
     latest_price.input_price as input_price_per_1m,
     latest_price.cached_price as cached_price_per_1m,
     latest_price.output_price as output_price_per_1m,

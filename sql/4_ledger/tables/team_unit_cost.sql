@@ -11,7 +11,7 @@ select
     per_million(
         sum(token_cost.cost), sum(token_cost.input_tokens + token_cost.output_tokens - token_cost.unpriced_tokens)
     ) as cost_per_1m_tokens,
-    as_price(sum(token_cost.cost) / nullif(sum(token_cost.requests - token_cost.unpriced_requests), 0))
+    as_rate(sum(token_cost.cost) / nullif(sum(token_cost.requests - token_cost.unpriced_requests), 0))
         as cost_per_request
 from token_cost
 group by all

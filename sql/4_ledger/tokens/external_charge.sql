@@ -1,5 +1,5 @@
 -- What callers pay for external models. One row per day, model, team and namespace booked to.
--- Spend is not split by kind of token, so the unit price is the blend. Calls without tokens are priced per request.
+-- Spend is not split by kind of token, so the unit price is the blend. Without tokens, it is per request.
 with summed as (
     select
         day,
@@ -9,9 +9,10 @@ with summed as (
         cluster,
         namespace,
         sum(input_tokens + output_tokens) as tokens,
-        if(tokens > 0, millions(tokens), as_quantity(sum(requests))) as quantity,
-        min(rule) as rule,
         sum(external_cost) as spend,
+        tokens * highest_price() > cast(spend as double) * 1e6 as is_by_token,
+        if(is_by_token, millions(tokens), as_quantity(sum(requests))) as quantity,
+        min(rule) as rule,
         as_price(spend / quantity) as unit_price
     from token_use
     inner join day_model using (day, model)
@@ -26,8 +27,8 @@ select
     team,
     cluster,
     namespace,
-    if(tokens > 0, 'tokens', 'requests') as resource,
-    if(tokens > 0, '1000000 Tokens', 'Requests') as unit,
+    if(is_by_token, 'tokens', 'requests') as resource,
+    if(is_by_token, '1000000 Tokens', 'Requests') as unit,
     rule,
     quantity,
     unit_price,

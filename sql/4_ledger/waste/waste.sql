@@ -142,7 +142,7 @@ found as (
             count(distinct hour_ms)
         ) as advice
     from model_hours
-    where requests = 0
+    where requests = 0 and not has_unseen_traffic
     group by team, cluster, namespace, workload
     union all
     select
@@ -159,7 +159,7 @@ found as (
         ) as advice
     from model_hours
     group by team, cluster, namespace, workload
-    having sum(requests) filter (where is_off) < sum(requests) / 3
+    having sum(requests) filter (where is_off) < sum(requests) / 3 and not bool_or(is_off and has_unseen_traffic)
 )
 
 select

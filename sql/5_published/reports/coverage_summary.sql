@@ -3,7 +3,7 @@ select
     source,
     count(*) as days,
     count_if(status <> 'complete') as days_with_gaps,
-    sum(hours_seen) / count(*) / 24 as share_seen
+    exact_sum(coverage.share_seen) / count(*) as share_seen
 from coverage
 cross join report_period
 where day between first_day and last_day

@@ -1,7 +1,7 @@
 -- The sources that had gaps in the days that the report compares with. One row per source.
 select
     source,
-    sum(hours_seen) / count(*) / 24 as share_seen
+    exact_sum(coverage.share_seen) / count(*) as share_seen
 from coverage
 cross join report_period
 where day between against_first_day and against_last_day

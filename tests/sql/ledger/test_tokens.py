@@ -202,3 +202,29 @@ def test_tags_that_are_plain_text_or_empty(estate):
     for tags in ("", "prod, batch", "me@example.com, batch"):
         estate.request(request_tags=tags)
     assert estate.run().sql("select team, requests from token_cost order by 1") == [("search", 1), ("tagged", 2)]
+
+
+@pytest.mark.published
+def test_a_price_too_large_for_its_column_is_capped_or_unknown(estate):
+    estate.settings |= {"currency": "IDR", "external_models": [EXTERNAL]}
+    estate.hardware["exchange_rates"]["USD"] = 16_000
+    estate.hardware["classes"]["box"]["capex"] = {"all": 144e6 * 3650}
+    estate.serve()
+    estate.request(tokens=(10, 0))
+    estate.request(tokens=(1, 0), model_id="ext", spend=100, team="b")
+    # An output token may cost 900,000, so an input token 360,000.
+    assert estate.run().teams() == near({"search": 3.6e6, "platform": 20.4e6, "b": 1.6e6, "__idle__": 120e6})
+    assert estate.findings("token_price_capped") == near({"llm": 20.4e6}, 0.01)
+    assert estate.sql("select cost_per_1m_tokens from model_cost") == [(None,), (None,)]
+
+
+def test_one_name_in_two_unicode_forms_is_one_team(estate):
+    composed, decomposed = "caf\u00e9", "cafe\u0301"
+    estate.serve()
+    estate.settings["teams"] = {
+        "directory": {decomposed: {"cost_centre": "CC-1"}},
+        "rules": [{"team": composed, "gateway_team": f"{decomposed} 2"}],
+    }
+    for team in (composed, decomposed.upper(), f"{composed} 2"):
+        estate.request(team=team)
+    assert estate.run().sql("select team, cost_centre from team_cost where total_cost = 24") == [(composed, "CC-1")]

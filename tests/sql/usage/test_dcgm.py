@@ -53,9 +53,9 @@ def test_engine_activity_is_preferred_and_both_generations_are_read(estate):
     estate.dcgm(100, pod="job", metric=UTIL, hours=(0, 12))
     estate.dcgm(0.25, pod="job", hours=(0, 6))
     estate.dcgm(0.5, pod="job", metric="DCGM_FI_DEV_GPU_UTIL_RATIO", hours=(12, 24))
-    estate.dcgm(0, pod="job", metric="DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", hours=(18, 24))
+    estate.dcgm(0.1, pod="job", metric="DCGM_FI_PROF_GR_ENGINE_UTIL_RATIO", hours=(18, 24))
     # The last reading of engine activity before 06:00 lasts 30 s past it.
-    used = 6 * 0.25 + 6 * 1 + 6 * 0.5 - 0.75 * 30 / 3600
+    used = 6 * 0.25 + 6 * 1 + 6 * 0.5 + 6 * 0.1 - 0.75 * 30 / 3600
     assert estate.run().gpu_hours("job") == near((24, used, 24 - used, 0))
 
 

@@ -1,0 +1,63 @@
+-- What a fetch read and does not store, by outcome, and what it had to guess, by finding. One row per pair of those.
+-- A file of the day before or after is searched for the day's records only; the rest of it is tallied on its own day.
+with dated as not materialized (
+    select
+        staged_request.*,
+        log_file.is_named_for_day,
+        abs(cast(staged_request.started_at as date) - fetch_day.day) as days_off
+    from staged_request
+    cross join fetch_day
+    left join log_file on staged_request.file = log_file.file
+    where log_file.file is not null or days_off = 0
+),
+
+records as (
+    select
+        case
+            when days_off > 0 then 'another_day'
+            when is_malformed then 'malformed'
+            else 'not_a_model_call'
+        end as outcome,
+        case
+            when days_off > 1 and is_named_for_day and dated.outcome = 'counted' then 'requests_misfiled'
+            when is_malformed and coalesce(days_off, 0) = 0 then 'malformed_lines'
+        end as code,
+        input_tokens,
+        output_tokens,
+        spend
+    from dated
+    where is_malformed or is_other_traffic or days_off > 0
+    union all by name
+    select
+        if(is_copy, 'copy', null) as outcome,
+        case when is_uncertain then 'copies_uncertain' when not is_copy then 'request_ids_reused' end as code,
+        input_tokens,
+        output_tokens,
+        spend
+    from repeated_request
+    where is_copy or (has_id and number > 1)
+    union all by name
+    select
+        'copies_uncertain' as code,
+        tokens_left_over as input_tokens,
+        spend * tokens_left_over / (day_request.input_tokens + coalesce(output_tokens, 0)) as spend
+    from day_request
+    where tokens_left_over > 0
+    union all by name
+    select
+        'status_unknown' as code,
+        input_tokens,
+        output_tokens
+    from day_request
+    where has_unknown_status
+)
+
+select
+    outcome,
+    code,
+    count(*) as requests,
+    cast(coalesce(sum(input_tokens), 0) as bigint) as input_tokens,
+    cast(coalesce(sum(output_tokens), 0) as bigint) as output_tokens,
+    coalesce(exact_sum(spend), 0) as spend
+from records
+group by outcome, code

@@ -1,0 +1,64 @@
+-- What a record is, from LiteLLM's call type or a span's operation. Null if it names none, or one that we do not know.
+--   text:    a model that counts tokens answers
+--   media:   a model answers that may count images, seconds or pages
+--   wrapper: an agent or a chain, which may only add up the calls below it
+--   metered: a model call if it has tokens or spend
+--   result:  a finished batch or background job, which is paid for once however often it is fetched
+--   service: no model runs. It is charged if the gateway gave it a price
+--   read:    fetches what an earlier call made and paid for, and may repeat that call's usage
+create macro call_kind(operation) as
+case
+    when operation in ('acompletion', 'aembedding', 'chat') then 'text'
+    when regexp_full_match(
+        operation,
+        '(?i)a?((text_)?completion|embeddings?|(compact_)?responses|anthropic_messages|generate_content(_stream)?|llm)'
+    ) then 'text'
+    when regexp_full_match(
+        operation,
+        '(?i)a?(image_(generation|edit)|transcription|speech|rerank(er)?|ocr|decisions|systemone|create_video'
+        || '|video_(generation|remix|edit|extension))'
+    ) then 'media'
+    when regexp_full_match(operation, '(?i)invoke_(agent|workflow)|plan|agent|chain') then 'wrapper'
+    when regexp_full_match(
+        operation,
+        'a?((litellm\.)?moderation|pass_through_endpoint|llm_passthrough_route|run_thread(_stream)?|create_interaction)'
+        || '|_arealtime|_aresponses_websocket'
+    ) then 'metered'
+    when regexp_full_match(operation, 'a?retrieve_batch|background_response') then 'result'
+    when regexp_full_match(
+        operation,
+        'a?((get|delete|cancel)_(responses|interaction)|list_input_items|get_(assistants|thread|messages)'
+        || '|(vector_store_)?file_(retrieve|content|list)|video_(retrieve(_job)?|content|list|get_character)'
+        || '|(retrieve|list)_(fine_tuning_job|container(_file)?)s?)|fetch_response|litellm\.responses_management'
+    ) then 'read'
+    when regexp_full_match(
+        operation,
+        '(?i)a?(call_mcp_tool|list_mcp_tools|search|query|ingest|send_message(_streaming)?|_?add_message|run_code'
+        || '|code_interpreter_tool|file_delete|video_(delete|create_character)|(litellm\.)?vector_store_\w+'
+        || '|(create|cancel|delete|upload)_(batch|assistants?|thread|file|fine_tuning_job|container(_file)?|sandbox'
+        || '|skill|agent)|execute_tool|retrieval|tool|retriever|guardrail|evaluator|\w+_memory(_store)?)'
+    ) then 'service'
+end;
+create macro is_model_call(kind, has_tokens, has_spend) as
+case
+    when kind is null or kind in ('text', 'media') then true
+    when kind = 'read' then false
+    when kind = 'service' then has_spend
+    else has_tokens or has_spend
+end;
+
+-- success or failure. Null for a word that is neither, which is taken as a failure, with a finding.
+create macro status_kind(status) as
+case
+    when status is null or status = 'success' then 'success'
+    when regexp_full_match(
+        trim(status),
+        '(?i)|success(ful)?|succeeded|(status_code_)?ok|completed?|done|finished|true|t|yes|1(\.0+)?|none|null'
+        || '|(http\S* )?2\d\d([.,]0+)?( .*)?'
+    ) then 'success'
+    when regexp_full_match(
+        trim(status),
+        '(?i).*(fail|error|time.?out|timed|cancel|abort|denied|reject|block|limit).*|false|f|no|0(\.0+)?'
+        || '|(http\S* )?[1345]\d\d([.,]0+)?( .*)?'
+    ) then 'failure'
+end;

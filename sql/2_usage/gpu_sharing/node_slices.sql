@@ -1,0 +1,46 @@
+-- How many MIG slices a node's cards have. One row per GPU node.
+-- From the class's `mig_slices`, else the card's name in the node's labels, in DCGM or in the class.
+-- A card that we do not know has 7, unless the node offers 2, 4 or 8 for each of its cards.
+with of_exporter as (
+    select
+        cluster,
+        exported_label(labels, 'namespace') as namespace,
+        exported_label(labels, 'pod') as pod,
+        card_slices(label_value(labels, 'modelName')) as slices
+    from series
+    where label_value(labels, 'GPU_I_PROFILE') is not null
+),
+
+of_holders as (
+    select
+        cluster,
+        container.node,
+        max(of_exporter.slices) as slices
+    from of_exporter
+    inner join container using (cluster, namespace, pod)
+    group by all
+),
+
+named as (
+    select
+        node_size.cluster,
+        node_size.node,
+        coalesce(
+            node_size.mig_slices,
+            max(card_slices(node_offer.product)),
+            max(of_holders.slices),
+            card_slices(node_size.gpu_model)
+        ) as known,
+        max(node_offer.mig_slices) / node_size.gpus as offered
+    from node_size
+    inner join node_offer on node_size.node_id = node_offer.node_id
+    left join of_holders using (cluster, node)
+    group by node_size.cluster, node_size.node, node_size.gpus, node_size.gpu_model, node_size.mig_slices
+)
+
+select
+    cluster,
+    node,
+    coalesce(known, if(offered in (2, 4, 8), offered, null)) as slices,
+    known is null and coalesce(offered <> 7, true) as is_assumed
+from named

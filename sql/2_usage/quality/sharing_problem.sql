@@ -1,0 +1,45 @@
+-- Where the size of a requested GPU is in doubt. One row per code and node. hours are the card-hours concerned.
+with held as (
+    select
+        cluster,
+        node,
+        exact_sum(gpu_container.card_hours) as hours,
+        exact_sum(if(gpu_container.is_mig, gpu_container.card_hours, 0)) as mig_hours
+    from gpu_container
+    group by all
+)
+
+select
+    'sharing_unknown' as code,
+    cluster,
+    node,
+    'The node has no labels in /assets all day, so its GPUs were taken as whole cards.' as message,
+    least(held.hours, sum(node_sharing.gpus)) as hours
+from held
+inner join node_sharing using (cluster, node)
+where not node_sharing.is_known
+group by cluster, node, held.hours
+union all
+select
+    'mig_slices_assumed' as code,
+    cluster,
+    node,
+    printf('Its card is not one that we know, and was taken to have %.0f MIG slices.', coalesce(node_slices.slices, 7))
+        as message,
+    held.mig_hours as hours
+from held
+inner join node_slices using (cluster, node)
+where node_slices.is_assumed and held.mig_hours > 0
+union all
+select
+    'gpu_count_differs' as code,
+    cluster,
+    node,
+    printf(
+        'In %d of 24 hours the node offered what comes to %g cards, and its class has %d.',
+        count(*), round(max(other_cards), 2), gpus
+    ) as message,
+    exact_sum(least(abs(other_cards - gpus), gpus)) as hours
+from node_sharing
+where other_cards is not null
+group by cluster, node, gpus

@@ -1,0 +1,45 @@
+-- Stored requests with their team, their model and what becomes of them. One row per group.
+-- The team comes from the first rule, else the gateway's alias, else its id.
+with first_match as (
+    select * from request_match qualify selector_id = min(selector_id) over (partition by group_id, purpose)
+)
+
+select
+    request_group.gateway,
+    model_entry.hosting,
+    -- A vendor bills a stream that broke after some output. The tokens and spend of other failures are guesses.
+    if(
+        request_group.outcome = 'failed' and model_entry.hosting = 'external'
+        and request_group.has_output and request_group.has_spend,
+        'counted',
+        request_group.outcome
+    ) as outcome,
+    team_name(
+        coalesce(team_rule.target, clean_name(request_group.team_alias), request_group.team_id), team_naming.aliases
+    ) as named_team,
+    listed_team(named_team, team_naming.only_teams) as team,
+    coalesce(team_rule.charged_cluster, '__none__') as cluster,
+    coalesce(team_rule.charged_namespace, '__none__') as namespace,
+    coalesce(model_rule.target, '__unmapped__') as model,
+    request_group.model as logged_model,
+    request_group.model_id,
+    request_group.api_base_host,
+    request_group.has_spend,
+    request_group.has_output,
+    coalesce(team_rule.place, 'team in the gateway') as rule,
+    request_group.hour_ms,
+    -- Images and speech have no tokens, and a vendor's spend prices them all the same.
+    request_group.lacks_usage
+    or not (request_group.has_tokens or (request_group.has_spend and hosting is distinct from 'self_hosted'))
+        as lacks_usage,
+    request_group.requests,
+    request_group.requests_with_cached_count,
+    request_group.input_tokens,
+    request_group.cached_tokens,
+    request_group.output_tokens,
+    request_group.spend
+from request_group
+cross join team_naming
+left join first_match as team_rule on request_group.group_id = team_rule.group_id and team_rule.purpose = 'team'
+left join first_match as model_rule on request_group.group_id = model_rule.group_id and model_rule.purpose = 'model'
+left join model_entry on model_rule.target = model_entry.model

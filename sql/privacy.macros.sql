@@ -1,0 +1,31 @@
+-- E-mail addresses and API keys, which are masked before anything is stored. docs/privacy.md lists what is recognised.
+
+create macro address_pattern() as
+'(?i:[^\s@"](@|%40|\\u0040|_at_)[^\s@"/]+(\.|%2e)(([a-z]|[^\x00-\x7f]){2}|\\u)'
+-- As JupyterHub fits an address into a Kubernetes name: joe-40example-2ecom, or joe-example-com---1a2b3c4d.
+|| '|[a-z0-9][-_]40[a-z][a-z0-9][\w-]*[-_]2e([a-z]{2,3}|info|name|tech|cloud|online|email|local|test|example)'
+|| '(--|[^\w-]|$)|[a-z0-9]-[a-z0-9]+-[a-z]{2,6}---[0-9a-f]{8}\b)';
+create macro key_pattern() as
+'(^|[^A-Za-z0-9])(sk-[\w-]*[A-Z0-9][\w-]{5,}|[Bb]earer \S|(hf|gsk|r8|gh[pousr]|sk_live|sk_test)_[A-Za-z0-9]{20}'
+|| '|(xai|pplx)-[A-Za-z0-9]{20}|(nvapi-|glpat-|github_pat_|xox[abprs]-|AIza)[\w-]{20}|A[KS]IA[A-Z0-9]{16}'
+|| '|eyJ[\w-]{8,}\.eyJ)';
+create macro is_private(text) as regexp_matches(text, address_pattern() || '|' || key_pattern());
+-- The same text always gets the same mask, so sources still agree on a name. JupyterHub's prefix stays, for rules.
+create macro masked(text) as
+case
+    when is_private(text) then regexp_extract(text, '^(jupyter|claim)-') || 'masked-' || left(sha256(text), 12)
+    else text
+end;
+-- With INGEST_POD_UID the name is followed by a space and the pod's id.
+create macro masked_pod(pod) as masked(split_part(pod, ' ', 1)) || substr(pod, length(split_part(pod, ' ', 1)) + 1);
+create macro is_masked(text) as contains(text, 'masked-') and regexp_matches(text, 'masked-[0-9a-f]{12}');
+create macro masked_labels(labels) as
+case
+    when is_private(labels)
+        then
+            try(cast(to_json(map_from_entries(list_transform(
+                map_entries(cast(cast(labels as json) as map (varchar, varchar))),
+                lambda entry: (masked(entry.key), masked(entry.value))
+            ))) as varchar))
+    else labels
+end;

@@ -1,0 +1,215 @@
+"""Every record of a log ends in exactly one outcome, and spend that is not charged is named."""
+
+import ast
+import json
+
+import pytest
+
+from finops.engine.database import open_engine
+from tests.conftest import tool_environment
+from tests.sources.test_gateway_formats import NOON_MS, read
+from tests.support.estate import DAY, NEXT_DAY, near
+
+pytestmark = pytest.mark.on_demand
+
+EXTERNAL = {"name": "api", "requests": {"model": "vendor/ext"}}
+FIELDS = {"request_id": "id", "started_at": "time", "team_alias": "team", "input_tokens": "tin"}
+FIELDS |= {"output_tokens": "tout", "spend": "spend", "status": "status"}
+
+
+def outcomes(estate, columns="requests, spend"):
+    return {row[0]: row[1:] for row in estate.sql(f"select outcome, {columns} from gateway_requests")}
+
+
+def csv_logs(estate, **files):
+    estate.heartbeat()
+    estate.settings["gateways"] = [{"name": "g1", "format": "custom", "files": "log/{date}*", "fields": FIELDS}]
+    estate.settings["external_models"] = [{"name": "api", "requests": {"gateway": "g1"}}]
+    for name, lines in files.items():
+        estate.put(f"log/{DAY}-{name}.csv", "\n".join(["id,time,team,tin,tout,spend,status", *lines, ""]))
+    return estate.run()
+
+
+def test_records_and_spend_are_conserved(estate):
+    estate.serve()
+    estate.settings["external_models"] = [EXTERNAL]
+    for spend, fields in {
+        1: {"request_id": "twice"},
+        2: {"status": "failure", "tokens": (900, 30)},
+        4: {"status": "failure"},
+        8: {"cache_hit": "True"},
+        16: {"team_id": "litellm-internal-health-check"},
+        32: {"call_type": "aget_responses", "tokens": (900, 30)},
+        64: {"startTime": f"{NEXT_DAY}T00:00:01Z"},
+        128: {"startTime": "2026-02-20T00:00:00Z"},
+        256: {"startTime": "2136-03-02T00:00:00Z"},
+        512: {"startTime": "1970-01-01T00:00:00Z"},
+    }.items():
+        estate.request(model_id="ext", spend=spend, **fields)
+    estate.log().append(estate.log()[0])
+    estate.request(status="failure", tokens=(900, 30), spend=1024)
+    assert outcomes(estate.run()) == {
+        "counted": (2, 1 + 2),
+        "copy": (1, 1),
+        "failed": (2, 4 + 1024),
+        "cache_hit": (1, 8),
+        "health_check": (1, 16),
+        "not_a_model_call": (1, 32),
+        "another_day": (2, 64 + 128),
+        "malformed": (2, 256 + 512),
+    }
+    # A dollar is half a euro. The self-hosted model's 1,024 is nobody's bill.
+    assert estate.teams("external_token_cost") == near({"search": 1.5})
+    assert estate.findings("spend_not_charged") == {"g1/failed": 2, "g1/health_check": 8, "g1/not_a_model_call": 16}
+    assert estate.findings("requests_misfiled") == {"g1": 64}
+    assert estate.findings("malformed_lines") == {"g1": 384}
+
+
+def test_what_a_call_is_decides_whether_it_is_charged(estate):
+    estate.heartbeat()
+    estate.settings["external_models"] = [EXTERNAL]
+    for team, call_type, tokens, spend in [
+        ("free", "call_mcp_tool", 0, 0),
+        ("free", "acreate_batch", 0, 0),
+        ("free", "asend_message", 500, 0),
+        ("tool", "call_mcp_tool", 0, 2),
+        ("image", "aimage_generation", 0, 4),
+    ]:
+        model_id = "ext" if spend else "unknown"
+        estate.request(team=team, call_type=call_type, tokens=(tokens, 0), spend=spend, model_id=model_id)
+    for hour in (1, 2):
+        poll = {"model_id": "ext", "hour": hour, "spend": 8}
+        estate.request(team="batch", call_type="aretrieve_batch", request_id="b_batch_cost", **poll)
+        estate.request(team="later", call_type="aget_responses", request_id="r_background_cost", **poll)
+    assert estate.run().teams("external_token_cost") == near({"tool": 1, "image": 2, "batch": 4, "later": 4})
+    assert outcomes(estate) == {"counted": (4, 22), "copy": (2, 16), "not_a_model_call": (3, 0)}
+    assert estate.sql("select code from findings") == []
+
+
+def test_each_of_litellms_call_types_and_operations_is_decided():
+    [package] = tool_environment("litellm").parent.glob("lib/*/site-packages/litellm")
+
+    def members(file, name):
+        tree = ast.parse((package / file).read_text())
+        [found] = [node for node in tree.body if getattr(node, "name", "") == name]
+        return [line.value.value for line in found.body if isinstance(line, ast.Assign)]
+
+    names = members("types/utils.py", "CallTypes") + members("integrations/otel/model/semconv.py", "GenAIOperation")
+    assert len(names) > 150
+    with open_engine(is_large=False) as engine:
+        assert engine.rows("from (select unnest(?) as name) where call_kind(name) is null", names) == []
+
+
+@pytest.mark.parametrize("spend", [0, 2])
+def test_zero_tokens_from_a_text_model_are_missing_usage(estate, spend):
+    estate.heartbeat()
+    estate.settings["external_models"] = [EXTERNAL]
+    estate.request(model_id="ext", call_type="aresponses", tokens=(0, 0), spend=spend)
+    assert estate.run().findings("usage_missing") == {"g1": None}
+
+
+def test_statuses_as_logs_and_data_frames_spell_them(estate):
+    successes = ["200", "200 OK", "200.0", "HTTP/1.1 201 Created", " Success", "True", "1.0", ""]
+    statuses = [*successes, "500.0", "429 Too Many Requests", "Timeout", "2000", "bien"]
+    csv_logs(estate, a=[f"r{number},{DAY} 09:00:00,a,1,0,1,{status}" for number, status in enumerate(statuses)])
+    assert outcomes(estate) == {"counted": (8, 8), "failed": (5, 5)}
+    assert estate.one("select message from findings where code = 'status_unknown'").startswith("2 records")
+
+
+@pytest.mark.parametrize("pattern", ["log/*", "log/{date}*"])
+def test_a_misdated_or_stale_record_does_not_show_that_a_log_covers_the_day(estate, pattern):
+    estate.heartbeat()
+    estate.settings["gateways"] = [{"name": "g1", "format": "custom", "files": pattern, "fields": FIELDS}]
+    lines = ["id,time,team,tin,tout,spend,status", "a,2026-03-01 09:00:00,a,1,1,1,", "b,2136-03-01 09:00:00,a,1,1,8,"]
+    estate.put(f"log/{DAY}.csv", "\n".join([*lines, ""]))
+    assert estate.run().one("select status from coverage where kind = 'gateway'") == "missing"
+    assert estate.findings("gateway_logs_missing") == {"g1": None}
+    assert estate.findings("malformed_lines") == ({"g1": 4} if "{date}" in pattern else {})
+
+
+def test_records_without_ids_are_copies_only_if_they_agree_in_everything(estate):
+    line = f",{DAY} 09:00:00,{{}},512,0,10,"
+    csv_logs(estate, one=[line.format("alpha")], two=[line.format("beta")], three=[line.format("beta")])
+    assert estate.teams("external_token_cost") == near({"alpha": 5, "beta": 5})
+    assert estate.findings("copies_uncertain") == {"g1": 5}
+    # One replica's log is rotated away. What is left must not take its place.
+    (estate.root / f"log/{DAY}-one.csv").unlink()
+    assert estate.run().teams("external_token_cost") == near({"alpha": 5, "beta": 5})
+
+
+def test_ids_that_a_spreadsheet_rounded_merge_nothing(estate):
+    rounded = [f"1.23457E+17,{DAY} 10:00,a,100,{output},10," for output in (5, 5, 6)]
+    reused = [f"same,{DAY} 11:00,{team},{tokens},1,10," for team, tokens in [("b", 1), ("b", 2), ("c", 2), ("", 2)]]
+    for _ in range(2):
+        assert csv_logs(estate, a=rounded + reused).teams("external_token_cost") == near({"a": 15, "b": 10, "c": 5})
+    assert estate.findings("request_ids_reused") == {"g1": 20}
+
+
+def span(name, parent=None, tokens=None, operation="chat", **attributes):
+    usage = {"gen_ai.usage.input_tokens": tokens, "gen_ai.operation.name": operation} | attributes
+    pairs = [{"key": key, "value": {"stringValue": str(value)}} for key, value in usage.items() if value is not None]
+    start = NOON_MS * 10**6 + ord(name[0])
+    return {
+        "traceId": "t",
+        "spanId": name,
+        "parentSpanId": parent or "",
+        "startTimeUnixNano": start,
+        "attributes": pairs,
+    }
+
+
+def traces(*spans):
+    return [{"resourceSpans": [{"scopeSpans": [{"spans": [one]}]}]} for one in spans]
+
+
+@pytest.mark.parametrize(
+    ("spans", "counted", "is_uncertain"),
+    [
+        ([span("a", None, 30, "invoke_agent"), span("b", "a", 10), span("c", "a", 20)], (2, 30), False),
+        ([span("a", None, 30, "invoke_agent"), span("b", "a", None, None), span("c", "b", 30)], (1, 30), False),
+        ([span("a", None, 30, "invoke_workflow"), span("c", "not exported", 30)], (1, 30), False),
+        ([span("a", None, 30, None), span("b", "a", 10), span("c", "a", 20)], (2, 30), False),
+        ([span("a", None, 30, "invoke_agent"), span("b", "a", 10)], (1, 10), True),
+        ([span("a", "root", 30, "invoke_agent"), span("b", "root", 10)], (2, 40), False),
+        ([span("a"), span("b", "a", 10), span("c", "b")], (1, 10), False),
+    ],
+    ids=["agent", "grandchild", "broken chain", "unnamed parent", "lost child", "remote agent", "without usage"],
+)
+def test_a_span_that_restates_others_is_a_copy(estate, spans, counted, is_uncertain):
+    assert read(estate, traces(*spans), format="otel")["__unowned__"][:2] == counted
+    assert estate.one("select sum(requests) from gateway_requests") == len(spans)
+    assert bool(estate.findings("copies_uncertain")) == is_uncertain
+
+
+def test_children_that_come_late_displace_their_parent_for_good(estate):
+    parent, child = span("a", None, 30, "invoke_agent"), span("b", "a", 30)
+    for spans in ([parent], [parent, child], [parent]):
+        assert read(estate, traces(*spans), format="otel") == {"__unowned__": (1, 30, 0, None)}
+
+
+def test_other_names_in_spans(estate):
+    second_version = {"litellm.team.id": "t1", "litellm.team.alias": "search", "litellm.cost.total": 2}
+    spans = [span("a", None, 1000, **second_version), span("b", None, None, None, **{"my.in": 70})]
+    fields = {"input_tokens": ["gen_ai.usage.input_tokens", "my.in"]}
+    found = read(estate, traces(*spans), format="otel", fields=fields)
+    assert found == {"search": (1, 1000, 0, 1), "__unowned__": (1, 70, 0, None)}
+
+
+def test_kongs_unspecified_model_is_the_one_that_answered(estate):
+    meta = {"request_model": "UNSPECIFIED", "response_model": "gpt"}
+    entry = {"ai-request-transformer": {"meta": meta, "usage": {"prompt_tokens": 25, "cost": 0.5}}}
+    estate.settings["external_models"] = [{"name": "api", "requests": {"model": "gpt"}}]
+    assert read(estate, [{"started_at": NOON_MS, "ai": entry}], format="kong") == {"__unowned__": (1, 25, 0, 0.25)}
+
+
+@pytest.mark.parametrize("saved_as", ["json", "csv"])
+def test_times_as_javascript_writes_them(estate, saved_as):
+    times = [
+        "Mon Mar 02 2026 10:00:00 GMT+0000 (Coordinated Universal Time)",
+        "Tue Mar 03 2026 00:30:00 GMT+0100 (CET)",
+    ]
+    times += ["Mon, 02 Mar 2026 10:00:01 GMT", "Mon Mar 02 2026 23:30:00 GMT-0100 (the next day)"]
+    rows = [{"id": time, "created_at": time, "req_units": 10, "res_units": 1, "cost": 200} for time in times]
+    as_csv = "\n".join(",".join(map(json.dumps, row)) for row in [rows[0], *(row.values() for row in rows)])
+    log = rows if saved_as == "json" else as_csv + "\n"
+    assert read(estate, log, format="portkey") == {"__unowned__": (3, 30, 3, 3)}

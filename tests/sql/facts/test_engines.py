@@ -1,0 +1,70 @@
+"""The gateways' logs against the engines' own counters."""
+
+import pytest
+
+from tests.support.estate import near
+
+pytestmark = pytest.mark.on_demand
+
+M = 1_000_000
+
+
+def count(estate, pod, prompt, generation):
+    for name, tokens in {"prompt": prompt, "generation": generation}.items():
+        labels = {"model_name": "llm", "pod": pod}
+        estate.metric(
+            f"vllm:{name}_tokens_total", labels, lambda second, tokens=tokens: tokens * (second > 0), step=3600
+        )
+
+
+@pytest.fixture
+def served(estate):
+    """The gateway logs 3M weighted tokens for a model that costs 24."""
+    estate.serve(engine_metrics=True)
+    estate.request(tokens=(2 * M, 400_000), cached=0)
+    return estate
+
+
+@pytest.mark.parametrize(
+    ("engines", "unowned"),
+    [
+        ({"prefill": (2 * M, 1), "decode": (2 * M, 400_000)}, 0),
+        ({"both in one series": (4 * M, 400_001)}, 0),
+        ({"prefill": (4 * M, 2), "decode": (4 * M, 800_000)}, 12),
+        ({"one": (2 * M, 400_000), "other": (2 * M, 400_000)}, 12),
+    ],
+)
+def test_a_prompt_that_two_engines_count_is_no_bypass(served, engines, unowned):
+    for pod, tokens in engines.items():
+        count(served, pod, *tokens)
+    charged = served.run().teams("self_hosted_token_cost")
+    assert charged == near({"search": 24 - unowned} | ({"__unowned__": unowned} if unowned else {}))
+    assert bool(served.findings("prompts_counted_twice")) == ("other" not in engines)
+
+
+def test_health_checks_and_broken_streams_reached_the_engine_through_the_gateway(served):
+    served.request(tokens=(M, 5), status="failure")
+    served.request(tokens=(M, 5), team_id="litellm-internal-health-check")
+    count(served, "serving", 4 * M, 400_010)
+    assert served.run().teams("self_hosted_token_cost") == near({"search": 24})
+
+
+def test_an_engine_that_counts_nothing_or_too_little_is_reported(served):
+    assert served.run().findings("engine_metrics_unmatched") == {"llm": None}
+    count(served, "one of two", M, 200_000)
+    assert served.run().findings("engine_metrics_unmatched") == {}
+    assert served.findings("engine_counted_less") == {"llm": None}
+
+
+def test_a_model_that_is_called_round_the_gateway_is_not_said_to_have_no_traffic(served):
+    assert served.run().sql("select kind from waste order by 1") == [("model_off_hours",), ("model_without_traffic",)]
+    count(served, "serving", 4 * M, 800_000)
+    assert served.run().sql("select kind from waste") == []
+
+
+def test_a_model_that_never_reports_cached_tokens(estate):
+    estate.serve()
+    estate.request(tokens=(1000, 10))
+    assert estate.run().findings("cached_tokens_unreported") == {"g1/llm": None}
+    estate.request(tokens=(1000, 10), cached=0)
+    assert estate.run().findings("cached_tokens_unreported") == {}

@@ -1,0 +1,82 @@
+"""A card's readings against each other, and a node's offer against its class."""
+
+import pytest
+
+from tests.sql.usage.test_shared_gpus import ask, instance, label
+from tests.support.estate import near
+
+pytestmark = pytest.mark.on_demand
+
+UTIL, POWER, ENERGY = "DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION"
+H100 = {"modelName": "NVIDIA H100 80GB HBM3"}
+
+
+@pytest.mark.parametrize(
+    ("activity", "others", "unmeasured"),
+    [
+        (0, {UTIL: 100}, 24),
+        (0, {POWER: 650}, 24),
+        (0, {UTIL: 0, POWER: 650}, 24),
+        (1, {UTIL: 0, POWER: 70}, 24),
+        (0, {ENERGY: 5000}, 24),
+        (0, {UTIL: 0, POWER: 140}, 0),
+        (0, {UTIL: lambda second: 100 * (second % 600 == 0)}, 0),
+    ],
+    ids=["util", "power", "both stuck", "stuck high", "frozen", "idle", "blips"],
+)
+def test_activity_that_another_reading_contradicts_is_unmeasured(estate, activity, others, unmeasured):
+    estate.pod("job", gpus=1)
+    estate.dcgm(activity, pod="job", labels=H100)
+    for metric, value in others.items():
+        estate.dcgm(value, pod="job", metric=metric, labels=H100)
+    assert estate.run().gpu_hours("job") == near((24, 0, 24 - unmeasured, unmeasured))
+    assert estate.findings("gpu_readings_disagree") == ({"c1/n1": 24} if unmeasured and ENERGY not in others else {})
+
+
+def test_a_few_stuck_hours_get_no_advice_to_stop_or_to_shrink(estate):
+    label(estate, gpu_product="H100-80GB")
+    estate.pod("job", gpus=1)
+    estate.dcgm(lambda second: 0 if second < 7200 else 0.11, pod="job")
+    estate.dcgm(lambda second: 100 if second < 7200 else 11, pod="job", metric=UTIL)
+    estate.dcgm(1024, pod="job", metric="DCGM_FI_DEV_FB_USED")
+    assert estate.run().gpu_hours("job") == near((24, 22 * 0.11, 22 * 0.89, 2))
+    assert estate.sql("select kind from waste") == []
+
+
+@pytest.mark.parametrize(
+    ("product", "offered", "of_class", "hours", "code"),
+    [
+        ("NVIDIA-RTX-PRO-6000-Blackwell-Server-Edition", 16, {}, 6, None),
+        ("NVIDIA-RTX-PRO-5000-Blackwell", 8, {}, 12, None),
+        ("NVIDIA-H100-80GB-HBM3", 16, {}, 24 / 7, None),
+        ("NVIDIA-X1", 28, {}, 24 / 7, None),
+        ("NVIDIA-X1", 16, {}, 6, "mig_slices_assumed"),
+        ("NVIDIA-X1", 12, {"mig_slices": 3}, 8, None),
+        ("NVIDIA-A30", 28, {}, 6, "gpu_count_differs"),
+    ],
+)
+def test_the_slices_of_a_card(estate, product, offered, of_class, hours, code):
+    label(estate, gpu_product=product, gpu_count=4, mig_strategy="mixed", mig_1g_24gb_count=offered)
+    estate.hardware["classes"]["box"].update(of_class)
+    estate.pod("job", team="a")
+    ask(estate, "job", "nvidia_com_mig_1g_24gb")
+    estate.dcgm(1, pod="job", labels=instance(3, "1g.24gb") | {"modelName": product})
+    assert estate.run().gpu_hours("job") == near((hours, hours, 0, 0))
+    assert estate.sql("select code from findings") == ([(code,)] if code else [])
+
+
+def test_a_node_that_offers_fewer_cards_than_its_class_has(estate):
+    label(estate, gpu_product="H100", gpu_count=3)
+    estate.heartbeat()
+    assert estate.run().findings("gpu_count_differs") == {"c1/n1": 24}
+
+
+def test_only_the_partitioned_card_of_a_node_has_uncertain_activity(estate):
+    label(estate, gpu_product="A100", mig_strategy="mixed")
+    estate.pod("whole", gpus=1)
+    estate.dcgm(0, pod="whole", card=1)
+    for number, (pod, profile) in enumerate({"small": "1g.10gb", "large": "3g.40gb"}.items()):
+        estate.pod(pod)
+        ask(estate, pod, f"nvidia_com_mig_{profile.replace('.', '_')}")
+        estate.dcgm(0.5, pod=pod, labels=instance(number, profile))
+    assert estate.run().findings("mig_activity_uncertain") == near({"c1/n1": 24 * 4 / 7 / 2})

@@ -1,0 +1,93 @@
+"""Hours of which OpenCost saw only a part, or which it answered without labels."""
+
+import json
+
+import pytest
+
+from tests.support.estate import DAY, GIB, near
+
+pytestmark = pytest.mark.on_demand
+
+POOL = {"cluster": "c1", "site": "lab", "in_service": "2026-01-01", "capacity_gib": 1000, "storage_classes": "ceph-*"}
+POOL |= {"power_kw": 0, "depreciation_years": 5, "capex": {"disks": 43_800}}
+
+
+def without_labels(estate, *hours):
+    for hour in hours:
+        for row in estate.rows["c1", DAY, hour].values():
+            row["properties"] |= {"labels": None, "namespaceLabels": None, "controller": None}
+
+
+def test_an_outage_at_the_edge_of_an_hour_is_unobserved(estate):
+    estate.pod("job", gpus=2, team="a")
+    estate.pod("job", gpus=2, team="a", hours=[19], minutes=(0, 10))
+    estate.pod("job", gpus=2, team="a", hours=[20], minutes=(50, 60))
+    # 100 minutes of a node that costs 6 an hour.
+    assert estate.run().teams() == near({"a": 48 - 10 / 3, "__unobserved__": 10, "__idle__": 96 - 20 / 3}, 1e-5)
+    assert estate.findings("opencost_gap") == near({"c1": 10})
+    assert estate.one("select status, hours_seen, share_seen from coverage") == near(("partial", 22, 1340 / 1440))
+
+
+def test_pods_that_end_leave_idle_time_only_while_their_nodes_are_seen(estate):
+    estate.pod("job", gpus=1, team="a", hours=range(23))
+    estate.pod("job", gpus=1, team="a", hours=[23], minutes=(0, 30))
+    assert estate.run().teams() == near({"a": 23.5, "__idle__": 120.5})
+    path = estate.root / f"in/c1/opencost/{DAY}/assets-23"
+    path.write_text(path.read_text().replace('"minutes": 60', '"minutes": 30'))
+    found = estate.run(write=False, replace_inputs=True).teams()
+    assert found == near({"a": 23.5, "__unobserved__": 3, "__idle__": 117.5})
+
+
+def test_labels_and_use_are_carried_across_hours_without_them(estate):
+    estate.pod("api-1", namespace="web", cores=1, cores_used=3, team="a", raw={"cpuCoreHours": 3})
+    estate.pod("api-1", namespace="web", cores=1, cores_used=3, hours=[2, 3])
+    estate.pod("db", namespace="data", gpus=1, namespace_labels={"team": "b"})
+    estate.pod("backup", namespace="data", gpus=1, hours=[2])
+    estate.pod("stranger", gpus=1, hours=[3], team="lost")
+    for hour in range(24):
+        estate.rows["c1", DAY, hour]["n1/web/api-1"]["properties"]["controller"] = "api"
+    without_labels(estate, 2, 3)
+    assert estate.run().teams() == near({"a": 7.2, "b": 25, "__unowned__": 1, "__idle__": 110.8})
+    assert estate.one("select workload from workload_cost where team = 'a'") == "api"
+    assert estate.findings("opencost_unscraped") == near({"c1": 0.6 + 3 + 1})
+
+
+def test_a_node_without_labels_for_an_hour_still_shares_its_cards(estate):
+    estate.node_labels["n1"] = {"nvidia_com_gpu_product": "L4-SHARED", "nvidia_com_gpu_replicas": "4"}
+    estate.pod("job", gpus=1)
+    estate.write()
+    for hour, labels in {2: None, 3: {"kubernetes_io_os": "linux"}}.items():
+        node = estate.assets("c1", DAY, hour)["n1"] | {"labels": labels, "gpuCount": 0}
+        estate.put(f"in/c1/opencost/{DAY}/assets-{hour}", json.dumps({"data": {"n1": node}}))
+    assert estate.run(write=False).gpu_hours("job")[0] == 6
+
+
+def test_a_volume_keeps_its_class_and_holder_and_an_unmounted_one_has_its_namespaces_team(estate):
+    def claim(volume, gib, hours):
+        unmounted = {"namespace": "data", "pod": "data-unmounted-pvcs", "container": "__unmounted__"}
+        raw = {"properties": unmounted, "pvs": {f"cluster=k:name={volume}": {"byteHours": gib * GIB}}}
+        estate.pod(volume, hours=hours, raw=raw)
+
+    estate.hardware["storage"] = {"ceph": POOL}
+    for volume in ("used", "spare"):
+        estate.extra_assets[volume] = {"type": "Disk", "properties": {"name": volume}, "storageClass": "ceph-rbd"}
+    volumes = {"cluster=k:name=used": {"byteHours": 500 * GIB}, "cluster=k:name=odd": {"byteHours": GIB}}
+    estate.pod("db", namespace="data", team="own", namespace_labels={"team": "tenant"}, raw={"pvs": volumes})
+    estate.pod("db", namespace="data", hours=[2])
+    claim("used", 30, [2])
+    without_labels(estate, 2)
+    claim("spare", 250, [hour for hour in range(24) if hour != 2])
+    estate.write()
+    path = estate.root / f"in/c1/opencost/{DAY}/assets-2"
+    path.write_text(path.read_text().replace("ceph-rbd", ""))
+    assert estate.run(write=False).teams() == near({"own": 12, "tenant": 5.75, "__idle__": 144 + 6.25})
+    assert estate.findings("volume_class_unknown") == {"c1": None}
+
+
+@pytest.mark.parametrize(("last_minute", "found"), [(35, {"c1": 0.5}), (36, {})])
+def test_a_resolution_of_five_minutes_is_noticed(estate, last_minute, found):
+    estate.heartbeat()
+    for hour in range(6):
+        estate.pod(f"job-{hour}", gpus=1, hours=[hour], minutes=(10, last_minute))
+    # Twelve starts and ends, each off by 2.5 minutes of a card.
+    assert estate.run().findings("coarse_resolution") == near(found)
