@@ -76,7 +76,7 @@ def overview(month: Statements) -> dict[str, Any]:
         ),
         "use_chart": _use(uses[:_MOST_BARS]),
         "class_chart": _idle_by_class(idle),
-        "model_chart": _models([row for row in models if row["cost_per_1m_tokens"] is not None][:_MOST_BARS]),
+        "model_chart": _models([row for row in models if row["loaded_cost_per_1m_tokens"] is not None][:_MOST_BARS]),
         "heat_chart": heat and charts.heat_map(heat, month_span(report.month)[1].day),
     }
 
