@@ -3,12 +3,14 @@
 create macro address_pattern() as
 '(?i:[^\s@"](@|%40|\\u0040|_at_)[^\s@"/]+(\.|%2e)(([a-z]|[^\x00-\x7f]){2}|\\u)'
 -- As JupyterHub fits an address into a Kubernetes name: joe-40example-2ecom, or joe-example-com---1a2b3c4d.
-|| '|[a-z0-9][-_]40[a-z][a-z0-9][\w-]*[-_]2e([a-z]{2,3}|info|name|tech|cloud|online|email|local|test|example)'
-|| '(--|[^\w-]|$)|[a-z0-9]-[a-z0-9]+-[a-z]{2,6}---[0-9a-f]{8}\b)';
+|| '|[a-z0-9][-_]40[\w-]+[-_]2e(com|org|net|edu|gov|io|ai|eu|uk|info|tech|cloud|local|test|example)([^a-z0-9]|$)'
+|| '|[a-z0-9][-_]40[a-z][a-z0-9][\w-]*[-_]2e[a-z]{2,3}(--|[^\w-]|$)|(jupyter|claim)-[\w-]+-40[\w-]+-2e[a-z]{2}'
+|| '|[a-z0-9]-[a-z0-9]+-[a-z]{2,6}---[0-9a-f]{8}\b)';
 create macro key_pattern() as
-'(^|[^A-Za-z0-9])(sk-[\w-]*[A-Z0-9][\w-]{5,}|[Bb]earer \S|(hf|gsk|r8|gh[pousr]|sk_live|sk_test)_[A-Za-z0-9]{20}'
-|| '|(xai|pplx)-[A-Za-z0-9]{20}|(nvapi-|glpat-|github_pat_|xox[abprs]-|AIza)[\w-]{20}|A[KS]IA[A-Z0-9]{16}'
-|| '|eyJ[\w-]{8,}\.eyJ)';
+-- Names start with sk- too, so the rest must look random.
+'(^|%20|[^A-Za-z0-9])(sk-([\w-]*([A-Z][\w-]{5}|[a-z0-9]{20}|\d{6})|\d{4}|[a-z]*\d[a-z0-9]{5})|[Bb]earer \S'
+|| '|(hf|gsk|r8|gh[pousr]|sk_live|sk_test)_[A-Za-z0-9]{20}|(xai|pplx)-[A-Za-z0-9]{20}'
+|| '|(nvapi-|glpat-|github_pat_|xox[abprs]-|AIza)[\w-]{20}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.eyJ)';
 create macro is_private(text) as regexp_matches(text, address_pattern() || '|' || key_pattern());
 -- The same text always gets the same mask, so sources still agree on a name. JupyterHub's prefix stays, for rules.
 create macro masked(text) as

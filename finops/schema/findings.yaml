@@ -143,8 +143,8 @@ copies_uncertain:
   meaning: Records were taken for copies without proof, or differ from the record that was kept. The amount is their spend.
   cure: Log a unique id for each request and map it as `request_id`. For spans, export every span of a trace.
 request_ids_reused:
-  severity: info
-  meaning: Different requests have one id and start, as after a spreadsheet rounded the ids. Each is counted. The amount is their spend.
+  severity: warning
+  meaning: Records have one id, and start together or are alike within a minute, as after a spreadsheet rounded ids or times. Each is counted. The amount is their spend.
   cure: Read the log as the gateway wrote it. Such ids cannot show whether two files overlap.
 status_unknown:
   severity: warning

@@ -21,9 +21,9 @@ def outcomes(estate, columns="requests, spend"):
     return {row[0]: row[1:] for row in estate.sql(f"select outcome, {columns} from gateway_requests")}
 
 
-def csv_logs(estate, **files):
+def csv_logs(estate, fields=FIELDS, **files):
     estate.heartbeat()
-    estate.settings["gateways"] = [{"name": "g1", "format": "custom", "files": "log/{date}*", "fields": FIELDS}]
+    estate.settings["gateways"] = [{"name": "g1", "format": "custom", "files": "log/{date}*", "fields": fields}]
     estate.settings["external_models"] = [{"name": "api", "requests": {"gateway": "g1"}}]
     for name, lines in files.items():
         estate.put(f"log/{DAY}-{name}.csv", "\n".join(["id,time,team,tin,tout,spend,status", *lines, ""]))
@@ -158,8 +158,8 @@ def span(name, parent=None, tokens=None, operation="chat", **attributes):
     }
 
 
-def traces(*spans):
-    return [{"resourceSpans": [{"scopeSpans": [{"spans": [one]}]}]} for one in spans]
+def traces(*spans, reporter="app"):
+    return [{"resourceSpans": [{"scopeSpans": [{"scope": {"name": reporter}, "spans": [one]}]}]} for one in spans]
 
 
 @pytest.mark.parametrize(
@@ -172,13 +172,50 @@ def traces(*spans):
         ([span("a", None, 30, "invoke_agent"), span("b", "a", 10)], (1, 10), True),
         ([span("a", "root", 30, "invoke_agent"), span("b", "root", 10)], (2, 40), False),
         ([span("a"), span("b", "a", 10), span("c", "b")], (1, 10), False),
+        ([span("a", None, 10), span("b", "a", 10), span("c", "b", 10)], (1, 10), False),
+        ([span("a", None, 10, "invoke_agent", **{"litellm.cost.total": 9}), span("b", "a", 10)], (1, 10), True),
     ],
-    ids=["agent", "grandchild", "broken chain", "unnamed parent", "lost child", "remote agent", "without usage"],
+    ids=[
+        "agent",
+        "grandchild",
+        "broken chain",
+        "unnamed parent",
+        "lost child",
+        "remote agent",
+        "without usage",
+        "chain",
+        "cost",
+    ],
 )
 def test_a_span_that_restates_others_is_a_copy(estate, spans, counted, is_uncertain):
     assert read(estate, traces(*spans), format="otel")["__unowned__"][:2] == counted
     assert estate.one("select sum(requests) from gateway_requests") == len(spans)
     assert bool(estate.findings("copies_uncertain")) == is_uncertain
+
+
+def test_of_a_client_and_its_gateway_the_one_that_knows_the_team_is_believed(estate):
+    known = {"litellm.team.alias": "search", "litellm.cost.total": 10, "gen_ai.usage.output_tokens": 5}
+    clients = traces(span("a", None, 30, None), span("b", "a", 10), span("c", "a", 20))
+    gateway = traces(span("d", "b", 10, **known), span("e", "c", 20, **known), reporter="gateway")
+    sibling = traces(span("f", "root", 7), reporter="one") + traces(span("g", "root", 7), reporter="other")
+    for one in sibling:
+        one["resourceSpans"][0]["scopeSpans"][0]["spans"][0]["traceId"] = "another"
+    found = read(estate, clients + gateway + sibling, format="otel")
+    assert found == {"search": (2, 30, 10, 10), "__unowned__": (2, 14, 0, None)}
+
+
+@pytest.mark.parametrize("unmapped", ["request_id", "output_tokens", "seconds"])
+def test_a_request_that_is_read_anew_replaces_itself(estate, unmapped):
+    line = f"{'' if unmapped == 'output_tokens' else 'r1'},{DAY} 09:00:07,a,100,5,10,"
+    csv_logs(estate, a=[line], fields={key: path for key, path in FIELDS.items() if key != unmapped})
+    csv_logs(estate, a=[line.replace(":07", "") if unmapped == "seconds" else line])
+    assert outcomes(estate, "requests, output_tokens") == {"counted": (1, 5)}
+
+
+def test_one_id_that_is_alike_within_a_minute_is_counted_twice_and_named(estate):
+    csv_logs(estate, a=[f"r1,{DAY} 09:00:07,a,100,5,10,"], b=[f"r1,{DAY} 09:00,a,100,5,10,", "r2,0,a,1,1,2,"])
+    assert estate.findings("request_ids_reused") == {"g1": 5}
+    assert outcomes(estate) == {"counted": (2, 20), "malformed": (1, 2)}
 
 
 def test_children_that_come_late_displace_their_parent_for_good(estate):

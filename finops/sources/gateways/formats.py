@@ -88,7 +88,7 @@ _FIXED_FIELDS = ("call", "trace", "parent_id", "reporter")
 _SIGNS_OF_A_CALL = {
     "kong": ("call",),
     "envoy": ("model", "input_tokens"),
-    "otel": ("operation", "input_tokens", "output_tokens"),
+    "otel": ("operation", "input_tokens", "output_tokens", "spend"),
 }
 """For logs that hold other traffic too: a record that has none of these fields is no model call."""
 

@@ -29,7 +29,8 @@ class Staging:
         engine.provide_arrow("log_record", self._pending[0])
         engine.provide_rows({"fetch_day": [{"day": day}]})
         latest = midnight(max(day, today()) + _FURTHEST_AHEAD).replace(tzinfo=None)
-        engine.connection.execute("set variable latest_start = ?", [latest])
+        for name, value in {"fetch_day": day, "latest_start": latest}.items():
+            engine.connection.execute(f"set variable {name} = ?", [value])
         prepare_format(engine, gateway)
 
     def add(self, records: pa.Table, file: int = 0) -> None:

@@ -4,23 +4,24 @@ with dated as not materialized (
     select
         staged_request.*,
         log_file.is_named_for_day,
-        abs(cast(staged_request.started_at as date) - fetch_day.day) as days_off
+        abs(cast(staged_request.started_at as date) - fetch_day.day) as days_off,
+        staged_request.is_malformed and (log_file.is_named_for_day or coalesce(days_off, 0) = 0) as is_unread
     from staged_request
     cross join fetch_day
     left join log_file on staged_request.file = log_file.file
-    where log_file.file is not null or days_off = 0
+    where log_file.file is not null or (days_off = 0 and not staged_request.is_malformed)
 ),
 
 records as (
     select
         case
+            when is_unread then 'malformed'
             when days_off > 0 then 'another_day'
-            when is_malformed then 'malformed'
             else 'not_a_model_call'
         end as outcome,
         case
+            when is_unread then 'malformed_lines'
             when days_off > 1 and is_named_for_day and dated.outcome = 'counted' then 'requests_misfiled'
-            when is_malformed and coalesce(days_off, 0) = 0 then 'malformed_lines'
         end as code,
         input_tokens,
         output_tokens,
@@ -35,14 +36,18 @@ records as (
         output_tokens,
         spend
     from repeated_request
-    where is_copy or (has_id and number > 1)
+    where is_copy or (has_id and number > 1) or has_twin
     union all by name
     select
         'copies_uncertain' as code,
-        tokens_left_over as input_tokens,
-        spend * tokens_left_over / (day_request.input_tokens + coalesce(output_tokens, 0)) as spend
-    from day_request
-    where tokens_left_over > 0
+        greatest(restated_span.tokens_left_over, 0) as input_tokens,
+        greatest(restated_span.spend_left_over, 0) as spend
+    from restated_span
+    inner join traced_call using (span)
+    cross join fetch_day
+    where
+        cast(traced_call.started_at as date) = fetch_day.day
+        and (restated_span.tokens_left_over > 0 or restated_span.spend_left_over > traced_call.spend * 1e-6 + 1e-9)
     union all by name
     select
         'status_unknown' as code,

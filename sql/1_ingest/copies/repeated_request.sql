@@ -1,12 +1,9 @@
--- The records that share their key and start with another, each with the number of the request that it reports.
+-- The records that share their key with another, each numbered among the requests of its key and start.
 -- Under one id, another prompt size or caller is another request. Without an id that can be trusted, any difference
 -- is; equal lines in one file are separate requests, and equal lines in two files are copies.
 with shared_keys as (
-    select
-        request_key,
-        copy_ms
-    from day_request
-    group by request_key, copy_ms
+    select request_key from day_request
+    group by request_key
     having count(*) > 1
 ),
 
@@ -19,7 +16,7 @@ described as (
             concat(input_tokens, '/', cached_tokens, '/', output_tokens, '/', spend)
         ]) as content
     from day_request
-    semi join shared_keys using (request_key, copy_ms)
+    semi join shared_keys using (request_key)
 ),
 
 identified as (
@@ -54,7 +51,10 @@ select
         not trusts_id
         or output_tokens <> first_value(output_tokens) over best_first
         or abs(spend - first_value(spend) over best_first) > spend * 1e-6
-    ) as is_uncertain
+    ) as is_uncertain,
+    -- The same in all but the start, which a spreadsheet may have cut to the minute.
+    copy_ms - lag(copy_ms) over (partition by request_key, content order by copy_ms) between 1 and 60000
+    and outcome = 'counted' as has_twin
 from numbered
 window best_first as (
     partition by request_key, copy_ms, number

@@ -1,98 +1,83 @@
--- Spans that report a call which another span reports too. One row per such span.
--- A summary gives way to the calls below it. Of a client, a gateway and a server, the outermost is believed.
-with recursive spans as (
-    select distinct
-        request_key,
-        parent_key,
-        trace,
-        reporter,
-        started_at,
-        is_wrapper,
-        outcome = 'counted' as is_call,
-        coalesce(input_tokens, 0) + coalesce(output_tokens, 0) as tokens,
-        input_tokens
-    from staged_request
-    cross join fetch_day
-    where
-        trace is not null and has_id and not is_malformed
-        -- The reader looks as far into the files of the days before and after.
-        and started_at between fetch_day.day - interval 1 hour and fetch_day.day + interval 25 hour
-),
-
-lineage as (
+-- Spans that report a call which another span reports too, with what only they report. One row per such span.
+with below as (
     select
-        request_key,
-        coalesce(parent_key, request_key) as above
-    from spans
-    where is_call
-    union
-    select
-        lineage.request_key,
-        spans.parent_key as above
-    from lineage
-    inner join spans on lineage.above = spans.request_key
-    where spans.parent_key is not null
-),
-
-calls as (
-    select
-        own.*,
-        min(lineage.above) filter (where ancestor.parent_key is null) as root
-    from spans as own
-    inner join lineage on own.request_key = lineage.request_key
-    left join spans as ancestor on lineage.above = ancestor.request_key
-    where own.is_call
-    group by all
+        child,
+        unnest(child.calls_above) as above
+    from traced_call as child
 ),
 
 nested as (
     select
         parent,
-        child
-    from lineage
-    inner join calls as parent on lineage.above = parent.request_key
-    inner join calls as child on lineage.request_key = child.request_key
-    where lineage.above <> lineage.request_key
+        below.child,
+        below.child.depth = parent.depth + if(parent.tokens > 0, 1, 0) as is_nearest
+    from below
+    inner join traced_call as parent on below.above = parent.request_key
     union all
     -- A collector that keeps only some spans breaks the chain between the two.
     select
         parent,
-        child
-    from calls as parent
-    inner join calls as child on parent.trace = child.trace
+        child,
+        child.depth = 0 as is_nearest
+    from traced_call as parent
+    inner join traced_call as child on parent.trace = child.trace
     where
         parent.is_wrapper and not child.is_wrapper
         and parent.root <> child.root and parent.started_at <= child.started_at
 ),
 
+-- A summary gives way to the calls below it.
 summaries as (
     select
-        parent.request_key,
-        parent.started_at,
-        parent.tokens - sum(child.tokens) filter (where not child.is_wrapper) as tokens_left_over
+        parent.span,
+        parent.tokens - sum(child.tokens) filter (where is_nearest) as tokens_left_over,
+        parent.spend - exact_sum(if(is_nearest, child.spend, 0)) as spend_left_over
     from nested
     where child.tokens > 0
     group by parent
     having
         parent.is_wrapper or parent.tokens = 0
-        or (parent.tokens = sum(child.tokens) and (count(*) > 1 or min(child.reporter) = parent.reporter))
+        or (
+            tokens_left_over = 0
+            and (count_if(is_nearest) > 1 or bool_or(is_nearest and child.reporter = parent.reporter))
+        )
+),
+
+-- A client, a gateway and a server can each report one call, one below the other.
+outermost as (
+    select
+        child.span,
+        arg_min(parent.request_key, parent.depth) as call_key
+    from nested
+    anti join summaries on parent.span = summaries.span
+    where parent.input_tokens = child.input_tokens
+    group by child.span
+),
+
+reports as (
+    select
+        traced_call.*,
+        -- Where the trace is in pieces, only equal tokens show that two reports belong together.
+        if(count(distinct root) over (partition by trace) > 1, tokens, coalesce(outermost.call_key, request_key))
+            as call_id
+    from traced_call
+    anti join summaries using (span)
+    left join outermost using (span)
+    where tokens > 0 or parent_key is null
 )
 
 select * from summaries
 union all by name
-select
-    child.request_key,
-    child.started_at
+select child.span
 from nested
 where child.tokens = 0 and parent.tokens > 0 and not parent.is_wrapper
 union all by name
 select
-    calls.request_key,
-    calls.started_at
-from calls
-anti join summaries on calls.request_key = summaries.request_key
-where calls.tokens > 0 or calls.parent_key is null
-qualify
-    calls.reporter <> first_value(calls.reporter) over (
-        partition by calls.trace, calls.input_tokens, calls.tokens order by calls.started_at, calls.reporter
-    )
+    span,
+    tokens - first_value(tokens) over best_first as tokens_left_over,
+    spend - first_value(spend) over best_first as spend_left_over
+from reports
+window best_first as (
+    partition by trace, input_tokens, call_id order by has_team desc, spend > 0 desc, started_at asc, reporter asc
+)
+qualify reporter <> first_value(reporter) over best_first

@@ -54,7 +54,7 @@ case
     when regexp_full_match(
         trim(status),
         '(?i)|success(ful)?|succeeded|(status_code_)?ok|completed?|done|finished|true|t|yes|1(\.0+)?|none|null'
-        || '|(http\S* )?2\d\d([.,]0+)?( .*)?'
+        || '|no.?error|(http\S* )?2\d\d([.,]0+)?( .*)?'
     ) then 'success'
     when regexp_full_match(
         trim(status),

@@ -17,13 +17,14 @@ create macro litellm_metadata() as 'STRUCT(
 )';
 -- The same value as md5_number_lower, in a fifth of the time.
 create macro text_key(text) as cast(md5_number(text) >> 64 as ubigint);
--- Kong writes UNSPECIFIED where a request named no model.
-create macro first_set(texts) as list_filter(texts, lambda text: text not in ('', 'UNSPECIFIED'))[1];
+-- Envoy writes - for what is not set, and Kong UNSPECIFIED for a model that the request did not name.
+create macro first_set(texts) as list_filter(texts, lambda text: text not in ('', '-', 'UNSPECIFIED'))[1];
 create macro mapped(found, field) as first_set(list_select(found, getvariable('positions')[field]));
 -- Text, or Unix time in seconds, milliseconds, microseconds or nanoseconds.
 create macro log_time(text) as
 case
     when text like '____-%' then try(make_timestamp(epoch_us(try_cast(text as timestamptz))))
+    when try_cast(text as double) = 0 then make_timestamp(0)
     when try_cast(text as double) between 1e9 and 1e10 then make_timestamp(cast(cast(text as double) * 1e6 as bigint))
     when try_cast(text as double) between 1e12 and 1e13 then make_timestamp(cast(cast(text as double) * 1e3 as bigint))
     when try_cast(text as bigint) between 1e15 and 1e16 then make_timestamp(cast(text as bigint))
@@ -35,7 +36,8 @@ case
     )))
 end;
 -- Host and port only, as the rest of an address can hold a key. A regular expression here would cost seconds a night.
-create macro authority_of(url) as split_part(split_part(url, '/', if(url like '%://%', 3, 1)), '?', 1);
+create macro authority_of(url) as
+split_part(split_part(split_part(url, '/', if(url like '%://%', 3, 1)), '?', 1), '#', 1);
 create macro host_of(url) as lower(if(contains(url, '@'), split_part(authority_of(url), '@', -1), authority_of(url)));
 create macro is_bad_amount(text, amount, most) as text <> '' and coalesce(amount not between 0 and most, true);
 -- LiteLLM's table rounds times to milliseconds and its files do not, so copies are compared at that grain.
@@ -43,12 +45,14 @@ create macro copy_time(started_at) as (epoch_us(started_at) + 500) // 1000;
 -- Spreadsheets round long numbers to 15 digits, and programs print a missing id as a word.
 create macro is_useless_id(id) as
 case
-    when strlen(id) > 32 then false
-    else regexp_full_match(id, '(?i)\d([.,]\d+)?e\+\d+|\d{15}0+|none|null|nil|nan|n/a|undefined|unknown|-|0')
+    when strlen(id) > 32 then id = '00000000-0000-0000-0000-000000000000'
+    else regexp_full_match(id, '(?i)\d([.,]\d+)?e\+\d+|\d{15}0+|none|null|nil|nan|n/a|undefined|unknown|-|0+|#.*[!?]')
 end;
 -- The n-th of the requests that share an id and a start, or, without an id, a start and token counts.
 create macro numbered_key(request_key, has_id, n) as
 case when has_id and n = 1 then request_key else text_key(concat(request_key, '/', n)) end;
+-- What one request keeps when it is read anew: its start, or its id and minute.
+create macro request_links(request_key, copy_ms) as [hash(copy_ms), hash(request_key, copy_ms // 60000)];
 create macro is_blank(record) as case
     when starts_with(record, '{') then false else regexp_full_match(record, '\s*')
 end;

@@ -6,14 +6,23 @@ with held as not materialized (
     from held_request
 ),
 
+left_over as (
+    select held.* from held anti join fetched_request using (request_key, copy_ms)
+),
+
+-- Only a fetch that lacks some of what is held needs the steps below.
+fetched as not materialized (
+    select * from fetched_request
+    where (select count(*) from left_over) > 0
+),
+
 -- A thinner fetch would number requests that look alike differently, or lack the span that another one restates.
 outdone as (
     select
-        fetched_request.request_key,
-        fetched_request.copy_ms
-    from fetched_request
-    semi join held on fetched_request.next_key = held.request_key and fetched_request.copy_ms = held.copy_ms
-    where (select count(*) from held_request) > 0
+        fetched.request_key,
+        fetched.copy_ms
+    from fetched
+    semi join left_over on fetched.next_key = left_over.request_key and fetched.copy_ms = left_over.copy_ms
     union all
     select
         request_key,
@@ -22,10 +31,44 @@ outdone as (
     where outcome = 'copy'
 ),
 
-fresh as not materialized (
-    select fetched_request.* from fetched_request anti join outdone using (request_key, copy_ms)
+arrived as (
+    select
+        request_key,
+        input_tokens,
+        output_tokens,
+        team_id,
+        team_alias,
+        outcome,
+        unnest(request_links(request_key, copy_ms)) as link
+    from fetched
+    anti join held using (request_key, copy_ms)
+),
+
+gone as (
+    select
+        *,
+        unnest(request_links(request_key, copy_ms)) as link
+    from left_over
+),
+
+-- A request comes back under another key once its id or tokens are mapped, or a spreadsheet has cut its time.
+replaced as (
+    select
+        gone.request_key,
+        gone.copy_ms
+    from gone
+    inner join arrived using (link)
+    where
+        coalesce(gone.input_tokens = arrived.input_tokens, true)
+        and coalesce(gone.output_tokens = arrived.output_tokens, true)
+        and coalesce(gone.team_id = arrived.team_id, gone.team_alias = arrived.team_alias, true)
+        and gone.outcome = arrived.outcome
 )
 
-select * from fresh
+select fetched_request.* from fetched_request anti join outdone using (request_key, copy_ms)
 union all by name
-select held.* from held anti join fresh using (request_key, copy_ms)
+select held.* from held semi join outdone using (request_key, copy_ms)
+union all by name
+select left_over.* from left_over
+anti join outdone using (request_key, copy_ms)
+anti join replaced using (request_key, copy_ms)

@@ -6,10 +6,11 @@ with lacking as (
         namespace,
         pod,
         controller,
-        epoch_ms(hour) as hour_ms,
-        is_empty(labels) as lacks_labels
+        epoch_ms(hour) as hour_ms
     from stored_container
-    where is_empty(labels) or is_empty(namespace_labels)
+    where
+        is_empty(namespace_labels)
+        or (cluster, epoch_ms(hour)) in (select (lost.cluster, lost.hour_ms) from unscraped_hour as lost)
 ),
 
 known as (
@@ -45,6 +46,7 @@ of_pod as (
         controller,
         labels
     from known
+    anti join unscraped_hour using (cluster, hour_ms)
     where not is_empty(labels)
 ),
 
@@ -66,7 +68,6 @@ wanted as (
         unnest([0, 1]) as preference
     from lacking
     semi join unscraped_hour using (cluster, hour_ms)
-    where lacking.lacks_labels
 ),
 
 pods as (

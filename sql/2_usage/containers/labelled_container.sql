@@ -2,7 +2,11 @@
 select
     stored.* replace (
         coalesce(stored.controller, carried_label.controller) as controller,
-        coalesce(carried_label.labels, stored.labels) as labels,
+        case
+            when carried_label.labels is null then stored.labels
+            when is_empty(stored.labels) then carried_label.labels
+            else cast(json_merge_patch(carried_label.labels, stored.labels) as varchar)
+        end as labels,
         if(is_empty(stored.namespace_labels), carried_label.namespace_labels, stored.namespace_labels)
             as namespace_labels
     ),

@@ -1,18 +1,25 @@
 -- The hours in which OpenCost's own metrics were not scraped. It then answers from kube-state-metrics alone, without
 -- labels, storage classes, Deployments, or use above requests. One row per cluster and such hour.
-with hours as (
+with pods as (
     select
         cluster,
         epoch_ms(hour) as hour_ms,
-        bool_and(is_empty(labels) and is_empty(namespace_labels)) as is_bare,
-        bool_and(coalesce(labels, 'null') = 'null') as is_null
+        coalesce(labels, 'null') = 'null' and is_empty(namespace_labels) as is_bare,
+        not is_empty(labels) as has_own,
+        not is_empty(namespace_labels) as has_namespaces,
+        bool_or(has_own) over (partition by cluster, namespace, pod) as ever_has_own,
+        bool_or(has_namespaces) over (partition by cluster, namespace) as ever_has_namespaces
     from stored_container
     where container <> '__unmounted__'
-    group by all
 )
 
 select
     cluster,
     hour_ms
-from hours
-qualify is_bare and (is_null or not bool_and(is_bare) over (partition by cluster))
+from pods
+group by all
+having
+    bool_and(is_bare)
+    -- Most pods lack labels that they have in other hours. kube-state-metrics may be set to export a few.
+    or 2 * count_if(has_own) < count_if(ever_has_own)
+    or 2 * count_if(has_namespaces) < count_if(ever_has_namespaces)

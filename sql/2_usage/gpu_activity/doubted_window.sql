@@ -15,6 +15,7 @@ readings as (
     select
         card_id,
         window_of(at_ms) as window_ms,
+        coalesce(mean_of(if(kind = 'engine', reading, null)), mean_of(reading)) as activity,
         max(reading) filter (where kind = 'engine') as most_engine,
         min(reading) filter (where kind = 'engine') as least_engine,
         max(reading) filter (where kind = 'utilisation') as most_utilisation,
@@ -42,7 +43,8 @@ power as (
 limits as (
     select
         cards.gpu_model,
-        greatest(working_watts(cards.gpu_model), 1.5 * min(power.watts) filter (where power.is_free)) as watts
+        greatest(working_watts(cards.gpu_model), 1.5 * min(power.watts) filter (where is_free and power.watts < 200))
+            as watts
     from cards
     inner join power using (card_id)
     group by cards.gpu_model
@@ -53,7 +55,7 @@ judged as (
         cards.*,
         readings.window_ms,
         coalesce(power.watts >= limits.watts, false) as draws_power,
-        coalesce(most_engine, most_utilisation) < 0.005 and (is_utilised or draws_power)
+        activity < 0.02 and (is_utilised or draws_power)
         or (least_engine >= 0.5 and most_utilisation = 0 and not draws_power) as is_contradicted,
         card_energy.is_frozen and card_energy.card_hours > 0.9
         and coalesce(most_engine = least_engine, most_utilisation = least_utilisation) as is_frozen

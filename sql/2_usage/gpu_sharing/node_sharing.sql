@@ -30,9 +30,8 @@ modes as (
         node_offer.devices,
         node_offer.mig_slices,
         concat_ws(' ', product, node_size.gpu_model) as card_model,
-        greatest(
-            coalesce(node_size.replicas, try_cast(node_label(labels, 'nvidia_com_gpu_replicas') as integer)), 1
-        ) as card_replicas,
+        try_cast(node_label(node_offer.labels, 'nvidia_com_gpu_replicas') as integer) as label_replicas,
+        greatest(coalesce(node_size.replicas, label_replicas), 1) as card_replicas,
         -- The strategy `single` is only configured; the product's name shows that MIG is really on.
         if(node_size.replicas is null, regexp_extract(product, '-MIG-(.*)', 1), node_size.mig_profile) as profile,
         coalesce(node_label(node_offer.labels, 'nvidia_com_mig_strategy') = 'mixed', false) as is_mixed
@@ -54,12 +53,16 @@ select
     modes.slices,
     profile_slices(modes.profile) is not null as is_mig,
     card_fraction(modes.profile, modes.slices) / modes.card_replicas as cards_per_gpu,
-    -- The cards that the node's offer comes to, where that is not the class's number. MIG may leave slices over.
+    -- Labels do not show every way of sharing, so they contradict the class's replicas only if they have some.
+    modes.devices * cards_per_gpu * if(modes.label_replicas > 1, modes.label_replicas, modes.card_replicas)
+        as offered_cards,
+    -- That offer, where it is not the class's number of cards. MIG may leave 3 of 7 slices over.
     case
         when modes.mig_slices / coalesce(modes.slices, 7) > modes.gpus then modes.mig_slices / coalesce(modes.slices, 7)
-        when is_mig or modes.product like '%-MIG-%' then null
+        when is_mig and (modes.product is null or modes.is_mixed) then null
+        when is_mig then if(offered_cards between modes.gpus * 0.57 and modes.gpus * 1.001, null, offered_cards)
         when modes.product is null and modes.devices = modes.gpus * modes.card_replicas then null
-        when modes.devices <> modes.gpus then modes.devices
+        when abs(offered_cards - modes.gpus) > 0.001 then offered_cards
     end as other_cards,
     modes.card_replicas > 1
     or coalesce(

@@ -64,7 +64,9 @@ select
         -- OpenCost saw this node and found it empty, which a lingering label does not contradict.
         when node_activity.is_surely_in_use then 'node_unobserved'
     end as gap,
-    coalesce(good_hour.share_seen, 0) as share_seen,
+    least(coalesce(good_hour.share_seen, 0), 1 - node_silence.share) as share_seen,
+    case when good_hour.share_seen < 1 then 'opencost_gap' when node_silence.share > 0 then 'node_unobserved' end
+        as part_gap,
     coalesce(
         node_sharing.needs_requests
         and with_requests.node is null
@@ -78,6 +80,7 @@ select
 from hours
 left join good_hour using (cluster, hour_ms)
 left join cluster_requests using (cluster, hour_ms)
+left join node_silence using (cluster, node, hour_ms)
 left join with_containers using (cluster, node, hour_ms)
 left join in_assets using (cluster, node, hour_ms)
 left join with_requests using (cluster, node, hour_ms)

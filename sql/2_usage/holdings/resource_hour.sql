@@ -23,7 +23,7 @@ select
     coalesce(
         node_hour.gap, if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
     ) as whole_gap,
-    coalesce(whole_gap, if(node_hour.share_seen < 1, 'opencost_gap', null)) as gap,
+    coalesce(whole_gap, node_hour.part_gap) as gap,
     least(
         node_capacity.capacity - held_hours,
         exact(node_capacity.capacity * if(whole_gap is null, 1 - node_hour.share_seen, 1))

@@ -1,4 +1,4 @@
--- What vLLM itself counted for the models that set `engine_metrics`. One row per model.
+-- What vLLM itself counted for the models that set `engine_metrics`. One row per model and engine.
 with counters as (
     select
         series.series_id,
@@ -58,39 +58,12 @@ increases as (
     from steps
     cross join usage_day
     where steps.at_ms > epoch_ms(usage_day.day) and steps.at_ms <= epoch_ms(usage_day.day + 1)
-),
-
-engines as (
-    select
-        model,
-        coalesce(sum(tokens) filter (where kind = 'input_tokens'), 0) as input_sum,
-        coalesce(sum(tokens) filter (where kind = 'cached_tokens'), 0) as cached_sum,
-        coalesce(sum(tokens) filter (where kind = 'output_tokens'), 0) as output_sum,
-        -- An engine that only prefills writes one token a request.
-        coalesce(
-            output_sum / nullif(input_sum, 0) < max(output_sum / nullif(input_sum, 0)) over (partition by model) / 10,
-            false
-        ) as barely_writes
-    from increases
-    group by model, cluster, counter
-),
-
--- The engines that decode count every prompt again, and as cached, since its cache was handed to them.
-roles as (
-    select
-        *,
-        barely_writes
-        and sum(if(barely_writes, 0, input_sum)) over of_model
-        >= 0.9 * sum(if(barely_writes, input_sum, 0)) over of_model as prefills
-    from engines
-    window of_model as (partition by model)
 )
 
 select
     model,
-    cast(sum(if(prefills, 0, input_sum)) as bigint) as input_tokens,
-    cast(coalesce(sum(cached_sum) filter (where prefills), sum(cached_sum)) as bigint) as cached_tokens,
-    cast(sum(if(prefills, 0, output_sum)) as bigint) as output_tokens,
-    cast(sum(if(prefills, input_sum, 0)) as bigint) as prefill_tokens
-from roles
-group by model
+    cast(coalesce(sum(tokens) filter (where kind = 'input_tokens'), 0) as bigint) as input_tokens,
+    cast(coalesce(sum(tokens) filter (where kind = 'cached_tokens'), 0) as bigint) as cached_tokens,
+    cast(coalesce(sum(tokens) filter (where kind = 'output_tokens'), 0) as bigint) as output_tokens
+from increases
+group by model, cluster, counter

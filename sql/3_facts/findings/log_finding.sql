@@ -48,7 +48,7 @@ select
     format('{} records with {} tokens ', requests, tokens) || case code
         when 'requests_misfiled' then 'are dated two days or more from their file, where no run looks for them.'
         when 'copies_uncertain' then 'were taken for copies, and may be requests of their own. They are not charged.'
-        when 'request_ids_reused' then 'have the id and start of another request. They are counted as their own.'
+        when 'request_ids_reused' then 'have the id of another request of their minute. Each is counted.'
         when 'status_unknown' then 'have a status that is neither a known success nor a failure. They count as failed.'
     end as message,
     spend

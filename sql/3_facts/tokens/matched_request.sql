@@ -10,7 +10,7 @@ select
     -- A vendor bills a stream that broke after some output. The tokens and spend of other failures are guesses.
     if(
         request_group.outcome = 'failed' and model_entry.hosting = 'external'
-        and request_group.has_output and request_group.has_spend,
+        and request_group.has_output and (request_group.has_spend or model_entry.vendor_input_price is not null),
         'counted',
         request_group.outcome
     ) as outcome,

@@ -30,6 +30,8 @@ def served(estate):
     [
         ({"prefill": (2 * M, 1), "decode": (2 * M, 400_000)}, 0),
         ({"both in one series": (4 * M, 400_001)}, 0),
+        ({"one series, and requests that span midnight": (4 * M + 2000, 400_400)}, 0),
+        ({"one": (2 * M, 400_000), "other": (2 * M, 40_000)}, 24 * 2.1 / 5.1),
         ({"prefill": (4 * M, 2), "decode": (4 * M, 800_000)}, 12),
         ({"one": (2 * M, 400_000), "other": (2 * M, 400_000)}, 12),
     ],

@@ -15,6 +15,7 @@ H100 = {"modelName": "NVIDIA H100 80GB HBM3"}
     ("activity", "others", "unmeasured"),
     [
         (0, {UTIL: 100}, 24),
+        (lambda second: 0.02 * (second % 600 == 0), {UTIL: 100}, 24),
         (0, {POWER: 650}, 24),
         (0, {UTIL: 0, POWER: 650}, 24),
         (1, {UTIL: 0, POWER: 70}, 24),
@@ -22,7 +23,7 @@ H100 = {"modelName": "NVIDIA H100 80GB HBM3"}
         (0, {UTIL: 0, POWER: 140}, 0),
         (0, {UTIL: lambda second: 100 * (second % 600 == 0)}, 0),
     ],
-    ids=["util", "power", "both stuck", "stuck high", "frozen", "idle", "blips"],
+    ids=["util", "flicker", "power", "both stuck", "stuck high", "frozen", "idle", "blips"],
 )
 def test_activity_that_another_reading_contradicts_is_unmeasured(estate, activity, others, unmeasured):
     estate.pod("job", gpus=1)
@@ -65,10 +66,20 @@ def test_the_slices_of_a_card(estate, product, offered, of_class, hours, code):
     assert estate.sql("select code from findings") == ([(code,)] if code else [])
 
 
-def test_a_node_that_offers_fewer_cards_than_its_class_has(estate):
-    label(estate, gpu_product="H100", gpu_count=3)
+@pytest.mark.parametrize(
+    ("labels", "sharing", "cards"),
+    [
+        ({"gpu_product": "H100", "gpu_count": 3}, None, 1),
+        ({"gpu_product": "H100-MIG-1g.10gb", "gpu_count": 14}, None, 2),
+        ({"gpu_product": "H100", "gpu_count": 4}, {"mig_profile": "1g.10gb"}, 4 - 4 / 7),
+        ({"gpu_product": "L4-SHARED", "gpu_count": 4, "gpu_replicas": 4}, {"replicas": 8}, 2),
+    ],
+)
+def test_a_node_whose_offer_does_not_come_to_its_classs_cards(estate, labels, sharing, cards):
+    label(estate, **labels)
+    estate.hardware["classes"]["box"]["sharing"] = sharing
     estate.heartbeat()
-    assert estate.run().findings("gpu_count_differs") == {"c1/n1": 24}
+    assert estate.run().findings("gpu_count_differs") == near({"c1/n1": 24 * cards})
 
 
 def test_only_the_partitioned_card_of_a_node_has_uncertain_activity(estate):

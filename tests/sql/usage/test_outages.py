@@ -38,6 +38,18 @@ def test_pods_that_end_leave_idle_time_only_while_their_nodes_are_seen(estate):
     assert found == near({"a": 23.5, "__unobserved__": 3, "__idle__": 117.5})
 
 
+def test_one_node_that_is_lost_while_its_gpu_pod_lives_on(estate):
+    estate.nodes.append("c1,n2,box,lab,2026-01-01,,,")
+    estate.heartbeat()
+    estate.pod("job", node="n2", gpus=2, team="a", hours=[*range(19), 21, 22, 23])
+    estate.pod("job", node="n2", gpus=2, team="a", hours=[20], minutes=(30, 60))
+    estate.write()
+    path = estate.root / f"in/c1/opencost/{DAY}/assets-20"
+    path.write_text(path.read_text().replace('"minutes": 60', '"minutes": 30'))
+    assert estate.run(write=False).findings("node_unobserved") == near({"c1/n2": 9})
+    assert estate.teams() == near({"a": 45, "__unobserved__": 9, "__idle__": 234})
+
+
 def test_labels_and_use_are_carried_across_hours_without_them(estate):
     estate.pod("api-1", namespace="web", cores=1, cores_used=3, team="a", raw={"cpuCoreHours": 3})
     estate.pod("api-1", namespace="web", cores=1, cores_used=3, hours=[2, 3])
@@ -47,6 +59,7 @@ def test_labels_and_use_are_carried_across_hours_without_them(estate):
     for hour in range(24):
         estate.rows["c1", DAY, hour]["n1/web/api-1"]["properties"]["controller"] = "api"
     without_labels(estate, 2, 3)
+    estate.rows["c1", DAY, 2]["n1/web/api-1"]["properties"]["labels"] = {"from_kube_state_metrics": "yes"}
     assert estate.run().teams() == near({"a": 7.2, "b": 25, "__unowned__": 1, "__idle__": 110.8})
     assert estate.one("select workload from workload_cost where team = 'a'") == "api"
     assert estate.findings("opencost_unscraped") == near({"c1": 0.6 + 3 + 1})
