@@ -21,6 +21,8 @@ create macro ms_to_hours(ms) as ms / 3600000;
 create macro overlap_ms(from_a, to_a, from_b, to_b) as greatest(least(to_a, to_b) - greatest(from_a, from_b), 0);
 -- A source that misses no more than two minutes of an hour, as between two scrapes, has seen it.
 create macro seen_share(ms) as if(ms >= 3480000, 1, ms_to_hours(greatest(ms, 0)));
+-- Orders hours by their distance from one. Of two that are as near, the earlier comes first.
+create macro nearness(hour_ms, to_hour_ms) as 2 * abs(hour_ms - to_hour_ms) + if(hour_ms > to_hour_ms, 1, 0);
 create macro month_of(day) as cast(date_trunc('month', day) as date);
 create macro days_in_month(day) as dayofmonth(last_day(day));
 
@@ -33,6 +35,9 @@ end;
 create macro portion(amount, weight, weight_so_far, total_weight) as
 running_share(amount, weight_so_far, total_weight) - running_share(amount, weight_so_far - weight, total_weight);
 
+-- A source writes absent labels as null or as {}.
+create macro is_empty(labels) as
+case when strlen(labels) > 16 then false else coalesce(regexp_full_match(labels, 'null|\{\s*\}'), true) end;
 create macro label_value(labels, name) as nullif(json_extract_string(labels, '/' || name), '');
 -- Older OpenCost builds and Kubecost prefix the keys of node labels.
 create macro node_label(labels, name) as coalesce(label_value(labels, name), label_value(labels, 'label_' || name));

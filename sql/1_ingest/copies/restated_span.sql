@@ -77,7 +77,8 @@ select
     tokens - first_value(tokens) over best_first as tokens_left_over,
     spend - first_value(spend) over best_first as spend_left_over
 from reports
-window best_first as (
-    partition by trace, input_tokens, call_id order by has_team desc, spend > 0 desc, started_at asc, reporter asc
-)
+window
+    best_first as (
+        partition by trace, input_tokens, call_id order by has_team desc, spend > 0 desc, started_at asc, reporter asc
+    )
 qualify reporter <> first_value(reporter) over best_first

@@ -12,6 +12,7 @@ fresh_size as (
     select
         hour,
         count(*) as containers,
+        bool_or(not is_empty(labels)) as has_labels,
         exact_sum(minutes) as minutes
     from fresh
     group by hour
@@ -21,6 +22,7 @@ held_size as (
     select
         hour,
         count(*) as containers,
+        bool_or(not is_empty(labels)) as has_labels,
         exact_sum(minutes) as minutes
     from held_container
     group by hour
@@ -34,6 +36,7 @@ kept as (
         fresh_size.hour is null
         or fresh_size.containers < held_size.containers
         or fresh_size.minutes < held_size.minutes
+        or (held_size.has_labels and not fresh_size.has_labels and fresh_size.minutes = held_size.minutes)
 ),
 
 merged as not materialized (

@@ -28,17 +28,31 @@ short as (
     where seen_share(to_ms - from_ms) < 1
 ),
 
--- A pod that ran up to the silence and is there again after it did not end.
+at_silence as (
+    select
+        pods.*,
+        pods.ended_ms = short.to_ms and short.to_ms < hour_ms + 3600000 as stops,
+        pods.started_ms = short.from_ms and short.from_ms > hour_ms as starts
+    from short
+    inner join pods using (cluster, hour_ms)
+    where stops or starts
+),
+
+-- Pods were cut short if several stop or start at one instant, or one is there again beyond the silence.
 cut as (
     select
         cluster,
-        short.hour_ms
-    from short
-    inner join pods using (cluster, hour_ms)
+        hour_ms
+    from at_silence
+    group by all
+    having count(distinct pod) filter (where stops) > 1 or count(distinct pod) filter (where starts) > 1
+    union
+    select
+        cluster,
+        at_silence.hour_ms
+    from at_silence
     inner join pods as again using (cluster, node, namespace, pod)
-    where
-        (pods.ended_ms = short.to_ms and short.to_ms < short.hour_ms + 3600000 and again.hour_ms > short.hour_ms)
-        or (pods.started_ms = short.from_ms and short.from_ms > short.hour_ms and again.hour_ms < short.hour_ms)
+    where (stops and again.hour_ms > at_silence.hour_ms) or (starts and again.hour_ms < at_silence.hour_ms)
 ),
 
 -- Otherwise the cluster was truly empty, if its nodes were seen all the while.

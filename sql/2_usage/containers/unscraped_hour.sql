@@ -20,6 +20,6 @@ from pods
 group by all
 having
     bool_and(is_bare)
-    -- Most pods lack labels that they have in other hours. kube-state-metrics may be set to export a few.
-    or 2 * count_if(has_own) < count_if(ever_has_own)
-    or 2 * count_if(has_namespaces) < count_if(ever_has_namespaces)
+    -- Half of the pods or more lack labels that they have in other hours. kube-state-metrics may export a few.
+    or count_if(has_own) / nullif(count_if(ever_has_own), 0) <= 0.5
+    or count_if(has_namespaces) / nullif(count_if(ever_has_namespaces), 0) <= 0.5

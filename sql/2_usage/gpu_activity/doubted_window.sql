@@ -39,14 +39,23 @@ power as (
     group by all
 ),
 
--- What cards of each model draw at rest here, where that is more than usual.
+-- What cards draw at rest here can be more than is usual. A pod's name can come late, so a free card needs an hour.
+at_rest as (
+    select
+        card_id,
+        min(watts) as watts
+    from power
+    where is_free
+    group by card_id
+    having count(*) >= 6
+),
+
 limits as (
     select
         cards.gpu_model,
-        greatest(working_watts(cards.gpu_model), 1.5 * min(power.watts) filter (where is_free and power.watts < 200))
-            as watts
+        greatest(working_watts(cards.gpu_model), 1.5 * min(at_rest.watts)) as watts
     from cards
-    inner join power using (card_id)
+    left join at_rest using (card_id)
     group by cards.gpu_model
 ),
 
@@ -55,7 +64,7 @@ judged as (
         cards.*,
         readings.window_ms,
         coalesce(power.watts >= limits.watts, false) as draws_power,
-        activity < 0.02 and (is_utilised or draws_power)
+        (activity < 0.02 and is_utilised) or (activity < 0.005 and draws_power)
         or (least_engine >= 0.5 and most_utilisation = 0 and not draws_power) as is_contradicted,
         card_energy.is_frozen and card_energy.card_hours > 0.9
         and coalesce(most_engine = least_engine, most_utilisation = least_utilisation) as is_frozen

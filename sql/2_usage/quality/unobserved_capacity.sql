@@ -20,7 +20,8 @@ select
         when 'opencost_gap' then format('OpenCost saw no container in all or part of {} of 24 hours.', gap_hours)
         when
             'node_unobserved'
-            then format('OpenCost missed the node in all or part of {} of 24 hours while its GPUs were held.', gap_hours)
+            then
+                format('OpenCost missed the node in all or part of {} of 24 hours while its GPUs were held.', gap_hours)
         else format('Prometheus could not say who held its shared GPUs in {} of 24 hours.', gap_hours)
     end as message
 from gaps

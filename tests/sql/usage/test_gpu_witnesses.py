@@ -34,6 +34,15 @@ def test_activity_that_another_reading_contradicts_is_unmeasured(estate, activit
     assert estate.findings("gpu_readings_disagree") == ({"c1/n1": 24} if unmeasured and ENERGY not in others else {})
 
 
+@pytest.mark.parametrize(("free_hours", "unmeasured"), [(24, 0), (0.5, 24)])
+def test_power_that_free_cards_draw_too_contradicts_nothing(estate, free_hours, unmeasured):
+    estate.pod("job", gpus=1)
+    estate.dcgm(0, pod="job")
+    estate.dcgm(350, pod="job", metric=POWER)
+    estate.dcgm(350, card=1, metric=POWER, hours=(0, free_hours))
+    assert estate.run().gpu_hours("job")[3] == unmeasured
+
+
 def test_a_few_stuck_hours_get_no_advice_to_stop_or_to_shrink(estate):
     label(estate, gpu_product="H100-80GB")
     estate.pod("job", gpus=1)

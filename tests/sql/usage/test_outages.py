@@ -38,6 +38,19 @@ def test_pods_that_end_leave_idle_time_only_while_their_nodes_are_seen(estate):
     assert found == near({"a": 23.5, "__unobserved__": 3, "__idle__": 117.5})
 
 
+def test_pods_that_all_stop_at_one_instant_before_midnight_were_cut_short(estate):
+    for name in "ab":
+        estate.pod(name, gpus=1, team=name)
+        estate.pod(name, gpus=1, team=name, hours=[23], minutes=(0, 30))
+    assert estate.run().findings("opencost_gap") == near({"c1": 3})
+
+
+def test_a_later_answer_without_labels_does_not_replace_one_with_them(estate):
+    estate.pod("job", gpus=1, team="a")
+    without_labels(estate.run(), *range(24))
+    assert estate.run().teams() == near({"a": 24, "__idle__": 120})
+
+
 def test_one_node_that_is_lost_while_its_gpu_pod_lives_on(estate):
     estate.nodes.append("c1,n2,box,lab,2026-01-01,,,")
     estate.heartbeat()
