@@ -46,12 +46,12 @@ summaries as (
 -- A client, a gateway and a server can each report one call, one below the other.
 outermost as (
     select
-        child.span,
-        arg_min(parent.request_key, parent.depth) as call_key
+        nested.child.span,
+        arg_min(nested.parent.request_key, nested.parent.depth) as call_key
     from nested
-    anti join summaries on parent.span = summaries.span
-    where parent.input_tokens = child.input_tokens
-    group by child.span
+    anti join summaries on nested.parent.span = summaries.span
+    where nested.parent.input_tokens = nested.child.input_tokens
+    group by all
 ),
 
 reports as (
