@@ -5,9 +5,10 @@ from datetime import date
 from typing import Any
 
 from finops.config.fields import label_key
-from finops.config.rules import Condition, ExternalModel, Model, SharedPool
+from finops.config.rules import Condition, ExternalModel, Model, SharedPool, Teams
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.stages.inputs.private_text import without_private_text
 
 
 def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
@@ -15,7 +16,7 @@ def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
     selectors = list(_selectors(workspace, day))
     return {
         "run_day": [_run_day(workspace, day)],
-        "team_alias": [{"alias": name, "team": team} for name, team in settings.teams.aliases_on(day).items()],
+        "team_alias": [{"alias": name, "team": team} for name, team in _aliases(settings.teams, day).items()],
         "selector": [row | {"selector_id": number} for number, (row, _) in enumerate(selectors)],
         "selector_condition": [
             {"selector_id": number, "field": field, "label_key": key, "globs": globs}
@@ -32,6 +33,11 @@ def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
             for share in [{"team": team, "share": share} for team, share in pool.shares.items()] or [{}]
         ],
     }
+
+
+def _aliases(teams: Teams, day: date) -> dict[str, str]:
+    """An alias also matches its mask. So a listed team whose name is masked in the inputs keeps its entry."""
+    return {name: name for name in teams.directory if without_private_text(name) != name} | teams.aliases_on(day)
 
 
 def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
