@@ -59,11 +59,9 @@ cut as (
 empty as (
     select
         cluster,
-        epoch_ms(hour) as hour_ms
-    from stored_asset
-    where kind = 'Node'
-    group by all
-    having seen_share(max(minutes) * 60000) = 1
+        hour_ms
+    from listed_node
+    where is_seen_throughout
     except
     select * from cut
 )

@@ -56,6 +56,7 @@ select
     least(exact_sum(hours), 1) as card_hours,
     exact_sum(energy_kwh) / greatest(exact_sum(hours), 1) as energy_kwh,
     -- Even an idle card draws power, so a counter that stands still has frozen.
-    max(energy_kwh) = 0 as is_frozen
+    max(energy_kwh) = 0 as is_frozen,
+    is_frozen and card_hours > 0.9 as is_frozen_throughout
 from layouts
 group by cluster, node, card, hour_ms

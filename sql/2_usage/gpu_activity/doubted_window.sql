@@ -66,7 +66,7 @@ judged as (
         coalesce(power.watts >= limits.watts, false) as draws_power,
         (activity < 0.02 and is_utilised) or (activity < 0.005 and draws_power)
         or (least_engine >= 0.5 and most_utilisation = 0 and not draws_power) as is_contradicted,
-        card_energy.is_frozen and card_energy.card_hours > 0.9
+        card_energy.is_frozen_throughout
         and coalesce(most_engine = least_engine, most_utilisation = least_utilisation) as is_frozen
     from readings
     inner join cards using (card_id)

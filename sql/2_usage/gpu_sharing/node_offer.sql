@@ -1,14 +1,8 @@
 -- What a GPU node offers to pods, by its labels: those of the hour, else of the nearest hour that has NVIDIA's.
 -- One row per node and hour.
 with seen as (
-    select
-        cluster,
-        lower(name) as node,
-        epoch_ms(hour) as hour_ms,
-        labels,
-        gpu_count
-    from stored_asset
-    where kind = 'Node' and labels <> 'null'
+    select * from listed_node
+    where labels <> 'null'
 ),
 
 nearest as (

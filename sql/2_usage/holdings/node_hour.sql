@@ -13,10 +13,9 @@ with with_containers as (
 in_assets as (
     select distinct
         cluster,
-        lower(name) as node,
-        epoch_ms(hour) as hour_ms
-    from stored_asset
-    where kind = 'Node'
+        node,
+        hour_ms
+    from listed_node
 ),
 
 with_requests as (

@@ -25,12 +25,8 @@ silences as (
 ),
 
 listed as (
-    select
-        cluster,
-        lower(name) as node,
-        epoch_ms(hour) as hour_ms
-    from stored_asset
-    where kind = 'Node' and seen_share(minutes * 60000) = 1
+    select * from listed_node
+    where is_seen_throughout
 )
 
 select

@@ -85,7 +85,7 @@ select
     format('An energy counter stood still for {} card-hours, and unchanging activity is unmeasured.', count(*))
         as message
 from card_energy
-where is_frozen and card_hours > 0.9
+where is_frozen_throughout
 group by cluster, node
 union all by name
 select
