@@ -1,7 +1,7 @@
 # The pipeline's stages, in order. Each has a folder here, with its topics as subfolders.
 #
 # A stage's SQL may read its own relations, its `inputs`, and the `outputs` of the stage before it; nothing else.
-# Inputs are listed under where they come from. Those that Python fills row by row have their columns in inputs.sql.
+# Inputs are listed under where they come from. Those that Python fills row by row have their columns in an inputs.sql.
 
 ingest:
   folder: 1_ingest
@@ -27,7 +27,7 @@ facts:
   purpose: Prices a day's nodes, and gives each holding and each request its team.
   inputs:
     rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry]
-    price_book: [registered_node, node_amount, site_tariff, site_opex_line, adjustment_entry]
+    price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry]
     gateway_inputs: [gateway_source, gateway_tally]
   outputs:
     [node_price, price_book_cost, book_value, holding, spare_capacity, gpu_activity, quota_usage,

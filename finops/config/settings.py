@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from finops.common.days import DAY, today
 from finops.config.delivery import Delivery
+from finops.config.dimensions import Dimensions
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.journal import Journal
 from finops.config.operation import S3, Celery
@@ -68,7 +69,7 @@ class Settings(Section):
     focus_version: FocusVersion = "1.3"
     memory_limit: Annotated[str, AfterValidator(_memory_size)] = "1GiB"
     spreadsheets: Spelling = Spelling()
-    dimensions: Annotated[list[Text], BeforeValidator(as_list)] = []
+    dimensions: Dimensions = []
     depreciation: Literal["daily", "monthly"] = "daily"
     energy: Literal["rated", "measured"] = "rated"
     waste: Waste = Waste()

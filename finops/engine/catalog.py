@@ -1,6 +1,6 @@
 """What `sql/` holds: stages, relations, input tables and macros.
 
-Each file is one query, and builds the relation of its own name, but for inputs.sql and those that end in macros.sql.
+Each file is one query, and builds the relation of its own name, but for each inputs.sql and *macros.sql.
 A file whose header starts with `Streamed:` becomes a view, so that its rows are never all in memory.
 """
 
@@ -56,13 +56,13 @@ def _statements(pattern: str, paths: Iterable[Path]) -> dict[str, str]:
     return {match[1]: match[0] for match in re.finditer(pattern, text, re.M | re.S)}
 
 
-_INPUTS = Path("inputs.sql")
 _TEXTS = {path.relative_to(SQL_DIR): path.read_text("utf-8") for path in sorted(SQL_DIR.rglob("*.sql"))}
+_INPUTS = [path for path in _TEXTS if path.name == "inputs.sql"]
 _MACRO_FILES = sorted((path for path in _TEXTS if path.stem.endswith("macros")), key=lambda path: len(path.parts))
 
 STAGES = msgspec.yaml.decode((SQL_DIR / "stages.yaml").read_bytes(), type=dict[str, Stage])
-RELATIONS = {path.stem: Relation(path, sql) for path, sql in _TEXTS.items() if path not in (_INPUTS, *_MACRO_FILES)}
-INPUT_TABLES = _statements(r"^create table (\w+) \(.*?^\);", [_INPUTS])
+RELATIONS = {path.stem: Relation(path, sql) for path, sql in _TEXTS.items() if path not in (*_INPUTS, *_MACRO_FILES)}
+INPUT_TABLES = _statements(r"^create table (\w+) \(.*?^\);", _INPUTS)
 MACROS = _statements(r"^create macro (\w+)\(.*?;$", _MACRO_FILES)
 _MACRO_CALLS = {name: calls_in(sql) for name, sql in MACROS.items()}
 

@@ -67,7 +67,7 @@ class Engine:
             self._macros.update(missing)
 
     def provide_rows(self, tables: Mapping[str, Rows]) -> None:
-        """Fills tables that `sql/inputs.sql` declares. A row may leave out its null columns."""
+        """Fills tables that an `inputs.sql` declares. A row may leave out its null columns."""
         for name, rows in tables.items():
             self.connection.execute(INPUT_TABLES[name].replace("create table", "create or replace table", 1))
             if rows:

@@ -1,1 +1,1 @@
-"""The settings and the price book, as the tables of `sql/inputs.sql`."""
+"""The settings and the price book, as the tables of each stage's `inputs.sql`."""

@@ -42,7 +42,7 @@ def _aliases(teams: Teams, day: date) -> dict[str, str]:
 
 def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
     settings = workspace.settings
-    policy, dimensions = settings.policy_on(day), list(dict.fromkeys(settings.dimensions))
+    policy, dimensions = settings.policy_on(day), [one for one in settings.dimensions if one.label]
     return {
         "day": day,
         "depreciation": settings.depreciation,
@@ -53,8 +53,8 @@ def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
         "idle_scope": policy.idle_scope,
         "team_label": label_key(settings.teams.label),
         "listed_teams": list(settings.teams.directory) if settings.teams.only_listed else None,
-        "dimensions": dimensions,
-        "dimension_labels": [label_key(key) for key in dimensions],
+        "dimensions": [one.name for one in dimensions],
+        "dimension_labels": [label_key(one.label or "") for one in dimensions],
         "currency": settings.currency,
         "usd_rate": workspace.price_book.known_rate("USD", day),
     }

@@ -1,0 +1,41 @@
+"""What cost is tagged by, besides its team: the `dimensions` of finops.yaml."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from finops.config.fields import Section, Text, as_list, repeated
+
+
+class Dimension(Section):
+    name: Text
+    label: Text | None = None
+    gateway_tag: Text | None = None
+    """The prefix of the tags that hold its values."""
+    gateway_field: Literal["key_alias", "user"] | None = None
+    bill_tag: Text | None = None
+    max_values: int = Field(default=5000, ge=1)
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        return {"name": data, "label": data} if isinstance(data, str) else data
+
+    @property
+    def is_for_requests(self) -> bool:
+        return bool(self.gateway_tag or self.gateway_field)
+
+    @model_validator(mode="after")
+    def _has_values(self) -> Self:
+        if not (self.label or self.is_for_requests or self.bill_tag):
+            raise ValueError(f"nothing says where '{self.name}' is written. Add label, gateway_tag or gateway_field")
+        return self
+
+
+def _each_once(dimensions: list[Dimension]) -> list[Dimension]:
+    distinct = list(dict.fromkeys(dimensions))
+    if name := repeated(dimension.name for dimension in distinct):
+        raise ValueError(f"two are named '{name}'. Merge them into one entry, or rename one")
+    return distinct
+
+
+Dimensions = Annotated[list[Dimension], BeforeValidator(as_list), AfterValidator(_each_once)]

@@ -1,0 +1,42 @@
+-- The tables that Python fills for a day's usage. They hold no price and no team, so that a new tariff or rule does not
+-- read the stored inputs again.
+
+create table usage_day (
+    day date not null,
+    has_tag_rules boolean not null,
+    idle_below double not null,
+    idle_minutes double not null
+);
+
+create table cluster_source (
+    cluster varchar not null,
+    is_read boolean not null,
+    has_prometheus boolean not null,
+    node_label varchar not null,
+    ignore_nodes varchar[] not null
+);
+
+-- The same rows as registered_node, with their sizes only.
+create table node_size (
+    node_id integer not null,
+    cluster varchar not null,
+    node varchar not null,
+    is_in_service boolean not null,
+    gpu_model varchar,
+    gpus integer,
+    cpu_cores double,
+    ram_gib double,
+    storage_gib double,
+    storage_classes varchar[],
+    replicas integer,
+    mig_profile varchar,
+    mig_slices integer
+);
+
+-- One row per label in a model's engine_metrics. Of the models that match a series, the lowest rank wins.
+create table engine_selector (
+    rank integer not null,
+    model varchar not null,
+    label_key varchar not null,
+    globs varchar[] not null
+);

@@ -1,0 +1,101 @@
+-- The tables that Python fills for a day's facts. Dated values arrive as of that day. pricing/ has the price book's.
+
+create table run_day (
+    day date not null,
+    depreciation varchar not null,
+    energy varchar not null,
+    rate_policy varchar not null,
+    idle_policy varchar not null,
+    idle_owner varchar,
+    idle_scope varchar not null,
+    team_label varchar not null,
+    listed_teams varchar[],
+    dimensions varchar[] not null,
+    dimension_labels varchar[] not null,
+    currency varchar not null,
+    usd_rate double
+);
+
+-- The rows of adjustments.csv that touch the day, which is the day_number-th of the days that share each.
+create table adjustment_entry (
+    description varchar not null,
+    part varchar not null,
+    origin varchar,
+    team varchar,
+    pool varchar,
+    cluster varchar,
+    namespace varchar,
+    amount decimal(20, 6) not null,
+    exchange_rate double not null,
+    day_number integer not null,
+    days integer not null,
+    for_month date
+);
+
+create table gateway_source (
+    gateway varchar not null,
+    is_present boolean not null,
+    malformed_lines bigint not null,
+    malformed_places varchar,
+    unfound_fields varchar,
+    hours_seen integer not null
+);
+
+-- The rows of log_tally, from each gateway's latest fetch.
+create table gateway_tally (
+    gateway varchar not null,
+    outcome varchar,
+    code varchar,
+    requests bigint not null,
+    input_tokens bigint,
+    output_tokens bigint,
+    spend double
+);
+
+create table team_alias (
+    alias varchar not null,
+    team varchar not null
+);
+
+-- purpose: team, model, pool or engine. Of the selectors that match, the lowest id wins.
+create table selector (
+    selector_id integer not null,
+    subject varchar not null,
+    purpose varchar not null,
+    target varchar not null,
+    place varchar not null,
+    charged_cluster varchar,
+    charged_namespace varchar
+);
+
+create table selector_condition (
+    selector_id integer not null,
+    field varchar not null,
+    label_key varchar,
+    globs varchar[] not null
+);
+
+-- host_model is the model whose pods do the work: itself, unless it is served_by another.
+create table model_entry (
+    model varchar not null,
+    hosting varchar not null,
+    host_model varchar,
+    input_weight double,
+    cached_weight double,
+    output_weight double,
+    price_per_1m_weighted double,
+    is_charged boolean,
+    vendor varchar,
+    currency varchar,
+    exchange_rate double,
+    vendor_input_price double,
+    vendor_cached_price double,
+    vendor_output_price double
+);
+
+create table pool_entry (
+    pool varchar not null,
+    split varchar not null,
+    team varchar,
+    share double
+);
