@@ -12,12 +12,13 @@ create macro key_pattern() as
 || '|(hf|gsk|r8|gh[pousr]|sk_live|sk_test)_[A-Za-z0-9]{20}|(xai|pplx)-[A-Za-z0-9]{20}'
 || '|(nvapi-|glpat-|github_pat_|xox[abprs]-|AIza)[\w-]{20}|A[KS]IA[A-Z0-9]{16}|eyJ[\w-]{8,}\.eyJ)';
 create macro is_private(text) as regexp_matches(text, address_pattern() || '|' || key_pattern());
+-- A gateway knows a key by its SHA-256. Only aliases of keys and users are searched, as model ids are hashes too.
+create macro holds_hash(text) as case when strlen(text) >= 64 then regexp_matches(text, '[0-9a-fA-F]{64}') end;
 -- The same text always gets the same mask, so sources still agree on a name. JupyterHub's prefix stays, for rules.
-create macro masked(text) as
-case
-    when is_private(text) then regexp_extract(text, '^(jupyter|claim)-') || 'masked-' || left(sha256(text), 12)
-    else text
-end;
+create macro mask_of(text) as
+case when starts_with(text, 'jupyter-') then 'jupyter-' when starts_with(text, 'claim-') then 'claim-' else '' end
+|| 'masked-' || left(sha256(text), 12);
+create macro masked(text) as case when is_private(text) then mask_of(text) else text end;
 -- With INGEST_POD_UID the name is followed by a space and the pod's id.
 create macro masked_pod(pod) as masked(split_part(pod, ' ', 1)) || substr(pod, length(split_part(pod, ' ', 1)) + 1);
 create macro is_masked(text) as contains(text, 'masked-') and regexp_matches(text, 'masked-[0-9a-f]{12}');

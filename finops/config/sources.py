@@ -110,6 +110,8 @@ class FieldMapping(Section):
     cache_hit: Paths = []
     team_id: Paths = []
     team_alias: Paths = []
+    key_alias: Paths = []
+    user: Paths = []
     tags: Paths = []
     model: Paths = []
     model_id: Paths = []

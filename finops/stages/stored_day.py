@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from datetime import date
 
 from finops.config.workspace import Workspace
-from finops.engine.database import Engine, quote_text, scan
+from finops.engine.database import Engine, quote_text
 from finops.sources.kinds import SOURCE_KINDS, feeds
 from finops.stages.build import Upstream, UpstreamChangedError
 from finops.stages.ingest import partitions_of
 from finops.store.data_folder import DataFolder
 from finops.store.inputs import SCHEMAS, Partition, Stored
+
+_REQUEST_COLUMNS = "* exclude (tags_with_masks) replace (coalesce(tags_with_masks, tags) as tags), tags as plain_tags"
+"""Dimensions read `tags`. Rules read `plain_tags`, which are the same whatever the dimensions."""
 
 
 def expected_partitions(workspace: Workspace, data: DataFolder, day: date) -> list[Partition]:
@@ -35,7 +38,8 @@ class StoredDay:
 
     @property
     def upstream(self) -> Upstream:
-        return Upstream(self.digests, self._provide, any(stored.is_large for stored in self.found.values()))
+        content = {partition.name: stored.content for partition, stored in self.found.items()}
+        return Upstream(content, self._provide, any(stored.is_large for stored in self.found.values()))
 
     def _provide(self, engine: Engine) -> None:
         for partition in self.found:
@@ -48,7 +52,7 @@ class StoredDay:
         try:
             yield
         finally:
-            if any(getattr(one.stored(), "digest", None) != stored.digest for one, stored in self.found.items()):
+            if any(getattr(one.stored(), "content", None) != stored.content for one, stored in self.found.items()):
                 raise UpstreamChangedError
 
 
@@ -56,13 +60,14 @@ def provide_stored(engine: Engine, partitions: list[Partition]) -> None:
     """Defines `stored_<dataset>`, with the name of the cluster or gateway on each row."""
     for kind in SOURCE_KINDS.values():
         for dataset in kind.datasets:
+            columns = _REQUEST_COLUMNS if dataset == "request" else "*"
             parts = [
-                f"select {quote_text(partition.source)} as {kind.owner}, * from {scan([partition.path])}"
+                f"select {quote_text(partition.source)} as {kind.owner}, {columns} from ({partition.query()})"
                 for partition in partitions
                 if partition.dataset == dataset
             ]
             if parts:
-                engine.provide_view(f"stored_{dataset}", " union all ".join(parts))
+                engine.provide_view(f"stored_{dataset}", " union all by name ".join(parts))
             else:
                 engine.provide_arrow(f"no_{dataset}", SCHEMAS[dataset].empty_table())
-                engine.provide_table(f"stored_{dataset}", f"select '' as {kind.owner}, * from no_{dataset}")
+                engine.provide_table(f"stored_{dataset}", f"select '' as {kind.owner}, {columns} from no_{dataset}")

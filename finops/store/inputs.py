@@ -88,9 +88,14 @@ SCHEMAS = {
             "output_tokens": pa.int64(),
             "reasoning_tokens": pa.int64(),
             "spend": _NUMBER,
+            "key_alias": _TEXT,
+            "user_id": _TEXT,
+            "tags_with_masks": _TEXT,
         }
     ),
 }
+_DETAILS = ("key_alias", "user_id", "tags_with_masks")
+"""Columns that are filled only for a dimension, and change no amount. Files of version 0.3.0 and earlier lack them."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +105,12 @@ class Stored:
     digest: str
     """Of the rows in any order, so that fetching the same again changes nothing."""
     notes: dict[str, str]
+    details_digest: str = ""
+    """Of what is stored only for dimensions. Kept apart, so that a closed month does not take it for late data."""
+
+    @property
+    def content(self) -> str:
+        return self.digest + self.details_digest
 
     @property
     def has_day(self) -> bool:
@@ -145,6 +156,14 @@ class Partition:
     def record_version(self, file: Path, rows: int) -> None:
         write_atomically(self._sums, msgspec.json.encode(self._versions() | {checksum(file): rows}))
 
+    def query(self) -> str:
+        """Its rows with today's columns, whichever release wrote them."""
+        with self.path.open("rb") as file:
+            present = pq.read_schema(file).names
+        lacking = [name for name in SCHEMAS[self.dataset].names if name in _DETAILS and name not in present]
+        columns = ["*", *(f"cast(null as varchar) as {name}" for name in lacking)]
+        return f"select {', '.join(columns)} from {scan([self.path])}"
+
     def stored(self, engine: Engine | None = None) -> Stored | None:
         """A file is read, and checked, only if it has been touched since the last look."""
         cache = self.data_dir / "cache" / "inputs" / f"{self.name}.json"
@@ -166,16 +185,21 @@ class Partition:
 
     def _describe(self, engine: Engine | None) -> Stored:
         self.check()
-        # Closed months record this digest, so it must stay as it is.
-        digest = f"concat(count(*), '/', sum(hash({', '.join(SCHEMAS[self.dataset].names)})))"
+        names = SCHEMAS[self.dataset].names
+        row = f"hash({', '.join(name for name in names if name not in _DETAILS)})"
+        # Closed months record the first digest, so it must stay as it is.
+        digests = [f"concat(count(*), '/', sum({row}))", "''"]
+        if details := ", ".join(name for name in names if name in _DETAILS):
+            of_details = f"sum(case when coalesce({details}) is not null then hash({row}, {details}) end)"
+            digests[1] = f"coalesce('/' || {of_details}, '')"
         with self.path.open("rb") as file, nullcontext(engine) if engine else open_engine() as reader:
             try:
                 metadata = pq.read_metadata(file)
                 notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
-                content = reader.value(f"select {digest} from {scan([self.path])}")
+                digest, details_digest = reader.value(f"select [{', '.join(digests)}] from ({self.query()})")
             except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.InvalidInputException):
                 raise DamagedInputError(self) from None
-        return Stored(metadata.num_rows, self.path.stat().st_size, content, notes)
+        return Stored(metadata.num_rows, self.path.stat().st_size, digest, notes, details_digest)
 
     def check(self) -> None:
         """Parquet has no checksums, so a flipped bit would pass for another figure."""
@@ -196,7 +220,7 @@ class Partition:
             except DamagedInputError:
                 held, is_damaged = None, True
             if held:
-                engine.provide_view(f"held_{self.dataset}", f"select * from {scan([self.path])}")
+                engine.provide_view(f"held_{self.dataset}", self.query())
             else:
                 engine.provide_arrow(f"held_{self.dataset}", SCHEMAS[self.dataset].empty_table())
             engine.build(f"merged_{self.dataset}")

@@ -14,6 +14,7 @@ from finops.common.errors import SourceError
 from tests.conftest import tool_environment
 from tests.planning.test_price_export import export
 from tests.sources.test_litellm import CAPTURED, assert_private, read_capture
+from tests.sources.test_request_details import KEY, OWNERS, USER, fetch
 from tests.support import servers
 from tests.support.estate import near
 
@@ -41,6 +42,7 @@ def test_the_table_read_directly(estate, shared, postgres, monkeypatch):
     assert read_capture(estate, database_url_env="LITELLM_DB", retries=0) == CAPTURED
     assert estate.one("select sum(cached_tokens) from token_cost") == 900
     assert_private(estate)
+    assert [row[:2] for row in fetch(estate, KEY, USER, day="2026-12-25")] == OWNERS
     for address, expected in {postgres: "has no table LiteLLM_SpendLogs", f"{postgres}x": "cannot be read"}.items():
         monkeypatch.setenv("LITELLM_DB", address)
         with pytest.raises(SourceError, match=f"the database in LITELLM_DB {expected}") as failure:

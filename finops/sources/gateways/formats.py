@@ -2,6 +2,7 @@
 
 from finops.config.sources import Gateway
 from finops.engine.database import Engine
+from finops.sources.gateways.details import Details
 
 _USAGE = "gen_ai.usage."
 _MAPPINGS: dict[str, dict[str, list[str]]] = {
@@ -14,6 +15,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "cache_hit": ["cache_hit"],
         "team_id": ["team_id"],
         "team_alias": ["metadata"],
+        "user": ["user"],
         "tags": ["request_tags"],
         "model": ["model"],
         "model_id": ["model_id"],
@@ -57,6 +59,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "status": ["is_success"],
         "cache_hit": ["cache_status"],
         "team_alias": ["metadata.team"],
+        "user": ["metadata._user"],
         "model": ["ai_model"],
         "api_base": ["request_url"],
         "input_tokens": ["req_units"],
@@ -74,6 +77,8 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "reporter": ["span.reporter"],
         "team_id": ["metadata.user_api_key_team_id", "litellm.team.id"],
         "team_alias": ["metadata.user_api_key_team_alias", "litellm.team.alias"],
+        "key_alias": ["metadata.user_api_key_alias", "litellm.metadata.user_api_key_alias"],
+        "user": ["metadata.user_api_key_user_id", "litellm.metadata.user_api_key_user_id"],
         "model": ["gen_ai.request.model", "gen_ai.response.model", "llm.model_name", "embedding.model_name"],
         "api_base": ["server.address"],
         "input_tokens": [_USAGE + "input_tokens", _USAGE + "prompt_tokens", "llm.token_count.prompt"],
@@ -93,9 +98,12 @@ _SIGNS_OF_A_CALL = {
 """For logs that hold other traffic too: a record that has none of these fields is no model call."""
 
 
-def field_paths(gateway: Gateway) -> dict[str, list[str]]:
+def field_paths(gateway: Gateway, details: Details) -> dict[str, list[str]]:
     known, given = _MAPPINGS[gateway.format], gateway.fields.model_dump()
-    return {field: given.get(field) or known.get(field, []) for field in [*given, *_FIXED_FIELDS]}
+    return {
+        field: (given.get(field) or known.get(field, [])) if details.reads(field) else []
+        for field in [*given, *_FIXED_FIELDS]
+    }
 
 
 def _pointers(path: str) -> list[str]:
@@ -104,7 +112,7 @@ def _pointers(path: str) -> list[str]:
     return list(dict.fromkeys([f"/{escaped}", "/" + escaped.replace(".", "/")]))
 
 
-def prepare_format(engine: Engine, gateway: Gateway) -> None:
+def prepare_format(engine: Engine, gateway: Gateway, details: Details) -> None:
     """Defines `log_request` over the relation `log_record`."""
     if gateway.format == "litellm":
         engine.build("litellm_record")
@@ -113,7 +121,7 @@ def prepare_format(engine: Engine, gateway: Gateway) -> None:
     else:
         pointers: list[str] = []
         positions = {}
-        for field, paths in field_paths(gateway).items():
+        for field, paths in field_paths(gateway, details).items():
             own = [pointer for path in paths for pointer in _pointers(path)]
             positions[field] = list(range(len(pointers) + 1, len(pointers) + len(own) + 1)) or [0]
             pointers += own
@@ -132,6 +140,8 @@ def prepare_format(engine: Engine, gateway: Gateway) -> None:
         engine.provide_view("log_call", f"select * from {calls}")
         fields = "mapped_field"
     engine.connection.execute("set variable spend_divisor = ?", [100 if gateway.format == "portkey" else 1])
+    for name, texts in {"detail_fields": details.fields, "tag_prefixes": details.tag_prefixes}.items():
+        engine.connection.execute(f"set variable {name} = cast(? as varchar[])", [texts])
     engine.build(fields)
     engine.provide_view("log_field", f"select * from {fields}")
     engine.build("log_request")

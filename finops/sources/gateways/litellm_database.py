@@ -11,6 +11,7 @@ import stamina
 from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Gateway
 from finops.engine.database import quote_name
+from finops.sources.gateways.details import Details
 from finops.sources.gateways.postgres_address import libpq_address
 from finops.sources.gateways.records import numbered
 from finops.sources.http import secret_from_environment
@@ -24,9 +25,10 @@ select json_build_object(
     'request_id', request_id, 'startTime', "startTime", 'status', status, 'cache_hit', cache_hit,
     'team_id', team_id, 'request_tags', request_tags, 'model', model, 'model_id', model_id, 'api_base', api_base,
     'prompt_tokens', prompt_tokens, 'completion_tokens', completion_tokens, 'spend', spend,
-    'call_type', call_type,
+    'call_type', call_type, 'user', {user},
     'metadata', json_build_object(
         'user_api_key_team_alias', parsed -> 'user_api_key_team_alias',
+        'user_api_key_alias', {key_alias},
         'usage_object', parsed -> 'usage_object',
         'additional_usage_values', parsed -> 'additional_usage_values'
     )
@@ -37,12 +39,16 @@ from {table}, lateral (
 ) as unwrapped
 where "startTime" >= %s and "startTime" < %s
 """
+# Quoted, since a bare `user` is the name that we logged in with.
+_DETAILS = {"key_alias": "parsed -> 'user_api_key_alias'", "user": '"user"'}
 
 
 class SpendTable:
-    def __init__(self, connection: "psycopg.Connection[Any]", table: str) -> None:
+    def __init__(self, connection: "psycopg.Connection[Any]", table: str, details: Details) -> None:
         self._connection = connection
         self._table = table
+        asked = {field: source if details.reads(field) else "null" for field, source in _DETAILS.items()}
+        self._records = _RECORDS.format(table=table, **asked)
 
     def has_rows_before(self, moment: datetime) -> bool:
         query = f'select 1 from {self._table} where "startTime" < %s limit 1'
@@ -51,13 +57,13 @@ class SpendTable:
     def records(self, start: datetime, end: datetime) -> Iterator[pa.Table]:
         # The column has no zone and holds UTC, so the bounds have none either.
         with self._connection.cursor(name="finops") as cursor:
-            cursor.execute(_RECORDS.format(table=self._table), [start.replace(tzinfo=None), end.replace(tzinfo=None)])
+            cursor.execute(self._records, [start.replace(tzinfo=None), end.replace(tzinfo=None)])
             while rows := cursor.fetchmany(_BATCH_ROWS):
                 yield numbered(pa.array(next(zip(*rows, strict=True)), pa.large_string()), 1)
 
 
 @contextmanager
-def open_spend_table(gateway: Gateway, variable: str, place: str) -> Iterator[SpendTable]:
+def open_spend_table(gateway: Gateway, variable: str, place: str, details: Details) -> Iterator[SpendTable]:
     try:
         import psycopg
     except ImportError:
@@ -73,7 +79,7 @@ def open_spend_table(gateway: Gateway, variable: str, place: str) -> Iterator[Sp
         with connection:
             connection.read_only = True
             connection.execute("select set_config('statement_timeout', %s, true)", [f"{gateway.timeout_seconds:.0f}s"])
-            yield SpendTable(connection, table)
+            yield SpendTable(connection, table, details)
     except psycopg.Error as error:
         raise SourceError(f"{place}: the database in {variable} {_fault(error)}.") from None
 

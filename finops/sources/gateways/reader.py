@@ -18,6 +18,7 @@ from finops.engine.database import Engine, Rows
 from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
 from finops.sources.gateways.csv_log import csv_records
+from finops.sources.gateways.details import Details
 from finops.sources.gateways.formats import field_paths
 from finops.sources.gateways.litellm_api import KEY_ADVICE, SpendLogs
 from finops.sources.gateways.litellm_database import SpendTable, open_spend_table
@@ -43,11 +44,15 @@ def place_of(gateway: Gateway) -> str:
     return f"Gateway {gateway.name}"
 
 
+def _details(workspace: Workspace) -> Details:
+    return Details.for_dimensions(workspace.settings.dimensions)
+
+
 @contextmanager
 def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | SpendTable]:
     place = place_of(gateway)
     if gateway.database_url_env:
-        with open_spend_table(gateway, gateway.database_url_env, place) as table:
+        with open_spend_table(gateway, gateway.database_url_env, place, _details(workspace)) as table:
             yield table
     else:
         with Server(workspace, gateway, place, quotes_errors=False, key_advice=KEY_ADVICE) as server:
@@ -66,7 +71,7 @@ def reaches_back(workspace: Workspace, gateway: Gateway, day: date) -> bool:
 
 
 def _read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
-    staging = Staging(engine, gateway, day)
+    staging = Staging(engine, gateway, day, _details(workspace))
     if gateway.files:
         return _read_files(staging, workspace, gateway, day, index)
     with open_log(workspace, gateway) as log:
@@ -77,7 +82,8 @@ def _read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date,
         is_present = any(summary["on_day"] for summary in summaries) or log.has_rows_before(midnight(day))
     # The table holds each request once, so copies and other days come only from the edges of our own windows.
     tally = [row for row in staging.tally([0], are_named_for_day=False) if row["outcome"] in ("malformed", None)]
-    read = _judge(gateway, is_present, [(gateway.url or "the database", summary) for summary in summaries], tally)
+    judged = [(gateway.url or "the database", summary) for summary in summaries]
+    read = _judge(workspace, gateway, is_present, judged, tally)
     return replace(read, hours_seen=len(finished_hours(day)))
 
 
@@ -123,7 +129,7 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
         if path in own and (is_named or summary["reaches_day"])
     ]
     tally = staging.tally((summary["file"] for _, summary in judged), are_named_for_day=is_named)
-    read = _judge(gateway, is_present, judged, tally)
+    read = _judge(workspace, gateway, is_present, judged, tally)
     index.save()
     return read
 
@@ -137,8 +143,9 @@ def _file_records(workspace: Workspace, gateway: Gateway, path: Path) -> Iterato
     head = next(blocks, b"")
     if is_json(head):
         return json_records(path, head, blocks)
-    mapped = [names for names in gateway.fields.model_dump().values() if names]
-    return csv_records(path, head, blocks, field_paths(gateway), mapped, workspace.settings.spreadsheets)
+    details = _details(workspace)
+    mapped = list(details.mapped_fields(gateway).values())
+    return csv_records(path, head, blocks, field_paths(gateway, details), mapped, workspace.settings.spreadsheets)
 
 
 def _unreadable(summary: dict[str, Any]) -> int:
@@ -146,7 +153,9 @@ def _unreadable(summary: dict[str, Any]) -> int:
     return int(summary["malformed"] - summary["misdated"])
 
 
-def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[str, Any]]], tally: Rows) -> LogRead:
+def _judge(
+    workspace: Workspace, gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[str, Any]]], tally: Rows
+) -> LogRead:
     malformed, total = (sum(summary[count] for _, summary in summaries) for count in ("malformed", "records"))
     lines = [(name, summary["malformed_lines"]) for name, summary in summaries if summary["malformed"]]
     places = (
@@ -157,7 +166,7 @@ def _judge(gateway: Gateway, is_present: bool, summaries: list[tuple[str, dict[s
             f"{place_of(gateway)}: {malformed} of {total} records are not JSON, or lack a readable start time or "
             f"token count: {places}. Mend them, check the gateway's `format`, or raise max_malformed_share."
         )
-    unfound = [field for field, paths in gateway.fields.model_dump().items() if paths]
+    mapped = _details(workspace).mapped_fields(gateway)
     counted = [summary for _, summary in summaries if summary["unset_fields"] is not None]
-    unfound = [field for field in unfound if counted and all(field in one["unset_fields"] for one in counted)]
+    unfound = [field for field in mapped if counted and all(field in one["unset_fields"] for one in counted)]
     return LogRead(is_present, malformed, places, ", ".join(unfound), json.dumps(tally))

@@ -10,6 +10,7 @@ import pyarrow as pa
 from finops.common.days import DAY, midnight, today
 from finops.config.sources import Gateway
 from finops.engine.database import Engine, Rows, quote_paths, scan
+from finops.sources.gateways.details import Details
 from finops.sources.gateways.formats import prepare_format
 from finops.sources.gateways.records import RECORD_SCHEMA
 
@@ -20,7 +21,7 @@ _FURTHEST_AHEAD = 31 * DAY
 
 
 class Staging:
-    def __init__(self, engine: Engine, gateway: Gateway, day: date) -> None:
+    def __init__(self, engine: Engine, gateway: Gateway, day: date, details: Details) -> None:
         self._engine = engine
         self._is_litellm = gateway.format == "litellm"
         self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
@@ -31,7 +32,7 @@ class Staging:
         latest = midnight(max(day, today()) + _FURTHEST_AHEAD).replace(tzinfo=None)
         for name, value in {"fetch_day": day, "latest_start": latest}.items():
             engine.connection.execute(f"set variable {name} = ?", [value])
-        prepare_format(engine, gateway)
+        prepare_format(engine, gateway, details)
 
     def add(self, records: pa.Table, file: int = 0) -> None:
         self._pending.append(records.append_column("file", pa.repeat(pa.scalar(file, pa.int32()), len(records))))

@@ -12,6 +12,12 @@ with distinct_requests as not materialized (
 )
 
 select
-    * replace (numbered_key(request_key, has_id, number) as request_key),
+    * replace (
+        numbered_key(request_key, has_id, number) as request_key,
+        -- A copy is never charged, and no later fetch replaces it.
+        if(outcome = 'copy', null, tags_with_masks) as tags_with_masks,
+        if(outcome = 'copy', null, key_alias) as key_alias,
+        if(outcome = 'copy', null, user_id) as user_id
+    ),
     numbered_key(distinct_requests.request_key, has_id, requests + 1) as next_key
 from distinct_requests

@@ -1,6 +1,7 @@
 -- The records that share their key with another, each numbered among the requests of its key and start.
 -- Under one id, another prompt size or caller is another request. Without an id that can be trusted, any difference
 -- is; equal lines in one file are separate requests, and equal lines in two files are copies.
+-- What is stored only for a dimension tells no requests apart, so that adding one changes no count.
 with shared_keys as (
     select request_key from day_request
     group by request_key
@@ -60,5 +61,6 @@ window best_first as (
     partition by request_key, copy_ms, number
     order by
         outcome = 'counted' desc, output_tokens desc, input_tokens desc, spend desc, cached_tokens desc,
-        team_alias asc, team_id asc, model_id asc, model asc, api_base_host asc, tags asc, outcome asc
+        team_alias asc, team_id asc, model_id asc, model asc, api_base_host asc, tags asc, outcome asc,
+        user_id asc, key_alias asc, tags_with_masks asc
 )

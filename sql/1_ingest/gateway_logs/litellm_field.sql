@@ -15,6 +15,9 @@ select
     cache_hit,
     coalesce(nullif(team_id, ''), nullif(metadata.user_api_key_team_id, '')) as team_id,
     nullif(metadata.user_api_key_team_alias, '') as team_alias,
+    nullif(metadata.user_api_key_alias, '') as key_alias,
+    -- The key's owner, whom the proxy has checked. `end_user` is whatever the caller typed.
+    coalesce(nullif(litellm_row.user, ''), nullif(metadata.user_api_key_user_id, '')) as user_id,
     request_tags as tags,
     nullif(model, '') as model,
     nullif(model_id, '') as model_id,

@@ -9,6 +9,8 @@ select
         if(bool_or(has_id), null, 'request_id'),
         if(count(team_id) > 0, null, 'team_id'),
         if(count(team_alias) > 0, null, 'team_alias'),
+        if(count(key_alias) > 0, null, 'key_alias'),
+        if(count(user_id) > 0, null, 'user'),
         if(count(model) > 0, null, 'model'),
         if(count(model_id) > 0, null, 'model_id'),
         if(count(cached_tokens) > 0, null, 'cached_tokens'),

@@ -74,6 +74,16 @@ select
             then cast(to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag))) as varchar)
         else tags
     end as tags,
+    -- For dimensions. They are kept apart from `tags`, so that adding a dimension changes no copy and no team.
+    case
+        when len(getvariable('tag_prefixes')) > 0 and may_be_charged and needs_masks and is_private(judged.tags)
+            then cast(to_json(list_filter(
+                list_transform(tag_list(judged.tags), lambda tag: if(is_private(tag), masked_tag(tag), tag)),
+                lambda tag: tag is not null
+            )) as varchar)
+    end as tags_with_masks,
+    case when may_be_charged then detail('key_alias', key_alias) end as key_alias,
+    case when may_be_charged then detail('user', user_id) end as user_id,
     -- The model of a request that failed without an answer can be whatever the caller typed.
     case
         when outcome = 'failed' and may_be_charged is not true then null

@@ -4,11 +4,13 @@ create macro litellm_columns(metadata_type) as {
     'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
     'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
     'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
-    'call_type': 'VARCHAR', 'metadata': metadata_type
+    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'metadata': metadata_type
 };
 create macro litellm_metadata() as 'STRUCT(
     user_api_key_team_id VARCHAR,
     user_api_key_team_alias VARCHAR,
+    user_api_key_alias VARCHAR,
+    user_api_key_user_id VARCHAR,
     internal_call_origin VARCHAR,
     usage_object STRUCT(
         prompt_tokens_details STRUCT(cached_tokens VARCHAR), completion_tokens_details STRUCT(reasoning_tokens VARCHAR)
@@ -53,6 +55,19 @@ create macro numbered_key(request_key, has_id, n) as
 case when has_id and n = 1 then request_key else text_key(concat(request_key, '/', n)) end;
 -- What one request keeps when it is read anew: its start, or its id and minute.
 create macro request_links(request_key, copy_ms) as [hash(copy_ms), hash(request_key, copy_ms // 60000)];
+-- A key's alias or a user, if a dimension names that field.
+create macro detail(field, text) as
+case
+    when not list_contains(getvariable('detail_fields'), field) then null
+    when is_private(text) or holds_hash(text) then mask_of(text)
+    else text
+end;
+-- A private tag that begins with a dimension's prefix keeps that, and the rest is masked. Any other becomes null.
+create macro masked_tag(tag) as
+list_transform(
+    list_filter(getvariable('tag_prefixes'), lambda prefix: starts_with(tag, prefix))[:1],
+    lambda prefix: prefix || mask_of(substr(tag, length(prefix) + 1))
+)[1];
 create macro is_blank(record) as case
     when starts_with(record, '{') then false else regexp_full_match(record, '\s*')
 end;

@@ -17,6 +17,8 @@ select
     mapped(found, 'team_id') as team_id,
     first_set([mapped(found, 'team_alias'), if(team_id is null, getvariable('default_team_alias'), null)])
         as team_alias,
+    mapped(found, 'key_alias') as key_alias,
+    mapped(found, 'user') as user_id,
     mapped(found, 'tags') as tags,
     first_set([mapped(found, 'model'), getvariable('default_model')]) as model,
     mapped(found, 'model_id') as model_id,
