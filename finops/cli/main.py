@@ -165,13 +165,18 @@ def export(
 def query(
     context: typer.Context,
     sql: Annotated[str, typer.Argument(metavar="SQL", help="One query, or - to read it from standard input.")],
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--file", metavar="[NAME=]PATH", help="A CSV or Parquet file to read as a table. Repeatable."),
+    ] = None,
     output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
     workspace: WorkspaceDir = None,
 ) -> None:
     """Run read-only SQL on finops.duckdb. Try "show tables"."""
     from finops.cli.query import run_query
 
-    run_query(open_workspace(context, workspace), as_typed(sys.stdin.read() if sql == "-" else sql), output.value)
+    text = as_typed(sys.stdin.read() if sql == "-" else sql)
+    run_query(open_workspace(context, workspace), text, output.value, files or [])
 
 
 @app.command()

@@ -18,6 +18,7 @@ import duckdb
 import msgspec
 
 from finops.cli.terminal import print_table
+from finops.cli.user_files import UserFile, describe_files, load_files
 from finops.common.errors import ConfigError, FinopsError
 from finops.common.safe_text import spreadsheet_text
 from finops.config.workspace import Workspace
@@ -31,7 +32,7 @@ _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
 @contextmanager
 def open_warehouse(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Read-only, and shut off from other files and from extensions."""
+    """Read-only."""
     if not path.is_file():
         raise ConfigError(f"{path} does not exist yet. `finops run` writes it.")
     # By default a large query spills beside the warehouse, where a reader may not write.
@@ -44,7 +45,6 @@ def open_warehouse(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             ) from None
         with connection:
             connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
-            connection.execute("set enable_external_access = false; set lock_configuration = true")
             yield connection
 
 
@@ -66,8 +66,12 @@ def _is_one_query(connection: duckdb.DuckDBPyConnection, sql: str) -> bool:
         return False
 
 
-def run_query(workspace: Workspace, sql: str, output: str) -> None:
+def run_query(workspace: Workspace, sql: str, output: str, named_files: Sequence[str] = ()) -> None:
+    files = [UserFile.parse(text) for text in named_files]
     with open_warehouse(workspace.warehouse_path) as connection:
+        load_files(connection, files, workspace.settings.spreadsheets)
+        # From here on no file can be read, and no extension loaded.
+        connection.execute("set enable_external_access = false; set lock_configuration = true")
         try:
             if not _is_one_query(connection, sql):
                 raise ConfigError(
@@ -77,7 +81,12 @@ def run_query(workspace: Workspace, sql: str, output: str) -> None:
             print_rows([column[0] for column in cursor.description], _rows(cursor), output)
         except duckdb.Error as error:
             said = " ".join(str(error).partition("\n\nLINE")[0].split())
-            raise ConfigError(f'{said} (docs/data-dictionary.md lists the tables; so does "show tables").') from None
+            cure = 'docs/data-dictionary.md lists the tables; so does "show tables"'
+            if isinstance(error, duckdb.PermissionException):
+                cure = "to read a CSV or Parquet file, name it with --file"
+            elif files and isinstance(error, duckdb.ConversionException):
+                cure = "to compare a column of numbers with text, write it as NAME::varchar"
+            raise ConfigError("\n".join([f"{said} ({cure}).", *describe_files(connection, files)])) from None
 
 
 def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[Sequence[Any]]:
@@ -106,6 +115,8 @@ def _plain(value: Any) -> Any:
         return Decimal(text.rstrip("0").rstrip(".") if "." in text else text)
     if isinstance(value, datetime) and value.tzinfo:
         return value.astimezone(UTC).isoformat().replace("+00:00", "Z")
+    if isinstance(value, dict):
+        return {key if isinstance(key, str) else str(_plain(key)): _plain(one) for key, one in value.items()}
     return value
 
 
@@ -124,14 +135,19 @@ def _column_text(values: list[Any]) -> list[str]:
     """Fractions get one number of places per column, at most six."""
     fractions = [value for value in values if isinstance(value, Decimal | float)]
     places = max((len(f"{value:.6f}".rstrip("0").partition(".")[2]) for value in fractions), default=0)
-    return [
-        "NULL" if value is None else f"{value:z.{places}f}" if isinstance(value, Decimal | float) else str(value)
-        for value in values
-    ]
+    return [f"{value:z.{places}f}" if isinstance(value, Decimal | float) else _text(value) for value in values]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{key}={_text(one)}" for key, one in value.items())
+    return "NULL" if value is None else str(value)
 
 
 def _print_csv(names: list[str], rows: Iterator[list[Any]]) -> None:
     def cell(value: Any) -> Any:
+        if isinstance(value, dict):
+            return _encode(value).decode()
         return (
             spreadsheet_text(value) if isinstance(value, str) else f"{value:f}" if isinstance(value, Decimal) else value
         )
