@@ -13,6 +13,22 @@ from finops.common.days import HOUR, iso_time, midnight
 
 GIB = 2**30
 NODES, CARDS, NAMESPACES, TEAMS, MODELS, REPLICAS = 256, 4, 200, 40, 8, 4
+PRODUCTS, CUSTOMERS, USERS = 400, 4_600, 5_000
+DIMENSIONS = [
+    {"name": "product", "label": "product", "gateway_tag": "product:", "max_values": PRODUCTS},
+    {"name": "customer", "gateway_tag": "customer:", "max_values": CUSTOMERS},
+    {"name": "user", "gateway_field": "user", "max_values": USERS},
+]
+# Users, products and customers each belong to one team. A user has two keys, works on one product and serves three
+# customers. A few users send most of the requests.
+_CALLERS = f"""
+    select *,
+        cast(floor(pow(hash(luck, 'user') % 10000 / 10000, 3) * {USERS // TEAMS}) as ubigint) as member,
+        member * {TEAMS} + team as person,
+        member % {PRODUCTS // TEAMS} * {TEAMS} + team as product,
+        (member + hash(luck, 'customer') % 3) % {CUSTOMERS // TEAMS} * {TEAMS} + team as customer
+    from drawn
+"""
 # Fields that OpenCost sends and finops does not read.
 _MONEY = [
     *(
@@ -31,9 +47,11 @@ class Size:
     requests: int = 5_000_000
     hours: int = 24
     scrape_seconds: int = 30
+    is_tagged: bool = False
+    """Whether pods and requests carry the values of `DIMENSIONS`."""
 
 
-def write_workspace(root: Path, tariff: float = 0.116) -> None:
+def write_workspace(root: Path, tariff: float = 0.116, *, has_dimensions: bool = False) -> None:
     settings = {
         "organisation": "Benchmark (synthetic)",
         "clusters": [
@@ -48,6 +66,7 @@ def write_workspace(root: Path, tariff: float = 0.116) -> None:
         "external_models": [{"name": "api", "vendor": "Vendor", "requests": {"model_id": f"llm-{MODELS}"}}],
         "policy": {"idle": "proportional", "shared": [{"name": "services", "pods": {"namespace": ["ns-0", "ns-1"]}}]},
     }
+    settings |= {"dimensions": DIMENSIONS} if has_dimensions else {}
     node = {"gpus": CARDS, "cpu_cores": 96, "ram_gib": 512, "power_kw": 3.6, "depreciation_years": 5}
     hardware = {
         "exchange_rates": {"USD": 0.9},
@@ -77,7 +96,7 @@ def write_day(root: Path, day: date, size: Size) -> None:
         times = range(int(start.timestamp()), int(start.timestamp()) + 3600, size.scrape_seconds)
         matrix = {"resultType": "matrix", "result": list(_series(pods, times, random))}
         _save(folder / f"prometheus/{hour}.json", {"status": "success", "data": matrix})
-        _write_log(folder / f"litellm/{hour}.jsonl", int(start.timestamp()), size.requests // size.hours)
+        _write_log(folder / f"litellm/{hour}.jsonl", int(start.timestamp()), size)
 
 
 def _save(path: Path, document: object) -> None:
@@ -95,6 +114,8 @@ def _pods(size: Size) -> list[dict]:
             "app": f"app-{workload}",
             "pod_template_hash": f"{workload:010x}",
         }
+        if size.is_tagged:
+            labels["product"] = f"product-{namespace % TEAMS + workload // NAMESPACES % (PRODUCTS // TEAMS) * TEAMS}"
         pods.append(
             {
                 "cluster": "default-cluster",
@@ -165,7 +186,15 @@ def _series(pods: list[dict], times: range, random: Random):
             }
 
 
-def _write_log(path: Path, start: int, requests: int) -> None:
+def _write_log(path: Path, start: int, size: Size) -> None:
+    requests = size.requests // size.hours
+    source, tags, user, owner = "drawn", "'app:' || luck % 12", "", ""
+    if size.is_tagged:
+        # Every user is an e-mail address, which has to be masked.
+        address = "'user-' || person || '@example.com'"
+        source, user = f"({_CALLERS})", f'{address} as "user",'
+        tags += ", 'customer:c' || customer, 'product:product-' || product"
+        owner = f"'user_api_key_user_id': {address}, 'user_api_key_alias': concat('key-', person, '-', luck // 3 % 2),"
     query = f"""
         with drawn as (
             select range as number, hash(range, {start}) as luck, luck % {TEAMS} as team,
@@ -189,11 +218,13 @@ def _write_log(path: Path, start: int, requests: int) -> None:
             md5('id' || team)::uuid as team_id,
             if(luck % 101 = 0, 'failure', 'success') as status,
             if(luck % 53 = 0, 'True', 'None') as cache_hit,
-            ['app:' || luck % 12] as request_tags,
+            [{tags}] as request_tags,
+            {user}
             {{
+                {owner}
                 'user_api_key_team_alias': 'team-' || team,
                 'usage_object': {{'prompt_tokens_details': {{'cached_tokens': sent // 3}}}}
             }} as metadata
-        from drawn
+        from {source}
     """
     duckdb.sql(f"copy ({query}) to '{path}' (format json)")

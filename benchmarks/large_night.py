@@ -48,9 +48,9 @@ def run_days(root: Path, first: date, last: date, *flags: str) -> Run:
     return timed("finops", "run", "--workspace", root, "--from", first, "--to", last, *flags)
 
 
-def estate(root: Path, size: Size) -> Path:
+def estate(root: Path, size: Size, *, has_dimensions: bool = False) -> Path:
     """A workspace with one day of files, and nothing run."""
-    write_workspace(root)
+    write_workspace(root, has_dimensions=has_dimensions)
     if not (root / "in").exists():
         write_day(root, NIGHT, size)
     for name in ("data", "focus_exports"):
