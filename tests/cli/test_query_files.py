@@ -93,13 +93,13 @@ def test_a_file_that_cannot_be_read(ask, tmp_path, name, content, expected):
 
 def test_a_named_file_opens_no_other_and_stays_as_it_is(ask, tmp_path):
     for name in ("x.csv", "y.csv"):
-        (tmp_path / name).write_text("code\n410\n")
+        (tmp_path / name).write_text("account\n410\n")
     assert "name it with --file" in ask("from read_csv('y.csv')", "x.csv").err
     assert "read-only" in ask("copy (select 1) to 'x.csv'", "x.csv").err
     assert "already the name of x.csv" in ask("select 1", "x.csv", "x=y.csv").err
-    failed = ask("select code = cost_centre from x, team_cost", "x.csv").err
-    assert ("NAME::varchar" in failed, "code BIGINT" in failed) == (True, True)
-    assert (tmp_path / "x.csv").read_text() == "code\n410\n"
+    failed = ask("select account = cost_centre from x, team_cost", "x.csv").err
+    assert ("NAME::varchar" in failed, "account BIGINT" in failed) == (True, True)
+    assert (tmp_path / "x.csv").read_text() == "account\n410\n"
 
 
 def test_a_map_prints_in_every_format(ask):
