@@ -4,25 +4,27 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from finops.cli.derivation import Derivation
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import figure
+from finops.common.figures import figure, printable
 from finops.config.workspace import Workspace
 from finops.planning.price_export import litellm_files, opencost_files
 from finops.showback.report import has_figures
-from finops.stages.prices import price_groups
+from finops.stages.prices import open_priced
 from finops.starter.workspace import write_files
 
 
 def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> None:
     settings, book = workspace.settings, workspace.price_book
     day = day or settings.present_day
-    groups = price_groups(workspace, day)
+    with open_priced(workspace, book, day) as engine:
+        groups, unborne = engine.read("price_group"), engine.read("unborne_cost")
     if not groups:
         raise ConfigError(f"{book.register_path} has no node in service on {day}. Add one, or choose another --day.")
     if as_json:
-        document = {"day": day, "currency": settings.currency, "groups": groups}
+        document = {"day": day, "currency": settings.currency, "groups": groups, "uncharged": unborne}
         print(json_text(document))
         return
     print_table(
@@ -43,6 +45,8 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
     )
     if unused := sorted(set(book.hardware.classes) - {group["node_class"] for group in groups}):
         console().print(f"No node in service: {listing(unused)}.")
+    for cost in unborne:
+        console().print(printable(f"{cost['subject']} ({figure(cost['amount'])} a day): {cost['message']}"))
     if settings.energy == "measured":
         console().print("Energy is shown at rated power; a run prices what DCGM measured.")
     if settings.policy_on(day).rate == "class":
@@ -70,37 +74,7 @@ def export_prices(
 
 
 def print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:
-    def lines(*kinds: str) -> list[list[str]]:
-        return [["", f"  {line['line']}: {amount(line)}", ""] for line in group["lines"] if line["kind"] in kinds]
-
-    def amount(line: dict[str, Any]) -> str:
-        foreign = f" {line['currency']} × {line['exchange_rate']:g}" if line["currency"] != currency else ""
-        return figure(line["amount"]) + foreign
-
-    days, years = group["parts_per_year"], group["depreciation_years"]
-    life = f"{years:g} years × " + (f"12 months × {days // 12} days" if is_monthly else "365")
-    first, last = group["first_depreciation_from"], group["last_depreciation_from"]
-    since = f"from {first}" if first == last else f"from {first} to {last}, by node"
-    depreciation = f"({figure(group['capex'])} − {figure(group['residual_value'])} residual) ÷ ({life})"
-    rows = [
-        [
-            "Depreciation",
-            depreciation if group["depreciation_cost"] else "nothing to write off",
-            figure(group["depreciation_cost"], 3),
-        ],
-        ["", f"  {since}", ""],
-        *(lines("paid") or lines("capex")),
-        [
-            "Energy",
-            f"{group['power_kw']:g} kW × PUE {group['pue']:g} × {group['energy_price_kwh']:g} per kWh × 24",
-            figure(group["energy_cost"], 3),
-        ],
-        ["Opex", f"{figure(group['opex_cost'] * days)} a year ÷ {days}", figure(group["opex_cost"], 3)],
-        *lines("opex"),
-    ]
-    if group["site_nodes"]:
-        shared = f"{figure(group['site_opex_per_year'])} a year ÷ {days} ÷ {group['site_nodes']} nodes"
-        rows.append(["Site opex", shared, figure(group["site_opex_cost"], 3)])
+    rows = Derivation(group, currency, is_monthly).rows()
     print_table(
         f"{group['node_class']} at {group['site']}: {listing(group['nodes'], most=4)}",
         ["Part", "From", f"{currency} a day"],

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
-from finops.config.hardware import spell_out_signs
+from finops.config.amounts import spell_out_signs
 from finops.config.manual_amounts import Adjustment, ManualAmount, read_actuals, table_reader
 from finops.config.register import REGISTER, Placement, register_rows
 from finops.config.spelling import plain_number

@@ -1,131 +1,30 @@
-"""hardware.yaml: what sites, node classes and storage pools cost."""
+"""hardware.yaml: what sites, node classes, storage pools and shared assets cost."""
 
 import re
-from datetime import date
-from typing import Annotated, Any, Self
+from collections.abc import Iterator, Mapping
+from typing import Annotated, Self
 
-import yaml
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
-from finops.config.currency_signs import SIGN, Currencies, split_marks
-from finops.config.fields import (
-    Currency,
-    Day,
-    Globs,
-    KeyedError,
-    Number,
-    PositiveNumber,
-    Section,
-    Text,
-    nearest,
-    repeated,
-)
-from finops.config.yaml_file import NodeError, scalars
-
-_MONEY_KEYS = ("energy_price_kwh", "shared_opex_per_year", "residual_value", "capex", "opex_per_year")
-_NO_WORKSPACE = Currencies()
-
-
-def split_currency(text: str, currencies: Currencies = _NO_WORKSPACE) -> tuple[str, str | None]:
-    """'140000 USD' as its number and its currency."""
-    number, marks = split_marks(text)
-    return number, currencies.code(*marks) if marks else None
-
-
-def spell_out_signs(root: yaml.Node, currency: str, place: object = None) -> None:
-    """Puts its code in place of each currency sign in the file's amounts."""
-    sections = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
-    rates = sections.get("exchange_rates")
-    rated = [str(key.value).upper() for key, _ in rates.value] if isinstance(rates, yaml.MappingNode) else []
-    for keys, node in scalars(root):
-        if any(key in _MONEY_KEYS for key in keys[2:]) and re.search(SIGN, node.value, re.IGNORECASE):
-            try:
-                number, marks = split_marks(node.value)
-                if marks:
-                    node.value = f"{number} {Currencies(currency, rated).code(*marks, place=place)}"
-            except ValueError as problem:
-                raise NodeError(node, f"{'.'.join(keys)}: {problem}") from None
-
-
-class Amount(Section):
-    """Money; without a currency it is in the workspace's."""
-
-    value: Number
-    currency: Currency | None = None
-
-    @classmethod
-    def _expand(cls, data: Any) -> Any:
-        if isinstance(data, Amount | dict):
-            return data
-        if data is None:
-            raise ValueError("has no amount. Inside {...} write numbers without commas, as 140000")
-        if isinstance(data, list):
-            raise ValueError("takes one amount. Only exchange rates, PUE, energy prices and opex may be dated")
-        number, currency = split_currency(str(data))
-        return {"value": number, "currency": currency}
-
-
-def _no_grouping_points(value: Any) -> Any:
-    """Nobody pays 140.000 to the tenth of a cent: in much of Europe that is 140 thousand."""
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            _no_grouping_points(inner)
-    elif isinstance(value, str) and re.search(r"(?<![\d.,])[1-9]\d{0,2}\.\d\d0(?![\d.])", value):
-        raise ValueError(f"'{value}' could be a decimal or a thousands separator. Write it without the point")
-    return value
-
-
-_LargeSums = BeforeValidator(_no_grouping_points)
-
-
-class _Step(Section):
-    since: Day = Field(alias="from")
-    value: Amount
-
-
-def _as_steps(value: Any) -> Any:
-    if isinstance(value, list):
-        return value
-    return [value if isinstance(value, dict) else {"from": date.min, "value": Amount.model_validate(value)}]
-
-
-def _by_date(steps: list[_Step]) -> list[_Step]:
-    if day := repeated(str(step.since) for step in steps):
-        raise ValueError(f"has two values from {day}. Keep one")
-    return sorted(steps, key=lambda step: step.since)
-
-
-def _plain(steps: list[_Step]) -> list[_Step]:
-    if any(step.value.currency for step in steps):
-        raise ValueError("is a plain number. Remove the currency")
-    return steps
-
-
-def _above_zero(steps: list[_Step]) -> list[_Step]:
-    if any(step.value.value == 0 for step in steps):
-        raise ValueError("must be above 0")
-    return steps
-
-
-def _at_least_one(steps: list[_Step]) -> list[_Step]:
-    if any(step.value.value < 1 for step in steps):
-        raise ValueError("must be at least 1: it is the site's total power divided by the power of its machines")
-    return steps
-
-
-DatedAmount = Annotated[list[_Step], Field(min_length=1), BeforeValidator(_as_steps), AfterValidator(_by_date)]
-DatedNumber = Annotated[DatedAmount, AfterValidator(_plain)]
-
-
-def value_on(steps: list[_Step], day: date) -> Amount | None:
-    return next((step.value for step in reversed(steps) if step.since <= day), None)
+from finops.config.amounts import Amount as Amount
+from finops.config.amounts import DatedNumber, ExchangeRate, LargeSums, Pue, Steps, YearlyRate
+from finops.config.amounts import split_currency as split_currency
+from finops.config.cost_lines import CapexLine, CapexLines, RunningCost, RunningCosts, Shared, SiteCost, SiteCosts
+from finops.config.cost_lines import DatedAmount as DatedAmount
+from finops.config.fields import Currency, Day, Globs, KeyedError, Number, PositiveNumber, Section, Text, nearest
 
 
 class Site(Section):
-    pue: Annotated[DatedNumber, AfterValidator(_at_least_one)]
-    energy_price_kwh: DatedAmount
-    shared_opex_per_year: Annotated[dict[str, DatedAmount], _LargeSums] = {}
+    pue: Pue
+    energy_price_kwh: Steps
+    shared_opex_per_year: SiteCosts = {}
+    shared_opex_per_month: SiteCosts = {}
     grid_co2_g_per_kwh: DatedNumber | None = None
+
+    def costs(self) -> Iterator[tuple[str, str, SiteCost]]:
+        """Each line, after its period and its name."""
+        yield from (("year", *line) for line in self.shared_opex_per_year.items())
+        yield from (("month", *line) for line in self.shared_opex_per_month.items())
 
 
 class Split(Section):
@@ -145,14 +44,51 @@ class Sharing(Section):
         return self
 
 
-class Equipment(Section):
-    """What is bought, powered and written off."""
+class Bought(Section):
+    """What is written off. What is leased has no capex, and 0 years."""
+
+    depreciation_years: PositiveNumber = 0
+    residual_value: Annotated[Amount, LargeSums] = Amount(value=0)
+    capex: CapexLines = {}
+
+    @model_validator(mode="after")
+    def _has_a_life(self) -> Self:
+        if self.capex and not self.depreciation_years:
+            raise ValueError("has capex, so depreciation_years is required. Add it")
+        for key, value in (
+            ("depreciation_years", self.depreciation_years),
+            ("residual_value", self.residual_value.value),
+        ):
+            if value and not self.capex:
+                raise KeyedError(key, f"there is no capex to write off. Add `capex`, or for a lease remove {key}")
+        return self
+
+
+class Equipment(Bought):
+    """What is powered, and holds workloads."""
 
     power_kw: Number
-    depreciation_years: PositiveNumber
-    residual_value: Annotated[Amount, _LargeSums] = Amount(value=0)
-    capex: Annotated[dict[str, Amount], _LargeSums] = Field(min_length=1)
-    opex_per_year: Annotated[dict[str, DatedAmount], _LargeSums] = {}
+    opex_per_year: RunningCosts = {}
+    opex_per_month: RunningCosts = {}
+
+    def costs(self) -> Iterator[tuple[str, str, RunningCost]]:
+        """Each opex line, after its period and its name."""
+        yield from (("year", *line) for line in self.opex_per_year.items())
+        yield from (("month", *line) for line in self.opex_per_month.items())
+
+    @model_validator(mode="after")
+    def _has_a_price(self) -> Self:
+        if not (self.capex or self.opex_per_year or self.opex_per_month):
+            raise ValueError("has no price. Add capex and depreciation_years, or for a lease opex_per_month")
+        if not self.power_kw:
+            self._refuse_per("kw", "power_kw is 0. Set it, or remove `per`")
+        return self
+
+    def _refuse_per(self, unit: str, reason: str) -> None:
+        for key in ("capex", "opex_per_year", "opex_per_month"):
+            lines: Mapping[str, CapexLine | RunningCost] = getattr(self, key)
+            for name in (name for name, line in lines.items() if line.per == unit):
+                raise KeyedError(key, f"{name} is per {unit}, but {reason}")
 
 
 class NodeClass(Equipment):
@@ -169,24 +105,34 @@ class NodeClass(Equipment):
     def _can_be_split(self) -> Self:
         if self.split and self.split.gpu + self.split.cpu + self.split.ram == 0:
             raise KeyedError("split", "at least one share must be above 0")
-        if self.gpus and not self.split and not ("gpus" in self.capex and self.capex["gpus"].value):
+        if self.gpus and not self.split and not self.capex:
+            raise ValueError(
+                "has GPUs, and no capex to say what share they bear. Add a `split`, such as {gpu: 80, cpu: 12, ram: 8}"
+            )
+        cards = self.capex.get("gpus")
+        if cards and cards.since and not self.split:
+            raise KeyedError(
+                "capex", "the line `gpus` sets the GPUs' share from the start. Remove its `from`, or add a `split`"
+            )
+        if self.gpus and not self.split and not (cards and cards.value):
             raise ValueError("has GPUs, but nothing says what they cost. Add a capex line `gpus`, or a `split`")
         if not self.gpus and self.split and self.split.gpu:
             raise KeyedError("split", "gives a share to gpu, but the class has none. Set `gpus`, or remove the share")
-        if not self.gpus and not self.split and "gpus" in self.capex and self.capex["gpus"].value:
+        if not self.gpus and not self.split and cards and cards.value:
             raise KeyedError("capex", "has a line `gpus`, but the class has none. Set `gpus`, or rename the line")
         if self.power_kw >= 200:
             raise KeyedError("power_kw", f"no node draws {self.power_kw:g} kW. Give kilowatts, not watts")
         if self.host_power_kw is not None and self.host_power_kw > self.power_kw:
             raise KeyedError("host_power_kw", "is the part of power_kw that is not GPUs, so it cannot be larger")
+        if not self.gpus:
+            self._refuse_per("gpu", "the class has no GPUs. Set `gpus`, or remove `per`")
         return self
 
 
-class StoragePool(Equipment):
-    cluster: Text
+class _Installed(Bought):
+    """One piece of equipment, which the register does not list."""
+
     site: Text
-    capacity_gib: PositiveNumber
-    storage_classes: Globs = ["*"]
     in_service: Day
     retired: Day | None = None
 
@@ -194,22 +140,65 @@ class StoragePool(Equipment):
     def _in_order(self) -> Self:
         if self.retired and self.retired <= self.in_service:
             raise KeyedError("retired", "must be after in_service")
+        for name, line in self.capex.items():
+            if line.nodes:
+                raise KeyedError("capex", f"{name} has `nodes`, which only a line of a class can have. Remove it")
+            if line.since and (line.since < self.in_service or (self.retired and line.since >= self.retired)):
+                raise KeyedError("capex", f"{name} is from {line.since}, when this is not in service. Mend the date")
+        return self
+
+
+class StoragePool(Equipment, _Installed):
+    cluster: Text
+    capacity_gib: PositiveNumber
+    storage_classes: Globs = ["*"]
+
+    @model_validator(mode="after")
+    def _has_no_gpus(self) -> Self:
+        self._refuse_per("gpu", "a storage pool has no GPUs. Remove `per`")
+        return self
+
+
+class SharedAsset(_Installed, Shared):
+    """Equipment that holds no workload, such as a switch."""
+
+    depreciation_years: PositiveNumber
+    capex: CapexLines = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _has_totals(self) -> Self:
+        for name in (name for name, line in self.capex.items() if line.per):
+            raise KeyedError("capex", f"{name} has `per`, but an asset's lines are totals. Give what was paid in all")
         return self
 
 
 class Hardware(Section):
-    exchange_rates: dict[Currency, Annotated[DatedNumber, AfterValidator(_above_zero)]] = {}
+    exchange_rates: dict[Currency, ExchangeRate] = {}
+    cost_of_capital: YearlyRate | None = None
     sites: dict[Text, Site] = Field(min_length=1)
     classes: dict[Text, NodeClass] = Field(min_length=1)
     storage: dict[Text, StoragePool] = {}
+    assets: dict[Text, SharedAsset] = {}
 
     @model_validator(mode="after")
-    def _pools_have_sites(self) -> Self:
-        for name, pool in self.storage.items():
-            if pool.site not in self.sites:
-                raise KeyedError(
-                    "storage", f"{name} is at the unknown site '{pool.site}'. {nearest(pool.site, self.sites)}"
-                )
-            if name in self.classes:
-                raise KeyedError("storage", f"'{name}' is also a node class. Give the pool its own name")
+    def _sites_are_known(self) -> Self:
+        for key, entries in (("storage", self.storage), ("assets", self.assets)):
+            for name, one in entries.items():
+                if one.site not in self.sites:
+                    raise KeyedError(
+                        key, f"{name} is at the unknown site '{one.site}'. {nearest(one.site, self.sites)}"
+                    )
+        for name in (name for name in self.storage if name in self.classes):
+            raise KeyedError("storage", f"'{name}' is also a node class. Give the pool its own name")
+        return self
+
+    @model_validator(mode="after")
+    def _classes_are_known(self) -> Self:
+        known = [*self.classes, *self.storage]
+        shared: list[tuple[str, str, Shared]] = [("assets", name, asset) for name, asset in self.assets.items()]
+        for name, site in self.sites.items():
+            shared += [("sites", f"{name}.shared_opex_per_{period}.{line}", one) for period, line, one in site.costs()]
+        for key, place, cost in shared:
+            for name in (name for name in cost.classes or [] if name not in known):
+                raise KeyedError(key, f"{place} lists the unknown class '{name}'. {nearest(name, known)}")
         return self

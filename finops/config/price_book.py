@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass, replace
 from datetime import date
+from fnmatch import fnmatchcase
 from functools import partial
 from pathlib import Path
 
 from finops.common.errors import ConfigError, listing
+from finops.config.amounts import Amount, spell_out_signs, value_on
+from finops.config.cost_lines import CapexLine, DatedAmount, RunningCost
 from finops.config.currency_signs import Currencies
 from finops.config.fields import nearest
-from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, StoragePool, spell_out_signs, value_on
+from finops.config.hardware import Hardware, NodeClass, StoragePool
 from finops.config.manual_amounts import Adjustment, read_adjustments, table_reader
 from finops.config.register import Placement, read_register
 from finops.config.settings import Settings
@@ -41,7 +44,8 @@ class PriceBook:
     def equipment(self, placement: Placement) -> NodeClass | StoragePool:
         return self.hardware.classes.get(placement.node_class) or self.hardware.storage[placement.node_class]
 
-    def value(self, steps: DatedAmount, day: date, place: str) -> Amount:
+    def value(self, dated: DatedAmount, day: date, place: str) -> Amount:
+        steps = dated.amount if isinstance(dated, RunningCost) else dated
         amount = value_on(steps, day)
         if amount is None:
             raise ConfigError(
@@ -70,6 +74,22 @@ class PriceBook:
         return self.value(self.hardware.exchange_rates[currency], day, place).value
 
 
+def _check_buyers(place: str, line: CapexLine, class_years: float, nodes: list[Placement]) -> None:
+    """A line with a date of its own must leave no doubt about the nodes that it was bought for."""
+    names = {one.node for one in nodes}
+    for pattern in line.nodes or []:
+        if not any(fnmatchcase(name, pattern.lower()) for name in names):
+            cure = nearest(pattern, names) if names else "Add the node to the register."
+            raise ConfigError(f"{place}.nodes: '{pattern}' is no node of this class. {cure}")
+    for one in nodes:
+        days_late = (min(one.in_service, one.depreciation_from) - (line.since or date.max)).days
+        if not line.nodes and 0 < days_late < (line.years or class_years) * 366:
+            raise ConfigError(
+                f"{place} is from {line.since}, before {one.node} was bought. List the nodes that it covers under "
+                "`nodes`, or remove `from` so that it starts with each node."
+            )
+
+
 def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False) -> PriceBook:
     """A close now writes codes for signs. In a copy that still has a sign, $ was charged as USD and £ as GBP."""
     path, register = folder / "hardware.yaml", table_path(folder, "nodes")
@@ -80,6 +100,11 @@ def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False
         reader = replace(reader, currencies=Currencies(), is_frozen=True)
     clusters = [cluster.name for cluster in settings.clusters]
     placements = read_register(register, hardware, clusters, reader)
+    for name, node_class in hardware.classes.items():
+        for line, purchase in node_class.capex.items():
+            if purchase.since:
+                nodes = [one for one in placements if one.node_class == name]
+                _check_buyers(f"{path}: classes.{name}.capex.{line}", purchase, node_class.depreciation_years, nodes)
     for name, pool in hardware.storage.items():
         if pool.cluster not in clusters:
             raise ConfigError(

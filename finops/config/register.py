@@ -8,7 +8,8 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
-from finops.config.hardware import Amount, Hardware
+from finops.config.amounts import Amount
+from finops.config.hardware import Hardware
 from finops.config.other_columns import DATE_OR_YES, DURATION, ENDING, NOT_ZERO, Doubt, with_word
 from finops.config.spelling import evident_date_order, parse_day
 from finops.config.spreadsheet import Row, one_of
@@ -102,6 +103,12 @@ def register_rows(
         )
         if placement.retired <= in_service:
             raise row.error("retired", "must be after in_service; it is the first day on which the node costs nothing")
+        if placement.capex and placement.capex.value and not hardware.classes[placement.node_class].capex:
+            raise row.error(
+                "capex",
+                f"the class {placement.node_class} is leased, so it has no life over which to write this off. "
+                "Empty the cell, or give the node a class with capex and depreciation_years",
+            )
         entries.append((row, placement))
     return entries
 

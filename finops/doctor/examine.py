@@ -10,6 +10,7 @@ from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level
 from finops.doctor.nodes import compare_nodes, draft_rows
+from finops.doctor.prices import lopsided_splits, weightless_nodes
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
 from finops.doctor.sources import quirks, try_sources
 from finops.engine.database import Engine
@@ -62,6 +63,7 @@ def examine(workspace: Workspace, day: date) -> Examination:
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)
             examination.sections["Nodes"] = list(compare_nodes(nodes, book, since))
+            examination.sections["Prices"] = [*lopsided_splits(engine, book), *weightless_nodes(engine)]
             examination.sections["Teams and models"] = [
                 *unowned_namespaces(engine, settings.currency),
                 *unmapped_models(engine),

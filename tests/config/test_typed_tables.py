@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from finops.common.errors import ConfigError
+from finops.config.amounts import split_currency
 from finops.config.currency_signs import Currencies
-from finops.config.hardware import split_currency
 from finops.config.manual_amounts import read_actuals
 from finops.config.price_book import read_price_book
 from finops.config.workspace import Workspace

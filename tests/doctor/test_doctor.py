@@ -92,3 +92,25 @@ def test_selectors_that_match_nothing_and_quirks(estate):
     }
     for text in ("reports gpus 4, not 8", "GPU_UTIL stands in", "no card names a pod"):
         assert text in outcome.out
+
+
+def test_shared_costs_that_land_on_small_nodes_or_miss_leased_ones(estate):
+    estate.hardware["classes"]["box"]["power_kw"] = 9
+    estate.hardware["classes"]["cpu"] = {"cpu_cores": 10, "ram_gib": 100, "power_kw": 0.5, "opex_per_month": {"a": 1}}
+    estate.nodes += ["c1,s1,cpu,lab,2026-01-01,,,", "c1,s2,cpu,lab,2026-01-01,,,"]
+    lines = estate.hardware["sites"]["lab"]["shared_opex_per_year"] = {
+        "colocation": [{"from": "2026-01-01", "value": "219000 USD"}],
+        "staff": {"amount": 1095, "by": "node"},
+        "insurance": {"amount": 365, "by": "capex"},
+    }
+    estate.heartbeat()
+    outcome = doctor(estate, "--day", DAY)
+    assert (
+        "colocation at lab (300.00 EUR a day) is split equally. 67% of it lands on small nodes (2 of 3)" in outcome.out
+    )
+    assert "they would bear 30.00 a day, not 200.00" in outcome.out
+    assert "staff at lab" not in outcome.out
+    assert "Nothing of insurance at lab reaches s1, s2: it goes by capex" in outcome.out
+    lines |= advice_after(outcome, "colocation at lab")["sites"]["lab"]["shared_opex_per_year"]
+    estate.run(depth="on_demand")
+    assert estate.one("select sum(site_opex_cost) from node_price where node = 'n1'") == near(270 + 1 + 1)

@@ -1,11 +1,13 @@
 """The price book as of one day, as the tables that the facts stage reads."""
 
-from collections.abc import Iterator
 from datetime import date
 from typing import Any
 
+from finops.common.days import DAY
 from finops.common.errors import ConfigError
-from finops.config.hardware import Amount, NodeClass, StoragePool, value_on
+from finops.config.amounts import Amount, value_on
+from finops.config.cost_lines import RunningCost, Shared
+from finops.config.hardware import Bought, NodeClass, SharedAsset, StoragePool
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.engine.database import Engine, Rows
@@ -14,34 +16,53 @@ from finops.engine.database import Engine, Rows
 def price_inputs(book: PriceBook, day: date) -> dict[str, Rows]:
     placements = book.placements_on(day)
     used_sites = {placement.site for placement in placements if placement.is_in_service(day)}
+    assets = [
+        (name, asset)
+        for name, asset in sorted(book.hardware.assets.items())
+        if asset.in_service <= day <= (asset.retired or date.max)
+    ]
+    amounts = [_node_amounts(book, placement, day) for placement in placements]
+    amounts += [_capital(book, asset, asset.in_service, day, f"assets.{name}") for name, asset in assets]
+    rate = book.hardware.cost_of_capital
     return {
         "registered_node": [
             _node(book, placement, day) | {"node_id": number} for number, placement in enumerate(placements)
         ],
-        "node_amount": [
-            row | {"node_id": number}
-            for number, placement in enumerate(placements)
-            for row in _amounts(book, placement, day)
+        "shared_asset": [
+            _asset(name, asset, day) | {"node_id": number}
+            for number, (name, asset) in enumerate(assets, len(placements))
         ],
+        "node_amount": [row | {"node_id": number} for number, rows in enumerate(amounts) for row in rows],
         "site_tariff": [_site(book, name, day) for name in sorted(used_sites)],
         "site_opex_line": [
-            {"site": name, **_line(book, line, book.value(steps, day, place), day, place)}
+            {"site": name, **_running(book, f"sites.{name}.shared_opex", period, line, cost, day), **_shared(cost)}
             for name, site in book.hardware.sites.items()
-            for line, steps in site.shared_opex_per_year.items()
-            if (place := f"sites.{name}.shared_opex_per_year.{line}") and (name in used_sites or value_on(steps, day))
+            for period, line, cost in site.costs()
+            if name in used_sites or value_on(cost.amount, day)
         ],
+        "capital_rate": [{"rate": book.value(rate, day, "cost_of_capital").value if rate else 0.0}],
     }
 
 
 def check_capital(engine: Engine, book: PriceBook) -> None:
-    """The two may be in different currencies, so only the cost model can compare them."""
-    engine.build("node_capital")
-    for node in engine.rows(
-        "from node_capital join registered_node using (node_id) where residual_value > capex order by node_id"
+    """The amounts may be in different currencies, so only the cost model can compare them."""
+    engine.build("purchase")
+    for one in engine.rows(
+        """
+        select purchase.*, coalesce(node, asset) as name, coalesce(node_class, asset) as entry
+        from purchase left join registered_node using (node_id) left join shared_asset using (node_id)
+        where residual_value > capex order by node_id
+        """
     ):
+        if one["capex"] < 0:
+            raise ConfigError(
+                f"{book.register_path}: the capex of {one['name']} is {-one['capex']:.2f} less than the lines of "
+                f"{one['entry']} that have their own `years`. Give the total that was paid, with those lines."
+            )
         raise ConfigError(
-            f"{book.hardware_path}: the residual_value of {node['node_class']} ({node['residual_value']:.2f}) is above "
-            f"the capex of {node['node']} ({node['capex']:.2f}). Lower it, or mend the capex."
+            f"{book.hardware_path}: the residual_value of {one['entry']} ({one['residual_value']:.2f}) is above "
+            f"the capex of {one['name']} ({one['capex']:.2f}), not counting lines with `years` or `from`. "
+            "Lower it, or mend the capex."
         )
 
 
@@ -56,7 +77,7 @@ def _node(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
         "is_paused": placement.resumes is not None and day >= placement.retired,
         "is_identity_assumed": placement.is_identity_assumed,
         "depreciation_from": placement.depreciation_from,
-        "depreciation_years": equipment.depreciation_years,
+        "depreciation_years": equipment.depreciation_years or None,
         "power_kw": equipment.power_kw,
     }
     if isinstance(equipment, StoragePool):
@@ -74,19 +95,50 @@ def _line(book: PriceBook, line: str, amount: Amount, rate_day: date, place: str
     return {"line": line, "amount": amount.value, "currency": amount.currency or book.currency, "exchange_rate": rate}
 
 
-def _amounts(book: PriceBook, placement: Placement, day: date) -> Iterator[dict[str, Any]]:
-    equipment = book.equipment(placement)
-    section = f"{'classes' if isinstance(equipment, NodeClass) else 'storage'}.{placement.node_class}"
-    capital = [("capex", line, amount) for line, amount in equipment.capex.items()]
-    capital += [("residual", "residual_value", equipment.residual_value)]
-    capital += [("paid", "capex", placement.capex)] if placement.capex else []
-    for kind, line, amount in capital:
-        # What was bought keeps the exchange rate of the day on which its depreciation starts.
-        yield {"kind": kind, **_line(book, line, amount, placement.depreciation_from, f"the capex of {placement.node}")}
+def _shared(cost: Shared) -> dict[str, Any]:
+    return {"shared_by": cost.by or "node", "classes": cost.classes and sorted(set(cost.classes))}
+
+
+def _asset(name: str, asset: SharedAsset, day: date) -> dict[str, Any]:
+    return _shared(asset) | {
+        "asset": name,
+        "site": asset.site,
+        "is_in_service": day != asset.retired,
+        "depreciation_from": asset.in_service,
+        "depreciation_years": asset.depreciation_years,
+    }
+
+
+def _running(book: PriceBook, prefix: str, period: str, line: str, cost: RunningCost, day: date) -> dict[str, Any]:
+    place = f"{prefix}_per_{period}.{line}"
+    return _line(book, line, book.value(cost, day, place), day, place) | {"period": period, "per": cost.per}
+
+
+def _capital(book: PriceBook, bought: Bought, start: date, day: date, name: str) -> Rows:
+    """What was bought by `day`. It keeps the exchange rate of the day on which its depreciation starts."""
+    place = f"the capex of {name}"
+    rows = [
+        {"kind": "capex", **_line(book, line, one, one.since or start, place)}
+        | {"per": one.per, "years": one.years, "since": one.since}
+        for line, one in bought.capex.items()
+        if (one.since or day) <= day and one.covers(name)
+    ]
+    if bought.capex:
+        rows.append({"kind": "residual", **_line(book, "residual_value", bought.residual_value, start, place)})
+    return rows
+
+
+def _node_amounts(book: PriceBook, placement: Placement, day: date) -> Rows:
+    equipment, start = book.equipment(placement), placement.depreciation_from
+    # Nothing is bought for a node on the day on which it leaves for good.
+    last_bought = day if placement.resumes else min(day, placement.retired - DAY)
+    rows = _capital(book, equipment, start, last_bought, placement.node)
+    if placement.capex and equipment.capex:
+        rows.append({"kind": "paid", **_line(book, "capex", placement.capex, start, f"the capex of {placement.node}")})
     if placement.is_in_service(day):
-        for line, steps in equipment.opex_per_year.items():
-            place = f"{section}.opex_per_year.{line}"
-            yield {"kind": "opex", **_line(book, line, book.value(steps, day, place), day, place)}
+        prefix = f"{'classes' if isinstance(equipment, NodeClass) else 'storage'}.{placement.node_class}.opex"
+        rows += [{"kind": "opex", **_running(book, prefix, *line, day)} for line in equipment.costs()]
+    return rows
 
 
 def _site(book: PriceBook, name: str, day: date) -> dict[str, Any]:

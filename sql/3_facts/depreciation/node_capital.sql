@@ -1,47 +1,28 @@
--- Depreciation: what a node cost to buy, and how much of that this day writes off.
--- One row per row of the price book.
-with amounts as (
+-- All the purchases of a node or a shared asset together. One row for each; a leased node's is all 0.
+-- Later purchases are left out of capex and the GPUs' share, so that a renewal moves no weight and no split.
+with purchases as (
+    select * from purchase
+    union all by name
     select
         node_id,
-        exact_sum(if(kind = 'capex', amount * exchange_rate, 0)) as class_capex,
-        exact_sum(if(kind = 'capex' and line = 'gpus', amount * exchange_rate, 0)) as class_gpu_capex,
-        exact_sum(if(kind = 'paid', amount * exchange_rate, null)) as paid_capex,
-        exact_sum(if(kind = 'residual', amount * exchange_rate, 0)) as residual_value
-    from node_amount
-    group by node_id
-),
-
--- Life and age are in days, or in months under `depreciation: monthly`.
-lives as (
-    select
-        registered_node.node_id,
-        registered_node.depreciation_years * if(run_day.depreciation = 'monthly', 12, 365) as life,
-        list_transform([run_day.day, run_day.day + 1], lambda moment: if(
-            run_day.depreciation = 'monthly',
-            date_diff('month', registered_node.depreciation_from, moment)
-            + (dayofmonth(moment) - 1) / days_in_month(moment)
-            - (dayofmonth(registered_node.depreciation_from) - 1) / days_in_month(registered_node.depreciation_from),
-            moment - registered_node.depreciation_from
-        )) as ages
+        0 as capex,
+        0 as residual_value,
+        0 as depreciation_cost,
+        0 as opening_book_value,
+        0 as capital_cost
     from registered_node
-    cross join run_day
-),
-
-spent as (
-    select
-        node_id,
-        life,
-        least(greatest(ages[1], 0), life) as by_morning,
-        least(greatest(ages[2], 0), life) as by_night
-    from lives
+    where depreciation_years is null
 )
 
 select
-    amounts.node_id,
-    coalesce(amounts.paid_capex, amounts.class_capex) as capex,
-    amounts.residual_value,
-    coalesce(amounts.class_gpu_capex / nullif(amounts.class_capex, 0), 0) as gpu_capex_share,
-    (capex - amounts.residual_value) * (spent.by_night - spent.by_morning) / spent.life as depreciation_cost,
-    capex - (capex - amounts.residual_value) * (spent.by_morning / spent.life) as opening_book_value
-from amounts
-inner join spent on amounts.node_id = spent.node_id
+    node_id,
+    sorted_sum(if(since is null, purchases.capex, 0)) as capex,
+    sorted_sum(purchases.residual_value) as residual_value,
+    coalesce(
+        sorted_sum(if(since is null, class_gpu_capex, 0)) / nullif(sorted_sum(if(since is null, class_capex, 0)), 0), 0
+    ) as gpu_capex_share,
+    sorted_sum(purchases.depreciation_cost) as depreciation_cost,
+    sorted_sum(purchases.opening_book_value) as opening_book_value,
+    sorted_sum(purchases.capital_cost) as capital_cost
+from purchases
+group by node_id

@@ -28,12 +28,20 @@ inner join node_capital on registered_node.node_id = node_capital.node_id
 where registered_node.is_in_service and registered_node.is_identity_assumed
 union all
 select
+    'book_value_left' as code,
+    shared_asset.site || '/' || shared_asset.asset as subject,
+    'The shared asset left service before it was written off. Its book value is charged to nobody.' as message,
+    node_capital.opening_book_value as amount
+from shared_asset
+inner join node_capital on shared_asset.node_id = node_capital.node_id
+where not shared_asset.is_in_service and node_capital.opening_book_value >= 0.005
+union all
+select
     'site_without_nodes' as code,
-    site as subject,
-    'The site has shared opex and no node in service. That opex is charged to nobody.' as message,
-    opex_cost as amount
-from site_cost
-where nodes = 0 and opex_cost > 0
+    subject,
+    message,
+    amount
+from unborne_cost
 union all
 select
     'energy_not_measured' as code,

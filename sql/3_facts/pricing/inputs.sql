@@ -11,7 +11,7 @@ create table registered_node (
     is_paused boolean not null,
     is_identity_assumed boolean not null,
     depreciation_from date not null,
-    depreciation_years double not null,
+    depreciation_years double,
     power_kw double not null,
     host_power_kw double,
     gpu_model varchar,
@@ -24,14 +24,36 @@ create table registered_node (
     split_ram double
 );
 
--- kind: capex, paid (the register's capex), residual or opex.
+-- Shared assets in service, and those that left service this day. Their node_id goes on where the nodes' ends.
+create table shared_asset (
+    node_id integer not null,
+    asset varchar not null,
+    site varchar not null,
+    is_in_service boolean not null,
+    depreciation_from date not null,
+    depreciation_years double not null,
+    shared_by varchar not null,
+    classes varchar[]
+);
+
+-- The lines of each node and shared asset. kind: capex, paid (the register's capex), residual or opex.
+-- Opex has a period, year or month. Capex may have its own years and first day; it is not here before that day.
 create table node_amount (
     node_id integer not null,
     kind varchar not null,
     line varchar not null,
     amount double not null,
     currency varchar not null,
-    exchange_rate double not null
+    exchange_rate double not null,
+    per varchar,
+    period varchar,
+    years double,
+    since date
+);
+
+-- The cost of capital for a year, which is 0 unless it is set. One row.
+create table capital_rate (
+    rate double not null
 );
 
 create table site_tariff (
@@ -42,10 +64,15 @@ create table site_tariff (
     co2_g_per_kwh double
 );
 
+-- With `per`, the amount is the price of one unit. Without, it is a total that is divided by `shared_by`.
 create table site_opex_line (
     site varchar not null,
     line varchar not null,
     amount double not null,
     currency varchar not null,
-    exchange_rate double not null
+    exchange_rate double not null,
+    per varchar,
+    period varchar not null,
+    shared_by varchar not null,
+    classes varchar[]
 );

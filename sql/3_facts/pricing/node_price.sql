@@ -13,7 +13,8 @@ with shares as (
         exact(node_cost.depreciation_cost * node_resource.share) as depreciation,
         exact(node_cost.energy_cost * node_resource.share) as energy,
         exact(node_cost.opex_cost * node_resource.share) as opex,
-        exact(node_cost.site_opex_cost * node_resource.share) as site_opex
+        exact(node_cost.site_opex_cost * node_resource.share) as site_opex,
+        exact(node_cost.capital_cost * node_resource.share) as capital
     from node_resource
     inner join node_cost on node_resource.node_id = node_cost.node_id
     cross join run_day
@@ -29,7 +30,8 @@ parts as (
         as_money(sum(depreciation) over alike / count(*) over alike) as depreciation,
         as_money(sum(energy) over alike / count(*) over alike) as energy,
         as_money(sum(opex) over alike / count(*) over alike) as opex,
-        as_money(sum(site_opex) over alike / count(*) over alike) as site_opex
+        as_money(sum(site_opex) over alike / count(*) over alike) as site_opex,
+        as_money(sum(capital) over alike / count(*) over alike) as capital
     from shares
     window alike as (partition by price_group, resource)
 ),
@@ -38,12 +40,13 @@ parts as (
 rounded as (
     select
         *,
-        depreciation + energy + opex + site_opex as all_parts,
+        depreciation + energy + opex + site_opex + capital as all_parts,
         as_price(all_parts / capacity_hours) as unit_price,
         priced(capacity_hours, unit_price) as cost,
         cost - all_parts as remainder,
-        list_position([depreciation, energy, opex, site_opex], greatest(depreciation, energy, opex, site_opex))
-            as largest
+        list_position(
+            [depreciation, energy, opex, site_opex, capital], greatest(depreciation, energy, opex, site_opex, capital)
+        ) as largest
     from parts
 )
 
@@ -62,6 +65,7 @@ select
     rounded.depreciation + if(rounded.largest = 1, rounded.remainder, 0) as depreciation_cost,
     rounded.energy + if(rounded.largest = 2, rounded.remainder, 0) as energy_cost,
     rounded.opex + if(rounded.largest = 3, rounded.remainder, 0) as opex_cost,
-    rounded.site_opex + if(rounded.largest = 4, rounded.remainder, 0) as site_opex_cost
+    rounded.site_opex + if(rounded.largest = 4, rounded.remainder, 0) as site_opex_cost,
+    rounded.capital + if(rounded.largest = 5, rounded.remainder, 0) as capital_cost
 from rounded
 inner join registered_node on rounded.node_id = registered_node.node_id

@@ -1,3 +1,5 @@
--- The day bears one part in this many of a yearly amount. One row.
-select if(depreciation = 'monthly', 12 * days_in_month(day), dayofyear(make_date(year(day), 12, 31))) as parts_per_year
+-- The day bears one part in this many of a yearly amount, and of a monthly one. One row.
+select
+    if(depreciation = 'monthly', 12 * days_in_month(day), days_in_year(day)) as parts_per_year,
+    days_in_month(day) as parts_per_month
 from run_day

@@ -2,7 +2,10 @@
 select
     run_day.day,
     (
-        select as_money(coalesce(exact_sum(depreciation_cost + energy_cost + opex_cost + site_opex_cost), 0))
+        select
+            as_money(
+                coalesce(exact_sum(depreciation_cost + energy_cost + opex_cost + site_opex_cost + capital_cost), 0)
+            )
         from node_cost
     ) as cost
 from run_day

@@ -1,4 +1,4 @@
--- Book values over the days that were run. One row per month, node and purchase.
+-- Book values over the days that were run. One row per month, node or shared asset, and purchase.
 with months as (
     select
         month_of(day) as month,
@@ -12,7 +12,7 @@ with months as (
         arg_max(book_value.residual_value, day) as residual_value,
         arg_min(book_value.opening_value, day) as opening_value,
         sum(book_value.charge) as charge,
-        arg_max(book_value.opening_value - book_value.charge, day) as last_value
+        arg_max(book_value.opening_value - book_value.charge - book_value.uncharged, day) as last_value
     from book_value
     group by all
 )

@@ -1,0 +1,151 @@
+"""The amounts and rates of hardware.yaml: their currencies, and how they change over time."""
+
+import re
+from datetime import date
+from typing import Annotated, Any
+
+import yaml
+from pydantic import AfterValidator, BeforeValidator, Field
+
+from finops.config.currency_signs import SIGN, Currencies, split_marks
+from finops.config.fields import Currency, Day, Number, Section, repeated
+from finops.config.spelling import parse_number
+from finops.config.yaml_file import NodeError, scalars
+
+_MONEY_KEYS = (
+    "energy_price_kwh",
+    "shared_opex_per_year",
+    "shared_opex_per_month",
+    "residual_value",
+    "capex",
+    "opex_per_year",
+    "opex_per_month",
+)
+_LINE_TERMS = ("by", "classes", "nodes", "per", "years")
+"""What a line may have beside its amount. The class `workers-1` holds no rupees."""
+_NO_WORKSPACE = Currencies()
+
+
+def split_currency(text: str, currencies: Currencies = _NO_WORKSPACE) -> tuple[str, str | None]:
+    """'140000 USD' as its number and its currency."""
+    number, marks = split_marks(text)
+    return number, currencies.code(*marks) if marks else None
+
+
+def _is_money(keys: tuple[str, ...]) -> bool:
+    inner = [key for key in keys[2:] if key != "<<"]
+    at = next((at for at, key in enumerate(inner) if key in _MONEY_KEYS), None)
+    return at is not None and not any(key in _LINE_TERMS for key in inner[at + 2 :])
+
+
+def spell_out_signs(root: yaml.Node, currency: str, place: object = None) -> None:
+    """Puts its code in place of each currency sign in the file's amounts."""
+    sections = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
+    rates = sections.get("exchange_rates")
+    rated = [str(key.value).upper() for key, _ in rates.value] if isinstance(rates, yaml.MappingNode) else []
+    for keys, node in scalars(root):
+        if _is_money(keys) and re.search(SIGN, node.value, re.IGNORECASE):
+            try:
+                number, marks = split_marks(node.value)
+                if marks:
+                    node.value = f"{number} {Currencies(currency, rated).code(*marks, place=place)}"
+            except ValueError as problem:
+                raise NodeError(node, f"{'.'.join(keys)}: {problem}") from None
+
+
+class Amount(Section):
+    """Money; without a currency it is in the workspace's."""
+
+    value: Number
+    currency: Currency | None = None
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, Amount | dict):
+            return data
+        if data is None:
+            raise ValueError("has no amount. Inside {...} write numbers without commas, as 140000")
+        if isinstance(data, list):
+            raise ValueError("takes one amount. For a later purchase, add a capex line with `from`")
+        number, currency = split_currency(str(data))
+        return {"value": number, "currency": currency}
+
+
+def _no_grouping_points(value: Any, *, is_line: bool = False) -> Any:
+    """Nobody pays 140.000 to the tenth of a cent: in much of Europe that is 140 thousand."""
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            if not (is_line and key in _LINE_TERMS):
+                _no_grouping_points(inner, is_line=True)
+    elif isinstance(value, list):
+        for inner in value:
+            _no_grouping_points(inner)
+    elif isinstance(value, str) and re.search(r"(?<![\d.,])[1-9]\d{0,2}\.\d\d0(?![\d.])", value):
+        raise ValueError(f"'{value}' could be a decimal or a thousands separator. Write it without the point")
+    return value
+
+
+LargeSums = BeforeValidator(_no_grouping_points)
+
+
+class Step(Section):
+    since: Day = Field(alias="from")
+    value: Amount
+
+
+def _as_steps(value: Any) -> Any:
+    if isinstance(value, list):
+        return value
+    return [value if isinstance(value, dict) else {"from": date.min, "value": Amount.model_validate(value)}]
+
+
+def _by_date(steps: list[Step]) -> list[Step]:
+    if day := repeated(str(step.since) for step in steps):
+        raise ValueError(f"has two values from {day}. Keep one")
+    return sorted(steps, key=lambda step: step.since)
+
+
+def _plain(steps: list[Step]) -> list[Step]:
+    if any(step.value.currency for step in steps):
+        raise ValueError("is a plain number. Remove the currency")
+    return steps
+
+
+def _above_zero(steps: list[Step]) -> list[Step]:
+    if any(step.value.value == 0 for step in steps):
+        raise ValueError("must be above 0")
+    return steps
+
+
+def _at_least_one(steps: list[Step]) -> list[Step]:
+    if any(step.value.value < 1 for step in steps):
+        raise ValueError("must be at least 1: it is the site's total power divided by the power of its machines")
+    return steps
+
+
+def _from_percent(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_from_percent(step) for step in value]
+    if isinstance(value, dict):
+        return {key: _from_percent(inner) if key == "value" else inner for key, inner in value.items()}
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return f"{parse_number(value.strip().removesuffix('%').strip(), '.') / 100:f}"
+    return value
+
+
+def _below_one(steps: list[Step]) -> list[Step]:
+    for rate in (step.value.value for step in steps):
+        if rate >= 1:
+            raise ValueError(f"{rate:g} would be {rate * 100:g} % a year. For {rate:g} %, write {rate / 100:g}")
+    return steps
+
+
+Steps = Annotated[list[Step], Field(min_length=1), BeforeValidator(_as_steps), AfterValidator(_by_date)]
+DatedNumber = Annotated[Steps, AfterValidator(_plain)]
+ExchangeRate = Annotated[DatedNumber, AfterValidator(_above_zero)]
+Pue = Annotated[DatedNumber, AfterValidator(_at_least_one)]
+YearlyRate = Annotated[DatedNumber, BeforeValidator(_from_percent), AfterValidator(_below_one)]
+
+
+def value_on(steps: list[Step], day: date) -> Amount | None:
+    return next((step.value for step in reversed(steps) if step.since <= day), None)
