@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import date
+from typing import Any
 
 from finops.config.price_book import PriceBook
+from finops.config.register import Placement
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
 from finops.stages.inputs.price_inputs import check_capital, price_inputs
@@ -29,6 +32,26 @@ def open_priced(workspace: Workspace, book: PriceBook, day: date, **settings: st
 def read_priced(workspace: Workspace, book: PriceBook, day: date, relation: str, **settings: str) -> Rows:
     with open_priced(workspace, book, day, **settings) as engine:
         return engine.read(relation)
+
+
+def year_of_new_node(workspace: Workspace, class_name: str, site: str, day: date) -> dict[str, Any]:
+    """The row of `yearly_cost` for a node bought on `day`. It replaces one of its class, if the site has any."""
+    book = workspace.price_book
+    peers = [one for one in book.placements if one.site == site and one.is_in_service(day)]
+    replaced = next((one for one in peers if one.node_class == class_name), None)
+    new = Placement("", f"a new {class_name}", class_name, site, day, date.max, day)
+    node_class = book.hardware.classes[class_name]
+    # Lines with a date of their own were bought for other nodes.
+    capex = {name: line for name, line in node_class.capex.items() if not line.since}
+    hardware = book.hardware.model_copy(
+        update={
+            "classes": book.hardware.classes | {class_name: node_class.model_copy(update={"capex": capex})},
+            "sites": {site: book.hardware.sites[site]},
+        }
+    )
+    book = replace(book, hardware=hardware, placements=[new, *(one for one in peers if one is not replaced)])
+    rows = read_priced(workspace, book, day, "yearly_cost", depreciation="daily", energy="rated")
+    return next(row for row in rows if row["node"] == new.node)
 
 
 def price_groups(workspace: Workspace, day: date) -> Rows:

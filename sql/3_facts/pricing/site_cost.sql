@@ -40,5 +40,6 @@ costs as (
 
 select
     *,
+    asset is null and unit = 'node' and per is null and classes is null as is_equal,
     row_number() over (order by site, asset, period = 'month', lines) as cost_id
 from costs

@@ -12,7 +12,7 @@ from finops.common.errors import ConfigError
 from finops.config.price_book import read_price_book
 from finops.config.workspace import Workspace
 from finops.stages.inputs.price_inputs import price_inputs
-from finops.stages.prices import read_priced
+from finops.stages.prices import read_priced, year_of_new_node
 from tests.support.estate import BOX, DAY, NEXT_DAY, near
 
 pytestmark = pytest.mark.on_demand
@@ -103,6 +103,9 @@ def test_a_year_for_the_planner(manual):
     assert [years["dgx-01"][one] for one in columns] == near(
         [367_920, 227.25 * 365, 28_800, 7300 + 18_000, (367_920 + 164_250 / 8) / 2 * 0.08]
     )
+    new = year_of_new_node(Workspace.open(manual.root), "dgx", "lab", date(2026, 9, 1))
+    columns = ("capex", "prepaid", "prepaid_years", "shared_assets", "weighted_site_opex", "equal_site_opex")
+    assert [new[one] for one in columns] == near([327_040, 35_040, 3, 164_250 / 8 * (1 / 5 + 0.04), 25_300, 0])
 
 
 @pytest.mark.parametrize(
