@@ -8,8 +8,11 @@ from pathlib import Path
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
 from finops.common.errors import ConfigError
+from finops.common.figures import printable
 from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
 from finops.planning import tables
+from finops.planning.move import move
+from finops.planning.move_tables import move_tables
 from finops.planning.scenario import price_years
 from finops.planning.sensitivity import sensitivity
 from finops.planning.sizing import filling, size_for_demand
@@ -25,7 +28,7 @@ def _print(answer: Answer, shown: Iterable[Table], *, as_json: bool) -> None:
         numeric = [at for at in range(len(table.headers)) if at not in table.texts]
         print_table(table.title, table.headers, table.rows, numeric=numeric, total=table.total)
         if table.note:
-            console().print(table.note)
+            console().print("\n".join(map(printable, table.note.split("\n"))))
 
 
 def answer_case(
@@ -50,6 +53,13 @@ def answer_case(
 
         write_plan(html, workspace.settings, case, cost, effects)
         print(f"\nWrote {html}", file=sys.stderr if as_json else sys.stdout)
+
+
+def answer_move(
+    workspace: Workspace, api: str, model: str, month: str | None, max_utilisation: str | None, *, as_json: bool
+) -> None:
+    answer = move(workspace, api, model, month, max_utilisation)
+    _print(answer, move_tables(answer), as_json=as_json)
 
 
 def answer_size(

@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from finops.cli.options import AsJson, WorkspaceDir, day_option, given_folder, month_option, open_workspace
+from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, given_folder, month_option, open_workspace
 
-plan = typer.Typer(help="Buy or rent, and how much to buy.", no_args_is_help=True)
+plan = typer.Typer(help="Buy or rent, how much to buy, what to host, and what to charge.", no_args_is_help=True)
 
 Typed = str | None
 ClassName = Annotated[Typed, typer.Option("--class", help="A class in the price book.")]
@@ -119,3 +119,22 @@ def size(
 
     demand = _typed(context, *_DEMAND)
     answer_size(given_folder(context, workspace), demand, node_class, site, utilisation, growth, as_json=as_json)
+
+
+@plan.command()
+def move(
+    context: typer.Context,
+    api: Annotated[str, typer.Argument(metavar="API", help="The external model whose traffic would move.")],
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="The self-hosted model that would take it.")],
+    month: Annotated[
+        str | None, month_option("--month", "The month to measure. Default: the latest whole one.")
+    ] = None,
+    max_utilisation: Annotated[Typed, typer.Option(help="How busy a card may be over a day. Default: 100%.")] = None,
+    as_json: AsJson = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """The cash saved by moving an API's traffic to a self-hosted model, and whether it fits."""
+    from finops.cli.plan import answer_move
+
+    opened = open_workspace(context, workspace)
+    answer_move(opened, as_typed(api), as_typed(model), month, max_utilisation, as_json=as_json)

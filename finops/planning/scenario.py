@@ -93,8 +93,9 @@ def typed_amount(book: PriceBook, text: str, day: date, option: str) -> float:
     return converted(book, Amount(value=value, currency=currency), day, option)
 
 
-def from_price_book(book: PriceBook, class_name: str, site_name: str, day: date) -> Scenario:
+def from_price_book(workspace: Workspace, class_name: str, site_name: str, day: date) -> Scenario:
     """A node bought on `day`."""
+    book = workspace.price_book
     node, site = book.hardware.classes[class_name], book.hardware.sites[site_name]
     in_class, in_site = f"classes.{class_name}", f"sites.{site_name}"
 

@@ -21,6 +21,8 @@ TITLES = {
     "site_nodes": "Nodes that share the site's opex",
     "tokens_per_second": "Tokens a second a GPU",
     "cloud_price": "Cloud price a GPU-hour",
+    "gpu_hours_per_1m": "GPU-hours for 1M weighted tokens",
+    "card_kw": "Power of a busy card in kW",
     "p99_ttft_ms": "P99 time to first token in ms",
 }
 _SHARES = ("utilisation", "availability", "max_utilisation", "headroom")

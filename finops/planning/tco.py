@@ -62,7 +62,7 @@ def settle_case(workspace: Workspace, question: Question) -> Case:
         choose("--site", question.site, list(book.hardware.sites)),
     )
     scenario, measured = (
-        from_price_book(book, node_class, site, day),
+        from_price_book(workspace, node_class, site, day),
         measure(workspace, node_class, site, question.month),
     )
     origins = dict.fromkeys(asdict(scenario), f"the price book on {day}") | {"availability": "the default"}
