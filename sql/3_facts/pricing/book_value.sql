@@ -1,5 +1,5 @@
 -- The purchases, kept for the depreciation schedule.
--- One row per day, node or shared asset in service, and day on which a purchase began. An asset has no cluster.
+-- One row per day, node or shared asset in service, and day on which a purchase began.
 with owners as (
     select
         node_id,
@@ -13,7 +13,9 @@ with owners as (
     union all by name
     select
         shared_asset.node_id,
+        '__none__' as cluster,
         shared_asset.asset as node,
+        '__none__' as node_class,
         shared_asset.site,
         shared_asset.asset in (
             select site_share.asset from site_share

@@ -207,6 +207,7 @@ def test_the_schedule_and_what_nobody_is_charged(mixed):
         ("stranded", "2026-01-01", 3050, 0, -20, 3030),
         ("switch", "2026-01-01", 3050, 20, 0, 3030),
     ]
+    assert mixed.one("select cluster from depreciation_schedule where node = 'switch'") == "__none__"
     assert mixed.one("select sum(depreciation_cost) from node_price") == near(288 + 1 + 10 + 20)
     assert mixed.findings("site_without_nodes") == near({"lab": 4, "lab/stranded": 20 + 3.05 + 3.04})
     assert mixed.findings("book_value_left") == near({"lab/sold": 3040})
