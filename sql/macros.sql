@@ -57,10 +57,12 @@ coalesce(list_bool_or(list_transform(texts, lambda candidate: matches(candidate,
 -- Unicode can spell one name in two ways: é as one character, or as e and an accent.
 create macro clean_name(name) as
 nullif(nfc_normalize(lower(regexp_replace(name, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'))), '');
+-- What no team's use has caused. __unowned__ is use, whose team is not known.
+create macro is_pseudo_team(team) as team in ('__idle__', '__unobserved__', '__recovery__');
 -- Nobody can pose as a pseudo-team.
 create macro team_name(name, aliases) as
 case
-    when clean_name(name) is null or clean_name(name) in ('__idle__', '__unobserved__') then '__unowned__'
+    when clean_name(name) is null or is_pseudo_team(clean_name(name)) then '__unowned__'
     else coalesce(aliases[clean_name(name)], clean_name(name))
 end;
 create macro listed_team(team, only_teams) as

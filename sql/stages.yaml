@@ -19,30 +19,33 @@ usage:
     price_book: [node_size]
   outputs:
     [node_capacity, resource_hour, pod_identity, pod_holding, pod_gpu_hour, pod_peak,
-     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, engine_tokens,
+     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, engine_tokens,
      cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem]
 
 facts:
   folder: 3_facts
   purpose: Prices a day's nodes, and gives each holding and each request its team.
   inputs:
-    rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry]
+    rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, reservation_entry]
     price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry]
     gateway_inputs: [gateway_source, gateway_tally]
   outputs:
-    [node_price, price_book_cost, book_value, holding, spare_capacity, gpu_activity, quota_usage,
-     token_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
+    [node_price, price_book_cost, book_value, holding, spare_capacity, reserved_capacity, gpu_activity, quota_usage,
+     token_use, tagged_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
      idle_period, workload_peak, model_hour, coverage, day_finding]
 
 ledger:
   folder: 4_ledger
   purpose: Settles a month. It prices tokens, spreads shared and idle cost, adds corrections, and makes every table.
   inputs:
-    rules: [run_month, team_entry]
+    rules: [run_month, team_entry, team_centre, team_parent, dimension_entry, filled_dimension]
     schema: [charge_kind, finding_code]
     last_month: [prior_ledger]
-    closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month]
-    revised_months: [revised_month, revised_namespace_cost, revised_recovered_cost, revised_findings]
+    fiscal_year: [year_rollup_cost]
+    closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month,
+      closed_ledger, closed_node_price, closed_tagged_cost, unfilled_month]
+    revised_months: [revised_month, revised_namespace_cost, revised_recovered_cost, revised_findings,
+      revised_tagged_cost]
   # Its outputs are the tables of finops/schema/.
 
 published:

@@ -57,7 +57,7 @@ def cause_of(periods: Periods, month: str, charged: Charged, held: Digests) -> s
 
 def _as_charged(periods: Periods, month: str, close: str) -> Workspace:
     restated = periods.closed[close].folder / periods.closed[month].restatement.name
-    rules = read_yaml(restated, Settings) if restated.exists() else periods.as_closed(month).settings
+    rules = read_yaml(restated, Settings, is_frozen=True) if restated.exists() else periods.as_closed(month).settings
     return periods.as_closed(close).with_settings(**kept_rules(rules))
 
 

@@ -14,7 +14,7 @@ from finops.config.yaml_file import read_yaml
 from finops.store.closed import PRICING, SETTINGS, ClosedMonth
 from finops.store.data_folder import DataFolder
 
-RULES = ("teams", "models", "external_models", "policy")
+RULES = ("teams", "models", "external_models", "policy", "rate_card", "reservations")
 """The settings that a closed month keeps."""
 
 
@@ -98,7 +98,7 @@ class Periods:
         if self.preview and self.preview.restating == closed.month:
             rules = self.workspace.settings
         elif closed.restatement.exists():
-            rules = read_yaml(closed.restatement, Settings)
+            rules = read_yaml(closed.restatement, Settings, is_frozen=True)
         # A gateway that was added later has no missing logs in this month: it had none.
         gateways = [
             gateway
@@ -113,7 +113,7 @@ class Periods:
         if not (closed := self.closed.get(month)):
             return self.workspace
         if month not in self._frozen:
-            settings = read_yaml(closed.file(SETTINGS), Settings)
+            settings = read_yaml(closed.file(SETTINGS), Settings, is_frozen=True)
             settings = settings.model_copy(update={"pricing": PRICING})
             self._frozen[month] = Workspace(closed.folder, settings, is_frozen=True)
         return self._frozen[month]

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import msgspec
 
 from finops.closing.causes import Charged, Digests, cause_of, charged_at
+from finops.closing.fill import added_dimensions
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
 from finops.stages.ledger import Month, Revisions, build_revision
@@ -33,7 +34,9 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
         if month in facts:
             revisions.causes[month] = cause = cause_of(periods, month, charged[month], inputs[month])
             revised = Month(month, periods.workspace_for(month), facts[month])
-            revisions.revised[month] = build_revision(periods.data, revised, cause)
+            revisions.revised[month] = build_revision(
+                periods.data, revised, cause, with_tags=bool(added_dimensions(periods, month))
+            )
         elif not closed.expired.exists():
             revisions.lost[month] = lost_inputs(periods, month)
             # What has been charged stays charged.

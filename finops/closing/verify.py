@@ -13,9 +13,11 @@ from finops.closing.periods import Periods
 from finops.common.days import month_span, now
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, open_engine, quote_name, quote_text, scan
+from finops.stages.filling import TAGS, TREE
 from finops.store.atomic import drafting
 from finops.store.closed import ClosedMonth
 from finops.store.data_folder import locked_workspace
+from finops.store.snapshots import Tables
 
 _REBUILD = "`finops run` writes the warehouse again from the closed months."
 
@@ -64,21 +66,27 @@ def _warehouse_changes(periods: Periods) -> list[str]:
                 f"{path}: the rows of {closed.month} in {name} differ from those of the close. {_REBUILD}"
                 for closed in periods.closed.values()
                 for name in closed.close.rows
-                if _differs(engine, closed, name)
+                if all(_differs(engine, tables, closed.month, name) for tables in _copies(periods, closed, name))
             ]
         except (duckdb.IOException, duckdb.CatalogException, duckdb.BinderException):
             return [f"{path} is missing, damaged or held open for writing. {_REBUILD}"]
 
 
-def _differs(engine: Engine, closed: ClosedMonth, name: str) -> bool:
-    frozen = scan([closed.tables.path(name)])
+def _copies(periods: Periods, closed: ClosedMonth, name: str) -> list[Tables]:
+    """The frozen table, and the one that was made from it for dimensions or departments that came later."""
+    filled = (periods.data.snapshot(layer, closed.month).current(None) for layer in (TAGS, TREE))
+    return [tables for tables in (closed.tables, *filled) if tables and name in tables.manifest.tables]
+
+
+def _differs(engine: Engine, tables: Tables, month: str, name: str) -> bool:
+    frozen = scan([tables.path(name)])
     columns = ", ".join(quote_name(row["column_name"]) for row in engine.rows(f"describe from {frozen}"))
     published = f"warehouse.{name} where month_of({quote_name(schema.tables()[name].dated_by)}) = $1"
     query = f"""
-        select (select count(*) from {published}) <> {closed.close.rows[name]}
+        select (select count(*) from {published}) <> {tables.rows(name)}
             or exists (select {columns} from {frozen} except all select {columns} from {published})
     """
-    return bool(engine.value(query, month_span(closed.month)[0]))
+    return bool(engine.value(query, month_span(month)[0]))
 
 
 def restore_exports(periods: Periods) -> list[Path]:

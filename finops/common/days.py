@@ -47,6 +47,12 @@ def month_name(month: str) -> str:
     return f"{month_span(month)[0]:%B %Y}"
 
 
+def fiscal_year(day: date, start_month: int) -> tuple[date, date]:
+    """The first and the last day of the one that has the day. It is named for the year of its last day."""
+    first = date(day.year - (day.month < start_month), start_month, 1)
+    return first, first.replace(year=first.year + 1) - DAY
+
+
 def days_between(first: date, last: date) -> list[date]:
     """Both ends included."""
     return [first + DAY * offset for offset in range((last - first).days + 1)]

@@ -24,6 +24,11 @@ class Dimension(Section):
     def is_for_requests(self) -> bool:
         return bool(self.gateway_tag or self.gateway_field)
 
+    @property
+    def source(self) -> list[str | None]:
+        """A dimension whose name now stands for other values is a new one."""
+        return [self.name, self.label, self.gateway_tag, self.gateway_field]
+
     @model_validator(mode="after")
     def _has_values(self) -> Self:
         if not (self.label or self.is_for_requests or self.bill_tag):

@@ -14,11 +14,11 @@ from finops.config.spelling import parse_number
 
 
 class KeyedError(ValueError):
-    """A fault that belongs to one key of the mapping being validated."""
+    """A fault that belongs to one key of the mapping being validated, or to what lies some steps below it."""
 
-    def __init__(self, key: str, message: str) -> None:
+    def __init__(self, key: str | tuple[str | int, ...], message: str) -> None:
         super().__init__(message)
-        self.key = key
+        self.steps = (key,) if isinstance(key, str) else key
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:

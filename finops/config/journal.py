@@ -17,6 +17,7 @@ class Bearers(Section):
     idle: Text | None = None
     unowned: Text | None = None
     unobserved: Text | None = None
+    recovery: Text | None = None
 
 
 class Journal(Section):

@@ -1,12 +1,10 @@
-"""Who pays: the `teams`, `models` and `policy` of finops.yaml."""
+"""Who pays: the team rules, `models` and `policy` of finops.yaml."""
 
 import unicodedata
-from datetime import date
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from finops.config.delivery import Address
 from finops.config.fields import (
     Currency,
     Dated,
@@ -17,7 +15,6 @@ from finops.config.fields import (
     Text,
     as_list,
     label_key,
-    repeated,
 )
 from finops.config.sources import MetricLabel
 
@@ -31,7 +28,7 @@ def team_key(name: str) -> str:
 
 
 def not_reserved(name: str) -> str:
-    if name.lower() in ("__idle__", "__unobserved__", "__unmapped__", "__none__"):
+    if name.lower() in ("__idle__", "__unobserved__", "__recovery__", "__unmapped__", "__none__"):
         raise ValueError(f"'{name}' is reserved. Choose another name")
     return name
 
@@ -107,55 +104,6 @@ class TeamRule(PodSelector, Dated):
             raise ValueError("e-mail addresses are never stored, so this cannot match. Match the team's id instead")
         if self.book_to and not self.is_for_requests:
             raise KeyedError("book_to", "applies to token charges. Use it with gateway_team or gateway_tag")
-        return self
-
-
-class Alias(Dated):
-    team: Name
-
-    @classmethod
-    def _expand(cls, data: Any) -> Any:
-        return {"team": data} if isinstance(data, str) else data
-
-
-class TeamEntry(Section):
-    cost_centre: Text | None = None
-    recipients: Annotated[list[Address], BeforeValidator(as_list)] = []
-    budget_per_month: Number | None = None
-
-    @classmethod
-    def _expand(cls, data: Any) -> Any:
-        return {} if data is None else data
-
-
-class Teams(Section):
-    label: Text = "team"
-    aliases: dict[Text, Annotated[list[Alias], BeforeValidator(as_list)]] = {}
-    rules: list[TeamRule] = []
-    directory: dict[Name, TeamEntry] = {}
-    only_listed: bool = False
-
-    def aliases_on(self, day: date) -> dict[str, str]:
-        found = {name: [one.team for one in entries if one.applies_on(day)] for name, entries in self.aliases.items()}
-        return {name: teams[0] for name, teams in found.items() if teams}
-
-    def directory_on(self, day: date) -> dict[str, TeamEntry]:
-        """By the name that the tables use. An entry under an alias also serves its team, unless that has its own."""
-        own = {team_key(name): entry for name, entry in self.directory.items()}
-        aliases = {team_key(name): team_key(team) for name, team in self.aliases_on(day).items()}
-        return {aliases[name]: entry for name, entry in own.items() if name in aliases} | own
-
-    @field_validator("aliases", "directory")
-    @classmethod
-    def _each_team_once(cls, entries: dict[str, Any]) -> dict[str, Any]:
-        if name := repeated(map(team_key, entries)):
-            raise ValueError(f"'{name}' is there twice; team names ignore case. Keep one")
-        return entries
-
-    @model_validator(mode="after")
-    def _has_list(self) -> Self:
-        if self.only_listed and not self.directory:
-            raise KeyedError("only_listed", "would leave every team unowned. List the teams in teams.directory")
         return self
 
 

@@ -15,9 +15,11 @@ from finops.config.dimensions import Dimensions
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.journal import Journal
 from finops.config.operation import S3, Celery
-from finops.config.rules import ExternalModel, Model, Policy, SharedPool, Teams
+from finops.config.rates import Rate, Reservation
+from finops.config.rules import ExternalModel, Model, Policy, SharedPool, team_key
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
+from finops.config.teams import Teams
 
 FocusVersion = Literal["1.0", "1.2", "1.3"]
 
@@ -26,6 +28,12 @@ def _memory_size(size: str) -> str:
     if not re.fullmatch(r"\d+(\.\d+)? ?[MGT]i?B", size):
         raise ValueError(f"'{size}' is not a size. Write it as 1GiB or 800MB")
     return size
+
+
+def _month_number(value: object) -> object:
+    if not re.fullmatch("0?[1-9]|1[0-2]", str(value).strip()):
+        raise ValueError(f"'{value}' is no month. Give its number, as 4 for April")
+    return value
 
 
 class Schedule(Section):
@@ -65,6 +73,7 @@ class Settings(Section):
     exports_dir: Text = "focus_exports"
     start: Day | None = None
     until: Day | None = None
+    fiscal_year_start: Annotated[int, BeforeValidator(_month_number)] = 1
     schedule: Schedule = Schedule()
     focus_version: FocusVersion = "1.3"
     memory_limit: Annotated[str, AfterValidator(_memory_size)] = "1GiB"
@@ -85,6 +94,8 @@ class Settings(Section):
     models: list[Model] = []
     external_models: list[ExternalModel] = []
     policy: Annotated[list[Policy], BeforeValidator(as_list)] = []
+    rate_card: Annotated[list[Rate], BeforeValidator(as_list)] = []
+    reservations: Annotated[list[Reservation], BeforeValidator(as_list)] = []
 
     def accounts_for(self, day: date) -> bool:
         return (self.start or date.min) <= day < (self.until or date.max)
@@ -125,6 +136,28 @@ class Settings(Section):
             if rule.book_to and rule.book_to.cluster not in clusters:
                 problem = f"a rule for {rule.team} books to the unknown cluster '{rule.book_to.cluster}'."
                 raise KeyedError("teams", f"{problem} {nearest(rule.book_to.cluster, clusters)}")
+        return self
+
+    @model_validator(mode="after")
+    def _one_rate_at_a_time(self) -> Self:
+        starts = [(rate.node_class, rate.since) for rate in self.rate_card]
+        for number, start in enumerate(starts):
+            if start in starts[:number]:
+                problem = f"{start[0]} has two entries that begin on the same day."
+                raise KeyedError(("rate_card", number), f"{problem} Merge them, or give one a later `from`")
+        return self
+
+    @model_validator(mode="after")
+    def _reservations_can_be_charged(self) -> Self:
+        clusters = [cluster.name for cluster in self.clusters]
+        for number, one in enumerate(self.reservations):
+            if one.cluster and one.cluster not in clusters:
+                problem = f"'{one.cluster}' is not under `clusters`. {nearest(one.cluster, clusters)}"
+                raise KeyedError(("reservations", number, "cluster"), problem)
+            known = {*map(team_key, [*self.teams.aliases, *self.teams.directory]), *self.teams.directory_on(one.since)}
+            if self.teams.only_listed and team_key(one.team) not in known:
+                problem = f"'{one.team}' is not in teams.directory, as only_listed requires. {nearest(one.team, known)}"
+                raise KeyedError(("reservations", number, "team"), problem)
         return self
 
 

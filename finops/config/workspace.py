@@ -6,9 +6,11 @@ from functools import cached_property
 from pathlib import Path
 
 from finops.common.errors import ConfigError
+from finops.config.fields import KeyedError
 from finops.config.price_book import PriceBook, read_price_book
+from finops.config.rates import check_classes
 from finops.config.settings import Settings
-from finops.config.yaml_file import read_yaml
+from finops.config.yaml_file import located, read_yaml
 
 SETTINGS_FILE = "finops.yaml"
 
@@ -44,7 +46,12 @@ class Workspace:
 
     @cached_property
     def price_book(self) -> PriceBook:
-        return read_price_book(self.pricing_dir, self.settings, is_frozen=self.is_frozen)
+        book = read_price_book(self.pricing_dir, self.settings, is_frozen=self.is_frozen)
+        try:
+            check_classes(self.settings.rate_card, self.settings.reservations, book.hardware)
+        except KeyedError as fault:
+            raise located(self.root / SETTINGS_FILE, fault) from None
+        return book
 
     def with_settings(self, **changes: object) -> "Workspace":
         """The same workspace and price book under other rules."""

@@ -82,8 +82,10 @@ def plain_content(root: yaml.Node | None) -> Any:
     return root and _TextLoader("").construct_document(root)
 
 
-def read_yaml(path: Path, model: type[ModelT], prepare: Callable[[yaml.Node], None] | None = None) -> ModelT:
-    """`prepare` may change the values before they are validated."""
+def read_yaml(
+    path: Path, model: type[ModelT], prepare: Callable[[yaml.Node], None] | None = None, *, is_frozen: bool = False
+) -> ModelT:
+    """`prepare` may change the values before they are validated. A close's copy is spared checks that came later."""
     try:
         root = compose(path)
         if root and prepare:
@@ -100,14 +102,20 @@ def read_yaml(path: Path, model: type[ModelT], prepare: Callable[[yaml.Node], No
     except (yaml.YAMLError, ValueError, RecursionError):
         raise ConfigError(f"{path}: not a YAML text file. Save it as UTF-8.") from None
     try:
-        return model.model_validate({} if content is None else content)
+        return model.model_validate({} if content is None else content, context={"is_frozen": is_frozen})
     except ValidationError as invalid:
         raise ConfigError(_describe(path, compose(path), invalid.errors()[0])) from None
 
 
+def located(path: Path, fault: KeyedError) -> ConfigError:
+    """For a fault that only another file shows."""
+    line, place = _locate(compose(path), fault.steps)
+    return ConfigError(f"{path}, line {line}: {place}: {fault}")
+
+
 def _describe(path: Path, root: yaml.Node | None, error: ErrorDetails) -> str:
     cause = error.get("ctx", {}).get("error")
-    steps = [*error["loc"], *([cause.key] if isinstance(cause, KeyedError) else [])]
+    steps = [*error["loc"], *(cause.steps if isinstance(cause, KeyedError) else [])]
     line, place = _locate(root, steps)
     if error["type"] == "missing":
         place = f"{place}.{steps[-1]}".lstrip(".") if not place.endswith(str(steps[-1])) else place

@@ -29,7 +29,7 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
         shutil.copyfile(ledger.path("focus"), folder / "focus.parquet")
     else:
         # Before 1.3 there is no AllocatedTags, so Tags must name the consumer on every row.
-        tags = "json_object('team', x_Team, 'namespace', x_Namespace)::varchar as Tags"
+        tags = "coalesce(Tags, AllocatedTags, json_object('team', x_Team, 'namespace', x_Namespace)::varchar) as Tags"
         selected = ", ".join(tags if one.name == "Tags" else quote_name(one.name) for one in columns)
         engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
 

@@ -8,6 +8,7 @@ from finops.common.figures import printable, whole_cents
 from finops.common.safe_text import spreadsheet_text
 from finops.config.rules import team_key
 from finops.config.settings import Settings
+from finops.config.teams import in_force
 from finops.schema.charges import DEBIT_ACCOUNTS, PARTS
 from finops.showback.posting import amount_of, grouped
 from finops.showback.report import Report
@@ -19,18 +20,18 @@ _COLUMNS = ("entry", "date", "line", "account", "cost_centre", "debit", "credit"
 def write_journal(report: Report, settings: Settings, path: Path) -> None:
     """Each team's lines add up to its statement's total. A team that is owed money is credited."""
     journal, directory = settings.journal, settings.teams.directory_on(report.last)
-    centres = {row["team"]: row["cost_centre"] for row in report.read("team_summary")}
+    centres = {}
     for name, bearer in journal.borne_by:
         team = f"__{name}__"
         entry = directory.get(team_key(bearer or team))
-        centres[team] = (entry and entry.cost_centre) or bearer or journal.cost_centre
+        centres[team] = (entry and in_force(entry.cost_centre, report.last)) or bearer or journal.cost_centre
     accounts: dict[str, str] = dict(journal.accounts)
     debits, lines = grouped(report.read("journal_debit"), "team"), []
     for team, total in report.team_totals.items():
         rows = debits[team,]
         for row, amount in zip(rows, whole_cents([row["cost"] for row in rows], total, report.unit), strict=True):
             text = f"{DEBIT_ACCOUNTS[row['account']].label} ({team_title(team)})"
-            lines.append((accounts[row["account"]], centres[team], amount, team, text))
+            lines.append((accounts[row["account"]], row["cost_centre"] or centres[team], amount, team, text))
     for part in PARTS:
         for (month,), rows in grouped([row for row in report.booked if row["part"] == part], "for_month").items():
             earlier = "" if month == report.first else f" for {month_name(month_of(month))}"

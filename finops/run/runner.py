@@ -2,13 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from finops.closing.causes import Digests
+from finops.closing.fill import filled_ledger, unfilled_rows
 from finops.closing.integrity import require_unchanged
 from finops.closing.periods import Periods
 from finops.closing.retention import expire_inputs
@@ -102,7 +103,12 @@ class Runner:
         for day, (stored, tables) in self._price(days, allow_gaps=False):
             facts[month_of(day)].append(tables)
             self.inputs[month_of(day)] |= stored.digests
-        ledgers = {month: Ledger.of(month, closed.tables, closed) for month, closed in periods.closed.items()}
+        revisions = revise(periods, facts, self.inputs) if periods.closed else Revisions()
+        ledgers = {
+            month: filled_ledger(periods, month, revisions.revised[month] if month in facts else None)
+            for month in periods.closed
+        }
+        revisions = replace(revisions, unfilled=unfilled_rows(list(ledgers.values())))
         for month in periods.open_months:
             is_closing = periods.preview is not None and periods.preview.closing == month
             inputs = Month(
@@ -110,7 +116,8 @@ class Runner:
                 periods.workspace,
                 facts[month],
                 prior=ledgers.get(month_before(month)),
-                revisions=revise(periods, facts, self.inputs) if month == periods.correction_month else Revisions(),
+                earlier=list(ledgers.values()),
+                revisions=revisions if month == periods.correction_month else Revisions(),
                 status="closed" if is_closing else "open",
             )
             ledger = build_ledger(periods.data, inputs)

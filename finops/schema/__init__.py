@@ -25,6 +25,7 @@ _TYPES = {
     "tally": "DECIMAL(28,6)",
     "price": "DECIMAL(24,12)",
     "money": "DECIMAL(38,18)",
+    "tags": "MAP(VARCHAR, VARCHAR)",
 }
 
 
@@ -36,6 +37,8 @@ class Column:
     since: str = "1.0"
     """For FOCUS columns, the first version that has it."""
     is_unused: bool = False
+    formerly: str = "null"
+    """What it is, as SQL, in a stored copy from before it existed."""
 
     @property
     def sql_type(self) -> str:
@@ -77,8 +80,13 @@ def tables() -> dict[str, Table]:
         notes = table.get("notes", {})
         # A key that was added later is also listed under `columns`, so that the older columns keep their places.
         listed = [*(key for key in table["key"] if key not in table["columns"]), *table["columns"]]
-        names = [one for entry in listed for one in (list(COST_COLUMNS) if entry == "COST_COLUMNS" else [entry])]
-        columns = [Column(one, meanings[one][0], notes.get(one, meanings[one][1])) for one in names]
+        others = [one for one in COST_COLUMNS if one not in listed]
+        names = [one for entry in listed for one in (others if entry == "COST_COLUMNS" else [entry])]
+        formerly = table.get("formerly", {}) | dict.fromkeys(COST_COLUMNS, "0")
+        columns = [
+            Column(one, meanings[one][0], notes.get(one, meanings[one][1]), formerly=formerly.get(one, "null"))
+            for one in names
+        ]
         found[name] = Table(name, table["description"], table["key"], columns)
     focus = _read("focus.yaml")
     columns = [

@@ -4,7 +4,7 @@
 #   title: in `finops report`.  group: in the summary of a run.  occasional: left out of both while it is all 0.
 columns:
   direct_cost:
-    {title: Direct, group: Own pods, description: "What its pods held, used or not. For a pseudo-team, its capacity."}
+    {title: Direct, group: Own pods, description: "What its pods held, used or not. For __idle__ and __unobserved__, their capacity; for __recovery__, the cost of held hours less their rate."}
   self_hosted_token_cost:
     {title: Own models, group: Tokens, description: Its tokens of self-hosted models.}
   serving_offset:
@@ -22,22 +22,31 @@ columns:
     group: Corrected
     occasional: true
     description: "Corrections to closed months, on the first day of the month that books them."
+  reservation_cost:
+    title: Reserved
+    group: Reserved
+    occasional: true
+    description: "Cards that it reserved and nobody held; for __idle__ the credit, and for __recovery__ the difference."
 
 # The keys of journal.accounts in finops.yaml. A team is debited on the account of each kind of charge.
 debit_accounts:
   charge: {label: GPU cluster cost, default: gpu-chargeback}
+  variance: {label: Cost less rates charged, default: gpu-rate-variance}
 
 # What the charges pay for: the `part` in recovered_cost. Each is credited on the account of its name.
 parts:
   depreciation: {label: Depreciation, default: recovery-depreciation}
   energy: {label: Energy, default: recovery-energy}
   opex: {label: Opex, default: recovery-opex}
+  capital: {label: Cost of capital, default: recovery-capital}
   external: {label: External APIs, default: recovery-external-apis}
   other: {label: Other costs, default: recovery-other}
 
 # The parts of a statement, in order.
 sections:
   pods: Capacity held
+  reservations: Reserved and not held
+  recovery: Cost less what the rate card charged
   tokens: Tokens
   credits: Passed on to others
   spread: Spread onto you
@@ -46,16 +55,18 @@ sections:
 # Every kind has:
 #   cost_column, account, section: one each of the above.
 #   label: its line on a statement. {} is the workload, class, model, pool, description or corrected month.
-#   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description} or {month}.
+#   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description}, {month} or {class}.
 # Where they apply:
-#   capacity: held, idle or unobserved, if it is a share of a node.
+#   capacity: held, tags_follow: pods, idle or unobserved, if it is a share of a node.
 #   hosting: self_hosted or external, if it is for calls to a model.
 #   nets_with: the move that it is one side of. Each day, the two sides must add up to 0.
+#   tags_follow: what divides it over the dimensions: its pods, its requests, the serving or pool pods that it credits,
+#     or its team's base. Without it, it is under __none__.
 #   is_one_time: it is "One-Time" in FOCUS, and no guide to forecasts and anomalies.
 #   focus_class, focus_resource: its ChargeClass; its ResourceId, if it has no node, model or pool.
 kinds:
   Allocated:
-    {cost_column: direct_cost, account: charge, section: pods, capacity: held,
+    {cost_column: direct_cost, account: charge, section: pods, capacity: held, tags_follow: pods,
      label: "{}", focus_description: "{capacity} of owned hardware"}
   Idle:
     {cost_column: direct_cost, account: charge, section: pods, capacity: idle,
@@ -65,21 +76,21 @@ kinds:
      label: "Unobserved capacity of {}", focus_description: "{capacity} of owned hardware"}
   SelfHostedTokens:
     {cost_column: self_hosted_token_cost, account: charge, section: tokens, hosting: self_hosted, nets_with: serving,
-     label: "{}", focus_description: "{meter} of {model}"}
+     tags_follow: requests, label: "{}", focus_description: "{meter} of {model}"}
   ExternalTokens:
-    {cost_column: external_token_cost, account: charge, section: tokens, hosting: external,
+    {cost_column: external_token_cost, account: charge, section: tokens, hosting: external, tags_follow: requests,
      label: "{}", focus_description: "{meter} of {model}"}
   ServingOffset:
-    {cost_column: serving_offset, account: charge, section: credits, nets_with: serving,
+    {cost_column: serving_offset, account: charge, section: credits, nets_with: serving, tags_follow: serving,
      label: "Serving {}, paid by its callers", focus_description: "Serving cost of {model} passed to its callers"}
   SharedCharge:
-    {cost_column: shared_cost, account: charge, section: spread, nets_with: the pool,
+    {cost_column: shared_cost, account: charge, section: spread, nets_with: the pool, tags_follow: base,
      label: "Shared pool {}", focus_description: "Share of the pool {pool}"}
   SharedCredit:
-    {cost_column: shared_cost, account: charge, section: credits, nets_with: the pool,
+    {cost_column: shared_cost, account: charge, section: credits, nets_with: the pool, tags_follow: pool,
      label: "Pods in the shared pool {}", focus_description: "Cost passed to the pool {pool}"}
   IdleCharge:
-    {cost_column: idle_share_cost, account: charge, section: spread, nets_with: idle,
+    {cost_column: idle_share_cost, account: charge, section: spread, nets_with: idle, tags_follow: base,
      label: Idle capacity, focus_description: "Share of idle {capacity}"}
   IdleCredit:
     {cost_column: idle_share_cost, account: charge, section: credits, nets_with: idle,
@@ -91,3 +102,15 @@ kinds:
     {cost_column: correction_cost, account: charge, section: adjustments, is_one_time: true,
      label: "Correction to {}", focus_description: "Correction of {month}: {description}",
      focus_class: Correction, focus_resource: correction}
+  Recovery:
+    {cost_column: direct_cost, account: variance, section: recovery,
+     label: "Held hours of {}", focus_description: "Cost of held {capacity} less its rate"}
+  Reservation:
+    {cost_column: reservation_cost, account: charge, section: reservations, nets_with: reservations,
+     label: "Reserved cards of {}", focus_description: "GPUs of {class}, reserved and not held"}
+  ReservationCredit:
+    {cost_column: reservation_cost, account: charge, section: credits, nets_with: reservations,
+     label: "Cards of {} that teams reserved", focus_description: "Idle GPUs of {class} passed to those who reserved them"}
+  ReservationRecovery:
+    {cost_column: reservation_cost, account: variance, section: recovery, nets_with: reservations,
+     label: "Reserved hours of {}", focus_description: "Cost of reserved GPUs of {class} less their rate"}

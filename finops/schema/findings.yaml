@@ -192,7 +192,7 @@ unlisted_team:
   cure: Add it to `teams.directory` or `teams.aliases`.
 book_value_left:
   severity: warning
-  meaning: A node left service with book value, residual value included. Nobody is charged for it.
+  meaning: A node or a shared asset left service with book value, residual value included. Nobody is charged for it.
   cure: Write it off or sell it in the general ledger. If the node only moved, give its new row `depreciation_from`.
 depreciation_uncharged:
   severity: warning
@@ -204,8 +204,32 @@ node_name_reused:
   cure: Give its row `depreciation_from`.
 site_without_nodes:
   severity: warning
-  meaning: A site has shared opex and no node in service. Nobody is charged for it.
-  cure: Date the opex, or add the site's nodes.
+  meaning: No node in service can take a site's shared opex, or a shared asset's depreciation and cost of capital. Nobody is charged for it.
+  cure: Date the cost, add the site's nodes, or mend its `by` and `classes`.
+rate_without_nodes:
+  severity: info
+  meaning: The rate card has a rate for a class of which no node is in service. If the class was renamed, its hours are charged at cost.
+  cure: End the entry with `until`, or give it the new name. For a closed month, then use `finops restate`.
+reservations_exceed_capacity:
+  severity: warning
+  meaning: More cards of a class are reserved than are in service. Teams pay only for cards that were there and free.
+  cure: Lower or end a reservation, or add the missing nodes to the register.
+reservation_team_unknown:
+  severity: warning
+  meaning: A reservation names a team that is otherwise unknown, which may be a typing error.
+  cure: Fix the name under `reservations`, or add the team to `teams.directory`.
+dimension_values_capped:
+  severity: warning
+  meaning: A dimension has more values on one day than its `max_values`. The cheapest are summed under `__other__`, so a value's total may lack that day.
+  cure: Raise the dimension's `max_values`.
+dimension_not_logged:
+  severity: info
+  meaning: No stored request of the day has the field that a dimension names. It is stored only from the time that one does.
+  cure: Run the day again while the gateway still has it, and check that its log has the field.
+dimension_not_filled:
+  severity: info
+  meaning: A dimension was added after a month's close, and some of that month's use has no value for it, as its inputs are gone or its requests were restated.
+  cure: Restore the inputs if there is a backup. Else leave that month out when you compare values.
 cost_not_spread:
   severity: warning
   meaning: No team has a base, so a pool or idle capacity stays where it is.

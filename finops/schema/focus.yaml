@@ -1,14 +1,15 @@
 description: >-
   The ledger in FOCUS 1.3. EffectiveCost by billing period and x_Team equals team_cost.total_cost. Sum all kinds of row:
   the serving offset cancels the tokens' second count of a model's pods.
-key: [BillingPeriodStart, ChargePeriodStart, x_Team, x_RowKind, SubAccountName, x_Namespace, ResourceId, SkuId, ChargeDescription, x_CostBasis]
+key: [BillingPeriodStart, ChargePeriodStart, x_Team, x_RowKind, SubAccountName, x_Namespace, ResourceId, SkuId, ChargeDescription, x_CostBasis,
+  AllocatedTags, Tags]
 # name: [type, first FOCUS version, what we write; empty if always null]
 columns:
   AllocatedMethodDetails: [json, "1.3", "On node rows, this share's ratio, unit and quantity."]
   AllocatedMethodId: [text, "1.3", "On node rows, k8s-max-request-usage-v1."]
   AllocatedResourceId: [text, "1.3", "On Allocated rows, cluster/<cluster>/namespace/<namespace>."]
   AllocatedResourceName: [text, "1.3", "On Allocated rows, the namespace."]
-  AllocatedTags: [json, "1.3", "On Allocated rows, the team and the namespace."]
+  AllocatedTags: [json, "1.3", "On Allocated rows, the team, the namespace and the dimensions."]
   AvailabilityZone: [text, "1.0", ""]
   BilledCost: [money, "1.0", Equal to EffectiveCost.]
   BillingAccountId: [text, "1.0", The organisation.]
@@ -54,8 +55,8 @@ columns:
   PublisherName: [text, "1.0", "The organisation, or an external model's vendor."]
   RegionId: [text, "1.0", The node's site.]
   RegionName: [text, "1.0", The node's site.]
-  ResourceId: [text, "1.0", "cluster/<cluster>/node/<node>, model/<model>, pool/<pool>, cluster/<cluster>/idle, manual or correction."]
-  ResourceName: [text, "1.0", "The node, the model, the pool, idle, manual or correction."]
+  ResourceId: [text, "1.0", "cluster/<cluster>/node/<node>, model/<model>, pool/<pool>, reservation/<class>, cluster/<cluster>/idle, manual or correction."]
+  ResourceName: [text, "1.0", "The node, the model, the pool, the reserved class, idle, manual or correction."]
   ResourceType: [text, "1.0", "Kubernetes Node, Storage Pool, Model Endpoint or Cost Pool."]
   ServiceCategory: [text, "1.0", "Compute, Storage, or AI and Machine Learning."]
   ServiceName: [text, "1.0", "Kubernetes Compute, Kubernetes Storage, Self-Hosted LLM Inference or <vendor> API."]
@@ -64,11 +65,11 @@ columns:
   SkuId: [text, "1.0", <class>/<resource> or <model>/<kind of token>.]
   SkuMeter: [text, "1.1", "GPU, CPU, Memory, Storage, or the kind of token."]
   SkuPriceDetails: [json, "1.1", What one PricingUnit is.]
-  SkuPriceId: [text, "1.0", <SkuId>/standard.]
+  SkuPriceId: [text, "1.0", "<SkuId>/standard, or <SkuId>/rate-card."]
   SubAccountId: [text, "1.0", "cluster/<cluster>, where the row has one."]
   SubAccountName: [text, "1.0", The cluster.]
   SubAccountType: [text, "1.2", Kubernetes Cluster.]
-  Tags: [json, "1.0", "The team and the namespace. In 1.3, node rows have them in AllocatedTags instead."]
+  Tags: [json, "1.0", "The team, the namespace and the dimensions. In 1.3, node rows have them in AllocatedTags instead."]
   x_Team: [text, "1.0", The team or pseudo-team.]
   x_Namespace: [text, "1.0", "The namespace, or __none__."]
   x_RowKind: [text, "1.0", "The kind of charge: KINDS."]

@@ -1,5 +1,6 @@
 # A column has one type and one meaning everywhere. A table's `notes` replace a description where it is narrower.
-# COST_COLUMNS stands for the `columns` of charges.yaml.
+# COST_COLUMNS stands for the `columns` of charges.yaml that a table does not list. New columns come last.
+# A table's `formerly` gives a column's value in months that were closed before it existed; by default that is null.
 columns:
   day: [date, The UTC day.]
   month: [date, The first day of the UTC month.]
@@ -12,8 +13,8 @@ columns:
   unit: [text, "What the hours are: GPU-Hours (physical cards), Core-Hours or GiB-Hours."]
   namespace: [text, "The Kubernetes namespace, or __none__ for cost that has none."]
   workload: [text, "The pod's controller, else the pod."]
-  team: [text, "The team, or a pseudo-team: __idle__, __unowned__ or __unobserved__."]
-  cost_centre: [text, "From teams.directory, else the team's name."]
+  team: [text, "The team, or a pseudo-team: __idle__, __unowned__, __unobserved__ or __recovery__."]
+  cost_centre: [text, "From teams.directory as of the day, else the team's name."]
   model: [text, "The model's name in finops.yaml, or __unmapped__."]
   pool: [text, The shared pool that the row belongs to or spreads.]
   hosting: [text, "self_hosted, external or unknown."]
@@ -21,7 +22,7 @@ columns:
   currency: [text, The ISO 4217 code of every amount in the row.]
   is_estimated: [flag, Whether the row rests on an estimate.]
   capacity_hours: [quantity, Capacity × 24.]
-  quantity: [quantity, How many of the unit. Null on moves.]
+  quantity: [quantity, "How many of the unit. Null on moves, but for the charge for a reservation."]
   hours: [quantity, "Hours held: used + unused + unmeasured."]
   used_hours: [quantity, Held hours that were busy.]
   unused_hours: [quantity, Held hours that were measured and not busy.]
@@ -31,11 +32,12 @@ columns:
   co2_kg: [quantity, energy_kwh × the site's PUE × its grid intensity. Null without grid_co2_g_per_kwh.]
   unit_price: [price, The price of one unit.]
   cost: [money, The cost.]
-  depreciation_cost: [money, The part of cost that is depreciation.]
+  depreciation_cost: [money, "The part of cost that is depreciation, that of shared assets included."]
   energy_cost: [money, "The part of cost that is energy, cooling included."]
   opex_cost: [money, The part of cost that is the class's opex.]
   site_opex_cost: [money, The part of cost that is the site's shared opex.]
-  total_cost: [money, The sum of the amounts before it.]
+  capital_cost: [money, "The part of cost that is the cost of capital, behind which stands no invoice."]
+  total_cost: [money, The sum of the other amounts.]
   requests: [count, "Counted requests: successful, and neither cache hits nor health checks."]
   input_tokens: [count, "Input tokens, cached ones included."]
   cached_tokens: [count, The part of input_tokens that came from a prefix cache.]
@@ -58,7 +60,7 @@ columns:
   dram_activity: [ratio, "Mean memory-interface activity, from 0 to 1. Null if not exported."]
   mean_memory_gib: [ratio, Mean GPU memory held per device. Null if not exported.]
   peak_memory_gib: [ratio, The most GPU memory held on one device. Null if not exported.]
-  dimension: [text, A label key listed under dimensions in finops.yaml.]
+  dimension: [text, The name of a dimension in finops.yaml that has a label.]
   value: [text, "The label's value, or __none__."]
   queue: [text, The Kueue ClusterQueue.]
   cohort: [text, The queue's cohort.]
@@ -79,7 +81,7 @@ columns:
   minutes: [ratio, How long it lasted.]
   budget: [money, "budget_per_month from teams.directory, or null."]
   budget_used: [ratio, cost ÷ budget.]
-  threshold: [count, "The highest of 50, 80 and 95 % of the budget that cost has reached; else 0."]
+  threshold: [count, "The highest of 50, 80 and 95 % that the month or the year has reached of its budget; else 0."]
   forecast: [money, "cost, plus each day after the last one run at the recent mean of weekdays or of weekend days."]
   forecast_low: [money, The low end of the forecast's range.]
   forecast_high: [money, The high end of the forecast's range.]
@@ -108,7 +110,7 @@ columns:
   cause: [text, "What has changed for that month: late data, price book, adjustments, restatement, settings or new version of finops. It may list several."]
   cost_month: [date, The month in which the cost arose. It is earlier than month for a correction.]
   for_month: [date, "The earlier month that an adjustment is for, if its row names one. Else null."]
-  part: [text, "depreciation, energy, opex (site opex included), external or other."]
+  part: [text, "depreciation, energy, opex (site opex included), capital, external or other."]
   origin: [text, "The site, or for external cost the vendor. Null on an adjustment that names neither."]
   depreciation_from: [date, The day on which the purchase began to be written off.]
   days: [count, The days run on which it was in service.]
@@ -116,8 +118,30 @@ columns:
   residual_value: [money, What it is worth once written off.]
   opening_value: [money, Its book value on the morning of the first of those days.]
   charge: [money, Its depreciation on those days.]
-  other_change: [money, "What else moved its value between them: an upgrade, or days not run or out of service."]
+  other_change: [money, "What else moved its value between them: an upgrade, days not run or out of service, or depreciation that no node could take."]
   closing_value: [money, opening_value − charge + other_change.]
+  actual_cost: [money, "hours × the node's own price. It differs from cost only under a rate card."]
+  unused_cost: [money, "The part of cost that pays for serving capacity that was held and not busy. Null in months closed by 0.3.0 or earlier."]
+  unmeasured_cost: [money, "The part of cost that pays for serving capacity without readings, which may have been unused too."]
+  reserved_class: [text, "On the rows of a reservation, its class."]
+  class: [text, The class in the price book.]
+  charged: [money, What teams were charged for its held hours and reservations.]
+  difference: [money, charged − cost. Negative if the class is under-recovered.]
+  idle_spread: [money, "Its idle cost that policy spread onto teams. It is not in charged, and is recovered all the same."]
+  break_even_gpu_rate: [price, "The rate at which gpu_hours would have recovered cost, beside the other resources' charges and idle_spread."]
+  has_rate: [flag, Whether the rate card had a rate for the class on any day run.]
+  ancestor: [text, "The team itself, or a department above it."]
+  depth: [count, "0 for the team itself, 1 for its parent, and so on."]
+  tags: [tags, "Each dimension's name, with its value, __none__ or __other__."]
+  is_department: [flag, "Whether other teams were below it. Its figures include theirs, so leave it out of sums."]
+  month_status: [text, "The month against budget: over, at_risk (the forecast is over), within or no_budget."]
+  year_status: [text, The same for the fiscal year against year_budget.]
+  year_start: [date, The first day of the fiscal year.]
+  year_budget: [money, "budget_per_year from teams.directory. Without one, it and the four after it are null."]
+  year_cost: [money, "total_cost of the fiscal year's days that have been run, up to this month."]
+  year_budget_used: [ratio, year_cost ÷ year_budget.]
+  year_forecast: [money, "year_cost, plus the rest of the fiscal year at the same means as forecast."]
+  year_days_run: [count, The days that year_cost covers. Days before `start` are not in it.]
 
 tables:
   team_cost:
@@ -125,19 +149,51 @@ tables:
       What each team is charged. A day adds up to the price book's cost plus external spend, adjustments and
       corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost]
+  rollup_cost:
+    description: >-
+      team_cost of each team with all that was below it on that day. A team's cost is in the row of each department
+      above it too, so do not sum the rows.
+    key: [day, team]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost]
+    notes: {team: The team or department.}
+  team_tree:
+    description: Each team with itself and every department above it. Join it to any table on day and team.
+    key: [day, team, ancestor]
+    columns: [depth]
+  tagged_cost:
+    description: >-
+      Each team's full cost by the dimensions, which can be crossed. It adds up to team_cost.total_cost for every day and
+      team. A dimension that is added later fills closed months too.
+    key: [day, team, kind, cluster, namespace, workload, node_class, model, tags]
+    columns: [cost, currency]
+    notes:
+      kind: "The kind of charge, as in the ledger."
+      cluster: "The cluster, or __none__."
+      workload: The pod's controller, else the pod. Null on all but pods' own cost.
+      node_class: The class that was held, idle or reserved. Null on tokens, spreads and adjustments.
+      model: The model that was called, or that the pods serve.
+      cost: The amount. Credits are negative.
+  recovery:
+    description: What each class with a rate or a reservation cost, beside what teams were charged for it.
+    key: [month, class]
+    columns: [cost, charged, difference, idle_spread, gpu_hours, break_even_gpu_rate, has_rate, currency]
+    notes:
+      cost: "All that its nodes cost on the days run, idle and unobserved capacity included."
+      gpu_hours: "The card-hours that were charged, held or reserved."
   namespace_cost:
     description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
     key: [day, cluster, namespace, team]
-    columns: [COST_COLUMNS, total_cost, currency]
+    columns: [COST_COLUMNS, total_cost, currency, reservation_cost]
     notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
   workload_cost:
     description: >-
       What pods held and used. It includes the pods that serve models, so adding token_cost to it counts those twice.
     key: [day, cluster, node, namespace, workload, team, resource]
     columns: [unit, hours, used_hours, unused_hours, unmeasured_hours, energy_kwh, co2_kg, unit_price, cost, currency,
-      is_estimated]
-    notes: {cost: hours × unit_price., is_estimated: "True on time-sliced GPUs, where use and energy are the node's shares."}
+      is_estimated, actual_cost]
+    formerly: {actual_cost: cost}
+    notes: {unit_price: "The rate card's rate, else the node's price.", cost: hours × unit_price., is_estimated: "True on time-sliced GPUs, where use and energy are the node's shares."}
   idle_cost:
     description: >-
       Capacity that did no work, under every idle policy alike. reserved_unused is a part of the team's own cost, not an
@@ -147,18 +203,19 @@ tables:
     notes:
       kind: unallocated (nobody held it; team __idle__) or reserved_unused (held and not busy).
       hours: Idle hours.
-      cost: hours × the node's unit price.
+      cost: hours × the node's unit price; for reserved_unused, the rate card's rate if there is one.
   node_price:
     description: What each node costs, from the price book.
     key: [day, cluster, node, resource]
     columns: [node_class, site, gpu_model, unit, capacity_hours, unit_price, cost, depreciation_cost, energy_cost,
-      opex_cost, site_opex_cost, currency]
-    notes: {cost: "capacity_hours × unit_price, and the sum of the four parts."}
+      opex_cost, site_opex_cost, currency, capital_cost]
+    formerly: {capital_cost: "0"}
+    notes: {cost: "capacity_hours × unit_price, and the sum of the five parts."}
   token_cost:
     description: Counted requests and what their callers pay.
     key: [day, model, team]
     columns: [hosting, requests, input_tokens, cached_tokens, output_tokens, unpriced_requests, unpriced_tokens, cost,
-      currency, is_estimated]
+      currency, is_estimated, unused_cost, unmeasured_cost]
     notes:
       cost: What the team pays. Null if unknown; 0 under `charge` owners.
       is_estimated: True for external spend and for tokens that bypassed the gateway.
@@ -167,8 +224,8 @@ tables:
     key: [month, model]
     columns: [hosting, serving_cost, unsold_cost, unlogged_cost, requests, input_tokens, cached_tokens, output_tokens,
       cost_per_1m_tokens, loaded_cost_per_1m_tokens, cost_per_request, input_price_per_1m, cached_price_per_1m,
-      output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh]
-    notes: {cost_per_1m_tokens: "serving_cost ÷ (input + output tokens) × 1M, also where callers pay a set price."}
+      output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh, unused_cost]
+    notes: {unused_cost: The part of serving_cost that was held and not busy., cost_per_1m_tokens: "serving_cost ÷ (input + output tokens) × 1M, also where callers pay a set price."}
   team_unit_cost:
     description: What tokens cost each team, over all models. Unpriced tokens and requests stay out of the two ratios.
     key: [month, team]
@@ -176,7 +233,7 @@ tables:
       cost_per_request, currency]
     notes: {cost: Self-hosted and external token cost.}
   dimension_cost:
-    description: Pods' direct cost by further labels. Each dimension covers all pods, so filter on one before summing.
+    description: Pods' direct cost and hours by label. Each dimension covers all pods, so filter on one before summing. tagged_cost has the full cost.
     key: [day, dimension, value, team, resource]
     columns: [unit, hours, cost, currency]
   gpu_activity:
@@ -196,12 +253,15 @@ tables:
     columns: [cohort, nominal_gpu_hours, used_gpu_hours, borrowed_gpu_hours, unit_price, borrowed_cost, currency]
     notes: {unit_price: The mean price of a GPU-hour in the cluster that day.}
   budget_status:
-    description: Each team's month against its budget, with a forecast to the month's end.
+    description: Each team's and department's month and fiscal year against its budgets, with forecasts to their ends.
     key: [month, team]
-    columns: [budget, cost, budget_used, threshold, status, forecast, forecast_low, forecast_high, currency]
+    columns: [budget, cost, budget_used, threshold, status, forecast, forecast_low, forecast_high, currency,
+      is_department, month_status, year_status, year_start, year_budget, year_cost, year_budget_used, year_forecast,
+      year_days_run]
+    formerly: {is_department: "false", month_status: status, year_status: "'no_budget'"}
     notes:
-      cost: total_cost of the days run so far.
-      status: over, at_risk (the forecast is over), within or no_budget.
+      cost: total_cost of the days run so far, with that of the teams below it.
+      status: The worse of month_status and year_status.
   anomalies:
     description: Days on which a team's pods and tokens, or a model, cost far more than on recent days of the same kind.
     key: [day, scope, name]
@@ -240,10 +300,14 @@ tables:
     notes: {month: The month that books it., kind: "modelled, adjustment or correction."}
   depreciation_schedule:
     description: >-
-      Each node's book value. A closed month keeps its rows, so a mended capex shows as a step between one month's
+      The book value of each node and shared asset; a later purchase has its own row. A closed month keeps its rows, so a mended capex shows as a step between one month's
       closing value and the next one's opening value.
     key: [month, cluster, node, depreciation_from]
     columns: [node_class, site, days, capex, residual_value, opening_value, charge, other_change, closing_value, currency]
+    notes:
+      cluster: "The node's cluster, or __none__ for a shared asset."
+      node: "The node, storage pool or shared asset."
+      node_class: "The node's class, or __none__ for a shared asset."
   deployments:
     description: The gateways' deployments that each model's requests went to.
     key: [day, gateway, model, model_id, logged_model]
@@ -256,8 +320,8 @@ tables:
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,
-      original_day]
-    columns: [rule, quantity, unit, unit_price, cost, currency]
+      original_day, reserved_class]
+    columns: [rule, quantity, unit, unit_price, cost, currency, reserved_class]
     notes:
       kind: The same values as focus.x_RowKind.
       cluster: The cluster, or __none__.

@@ -21,6 +21,7 @@ _ORIGINS = {
     "energy": "Energy",
     "opex": "Node opex",
     "site_opex": "Site opex",
+    "capital": "Cost of capital",
     "external": "External APIs",
 }
 _OCCASIONAL_ORIGINS = {"adjustment": "Adjustments", "correction": "Corrections"}
@@ -110,10 +111,14 @@ def _bridge(report: Report) -> Markup:
     [opex] = report.read("bridge")
     amounts |= zip(opex, whole_cents(list(opex.values()), amounts["opex"], report.unit), strict=True)
     spans, level, money = [], ZERO, report.money
-    for key, title in (_ORIGINS | {key: title for key, title in _OCCASIONAL_ORIGINS.items() if amounts[key]}).items():
+    for key, title in (_ORIGINS | _OCCASIONAL_ORIGINS).items():
+        if key in ("capital", *_OCCASIONAL_ORIGINS) and not amounts[key]:
+            continue
         spans.append((title, float(level), float(level := level + amounts[key]), charts.LIGHT, money(amounts[key])))
     spans.append(("Total cost", 0, float(report.total), charts.DARK, money(report.total)))
     for team, title in PSEUDO_TEAMS.items():
+        if team == "__recovery__" and team not in report.team_totals:
+            continue
         amount = report.team_totals.get(team, ZERO)
         spans.append((title, float(level), float(level := level - amount), charts.WASTE, money(-amount)))
     spans.append(("Charged to teams", 0, float(level), charts.DARK, money(level)))

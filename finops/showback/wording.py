@@ -6,7 +6,12 @@ from finops.common.figures import printable
 from finops.common.safe_text import shortened
 from finops.schema.charges import KINDS
 
-PSEUDO_TEAMS = {"__idle__": "Idle, not spread", "__unowned__": "No known team", "__unobserved__": "Unobserved"}
+PSEUDO_TEAMS = {
+    "__idle__": "Idle, not spread",
+    "__unowned__": "No known team",
+    "__unobserved__": "Unobserved",
+    "__recovery__": "Rate card variance",
+}
 RESOURCES = {
     "gpu": "GPU",
     "cpu": "CPU",

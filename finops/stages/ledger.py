@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from finops import schema
-from finops.common.days import month_span
+from finops.common.days import month_of, month_span
 from finops.common.errors import listing
 from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES, sql_for
@@ -28,6 +28,7 @@ class Revisions:
     causes: dict[str, str] = field(default_factory=dict)
     lost: dict[str, list[str]] = field(default_factory=dict)
     """Inputs that a close rested on, and that are gone. None are named if they expired and adjustments have changed."""
+    unfilled: Rows = field(default_factory=list)
 
     @property
     def rows(self) -> dict[str, Rows]:
@@ -37,6 +38,7 @@ class Revisions:
                 {"month": month_span(month)[0], "lost": listing(names, most=3) if names else None}
                 for month, names in self.lost.items()
             ],
+            "unfilled_month": self.unfilled,
         }
 
     @property
@@ -56,16 +58,21 @@ class Month:
     facts: list[Tables]
     prior: Ledger | None = None
     """The month before gives forecasts and anomalies their history. No charge depends on it."""
+    earlier: list[Ledger] = field(default_factory=list)
+    """The months before it, of which a yearly budget takes those in its fiscal year."""
     revisions: Revisions = field(default_factory=Revisions)
     status: str = "open"
 
     def recipe(self, relations: list[str], arguments: object = None) -> Recipe:
+        rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
+        has_year = any(entry["year_budget"] is not None for entry in rows["team_entry"])
+        year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]
         upstream = [
             outputs_of("facts", self.facts) if self.facts else _no_facts(),
             tables_of([self.prior] if self.prior else [], ["ledger"], "prior_"),
+            tables_of(year, ["rollup_cost"], "year_"),
             *self.revisions.upstream,
         ]
-        rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
         return Recipe("ledger", __name__, relations, upstream, rows, arguments)
 
 
@@ -83,14 +90,15 @@ def build_ledger(data: DataFolder, month: Month) -> Ledger:
     return Ledger.of(month.name, build(data, recipe, data.snapshot("ledger", month.name), work))
 
 
-def build_revision(data: DataFolder, month: Month, cause: str) -> Tables:
-    """Only the tables that a closed month is compared by."""
+def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: bool) -> Tables:
+    """Only the tables that a closed month is compared by, or filled from."""
+    names = [*_COMPARED, *["tagged_cost"] * with_tags]
 
     def work(engine: Engine, folder: Path) -> Notes:
-        write_tables(engine, {name: as_declared(engine, name) for name in _COMPARED}, folder)
+        write_tables(engine, {name: as_declared(engine, name) for name in names}, folder)
         return {"cause": cause}
 
-    return build(data, month.recipe(list(_COMPARED), cause), data.snapshot("revised", month.name), work)
+    return build(data, month.recipe(names, cause), data.snapshot("revised", month.name), work)
 
 
 def _no_facts() -> Upstream:
@@ -104,9 +112,9 @@ def _no_facts() -> Upstream:
     return Upstream(sql_for("facts", STAGES["facts"].outputs), provide)
 
 
-def as_declared(engine: Engine, name: str) -> str:
-    """The relation with exactly the declared columns and types, in the order of its key."""
-    table = schema.tables()[name]
+def as_declared(engine: Engine, name: str, like: str | None = None) -> str:
+    """The relation with exactly the columns and types of its table, or of the table `like`, in the order of the key."""
+    table = schema.tables()[like or name]
     engine.build(name)
     has_currency = "currency" in engine.connection.table(name).columns
 

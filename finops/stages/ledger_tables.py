@@ -1,7 +1,10 @@
 """Settled months, open or closed: what the ledger stage hands on."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import msgspec
 
 from finops.common.errors import FinopsError, listing
 from finops.engine.database import Engine
@@ -20,10 +23,19 @@ CHECKS = {
 class Ledger(Tables):
     month: str
     closed: ClosedMonth | None = None
+    filled: tuple[Tables, ...] = ()
+    """Tables that were made after the close, and stand in for the frozen ones of their names."""
 
     @classmethod
     def of(cls, month: str, tables: Tables, closed: ClosedMonth | None = None) -> "Ledger":
         return cls(tables.folder, tables.manifest, month, closed)
+
+    def filled_with(self, tables: Tables) -> "Ledger":
+        manifest = msgspec.structs.replace(self.manifest, tables=self.manifest.tables | tables.manifest.tables)
+        return replace(self, manifest=manifest, filled=(tables, *self.filled))
+
+    def path(self, table: str) -> Path:
+        return next((one.path(table) for one in self.filled if table in one.manifest.tables), super().path(table))
 
 
 def latest_of(ledgers: Iterable[Ledger]) -> Ledger:

@@ -13,6 +13,7 @@ _ORIGINS = {
     "schema": [],
     "command": [],
     "last_month": ["ledger"],
+    "fiscal_year": ["rollup_cost"],
     "revised_months": ["closed_months", "daily_facts"],
 }
 """The assets behind those origins in stages.yaml that are no asset themselves."""

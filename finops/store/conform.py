@@ -1,6 +1,6 @@
 """Reads stored copies of the published tables in today's shape, whichever release wrote them.
 
-A column that a copy lacks is null, or 0 if it is one of the amounts that add up to `total_cost`. A table that it lacks
+A column that a copy lacks is null, unless its declaration says what it was formerly. A table that it lacks
 is empty. No frozen file is ever rewritten.
 """
 
@@ -12,20 +12,17 @@ import pyarrow.parquet as pq
 
 from finops import schema
 from finops.engine.database import Engine, quote_name, quote_text, scan
-from finops.schema.charges import COST_COLUMNS
 from finops.store.snapshots import Tables
 
 
 def conformed(table: str, source: str | None, present: Collection[str]) -> str:
     """A query over a table expression that has the columns `present`."""
 
-    def value(name: str) -> str:
-        if name in present:
-            return quote_name(name)
-        return "0" if name in COST_COLUMNS and "total_cost" in present else "null"
+    def value(column: schema.Column) -> str:
+        return quote_name(column.name) if column.name in present else column.formerly if source else "null"
 
     columns = ", ".join(
-        f"cast({value(one.name)} as {one.sql_type}) as {quote_name(one.name)}" for one in schema.tables()[table].columns
+        f"cast({value(one)} as {one.sql_type}) as {quote_name(one.name)}" for one in schema.tables()[table].columns
     )
     return f"select {columns} from {source}" if source else f"select {columns} where false"
 

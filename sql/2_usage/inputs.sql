@@ -5,7 +5,10 @@ create table usage_day (
     day date not null,
     has_tag_rules boolean not null,
     idle_below double not null,
-    idle_minutes double not null
+    idle_minutes double not null,
+    -- For each dimension, where a request has its value. Empty if no dimension is for requests.
+    tag_prefixes varchar[] not null,
+    request_fields varchar[] not null
 );
 
 create table cluster_source (

@@ -10,7 +10,6 @@ create table run_day (
     idle_scope varchar not null,
     team_label varchar not null,
     listed_teams varchar[],
-    dimensions varchar[] not null,
     dimension_labels varchar[] not null,
     currency varchar not null,
     usd_rate double
@@ -98,4 +97,19 @@ create table pool_entry (
     split varchar not null,
     team varchar,
     share double
+);
+
+-- The rate card of the day. A resource without a row stays at cost.
+create table rate_entry (
+    node_class varchar not null,
+    resource varchar not null,
+    rate decimal(24, 12) not null
+);
+
+-- Without a cluster, a reservation is for the class in all of them.
+create table reservation_entry (
+    team varchar not null,
+    node_class varchar not null,
+    cluster varchar,
+    gpus double not null
 );

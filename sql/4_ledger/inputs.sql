@@ -5,6 +5,8 @@ create table run_month (
     status varchar not null,
     days_expected integer not null,
     first_day date not null,
+    year_start date not null,
+    year_end date not null,
     organisation varchar not null,
     currency varchar not null,
     idle_minutes double not null,
@@ -27,8 +29,43 @@ create table unrevised_month (
 
 create table team_entry (
     team varchar not null,
-    cost_centre varchar,
-    budget double
+    budget double,
+    year_budget double
+);
+
+-- These two have a row for each day of the month on which the team has one.
+create table team_centre (
+    day date not null,
+    team varchar not null,
+    cost_centre varchar not null
+);
+
+create table team_parent (
+    day date not null,
+    team varchar not null,
+    parent varchar not null
+);
+
+-- position is the dimension's place in the facts' dimension_values.
+create table dimension_entry (
+    position integer not null,
+    dimension varchar not null,
+    has_label boolean not null,
+    has_field boolean not null,
+    max_values integer not null
+);
+
+-- Today's dimensions, and which of them the closed month that is being filled lacks.
+create table filled_dimension (
+    dimension varchar not null,
+    is_added boolean not null
+);
+
+-- The use in a closed month for which the dimensions that were added since have no value.
+create table unfilled_month (
+    month date not null,
+    dimensions varchar not null,
+    cost double not null
 );
 
 -- The kinds of charge. finops/schema/charges.yaml declares them, and says what each column means.
@@ -40,6 +77,7 @@ create table charge_kind (
     capacity varchar,
     hosting varchar,
     nets_with varchar,
+    tags_follow varchar,
     is_one_time boolean not null,
     focus_description varchar not null,
     focus_class varchar,

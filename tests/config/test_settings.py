@@ -38,9 +38,25 @@ MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
         (BASE.replace("files: in", "files: in, url: 'http://127.0.0.1'"), "exactly one of url, files"),
         (BASE.replace("files: in", "url: 'http://me:SECRET@127.0.0.1'"), "must hold no password"),
         (BASE.replace("files: in", "files: in, api_key_env: sk-SECRET"), "name of an environment variable"),
+        (BASE + "fiscal_year_start: April\n", "Give its number, as 4 for April"),
+        (BASE + "teams: {aliases: {a: b, B: c, c: {team: A, from: 2026-04-01}}}\n", "from 2026-04-01: a → b → c → a"),
+        (BASE + "teams: {directory: {a: {parent: b}, b: {parent: a}}}\n", "directory.a: goes round in a circle"),
+        (BASE + "teams: {directory: {a: {parent: a}}}\n", "circle: a → a"),
+        (BASE + "teams: {directory: {a: {parent: tec}, tech: }}\n", "a.parent: 'tec' is not in teams.directory"),
+        (BASE + "teams: {directory: {a: {parent: [b, c]}}}\n", "takes one value, or dated ones"),
+        (BASE + "teams: {directory: {a: {budget_per_year: -1}}}\n", "a.budget_per_year: must be greater"),
+        (BASE + "rate_card: [{class: box}]\n", "rate_card[0]: sets no rate"),
+        (BASE + "rate_card: [{class: box, gpu: 1}, {class: box, cpu: 1}]\n", "rate_card[1]: box has two entries"),
+        (BASE + "rate_card:\n- {class: bx, gpu: 1}\n", "line 5: rate_card[0].class: hardware.yaml has no class 'bx'"),
+        (BASE + "rate_card: [{class: box, storage: 1}]\n", "rate_card[0].storage: box has no storage"),
+        (BASE + "reservations: [{team: a, class: box, gpus: 1, cluster: c2}]\n", "reservations[0].cluster: 'c2'"),
+        (BASE + "reservations: [{team: __recovery__, class: box, gpus: 1}]\n", "is reserved"),
+        (BASE + "dimensions: [{name: customer}]\n", "Add label, gateway_tag or gateway_field"),
+        (BASE + "dimensions: [a, {name: a, label: b}]\n", "two are named 'a'"),
     ],
 )
 def test_faults(estate, text, expected):
+    estate.write()
     estate.put("finops.yaml", text)
     outcome = estate.cli("run")
     assert outcome.code == 2
@@ -55,5 +71,5 @@ def test_text_stays_as_typed(estate):
     estate.put("finops.yaml", (BASE + "focus_version: 1.0\ngateways:\n" + teams).encode("utf-16"))
     settings = Workspace.open(estate.root).settings
     assert settings.teams.rules[0].conditions() == [("label", "paid", ["true"])]
-    assert settings.teams.directory["no"].cost_centre == "0410"
+    assert settings.teams.directory["no"].cost_centre[0].value == "0410"
     assert (settings.focus_version, settings.gateways) == ("1.0", [])

@@ -1,6 +1,7 @@
 """Promises that hold on any estate. The estates are random, from fixed seeds."""
 
 import copy
+import os
 from datetime import date
 from decimal import Decimal
 from random import Random
@@ -11,6 +12,31 @@ from tests.support.estate import Estate, near
 
 DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
 TEAMS = ["a", "b", "c", None]
+
+
+def add_chargeback(estate, random, capital):
+    """Besides the cost of capital, it adds a shared asset of 10 a day and a licence of 50 a GPU and month."""
+    by = random.choice(["node", "power", "gpus", "capex"])
+    asset = {"site": "lab", "in_service": "2028-01-01", "depreciation_years": 2, "capex": {"all": 7300}, "by": by}
+    estate.hardware |= {"cost_of_capital": capital, "assets": {"switch": asset}}
+    estate.hardware["classes"]["box"]["opex_per_month"] = {"licence": {"amount": 50, "per": "gpu"}}
+    estate.settings["rate_card"] = [
+        {"class": "box", "from": day} | {one: round(random.uniform(0, 2), 4) for one in resources}
+        for day in random.sample(DAYS, random.randrange(3))
+        for resources in [random.sample(["gpu", "cpu", "ram"], random.randint(1, 3))]
+    ]
+    estate.settings["reservations"] = [
+        {"team": random.choice("abz"), "class": "box", "gpus": random.choice([0.5, 3, 7]), "from": random.choice(DAYS)}
+        | random.choice([{}, {"cluster": "c1"}, {"cluster": "c2"}])
+        for _ in range(random.randrange(5))
+    ]
+    customer = {"name": "customer", "label": "customer", "gateway_tag": "customer:", "max_values": random.randint(2, 6)}
+    estate.settings["dimensions"] = random.choice([[], ["product"], [customer, "product"], ["product", customer]])
+    parents = [{"from": day, "value": random.choice(["b", "top", None])} for day in DAYS]
+    estate.settings["teams"] = {
+        "aliases": random.choice([{}, {"c": "old", "old": {"team": "a", "from": DAYS[1]}}]),
+        "directory": {"top": {"budget_per_year": 10**5}, "b": {"parent": "top"}, "a": {"parent": parents}},
+    }
 
 
 def random_estate(root, seed, depth="settled"):
@@ -42,11 +68,15 @@ def random_estate(root, seed, depth="settled"):
         ],
     }
     estate.serve(DAYS[0], price_per_1m_weighted_tokens=random.choice([None, None, 0.37]))
-    owed = {}
+    owed, capital = {}, random.choice([0, 0.08]) if seed else 0.08
+    add_chargeback(estate, random, capital)
     for day in DAYS:
         ages = [(date.fromisoformat(day) - date.fromisoformat(start)).days for start in starts.values()]
         owed[day] = sum((capex * 0.5 + 977) / 1095 for age in ages if age < 1095) + staff / 366
         owed[day] += 4 * (kw * 1.3 * tariff * 24 + opex / 366)
+        book_value = sum((capex * 0.5 + 977) * max(1 - age / 1095, 0) for age in ages)
+        book_value += 7300 * (1 - (date.fromisoformat(day) - date(2028, 1, 1)).days / 730)
+        owed[day] += 7300 / 730 + 4 * 4 * 50 / (29 if day < "2028-03" else 31) + book_value * capital / 366
         for number in range(12):
             cluster, first = ("c1", "c2")[number % 2], random.randrange(20)
             where = {"day": day, "cluster": cluster, "node": random.choice(["n1", "n2"])}
@@ -57,6 +87,7 @@ def random_estate(root, seed, depth="settled"):
                 f"pod-{number}",
                 namespace=namespace,
                 team=random.choice(TEAMS),
+                labels=random.choice([{}, {"customer": random.choice("uvw")}, {"product": "p", "customer": "u"}]),
                 cores_used=random.uniform(0, 9),
                 **where,
                 **held,
@@ -67,13 +98,19 @@ def random_estate(root, seed, depth="settled"):
             model_id, spend = random.choice(["llm-1", "llm-1", "ext", "unknown"]), round(random.random(), 7)
             tokens = random.randrange(10**9), random.randrange(10**7)
             estate.request(
-                day=day, team=random.choice(TEAMS), model_id=model_id, tokens=tokens, cached=tokens[0] // 3, spend=spend
+                day=day,
+                team=random.choice(TEAMS),
+                model_id=model_id,
+                tokens=tokens,
+                cached=tokens[0] // 3,
+                spend=spend,
+                request_tags=random.sample(["customer:u", "customer:x", "customer:y", "other"], random.randrange(3)),
             )
             owed[day] += 0.5 * spend * (model_id == "ext")
     return estate, owed
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("ESTATES", 5))))
 def test_money_is_conserved(tmp_path, seed):
     estate, owed = random_estate(tmp_path, seed, "published" if seed < 1 else "settled")
     assert dict(estate.run(*DAYS).sql("select day, sum(total_cost) from team_cost group by 1")) == near(owed)
@@ -85,6 +122,20 @@ def test_money_is_conserved(tmp_path, seed):
     )
     assert estate.exact("select coalesce(sum(cost), 0) from token_cost") == [(tokens,)]
     assert estate.exact("select sum(cost) from node_price") == [(direct,)]
+    daily = estate.exact("select day, team, total_cost from team_cost order by all")
+    assert estate.exact("select day, team, sum(cost) from tagged_cost group by all order by all") == daily
+    roots = "rollup_cost anti join (from team_tree where depth > 0) using (day, team)"
+    assert dict(estate.sql(f"select day, sum(total_cost) from {roots} group by 1")) == near(owed)
+    assert estate.exact("select sum(reservation_cost) from team_cost") == [(0,)]
+    # No more is reserved than was free, and the export has the same customers as the table.
+    free = "select day, sum(hours) as hours from idle_cost where kind = 'unallocated' and resource = 'gpu' group by 1"
+    taken = "select day, sum(quantity) as hours from ledger where kind = 'Reservation' group by 1"
+    assert estate.sql(f"from ({taken}) as t join ({free}) as f using (day) where t.hours > f.hours + 1e-5") == []
+    exported = "select coalesce(Tags, AllocatedTags) ->> 'customer' as name, sum(EffectiveCost) from focus"
+    tagged = "select tags['customer'] as name, sum(cost) from tagged_cost"
+    assert estate.exact(f"{exported} where name <> '__none__' group by 1 order by 1") == estate.exact(
+        f"{tagged} where name <> '__none__' group by 1 order by 1"
+    )
     parts = "used_hours, unused_hours, unmeasured_hours"
     assert estate.exact(f"select bool_and(list_sum([{parts}]) = hours), min(least({parts})) from workload_cost") == [
         (True, Decimal(0))

@@ -55,7 +55,7 @@ class OnDemand(contextlib.ExitStack):
 
     def _history(self, name):
         reads = {read for one in needed_for([name], relations_of("ledger")) for read in RELATIONS[one].reads}
-        for prefix in ("prior_", "closed_", "revised_"):
+        for prefix in ("prior_", "year_", "closed_", "revised_"):
             tables = {read.removeprefix(prefix) for read in reads if read.startswith(prefix)}
             yield tables_of([], tables & set(schema.tables()), prefix)
 

@@ -60,7 +60,8 @@ def _pool(workspace: Workspace, adjustment: Adjustment, day: date) -> str | None
 def _require_cost_to_follow(adjustment: Adjustment, day: date) -> None:
     if adjustment.part == "other":
         raise adjustment.row.error(
-            "part", f"must name the cost that {AS_CHARGED} is to follow: depreciation, energy, opex or external"
+            "part",
+            f"must name the cost that {AS_CHARGED} is to follow: depreciation, energy, opex, capital or external",
         )
     if adjustment.for_month not in (None, day.replace(day=1)):
         raise adjustment.row.error(

@@ -1,7 +1,8 @@
 """The settings as of one month, as the tables that the ledger stage reads."""
 
 from finops import schema
-from finops.common.days import days_between, month_span
+from finops.common.days import days_between, fiscal_year, month_span
+from finops.config.teams import Teams, in_force
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import kind_rows
@@ -11,6 +12,7 @@ def month_inputs(workspace: Workspace, month: str, status: str = "open") -> dict
     settings, office = workspace.settings, workspace.settings.waste.office_hours
     first, last = month_span(month)
     days = [day for day in days_between(first, last) if day >= (settings.start or day)]
+    year_start, year_end = fiscal_year(first, settings.fiscal_year_start)
     return {
         "run_month": [
             {
@@ -18,6 +20,8 @@ def month_inputs(workspace: Workspace, month: str, status: str = "open") -> dict
                 "status": status,
                 "first_day": min(days, default=first),
                 "days_expected": len(days),
+                "year_start": year_start,
+                "year_end": year_end,
                 "organisation": settings.organisation,
                 "currency": settings.currency,
                 "idle_minutes": settings.waste.idle_minutes,
@@ -26,10 +30,43 @@ def month_inputs(workspace: Workspace, month: str, status: str = "open") -> dict
                 "office_timezone": office.timezone,
             }
         ],
-        "team_entry": [
-            {"team": team, "cost_centre": entry.cost_centre, "budget": entry.budget_per_month}
-            for team, entry in settings.teams.directory_on(last).items()
+        "dimension_entry": [
+            {
+                "position": position,
+                "dimension": one.name,
+                "has_label": bool(one.label),
+                "has_field": bool(one.gateway_field),
+                "max_values": one.max_values,
+            }
+            for position, one in enumerate(settings.dimensions, 1)
         ],
         "charge_kind": kind_rows(),
         "finding_code": [{"code": entry.code, "severity": entry.severity} for entry in schema.finding_codes()],
+    } | directory_inputs(settings.teams, month)
+
+
+def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
+    """Which entry serves a team, and its budgets, are as of the month's last day."""
+    first, last = month_span(month)
+    directory = teams.directory_on(last)
+    return {
+        "team_entry": [
+            {
+                "team": team,
+                "budget": in_force(entry.budget_per_month, last),
+                "year_budget": in_force(entry.budget_per_year, last),
+            }
+            for team, entry in directory.items()
+        ],
+        "team_centre": [
+            {"day": day, "team": team, "cost_centre": centre}
+            for day in days_between(first, last)
+            for team, entry in directory.items()
+            if (centre := in_force(entry.cost_centre, day))
+        ],
+        "team_parent": [
+            {"day": day, "team": team, "parent": parent}
+            for day in (days_between(first, last) if teams.has_departments else [])
+            for team, parent in teams.parents_on(day).items()
+        ],
     }

@@ -5,7 +5,9 @@ from datetime import date
 from typing import Any
 
 from finops.config.fields import label_key
-from finops.config.rules import Condition, ExternalModel, Model, SharedPool, Teams
+from finops.config.rates import rates_on
+from finops.config.rules import Condition, ExternalModel, Model, SharedPool
+from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.stages.inputs.private_text import without_private_text
@@ -32,6 +34,16 @@ def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
             for pool in _pools(workspace, day)
             for share in [{"team": team, "share": share} for team, share in pool.shares.items()] or [{}]
         ],
+        "rate_entry": [
+            {"node_class": rate.node_class, "resource": resource, "rate": f"{value:.12f}"}
+            for rate in rates_on(settings.rate_card, day)
+            for resource, value in rate.by_resource.items()
+        ],
+        "reservation_entry": [
+            one.model_dump(include={"team", "node_class", "cluster", "gpus"})
+            for one in settings.reservations
+            if one.applies_on(day)
+        ],
     }
 
 
@@ -42,7 +54,7 @@ def _aliases(teams: Teams, day: date) -> dict[str, str]:
 
 def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
     settings = workspace.settings
-    policy, dimensions = settings.policy_on(day), [one for one in settings.dimensions if one.label]
+    policy = settings.policy_on(day)
     return {
         "day": day,
         "depreciation": settings.depreciation,
@@ -53,8 +65,7 @@ def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
         "idle_scope": policy.idle_scope,
         "team_label": label_key(settings.teams.label),
         "listed_teams": list(settings.teams.directory) if settings.teams.only_listed else None,
-        "dimensions": [one.name for one in dimensions],
-        "dimension_labels": [label_key(one.label or "") for one in dimensions],
+        "dimension_labels": [one.label and label_key(one.label) for one in settings.dimensions],
         "currency": settings.currency,
         "usd_rate": workspace.price_book.known_rate("USD", day),
     }

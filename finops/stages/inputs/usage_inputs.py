@@ -13,6 +13,8 @@ from finops.engine.database import Rows
 def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
     settings = workspace.settings
     models = [model for model in settings.models if model.applies_on(day) and model.engine_metrics]
+    # Dimensions that only pods have are no reason to read the inputs again.
+    dimensions = settings.dimensions if any(one.is_for_requests for one in settings.dimensions) else []
     return {
         "usage_day": [
             {
@@ -20,6 +22,8 @@ def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
                 "has_tag_rules": any(rule.gateway_tag for rule in settings.teams.rules),
                 "idle_below": settings.waste.idle_below,
                 "idle_minutes": settings.waste.idle_minutes,
+                "tag_prefixes": [one.gateway_tag for one in dimensions],
+                "request_fields": [one.gateway_field for one in dimensions],
             }
         ],
         "cluster_source": [

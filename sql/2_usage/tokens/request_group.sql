@@ -1,4 +1,4 @@
--- Requests that no rule can tell apart, summed. Cached tokens are a part of input tokens.
+-- Requests that no rule can tell apart, summed.
 with grouped as (
     select
         gateway,
@@ -6,27 +6,27 @@ with grouped as (
         hour_of(epoch_ms(started_at)) as hour_ms,
         team_id,
         team_alias,
-        if((select usage_day.has_tag_rules from usage_day), tags, null) as rule_tags,
+        rule_tags,
         model,
         model_id,
         api_base_host,
-        coalesce(spend > 0, false) as has_spend,
+        has_spend,
         input_tokens is null and output_tokens is null as lacks_usage,
         coalesce(input_tokens > 0, false) as has_input,
-        coalesce(output_tokens > 0, false) as has_output,
+        has_output,
         count(*) as requests,
-        count(cached_tokens) as requests_with_cached_count,
+        count(*) filter (where has_cached_count) as requests_with_cached_count,
         coalesce(sum(input_tokens), 0) as input_sum,
-        sum(least(coalesce(cached_tokens, 0), coalesce(input_tokens, 0))) as cached_sum,
+        sum(cached_count) as cached_sum,
         coalesce(sum(output_tokens), 0) as output_sum,
-        -- In two parts, as a cast to a narrow decimal is many times faster.
-        coalesce(sum(cast(floor(spend) as bigint)) + sum(cast(spend - floor(spend) as decimal(14, 12))), 0) as spend_sum
-    from stored_request
+        coalesce(sum(whole_spend) + sum(part_spend), 0) as spend_sum
+    from read_request
     group by all
 )
 
 select
     row_number() over () as group_id,
+    caller_key(grouped) as caller_key,
     gateway,
     outcome,
     hour_ms,

@@ -45,7 +45,7 @@ rounded as (
 )
 
 select
-    node_price.day,
+    held_price.day,
     rounded.cluster,
     rounded.node,
     rounded.resource,
@@ -57,17 +57,20 @@ select
     rounded.pool,
     rounded.rule,
     rounded.dimension_values,
-    node_price.unit,
-    node_price.unit_price,
+    held_price.unit,
+    held_price.unit_price,
     rounded.hours,
     rounded.used_hours,
     as_quantity(rounded.measured_hours - rounded.used_hours) as unused_hours,
     as_quantity(rounded.hours - rounded.measured_hours) as unmeasured_hours,
     as_quantity(rounded.energy_kwh) as energy_kwh,
     as_quantity(rounded.energy_kwh * site_tariff.pue * site_tariff.co2_g_per_kwh / 1000) as co2_kg,
-    priced(rounded.hours, node_price.unit_price) as cost,
+    priced(rounded.hours, held_price.unit_price) as cost,
+    priced(rounded.hours, held_price.actual_price) as actual_cost,
+    held_price.node_class,
+    held_price.has_rate,
     rounded.is_estimated
 from rounded
-inner join node_price using (cluster, node, resource)
-inner join site_tariff on node_price.site = site_tariff.site
+inner join held_price using (cluster, node, resource)
+inner join site_tariff on held_price.site = site_tariff.site
 where rounded.hours > 0

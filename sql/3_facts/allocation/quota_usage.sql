@@ -3,8 +3,8 @@
 with mean_price as (
     select
         cluster,
-        as_price(sum(cost) / sum(capacity_hours)) as unit_price
-    from node_price
+        as_price(sum(priced(capacity_hours, unit_price)) / sum(capacity_hours)) as unit_price
+    from held_price
     where resource = 'gpu'
     group by cluster
 )

@@ -1,5 +1,5 @@
 -- Capacity that no workload held: idle, or unobserved where a source was blind.
--- One row per day, node, resource and kind.
+-- One row per day, node, resource and kind. It stays at cost under a rate card.
 with held as (
     select
         cluster,
@@ -23,10 +23,10 @@ hourly as (
 
 divided as (
     select
-        node_price.*,
-        node_price.capacity_hours - coalesce(held.hours, 0) as spare_hours,
+        held_price.*,
+        held_price.capacity_hours - coalesce(held.hours, 0) as spare_hours,
         if(hourly.has_gap, least(hourly.idle_hours, spare_hours), spare_hours) as idle_hours
-    from node_price
+    from held_price
     inner join hourly using (cluster, node, resource)
     left join held using (cluster, node, resource)
 ),
@@ -38,7 +38,9 @@ kinds as (
         node,
         resource,
         unit,
-        unit_price,
+        node_class,
+        has_rate,
+        actual_price as unit_price,
         unnest(['Idle', 'Unobserved']) as kind,
         unnest(['__idle__', '__unobserved__']) as team,
         as_quantity(unnest([idle_hours, spare_hours - idle_hours])) as hours

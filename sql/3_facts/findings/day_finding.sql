@@ -2,6 +2,8 @@
 with found as (
     select * from price_finding
     union all by name
+    select * from rate_finding
+    union all by name
     select * from allocation_finding
     union all by name
     select * from gpu_finding

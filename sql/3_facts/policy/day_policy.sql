@@ -7,7 +7,6 @@ select
         null,
         listed_team(team_name(run_day.idle_owner, team_naming.aliases), team_naming.only_teams)
     ) as idle_owner,
-    run_day.idle_scope,
-    run_day.dimensions
+    run_day.idle_scope
 from run_day
 cross join team_naming

@@ -27,7 +27,9 @@ select
     if(first_match.model is null, first_match.pool, null) as pool,
     list_transform(
         run_day.dimension_labels,
-        lambda name: coalesce(pod_label(pod_identity.labels, pod_identity.namespace_labels, name), '__none__')
+        lambda name: coalesce(
+            nfc_normalize(masked(pod_label(pod_identity.labels, pod_identity.namespace_labels, name))), '__none__'
+        )
     ) as dimension_values
 from pod_identity
 cross join run_day

@@ -5,6 +5,7 @@ with first_match as (
 )
 
 select
+    request_group.caller_key,
     request_group.gateway,
     model_entry.hosting,
     -- A vendor bills a stream that broke after some output. The tokens and spend of other failures are guesses.

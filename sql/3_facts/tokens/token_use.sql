@@ -1,18 +1,8 @@
 -- Tokens by caller, with the cost of external ones. One row per day, gateway, model, team and namespace booked to.
--- An external request costs the gateway's spend, else the vendor's prices in the settings, else an unknown amount.
 with valued as (
     select
         counted_request.*,
-        model_entry.exchange_rate * if(
-            counted_request.has_spend,
-            counted_request.spend,
-            (
-                (counted_request.input_tokens - counted_request.cached_tokens) * model_entry.vendor_input_price
-                + counted_request.cached_tokens
-                * coalesce(model_entry.vendor_cached_price, model_entry.vendor_input_price)
-                + counted_request.output_tokens * model_entry.vendor_output_price
-            ) / 1e6
-        ) as external_cost
+        vendor_cost(counted_request, counted_request.has_spend, model_entry) as external_cost
     from counted_request
     left join model_entry on counted_request.model = model_entry.model
 ),

@@ -13,10 +13,10 @@ with idle_periods as (
 )
 
 select
-    node_price.day,
+    held_price.day,
     idle_periods.* exclude (period_id, fraction),
     as_quantity(ms_to_hours(idle_periods.until_ms - idle_periods.since_ms) * idle_periods.fraction) as gpu_hours,
-    priced(gpu_hours, node_price.unit_price) as cost
+    priced(gpu_hours, held_price.unit_price) as cost
 from idle_periods
-inner join node_price on idle_periods.cluster = node_price.cluster and idle_periods.node = node_price.node
-where node_price.resource = 'gpu'
+inner join held_price on idle_periods.cluster = held_price.cluster and idle_periods.node = held_price.node
+where held_price.resource = 'gpu'

@@ -1,7 +1,7 @@
 -- The GPUs that a model's pods held in each hour, beside its traffic. One row per day, hour, model and workload.
 with held as (
     select
-        node_price.day,
+        held_price.day,
         pod_gpu_hour.hour_ms,
         pod_owner.model,
         pod_owner.team,
@@ -10,9 +10,9 @@ with held as (
         pod_owner.workload,
         as_quantity(sum(pod_gpu_hour.hours)) as gpu_hours,
         as_quantity(sum(pod_gpu_hour.used_hours)) as used_hours,
-        sum(as_money(cast(pod_gpu_hour.hours as double) * node_price.unit_price)) as cost
+        sum(as_money(cast(pod_gpu_hour.hours as double) * held_price.unit_price)) as cost
     from pod_gpu_hour
-    inner join node_price using (cluster, node, resource)
+    inner join held_price using (cluster, node, resource)
     inner join pod_owner on pod_gpu_hour.pod_key = pod_owner.pod_key
     where pod_owner.model is not null
     group by all

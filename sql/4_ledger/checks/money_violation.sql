@@ -118,6 +118,26 @@ moves as (
     having actual <> 0
 ),
 
+tagged as (
+    select
+        day,
+        team,
+        sum(cost) as cost
+    from tagged_cost
+    group by all
+),
+
+teams as (
+    select
+        day,
+        'the tags of ' || team as subject,
+        team_cost.total_cost as expected,
+        tagged.cost as actual
+    from team_cost
+    full join tagged using (day, team)
+    where team_cost.total_cost is distinct from tagged.cost
+),
+
 recovered as (
     select
         month as day,
@@ -133,5 +153,7 @@ union all
 select * from nodes
 union all
 select * from moves
+union all
+select * from teams
 union all
 select * from recovered

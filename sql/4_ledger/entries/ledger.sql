@@ -35,6 +35,38 @@ with entries as (
     union all by name
     select
         day,
+        'Recovery' as kind,
+        '__recovery__' as team,
+        cluster,
+        node,
+        resource,
+        sum(actual_cost - holding.cost) as cost
+    from holding
+    where has_rate
+    group by all
+    having sum(actual_cost - holding.cost) <> 0
+    union all by name
+    select
+        * exclude (node_class, has_rate, actual_cost),
+        'Reservation' as kind,
+        node_class as reserved_class
+    from reservation_charge
+    union all by name
+    select
+        day,
+        sides.kind,
+        sides.team,
+        cluster,
+        resource,
+        node_class as reserved_class,
+        sum(if(sides.team = '__idle__', -actual_cost, actual_cost - reservation_charge.cost)) as cost
+    from reservation_charge
+    cross join (values ('ReservationCredit', '__idle__'), ('ReservationRecovery', '__recovery__')) as sides (kind, team)
+    where has_rate or sides.team = '__idle__'
+    group by all
+    union all by name
+    select
+        day,
         'SelfHostedTokens' as kind,
         team,
         cluster,
@@ -136,6 +168,7 @@ select
     pool,
     description,
     original_day,
+    reserved_class,
     rule,
     as_quantity(quantity) as quantity,
     unit,

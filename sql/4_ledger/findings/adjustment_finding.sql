@@ -9,8 +9,8 @@ select
     ) as message,
     sum(adjustment.cost) as amount
 from adjustment
-left join team_entry as written on adjustment.written_team = written.team
-left join team_entry as bearer on adjustment.team = bearer.team
+left join team_centre as written on adjustment.day = written.day and adjustment.written_team = written.team
+left join team_centre as bearer on adjustment.day = bearer.day and adjustment.team = bearer.team
 where adjustment.written_team <> adjustment.named_team and coalesce(written.cost_centre <> bearer.cost_centre, true)
 group by all
 union all

@@ -48,3 +48,20 @@ anti join closed_findings using (day, code, subject, amount)
 semi join corrections on revised_findings.day = corrections.original_day
 where code in ('adjustment_team_aliased', 'cost_not_spread')
 group by all
+union all by name
+select
+    code,
+    format('{} ({})', subject, strftime(day, '%Y-%m')) as subject,
+    min(revised_findings.message) as message,
+    sum(revised_findings.amount) as amount
+from revised_findings
+anti join closed_findings using (day, code, subject)
+where code in ('rate_without_nodes', 'dimension_not_logged')
+group by all
+union all by name
+select
+    'dimension_not_filled' as code,
+    strftime(month, '%Y-%m') as subject,
+    format('Its stored inputs do not tell {} for this much use, which is under __none__.', dimensions) as message,
+    as_money(cost) as amount
+from unfilled_month

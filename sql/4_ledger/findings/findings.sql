@@ -1,17 +1,19 @@
 -- Every gap and repair. One row per day, code and subject.
-with found as (
+with of_month as (
+    select * from month_finding
+    union all by name
+    select * from adjustment_finding
+    union all by name
+    select * from tag_finding
+),
+
+found as (
     select * from day_finding
     union all by name
     select
-        month_finding.*,
+        of_month.*,
         run_month.currency
-    from month_finding
-    cross join run_month
-    union all by name
-    select
-        adjustment_finding.*,
-        run_month.currency
-    from adjustment_finding
+    from of_month
     cross join run_month
     union all by name
     select

@@ -98,3 +98,13 @@ from adjustment
 anti join known_team on adjustment.named_team = known_team.team
 where named_team <> '__unowned__'
 group by all
+union all
+select
+    day,
+    'reservation_team_unknown' as code,
+    team as subject,
+    'The team is not in teams.directory, and has no other cost this month.' as message,
+    sum(cost) as amount
+from reservation_charge
+anti join known_team using (team)
+group by all

@@ -1,19 +1,39 @@
--- Each team's month against its budget. One row per team that has cost or a budget.
+-- Each team's month and fiscal year against its budgets. One row per team or department that has cost or a budget.
 -- Each day after the last one run is expected at the mean of the last 28 days' weekdays, or of their weekend days.
 with teams as (
-    select team from ledger
-    where team not in ('__idle__', '__unobserved__')
+    select team from rollup_cost
+    where not is_pseudo_team(team)
     union
     select team from team_entry
-    where budget is not null
+    where budget is not null or year_budget is not null
 ),
 
 spent as (
     select
         team,
-        sum(cost) as cost
-    from ledger
+        sum(total_cost) as cost
+    from rollup_cost
     group by team
+),
+
+spent_earlier as (
+    select
+        team,
+        sum(total_cost) as cost
+    from year_rollup_cost
+    group by team
+),
+
+year_days as (
+    select day from year_rollup_cost
+    where correction_cost <> total_cost
+    union
+    select day from day_policy
+),
+
+-- A department's days to come are those of the teams that are below it now.
+below as (
+    select * from team_tree qualify day = max(day) over ()
 ),
 
 last_days as (
@@ -25,12 +45,13 @@ last_days as (
 -- would look like a weekly pattern, so it is levelled over the month's days.
 flows as (
     select
-        team,
-        day,
+        coalesce(below.ancestor, recent_entry.team) as team,
+        recent_entry.day,
         sum(if(model is not null and hosting is null, 0, cost)) as own_cost,
         sum(if(model is not null and hosting is null, cost, 0)) as serving_cost
     from recent_entry
-    group by team, day
+    left join below on recent_entry.team = below.team
+    group by all
 ),
 
 levelled as (
@@ -99,15 +120,25 @@ to_run as (
         > coalesce((select max(day_policy.day) from day_policy), run_month.first_day - 1)
 ),
 
+later_months as (
+    select
+        count_if(isodow(last_day(run_month.month) + cast(days.range as integer)) <= 5) as weekdays,
+        count(*) as days
+    from run_month
+    cross join range(1, 366) as days
+    where last_day(run_month.month) + cast(days.range as integer) <= run_month.year_end
+),
+
 forecasts as (
     select
         teams.team,
         as_money(team_entry.budget) as budget,
         coalesce(spent.cost, 0) as spent_cost,
-        spent_cost + as_money(
-            coalesce(to_run.weekdays, 0) * coalesce(levels.weekday, levels.any_day, 0)
-            + coalesce(to_run.days - to_run.weekdays, 0) * coalesce(levels.weekend_day, levels.any_day, 0)
-        ) as forecast,
+        spent_cost + expected_cost(to_run, levels) as forecast,
+        as_money(team_entry.year_budget) as year_budget,
+        if(team_entry.year_budget is null, null, coalesce(spent_earlier.cost, 0)) as earlier_cost,
+        earlier_cost + spent_cost as year_cost,
+        earlier_cost + forecast + expected_cost(later_months, levels) as year_forecast,
         -- Two standard errors of the days to come and of their level, and a fifth of them for changes of plan.
         as_money(sqrt(
             coalesce(pow(2 * levels.spread, 2) * (to_run.days + to_run.days * to_run.days / levels.days), 0)
@@ -115,8 +146,10 @@ forecasts as (
         )) as margin
     from teams
     cross join to_run
+    cross join later_months
     left join levels on teams.team = levels.team
     left join spent on teams.team = spent.team
+    left join spent_earlier on teams.team = spent_earlier.team
     left join team_entry on teams.team = team_entry.team
 )
 
@@ -126,16 +159,18 @@ select
     forecasts.budget,
     forecasts.spent_cost as cost,
     forecasts.spent_cost / nullif(forecasts.budget, 0) as budget_used,
-    coalesce(
-        list_filter([95, 80, 50], lambda percent: spent_cost > 0 and 100 * round(spent_cost, 2) >= percent * budget)[1],
-        0
-    ) as threshold,
-    case
-        when forecasts.budget is null then 'no_budget'
-        when round(forecasts.spent_cost, 2) > forecasts.budget then 'over'
-        when round(forecasts.forecast, 2) > forecasts.budget then 'at_risk'
-        else 'within'
-    end as status,
+    greatest(budget_threshold(spent_cost, budget), budget_threshold(year_cost, year_budget)) as threshold,
+    budget_verdict(spent_cost, forecast, budget) as month_status,
+    budget_verdict(year_cost, year_forecast, year_budget) as year_status,
+    list_filter(['over', 'at_risk', 'within', 'no_budget'], lambda one: one in (month_status, year_status))[1]
+        as status,
+    forecasts.team in (select team_parent.parent from team_parent) as is_department,
+    run_month.year_start,
+    forecasts.year_budget,
+    forecasts.year_cost,
+    forecasts.year_cost / nullif(forecasts.year_budget, 0) as year_budget_used,
+    forecasts.year_forecast,
+    if(forecasts.year_budget is null, null, (select count(*) from year_days)) as year_days_run,
     forecasts.forecast,
     greatest(forecasts.forecast - forecasts.margin, least(forecasts.spent_cost, forecasts.forecast)) as forecast_low,
     forecasts.forecast + forecasts.margin as forecast_high

@@ -8,16 +8,18 @@ with followed as (
     where follows_cost
 ),
 
+-- A rate is fixed, so what was charged at one is borne by __recovery__.
 capacity as (
     select
         day,
         cluster,
         node,
         resource,
-        team,
-        pool,
-        model,
-        cost
+        has_rate,
+        if(has_rate, '__recovery__', holding.team) as team,
+        if(has_rate, null, holding.pool) as pool,
+        if(has_rate, null, holding.model) as model,
+        actual_cost as cost
     from holding
     union all by name
     select
@@ -25,6 +27,17 @@ capacity as (
         cluster,
         node,
         resource,
+        has_rate,
+        unnest([if(has_rate, '__recovery__', reserved_capacity.team), '__idle__']) as team,
+        unnest([actual_cost, -actual_cost]) as cost
+    from reserved_capacity
+    union all by name
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        has_rate,
         team,
         cost
     from spare_capacity
@@ -42,7 +55,7 @@ held as (
         capacity.model,
         case
             when capacity.pool is not null then 'pool/' || capacity.pool
-            when capacity.team = '__idle__' then 'idle/' || cluster
+            when capacity.team = '__idle__' and not capacity.has_rate then 'idle/' || cluster
         end as spread_as,
         exact_sum(capacity.cost * (node_part.cost / node_part.whole_cost)) as cost
     from capacity

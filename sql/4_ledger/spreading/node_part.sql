@@ -6,6 +6,6 @@ select
     resource,
     site,
     node_price.cost as whole_cost,
-    unnest(['depreciation', 'energy', 'opex']) as part,
-    unnest([depreciation_cost, energy_cost, opex_cost + site_opex_cost]) as cost
+    unnest(['depreciation', 'energy', 'opex', 'capital']) as part,
+    unnest([depreciation_cost, energy_cost, opex_cost + site_opex_cost, capital_cost]) as cost
 from node_price

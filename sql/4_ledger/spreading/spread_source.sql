@@ -10,14 +10,14 @@ with sources as (
     group by all
     union all by name
     select
-        spare_capacity.day,
+        uncovered_idle.day,
         'IdleCharge' as kind,
-        spare_capacity.cluster,
-        if(day_policy.idle_scope = 'resource', spare_capacity.resource, null) as resource,
-        sum(spare_capacity.cost) as cost
-    from spare_capacity
-    inner join day_policy on spare_capacity.day = day_policy.day
-    where spare_capacity.kind = 'Idle' and day_policy.idle_policy <> 'separate'
+        uncovered_idle.cluster,
+        if(day_policy.idle_scope = 'resource', uncovered_idle.resource, null) as resource,
+        sum(uncovered_idle.cost) as cost
+    from uncovered_idle
+    inner join day_policy on uncovered_idle.day = day_policy.day
+    where day_policy.idle_policy <> 'separate'
     group by all
     union all by name
     select

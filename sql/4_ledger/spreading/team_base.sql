@@ -1,4 +1,4 @@
--- What spreads are proportional to: direct cost outside shared pools, plus self-hosted tokens and serving offsets.
+-- What spreads are proportional to: pods outside shared pools, reservations, self-hosted tokens and serving offsets.
 -- One row per team, cluster and resource. Tokens count where the model's pods ran, and an offset where its owner's did.
 with charges as (
     select
@@ -19,34 +19,6 @@ credits as (
     group by all
 ),
 
--- Cost of days without logs is not passed on, unless there is no other.
-passed_on as (
-    select * from serving_day qualify is_logged = bool_or(is_logged) over (partition by model)
-),
-
-mix as (
-    select
-        model,
-        team,
-        cluster,
-        resource,
-        sum(cost) as cost
-    from passed_on
-    group by all
-),
-
-shares as (
-    select
-        model,
-        team,
-        cluster,
-        resource,
-        coalesce(cost / nullif(sum(cost) over of_model, 0), 1 / count(*) over of_model) as of_all,
-        coalesce(cost / nullif(sum(cost) over of_owner, 0), 1 / count(*) over of_owner) as of_own
-    from mix
-    window of_model as (partition by model), of_owner as (partition by model, team, cluster)
-),
-
 parts as (
     select
         team,
@@ -57,20 +29,27 @@ parts as (
     where pool is null
     union all
     select
+        team,
+        cluster,
+        resource,
+        cost
+    from reservation_charge
+    union all
+    select
         charges.team,
-        shares.cluster,
-        shares.resource,
-        as_money(charges.cost * shares.of_all) as cost
+        serving_mix.cluster,
+        serving_mix.resource,
+        as_money(charges.cost * serving_mix.of_all) as cost
     from charges
-    inner join shares on charges.model = shares.model
+    inner join serving_mix on charges.model = serving_mix.model
     union all
     select
         team,
         cluster,
-        shares.resource,
-        as_money(credits.cost * shares.of_own) as cost
+        serving_mix.resource,
+        as_money(credits.cost * serving_mix.of_own) as cost
     from credits
-    inner join shares using (model, team, cluster)
+    inner join serving_mix using (model, team, cluster)
 )
 
 select

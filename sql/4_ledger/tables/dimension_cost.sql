@@ -1,21 +1,13 @@
--- Pods' direct cost by the labels in `dimensions`. One row per day, dimension, value, team and resource.
-with labelled as (
-    select
-        holding.*,
-        unnest(day_policy.dimensions) as dimension,
-        unnest(holding.dimension_values) as value
-    from holding
-    inner join day_policy on holding.day = day_policy.day
-)
-
+-- Pods' direct cost by the dimensions that have a label. One row per day, dimension, value, team and resource.
 select
-    day,
-    dimension,
-    value,
-    team,
-    resource,
-    unit,
-    sum(hours) as hours,
-    sum(cost) as cost
-from labelled
+    holding.day,
+    dimension_entry.dimension,
+    holding.dimension_values[dimension_entry.position] as value,
+    holding.team,
+    holding.resource,
+    holding.unit,
+    sum(holding.hours) as hours,
+    sum(holding.cost) as cost
+from holding
+inner join dimension_entry on dimension_entry.has_label
 group by all

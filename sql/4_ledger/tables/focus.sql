@@ -1,4 +1,4 @@
--- The ledger as FOCUS 1.3 rows: node rows per namespace, all others as they are. Columns left out here are null.
+-- The ledger as FOCUS 1.3 rows: by tags, and node rows per namespace. Columns left out here are null.
 with charges as (
     select
         day,
@@ -8,17 +8,41 @@ with charges as (
         namespace,
         node,
         resource,
-        if(node is null, ledger.model, null) as model,
-        if(node is null, ledger.pool, null) as pool,
+        if(node is null, tagged_entry.model, null) as model,
+        if(node is null, tagged_entry.pool, null) as pool,
         description,
         original_day,
-        unit,
-        unit_price,
-        sum(quantity) as quantity,
+        reserved_class,
+        tag_key,
+        -- The cards of a reservation are in the idle rows already, so here it is a move like any other.
+        if(reserved_class is null, tagged_entry.unit, null) as unit,
+        if(reserved_class is null, tagged_entry.unit_price, null) as unit_price,
+        sum(if(reserved_class is null, tagged_entry.quantity, null)) as quantity,
         sum(cost) as cost,
         bool_or(is_estimated and node is null) as is_estimated
-    from ledger
+    from tagged_entry
     group by all
+),
+
+-- The keys team and namespace are our own, so a dimension of such a name gets a prefix.
+tag_texts as (
+    select
+        tag_key,
+        to_json(map(
+            list_transform(map_keys(tags), lambda name: if(name in ('team', 'namespace'), 'dimension:', '') || name),
+            map_values(tags)
+        )) as text
+    from tag_set
+),
+
+rated as (
+    select distinct
+        day,
+        cluster,
+        node,
+        resource
+    from holding
+    where has_rate
 ),
 
 described as (
@@ -32,7 +56,10 @@ described as (
         node_price.gpu_model,
         node_price.capacity_hours,
         token_price.is_set_price,
-        charges.node is not null as is_node,
+        charge_kind.capacity is not null as is_node,
+        charge_kind.capacity = 'held' and rated.node is not null as has_rate,
+        json_object('team', charges.team, 'namespace', charges.namespace) as owner,
+        if(tag_texts.text = '{}', owner, left(owner, -1) || ',' || substr(tag_texts.text, 2)) as tags,
         charges.unit_price is not null as is_priced,
         charges.unit = '1000000 Tokens' as is_tokens,
         nullif(charges.cluster, '__none__') as real_cluster,
@@ -52,13 +79,15 @@ described as (
         end as meter,
         case
             when charges.model is not null then 'AI and Machine Learning'
-            when is_node and charges.resource = 'storage' then 'Storage'
+            when charges.node is not null and charges.resource = 'storage' then 'Storage'
             else 'Compute'
         end as category
     from charges
     inner join charge_kind using (kind)
+    inner join tag_texts using (tag_key)
     cross join run_month
     left join node_price using (day, cluster, node, resource)
+    left join rated using (day, cluster, node, resource)
     left join day_model using (day, model)
     left join token_price using (day, model)
 )
@@ -70,7 +99,7 @@ select
     if(is_node, 'k8s-max-request-usage-v1', null) as "AllocatedMethodId",
     if(capacity = 'held', 'cluster/' || cluster || '/namespace/' || namespace, null) as "AllocatedResourceId",
     if(capacity = 'held', namespace, null) as "AllocatedResourceName",
-    if(capacity = 'held', json_object('team', team, 'namespace', namespace), null) as "AllocatedTags",
+    if(capacity = 'held', tags, null) as "AllocatedTags",
     cost as "BilledCost",
     organisation as "BillingAccountId",
     organisation as "BillingAccountName",
@@ -83,7 +112,8 @@ select
     -- In the order of FOCUS_FIELDS in finops/schema/charges.py.
     format(
         focus_description, coalesce(meter, ''), concat_ws(' ', meter, 'capacity'), coalesce(model, ''),
-        coalesce(pool, ''), coalesce(description, ''), coalesce(strftime(original_day, '%Y-%m'), '')
+        coalesce(pool, ''), coalesce(description, ''), coalesce(strftime(original_day, '%Y-%m'), ''),
+        coalesce(reserved_class, '')
     ) as "ChargeDescription",
     if(is_one_time, 'One-Time', 'Usage-Based') as "ChargeFrequency",
     coalesce(original_day, day) + 1 as "ChargePeriodEnd",
@@ -113,13 +143,14 @@ select
         'cluster/' || cluster || '/node/' || node,
         'model/' || model,
         'pool/' || pool,
+        'reservation/' || reserved_class,
         focus_resource,
         'cluster/' || cluster || '/idle'
     ) as "ResourceId",
-    coalesce(node, model, pool, focus_resource, 'idle') as "ResourceName",
+    coalesce(node, model, pool, reserved_class, focus_resource, 'idle') as "ResourceName",
     case
         when category = 'Storage' then 'Storage Pool'
-        when is_node then 'Kubernetes Node'
+        when node is not null then 'Kubernetes Node'
         when model is not null then 'Model Endpoint'
         else 'Cost Pool'
     end as "ResourceType",
@@ -147,11 +178,11 @@ select
             else '{}'
         end)
     end as "SkuPriceDetails",
-    sku || '/standard' as "SkuPriceId",
+    sku || if(has_rate, '/rate-card', '/standard') as "SkuPriceId",
     'cluster/' || real_cluster as "SubAccountId",
     real_cluster as "SubAccountName",
     if(real_cluster is null, null, 'Kubernetes Cluster') as "SubAccountType",
-    if(is_node, null, json_object('team', team, 'namespace', namespace)) as "Tags",
+    if(is_node, null, tags) as "Tags",
     team as "x_Team",
     namespace as "x_Namespace",
     kind as "x_RowKind",

@@ -14,12 +14,13 @@ with volumes as (
     group by model
 ),
 
--- Unallocated and shared cost, per unit of all other direct cost.
+-- Shared cost, and the idle cost that no rate has in it, per unit of all other direct cost and reservations.
 overhead as (
     select
-        sum(cost) filter (where capacity = 'idle' or (capacity = 'held' and pool is not null))
-        / nullif(sum(cost) filter (where capacity = 'held' and pool is null), 0) as ratio
+        (coalesce(sum(cost) filter (where pool is not null), 0) + (select coalesce(sum(cost), 0) from uncovered_idle))
+        / nullif(sum(cost) filter (where pool is null), 0) as ratio
     from charge
+    where capacity = 'held' or (reserved_class is not null and quantity is not null)
 ),
 
 latest_price as (
@@ -47,6 +48,7 @@ models as (
         model_share.serving_cost - coalesce(volumes.charged_cost, 0) as difference,
         if(abs(difference) < 0.000001, 0, difference) as unsold_cost,
         model_share.unlogged_cost,
+        if(hosted = 'external', 0, model_share.unused_cost) as unused_cost,
         coalesce(volumes.requests, 0) as requests,
         coalesce(volumes.input_tokens, 0) as input_tokens,
         coalesce(volumes.cached_tokens, 0) as cached_tokens,
@@ -67,6 +69,7 @@ select
     models.total_cost as serving_cost,
     if(models.hosted = 'external', 0, models.unsold_cost) as unsold_cost,
     models.unlogged_cost,
+    models.unused_cost,
     models.requests,
     models.input_tokens,
     models.cached_tokens,

@@ -6,6 +6,7 @@ with amounts as (
         site as origin,
         cost
     from node_part
+    where part <> 'capital' or cost <> 0
     union all by name
     select
         'modelled' as kind,

@@ -10,6 +10,6 @@ with sums as (
 
 select
     sums.*,
-    coalesce(team_entry.cost_centre, sums.team) as cost_centre
+    coalesce(team_centre.cost_centre, sums.team) as cost_centre
 from sums
-left join team_entry on sums.team = team_entry.team
+left join team_centre using (day, team)

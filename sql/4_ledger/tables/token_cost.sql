@@ -3,6 +3,7 @@ with uses as (
     select
         token_use.*,
         day_model.hosting,
+        day_model.host_model,
         coalesce(
             token_price.input_price is not null or (day_model.hosting = 'external' and not token_use.lacks_price),
             false
@@ -19,6 +20,7 @@ volumes as (
         model,
         team,
         coalesce(hosting, 'unknown') as hosting,
+        host_model,
         sum(requests) as requests,
         sum(input_tokens) as input_tokens,
         sum(cached_tokens) as cached_tokens,
@@ -43,8 +45,12 @@ charges as (
 )
 
 select
-    volumes.* exclude (has_price),
-    if(volumes.has_price, coalesce(charges.cost, 0), null) as cost,
+    volumes.* exclude (has_price, host_model),
+    if(volumes.has_price, coalesce(charges.cost, 0), null) as paid,
+    paid as cost,
+    as_money(paid * coalesce(model_rate.unused_share, 0)) as unused_cost,
+    as_money(paid * coalesce(model_rate.unmeasured_share, 0)) as unmeasured_cost,
     coalesce(charges.is_estimated, false) as is_estimated
 from volumes
 left join charges using (day, model, team)
+left join model_rate on volumes.host_model = model_rate.model

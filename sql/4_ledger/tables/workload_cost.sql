@@ -16,6 +16,7 @@ select
     sum(energy_kwh) as energy_kwh,
     sum(co2_kg) as co2_kg,
     sum(cost) as cost,
+    sum(actual_cost) as actual_cost,
     bool_or(is_estimated) as is_estimated
 from holding
 group by all

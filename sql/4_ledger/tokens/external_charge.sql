@@ -1,5 +1,5 @@
 -- What callers pay for external models. One row per day, model, team and namespace booked to.
--- Spend is not split by kind of token, so the unit price is the blend. Without tokens, it is per request.
+-- Spend is not split by kind of token, so the unit price is the blend.
 with summed as (
     select
         day,
@@ -10,7 +10,7 @@ with summed as (
         namespace,
         sum(input_tokens + output_tokens) as tokens,
         sum(external_cost) as spend,
-        tokens * highest_price() > cast(spend as double) * 1e6 as is_by_token,
+        is_by_token(tokens, spend) as is_by_token,
         if(is_by_token, millions(tokens), as_quantity(sum(requests))) as quantity,
         min(rule) as rule,
         as_price(spend / quantity) as unit_price
@@ -32,7 +32,5 @@ select
     rule,
     quantity,
     unit_price,
-    -- FOCUS wants cost = price × quantity within a billionth. Only a nearly free model needs the product for that.
-    if(abs(spend - priced(quantity, unit_price)) < 5e-10 * greatest(spend, 1), spend, priced(quantity, unit_price))
-        as cost
+    spend_as_priced(spend, priced(quantity, unit_price)) as cost
 from summed

@@ -20,7 +20,9 @@ served as (
         cluster,
         namespace,
         resource,
-        sum(cost) as cost
+        sum(cost) as cost,
+        sum(priced(unused_hours, unit_price)) as unused_cost,
+        sum(priced(unmeasured_hours, unit_price)) as unmeasured_cost
     from holding
     where model is not null
     group by all
@@ -39,6 +41,8 @@ blind as (
 
 select
     served.*,
-    blind.model is null as is_logged
+    blind.model is null as is_logged,
+    -- The cost of days without logs is not passed on, unless there is no other.
+    is_logged = bool_or(is_logged) over (partition by served.model) as is_passed_on
 from served
 left join blind on served.day = blind.day and served.model = blind.model

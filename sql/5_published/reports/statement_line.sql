@@ -6,8 +6,7 @@ select
     kind,
     case
         when capacity = 'held' then namespace || '/' || workload
-        when section = 'pods' then node_class
-        else coalesce(entered_as, model, pool, '')
+        else coalesce(node_class, entered_as, model, pool, '')
     end as item,
     if(unit is null, null, subject_entry.resource) as resource,
     unit,

@@ -2,7 +2,7 @@
 with entries as (
     select
         ledger.*,
-        node_price.node_class,
+        coalesce(node_price.node_class, ledger.reserved_class) as node_class,
         ledger.day between report_period.first_day and report_period.last_day as is_current,
         charge_kind.section,
         charge_kind.capacity,

@@ -27,18 +27,22 @@ def office(days, **fields):
 def outlook(relation, entries, budgets=()):
     month = {"month": MARCH[0], "first_day": MARCH[0], "days_expected": 31, "organisation": "", "currency": "EUR"}
     month |= {"status": "open", "idle_minutes": 15, "office_from": 7, "office_until": 19, "office_timezone": "UTC"}
+    month |= {"year_start": date(2026, 1, 1), "year_end": date(2026, 12, 31)}
     frame = pl.DataFrame(entries, infer_schema_length=None).cast({"model": pl.String})
     with open_engine() as engine:
         engine.provide_rows(
             {"run_month": [month], "team_entry": [{"team": team, "budget": amount} for team, amount in budgets]}
         )
-        engine.provide_rows({"charge_kind": kind_rows()})
+        engine.provide_rows({"charge_kind": kind_rows(), "team_centre": [], "team_parent": []})
         engine.provide_arrow("entries", frame.to_arrow())
         engine.provide_table("day_policy", "select distinct day from entries where day >= '2026-03-01'")
         for name, where in {"ledger": ">=", "prior_ledger": "<"}.items():
             engine.provide_table(
                 name, f"select * replace (as_money(cost) as cost) from entries where day {where} '2026-03-01'"
             )
+        totals = "select day, team, team as cost_centre, sum(cost) as total_cost, 0 as correction_cost from ledger"
+        engine.provide_table("team_cost", f"{totals} group by all")
+        engine.provide_table("year_rollup_cost", "from team_cost limit 0")
         return engine.read(relation)
 
 

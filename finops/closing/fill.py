@@ -1,0 +1,70 @@
+"""Gives closed months the dimensions and the departments that came after their close. No amount changes."""
+
+from collections.abc import Sequence
+
+from finops.closing.periods import Periods
+from finops.common.days import month_span
+from finops.common.errors import listing
+from finops.config.dimensions import Dimension
+from finops.config.teams import Teams
+from finops.engine.database import Rows
+from finops.stages.filling import TAGS, fill_tags, fill_tree
+from finops.stages.inputs.month_inputs import directory_inputs
+from finops.stages.ledger_tables import Ledger
+from finops.store.snapshots import Tables
+
+
+def added_dimensions(periods: Periods, month: str) -> list[str]:
+    at_close = periods.as_closed(month).settings.dimensions if "tagged_cost" in periods.closed[month].close.rows else []
+    return _missing(periods.workspace.settings.dimensions, [one.source for one in at_close])
+
+
+def _missing(dimensions: list[Dimension], held: Sequence[object]) -> list[str]:
+    return [one.name for one in dimensions if one.source not in held]
+
+
+def filled_ledger(periods: Periods, month: str, revised: Tables | None) -> Ledger:
+    """`revised` is the month worked out again from its inputs, if they are all there."""
+    closed = periods.closed[month]
+    return _with_tree(periods, _with_tags(periods, Ledger.of(month, closed.tables, closed), revised))
+
+
+def unfilled_rows(ledgers: list[Ledger]) -> Rows:
+    return [
+        {
+            "month": month_span(one.month)[0],
+            "dimensions": listing(tables.notes["added"]),
+            "cost": tables.notes["unfilled"],
+        }
+        for one in ledgers
+        for tables in one.filled
+        if tables.notes.get("unfilled")
+    ]
+
+
+def _with_tags(periods: Periods, ledger: Ledger, revised: Tables | None) -> Ledger:
+    added = added_dimensions(periods, ledger.month)
+    if not added and "tagged_cost" in ledger.manifest.tables:
+        return ledger
+    # What was filled in while the inputs were there outlives them.
+    if not revised and (last := periods.data.snapshot(TAGS, ledger.month).current(None)):
+        ledger = ledger.filled_with(last)
+        added = _missing(periods.workspace.settings.dimensions, last.notes["dimensions"])
+        if not added:
+            return ledger
+    tags = fill_tags(periods.data, periods.workspace, ledger, added, [revised] if revised and added else [])
+    return Ledger.of(ledger.month, periods.closed[ledger.month].tables, ledger.closed).filled_with(tags)
+
+
+def _with_tree(periods: Periods, ledger: Ledger) -> Ledger:
+    """A month keeps the tree of its close or its restatement. If that had no departments, it takes today's."""
+    month, at_close = ledger.month, periods.as_closed(ledger.month).settings.teams
+
+    def parents(teams: Teams) -> Rows:
+        return directory_inputs(teams, month)["team_parent"]
+
+    kept, today = periods.workspace_for(month).settings.teams, periods.workspace.settings.teams
+    teams = next((one for one in (kept, today) if parents(one)), kept)
+    if parents(teams) == parents(at_close) and "team_tree" in ledger.manifest.tables:
+        return ledger
+    return ledger.filled_with(fill_tree(periods.data, periods.workspace.with_settings(teams=teams), ledger))

@@ -1,0 +1,56 @@
+"""The `rate_card` and the `reservations` of finops.yaml."""
+
+from datetime import date
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Text, nearest
+from finops.config.hardware import Hardware
+from finops.config.rules import Name
+
+
+class Rate(Dated):
+    """Per card-hour, core-hour and GiB-hour."""
+
+    node_class: Text = Field(alias="class")
+    gpu: Number | None = Field(default=None, le=1e9)
+    cpu: Number | None = Field(default=None, le=1e9)
+    ram: Number | None = Field(default=None, le=1e9)
+    storage: Number | None = Field(default=None, le=1e9)
+
+    @property
+    def by_resource(self) -> dict[str, float]:
+        return self.model_dump(include={"gpu", "cpu", "ram", "storage"}, exclude_none=True)
+
+    @model_validator(mode="after")
+    def _has_a_rate(self) -> Self:
+        if not self.by_resource:
+            raise ValueError("sets no rate. Add gpu, cpu or ram; to go back to cost, give the entry before it `until`")
+        return self
+
+
+def rates_on(card: list[Rate], day: date) -> list[Rate]:
+    """Of a class's entries that apply, the one that began last."""
+    applying = sorted((rate for rate in card if rate.applies_on(day)), key=lambda rate: rate.since)
+    return list({rate.node_class: rate for rate in applying}.values())
+
+
+class Reservation(Dated):
+    team: Name
+    node_class: Text = Field(alias="class")
+    gpus: PositiveNumber = Field(le=1e6)
+    cluster: Text | None = None
+
+
+def check_classes(card: list[Rate], reservations: list[Reservation], hardware: Hardware) -> None:
+    offered = {name: ["gpu"] * bool(one.gpus) + ["cpu", "ram"] for name, one in hardware.classes.items()}
+    offered |= {name: ["storage"] for name in hardware.storage}
+    asked = [("rate_card", number, one.node_class, [*one.by_resource]) for number, one in enumerate(card)]
+    asked += [("reservations", number, one.node_class, ["gpu"]) for number, one in enumerate(reservations)]
+    for key, number, name, resources in asked:
+        if name not in offered:
+            raise KeyedError((key, number, "class"), f"hardware.yaml has no class '{name}'. {nearest(name, offered)}")
+        for resource in (one for one in resources if one not in offered[name]):
+            problem = f"{name} has no {resource}, only {' and '.join(offered[name])}."
+            raise KeyedError((key, number, resource), f"{problem} Name another class, or remove this.")

@@ -1,0 +1,55 @@
+"""Makes the tables that only regroup a closed month's amounts again, beside the frozen ones."""
+
+from pathlib import Path
+
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine
+from finops.stages.build import Recipe, Upstream, build, write_tables
+from finops.stages.inputs.month_inputs import month_inputs
+from finops.stages.ledger import as_declared
+from finops.stages.ledger_tables import Ledger, tables_of
+from finops.store.conform import all_months
+from finops.store.data_folder import DataFolder
+from finops.store.snapshots import Notes, Tables
+
+TAGS, TREE = "filled_tags", "filled_tree"
+"""Their folders in the data folder."""
+
+_TREE_TABLES = ("team_tree", "rollup_cost")
+
+
+def fill_tags(
+    data: DataFolder, workspace: Workspace, closed: Ledger, added: list[str], revised: list[Tables]
+) -> Tables:
+    """The `added` dimensions take their values from the revised month. Without one, they are __none__."""
+    dimensions = workspace.settings.dimensions
+
+    def work(engine: Engine, folder: Path) -> Notes:
+        write_tables(engine, {"tagged_cost": as_declared(engine, "filled_tagged_cost", like="tagged_cost")}, folder)
+        unfilled = float(engine.read("unfilled_cost")[0]["cost"]) if added else 0
+        return {"dimensions": [one.source for one in dimensions], "added": added, "unfilled": unfilled}
+
+    upstream = [
+        tables_of([closed], ["tagged_cost", "ledger", "node_price"], "closed_"),
+        tables_of(revised, ["tagged_cost"], "revised_"),
+    ]
+    given = month_inputs(workspace, closed.month)
+    rows = {name: given[name] for name in ("run_month", "charge_kind")}
+    rows["filled_dimension"] = [{"dimension": one.name, "is_added": one.name in added} for one in dimensions]
+    recipe = Recipe("ledger", __name__, ["unfilled_cost"], upstream, rows, [one.source for one in dimensions])
+    return build(data, recipe, data.snapshot(TAGS, closed.month), work)
+
+
+def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:
+    """Under the workspace's directory."""
+
+    def provide(engine: Engine) -> None:
+        engine.provide_view("team_cost", f"select * exclude (currency) from {all_months([closed], 'team_cost')}")
+
+    def work(engine: Engine, folder: Path) -> None:
+        write_tables(engine, {name: as_declared(engine, name) for name in _TREE_TABLES}, folder)
+
+    given = month_inputs(workspace, closed.month)
+    rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent")}
+    recipe = Recipe("ledger", __name__, _TREE_TABLES, [Upstream(closed.manifest.tables["team_cost"], provide)], rows)
+    return build(data, recipe, data.snapshot(TREE, closed.month), work)

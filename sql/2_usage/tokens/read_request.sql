@@ -1,0 +1,12 @@
+-- Streamed: the stored requests, ready to be summed. One row per request. Cached tokens are a part of input tokens.
+select
+    * exclude (cached_tokens, spend),
+    if((select usage_day.has_tag_rules from usage_day), tags, null) as rule_tags,
+    coalesce(spend > 0, false) as has_spend,
+    coalesce(output_tokens > 0, false) as has_output,
+    cached_tokens is not null as has_cached_count,
+    least(coalesce(cached_tokens, 0), coalesce(input_tokens, 0)) as cached_count,
+    -- In two parts, as a cast to a narrow decimal is many times faster.
+    cast(floor(spend) as bigint) as whole_spend,
+    cast(spend - floor(spend) as decimal(14, 12)) as part_spend
+from stored_request

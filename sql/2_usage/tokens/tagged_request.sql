@@ -1,0 +1,40 @@
+-- Requests by their values of the dimensions. One row per caller and values; none if no dimension is for requests.
+-- It is apart from request_group, so that a dimension can change no amount and makes no rule match more rows.
+with grouped as (
+    select
+        caller_key(read_request) as caller_key,
+        read_request.tags,
+        read_request.key_alias,
+        read_request.user_id,
+        count(*) as requests,
+        coalesce(sum(read_request.input_tokens), 0) as input_sum,
+        sum(read_request.cached_count) as cached_sum,
+        coalesce(sum(read_request.output_tokens), 0) as output_sum,
+        coalesce(sum(read_request.whole_spend) + sum(read_request.part_spend), 0) as spend_sum
+    from read_request
+    inner join usage_day on len(usage_day.tag_prefixes) > 0
+    group by all
+),
+
+listed as (
+    select
+        *,
+        tag_list(tags) as all_tags
+    from grouped
+)
+
+select
+    listed.caller_key,
+    list_transform(list_zip(usage_day.tag_prefixes, usage_day.request_fields), lambda source: nfc_normalize(coalesce(
+        tag_value(listed.all_tags, source[1]),
+        case source[2] when 'key_alias' then listed.key_alias when 'user' then listed.user_id end,
+        '__none__'
+    ))) as dimension_values,
+    cast(sum(listed.requests) as bigint) as requests,
+    cast(sum(listed.input_sum) as bigint) as input_tokens,
+    cast(sum(listed.cached_sum) as bigint) as cached_tokens,
+    cast(sum(listed.output_sum) as bigint) as output_tokens,
+    exact(sum(listed.spend_sum)) as spend
+from listed
+cross join usage_day
+group by all

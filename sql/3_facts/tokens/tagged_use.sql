@@ -1,0 +1,40 @@
+-- token_use by the values of the dimensions. One row per day, model, team, namespace booked to and values.
+-- External requests of unknown cost are left out, as no charge has them.
+with callers as (
+    select distinct
+        caller_key,
+        model,
+        team,
+        cluster,
+        namespace,
+        has_spend
+    from counted_request
+),
+
+valued as (
+    select
+        callers.*,
+        tagged_request.* exclude (caller_key),
+        model_entry.hosting,
+        vendor_cost(tagged_request, callers.has_spend, model_entry) as value
+    from tagged_request
+    inner join callers on tagged_request.caller_key = callers.caller_key
+    inner join model_entry on callers.model = model_entry.model
+)
+
+select
+    run_day.day,
+    valued.model,
+    valued.team,
+    valued.cluster,
+    valued.namespace,
+    valued.dimension_values,
+    cast(sum(valued.requests) as bigint) as requests,
+    cast(sum(valued.input_tokens) as bigint) as input_tokens,
+    cast(sum(valued.cached_tokens) as bigint) as cached_tokens,
+    cast(sum(valued.output_tokens) as bigint) as output_tokens,
+    sum(exact(valued.value)) as external_cost
+from valued
+cross join run_day
+where valued.hosting = 'self_hosted' or valued.value is not null
+group by all

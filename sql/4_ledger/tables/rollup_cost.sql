@@ -1,0 +1,16 @@
+-- team_cost of each team with all that was below it on the day. One row per day and team.
+with sums as (
+    select
+        day,
+        team_tree.ancestor as team,
+        sum(columns(team_cost.* exclude (day, team, cost_centre)))  -- noqa: AL03
+    from team_cost
+    inner join team_tree using (day, team)
+    group by day, team_tree.ancestor
+)
+
+select
+    sums.*,
+    coalesce(team_centre.cost_centre, sums.team) as cost_centre
+from sums
+left join team_centre using (day, team)

@@ -1,0 +1,30 @@
+-- Each team with itself and every department above it. One row per day, team and ancestor.
+with recursive teams as (
+    select team from team_cost
+    union
+    select team from team_entry
+),
+
+days as (
+    select distinct day from team_cost
+),
+
+tree as (
+    select
+        days.day,
+        teams.team,
+        teams.team as ancestor,
+        0 as depth
+    from days
+    cross join teams
+    union all
+    select
+        tree.day,
+        tree.team,
+        team_parent.parent as ancestor,
+        tree.depth + 1 as depth
+    from tree
+    inner join team_parent on tree.day = team_parent.day and tree.ancestor = team_parent.team
+)
+
+select * from tree

@@ -1,0 +1,20 @@
+-- Streamed: the ledger rows that own_use does not divide, each with the basis that it is divided by, if it has one.
+with scopes as (
+    select
+        charge.*,
+        charge.pool is null and day_policy.idle_scope <> 'estate' as is_scoped
+    from charge
+    left join day_policy on charge.day = day_policy.day
+    where coalesce(charge.tags_follow not in ('pods', 'requests'), true) or not exists (select 1 from dimension_entry)
+)
+
+select
+    * exclude (is_scoped),
+    if(is_scoped, cluster, null) as base_cluster,
+    if(is_scoped, resource, null) as base_resource,
+    case tags_follow
+        when 'serving' then hash(tags_follow, model, team, cluster, namespace)
+        when 'pool' then hash(tags_follow, day, pool, team, cluster, namespace)
+        when 'base' then hash(tags_follow, team, base_cluster, base_resource)
+    end as basis
+from scopes

@@ -1,0 +1,145 @@
+-- How moves are divided over tags. One row per basis and tag_key.
+-- A credit follows the pods that it credits. A spread follows the team's base, of which team_base has the whole.
+with pods as (
+    select
+        day,
+        team,
+        cluster,
+        namespace,
+        resource,
+        model,
+        pool,
+        tag_key,
+        sum(cost) as cost
+    from tagged_own_use
+    where tags_follow = 'pods'
+    group by all
+),
+
+moves as (
+    select
+        * exclude (cost),
+        move.cost as moved
+    from move
+    where basis is not null and exists (select 1 from dimension_entry)
+),
+
+offsets as (
+    select
+        basis,
+        model,
+        team,
+        cluster,
+        namespace,
+        sum(moved) as moved
+    from moves
+    where tags_follow = 'serving'
+    group by all
+),
+
+serving as (
+    select
+        offsets.basis,
+        team,
+        cluster,
+        resource,
+        pods.tag_key,
+        pods.cost,
+        as_money(offsets.moved * (pods.cost / sum(pods.cost) over (partition by offsets.basis))) as credit
+    from pods
+    inner join serving_day using (day, model, team, cluster, namespace, resource)
+    inner join offsets using (model, team, cluster, namespace)
+    where serving_day.is_passed_on and pods.cost > 0
+),
+
+tokens as (
+    select
+        tagged_own_use.team,
+        day_model.host_model as model,
+        tagged_own_use.tag_key,
+        sum(tagged_own_use.cost) as cost
+    from tagged_own_use
+    inner join day_model using (day, model)
+    where tagged_own_use.hosting = 'self_hosted'
+    group by all
+),
+
+scopes as (
+    select distinct
+        basis,
+        team,
+        base_cluster,
+        base_resource
+    from moves
+    where tags_follow = 'base'
+),
+
+base as (
+    select * from pods
+    where pool is null
+    union all by name
+    select * replace (credit as cost) from serving
+    union all by name
+    select
+        *,
+        0 as tag_key
+    from reservation_charge
+),
+
+token_scopes as (
+    select
+        scopes.basis,
+        scopes.team,
+        serving_mix.model,
+        exact_sum(serving_mix.of_all) as share
+    from scopes
+    inner join serving_mix
+        on
+            coalesce(scopes.base_cluster = serving_mix.cluster, true)
+            and coalesce(scopes.base_resource = serving_mix.resource, true)
+    group by all
+),
+
+weights as (
+    select
+        basis,
+        tag_key,
+        cost
+    from serving
+    union all
+    select
+        moves.basis,
+        pods.tag_key,
+        pods.cost
+    from moves
+    inner join pods using (day, pool, team, cluster, namespace)
+    where moves.tags_follow = 'pool'
+    union all
+    select
+        scopes.basis,
+        base.tag_key,
+        base.cost
+    from scopes
+    inner join base
+        on
+            scopes.team = base.team
+            and coalesce(scopes.base_cluster = base.cluster, true)
+            and coalesce(scopes.base_resource = base.resource, true)
+    union all
+    select
+        token_scopes.basis,
+        tokens.tag_key,
+        as_money(tokens.cost * token_scopes.share) as cost
+    from token_scopes
+    inner join tokens using (team, model)
+)
+
+select
+    basis,
+    tag_key,
+    sum(cost) as weight,
+    sum(weight) over (partition by basis order by weight, tag_key) as weight_so_far,
+    sum(weight) over (partition by basis) as total_weight
+from weights
+group by basis, tag_key
+having weight >= (select coalesce(max(team_base.least_base), 0.000001) from team_base)

@@ -1,0 +1,9 @@
+-- The combinations of values that pods and requests had. One row per day and combination.
+select
+    day,
+    values_key,
+    any_value(own_use.dimension_values) as dimension_values,
+    sum(own_use.cost) as cost
+from own_use
+where own_use.dimension_values is not null
+group by day, values_key

@@ -1,0 +1,104 @@
+"""Rates, reservations, departments and dimensions through a close."""
+
+import shutil
+
+import pytest
+
+from tests.conftest import ROOT
+from tests.support.estate import Estate, near
+from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
+
+CUSTOMER = {"name": "customer", "label": "customer", "gateway_tag": "customer:"}
+
+
+def by(estate, dimension, month=3):
+    query = f"select tags['{dimension}'], sum(cost) from tagged_cost where month(day) = {month} group by 1"
+    return dict(estate.sql(query))
+
+
+def march_under_a_rate_card(root):
+    """A GPU costs 28 a day and is charged 48."""
+    estate = month_end(root)
+    estate.settings |= {
+        "rate_card": [{"class": "box", "gpu": 2}],
+        "reservations": [{"team": "b", "class": "box", "gpus": 2}],
+        "dimensions": ["product"],
+        "journal": {"borne_by": {"recovery": "CC-9"}},
+    }
+    estate.settings["teams"]["directory"] |= {"dept": {}, "other": {}, "b": {"parent": "dept"}}
+    estate.pod("train", gpus=2, team="a", day=MARCH, labels={"product": "chat", "customer": "acme"})
+    estate.request(day=MARCH, team="b", model_id="ext", spend=30, request_tags=["customer:acme"])
+    done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+    return estate
+
+
+@pytest.fixture
+def rated(built_once, tmp_path):
+    return built_once(march_under_a_rate_card).copy_to(tmp_path / "rated")
+
+
+def test_the_journal_posts_the_variance_on_its_own_account(rated):
+    assert journal(rated) == {
+        ("gpu-chargeback", "CC-1"): 96,
+        ("gpu-chargeback", "b"): 48 + 48 + 20,
+        ("gpu-chargeback", "gpu-cluster"): 56,
+        ("gpu-rate-variance", "CC-9"): -4 * 20,
+        ("recovery-depreciation", "gpu-cluster"): -144,
+        ("recovery-energy", "gpu-cluster"): -24,
+        ("recovery-external-apis", "gpu-cluster"): -20,
+    }
+
+
+def test_a_closed_month_keeps_its_rates_and_tree_and_a_late_price_moves_only_pseudo_teams(rated):
+    rated.settings |= {"rate_card": [{"class": "box", "gpu": 9}], "reservations": []}
+    rated.settings["teams"]["directory"]["b"]["parent"] = "other"
+    rated.hardware["sites"]["lab"]["energy_price_kwh"] = 2
+    rated.run(APRIL, offline=True, depth="settled")
+    assert corrections(rated) == near({"__recovery__": 16, "__idle__": 8})
+    parents = rated.sql("select day, ancestor from team_tree where depth = 1 order by 1")
+    assert parents == [(MARCH, "dept"), (APRIL, "other")]
+
+
+def test_a_later_dimension_fills_the_closed_month_and_outlives_its_inputs(rated):
+    closed, teams = frozen(rated), rated.sql("from team_cost order by all")
+    rated.settings["dimensions"].append(CUSTOMER)
+    rated.run(APRIL, offline=True)
+    assert by(rated, "customer") == near({"acme": 96 + 15, "__none__": 188 - 111})
+    assert by(rated, "product") == near({"chat": 96, "__none__": 92})
+    assert (frozen(rated), rated.sql("from team_cost order by all")) == (closed, teams)
+    done(rated, "verify")
+
+    (rated.root / f"data/inputs/container/c1/{MARCH}.parquet").unlink()
+    rated.settings["dimensions"].append("tier")
+    rated.run(APRIL, offline=True, depth="settled")
+    assert (by(rated, "customer")["acme"], by(rated, "tier")) == (near(111), near({"__none__": 188}))
+    assert rated.findings("dimension_not_filled") == near({"2026-03": 96 + 48 + 20})
+
+
+def test_a_month_that_an_earlier_release_closed_gains_tags_and_departments(tmp_path):
+    shutil.unpack_archive(ROOT / "tests/releases/0.1.0.tar.xz", tmp_path, filter="data")
+    estate = Estate.existing(tmp_path)
+    estate.settings["dimensions"] = [{"name": "owner", "label": "team"}]
+    estate.settings["teams"]["directory"] |= {"dept": {"budget_per_year": 100}, "b": {"parent": "dept"}}
+    estate.run(APRIL, offline=True, depth="settled")
+    # The frozen amounts are divided. The late request of 15 stays a correction in April.
+    assert by(estate, "owner") == near({"a": 56, "b": 28, "__none__": 84 + 5})
+    assert estate.one("select year_cost, status from budget_status where team = 'dept'") == (
+        near(2 * 33 + 15),
+        "at_risk",
+    )
+    assert estate.one("select sum(actual_cost) from workload_cost") == 2 * 84
+
+
+def test_the_journal_follows_a_cost_centre_that_changes_and_credits_the_cost_of_capital(estate):
+    days = ["2026-03-30", MARCH]
+    centres = [{"from": day, "value": centre} for day, centre in zip(days, ("old", "new"), strict=True)]
+    estate.settings |= {"start": days[0], "teams": {"directory": {"a": {"cost_centre": centres}}}}
+    # The node is worth 525,600 and 525,456 on the two mornings, and capital costs a ten-thousandth of that a day.
+    estate.nodes, estate.hardware["cost_of_capital"] = [f"c1,n1,box,lab,{days[0]},,,"], 0.0365
+    for day in days:
+        estate.pod("train", gpus=3, team="a", day=day)
+    done(estate.run(*days, depth="settled"), "close", "2026-03")
+    expected = {("gpu-chargeback", "old"): 98.28, ("gpu-chargeback", "new"): 98.27}
+    expected |= {("gpu-chargeback", "gpu-cluster"): 196.55, ("recovery-depreciation", "gpu-cluster"): -288}
+    assert journal(estate) == near(expected | {("recovery-capital", "gpu-cluster"): -105.11}, 0.011)
