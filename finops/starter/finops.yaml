@@ -29,3 +29,10 @@ teams:
 
 policy:
   idle: separate  # or proportional, or {owner: platform}
+
+# Fixed prices in place of each node's own. docs/chargeback.md helps you choose.
+# rate_card:
+#   - {class: h100-4x, from: 2026-01-01, gpu: 2.50, cpu: 0, ram: 0}
+
+# dimensions:
+#   - {name: product, label: example.com/product, gateway_tag: "product:"}
