@@ -1,5 +1,6 @@
 -- The charges for pods and requests, divided by their values of the dimensions. Empty without dimensions.
 -- One row per ledger row and values, which are null for requests that no dimension tags.
+-- A part of external spend has its own `tokens` and `requests`, and is given its quantity and price in tagged_own_use.
 with calls as (
     select * from charge
     where tags_follow = 'requests' and exists (select 1 from dimension_entry)
@@ -29,31 +30,22 @@ hosted as (
 
 external as (
     select
-        calls.* exclude (quantity, unit, unit_price, cost),
+        calls.* exclude (cost),
         tagged_use.dimension_values,
-        portion(
-            calls.cost, tagged_use.external_cost,
-            sum(tagged_use.external_cost) over (entry order by tagged_use.external_cost, tagged_use.dimension_values),
-            sum(tagged_use.external_cost) over entry
-        ) as spend,
+        coalesce(
+            portion(
+                calls.cost, tagged_use.external_cost,
+                sum(tagged_use.external_cost) over (entry order by tagged_use.dimension_values),
+                sum(tagged_use.external_cost) over entry
+            ),
+            calls.cost
+        ) as cost,
         tagged_use.input_tokens + tagged_use.output_tokens as tokens,
         tagged_use.requests
     from calls
-    inner join tagged_use using (day, model, team, cluster, namespace)
+    left join tagged_use using (day, model, team, cluster, namespace)
     where calls.hosting = 'external'
     window entry as (partition by day, model, team, cluster, namespace)
-),
-
-metered as (
-    select
-        * exclude (resource),
-        is_by_token(tokens, spend) as is_by_token,
-        if(is_by_token, 'tokens', 'requests') as resource,
-        if(is_by_token, '1000000 Tokens', 'Requests') as unit,
-        if(is_by_token, millions(tokens), as_quantity(requests)) as quantity,
-        as_price(spend / quantity) as unit_price,
-        spend_as_priced(spend, priced(quantity, unit_price)) as cost
-    from external
 ),
 
 parts as (
@@ -73,13 +65,7 @@ parts as (
     from hosted
     where share > 0
     union all by name
-    select * from metered
-    union all by name
-    select * exclude (quantity, unit, unit_price) replace (spend - cost as cost) from metered
-    where spend <> metered.cost
-    union all by name
-    select calls.* from calls anti join tagged_use using (day, model, team, cluster, namespace)
-    where calls.hosting = 'external'
+    select * from external
 )
 
 select
@@ -100,6 +86,8 @@ select
     unit_price,
     cost,
     is_estimated,
+    tokens,
+    requests,
     dimension_values,
     hash(dimension_values) as values_key
 from parts

@@ -95,6 +95,16 @@ def test_the_cheapest_values_of_a_day_become_other_and_addresses_are_masked(esta
     assert estate.findings("names_masked") == near({"dimension customer": 6})
 
 
+def test_external_spend_of_the_other_values_is_one_row_at_one_price(estate):
+    estate.settings["dimensions"] = [CUSTOMER | {"max_values": 1}]
+    estate.settings["external_models"] = [{"name": "api", "requests": {"model_id": "ext"}}]
+    estate.heartbeat()
+    for customer, spend in {"big": 20, "small": 6, "tiny": 2}.items():
+        estate.request(model_id="ext", tokens=(M, 0), spend=spend, request_tags=[f"customer:{customer}"])
+    query = "select Tags ->> 'customer', PricingQuantity, ListUnitPrice from focus where x_Team = 'search' order by 2"
+    assert estate.run().sql(query) == [("big", 1, 10), ("__other__", 2, 2)]
+
+
 def test_a_dimension_named_like_our_own_tags_does_not_replace_them(estate):
     estate.settings |= {"dimensions": ["team"], "teams": {"aliases": {"old": "a"}}}
     estate.pod("train", gpus=1, team="old")
