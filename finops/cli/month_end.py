@@ -1,11 +1,11 @@
 """`finops close`, `finops restate`, `finops verify` and `finops tie-out`."""
 
 import sys
-from decimal import Decimal
 
 import typer
 
 from finops.cli.query import json_text
+from finops.cli.restatement import print_restatement
 from finops.cli.review import print_across_months, print_review, print_tie_out
 from finops.cli.summary import shown_path
 from finops.cli.terminal import console, print_table
@@ -16,7 +16,7 @@ from finops.closing.tie_out import across_months, tie_out
 from finops.closing.true_ups import draft_true_ups
 from finops.common.days import month_name, month_span
 from finops.common.errors import ConfigError, FinopsError, listing
-from finops.common.figures import cents, figure, minor_places, printable, signed, whole_cents
+from finops.common.figures import printable
 from finops.config.workspace import Workspace
 from finops.publish.exports import reporting
 from finops.run.previews import preview_close, preview_restatement
@@ -114,23 +114,7 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
 def restate_month(workspace: Workspace, month: str, *, dry_run: bool, yes: bool) -> None:
     with locked_workspace(workspace.root) as workspace:
         restatement = Restatement(workspace, month)
-        if rows := preview_restatement(restatement):
-            places = minor_places(workspace.settings.currency)
-            unit = Decimal(1).scaleb(-places)
-            changes = whole_cents([row["change"] for row in rows], unit=unit)
-            print_table(
-                f"{month_name(month)} under today's rules, in {workspace.settings.currency}",
-                ["Team", "Charged so far", "Correction", "Restated"],
-                [
-                    [row["team"], figure(charged, places), signed(change, places), figure(charged + change, places)]
-                    for row, change in zip(rows, changes, strict=True)
-                    for charged in [cents(row["charged"], unit)]
-                ],
-                numeric=[1, 2, 3],
-                total=["Total", "", signed(sum(changes, Decimal(0)), places), ""],
-            )
-        else:
-            print(f"Today's rules change no team's total for {month_name(month)}.")
+        print_restatement(restatement, preview_restatement(restatement))
         if _is_wanted(f"Restate {month}?", dry_run=dry_run, yes=yes):
             restatement.record()
             settle_and_publish(workspace.root)

@@ -33,7 +33,7 @@ def close(
 def restate(
     context: typer.Context, month: Month, dry_run: DryRun = False, yes: Yes = False, workspace: WorkspaceDir = None
 ) -> None:
-    """Correct a closed month to today's teams, models and policy, after a preview."""
+    """Correct a closed month to today's teams, models, policy, rates and reservations, after a preview."""
     from finops.cli.month_end import restate_month
 
     restate_month(open_workspace(context, workspace), month, dry_run=dry_run, yes=yes)

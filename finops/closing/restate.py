@@ -1,15 +1,18 @@
-"""Puts a closed month under today's team rules, models and policy. The difference is booked as corrections."""
+"""Puts a closed month under today's rules. The difference is booked as corrections."""
 
 from finops.closing.kept_files import kept_settings
 from finops.closing.periods import Periods
 from finops.closing.revise import lost_inputs
+from finops.closing.rule_changes import rule_changes
 from finops.common.days import month_span
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.engine.database import Rows
+from finops.schema.charges import COST_COLUMNS
 from finops.stages.ledger_tables import Ledger
 from finops.store.atomic import write_atomically
 from finops.store.conform import all_months
+from finops.store.snapshots import Tables
 
 
 class Restatement:
@@ -30,6 +33,9 @@ class Restatement:
         if lost := lost_inputs(periods, month):
             raise FinopsError(f"{month} cannot be restated without its inputs {listing(lost, most=3)}. Restore them.")
         self.correction_month = str(periods.correction_month)
+        self.rule_changes = rule_changes(
+            periods.workspace_for(month).settings, periods.workspace.settings, periods.days.get(month, [])
+        )
 
     def changes(self, before: list[Ledger], after: list[Ledger]) -> Rows:
         """For each team whose cost would move: what it has been charged for the month, and the change."""
@@ -40,6 +46,18 @@ class Restatement:
         """
         with self.periods.data.engine() as engine:
             return engine.rows(query, month_span(self.month)[0])
+
+    def moved_columns(self, before: Tables, after: Tables) -> dict[str, list[str]]:
+        """For each team, the amounts that differ between the month as revised under its old rules and its new ones."""
+        sums = ", ".join(f"abs(sum(sign * {column})) >= 0.000001 as {column}" for column in COST_COLUMNS)
+        query = f"""
+            select team, {sums} from (
+                select -1 as sign, * from {all_months([before], "namespace_cost")}
+                union all select 1, * from {all_months([after], "namespace_cost")}
+            ) group by team
+        """
+        with self.periods.data.engine() as engine:
+            return {row["team"]: [column for column in COST_COLUMNS if row[column]] for row in engine.rows(query)}
 
     def record(self) -> None:
         write_atomically(self._closed.restatement, self._rules.encode())

@@ -33,10 +33,13 @@ def preview_close(workspace: Workspace, month: str) -> Iterator[Closing]:
 
 
 def preview_restatement(restatement: Restatement) -> Rows:
-    """Call with the workspace lock held."""
-    workspace = restatement.periods.workspace
+    """Each team's change, and in `moved` the amounts that it is in. Call with the workspace lock held."""
+    workspace, month = restatement.periods.workspace, restatement.month
     with restatement.periods.data.engine() as engine:
-        before = Runner(Periods(workspace, Preview(engine.scratch / "before"))).settle()
-        after = Runner(Periods(workspace, Preview(engine.scratch / "after", restating=restatement.month))).settle()
+        old = Periods(workspace, Preview(engine.scratch / "before"))
+        new = Periods(workspace, Preview(engine.scratch / "after", restating=month))
+        before, after = Runner(old).settle(), Runner(new).settle()
         require_checks(after)
-        return restatement.changes(before, after)
+        was, now = (one.data.snapshot("revised", month).current(None) for one in (old, new))
+        moved = restatement.moved_columns(was, now) if was and now else {}
+        return [row | {"moved": moved.get(row["team"], [])} for row in restatement.changes(before, after)]

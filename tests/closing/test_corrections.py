@@ -86,8 +86,8 @@ def test_a_reorganisation_reaches_a_closed_month_only_by_restating(closed):
     assert corrections(closed.run(MARCH)) == near({"b": 15, "__idle__": 168})
     published = closed.published()
     preview = [line.split() for line in done(closed, "restate", "2026-03", "--dry-run").splitlines()]
-    assert ["a", "56.00", "+48.00", "104.00"] in preview
-    assert ["b", "48.00", "-48.00", "0.00"] in preview
+    assert ["a", "56.00", "+48.00", "104.00", "teams.aliases.b:", "added"] in preview
+    assert ["b", "48.00", "-48.00", "0.00", "teams.aliases.b:", "added"] in preview
     assert closed.run(MARCH).published() == published
     done(closed, "restate", "2026-03")
     restated = {"a": 48, "b": -33, "__idle__": 168}

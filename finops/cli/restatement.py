@@ -1,0 +1,49 @@
+"""What `finops restate` shows before it asks."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+
+from finops.cli.terminal import console, print_table
+from finops.closing.restate import Restatement
+from finops.closing.rule_changes import RuleChange, concerning
+from finops.common.days import month_name
+from finops.common.figures import cents, figure, minor_places, printable, signed, whole_cents
+from finops.engine.database import Rows
+
+_MOST_RULES = 4
+
+
+def print_restatement(restatement: Restatement, rows: Rows) -> None:
+    month, rules = month_name(restatement.month), restatement.rule_changes
+    console().print(f"Rules that differ in {month}" + ("" if rules else ": none"), style="bold")
+    for rule in rules:
+        console().print(f"  {printable(rule)}")
+    if not rows:
+        print(f"\nToday's rules change no team's total for {month}.")
+        return
+    currency = restatement.periods.workspace.settings.currency
+    places = minor_places(currency)
+    unit = Decimal(1).scaleb(-places)
+    changes = whole_cents([row["change"] for row in rows], unit=unit)
+    lines = []
+    for row, change in zip(rows, changes, strict=True):
+        charged = cents(row["charged"], unit)
+        direct, indirect = concerning(rules, row["team"], row["moved"])
+        first, *others = [*_some(direct), *(f"indirectly, {text}" for text in _some(indirect))] or [""]
+        amounts = figure(charged, places), signed(change, places), figure(charged + change, places)
+        lines += [[row["team"], *amounts, first], *(["", "", "", "", text] for text in others)]
+    print_table(
+        f"{month} under today's rules, in {currency}",
+        ["Team", "Charged so far", "Correction", "Restated", "Rules that can concern it"],
+        lines,
+        numeric=[1, 2, 3],
+        total=["Total", "", signed(sum(changes, Decimal(0)), places), "", ""],
+    )
+    if len(rules) > 1:
+        console().print("A team's change is not divided among its rules, and some of them may have had no effect.")
+
+
+def _some(rules: Sequence[RuleChange]) -> list[str]:
+    if len(rules) <= _MOST_RULES + 1:
+        return list(map(str, rules))
+    return [*map(str, rules[:_MOST_RULES]), f"and {len(rules) - _MOST_RULES} more of those above"]
