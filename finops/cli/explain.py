@@ -1,12 +1,14 @@
 """`finops explain`."""
 
 import sys
+from decimal import Decimal
 from typing import Any
 
-from finops.cli.price import print_derivation
+from finops.cli.explain_rates import PriceBookBehind, print_rates
+from finops.cli.explain_teams import RECOVERY, Department, print_rates_against_cost, print_reservations, reservations_of
 from finops.cli.query import json_text
+from finops.cli.report import print_recovery
 from finops.cli.terminal import console, print_table
-from finops.closing.periods import Periods
 from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure, printable, signed, whole_cents
@@ -18,11 +20,9 @@ from finops.schema.charges import KINDS
 from finops.showback.listing import Listing
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
-from finops.showback.statement import PARTS, Change, Statement, Statements, total_of, with_cents
+from finops.showback.statement import PARTS, Change, Statement, Statements, total_of
 from finops.showback.wording import UNITS
-from finops.stages.prices import price_groups
 
-_ORIGINS = ("depreciation_cost", "energy_cost", "opex_cost", "site_opex_cost")
 _MOST_LINES = 5_000
 _MOST_CHANGES = 15
 
@@ -52,15 +52,28 @@ def explain(
             for row in report.monthly("model_cost")
             if row["model"] in used or (scope, row["model"]) == ("model", statement.name)
         ]
-        rates = statement.rows("subject_rate")
-        priced_by = Periods(workspace).as_closed(month)
-        groups = _price_groups(priced_by, rates)
+        rates, currency = statement.rows("subject_rate"), workspace.settings.currency
+        book, team = PriceBookBehind(workspace, rates), statement.team
+        department = Department.find(report, team) if team else None
+        added = {"reservations": reservations_of(report, team)} if team else {}
+        if team == RECOVERY:
+            added |= {"rates_against_cost": report.read("class_margin"), "recovery": report.read("class_recovery")}
         if as_json:
-            print(json_text(_document(statement, models, groups) | {"currency": workspace.settings.currency}))
+            whole = {"department": department.document()} if department else {}
+            print(json_text(_document(statement, models, book.groups) | {"currency": currency} | added | whole))
             return
-        currency = workspace.settings.currency
-        heading = f"{scope.capitalize()} {statement.name}, {month_name(month)} ({status_of(report, month)})"
-        console().print(f"{printable(heading)}: {report.money(statement.total)} {currency}", style="bold")
+
+        def heading(title: str, total: Decimal) -> None:
+            text = f"{title}, {month_name(month)} ({status_of(report, month)}): {report.money(total)} {currency}"
+            console().print(printable(text), style="bold")
+
+        if department:
+            heading(f"Department {statement.name}", department.total)
+            department.print()
+            if not any(row["team"] == team for row in department.teams):
+                return
+            print()
+        heading(f"{scope.capitalize()} {statement.name}{' itself' * bool(department)}", statement.total)
         if statement.change:
             _print_change(report, statement.change)
             return
@@ -68,11 +81,13 @@ def explain(
         _print_models(models)
         if models and scope != "model":
             console().print("`finops explain --model NAME` traces a serving cost to its pods.")
-        _print_rates(rates)
-        if groups and workspace is not priced_by:
-            console().print(f"This is the price book of the close, kept in {priced_by.pricing_dir}.")
-        for group in groups:
-            print_derivation(group, currency, is_monthly=priced_by.settings.depreciation == "monthly")
+        print_reservations(report, added.get("reservations", []))
+        if added.get("recovery"):
+            print_rates_against_cost(report, added["rates_against_cost"])
+            print_recovery(report, added["recovery"])
+            console().print("Over or under also counts the idle and unobserved cost that the rates were to cover.")
+        print_rates(rates)
+        book.print()
 
 
 def _resolve(report: Report, scope: str, name: str) -> str:
@@ -81,6 +96,12 @@ def _resolve(report: Report, scope: str, name: str) -> str:
         row["subject"]
         for row in report.engine.rows("select distinct subject from subject_entry where scope = ? order by 1", scope)
     ]
+    if scope == "team":
+        # Rates that equal cost leave __recovery__ no charge, and still have a result.
+        others = [row["department"] for row in report.read("team_below")] + [RECOVERY] * bool(
+            report.read("class_recovery")
+        )
+        known = sorted({*known, *others})
     matches = [one for one in known if one == name] or [
         one
         for one in known
@@ -91,15 +112,6 @@ def _resolve(report: Report, scope: str, name: str) -> str:
     if not matches:
         raise ConfigError(f"No {scope} '{name}' has a known cost in {report.month}. {nearest(name, known)}")
     return str(matches[0])
-
-
-def _price_groups(workspace: Workspace, rates: Rows) -> Rows:
-    """The price book behind the nodes that were used, on the last day that any was."""
-    if not rates:
-        return []
-    nodes = {node for row in rates for node in row["nodes"]}
-    day = max(row["last_day"] for row in rates)
-    return [group | {"day": day} for group in price_groups(workspace, day) if nodes & set(group["nodes"])]
 
 
 def _document(statement: Statement, models: Rows, groups: Rows) -> dict[str, Any]:
@@ -157,36 +169,19 @@ def _print_models(models: Rows) -> None:
     if models:
         print_table(
             "Token rates per 1M: serving cost ÷ tokens, and what callers pay by kind of token",
-            ["Model", "Serving cost", "M tokens", "Mean", "Loaded", "Input", "Cached", "Output"],
+            ["Model", "Serving cost", "Of it unused", "M tokens", "Mean", "Loaded", "Input", "Cached", "Output"],
             [
                 [
                     row["model"],
                     figure(row["serving_cost"]),
+                    "" if row["hosting"] == "external" else figure(row["unused_cost"]),
                     figure((row["input_tokens"] + row["output_tokens"]) / 1e6, 3),
                 ]
                 + ["" if row[price] is None else figure(row[price], 4) for price in prices]
                 for row in models
             ],
-            numeric=range(1, 8),
+            numeric=range(1, 9),
         )
-
-
-def _print_rates(rates: Rows) -> None:
-    if rates:
-        print_table(
-            "Where the hourly rates come from",
-            ["Class", "", "Hours", "Rate", "Depreciation", "Energy", "Opex", "Site", "Cost"],
-            [
-                [row["node_class"], row["resource"], figure(row["hours"]), figure(row["rate"], 6)]
-                + [
-                    figure(amount)
-                    for amount in (*whole_cents([row[part] for part in _ORIGINS], row["amount"]), row["amount"])
-                ]
-                for row in with_cents(rates)
-            ],
-            numeric=range(2, 9),
-        )
-        console().print(f"\nThe price book on {max(row['last_day'] for row in rates)}:")
 
 
 def _print_change(report: Report, change: Change) -> None:

@@ -15,7 +15,16 @@ import typer
 
 from finops import __version__
 from finops.cli.month_end_commands import month_end
-from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, given_folder, month_option, open_workspace
+from finops.cli.options import (
+    AsJson,
+    WorkspaceDir,
+    as_typed,
+    day_option,
+    given_folder,
+    month_option,
+    open_workspace,
+    period_option,
+)
 from finops.cli.plan_commands import plan
 from finops.common.errors import ConfigError, RunInterruptedError
 from finops.common.figures import printable
@@ -49,6 +58,7 @@ class Summary(StrEnum):
     NAMESPACES = "namespaces"
     IDLE = "idle"
     TOKENS = "tokens"
+    RECOVERY = "recovery"
 
 
 NewDir = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The folder to write to.")]
@@ -183,35 +193,60 @@ def query(
 def report(
     context: typer.Context,
     summary: Annotated[Summary | None, typer.Argument(help="One summary. Default: all; as CSV, teams.")] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY,...",
+            help="Instead, all cost by any of team, ancestor, cluster, namespace, workload, class, model, kind "
+            "and your dimensions.",
+        ),
+    ] = None,
+    period: Annotated[str | None, period_option("--period", "Instead of a month.")] = None,
     month: Annotated[str | None, month_option("--month", "Default: the latest.")] = None,
     first: Annotated[date | None, day_option("--from", "The first day, instead of a month.")] = None,
     last: Annotated[date | None, day_option("--to", "The last day, included.")] = None,
     output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
     workspace: WorkspaceDir = None,
 ) -> None:
-    """Print the team, namespace, idle and token summaries."""
+    """Print the team, namespace, idle, token and recovery summaries, or all cost by what you choose."""
+    if by and summary:
+        raise ConfigError(f"--by makes a summary of its own. Leave out either that or '{summary.value}'.")
     from finops.cli.report import print_report
+    from finops.cli.report_by import print_report_by
+    from finops.cli.report_days import Wanted
 
-    print_report(open_workspace(context, workspace), summary and summary.value, month, first, last, output.value)
+    wanted = Wanted(month, first, last, period)
+    if by:
+        print_report_by(open_workspace(context, workspace), as_typed(",".join(by)), wanted, output.value)
+    else:
+        print_report(open_workspace(context, workspace), summary and summary.value, wanted, output.value)
 
 
 @app.command()
 def explain(
     context: typer.Context,
-    team: Annotated[str | None, typer.Option(help="The team to explain.")] = None,
+    team: Annotated[str | None, typer.Option(help="The team or department to explain.")] = None,
     namespace: Annotated[str | None, typer.Option(help="Or a namespace, as NAME or CLUSTER/NAME.")] = None,
     model: Annotated[str | None, typer.Option(help="Or a model.")] = None,
-    month: Annotated[str | None, month_option("--month", "Default: the latest.")] = None,
+    workload: Annotated[str | None, typer.Option(help="Or a job or service, as [[CLUSTER/]NAMESPACE/]NAME.")] = None,
+    month: Annotated[str | None, month_option("--month", "Default: the latest; for a workload, all.")] = None,
     against: Annotated[str | None, month_option("--against", "Split the change since this month.")] = None,
     pro_rata: Annotated[bool, typer.Option("--pro-rata", help="Scale that month to as many days.")] = False,
     as_json: AsJson = False,
     workspace: WorkspaceDir = None,
 ) -> None:
     """Trace a figure down to hours, rates, rules and capex lines."""
-    names = {"team": team, "namespace": namespace, "model": model}
+    names = {"team": team, "namespace": namespace, "model": model, "workload": workload}
     given = {scope: as_typed(name) for scope, name in names.items() if name}
     if len(given) != 1:
-        raise ConfigError("Give one of --team, --namespace and --model.")
+        raise ConfigError("Give one of --team, --namespace, --model and --workload.")
+    if workload:
+        if against or pro_rata:
+            raise ConfigError("A workload's months are shown side by side. Leave out --against and --pro-rata.")
+        from finops.cli.explain_workload import explain_workload
+
+        explain_workload(open_workspace(context, workspace), given["workload"], month, as_json=as_json)
+        return
     from finops.cli import explain as command
 
     command.explain(

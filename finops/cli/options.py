@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from finops.common.errors import ConfigError
+from finops.common.named_periods import FORMS
 
 if TYPE_CHECKING:
     from finops.config.workspace import Workspace
@@ -40,6 +41,12 @@ Month = Annotated[str, typer.Argument(parser=_month, metavar="MONTH", help="As 2
 
 def month_option(name: str, meaning: str) -> typer.models.OptionInfo:
     option: typer.models.OptionInfo = typer.Option(name, parser=_month, metavar="MONTH", help=meaning)
+    return option
+
+
+def period_option(name: str, meaning: str) -> typer.models.OptionInfo:
+    """What it means depends on the workspace's fiscal year, so it is read later."""
+    option: typer.models.OptionInfo = typer.Option(name, metavar="PERIOD", help=f"{meaning} As {FORMS}.")
     return option
 
 

@@ -1,35 +1,52 @@
 """`finops report`."""
 
-from datetime import date
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
 from decimal import Decimal
 from operator import itemgetter
 
 from finops.cli.query import json_text, print_rows
+from finops.cli.report_days import Wanted, cover
 from finops.cli.terminal import console, print_table
-from finops.common.days import month_span
-from finops.common.errors import ConfigError
-from finops.common.figures import figure, whole_cents
+from finops.common.figures import figure, signed, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.report import Report, open_report
 
+_log = logging.getLogger(__name__)
 _BILL = {name: column.title for name, column in COST_COLUMNS.items()} | {"total_cost": "Total"}
-_OCCASIONAL = [name for name, column in COST_COLUMNS.items() if column.occasional]
-# name: relation, the column to sort and total by, and the columns of the printed table
-SUMMARIES: dict[str, tuple[str, str, dict[str, str]]] = {
-    "teams": ("team_summary", "total_cost", {"team": "Team", **_BILL}),
-    "namespaces": (
+_OCCASIONAL = [name for name, column in COST_COLUMNS.items() if column.occasional] + ["unmeasured_cost"]
+_UNUSED = ("unused_cost", "unmeasured_cost")
+
+
+@dataclass(frozen=True)
+class Summary:
+    relation: str
+    money: str
+    """The column to sort and total by."""
+    titles: dict[str, str]
+    """The columns of the printed table."""
+    before_currency: str
+    """In CSV and JSON, columns that came later follow `currency`, so that the older ones keep their places."""
+
+
+SUMMARIES = {
+    "teams": Summary("team_summary", "total_cost", {"team": "Team", **_BILL}, "total_cost"),
+    "namespaces": Summary(
         "namespace_summary",
         "total_cost",
         {"cluster": "Cluster", "namespace": "Namespace", "team": "Team", "total_cost": "Total"},
+        "total_cost",
     ),
-    "idle": (
+    "idle": Summary(
         "idle_summary",
         "cost",
         {"kind": "Kind", "node_class": "Class", "team": "Team", "gpu_hours": "GPU-hours", "cost": "Cost"},
+        "cost",
     ),
-    "tokens": (
+    "tokens": Summary(
         "token_summary",
         "cost",
         {
@@ -40,55 +57,60 @@ SUMMARIES: dict[str, tuple[str, str, dict[str, str]]] = {
             "output_tokens": "Output",
             "cost_per_1m_tokens": "Per 1M",
             "cost": "Cost",
+            "unused_cost": "Of it unused",
+            "unmeasured_cost": "Of it unmeasured",
         },
+        "cost_per_1m_tokens",
     ),
+    "recovery": Summary("class_recovery", "cost", {}, "break_even_gpu_rate"),
 }
 
 
-def print_report(
-    workspace: Workspace, summary: str | None, month: str | None, first: date | None, last: date | None, output: str
-) -> None:
-    if month and (first or last):
-        raise ConfigError("Give --month, or --from and --to, not both.")
-    if first and last and last < first:
-        raise ConfigError(f"--to {last} is before --from {first}. Swap them.")
+def print_report(workspace: Workspace, summary: str | None, wanted: Wanted, output: str) -> None:
     names = [summary] if summary else ["teams"] if output == "csv" else list(SUMMARIES)
     currency = workspace.settings.currency
     with open_report(workspace) as report:
-        days = _cover(report, month, first, last)
-        found = {name: _sorted(report.read(SUMMARIES[name][0]), SUMMARIES[name][1]) for name in names}
-        amounts = {name: _amounts(report, name, rows) for name, rows in found.items() if output == "table"}
-        columns = report.engine.connection.table(SUMMARIES[names[0]][0]).columns
-    if output == "table":
-        console().print(f"{report.first} to {report.last} in {currency}; days run: {days}.")
-        for name, rows in found.items():
-            _print_summary(report, name, rows, amounts[name])
-    elif len(names) == 1:
-        print_rows([*columns, "currency"], ([*row.values(), currency] for row in found[names[0]]), output)
-    else:
-        print(json_text({"from": report.first, "to": report.last, "days_run": days, "currency": currency, **found}))
-
-
-def _cover(report: Report, month: str | None, first: date | None, last: date | None) -> int:
-    if first or last:
-        report.cover_days(first or month_span(min(report.periods))[0], last or month_span(max(report.periods))[1])
-    else:
-        report.cover_month(month or report.latest_month)
-    days, charges = (
-        int(
-            report.engine.value(
-                f"select count(distinct day) from {table} where day between ? and ?", report.first, report.last
-            )
+        covered = cover(report, workspace.settings, wanted)
+        found = {name: _rows(report, name) for name in names}
+        if not summary and not found.get("recovery"):
+            found.pop("recovery", None)
+        notes = list(_recovery_notes(report, found["recovery"])) if "recovery" in found else []
+        if output == "table":
+            console().print(covered.heading(currency))
+            for name, rows in found.items():
+                if name != "recovery":
+                    _print_summary(report, name, rows)
+                elif rows:
+                    print_recovery(report, rows)
+            for note in notes:
+                console().print(note)
+            return
+        columns = _columns(report, names[0])
+    for note in [*(covered.gaps if wanted.period else []), *notes]:
+        _log.warning(note)
+    if len(names) == 1:
+        print_rows(
+            columns, ([(row | {"currency": currency})[one] for one in columns] for row in found[names[0]]), output
         )
-        for table in ("node_price", "team_cost")
-    )
-    if not charges:
-        raise ConfigError(f"No day from {report.first} to {report.last} has been run. Choose other days, or run these.")
-    return days
+    else:
+        about = {"from": covered.first, "to": covered.last, "days_run": len(covered.run), "currency": currency}
+        print(json_text(about | found | {"days_not_run": len(covered.missing)}))
 
 
-def _sorted(rows: Rows, column: str) -> Rows:
-    return sorted(rows, key=lambda row: -(row[column] or 0))
+def _rows(report: Report, name: str) -> Rows:
+    rows = report.read(SUMMARIES[name].relation)
+    if name == "tokens":
+        key = itemgetter("model", "team")
+        unused = {key(row): row for row in report.read("token_unused")}
+        rows = [row | {one: unused.get(key(row), {}).get(one) for one in _UNUSED} for row in rows]
+    return sorted(rows, key=lambda row: -(row[SUMMARIES[name].money] or 0))
+
+
+def _columns(report: Report, name: str) -> list[str]:
+    summary = SUMMARIES[name]
+    columns = list(dict.fromkeys([*report.engine.connection.table(summary.relation).columns, *summary.titles]))
+    columns.insert(columns.index(summary.before_currency) + 1, "currency")
+    return columns
 
 
 def _amounts(report: Report, name: str, rows: Rows) -> list[Decimal]:
@@ -99,20 +121,22 @@ def _amounts(report: Report, name: str, rows: Rows) -> list[Decimal]:
         key = itemgetter("cluster", "namespace", "team")
         amounts = {key(row): row["amount"] for row in report.namespace_rows}
         return [amounts[key(row)] for row in rows]
-    return whole_cents([row[SUMMARIES[name][1]] or Decimal(0) for row in rows], unit=report.unit)
+    return whole_cents([row[SUMMARIES[name].money] or Decimal(0) for row in rows], unit=report.unit)
 
 
-def _print_summary(report: Report, name: str, rows: Rows, amounts: list[Decimal]) -> None:
-    _, money, titles = SUMMARIES[name]
+def _print_summary(report: Report, name: str, rows: Rows) -> None:
+    money, titles, amounts = SUMMARIES[name].money, SUMMARIES[name].titles, _amounts(report, name, rows)
     columns = {key: title for key, title in titles.items() if key not in _OCCASIONAL or any(row[key] for row in rows)}
     lines = []
     for row, amount in zip(rows, amounts, strict=True):
         row = row | {money: None if row[money] is None else amount}
         if parts := [column for column in columns if column in _BILL and column != money]:
             row |= dict(zip(parts, whole_cents([row[part] for part in parts], amount, report.unit), strict=True))
+        if name == "tokens" and row["hosting"] != "self_hosted":
+            row |= dict.fromkeys(_UNUSED, "")
         lines.append([_cell(report, column, row[column]) for column in columns])
     numeric = [at for at, column in enumerate(columns) if rows and not isinstance(rows[0][column], str)]
-    total = ["Total", *[""] * (len(columns) - 2), report.money(sum(amounts))]
+    total = ["Total", *(report.money(sum(amounts)) if column == money else "" for column in list(columns)[1:])]
     print_table(name.capitalize(), list(columns.values()), lines, numeric=numeric, total=total)
 
 
@@ -121,3 +145,33 @@ def _cell(report: Report, column: str, value: str | int | Decimal | None) -> str
         return value
     places = {"cost_per_1m_tokens": 3, "gpu_hours": 2}.get(column, report.places)
     return figure(value, 0 if isinstance(value, int) else places)
+
+
+def print_recovery(report: Report, rows: Rows) -> None:
+    def line(cost: Decimal, charged: Decimal, spread: Decimal) -> list[str]:
+        return [*map(report.money, (cost, charged, spread)), signed(charged + spread - cost, report.places)]
+
+    columns = [whole_cents([row[one] for row in rows], unit=report.unit) for one in ("cost", "charged", "idle_spread")]
+    print_table(
+        "Recovery under the rate card",
+        ["Class", "Cost", "Charged", "Idle spread", "Over or under", "Break-even GPU rate"],
+        [
+            [row["class"], *line(*amounts), figure(row["break_even_gpu_rate"], 4) if row["gpu_hours"] else ""]
+            for row, *amounts in zip(rows, *columns, strict=True)
+        ],
+        numeric=range(1, 6),
+        total=["Total", *line(*(sum(column, Decimal(0)) for column in columns)), ""],
+    )
+
+
+def _recovery_notes(report: Report, rows: Rows) -> Iterator[str]:
+    if not rows:
+        yield "No class had a rate in this period, so nothing is over- or under-recovered."
+        return
+    outside = report.engine.value(
+        "select count(*) from node_price where month_of(day) between month_of($1) and $2 and day not between $1 and $2",
+        report.first,
+        report.last,
+    )
+    if outside:
+        yield "Recovery is worked out by month, so it also covers the other days of these months."

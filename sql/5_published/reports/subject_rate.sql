@@ -1,4 +1,5 @@
 -- Where the rates of a subject's pods come from. One row per subject, node class and resource.
+-- The parts add up to actual_cost, which is what the hours cost. Under a rate card, cost is what they were charged.
 select
     subject_entry.scope,
     subject_entry.subject,
@@ -14,8 +15,11 @@ select
         as depreciation_cost,
     sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.energy_cost)) as energy_cost,
     sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.opex_cost)) as opex_cost,
-    sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.site_opex_cost)) as site_opex_cost
+    sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.site_opex_cost)) as site_opex_cost,
+    sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.capital_cost)) as capital_cost,
+    sum(priced(subject_entry.quantity, node_price.unit_price)) as actual_cost,
+    as_price(actual_cost / sum(subject_entry.quantity)) as actual_rate
 from subject_entry
 inner join node_price using (day, cluster, node, resource)
-where subject_entry.is_current
+where subject_entry.is_current and subject_entry.capacity is not null
 group by all
