@@ -13,6 +13,8 @@ from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
 from finops.planning import tables
 from finops.planning.move import move
 from finops.planning.move_tables import move_tables
+from finops.planning.rate import RateQuestion, propose_rate
+from finops.planning.rate_tables import rate_tables
 from finops.planning.scenario import price_years
 from finops.planning.sensitivity import sensitivity
 from finops.planning.sizing import filling, size_for_demand
@@ -60,6 +62,13 @@ def answer_move(
 ) -> None:
     answer = move(workspace, api, model, month, max_utilisation)
     _print(answer, move_tables(answer), as_json=as_json)
+
+
+def answer_rate(workspace: Workspace, question: RateQuestion, *, as_json: bool) -> None:
+    answer = propose_rate(workspace, question)
+    _print(answer, rate_tables(answer), as_json=as_json)
+    if not as_json:
+        print(f"\nFor finops.yaml:\n\nrate_card:\n  - {answer['rate_card_entry']}")
 
 
 def answer_size(

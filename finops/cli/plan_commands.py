@@ -6,7 +6,16 @@ from typing import Annotated
 
 import typer
 
-from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, given_folder, month_option, open_workspace
+from finops.cli.options import (
+    AsJson,
+    WorkspaceDir,
+    as_typed,
+    day_option,
+    given_folder,
+    month_option,
+    open_workspace,
+    period_option,
+)
 
 plan = typer.Typer(help="Buy or rent, how much to buy, what to host, and what to charge.", no_args_is_help=True)
 
@@ -138,3 +147,26 @@ def move(
 
     opened = open_workspace(context, workspace)
     answer_move(opened, as_typed(api), as_typed(model), month, max_utilisation, as_json=as_json)
+
+
+@plan.command()
+def rate(
+    context: typer.Context,
+    node_class: ClassName = None,
+    period: Annotated[Typed, period_option("--period", "The rate's period. Default: the next fiscal year.")] = None,
+    utilisation: Annotated[Typed, typer.Option(help="The share of hours charged, as 70%. Default: measured.")] = None,
+    measured: Annotated[Typed, period_option("--measured", "When to measure it. Default: 12 months.")] = None,
+    carry: Annotated[
+        Typed, typer.Option(help="The over-recovery to give back; negative if under. Default: all.")
+    ] = None,
+    cpu: Annotated[Typed, typer.Option(help="Beside GPUs, the rate of a core-hour, or 'cost'.")] = None,
+    ram: Annotated[Typed, typer.Option(help="Beside GPUs, the rate of a GiB-hour, or 'cost'.")] = None,
+    as_json: AsJson = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Propose a class's next rate, from its cost, its utilisation and the difference carried forward."""
+    from finops.cli.plan import answer_rate
+    from finops.planning.rate import RateQuestion
+
+    question = RateQuestion(node_class, period, measured, _typed(context, "utilisation", "carry", "cpu", "ram"))
+    answer_rate(open_workspace(context, workspace), question, as_json=as_json)

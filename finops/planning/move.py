@@ -15,7 +15,7 @@ from finops.engine.database import Rows
 from finops.planning.api_prices import ByKind, tokens_of
 from finops.planning.options import typed_number
 from finops.planning.room import Capacity, capacity_for
-from finops.planning.scenario import HOURS_PER_YEAR, choose, from_price_book, price_years
+from finops.planning.scenario import HOURS_PER_YEAR, choose, from_price_book, price_years, site_cost_of_one_more
 from finops.planning.traffic import Traffic, measure_traffic, weights_of
 
 
@@ -70,17 +70,20 @@ def _spend(calls: Rows) -> float | None:
 
 
 def _extra_costs(workspace: Workspace, capacity: Capacity, days: int) -> dict[str, Any]:
-    """What is owned is sunk. So are the site's shared costs, which another node only divides anew."""
+    """What is owned is sunk. So are the site's totals, which another node only divides anew."""
     book, day = workspace.price_book, workspace.settings.present_day
     name = choose("The model's class", capacity.node_class, list(book.hardware.classes))
-    node = from_price_book(workspace, name, choose("The model's site", capacity.site, list(book.hardware.sites)), day)
+    site = choose("The model's site", capacity.site, list(book.hardware.sites))
+    node = from_price_book(workspace, name, site, day)
     host_kw = book.hardware.classes[name].host_power_kw or 0
     card_kw = (node.power_kw - host_kw) / node.gpus
     card, host = price_years(workspace, [replace(node, power_kw=card_kw), replace(node, power_kw=host_kw)], day)
     nodes, origin = math.ceil(capacity.lacking_cards / node.gpus), f"the price book on {day}"
+    yearly = sum(host.lines[line] for line in ("depreciation", "energy", "opex"))
+    yearly += site_cost_of_one_more(workspace, name, site, day) if nodes else 0
     return {
         "extra_energy": capacity.total("needed") * card.lines["energy"] / HOURS_PER_YEAR,
-        "extra_hardware": nodes * sum(host.lines[line] for line in ("depreciation", "energy", "opex")) * days / 365,
+        "extra_hardware": nodes * yearly * days / 365,
         "nodes_to_add": nodes,
         "capex": nodes * node.capex,
         "assumed": [

@@ -43,7 +43,7 @@ def _capacity(capacity: Answer, model: str) -> Table:
     titles = {
         "needed": "Needed" + ", at most" * bool(at_most),
         "own_unused": f"Unused on the GPUs of {model}",
-        "unallocated": f"Unallocated on {name}",
+        "unallocated": f"Unallocated and not reserved on {name}",
     }
     if not capacity["extra_cards"]:
         verdict = f"Spare capacity suffices: the traffic fits on the GPUs that {model} holds."

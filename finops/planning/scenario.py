@@ -12,9 +12,11 @@ from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.spelling import parse_number
 from finops.config.workspace import Workspace
-from finops.stages.prices import read_priced
+from finops.stages.prices import read_priced, year_of_new_node
 
 HOURS_PER_YEAR = 8760
+OCCASIONAL = ("prepaid", "prepaid_years", "weighted_site_opex", "shared_assets", "cost_of_capital")
+"""The inputs that few price books have. They are shown only if they are not 0."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,13 @@ class Scenario:
     site_nodes: int
     availability: float = 1
     utilisation: float = 1
+    prepaid: float = 0
+    """The part of capex that has a life of its own."""
+    prepaid_years: float = 0
+    weighted_site_opex: float = 0
+    """This node's own part of the site's costs that are not shared equally. So is `shared_assets`, of those."""
+    shared_assets: float = 0
+    cost_of_capital: float = 0
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,7 @@ class Year:
 
     def payback_months(self, cloud_price: float) -> float | None:
         rent = cloud_price * self.scenario.gpus * self.available_hours * self.scenario.utilisation
-        saved = rent - (self.total - self.lines["depreciation"])
+        saved = rent - (self.total - self.lines["depreciation"] - self.lines.get("cost_of_capital", 0))
         return 12 * self.scenario.capex / saved if saved > 0 else None
 
 
@@ -95,36 +104,45 @@ def typed_amount(book: PriceBook, text: str, day: date, option: str) -> float:
 
 def from_price_book(workspace: Workspace, class_name: str, site_name: str, day: date) -> Scenario:
     """A node bought on `day`."""
-    book = workspace.price_book
+    book, year = workspace.price_book, year_of_new_node(workspace, class_name, site_name, day)
     node, site = book.hardware.classes[class_name], book.hardware.sites[site_name]
-    in_class, in_site = f"classes.{class_name}", f"sites.{site_name}"
 
     def on_day(steps: DatedAmount, place: str) -> float:
         return converted(book, book.value(steps, day, place), day, place)
 
     return Scenario(
         gpus=node.gpus,
-        capex=sum(converted(book, amount, day, f"{in_class}.capex") for amount in node.capex.values()),
-        residual_value=converted(book, node.residual_value, day, f"{in_class}.residual_value"),
+        residual_value=converted(book, node.residual_value, day, f"classes.{class_name}.residual_value"),
         years=node.depreciation_years,
         power_kw=node.power_kw,
-        pue=on_day(site.pue, f"{in_site}.pue"),
-        energy_price=on_day(site.energy_price_kwh, f"{in_site}.energy_price_kwh"),
-        opex=sum(on_day(steps, f"{in_class}.opex_per_year.{line}") for line, steps in node.opex_per_year.items()),
-        site_opex=sum(
-            on_day(steps, f"{in_site}.shared_opex_per_year.{line}") for line, steps in site.shared_opex_per_year.items()
-        ),
+        pue=on_day(site.pue, f"sites.{site_name}.pue"),
+        energy_price=on_day(site.energy_price_kwh, f"sites.{site_name}.energy_price_kwh"),
+        site_opex=float(year["equal_site_opex"]),
         site_nodes=max(sum(one.site == site_name and one.is_in_service(day) for one in book.placements), 1),
+        **{name: float(year[name] or 0) for name in ("capex", "opex", *OCCASIONAL)},
     )
+
+
+def site_cost_of_one_more(workspace: Workspace, class_name: str, site_name: str, day: date) -> float:
+    """A year of the site's lines that are priced per unit. Its totals do not grow with another node."""
+    book = workspace.price_book
+    site = book.hardware.sites[site_name]
+    by_unit = {
+        key: {name: line for name, line in getattr(site, key).items() if line.per}
+        for key in ("shared_opex_per_year", "shared_opex_per_month")
+    }
+    hardware = book.hardware.model_copy(update={"sites": {site_name: site.model_copy(update=by_unit)}, "assets": {}})
+    alone = [Placement("", class_name, class_name, site_name, day, date.max, day)]
+    [row] = read_priced(
+        workspace, replace(book, hardware=hardware, placements=alone), day, "yearly_cost", energy="rated"
+    )
+    return float(row["site_opex"])
 
 
 def price_years(workspace: Workspace, scenarios: Sequence[Scenario], day: date) -> list[Year]:
     """Prices them all at once, each as the one node of a class and a site of its own."""
     for one in scenarios:
-        if one.residual_value > one.capex:
-            raise ConfigError(
-                f"The residual value ({one.residual_value:g}) is above the capex ({one.capex:g}). Lower it."
-            )
+        _check(one)
     names = [f"{number:06}" for number in range(len(scenarios))]
     named = dict(zip(names, scenarios, strict=True))
     hardware = Hardware(
@@ -133,22 +151,32 @@ def price_years(workspace: Workspace, scenarios: Sequence[Scenario], day: date) 
     )
     book = replace(
         workspace.price_book,
-        hardware=hardware,
+        hardware=hardware.model_copy(update={"cost_of_capital": workspace.price_book.hardware.cost_of_capital}),
         placements=[Placement("", name, name, name, day, date.max, day) for name in names],
     )
     rows: list[dict[str, Any]] = read_priced(workspace, book, day, "yearly_cost", depreciation="daily", energy="rated")
-    return [
-        Year(
-            one,
-            {
-                "depreciation": row["depreciation"],
-                "energy": row["energy"] * one.availability,
-                "opex": row["opex"],
-                "site_opex": row["site_opex"],
-            },
-        )
-        for one, row in zip(scenarios, rows, strict=True)
-    ]
+    return [Year(one, _lines(one, row)) for one, row in zip(scenarios, rows, strict=True)]
+
+
+def _check(one: Scenario) -> None:
+    if one.capex and not one.years:
+        raise ConfigError("The class is leased, so it has no life over which to write off --capex. Add --years.")
+    if one.prepaid > one.capex:
+        raise ConfigError(f"The capex includes {one.prepaid:g} of prepaid lines, so it cannot be less. Raise it.")
+    if one.residual_value > one.capex - one.prepaid:
+        capex = f"the capex ({one.capex - one.prepaid:g}{' without prepaid lines' if one.prepaid else ''})"
+        raise ConfigError(f"The residual value ({one.residual_value:g}) is above {capex}. Lower it.")
+
+
+def _lines(one: Scenario, row: dict[str, Any]) -> dict[str, float]:
+    occasional = {"shared_assets": one.shared_assets, "cost_of_capital": row["capital"]}
+    return {
+        "depreciation": row["depreciation"],
+        "energy": row["energy"] * one.availability,
+        "opex": row["opex"],
+        "site_opex": row["site_opex"] + one.weighted_site_opex,
+        **{name: amount for name, amount in occasional.items() if amount},
+    }
 
 
 def _site(one: Scenario) -> Site:
@@ -163,10 +191,13 @@ def _site(one: Scenario) -> Site:
 
 
 def _class(one: Scenario) -> NodeClass:
-    money = {
-        "capex": {"all": Amount(value=one.capex)},
-        "residual_value": Amount(value=one.residual_value),
-        "opex_per_year": {"all": Amount(value=one.opex)},
-    }
+    money: dict[str, Any] = {"opex_per_year": {"all": Amount(value=one.opex)}}
+    if one.capex:
+        prepaid = {"prepaid": {"value": one.prepaid, "years": one.prepaid_years}} if one.prepaid else {}
+        money |= {
+            "capex": {"all": Amount(value=one.capex - one.prepaid), **prepaid},
+            "residual_value": Amount(value=one.residual_value),
+            "depreciation_years": one.years,
+        }
     size = {"gpus": one.gpus, "cpu_cores": 1, "ram_gib": 1, "split": Split(gpu=1)}
-    return NodeClass.model_validate(money | size | {"power_kw": one.power_kw, "depreciation_years": one.years})
+    return NodeClass.model_validate(money | size | {"power_kw": one.power_kw})

@@ -23,8 +23,11 @@ def _ranges(workspace: Workspace, case: Case, typed: Sequence[str]) -> dict[str,
         "energy_price": (0.034, 0.20) if is_euro else (base.energy_price / 2, base.energy_price * 2),
         "pue": (1.15, 1.80),
         "opex": (base.opex / 2, base.opex * 2),
-        "residual_value": (0.0, 0.4 * base.capex),
+        "residual_value": (0.0, 0.4 * (base.capex - base.prepaid)),
     }
+    if not base.years:
+        # A lease has nothing to write off.
+        del usual["years"], usual["residual_value"]
     ranges = {
         name: (min(low, getattr(base, name)), max(high, getattr(base, name))) for name, (low, high) in usual.items()
     }

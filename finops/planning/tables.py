@@ -19,13 +19,22 @@ TITLES = {
     "opex": "Opex a year",
     "site_opex": "Site opex a year",
     "site_nodes": "Nodes that share the site's opex",
+    "capital": "Cost of capital",
+    "gpu_utilisation": "GPU time charged",
+    "cpu_utilisation": "Core time charged",
+    "ram_utilisation": "Memory charged",
+    "storage_utilisation": "Storage charged",
+    "prepaid": "Prepaid lines in the capex",
+    "prepaid_years": "Years of the prepaid lines",
+    "weighted_site_opex": "The node's weighted site costs a year",
+    "shared_assets": "The node's shared assets a year",
     "tokens_per_second": "Tokens a second a GPU",
     "cloud_price": "Cloud price a GPU-hour",
     "gpu_hours_per_1m": "GPU-hours for 1M weighted tokens",
     "card_kw": "Power of a busy card in kW",
     "p99_ttft_ms": "P99 time to first token in ms",
 }
-_SHARES = ("utilisation", "availability", "max_utilisation", "headroom")
+_SHARES = ("utilisation", "availability", "headroom", "cost_of_capital")
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ def percent(share: float) -> str:
 
 
 def shown(name: str, value: float) -> str:
-    if name in _SHARES:
+    if name in _SHARES or name.endswith("_utilisation"):
         return percent(value)
     return figure(value, 0) if value >= 1000 else figure(value, 4).rstrip("0").rstrip(".")
 
@@ -60,6 +69,8 @@ def break_even(row: Answer) -> str:
 def payback(row: Answer) -> str:
     if row["payback_months"] is None:
         return "never"
+    if not row["payback_months"]:
+        return "nothing to pay back"
     return f"{figure(row['payback_months'], 1)} months" + ("" if row["pays_back_in_use"] else ", too late")
 
 

@@ -12,7 +12,7 @@ from finops.planning.apis import against_apis
 from finops.planning.measured import Measured, measure
 from finops.planning.options import option_name, overridden, typed_number
 from finops.planning.references import read_references
-from finops.planning.scenario import Scenario, Year, choose, from_price_book, price_years, typed_amount
+from finops.planning.scenario import OCCASIONAL, Scenario, Year, choose, from_price_book, price_years, typed_amount
 
 OWN_OFFER = "The price given"
 UTILISATIONS = (0.3, 0.5, 0.7, 0.8, 1.0)
@@ -47,7 +47,7 @@ class Case:
         return [
             {"name": name, "value": value, "from": self.origins[name]}
             for name, value in values.items()
-            if value is not None
+            if value or (value is not None and name not in OCCASIONAL)
         ]
 
 

@@ -1,12 +1,13 @@
--- The card-hours that nobody held, on the report's days. One row per day and class that has some.
+-- The card-hours that nobody held or paid for as a reservation. One row per day of the report and class that has some.
 select
     day,
-    node_price.node_class,
-    sum(idle_cost.hours) as unallocated_hours
-from idle_cost
+    coalesce(node_price.node_class, ledger.reserved_class) as node_class,
+    sum(if(ledger.reserved_class is null, ledger.quantity, -ledger.quantity)) as unallocated_hours
+from ledger
 cross join report_period
-inner join node_price using (day, cluster, node, resource)
+inner join charge_kind using (kind)
+left join node_price using (day, cluster, node, resource)
 where
-    idle_cost.kind = 'unallocated' and resource = 'gpu'
-    and day between report_period.first_day and report_period.last_day
+    (charge_kind.capacity = 'idle' or ledger.reserved_class is not null) and resource = 'gpu'
+    and ledger.quantity is not null and day between report_period.first_day and report_period.last_day
 group by all

@@ -1,0 +1,54 @@
+"""What the price book makes a class cost over days to come."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import cache
+from itertools import groupby
+
+from finops.common.days import days_between
+from finops.config.workspace import Workspace
+from finops.stages.inputs.price_inputs import price_inputs
+from finops.stages.prices import read_priced
+
+PARTS = ("depreciation_cost", "energy_cost", "opex_cost", "site_opex_cost", "capital_cost")
+Sums = dict[tuple[str, str], float]
+"""By resource and column of node_price."""
+
+
+def period_cost(workspace: Workspace, node_class: str, first: date, last: date) -> Sums:
+    """The sum of what the pricing SQL gives for each day, at rated power.
+
+    Pricing every day would take a minute. Within a month in which the price book does not change, a day's cost only
+    steps down where a depreciation ends, and otherwise falls evenly with the book value. So a stretch that has the same
+    depreciation at both ends is summed from its ends, and any other is halved.
+    """
+    book = workspace.price_book
+
+    def terms(day: date) -> object:
+        return day.month, price_inputs(book, day), [one.depreciation_from <= day for one in book.placements]
+
+    @cache
+    def priced(day: date) -> Sums:
+        sums: Sums = defaultdict(float)
+        for row in read_priced(workspace, book, day, "node_price", energy="rated"):
+            for column in ("capacity_hours", *PARTS) if row["node_class"] == node_class else ():
+                sums[row["resource"], column] += float(row[column])
+        return sums
+
+    def written_off(day: date) -> float:
+        return sum(amount for (_, column), amount in priced(day).items() if column == "depreciation_cost")
+
+    def even_stretches(days: Sequence[date]) -> Iterator[Sequence[date]]:
+        if abs(written_off(days[0]) - written_off(days[-1])) < 1e-6:
+            yield days
+        else:
+            yield from even_stretches(days[: len(days) // 2])
+            yield from even_stretches(days[len(days) // 2 :])
+
+    total: Sums = defaultdict(float)
+    for _, alike in groupby(days_between(first, last), terms):
+        for days in even_stretches(list(alike)):
+            for key, amount in priced(days[0]).items():
+                total[key] += (amount + priced(days[-1])[key]) / 2 * len(days)
+    return dict(total)

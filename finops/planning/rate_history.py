@@ -1,0 +1,55 @@
+"""What the warehouse says for a class's next rate: how much of it was charged, and what its rates left over."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+from finops.common.days import DAY, month_after, month_of, month_span
+from finops.common.errors import ConfigError
+from finops.common.named_periods import named_period
+from finops.config.workspace import Workspace
+from finops.engine.database import Rows
+from finops.showback.report import has_figures, open_report
+
+
+@dataclass(frozen=True)
+class History:
+    days: list[date] = field(default_factory=list)
+    """Those that were measured."""
+    shares: dict[str, float] = field(default_factory=dict)
+    """Of each resource's observed hours, those that were held or reserved."""
+    recovery: Rows = field(default_factory=list)
+    """The months before the new period in which the class had a rate."""
+    last_run: date | None = None
+    has_corrections: bool = False
+
+
+def history_of(workspace: Workspace, node_class: str, measured: str | None, before: date) -> History:
+    """By default, use is measured over the latest twelve months."""
+    if measured is None and not has_figures(workspace):
+        return History()
+    with open_report(workspace) as report:
+        last_run = report.engine.value("select max(day) from node_price")
+        following = month_span(month_after(month_of(last_run)))[0]
+        year = following.replace(year=following.year - 1), following - DAY
+        report.cover_days(*named_period(measured, workspace.settings.fiscal_year_start, last_run) if measured else year)
+        rows = [row for row in report.read("class_charged_day") if row["node_class"] == node_class]
+        recovery = report.engine.rows(
+            "from recovery where class = ? and has_rate and month < ? order by month", node_class, before
+        )
+        has_corrections = bool(recovery) and report.engine.value(
+            "select count(*) > 0 from corrections where original_day >= ? and original_day < ? "
+            "and team in ('__idle__', '__recovery__', '__unobserved__')",
+            recovery[0]["month"],
+            before,
+        )
+    if measured and not rows:
+        raise ConfigError(f"--measured: no day of {measured} has been run with a node of {node_class}. Choose another.")
+    shares = {}
+    for resource in {row["resource"] for row in rows}:
+        charged, observed = (
+            sum(row[column] for row in rows if row["resource"] == resource)
+            for column in ("charged_hours", "observed_hours")
+        )
+        if observed:
+            shares[resource] = float(charged / observed)
+    return History(sorted({row["day"] for row in rows}), shares, recovery, last_run, has_corrections)
