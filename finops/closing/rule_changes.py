@@ -21,7 +21,8 @@ _TOKENS = _HOSTED | {"external_token_cost"}
 _RESERVED = frozenset({"reservation_cost"})
 _IDLE = frozenset({"idle_share_cost"})
 _SHARED = frozenset({"shared_cost"})
-_SPREAD = _IDLE | _SHARED | {"adjustment_cost"}
+_TRUE_UPS = frozenset({"adjustment_cost"})
+_SPREAD = _IDLE | _SHARED | _TRUE_UPS
 _AFTER_PODS = _HOSTED | _RESERVED | _SPREAD
 
 
@@ -175,14 +176,14 @@ def _models(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
 
 
 def _external_models(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
-    reach = Reach(columns=_TOKENS - _HOSTED, onward=frozenset())
+    reach = Reach(columns=_TOKENS - _HOSTED, onward=_TRUE_UPS)
     return _named("external_models", (old.external_models, new.external_models), day, reach)
 
 
 def _policy(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     was, now = old.policy_on(day), new.policy_on(day)
     idle = [f"{{owner: {one.idle.owner}}}" if one.idle.owner else one.idle.spread for one in (was, now)]
-    only_idle = Reach(columns=_IDLE, onward=frozenset())
+    only_idle = Reach(columns=_IDLE, onward=_TRUE_UPS)
     yield from _differences("policy.idle", idle[0], idle[1], only_idle)
     yield from _differences("policy.idle_scope", was.idle_scope, now.idle_scope, only_idle)
     yield from _differences("policy.rate", was.rate, now.rate, _OF_PODS)

@@ -6,7 +6,7 @@ from datetime import date
 from functools import cache
 from itertools import groupby
 
-from finops.common.days import days_between
+from finops.common.days import days_between, month_of
 from finops.config.workspace import Workspace
 from finops.stages.inputs.price_inputs import price_inputs
 from finops.stages.prices import read_priced
@@ -26,7 +26,8 @@ def period_cost(workspace: Workspace, node_class: str, first: date, last: date) 
     book = workspace.price_book
 
     def terms(day: date) -> object:
-        return day.month, price_inputs(book, day), [one.depreciation_from <= day for one in book.placements]
+        begun = [(one.depreciation_from <= day, one.retired <= day) for one in book.placements]
+        return month_of(day), price_inputs(book, day), begun
 
     @cache
     def priced(day: date) -> Sums:
@@ -47,7 +48,9 @@ def period_cost(workspace: Workspace, node_class: str, first: date, last: date) 
             yield from even_stretches(days[len(days) // 2 :])
 
     total: Sums = defaultdict(float)
-    for _, alike in groupby(days_between(first, last), terms):
+    nodes = [one for one in book.placements if one.node_class == node_class]
+    in_service = (day for day in days_between(first, last) if any(one.is_in_service(day) for one in nodes))
+    for _, alike in groupby(in_service, terms):
         for days in even_stretches(list(alike)):
             for key, amount in priced(days[0]).items():
                 total[key] += (amount + priced(days[-1])[key]) / 2 * len(days)

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from finops.common.days import DAY, day_ranges, days_between, fiscal_year, month_of
+from finops.common.days import DAY, day_ranges, days_between, fiscal_year, month_of, month_span
 from finops.common.errors import ConfigError
 from finops.common.figures import figure
 from finops.common.named_periods import named_period
@@ -170,11 +170,21 @@ def _caveats(
     workspace: Workspace, name: str, first: date, history: History, typed: Mapping[str, str], to_recover: float
 ) -> Iterator[str]:
     settings = workspace.settings
+
+    def has_rate(day: date) -> bool:
+        return any(one.node_class == name for one in rates_on(settings.rate_card, day))
+
     if to_recover < 0:
         yield f"{figure(-to_recover)} more than the cost is recovered even at a rate of 0. Carry less with --carry."
     if "carry" not in typed:
+        months = [day for row in history.recovery for day in days_between(*month_span(month_of(row["month"])))]
+        if at_cost := [day for day in months if settings.accounts_for(day) and not has_rate(day)]:
+            yield (
+                f"The difference is by month, so it includes the idle cost of {day_ranges(at_cost)}, "
+                "when the class had no rate. --carry can leave that out."
+            )
         ahead = days_between(history.last_run + DAY, first - DAY) if history.last_run else []
-        if unrun := [day for day in ahead if any(one.node_class == name for one in rates_on(settings.rate_card, day))]:
+        if unrun := list(filter(has_rate, ahead)):
             yield f"The difference for {day_ranges(unrun)} is not known yet, and is not carried."
         if history.has_corrections:
             yield "Corrections to closed months have no class, and are not carried. --carry can include them."

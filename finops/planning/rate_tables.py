@@ -3,8 +3,9 @@
 from decimal import Decimal
 
 from finops.common.figures import figure, whole_cents
-from finops.planning.tables import Answer, Table, assumptions, percent, title_of
+from finops.planning.tables import Answer, Table, assumptions, percent
 
+_PARTS = {"site_opex": "Site opex", "capital": "Cost of capital"}
 _UNITS = {"gpu": "GPU-hour", "cpu": "Core-hour", "ram": "GiB-hour of memory", "storage": "GiB-hour of storage"}
 
 
@@ -24,7 +25,7 @@ def rate_tables(answer: Answer) -> list[Table]:
 
 
 def _to_recover(answer: Answer) -> Table:
-    lines = {title_of(name): amount for name, amount in answer["cost_lines"].items() if amount}
+    lines = {_PARTS.get(name, name.capitalize()): amount for name, amount in answer["cost_lines"].items() if amount}
     origin, carried = answer["carried_from"], answer["carried_forward"]
     if origin:
         months = origin if isinstance(origin, str) else " to ".join(dict.fromkeys([origin[0], origin[-1]]))

@@ -19,7 +19,6 @@ TITLES = {
     "opex": "Opex a year",
     "site_opex": "Site opex a year",
     "site_nodes": "Nodes that share the site's opex",
-    "capital": "Cost of capital",
     "gpu_utilisation": "GPU time charged",
     "cpu_utilisation": "Core time charged",
     "ram_utilisation": "Memory charged",

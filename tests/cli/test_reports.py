@@ -61,13 +61,6 @@ def test_ancestors_follow_the_days_tree_and_have_no_total(estate):
     assert ("Total" in shown, "the rows overlap" in shown) == (False, True)
 
 
-def test_rows_are_whole_cents_that_add_up_to_each_team(ran):
-    for name in "xyz":
-        ran.pod(name, cores=1 / 3, hours=[0], team="b")
-    # Each costs a third of 0.10.
-    assert sorted(by(ran.run(), "team,workload").values()) == [0.03, 0.03, 0.04, 24, 119.9]
-
-
 def test_a_dimension_answers_to_its_last_part_only_if_no_other_does():
     dimensions = ["a.io/product", "b.io/product", "a.io/team", "cost"]
     keys = keys_of("a.io/product, team,tag:team,cost", dimensions)
@@ -119,15 +112,16 @@ def test_a_workload_is_shown_whole_across_months(estate):
         assert line in shown
 
 
-def test_workloads_of_one_namespace_divide_its_pool_credit(ran):
-    ran.settings["policy"] = {"shared": [{"name": "base", "pods": {"workload": "dns-*"}}]}
+def test_thirds_of_a_cent_add_up_and_workloads_divide_their_namespaces_pool_credit(ran):
+    ran.settings["policy"] = {"shared": [{"name": "base", "pods": {"workload": "dns-*"}, "split": {"a": 1}}]}
     for name, cores in (("dns-1", 1), ("dns-2", 3), ("other", 2)):
         ran.pod(name, namespace="system", cores=cores, team="b")
-    ran.run()
-    credited = [
-        json.loads(ran.cli("explain", "--workload", name, "--json").out)["credited"] for name in ("dns-2", "other")
-    ]
-    assert credited == near([-7.2, 0])
+    for name in "xyz":
+        ran.pod(name, cores=1 / 3, hours=[0], team="c")
+    found = by(ran.run(), "team,workload")
+    assert sorted(found[f"c/{name}"] for name in "xyz") == [0.03, 0.03, 0.04]
+    explained = [json.loads(ran.cli("explain", "--workload", name, "--json").out) for name in ("dns-2", "other")]
+    assert [one["credited"] for one in explained] == near([-7.2, 0])
 
 
 def test_explain_sets_the_rate_beside_cost_and_shows_the_reservation(estate):

@@ -85,9 +85,15 @@ def test_a_reorganisation_reaches_a_closed_month_only_by_restating(closed):
     # The mended register and the late log are corrected under the rules of the close.
     assert corrections(closed.run(MARCH)) == near({"b": 15, "__idle__": 168})
     published = closed.published()
+    # Neither moves money here. The rate could have moved the cost of pods, and the scope only a share of idle.
+    closed.settings["policy"] = {"rate": "class", "idle_scope": "cluster"}
+    closed.write()
     preview = [line.split() for line in done(closed, "restate", "2026-03", "--dry-run").splitlines()]
     assert ["a", "56.00", "+48.00", "104.00", "teams.aliases.b:", "added"] in preview
     assert ["b", "48.00", "-48.00", "0.00", "teams.aliases.b:", "added"] in preview
+    named = [line[0] for line in preview if line and line[0].startswith("policy.")]
+    assert named == ["policy.idle_scope:", *["policy.rate:"] * 3]
+    del closed.settings["policy"]
     assert closed.run(MARCH).published() == published
     done(closed, "restate", "2026-03")
     restated = {"a": 48, "b": -33, "__idle__": 168}

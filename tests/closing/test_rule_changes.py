@@ -7,7 +7,6 @@ import pytest
 from finops.closing.rule_changes import concerning, rule_changes
 from finops.common.days import days_between
 from finops.config.settings import Settings
-from tests.support.month_end import done
 
 MARCH = days_between(date(2026, 3, 1), date(2026, 3, 31))
 A, B = ({"team": team, "namespace": f"{team}-*"} for team in "ab")
@@ -76,16 +75,3 @@ def test_an_alias_concerns_the_ends_of_its_chain_and_others_only_through_a_sprea
     assert concerning(found, "c", ["external_token_cost"]) == ([alias], [])
     assert concerning(found, "b", ["direct_cost"]) == ([rule], [])
     assert concerning(found, "z", ["idle_share_cost"]) == ([], [alias, rule])
-
-
-def test_each_team_has_its_own_rules_beside_it(closed):
-    closed.settings["teams"]["aliases"] = {"a": "z"}
-    closed.settings["teams"]["rules"] = [{"team": "c", "gateway_team": "b"}]
-    closed.write()
-    lines = [" ".join(line.split()) for line in done(closed, "restate", "2026-03", "--dry-run").splitlines()]
-    assert lines[7:11] == [
-        "z 0.00 +56.00 56.00 teams.aliases.a: added",
-        "c 0.00 +5.00 5.00 teams.rules[0] (team c): added",
-        "b 33.00 -5.00 28.00 teams.rules[0] (team c): added",
-        "a 56.00 -56.00 0.00 teams.aliases.a: added",
-    ]

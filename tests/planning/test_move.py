@@ -10,7 +10,7 @@ M = 10**6
 
 
 def with_apis(root):
-    """Two days. `llm` is 25 % busy with 10M tokens a day, nobody measures `blind`, and one card is unallocated."""
+    """Two days. `llm` is 25 % busy with 10M tokens a day, nobody measures `blind`, and 0.75 cards are free."""
     estate = Estate(root)
     estate.serve(DAY, NEXT_DAY)
     estate.settings["models"] += [
@@ -22,6 +22,7 @@ def with_apis(root):
         {"name": name, "currency": "EUR", "requests": {"model_id": name}} for name in ("small", "big", "unused")
     ]
     estate.settings["external_models"] += [{"name": "unpriced", "requests": {"model_id": "unpriced"}}]
+    estate.settings["reservations"] = [{"team": "a", "class": "box", "gpus": 0.25}]
     for day in (DAY, NEXT_DAY):
         estate.dcgm(0.25, pod="serving", day=day, step=120)
         estate.pod("blind", gpus=1, team="platform", day=day)
@@ -34,7 +35,8 @@ def with_apis(root):
     estate.run(DAY, NEXT_DAY)
     # The planner takes today's prices. The month was run without energy, so that a GPU cost 24 a day.
     estate.hardware["classes"]["box"] |= {"power_kw": 3, "host_power_kw": 1}
-    estate.hardware["sites"]["lab"] = {"pue": 1.5, "energy_price_kwh": 0.2, "shared_opex_per_year": {"staff": 9000}}
+    shared = {"staff": 9000, "rack": {"amount": 365, "per": "gpu"}}
+    estate.hardware["sites"]["lab"] = {"pue": 1.5, "energy_price_kwh": 0.2, "shared_opex_per_year": shared}
     estate.write()
     return estate
 
@@ -53,7 +55,7 @@ def plan(built_once):
 def test_traffic_that_fits_costs_only_its_energy(plan):
     answer = plan("small", "llm", "--json")
     assert (answer["weighted_tokens"], answer["extra_energy"], answer["cash_saved"]) == near((20 * M, 1.8, 98.2))
-    hours = {"needed_gpu_hours": 6, "own_unused_gpu_hours": 18, "unallocated_gpu_hours": 24}
+    hours = {"needed_gpu_hours": 6, "own_unused_gpu_hours": 18, "unallocated_gpu_hours": 18}
     assert (answer["capacity"]["mean_day"], answer["capacity"]["extra_cards"], answer["caveats"]) == (
         near(hours),
         0,
@@ -66,13 +68,14 @@ def test_traffic_that_fits_costs_only_its_energy(plan):
 
 
 def test_the_hardest_day_decides_what_must_be_bought(plan):
-    """60 GPU-hours on one day, against 18 + 24. The mean of 30 would fit."""
+    """60 GPU-hours on one day, against 18 + 18. The mean of 30 would fit."""
     answer = plan("big", "llm", "--json")
     assert [answer["capacity"][key] for key in ("suffices", "extra_cards", "lacking_cards")] == [False, 2, 1]
-    # A node costs 144 a day, and its host 24 × 0.3. Two more cards make the serving cost 144, for 120M tokens.
-    assert (answer["extra_hardware"], answer["capex"], answer["cash_saved"]) == near((302.4, 525_600, 900 - 9 - 302.4))
+    # A node costs 144 a day, its rack 4, and its host 24 × 0.3.
+    # Two more cards make the serving cost 144, for 120M tokens.
+    assert (answer["extra_hardware"], answer["capex"], answer["cash_saved"]) == near((310.4, 525_600, 900 - 9 - 310.4))
     assert answer["charges"]["teams"][0]["would_pay"] == near(120)
-    assert "588.60" in plan("big", "llm")
+    assert "580.60" in plan("big", "llm")
 
 
 def test_what_is_not_known_is_not_taken_as_nothing(plan):
@@ -80,7 +83,7 @@ def test_what_is_not_known_is_not_taken_as_nothing(plan):
     assert answer["capacity"]["mean_day"] == {
         "needed_gpu_hours": near(24),
         "own_unused_gpu_hours": None,
-        "unallocated_gpu_hours": 24,
+        "unallocated_gpu_hours": 18,
     }
     assert (answer["is_lower_bound"], "48 of the 48 GPU-hours" in answer["caveats"][0]) == (True, True)
     assert plan("big", "blind", "--json")["capacity"]["suffices"] is None

@@ -7,7 +7,7 @@ import yaml
 
 from finops.config.rates import Rate
 from tests.support.chargeback import chargeback
-from tests.support.estate import BOX, near
+from tests.support.estate import BOX, DAY, near
 
 pytestmark = pytest.mark.on_demand
 
@@ -58,11 +58,12 @@ def test_measured_use_and_the_difference_are_carried(built_once):
 
 def test_idle_that_policy_spreads_is_not_recovered_twice(estate):
     """48 GPU-hours at 1.5 and 48 of spread cores and memory leave 24 of the 144."""
-    estate.settings |= {"rate_card": [{"class": "box", "gpu": 1.5}], "policy": {"idle": "proportional"}}
+    estate.settings |= {"rate_card": [{"class": "box", "gpu": 1.5, "from": DAY}], "policy": {"idle": "proportional"}}
     estate.pod("train", gpus=2, team="a")
     answer = rate(estate.run(depth="published"))
     assert (answer["carried_forward"], answer["resources"][0]["rate"]) == near((-24, (31 * 96 + 24) / (31 * 48)))
-    assert "2026-03-03 to 2026-12-31 is not known yet" in answer["caveats"][0]
+    before, after = answer["caveats"]
+    assert ("idle cost of 2026-03-01," in before, "2026-03-03 to 2026-12-31 is not known" in after) == (True, True)
 
 
 def test_a_class_without_gpus_gets_a_rate_for_each_resource_in_the_next_fiscal_year(estate):
