@@ -48,7 +48,7 @@ class Relation:
 
 
 def calls_in(sql: str) -> set[str]:
-    return set(re.findall(r"(\w+)\(", sql))
+    return set(re.findall(r"\b(\w++)\(", sql))
 
 
 def _statements(pattern: str, paths: Iterable[Path]) -> dict[str, str]:

@@ -16,16 +16,11 @@ import pyarrow as pa
 from filelock import FileLock
 
 from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS, calls_in, macros_for
+from finops.engine.instances import Instance, borrowed
 
 Rows = list[dict[str, Any]]
 
 _IN_USE = "in-use.lock"
-_CONFIG = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-    # The system caches local files already.
-    "enable_external_file_cache": False,
-}
 
 
 def quote_text(text: object) -> str:
@@ -48,13 +43,13 @@ def scan(paths: Sequence[Path]) -> str:
 
 
 class Engine:
-    """One in-memory database."""
+    """One piece of work's tables, in memory."""
 
-    def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
-        self.connection = connection
+    def __init__(self, instance: Instance, scratch: Path) -> None:
+        self._instance = instance
+        self.connection = instance.connect()
         self.scratch = scratch
         self._present: set[str] = set()
-        self._macros: set[str] = set()
 
     def execute(self, statement: str, *parameters: object) -> duckdb.DuckDBPyConnection:
         """Macros are created when first called: all of them would double the time that an engine takes to open."""
@@ -62,9 +57,10 @@ class Engine:
         return self.connection.execute(statement, parameters)
 
     def _create_macros(self, calls: Iterable[str]) -> None:
-        if missing := [name for name in macros_for(calls) if name not in self._macros]:
-            self.connection.execute("\n".join(MACROS[name] for name in missing))
-            self._macros.update(missing)
+        if missing := [name for name in macros_for(calls) if name not in self._instance.macros]:
+            statements = (MACROS[name].replace("create macro ", "create macro main.", 1) for name in missing)
+            self.connection.execute("\n".join(statements))
+            self._instance.macros.update(missing)
 
     def provide_rows(self, tables: Mapping[str, Rows]) -> None:
         """Fills tables that an `inputs.sql` declares. A row may leave out its null columns."""
@@ -84,7 +80,8 @@ class Engine:
         self._present.add(name)
 
     def provide_view(self, name: str, query: str) -> None:
-        self.execute(f"create or replace view {name} as {query}")
+        """The query is not looked at until it is read, as that would plan each of a chain of views many times."""
+        self.execute(f"create or replace view {name} with (defer_binding) as {query}")
         self._present.add(name)
 
     def provide_table(self, name: str, query: str) -> None:
@@ -108,10 +105,9 @@ class Engine:
                 wanted += [one for one in reads if one not in wanted]
 
         def build_one(name: str) -> str:
-            with self.connection.cursor() as cursor:
-                cursor.execute("set enable_progress_bar = false")
-                helper = Engine(cursor, self.scratch)
-                helper._present, helper._macros = self._present, self._macros
+            helper = Engine(self._instance, self.scratch)
+            helper._present = self._present
+            with helper.connection:
                 helper.build(name)
             return name
 
@@ -171,10 +167,9 @@ def open_engine(
         scratch_parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
     try:
-        config: dict[str, Any] = {**_CONFIG, "memory_limit": memory_limit, "temp_directory": str(scratch / "spill")}
-        config |= {} if is_large else {"threads": 1}
-        with FileLock(scratch / _IN_USE), duckdb.connect(config=config) as connection:
-            connection.execute("set global timezone = 'UTC'; set enable_progress_bar = false")
-            yield Engine(connection, scratch)
+        with FileLock(scratch / _IN_USE), borrowed(scratch / "spill", memory_limit, is_large=is_large) as instance:
+            engine = Engine(instance, scratch)
+            with engine.connection:
+                yield engine
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -1,6 +1,6 @@
 """What a reader hands to the ingest stage."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 import pyarrow as pa
@@ -8,6 +8,8 @@ import pyarrow.parquet as pq
 
 from finops.engine.database import Engine, scan
 from finops.store.inputs import SCHEMAS
+
+_LEAST_ROWS = 2048
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,20 @@ def provide_fetched(engine: Engine, dataset: str, tables: Iterable[pa.Table]) ->
     path, rows = engine.scratch / f"{dataset}.parquet", 0
     plain = {"compression": "lz4", "use_dictionary": False, "write_statistics": False}
     with path.open("wb") as file, pq.ParquetWriter(file, SCHEMAS[dataset], **plain) as writer:
-        for table in tables:
-            if table.num_rows:
-                writer.write_table(table)
-                rows += table.num_rows
+        for table in _gathered(tables):
+            writer.write_table(table)
+            rows += table.num_rows
     engine.provide_view(f"fetched_{dataset}", f"select * from {scan([path])}")
     return rows
+
+
+def _gathered(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
+    """Joins small tables, as each row group of a file costs time to write and to read, however few rows it has."""
+    waiting: list[pa.Table] = []
+    for table in tables:
+        waiting += [table] if table.num_rows else []
+        if sum(one.num_rows for one in waiting) >= _LEAST_ROWS:
+            yield pa.concat_tables(waiting)
+            waiting = []
+    if waiting:
+        yield pa.concat_tables(waiting)

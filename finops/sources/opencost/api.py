@@ -89,6 +89,8 @@ class Answer:
         return [hour.replace(tzinfo=UTC) for hour in found]
 
     def on(self, day: date) -> "Answer":
+        if all(hour.date() == day for hour in self.hours()):
+            return self
         start = midnight(day).replace(tzinfo=None)
         is_on_day = (pc.field("hour") >= start) & (pc.field("hour") < start + DAY)
         return Answer(self.containers.filter(is_on_day), self.assets.filter(is_on_day))
