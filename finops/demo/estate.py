@@ -86,7 +86,8 @@ def pods(random: Random) -> list[Pod]:
     def serving(model: str) -> dict[str, str]:
         return {"team": "platform", "app_kubernetes_io_name": model}
 
-    search, support, vision = ({"team": team} for team in ("search", "support", "vision"))
+    search, support = {"team": "search", "product": "web-search"}, {"team": "support", "product": "help-centre"}
+    tuning, vision = {"team": "ML-Research", "product": "assistant"}, {"team": "vision"}
     return [
         *(Pod("monitoring", "node-exporter", n.name, 0.5, 1, 0.3, start=n.since, kind="daemonset") for n in NODES),
         Pod("kube-system", "coredns", "cpu-01", 2, 2, 0.3),
@@ -112,7 +113,7 @@ def pods(random: Random) -> list[Pod]:
         Pod("vision", "notebook-b", "gpu-03", 40, 200, 0.01, vision, (2, 3), 0.5, kind="statefulset"),
         # A backfill that was left running for two days, for the anomaly detector to find.
         Pod("helpdesk", "ticket-backfill", "gpu-04", 16, 64, 0.9, support, (2, 3), 60, *BACKFILL, kind="job"),
-        *_jobs(random, NODES[1], (0, 1, 2, 3), "training", "finetune", {"team": "ML-Research"}, (14, 60), (1, 9)),
+        *_jobs(random, NODES[1], (0, 1, 2, 3), "training", "finetune", tuning, (14, 60), (1, 9)),
         *_jobs(random, NODES[3], (0, 1), "training", "ablation", {"team": "research"}, (5, 20), (2, 14)),
         *_jobs(random, NODES[5], (0,), "search", "embed", search, (3, 8), (6, 16)),
         *_jobs(random, NODES[5], (1,), "scratch", "experiment", {}, (2, 9), (20, 70)),

@@ -151,6 +151,7 @@ class _Caller:
     input_tokens: int
     output_tokens: int
     cached_share: float = 0
+    product: str | None = None
 
 
 _MODELS = {
@@ -159,16 +160,16 @@ _MODELS = {
     "gpt": ("openai/gpt-4o", "openai-1", "https://vendor.example/v1"),
 }
 _CALLERS = [
-    _Caller("search", "llama", 210, 52_000, 900, 0.45),
-    _Caller("helpdesk-bot", "llama", 150, 30_000, 1_400, 0.7),
-    _Caller("ml-research", "llama", 40, 24_000, 5_000),
+    _Caller("search", "llama", 210, 52_000, 900, 0.45, "web-search"),
+    _Caller("helpdesk-bot", "llama", 150, 30_000, 1_400, 0.7, "help-centre"),
+    _Caller("ml-research", "llama", 40, 24_000, 5_000, product="assistant"),
     _Caller(None, "llama", 4, 12_000, 800),
-    _Caller("search", "qwen", 190, 28_000, 400, 0.2),
-    _Caller("helpdesk-bot", "qwen", 90, 16_000, 600, 0.6),
-    _Caller("helpdesk-bot", "gpt", 35, 14_000, 900),
+    _Caller("search", "qwen", 190, 28_000, 400, 0.2, "assistant"),
+    _Caller("helpdesk-bot", "qwen", 90, 16_000, 600, 0.6, "help-centre"),
+    _Caller("helpdesk-bot", "gpt", 35, 14_000, 900, product="help-centre"),
     _Caller("vision", "gpt", 8, 9_000, 700),
 ]
-LATE_BATCH = _Caller("helpdesk-bot", "gpt", 1200, 14_000, 900)
+LATE_BATCH = _Caller("helpdesk-bot", "gpt", 1200, 14_000, 900, product="help-centre")
 
 
 def spend_rows(random: Random, hour: int, callers: list[_Caller] = _CALLERS) -> Iterator[Json]:
@@ -195,6 +196,7 @@ def spend_rows(random: Random, hour: int, callers: list[_Caller] = _CALLERS) -> 
                 "prompt_tokens": sent,
                 "completion_tokens": 0 if is_failure else received,
                 "spend": round(sent * 2.5e-6 + received * 1e-5, 8) if is_billed else 0,
+                "request_tags": [f"product:{caller.product}"] if caller.product else [],
                 "metadata": {
                     "user_api_key_team_alias": caller.alias,
                     "usage_object": {"prompt_tokens_details": {"cached_tokens": int(sent * caller.cached_share)}},
