@@ -27,6 +27,25 @@ groups:
         expr: finops_team_forecast_cost > finops_team_budget
         labels: {severity: info}
         annotations: {summary: "{{ $labels.team }} is heading over its budget."}
+      - alert: FinopsDepartmentBudgetNearlyUsed
+        expr: finops_department_budget_used_ratio >= 0.95
+        labels: {severity: warning}
+        annotations: {summary: "{{ $labels.department }} has used {{ $value | humanizePercentage }} of its budget."}
+      - alert: FinopsDepartmentForecastOverBudget
+        expr: finops_department_forecast_cost > finops_department_budget
+        labels: {severity: info}
+        annotations: {summary: "{{ $labels.department }} is heading over its budget."}
+      - alert: FinopsYearBudgetNearlyUsed
+        expr: finops_team_year_budget_used_ratio >= 0.95 or finops_department_year_budget_used_ratio >= 0.95
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.team }}{{ $labels.department }} has used {{ $value | humanizePercentage }} of its yearly budget."
+      - alert: FinopsYearForecastOverBudget
+        expr: >-
+          finops_team_year_forecast_cost > finops_team_year_budget
+          or finops_department_year_forecast_cost > finops_department_year_budget
+        labels: {severity: info}
+        annotations: {summary: "{{ $labels.team }}{{ $labels.department }} is heading over its yearly budget."}
       - alert: FinopsMostlyIdle
         expr: sum(finops_idle_cost) / sum(finops_team_cost) > 0.5
         labels: {severity: info}

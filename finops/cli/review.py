@@ -1,10 +1,12 @@
 """What a controller is shown before a close, and the tie-out's tables."""
 
-from finops.cli.summary import print_findings
+from typing import Any
+
+from finops.cli.summary import print_findings, print_recovery
 from finops.cli.terminal import print_table
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
-from finops.closing.tie_out import across_months, tie_out
+from finops.closing.tie_out import IMPUTED, across_months, tie_out
 from finops.common.days import month_name, month_of
 from finops.common.figures import figure, minor_places, signed
 from finops.engine.database import Rows
@@ -35,6 +37,7 @@ def print_review(prepared: Closing) -> None:
     _print_uncertainties(report, currency)
     print_findings(report.read("finding_summary"), currency)
     _print_parts(report, currency)
+    print_recovery(report, currency)
     print_across_months(elsewhere := across_months(report), currency)
     rows = tie_out(workspace, report)
     if any(row["actual"] is not None for row in rows):
@@ -97,9 +100,14 @@ def _print_parts(report: Report, currency: str) -> None:
         numeric=range(1, 5),
         total=["Difference", "", "", "", money(unrounded_difference)],
     )
+    if amount_of(booked, part=IMPUTED):
+        print("No invoice stands behind the cost of capital. The journal credits it on an account of its own.")
 
 
 def print_tie_out(rows: Rows, month: str, currency: str) -> None:
+    def missing(row: dict[str, Any]) -> str:
+        return "no invoice" if row["part"] == IMPUTED else "not given"
+
     places = minor_places(currency)
     print_table(
         f"{month_name(month)}: tie-out to actuals, in {currency}",
@@ -110,7 +118,7 @@ def print_tie_out(rows: Rows, month: str, currency: str) -> None:
                 row["origin"] or "",
                 figure(row["modelled"], places),
                 figure(row["adjusted"], places),
-                "not given" if row["actual"] is None else figure(row["actual"], places),
+                missing(row) if row["actual"] is None else figure(row["actual"], places),
                 "" if row["actual"] is None else signed(row["difference"], places),
             ]
             for row in rows

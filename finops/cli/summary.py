@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
@@ -10,8 +11,10 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
+from finops.showback.department import Organisation
+from finops.showback.recovery import AMOUNTS, Recovery
 from finops.showback.report import Report, open_report
-from finops.showback.statement import ZERO, total_of
+from finops.showback.statement import ZERO, Statements, total_of
 
 _MOST_IDLE_ROWS = 6
 
@@ -26,6 +29,10 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
         with open_report(workspace) as report:
             report.cover_month(month)
             _print_teams(report, currency)
+            organisation = Organisation(Statements(report))
+            _print_departments(organisation, currency)
+            _print_budgets(organisation, currency)
+            print_recovery(report, currency)
             _print_idle(report, currency)
             _print_models(report, currency)
             print_findings(report.read("finding_summary"), currency)
@@ -60,6 +67,64 @@ def _print_teams(report: Report, currency: str) -> None:
     )
 
 
+def _print_departments(organisation: Organisation, currency: str) -> None:
+    if departments := sorted(organisation.departments.values(), key=lambda one: -one.total):
+        print_table(
+            "Departments (each with all that is below it)",
+            ["Department", currency],
+            [[one.name, organisation.report.money(one.total)] for one in departments],
+            numeric=[1],
+        )
+
+
+def _print_budgets(organisation: Organisation, currency: str) -> None:
+    """Every yearly budget, and the monthly ones that need a look."""
+    budgets, money = (
+        [one for one in organisation.budgets if one.is_yearly or one.status != "within"],
+        organisation.report.money,
+    )
+    if not budgets:
+        return
+    print_table(
+        f"Budgets in {currency} (the yearly ones, and monthly ones that are at risk or over)",
+        ["Of", "For", "Budget", "So far", "Forecast", "Status"],
+        [
+            [
+                one.team + (" and below" if one.is_department else ""),
+                one.period,
+                money(one.amount),
+                money(one.cost),
+                "" if one.forecast is None else figure(one.forecast, 0),
+                one.verdict,
+            ]
+            for one in budgets
+        ],
+        numeric=[2, 3, 4],
+    )
+    for gap in sorted({one.gap for one in budgets} - {""}):
+        console().print(gap)
+
+
+def print_recovery(report: Report, currency: str) -> None:
+    if not (recovery := Recovery.of(report)):
+        return
+
+    def cells(row: dict[str, Any]) -> list[str]:
+        return [*(report.money(row[column]) for column in AMOUNTS), signed(row["balance"], report.places)]
+
+    print_table(
+        f"Recovery under the rate card, in {currency}",
+        ["Class", "Cost", "Charged", "Idle spread", "Over or under", "Break-even GPU rate"],
+        [
+            [row["class"], *cells(row), figure(row["break_even_gpu_rate"], 4) if row["gpu_hours"] else ""]
+            for row in recovery.classes
+        ],
+        numeric=range(1, 6),
+        total=["Total", *cells({column: recovery.total(column) for column in (*AMOUNTS, "balance")}), ""],
+    )
+    console().print(recovery.explanation())
+
+
 def _print_idle(report: Report, currency: str) -> None:
     report.engine.build("idle_summary")
     idle = report.engine.rows(
@@ -83,6 +148,12 @@ def _print_idle(report: Report, currency: str) -> None:
         ],
         numeric=[2, 3],
     )
+    if reserved := -total_of(
+        [row for row in report.read("team_summary") if row["team"] == "__idle__"], "reservation_cost"
+    ):
+        console().print(f"Reservations pay for {report.money(reserved)} of the unallocated cost.")
+    if Recovery.of(report):
+        console().print("Unallocated capacity is at cost, and unused capacity at the rate card's rates.")
 
 
 def _print_models(report: Report, currency: str) -> None:

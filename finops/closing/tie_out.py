@@ -10,10 +10,20 @@ from finops.showback.posting import amount_of, grouped
 from finops.showback.report import Report
 from finops.stages.inputs.adjustment_inputs import origin_of
 
+IMPUTED = "capital"
+"""The part that is worked out and never invoiced, so that it has no actual amount and needs no true-up."""
+
 
 def tie_out(workspace: Workspace, report: Report) -> Rows:
     """Another currency converts at the rate of the month's last day."""
     book, path = workspace.price_book, table_path(workspace.pricing_dir, "actuals")
+    entered = [one for one in read_actuals(path, book.hardware, workspace.settings) if one.month == report.first]
+    for actual in (one for one in entered if one.part == IMPUTED):
+        raise actual.row.error(
+            "part",
+            "the cost of capital has no invoice to tie out to. For written-off capex, use the part depreciation; "
+            "for another rate, remove this row and change cost_of_capital in hardware.yaml",
+        )
     actuals = [
         {
             "month": actual.month,
@@ -22,8 +32,7 @@ def tie_out(workspace: Workspace, report: Report) -> Rows:
             "amount": f"{actual.amount:.6f}",
             "exchange_rate": book.rate(actual.currency, report.last, f"{path.name}, row {actual.row.number},"),
         }
-        for actual in read_actuals(path, book.hardware, workspace.settings)
-        if actual.month == report.first
+        for actual in entered
     ]
     posted = [
         {"kind": row["kind"], "part": row["part"], "origin": row["origin"], "amount": f"{row['amount']:f}"}

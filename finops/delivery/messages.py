@@ -1,17 +1,15 @@
-"""What there is to send."""
+"""What a message is, and the alerts that there are to send."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from datetime import date
 from pathlib import Path
 
-from finops.common.days import DAY, month_name
+from finops.common.days import DAY
 from finops.common.errors import FinopsError
-from finops.common.figures import figure, printable, signed
-from finops.common.safe_text import find_team_folder
-from finops.config.workspace import Workspace
-from finops.showback.pages import cover_with_last_month, status_of
+from finops.common.figures import figure, printable
+from finops.showback.budgets import budgets_of
 from finops.showback.report import Report
-from finops.showback.statement import Statement
 from finops.showback.wording import team_title
 
 ALERT_DAYS = 7
@@ -34,48 +32,12 @@ class Message:
     attachments: list[Path] = field(default_factory=list)
 
 
-def statement_mails(workspace: Workspace, report: Report, month: str) -> Iterator[Message]:
-    """One mail per recipient, so that one bad address holds up no other. A month goes out once in part, once whole."""
-    statements, status = cover_with_last_month(report, month), status_of(report, month)
-    stage = (report.periods[month]["status"], "whole" if report.is_complete(month) else "part")
-    for team, entry in workspace.settings.teams.directory_on(report.last).items():
-        if team in report.team_totals:
-            statement, folder = statements.of("team", team), find_team_folder(workspace.exports_dir / month, team)
-            title = f"{team_title(team)}: GPU cluster cost for {month_name(month)} ({status})"
-            text = _mail_text(statement, workspace.settings.currency, status)
-            for recipient in dict.fromkeys(entry.recipients):
-                files = [folder / "showback.html", folder / "showback.xlsx"]
-                yield Message(("statement", month, *stage, team, recipient.lower()), title, text, recipient, files)
-
-
-def _mail_text(statement: Statement, currency: str, status: str) -> str:
-    report = statement.month.report
-    total = report.money(statement.total)
-    lines = [f"{team_title(statement.name)}, {month_name(report.month)} ({status}): {total} {currency}."]
-    if statement.change:
-        basis = ", pro rata" if report.scale != 1 else ""
-        lines.append(f"That is {signed(statement.change.amount)} {currency} on the month before{basis}.")
-    if statement.use:
-        lines.append(f"Your pods held and did not use {figure(statement.use['unused_cost'])} {currency} of capacity.")
-    for row in statement.advice[:1]:
-        lines.append(f"Start with {printable(row['namespace'])}/{printable(row['workload'])}. {row['advice']}")
-    return "\n".join([*lines, ""])
-
-
 def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterator[Message]:
     """From the last week that was run, so that a backfill does not flood the channel."""
     rows = report.engine.rows
     last = report.engine.value("select max(day) from node_price")
     since = last - (ALERT_DAYS - 1) * DAY
-    for row in rows("from budget_status where month >= ? and threshold > 0 order by all", since.replace(day=1)):
-        month = f"{row['month']:%Y-%m}"
-        level = "is over budget" if row["status"] == "over" else f"has passed {row['threshold']} %"
-        heading = f", heading for {figure(row['forecast'], 0)}" if row["forecast"] != row["cost"] else ""
-        yield Message(
-            ("budget", month, row["team"], level),
-            f"Budget: {team_title(row['team'])} {level} for {month_name(month)}",
-            f"{figure(row['cost'])} of {figure(row['budget'])} {currency}{heading}.",
-        )
+    yield from _budget_alerts(report, currency, since.replace(day=1))
     for row in rows("from anomalies where day >= ? order by all", since):
         yield Message(
             ("anomaly", str(row["day"]), row["scope"], row["name"]),
@@ -100,3 +62,21 @@ def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterat
             f"From {since} to {last}, that is capacity worth {figure(row['idle_cost'])} {currency}. "
             f"The longest episode was in {printable(row['worst'])}.",
         )
+
+
+def _budget_alerts(report: Report, currency: str, since: date) -> Iterator[Message]:
+    """The column threshold is the higher of two, and each has alerts of its own. Only a year's last month counts."""
+    query = """
+        select *, budget_threshold(cost, budget) as month_threshold,
+            if(month = max(month) over (partition by year_start), budget_threshold(year_cost, year_budget), 0)
+                as year_threshold
+        from budget_status where month >= ? order by month, team
+    """
+    for row in report.engine.rows(query, since):
+        for budget in budgets_of(report, row):
+            if threshold := row["year_threshold" if budget.is_yearly else "month_threshold"]:
+                level = "is over budget" if budget.status == "over" else f"has passed {threshold} %"
+                key = ("year budget", budget.period) if budget.is_yearly else ("budget", f"{row['month']:%Y-%m}")
+                who = team_title(budget.team) + (", with the teams below it," if budget.is_department else "")
+                title = f"Budget: {who} {level} for {budget.period}"
+                yield Message((*key, budget.team, level), title, budget.standing(currency, report.places))

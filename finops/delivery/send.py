@@ -10,7 +10,8 @@ from finops.common.days import iso_time, now
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
 from finops.delivery.mail import send_mail
-from finops.delivery.messages import DeliveryError, Message, alerts, statement_mails
+from finops.delivery.messages import DeliveryError, Message, alerts
+from finops.delivery.statement_mails import statement_mails
 from finops.delivery.webhook import Poster
 from finops.showback.report import open_report
 from finops.store.atomic import locked, write_atomically

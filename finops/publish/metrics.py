@@ -7,6 +7,21 @@ from finops.common.figures import printable
 from finops.engine.database import Rows
 from finops.showback.report import Report
 
+_BUDGET_GAUGES = {
+    "forecast_cost": ("forecast", "Forecast for the whole month."),
+    "budget": ("budget", "The month's budget."),
+    "budget_used_ratio": ("budget_used", "Cost so far over the budget."),
+    "year_cost": ("year_cost", "Cost of the fiscal year so far, if it has a budget."),
+    "year_forecast_cost": ("year_forecast", "Forecast for the whole fiscal year, if it has a budget."),
+    "year_budget": ("year_budget", "The fiscal year's budget."),
+    "year_budget_used_ratio": ("year_budget_used", "The fiscal year's cost so far over its budget."),
+}
+_RECOVERY_GAUGES = {
+    "cost": "What a class with a rate cost in the latest month so far.",
+    "charged": "What teams were charged for its held hours and reservations.",
+    "balance": "Charged, plus its idle that policy spread, less cost. Negative if it is under-recovered.",
+}
+
 
 def metrics_text(report: Report, currency: str) -> bytes:
     report.cover_month(report.latest_month)
@@ -28,9 +43,21 @@ def metrics_text(report: Report, currency: str) -> bytes:
     gauge(
         "team_cost", "Cost of the latest month so far.", report.read("team_summary"), "total_cost", "team", "currency"
     )
-    gauge("team_forecast_cost", "Forecast for the whole month.", budgets, "forecast", "team", "currency")
-    gauge("team_budget", "The month's budget.", budgets, "budget", "team", "currency")
-    gauge("team_budget_used_ratio", "Cost so far over the budget.", budgets, "budget_used", "team")
+    # A department's figures include its teams', so they have gauges of their own, and a sum over teams stays right.
+    rollups = [row | {"department": row["team"]} for row in report.monthly("rollup_cost", "day")]
+    rollups = [row for row in rollups if row["team"] in report.departments]
+    meaning = "Cost of the latest month so far, with the teams below."
+    gauge("department_cost", meaning, rollups, "total_cost", "department", "currency")
+    for who, is_department in {"team": False, "department": True}.items():
+        rows = [row | {who: row["team"]} for row in budgets if row["is_department"] == is_department]
+        for name, (column, meaning) in _BUDGET_GAUGES.items():
+            gauge(f"{who}_{name}", meaning, rows, column, who, *([] if name.endswith("ratio") else ["currency"]))
+    years = [row for row in budgets if row["year_budget"] is not None][:1]
+    gauge("year_days_run", "The days that the fiscal year's costs cover.", years, "year_days_run", "year_start")
+    rated = [row | {"balance": row["difference"] + row["idle_spread"]} for row in report.monthly("recovery")]
+    rated = [row for row in rated if row["has_rate"]]
+    for column, meaning in _RECOVERY_GAUGES.items():
+        gauge(f"recovery_{column}", meaning, rated, column, "class", "currency")
     gauge(
         "idle_cost",
         "Idle cost of the latest month so far.",

@@ -8,12 +8,14 @@ from markupsafe import Markup
 
 from finops import schema
 from finops.common.days import month_span
-from finops.common.figures import figure, printable, whole_cents
+from finops.common.figures import cents, figure, printable, whole_cents
 from finops.engine.database import Rows
 from finops.showback import charts
+from finops.showback.department import Organisation
+from finops.showback.dimensions import ESTATE
 from finops.showback.posting import amount_of
 from finops.showback.report import Report
-from finops.showback.statement import ZERO, Statements, is_mostly_measured, total_of, with_cents
+from finops.showback.statement import ZERO, UnusedInTokens, is_mostly_measured, total_of, with_cents
 from finops.showback.wording import PSEUDO_TEAMS, team_title
 
 _ORIGINS = {
@@ -28,8 +30,8 @@ _OCCASIONAL_ORIGINS = {"adjustment": "Adjustments", "correction": "Corrections"}
 _MOST_BARS = 15
 
 
-def overview(month: Statements) -> dict[str, Any]:
-    report = month.report
+def overview(organisation: Organisation) -> dict[str, Any]:
+    month, report = organisation.month, organisation.report
     total = report.total
     teams = sorted(
         (month.of("team", team) for team in report.team_totals), key=lambda one: (one.name in PSEUDO_TEAMS, -one.total)
@@ -45,8 +47,18 @@ def overview(month: Statements) -> dict[str, Any]:
     heat = [(f"{row['cluster']}/{row['node']}", row["day"], row["busy_share"]) for row in report.read("gpu_heat")]
     unowned = month.of("team", "__unowned__")
     cures = {entry.code: entry for entry in schema.finding_codes()}
+    token_uses = [row for one in teams for row in one.rows("subject_token_use")]
+    in_tokens = sum((one.unused_in_tokens.amount or ZERO for one in teams if one.unused_in_tokens), ZERO)
+    branches = organisation.branches
     return {
         "total": total,
+        "has_capital": bool(amount_of(report.booked, part="capital")),
+        "reserved": -cents(total_of(_rows_of(report, "__idle__"), "reservation_cost"), report.unit),
+        "unused_in_tokens": UnusedInTokens.of(token_uses, in_tokens) if token_uses else None,
+        "branches": branches,
+        "outside": total - sum((one.amount for one in branches if one.depth == 1), ZERO),
+        "budgets": [one for one in organisation.budgets if one.is_yearly or one.team in report.departments],
+        "dimensions": month.dimensions.largest(ESTATE, total),
         "teams": teams,
         "is_measured": is_mostly_measured(uses),
         "most_unused": holders[0] if is_mostly_measured(uses) and total_of(uses[:1], "unused_cost") >= 1 else None,
@@ -82,13 +94,15 @@ def overview(month: Statements) -> dict[str, Any]:
     }
 
 
+def _rows_of(report: Report, team: str) -> Rows:
+    return [row for row in report.read("team_summary") if row["team"] == team]
+
+
 def _idle(report: Report) -> Rows:
     rows = sorted(report.read("idle_summary"), key=lambda row: -row["cost"])
     unallocated, unused = ([row for row in rows if row["kind"] == kind] for kind in ("unallocated", "reserved_unused"))
     # Where none of it is spread, it is also a line among the teams, and must show the same cents.
-    is_line = any(
-        row["team"] == "__idle__" and row["total_cost"] == total_of(unallocated) for row in report.read("team_summary")
-    )
+    is_line = any(row["total_cost"] == total_of(unallocated) for row in _rows_of(report, "__idle__"))
     total = report.team_totals["__idle__"] if is_line else None
     return with_cents(unallocated, total=total, unit=report.unit) + with_cents(unused, unit=report.unit)
 

@@ -1,5 +1,6 @@
 """Writes a month's overview and statements."""
 
+import shutil
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -11,14 +12,16 @@ import jinja2
 from finops.common.days import month_before, month_name, month_span
 from finops.common.figures import figure, signed
 from finops.common.safe_text import namespace_folder, team_folder
+from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.schema.charges import SECTIONS
 from finops.showback import charts, vega, wording
+from finops.showback.department import Organisation
 from finops.showback.listing import count_of
 from finops.showback.overview import overview
 from finops.showback.report import Report
 from finops.showback.statement import Statement, Statements, total_of
-from finops.showback.workbook import write_workbook
+from finops.showback.workbook import write_department_workbook, write_workbook
 
 
 def _in_minor_units(show: Callable[[Any, int], str]) -> Callable[..., str]:
@@ -50,6 +53,7 @@ def _templates() -> jinja2.Environment:
         "can_draw": vega.can_draw,
         "sections": SECTIONS,
         "team_link": lambda team: quote(f"{team_folder(team).as_posix()}/showback.html"),
+        "department_link": lambda name: quote(f"{team_folder(name).as_posix()}/department.html"),
         "namespace_link": lambda cluster, name: quote(f"{namespace_folder(cluster, name).as_posix()}/showback.html"),
     }
     return environment
@@ -81,16 +85,35 @@ def write_pages(
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
     shared["is_running"] = is_latest and not report.is_complete(month)
+    shared["ever_departments"] = _ever_departments(settings)
     places = dict(_every_statement(statements))
-    costs = [{row["day"]: float(row["cost"]) for row in one.rows("subject_day")} for one in places.values()]
+    organisation = Organisation(statements)
+    departments = list(organisation.departments.values())
+    days = [one.days for one in places.values()] + [one.days for one in departments]
+    costs = [{day: float(cost) for day, cost in one.items()} for one in days]
     daily_charts = charts.daily_bars(costs, month_span(month)[1].day)
-    render("overview.html", folder / "index.html", **shared, **overview(statements), linked=linked)
+    render("overview.html", folder / "index.html", **shared, **overview(organisation), linked=linked)
     for place, statement in places.items():
         if statement.team:
             (folder / place).mkdir(parents=True, exist_ok=True)
             write_workbook(statement, settings, status, folder / place / "showback.xlsx")
-    for (place, statement), chart in zip(places.items(), daily_charts(), strict=True):
+    for department in departments:
+        (place := folder / team_folder(department.name)).mkdir(parents=True, exist_ok=True)
+        write_department_workbook(department, settings, status, place / "department.xlsx")
+    drawn = daily_charts()
+    for (place, statement), chart in zip(places.items(), drawn[: len(places)], strict=True):
         render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
+    for department, chart in zip(departments, drawn[len(places) :], strict=True):
+        place = folder / team_folder(department.name)
+        render("department.html", place / "department.html", **shared, statement=department, daily_chart=chart)
+        # Only the page: a program that adds up every showback.xlsx must not count a team twice.
+        if not department.has_own_statement:
+            shutil.copyfile(place / "department.html", place / "showback.html")
+
+
+def _ever_departments(settings: Settings) -> set[str]:
+    """Their fiscal year may count teams that have left since."""
+    return {team_key(step.value) for entry in settings.teams.directory.values() for step in entry.parent if step.value}
 
 
 def _every_statement(statements: Statements) -> Iterator[tuple[Path, Statement]]:

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.common.days import month_span
+from finops.common.days import DAY, month_span
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import Figure, figure, minor_places, whole_cents
 from finops.config.workspace import Workspace
@@ -18,7 +18,7 @@ from finops.showback.posting import amount_of, grouped, posted
 from finops.store.conform import provide_warehouse
 
 Subject = tuple[str, str]
-"""A scope (team, namespace or model) and a name."""
+"""A scope (team, department, namespace or model) and a name."""
 
 
 class NoFiguresError(ConfigError):
@@ -135,6 +135,22 @@ class Report:
     def booked(self) -> Rows:
         """What the month's own journal credits."""
         return [row for row in self.postings if row["month"] == self.first]
+
+    @cached_property
+    def departments(self) -> list[str]:
+        """The teams that had others below them."""
+        self.engine.build("department_day")
+        return [
+            row["name"] for row in self.engine.rows("select distinct department as name from department_day order by 1")
+        ]
+
+    def last_day_run(self, month: date) -> date:
+        """Of a month that has only corrections so far, the day before it."""
+        return self._last_days.get(month, month - DAY)
+
+    @cached_property
+    def _last_days(self) -> dict[date, date]:
+        return dict(self.engine.execute("select month_of(day), max(day) from node_price group by 1").fetchall())
 
     @cached_property
     def namespaces(self) -> list[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
@@ -9,7 +10,10 @@ from typing import Any
 from finops.common.figures import CENT, cents, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
+from finops.showback.budgets import Budget, budgets_of
+from finops.showback.dimensions import Dimensions
 from finops.showback.listing import Listing
+from finops.showback.recovery import Recovery
 from finops.showback.report import Report, Subject
 from finops.showback.wording import is_correction, item_title, line_detail
 
@@ -29,9 +33,9 @@ def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None, u
     ]
 
 
-def is_mostly_measured(uses: Rows) -> bool:
+def is_mostly_measured(uses: Rows, whole: str = "held_cost") -> bool:
     """If not, unused cost is only a lower bound, and its share says nothing."""
-    return total_of(uses, "unmeasured_cost") <= total_of(uses, "held_cost") / 5
+    return total_of(uses, "unmeasured_cost") <= total_of(uses, whole) / 5
 
 
 def best_advice(waste: Rows) -> Rows:
@@ -60,6 +64,22 @@ class Change:
         return self.amount / self.earlier if self.earlier > 0 else None
 
 
+@dataclass(frozen=True)
+class UnusedInTokens:
+    """The part of what was paid for self-hosted tokens that is serving capacity held and not busy."""
+
+    amount: Decimal | None
+    """Unknown in a month that was closed before this was worked out."""
+    paid: Decimal
+    is_lower_bound: bool
+
+    @classmethod
+    def of(cls, rows: Rows, amount: Decimal) -> "UnusedInTokens":
+        """From rows of subject_token_use, and their unused cost in cents."""
+        is_known = all(row["unused_cost"] is not None for row in rows)
+        return cls(amount if is_known else None, total_of(rows), not is_mostly_measured(rows, "cost"))
+
+
 class Statements:
     """The month's tables that every statement draws on, read once."""
 
@@ -67,6 +87,7 @@ class Statements:
         self.report = report
         self._listing = listing or Listing()
         self._made: dict[Subject, Statement] = {}
+        self.dimensions = Dimensions(report)
         self.budgets = {row["team"]: row for row in report.monthly("budget_status")}
         self.unit_costs = {row["team"]: row for row in report.monthly("team_unit_cost")}
         self.cost_centres = {row["team"]: row["cost_centre"] for row in report.read("team_summary")}
@@ -74,11 +95,18 @@ class Statements:
         self.earlier_gaps = report.read("earlier_coverage")
         self.tokens = report.read("token_summary")
         self.anomalies = report.monthly("anomalies", "day")
-        self.advice = best_advice(report.monthly("waste"))
-        self.advice_for: dict[Subject, Rows] = defaultdict(list)
+
+    @cached_property
+    def advice(self) -> Rows:
+        return best_advice(self.report.monthly("waste"))
+
+    @cached_property
+    def advice_for(self) -> dict[Subject, Rows]:
+        found: dict[Subject, Rows] = defaultdict(list)
         for row in self.advice:
-            self.advice_for["team", row["team"]].append(row)
-            self.advice_for["namespace", f"{row['cluster']}/{row['namespace']}"].append(row)
+            found["team", row["team"]].append(row)
+            found["namespace", f"{row['cluster']}/{row['namespace']}"].append(row)
+        return found
 
     @cached_property
     def lines(self) -> dict[Subject, Rows]:
@@ -87,6 +115,10 @@ class Statements:
     @cached_property
     def changes(self) -> dict[Subject, Rows]:
         return self._listing.read_changes(self.report.engine)
+
+    @cached_property
+    def recovery(self) -> Recovery | None:
+        return Recovery.of(self.report)
 
     def of(self, scope: str, name: str) -> "Statement":
         return self._made.setdefault((scope, name), Statement(self, scope, name))
@@ -98,8 +130,12 @@ class Statement:
     scope: str
     name: str
 
+    @property
+    def subject(self) -> Subject:
+        return self.scope, self.name
+
     def rows(self, relation: str) -> Rows:
-        return self.month.report.of(relation, (self.scope, self.name))
+        return self.month.report.of(relation, self.subject)
 
     @property
     def unrounded_lines(self) -> Rows:
@@ -111,8 +147,8 @@ class Statement:
 
     @cached_property
     def total(self) -> Decimal:
-        if self.team in self.month.report.team_totals:
-            return self.month.report.team_totals[self.name]
+        if self.team:
+            return self.month.report.team_totals.get(self.name, 0 * self.month.report.unit)
         if self.scope == "namespace" and self.name in self.month.report.namespace_totals:
             return self.month.report.namespace_totals[self.name]
         return cents(total_of(self.unrounded_lines), self.month.report.unit)
@@ -162,7 +198,55 @@ class Statement:
 
     @property
     def controlled(self) -> Decimal:
-        return self.total - self.spread - self.adjusted
+        return self.total - self.spread - self.adjusted - self.unused_by_others
+
+    @property
+    def unused_in_tokens(self) -> UnusedInTokens | None:
+        rows = self.rows("subject_token_use")
+        return UnusedInTokens.of(rows, cents(total_of(rows, "unused_cost"), self.month.report.unit)) if rows else None
+
+    @property
+    def unused_by_model(self) -> dict[str, UnusedInTokens]:
+        rows = [row | {"known": row["unused_cost"] or ZERO} for row in self.rows("subject_token_use")]
+        rounded = with_cents(rows, "known", unit=self.month.report.unit)
+        return {row["model"]: UnusedInTokens.of([row], row["amount"]) for row in rounded}
+
+    @property
+    def unused_by_others(self) -> Decimal:
+        """The part of unused_in_tokens that is in pods that others run."""
+        return cents(total_of(self.rows("subject_token_use"), "others_unused_cost"), self.month.report.unit)
+
+    @property
+    def may_control_less(self) -> bool:
+        """Whether others' models may hold much more unused capacity than is known."""
+        rows = [row for row in self.rows("subject_token_use") if row["own_share"] < 1]
+        unused = UnusedInTokens.of(rows, ZERO)
+        return unused.amount is None or unused.is_lower_bound
+
+    @property
+    def is_department(self) -> bool:
+        return self.team in self.month.report.departments
+
+    @property
+    def outlook(self) -> dict[str, Any] | None:
+        """Its row of budget_status. A department's counts the teams below, so it is on that other statement."""
+        return None if self.is_department or not self.team else self.month.budgets.get(self.team)
+
+    @property
+    def budgets(self) -> list[Budget]:
+        return budgets_of(self.month.report, self.outlook, self.total)
+
+    @property
+    def cost_centre(self) -> str:
+        return str(self.month.cost_centres.get(self.team, self.name))
+
+    @property
+    def days(self) -> dict[date, Decimal]:
+        return {row["day"]: row["cost"] for row in self.rows("subject_day")}
+
+    @property
+    def dimensions(self) -> dict[str, Rows]:
+        return self.month.dimensions.largest(self.subject, self.total) if self.team else {}
 
     @cached_property
     def change(self) -> Change | None:

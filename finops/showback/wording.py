@@ -1,5 +1,8 @@
 """The words for the ledger's codes."""
 
+from collections.abc import Collection, Sequence
+from datetime import date
+from itertools import groupby
 from typing import Any
 
 from finops.common.figures import printable
@@ -45,6 +48,8 @@ BUDGET_STATUSES = {
     "within": "within budget",
     "no_budget": "no budget",
 }
+LOWER_BOUND = "or more: much use was not measured"
+STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
 _SPLITS = {
     "proportional": "in proportion to each team's pods and tokens",
     "even": "in equal parts",
@@ -61,6 +66,13 @@ def name_text(name: object) -> str:
 
 def team_title(team: str) -> str:
     return PSEUDO_TEAMS.get(team, name_text(team))
+
+
+def days_text(days: Collection[date], run: Sequence[date]) -> str:
+    """Some of the days run in one month, as in "1 to 14, 20 April"."""
+    spans = [list(span) for is_in, span in groupby(run, lambda day: day in days) if is_in]
+    texts = [f"{span[0].day} to {span[-1].day}" if span[1:] else str(span[0].day) for span in spans]
+    return f"{', '.join(texts)} {run[0]:%B}"
 
 
 def item_title(row: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""A team's statement as a spreadsheet, with real numbers and dates."""
+"""A team's or a department's statement as a spreadsheet, with real numbers and dates."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -12,14 +12,17 @@ from openpyxl.worksheet.worksheet import Worksheet
 from finops.config.settings import Settings
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
-from finops.showback.statement import Statement, total_of
-from finops.showback.wording import WASTE_KINDS, name_text
+from finops.showback.department import Department
+from finops.showback.recovery import RECOVERY
+from finops.showback.statement import Statement, UnusedInTokens, total_of
+from finops.showback.wording import LOWER_BOUND, WASTE_KINDS, name_text
 
 _MONEY, _FINE, _WHOLE = "#,##0.00", "#,##0.000000", "#,##0"
 _ROWS_A_SHEET = 2**20 - 1
 _MOST_ADVICE = 10_000
 Column = tuple[str, int, str]
 """A title, a width and a number format."""
+Facts = dict[str, object]
 
 
 def write_workbook(statement: Statement, settings: Settings, status: str, path: Path) -> None:
@@ -46,8 +49,8 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
             for line in statement.lines
         ],
     )
-    days = [[row["day"], row["cost"]] for row in statement.rows("subject_day")]
-    _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], days)
+    _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], statement.days.items())
+    unused = statement.unused_by_model
     _fill(
         book,
         "Models",
@@ -58,9 +61,12 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
             ("Output tokens", 18, _WHOLE),
             (money, 14, _MONEY),
             ("Per 1M tokens", 16, _FINE),
+            ("Unused serving capacity", 24, _MONEY),
+            ("Note", 40, ""),
         ],
         [
             [row[key] for key in ("model", "requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens")]
+            + _unused(unused.get(row["model"]))
             for row in statement.tokens
         ],
     )
@@ -77,35 +83,106 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         ],
         _waste(statement.advice),
     )
+    _fill_dimensions(book, statement, money)
     book.save(path)
 
 
-def _summary(statement: Statement, settings: Settings, status: str) -> list[list[object]]:
-    month, change, use = statement.month, statement.change, statement.use
-    budget = month.budgets.get(statement.name, {})
-    facts = {
+def write_department_workbook(department: Department, settings: Settings, status: str, path: Path) -> None:
+    """The sheet Teams has no subtotals, so its column adds up to the total."""
+    book, money = Workbook(), settings.currency
+    book.remove(book.worksheets[0])
+    facts = _heading(department, settings, status) | _change(department) | _budgets(department)
+    _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _known(facts))
+    changes: list[Column] = [(title, 24, _MONEY) for title in _change(department) if department.change]
+    _fill(
+        book,
+        "Teams",
+        [("Team", 30, ""), ("In", 40, ""), ("When", 22, ""), (money, 14, _MONEY), *changes],
+        [
+            [one.name, " > ".join(one.path[: one.depth]), one.when or None, one.amount, *[one.change] * len(changes)]
+            for one in department.branches
+            if not one.is_department
+        ],
+    )
+    kinds = [[row["title"], row["detail"], row["amount"]] for row in department.kinds]
+    _fill(book, "Kinds", [("Section", 34, ""), ("Detail", 20, ""), (money, 14, _MONEY)], kinds)
+    _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], department.days.items())
+    _fill_dimensions(book, department, money)
+    book.save(path)
+
+
+def _fill_dimensions(book: Workbook, statement: Statement | Department, money: str) -> None:
+    if statement.dimensions:
+        values = statement.month.dimensions.every_value(statement.subject, statement.total)
+        _fill(book, "Dimensions", [("Dimension", 26, ""), ("Value", 44, ""), (money, 14, _MONEY)], values)
+
+
+def _heading(statement: Statement | Department, settings: Settings, status: str) -> Facts:
+    return {
         "Organisation": settings.organisation,
-        "Team": statement.name,
-        "Cost centre": month.cost_centres[statement.name],
-        "First day": month.report.first,
-        "Last day": month.report.last,
+        statement.subject[0].capitalize(): statement.name,
+        "Cost centre": statement.cost_centre,
+        "First day": statement.month.report.first,
+        "Last day": statement.month.report.last,
         "Status": status,
         "Currency": settings.currency,
         "Total": statement.total,
-        "Of which you control": statement.controlled,
+    }
+
+
+def _change(statement: Statement | Department) -> Facts:
+    basis = ", pro rata" if statement.month.report.scale != 1 else ""
+    return {f"Change from last month{basis}": statement.change and statement.change.amount}
+
+
+def _budgets(statement: Statement | Department) -> Facts:
+    row = statement.outlook or {}
+    facts: Facts = {"Budget": row.get("budget"), "Forecast": row.get("forecast")}
+    for budget in statement.budgets:
+        if budget.is_yearly:
+            facts |= {
+                "Fiscal year": budget.period,
+                "Year's budget": budget.amount,
+                "Year's cost so far": budget.cost,
+                "Year's forecast": row["year_forecast"],
+                "Days missing from the year": budget.gap or None,
+            }
+        facts["Year against its budget" if budget.is_yearly else "Month against its budget"] = budget.verdict
+    return facts
+
+
+def _unused(unused: UnusedInTokens | None) -> list[object]:
+    """An amount, and what must be said about it."""
+    if unused and unused.amount is None:
+        return [None, "unknown"]
+    return [unused and unused.amount, LOWER_BOUND if unused and unused.is_lower_bound else None]
+
+
+def _known(facts: Facts) -> list[list[object]]:
+    return [[title, value] for title, value in facts.items() if value is not None]
+
+
+def _summary(statement: Statement, settings: Settings, status: str) -> list[list[object]]:
+    month, use = statement.month, statement.use
+    unused, doubt = _unused(statement.unused_in_tokens)
+    facts = _heading(statement, settings, status) | {
+        "Of which you control": None if statement.name == RECOVERY else statement.controlled,
+        "Of which unused capacity of models that others serve": statement.unused_by_others or None,
         "Of which spread onto you": statement.spread,
         "Of which adjustments and corrections": statement.adjusted or None,
-        "Change from last month" + (", pro rata" if month.report.scale != 1 else ""): change and change.amount,
+        **_change(statement),
         "Reserved but unused": use and use["unused_cost"],
+        "Unused serving capacity in your tokens": unused,
+        "Note on unused serving capacity": doubt,
         "Per 1M tokens": statement.cost_per_1m_tokens,
-        "Budget": budget.get("budget"),
-        "Forecast": budget.get("forecast"),
+        **_budgets(statement),
+        "The teams below it, and any budget, are in": "department.xlsx" if statement.is_department else None,
         **statement.uncertainties,
     }
     if statement.summed:
         facts["Smaller lines that the sheet Lines shows as sums"] = f"{statement.summed:,}"
         facts["Every line is in"] = f"finops explain --team NAME --month {month.report.month} --json"
-    return [[title, value] for title, value in facts.items() if value is not None]
+    return _known(facts)
 
 
 def _waste(advice: Rows) -> Iterator[list[object]]:

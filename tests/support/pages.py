@@ -10,6 +10,7 @@ import openpyxl
 from bs4 import BeautifulSoup
 
 CENT = 0.01001
+OUTLOOK = ("budget", "forecast", "forecast_low", "forecast_high", "year_budget", "year_cost", "year_forecast")
 
 
 def soup(path):
@@ -93,14 +94,21 @@ class Audit:
         unused = f"select coalesce(sum(cost), 0) from idle_cost where {here} and kind = 'reserved_unused'"
         budget = f"from budget_status where {where} and month = '{self.first}'"
         tokens = f"from ledger where {here} and kind like '%Tokens'"
+        in_tokens = (
+            f"select sum(paid.cost / token_cost.cost * unused_cost) from (select * {tokens}) as paid "
+            "join token_cost using (day, model, team) where token_cost.cost <> 0"
+        )
         queries = {
             "unused": unused,
             "unused_share": f"select 100 * ({unused}) / sum(cost) from workload_cost where {here}",
             "per_1m": f"select sum(cost) / sum(quantity) {tokens}",
             "budget_used": f"select 100 * budget_used {budget}",
             "first_advice": f"select max(cost) from waste where {where} and month = '{self.first}'",
+            "unused_in_tokens": in_tokens,
+            "unused_in_tokens_share": f"select 100 * ({in_tokens}) / (select sum(cost) {tokens} and kind like 'Self%')",
+            "year_budget_used": f"select 100 * year_budget_used {budget}",
             "unpriced": f"select sum(unpriced_tokens) from token_cost where {here}",
-        } | {name: f"select {name} {budget}" for name in ("budget", "forecast", "forecast_low", "forecast_high")}
+        } | {name: f"select {name} {budget}" for name in OUTLOOK}
         if "earlier" in shown:
             earlier = self.earlier(where)
             self.same(shown["earlier"], earlier)
@@ -115,8 +123,12 @@ class Audit:
         adjusted = shown.pop("adjusted", 0)
         booked = f"select sum(adjustment_cost + correction_cost) from namespace_cost where {here}"
         assert abs(adjusted - self.value(booked)) < 0.03
-        assert shown.pop("controlled") + shown["spread"] + adjusted == shown["total"]
-        assert abs(float(shown.pop("spread")) - spread) < 0.03
+        if team != "__recovery__":
+            by_others = shown.pop("unused_by_others", 0)
+            assert by_others <= shown.get("unused_in_tokens", 0)
+            assert shown.pop("controlled") + shown["spread"] + by_others + adjusted == shown["total"]
+            assert abs(float(shown.pop("spread")) - spread) < 0.03
+        self.dimensions(page, where, shown["total"])
         self.bill(page, here, shown.pop("total"))
         for name, value in shown.items():
             self.same(value, self.value(queries[name]))
@@ -134,16 +146,54 @@ class Audit:
                 page,
                 "models",
                 (
-                    f"select model, sum(requests), {volume}, sum(cost) / ({volume}) "
+                    f"select model, sum(requests), {volume}, sum(cost) / ({volume})"
+                    f"{', sum(unused_cost)' if 'unused_in_tokens' in shown else ''} "
                     f"from token_cost where {here} group by 1"
                 ),
             )
             self.anomalies(page, f"name = '{team}'")
 
+    def dimensions(self, page, where, total):
+        for table in page.select("table[data-dimension]"):
+            tagged = f"from tagged_cost where {self.in_month} and {where}"
+            costs = dict(self.all(f"select tags['{table['data-dimension']}'], sum(cost) {tagged} group by 1"))
+            for row in table.select("tr[data-key]"):
+                self.same(row.select("td")[1].text, costs[row["data-key"]])
+            assert sum(number(row.select("td")[1].text) for row in table.select("tbody tr")) == total
+
+    def tree(self, page, total):
+        """Each row is the sum of those one step below it."""
+        below = defaultdict(Decimal)
+        for row in reversed(page.select("#tree tbody tr")):
+            depth, amount = int(row["data-depth"]), number(row.select("td")[-1].text)
+            assert below.pop(depth + 1, amount) == amount
+            below[depth] += amount
+        assert below == {1: total}
+
+    def department(self, path, name):
+        page = soup(path)
+        shown, budget = figures(page), f"from budget_status where team = '{name}' and month = '{self.first}'"
+        total = shown.pop("total")
+        cost = self.value(f"select sum(total_cost) from rollup_cost where team = '{name}' and {self.in_month}")
+        assert abs(total - cost) < 0.03
+        self.tree(page, total)
+        inside = f"(day, team) in (select (day, team) from team_tree where ancestor = '{name}')"
+        self.dimensions(page, inside, total)
+        assert sum(number(cells[-1]) for cells in rows(page, "kinds").values()) == total
+        if "change" in shown:
+            assert abs(float(total - shown["change"]) - self.earlier(inside)) < 0.03
+        for figure in set(shown) & set(OUTLOOK):
+            self.same(shown[figure], self.value(f"select {figure} {budget}"))
+        book = openpyxl.load_workbook(path.with_suffix(".xlsx"))
+        for sheet, column in (("Teams", 3), ("Kinds", 2)):
+            assert sum(Decimal(str(row[column])) for row in list(book[sheet].values)[1:]) == total
+        return total
+
     def bill(self, page, here, total):
         item = (
             "case when kind = 'Allocated' then namespace || '/' || "
-            "workload else coalesce(strftime(original_day, '%B %Y'), description, node_class, model, pool, '') end"
+            "workload else "
+            "coalesce(strftime(original_day, '%B %Y'), description, node_class, reserved_class, model, pool, '') end"
         )
         key = f"concat_ws(' ', kind, {item}, if(quantity is null, 'None', resource))"
         source = f"ledger left join node_price using (day, cluster, node, resource) where {here}"
@@ -184,6 +234,11 @@ class Audit:
             "unused": idle("reserved_unused"),
         }
         queries |= {f"{name}_share": f"select 100 * ({query}) / ({total('true')})" for name, query in queries.items()}
+        queries |= {
+            "reserved": f"select -sum(reservation_cost) from team_cost where {self.in_month} and team = '__idle__'",
+            "unused_in_tokens": f"select sum(unused_cost) from token_cost where {self.in_month}",
+            "recovery": f"select sum(difference + idle_spread) from recovery where has_rate and month = '{self.first}'",
+        }
         queries["most_unused"] = f"{idle('reserved_unused')} and team = ({worst})"
         queries["most_unused_share"] = (
             f"select 100 * ({queries['most_unused']}) / sum(cost) "
@@ -195,6 +250,9 @@ class Audit:
         assert sum(number(cells[-1]) for cells in rows(page, "teams").values()) == shown["total"]
         assert sum(number(cells[-1]) for cells in rows(page, "idle").values()) == shown["unallocated"] + shown["unused"]
         assert sum(number(cells[-1]) for cells in rows(page, "unowned").values()) == shown["unowned"]
+        self.dimensions(page, "true", shown["total"])
+        if page.select("#tree"):
+            self.tree(page, shown["total"])
         tokens = "(input_tokens + output_tokens) / 1e6, serving_cost, cost_per_1m_tokens, loaded_cost_per_1m_tokens"
         self.table(page, "models", f"select model, {tokens} from model_cost where month = '{self.first}'")
         by_class = (
@@ -233,8 +291,12 @@ class Audit:
             "team = '__idle__'": -1,
             "team = '__unowned__'": -1,
             "team = '__unobserved__'": -1,
+            "team = '__recovery__'": -1,
             "team[:2] <> '__'": 1,
         }
+        if "__recovery__" not in rows(page, "teams"):
+            del signs["team = '__recovery__'"]
+        capital = self.value(f"select sum(capital_cost) from node_price where {self.in_month}")
         external = self.value(f"select sum(external_token_cost) from team_cost where {self.in_month}")
         booked = self.all(f"select sum(adjustment_cost), sum(correction_cost) from team_cost where {self.in_month}")[0]
         self.chart(
@@ -242,6 +304,7 @@ class Audit:
             "bridge",
             [
                 *self.all(parts)[0],
+                *filter(None, [capital]),
                 external,
                 *filter(None, booked),
                 *(sign * self.value(total(where)) for where, sign in signs.items()),
@@ -299,16 +362,23 @@ def assert_pages_equal_tables(estate):
                 audit.statement(page, f"team = '{team}'", team)
                 audit.workbook(path.with_suffix(".xlsx"), team, shown["total"])
                 listed = [number(cell.text) for cell in row.select("td")[1:] if cell.text.strip() not in ("", "0")]
-                assert listed == [
-                    shown[name] for name in ("change", "spread", "budget", "forecast", "total") if name in shown
-                ]
+                names = ("change", "spread", "unused_in_tokens", "budget", "forecast", "total")
+                assert listed == [({"spread": 0} | shown)[name] for name in names if name in {"spread", *shown}]
                 followed.add(path)
+            for path in {
+                folder / unquote(link["href"]) for link in overview.select("#tree a[href$='department.html']")
+            }:
+                audit.department(path, unquote(path.parent.name))
+                followed.add(path)
+                if (twin := path.with_name("showback.html")) not in followed:
+                    assert twin.read_bytes() == path.read_bytes()
+                    followed.add(twin)
             for item in overview.select("#namespaces li"):
                 path, (cluster, namespace) = folder / unquote(item.a["href"]), item.a.text.split("/")
                 page = soup(path)
                 assert figures(page)["total"] == number(item.span.text)
                 audit.statement(page, f"cluster = '{cluster}' and namespace = '{namespace}'", None)
                 followed.add(path)
-            assert followed == set(folder.rglob("showback.html"))
+            assert followed == set(folder.glob("*/**/*.html"))
             checked += audit.checked
     return checked

@@ -1,0 +1,52 @@
+"""What the rate card over- or under-recovered in a month, in whole cents."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from finops.common.figures import cents, signed, whole_cents
+from finops.engine.database import Rows
+from finops.showback.report import Report
+
+RECOVERY = "__recovery__"
+AMOUNTS = ("cost", "charged", "idle_spread")
+
+
+@dataclass(frozen=True)
+class Recovery:
+    report: Report
+    classes: Rows
+    """The rows of the table recovery that have a rate, with `balance`: charged + idle_spread − cost."""
+
+    @classmethod
+    def of(cls, report: Report) -> "Recovery | None":
+        rows = [row for row in report.monthly("recovery") if row["has_rate"]]
+        for column in AMOUNTS:
+            amounts = whole_cents([row[column] for row in rows], unit=report.unit)
+            rows = [row | {column: amount} for row, amount in zip(rows, amounts, strict=True)]
+        rows = [row | {"balance": row["charged"] + row["idle_spread"] - row["cost"]} for row in rows]
+        return cls(report, sorted(rows, key=lambda row: row["class"])) if rows else None
+
+    def total(self, column: str) -> Decimal:
+        return sum((row[column] for row in self.classes), Decimal(0))
+
+    @property
+    def margin(self) -> Decimal:
+        """What the hours that were charged at a rate brought in above their cost."""
+        row = next((row for row in self.report.read("team_summary") if row["team"] == RECOVERY), None)
+        if row is None:
+            return Decimal(0)
+        return (
+            cents(row["adjustment_cost"] + row["correction_cost"], self.report.unit) - self.report.team_totals[RECOVERY]
+        )
+
+    def explanation(self, variance: str = RECOVERY, spare: str = "__idle__ and __unobserved__") -> str:
+        """Takes the names that the pseudo-teams have where it is shown."""
+        money, margin, balance = self.report.money, self.margin, self.total("balance")
+        hours = f"{money(margin)} more than they cost, which is credited to"
+        if margin < 0:
+            hours = f"{money(-margin)} less than they cost, which is borne by"
+        return (
+            f"The hours charged at a rate brought in {hours} {variance}. These classes also leave "
+            f"{money(margin - balance)} with {spare}, which the rates are meant to cover. "
+            f"Together that makes {signed(balance, self.report.places)}."
+        )
