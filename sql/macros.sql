@@ -68,5 +68,10 @@ end;
 create macro listed_team(team, only_teams) as
 case when only_teams is null or list_contains(only_teams, team) then team else '__unowned__' end;
 
+-- What divides a model's serving cost. Cached tokens are a part of input tokens.
+create macro weighted_tokens(tokens, model) as
+(tokens.input_tokens - tokens.cached_tokens) * model.input_weight
++ tokens.cached_tokens * model.cached_weight + tokens.output_tokens * model.output_weight;
+
 create macro tag_list(tags) as
 coalesce(try(from_json(tags, '["VARCHAR"]')), list_transform(string_split(tags, ','), lambda tag: trim(tag)));

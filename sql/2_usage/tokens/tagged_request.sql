@@ -16,25 +16,43 @@ with grouped as (
     group by all
 ),
 
+details as (
+    select distinct
+        hash(tags, key_alias, user_id) as details_key,
+        tags,
+        key_alias,
+        user_id
+    from grouped
+),
+
 listed as (
     select
         *,
         tag_list(tags) as all_tags
-    from grouped
+    from details
+),
+
+valued as (
+    select
+        listed.details_key,
+        list_transform(list_zip(usage_day.tag_prefixes, usage_day.request_fields), lambda one: nfc_normalize(coalesce(
+            tag_value(listed.all_tags, one[1]),
+            case one[2] when 'key_alias' then listed.key_alias when 'user' then listed.user_id end,
+            '__none__'
+        ))) as dimension_values,
+        hash(dimension_values) as values_key
+    from listed
+    cross join usage_day
 )
 
 select
-    listed.caller_key,
-    list_transform(list_zip(usage_day.tag_prefixes, usage_day.request_fields), lambda source: nfc_normalize(coalesce(
-        tag_value(listed.all_tags, source[1]),
-        case source[2] when 'key_alias' then listed.key_alias when 'user' then listed.user_id end,
-        '__none__'
-    ))) as dimension_values,
-    cast(sum(listed.requests) as bigint) as requests,
-    cast(sum(listed.input_sum) as bigint) as input_tokens,
-    cast(sum(listed.cached_sum) as bigint) as cached_tokens,
-    cast(sum(listed.output_sum) as bigint) as output_tokens,
-    exact(sum(listed.spend_sum)) as spend
-from listed
-cross join usage_day
-group by all
+    grouped.caller_key,
+    any_value(valued.dimension_values) as dimension_values,
+    cast(sum(grouped.requests) as bigint) as requests,
+    cast(sum(grouped.input_sum) as bigint) as input_tokens,
+    cast(sum(grouped.cached_sum) as bigint) as cached_tokens,
+    cast(sum(grouped.output_sum) as bigint) as output_tokens,
+    exact(sum(grouped.spend_sum)) as spend
+from grouped
+inner join valued on hash(grouped.tags, grouped.key_alias, grouped.user_id) = valued.details_key
+group by grouped.caller_key, valued.values_key

@@ -1,5 +1,5 @@
 -- token_use by the values of the dimensions. One row per day, model, team, namespace booked to and values.
--- External requests of unknown cost are left out, as no charge has them.
+-- A charge is divided by `weight`. External requests of unknown cost have none, and are left out as no charge has them.
 with callers as (
     select distinct
         caller_key,
@@ -15,8 +15,9 @@ valued as (
     select
         callers.*,
         tagged_request.* exclude (caller_key),
-        model_entry.hosting,
-        vendor_cost(tagged_request, callers.has_spend, model_entry) as value
+        coalesce(
+            weighted_tokens(tagged_request, model_entry), vendor_cost(tagged_request, callers.has_spend, model_entry)
+        ) as weight
     from tagged_request
     inner join callers on tagged_request.caller_key = callers.caller_key
     inner join model_entry on callers.model = model_entry.model
@@ -30,11 +31,9 @@ select
     valued.namespace,
     valued.dimension_values,
     cast(sum(valued.requests) as bigint) as requests,
-    cast(sum(valued.input_tokens) as bigint) as input_tokens,
-    cast(sum(valued.cached_tokens) as bigint) as cached_tokens,
-    cast(sum(valued.output_tokens) as bigint) as output_tokens,
-    sum(exact(valued.value)) as external_cost
+    cast(sum(valued.input_tokens + valued.output_tokens) as bigint) as tokens,
+    sum(exact(valued.weight)) as weight
 from valued
 cross join run_day
-where valued.hosting = 'self_hosted' or valued.value is not null
+where valued.weight is not null
 group by all

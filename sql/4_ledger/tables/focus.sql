@@ -1,31 +1,6 @@
--- The ledger as FOCUS 1.3 rows: by tags, and node rows per namespace. Columns left out here are null.
-with charges as (
-    select
-        day,
-        kind,
-        team,
-        cluster,
-        namespace,
-        node,
-        resource,
-        if(node is null, tagged_entry.model, null) as model,
-        if(node is null, tagged_entry.pool, null) as pool,
-        description,
-        original_day,
-        reserved_class,
-        tag_key,
-        -- The cards of a reservation are in the idle rows already, so here it is a move like any other.
-        if(reserved_class is null, tagged_entry.unit, null) as unit,
-        if(reserved_class is null, tagged_entry.unit_price, null) as unit_price,
-        sum(if(reserved_class is null, tagged_entry.quantity, null)) as quantity,
-        sum(cost) as cost,
-        bool_or(is_estimated and node is null) as is_estimated
-    from tagged_entry
-    group by all
-),
-
+-- focus_charge as FOCUS 1.3 rows. Columns left out here are null.
 -- The keys team and namespace are our own, so a dimension of such a name gets a prefix.
-tag_texts as (
+with tag_texts as (
     select
         tag_key,
         to_json(map(
@@ -62,6 +37,7 @@ described as (
         if(tag_texts.text = '{}', owner, left(owner, -1) || ',' || substr(tag_texts.text, 2)) as tags,
         charges.unit_price is not null as is_priced,
         charges.unit = '1000000 Tokens' as is_tokens,
+        charges.resource in ('tokens', 'requests') as is_blended,
         nullif(charges.cluster, '__none__') as real_cluster,
         if(charge_kind.hosting = 'external', coalesce(day_model.vendor, charges.model), run_month.organisation)
             as vendor,
@@ -82,7 +58,7 @@ described as (
             when charges.node is not null and charges.resource = 'storage' then 'Storage'
             else 'Compute'
         end as category
-    from charges
+    from focus_charge as charges
     inner join charge_kind using (kind)
     inner join tag_texts using (tag_key)
     cross join run_month
@@ -127,7 +103,7 @@ select
     organisation as "InvoiceIssuerName",
     cost as "ListCost",
     unit_price as "ListUnitPrice",
-    case when is_node or (is_priced and is_set_price) then 'Standard' when is_priced then 'Dynamic' end
+    case when is_node or (is_priced and is_set_price and not is_blended) then 'Standard' when is_priced then 'Dynamic' end
         as "PricingCategory",
     currency as "PricingCurrency",
     unit_price as "PricingCurrencyContractedUnitPrice",

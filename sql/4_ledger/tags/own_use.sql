@@ -1,51 +1,31 @@
 -- The charges for pods and requests, divided by their values of the dimensions. Empty without dimensions.
--- One row per ledger row and values, which are null for requests that no dimension tags.
--- A part of external spend has its own `tokens` and `requests`, and is given its quantity and price in tagged_own_use.
+-- One row per holding; per model, caller and values, with `tokens` of all kinds; or per ledger row that nothing tags.
 with calls as (
-    select * from charge
+    select
+        charge.*,
+        -- Tokens that bypassed the gateway have no request.
+        (day, model, team, cluster, namespace) in (
+            select (tagged.day, tagged.model, tagged.team, tagged.cluster, tagged.namespace) from tagged_use as tagged
+        ) and (hosting = 'external' or not is_estimated) as is_tagged
+    from charge
     where tags_follow = 'requests' and exists (select 1 from dimension_entry)
 ),
 
-hosted as (
+callers as (
     select
-        calls.* exclude (quantity, cost),
-        tagged_use.dimension_values,
-        coalesce(
-            millions(case calls.resource
-                when 'input_tokens' then tagged_use.input_tokens - tagged_use.cached_tokens
-                when 'cached_tokens' then tagged_use.cached_tokens
-                else tagged_use.output_tokens
-            end),
-            calls.quantity
-        ) as share
+        day,
+        kind,
+        tags_follow,
+        hosting,
+        team,
+        cluster,
+        namespace,
+        model,
+        is_estimated,
+        sum(cost) as whole_cost
     from calls
-    left join tagged_use
-        on
-            calls.day = tagged_use.day and calls.model = tagged_use.model and calls.team = tagged_use.team
-            and calls.cluster = tagged_use.cluster and calls.namespace = tagged_use.namespace
-            -- Tokens that bypassed the gateway have no request.
-            and not calls.is_estimated
-    where calls.hosting = 'self_hosted'
-),
-
-external as (
-    select
-        calls.* exclude (cost),
-        tagged_use.dimension_values,
-        coalesce(
-            portion(
-                calls.cost, tagged_use.external_cost,
-                sum(tagged_use.external_cost) over (entry order by tagged_use.dimension_values),
-                sum(tagged_use.external_cost) over entry
-            ),
-            calls.cost
-        ) as cost,
-        tagged_use.input_tokens + tagged_use.output_tokens as tokens,
-        tagged_use.requests
-    from calls
-    left join tagged_use using (day, model, team, cluster, namespace)
-    where calls.hosting = 'external'
-    window entry as (partition by day, model, team, cluster, namespace)
+    where is_tagged
+    group by all
 ),
 
 parts as (
@@ -60,12 +40,13 @@ parts as (
     union all by name
     select
         *,
-        share as quantity,
-        priced(share, unit_price) as cost
-    from hosted
-    where share > 0
+        portion(whole_cost, weight, sum(weight) over (caller order by dimension_values), sum(weight) over caller) as cost
+    from callers
+    inner join tagged_use using (day, model, team, cluster, namespace)
+    window caller as (partition by day, model, team, cluster, namespace)
     union all by name
-    select * from external
+    select * from calls
+    where not is_tagged
 )
 
 select

@@ -6,11 +6,7 @@ select
     day_model.cached_weight,
     day_model.output_weight,
     day_model.is_charged,
-    exact(
-        (token_use.input_tokens - token_use.cached_tokens) * day_model.input_weight
-        + token_use.cached_tokens * day_model.cached_weight
-        + token_use.output_tokens * day_model.output_weight
-    ) as weighted_tokens
+    exact(weighted_tokens(token_use, day_model)) as weighted_tokens
 from token_use
 inner join day_model using (day, model)
 where day_model.hosting = 'self_hosted'
