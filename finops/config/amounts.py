@@ -8,8 +8,9 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from finops.config.currency_signs import SIGN, Currencies, split_marks
-from finops.config.fields import Currency, Day, Number, Section, repeated
+from finops.config.fields import Currency, Number, Section
 from finops.config.spelling import parse_number
+from finops.config.steps import Step, by_date
 from finops.config.yaml_file import NodeError, scalars
 
 _MONEY_KEYS = (
@@ -88,36 +89,25 @@ def _no_grouping_points(value: Any, *, is_line: bool = False) -> Any:
 LargeSums = BeforeValidator(_no_grouping_points)
 
 
-class Step(Section):
-    since: Day = Field(alias="from")
-    value: Amount
-
-
 def _as_steps(value: Any) -> Any:
     if isinstance(value, list):
         return value
     return [value if isinstance(value, dict) else {"from": date.min, "value": Amount.model_validate(value)}]
 
 
-def _by_date(steps: list[Step]) -> list[Step]:
-    if day := repeated(str(step.since) for step in steps):
-        raise ValueError(f"has two values from {day}. Keep one")
-    return sorted(steps, key=lambda step: step.since)
-
-
-def _plain(steps: list[Step]) -> list[Step]:
+def _plain(steps: list[Step[Amount]]) -> list[Step[Amount]]:
     if any(step.value.currency for step in steps):
         raise ValueError("is a plain number. Remove the currency")
     return steps
 
 
-def _above_zero(steps: list[Step]) -> list[Step]:
+def _above_zero(steps: list[Step[Amount]]) -> list[Step[Amount]]:
     if any(step.value.value == 0 for step in steps):
         raise ValueError("must be above 0")
     return steps
 
 
-def _at_least_one(steps: list[Step]) -> list[Step]:
+def _at_least_one(steps: list[Step[Amount]]) -> list[Step[Amount]]:
     if any(step.value.value < 1 for step in steps):
         raise ValueError("must be at least 1: it is the site's total power divided by the power of its machines")
     return steps
@@ -133,19 +123,15 @@ def _from_percent(value: Any) -> Any:
     return value
 
 
-def _below_one(steps: list[Step]) -> list[Step]:
+def _below_one(steps: list[Step[Amount]]) -> list[Step[Amount]]:
     for rate in (step.value.value for step in steps):
         if rate >= 1:
             raise ValueError(f"{rate:g} would be {rate * 100:g} % a year. For {rate:g} %, write {rate / 100:g}")
     return steps
 
 
-Steps = Annotated[list[Step], Field(min_length=1), BeforeValidator(_as_steps), AfterValidator(_by_date)]
+Steps = Annotated[list[Step[Amount]], Field(min_length=1), BeforeValidator(_as_steps), AfterValidator(by_date)]
 DatedNumber = Annotated[Steps, AfterValidator(_plain)]
 ExchangeRate = Annotated[DatedNumber, AfterValidator(_above_zero)]
 Pue = Annotated[DatedNumber, AfterValidator(_at_least_one)]
 YearlyRate = Annotated[DatedNumber, BeforeValidator(_from_percent), AfterValidator(_below_one)]
-
-
-def value_on(steps: list[Step], day: date) -> Amount | None:
-    return next((step.value for step in reversed(steps) if step.since <= day), None)

@@ -6,11 +6,8 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from finops.config.amounts import Amount as Amount
-from finops.config.amounts import DatedNumber, ExchangeRate, LargeSums, Pue, Steps, YearlyRate
-from finops.config.amounts import split_currency as split_currency
+from finops.config.amounts import Amount, DatedNumber, ExchangeRate, LargeSums, Pue, Steps, YearlyRate
 from finops.config.cost_lines import CapexLine, CapexLines, RunningCost, RunningCosts, Shared, SiteCost, SiteCosts
-from finops.config.cost_lines import DatedAmount as DatedAmount
 from finops.config.fields import Currency, Day, Globs, KeyedError, Number, PositiveNumber, Section, Text, nearest
 
 

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from finops.common.errors import ConfigError, listing
-from finops.config.amounts import Amount, spell_out_signs, value_on
+from finops.config.amounts import Amount, spell_out_signs
 from finops.config.cost_lines import CapexLine, DatedAmount, RunningCost
 from finops.config.currency_signs import Currencies
 from finops.config.fields import nearest
@@ -16,6 +16,7 @@ from finops.config.manual_amounts import Adjustment, read_adjustments, table_rea
 from finops.config.register import Placement, read_register
 from finops.config.settings import Settings
 from finops.config.spreadsheet import table_path
+from finops.config.steps import value_on
 from finops.config.yaml_file import read_yaml
 
 

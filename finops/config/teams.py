@@ -4,19 +4,19 @@ from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Annotated, Any, Generic, Self, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, ValidationInfo, field_validator, model_validator
 
 from finops.config.delivery import Address
-from finops.config.fields import Dated, Day, KeyedError, Number, Section, Text, as_list, nearest, repeated
+from finops.config.fields import Dated, KeyedError, Number, Section, Text, as_list, nearest, repeated
 from finops.config.rules import Name, TeamRule, team_key
+from finops.config.steps import Step, by_date, value_on
 
 T = TypeVar("T")
 
 
-class Step(Section, Generic[T]):
-    """A value from some day on. `value: null` ends the one before."""
+class _EndingStep(Step[T | None], Generic[T]):
+    """`value: null` ends the one before."""
 
-    since: Day = Field(alias="from")
     value: T | None = None
 
     @classmethod
@@ -30,18 +30,8 @@ def _as_steps(value: Any) -> Any:
     return as_list(value) if isinstance(value, list | dict) else [{"from": date.min, "value": value}]
 
 
-def _by_date(steps: list[Step[T]]) -> list[Step[T]]:
-    if day := repeated(str(step.since) for step in steps):
-        raise ValueError(f"has two values from {day}. Keep one")
-    return sorted(steps, key=lambda step: step.since)
-
-
-DatedText = Annotated[list[Step[Text]], BeforeValidator(_as_steps), AfterValidator(_by_date)]
-DatedBudget = Annotated[list[Step[Number]], BeforeValidator(_as_steps), AfterValidator(_by_date)]
-
-
-def in_force(steps: list[Step[T]], day: date) -> T | None:
-    return next((step.value for step in reversed(steps) if step.since <= day), None)
+DatedText = Annotated[list[_EndingStep[Text]], BeforeValidator(_as_steps), AfterValidator(by_date)]
+DatedBudget = Annotated[list[_EndingStep[Number]], BeforeValidator(_as_steps), AfterValidator(by_date)]
 
 
 class Alias(Dated):
@@ -105,7 +95,7 @@ class Teams(Section):
     def parents_on(self, day: date) -> dict[str, str]:
         """A department that was merged hands its teams on to the one that it went into."""
         merged = {name: chain[-1] for name, chain in self._alias_chains(day).items()}
-        written = {team: in_force(entry.parent, day) for team, entry in self.directory_on(day).items()}
+        written = {team: value_on(entry.parent, day) for team, entry in self.directory_on(day).items()}
         links = {team: team_key(parent) for team, parent in written.items() if parent}
         parents = {}
         for team, parent in links.items():

@@ -6,8 +6,10 @@ from datetime import date
 from typing import Any
 
 from finops.common.errors import ConfigError, listing
+from finops.config.amounts import Amount, split_currency
+from finops.config.cost_lines import DatedAmount
 from finops.config.fields import nearest
-from finops.config.hardware import Amount, DatedAmount, Hardware, NodeClass, Site, Split, split_currency
+from finops.config.hardware import Hardware, NodeClass, Site, Split
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.spelling import parse_number

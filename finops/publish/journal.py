@@ -8,7 +8,7 @@ from finops.common.figures import printable, whole_cents
 from finops.common.safe_text import spreadsheet_text
 from finops.config.rules import team_key
 from finops.config.settings import Settings
-from finops.config.teams import in_force
+from finops.config.steps import value_on
 from finops.schema.charges import DEBIT_ACCOUNTS, PARTS
 from finops.showback.posting import amount_of, grouped
 from finops.showback.report import Report
@@ -24,7 +24,7 @@ def write_journal(report: Report, settings: Settings, path: Path) -> None:
     for name, bearer in journal.borne_by:
         team = f"__{name}__"
         entry = directory.get(team_key(bearer or team))
-        centres[team] = (entry and in_force(entry.cost_centre, report.last)) or bearer or journal.cost_centre
+        centres[team] = (entry and value_on(entry.cost_centre, report.last)) or bearer or journal.cost_centre
     accounts: dict[str, str] = dict(journal.accounts)
     debits, lines = grouped(report.read("journal_debit"), "team"), []
     for team, total in report.team_totals.items():

@@ -2,7 +2,8 @@
 
 from finops import schema
 from finops.common.days import days_between, fiscal_year, month_span
-from finops.config.teams import Teams, in_force
+from finops.config.steps import value_on
+from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import kind_rows
@@ -53,8 +54,8 @@ def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
         "team_entry": [
             {
                 "team": team,
-                "budget": in_force(entry.budget_per_month, last),
-                "year_budget": in_force(entry.budget_per_year, last),
+                "budget": value_on(entry.budget_per_month, last),
+                "year_budget": value_on(entry.budget_per_year, last),
             }
             for team, entry in directory.items()
         ],
@@ -62,7 +63,7 @@ def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
             {"day": day, "team": team, "cost_centre": centre}
             for day in days_between(first, last)
             for team, entry in directory.items()
-            if (centre := in_force(entry.cost_centre, day))
+            if (centre := value_on(entry.cost_centre, day))
         ],
         "team_parent": [
             {"day": day, "team": team, "parent": parent}

@@ -5,11 +5,12 @@ from typing import Any
 
 from finops.common.days import DAY
 from finops.common.errors import ConfigError
-from finops.config.amounts import Amount, value_on
+from finops.config.amounts import Amount
 from finops.config.cost_lines import RunningCost, Shared
 from finops.config.hardware import Bought, NodeClass, SharedAsset, StoragePool
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
+from finops.config.steps import value_on
 from finops.engine.database import Engine, Rows
 
 
@@ -38,7 +39,7 @@ def price_inputs(book: PriceBook, day: date) -> dict[str, Rows]:
             {"site": name, **_running(book, f"sites.{name}.shared_opex", period, line, cost, day), **_shared(cost)}
             for name, site in book.hardware.sites.items()
             for period, line, cost in site.costs()
-            if name in used_sites or value_on(cost.amount, day)
+            if name in used_sites or value_on(cost.amount, day) is not None
         ],
         "capital_rate": [{"rate": book.value(rate, day, "cost_of_capital").value if rate else 0.0}],
     }

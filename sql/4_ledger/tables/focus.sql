@@ -103,8 +103,10 @@ select
     organisation as "InvoiceIssuerName",
     cost as "ListCost",
     unit_price as "ListUnitPrice",
-    case when is_node or (is_priced and is_set_price and not is_blended) then 'Standard' when is_priced then 'Dynamic' end
-        as "PricingCategory",
+    case
+        when is_node or (is_priced and is_set_price and not is_blended) then 'Standard'
+        when is_priced then 'Dynamic'
+    end as "PricingCategory",
     currency as "PricingCurrency",
     unit_price as "PricingCurrencyContractedUnitPrice",
     cost as "PricingCurrencyEffectiveCost",

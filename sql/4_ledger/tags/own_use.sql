@@ -40,7 +40,8 @@ parts as (
     union all by name
     select
         *,
-        portion(whole_cost, weight, sum(weight) over (caller order by dimension_values), sum(weight) over caller) as cost
+        portion(whole_cost, weight, sum(weight) over (caller order by dimension_values), sum(weight) over caller)
+            as cost
     from callers
     inner join tagged_use using (day, model, team, cluster, namespace)
     window caller as (partition by day, model, team, cluster, namespace)
