@@ -46,7 +46,6 @@ class Recovery:
         if margin < 0:
             hours = f"{money(-margin)} less than they cost, which is borne by"
         return (
-            f"The hours charged at a rate brought in {hours} {variance}. These classes also leave "
-            f"{money(margin - balance)} with {spare}, which the rates are meant to cover. "
-            f"Together that makes {signed(balance, self.report.places)}."
+            f"The hours charged at a rate brought in {hours} {variance}. The rates are also meant to cover the cost "
+            f"that these classes leave with {spare}. Less that, the result is {signed(balance, self.report.places)}."
         )

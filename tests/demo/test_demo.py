@@ -62,6 +62,16 @@ def test_the_estate_is_as_described(demo):
     assert demo.one("select count(*) from findings where severity = 'error'") == 0
 
 
+def test_it_shows_departments_a_product_with_its_tokens_and_a_reservation(demo):
+    assert demo.sql("select distinct ancestor from team_tree where depth = 1 order by 1") == [
+        ("science",),
+        ("services",),
+    ]
+    kinds = demo.sql("select distinct kind from tagged_cost where tags['product'] = 'help-centre' order by 1")
+    assert kinds == [("Allocated",), ("ExternalTokens",), ("SelfHostedTokens",), ("SharedCharge",)]
+    assert set(demo.teams("reservation_cost")) == {"research", "__idle__"}
+
+
 def test_march_is_closed_and_a_late_log_corrects_it(demo):
     assert demo.sql("select status from periods order by month") == [("closed",), ("open",)]
     with gzip.open(demo.root / "inputs/litellm/2026-03-31.late.jsonl.gz") as log:
@@ -168,7 +178,9 @@ def test_pages_in_a_browser(demo, width):
         page.on("console", lambda message: complaints.append(message.text))
         page.goto((demo.root / "focus_exports/2026-03/index.html").as_uri())
         assert page.get_by_text("leaves the most unused").bounding_box()["y"] < 600
-        for link in (None, "April 2026", "platform"):
+        for link in (None, "April 2026", "science", "platform"):
+            if link == "platform":
+                page.go_back()
             if link:
                 page.get_by_role("link", name=link, exact=True).last.click()
                 page.wait_for_load_state()
@@ -176,4 +188,4 @@ def test_pages_in_a_browser(demo, width):
             assert min(chart.bounding_box()["width"] for chart in page.locator("svg").all()) >= 300
         assert page.title() == "platform · April 2026"
         assert page.pdf().startswith(b"%PDF")
-    assert (len(loaded), complaints) == (3, [])
+    assert (len(set(loaded)), complaints) == (4, [])

@@ -164,7 +164,7 @@ def test_the_overview_ties_recovery_to_the_pseudo_teams(rated):
     assert rows(page, "recovery") == {"box": ["144.00", "180.00", "+36.00", "2.0000"]}
     teams = {team: number(cells[-1]) for team, cells in rows(page, "teams").items()}
     assert (float(teams["__recovery__"]), float(teams["__idle__"]), figures(page)["reserved"]) == (-95.76, 59.76, 24)
-    for text in ("95.76 more than they cost", "leave 59.76", "makes +36.00"):
+    for text in ("95.76 more than they cost", "the result is +36.00"):
         assert text in page.text
     variance = april(rated, "teams/__recovery__/showback.html")
     assert ("You control" in variance.text, "This is no team" in variance.text) == (False, True)

@@ -115,7 +115,7 @@ class Audit:
             assert (
                 shown["total"] - shown.pop("earlier")
                 == shown.pop("change")
-                == sum(map(shown.pop, ("volume", "price", "rules")))
+                == sum(shown.pop(part, 0) for part in ("volume", "price", "rules"))
             )
             if "change_share" in shown:
                 assert abs(float(shown.pop("change_share")) - 100 * (total - earlier) / earlier) < 1
