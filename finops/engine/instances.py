@@ -16,6 +16,29 @@ _CONFIG = {
     # The system caches local files already.
     "enable_external_file_cache": False,
 }
+# Each pass of the optimiser walks every plan. These gain nothing on our queries, even on a large night.
+_IDLE_OPTIMISERS = [
+    "aggregate_reuse",
+    "common_subplan",
+    "compressed_materialization",
+    "grouping_sets",
+    "join_elimination",
+    "late_materialization",
+    "outer_join_simplification",
+    "partial_aggregate_pushdown",
+    "partitioned_execution",
+    "projection_placement",
+    "projection_pullup",
+    "redundant_order_keys",
+    "regex_range",
+    "remote_pushdown",
+    "row_group_pruner",
+    "sampling_pushdown",
+    "scalar_fn_pushdown",
+    "self_join_aggregate",
+    "type_pushdown",
+    "window_self_join",
+]
 _LONG_WORK_CPU_SECONDS = 2
 """After that, a new start hardly counts, and closing gives the work's memory back."""
 
@@ -27,6 +50,9 @@ class Instance:
         self.macros: set[str] = set()
         self._root = duckdb.connect(config=_CONFIG | config)
         self._root.execute("set global timezone = 'UTC'")
+        # Another release of DuckDB may lack some of them.
+        known = {name for (name,) in self._root.execute("select name from duckdb_optimizers()").fetchall()}
+        self._root.execute("set disabled_optimizers = ?", [",".join(known.intersection(_IDLE_OPTIMISERS))])
 
     def connect(self) -> duckdb.DuckDBPyConnection:
         return self._root.cursor().execute("use memory.work; set enable_progress_bar = false")

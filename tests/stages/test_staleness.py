@@ -89,7 +89,7 @@ def test_each_stage_is_given_the_rows_that_it_declares_and_no_others(estate, reb
     given = {recipe.stage: set(recipe.rows) for recipe in rebuilt}
     declared = {stage: {name for names in STAGES[stage].inputs.values() for name in names} for stage in given}
     assert (given["usage"], given["facts"]) == (declared["usage"], declared["facts"])
-    assert all(name.startswith(("prior_", "closed_", "revised_")) for name in declared["ledger"] ^ given["ledger"])
+    assert all(name.startswith(("prior_", "year_", "closed_", "revised_")) for name in declared["ledger"] ^ given["ledger"])
 
 
 def edited_package(folder, edits):
@@ -104,7 +104,7 @@ def edited_package(folder, edits):
     def command(estate, *arguments):
         words = [sys.executable, "-m", "finops", *arguments, "--workspace", estate.root]
         ran = subprocess.run(words, cwd=folder, env=os.environ, capture_output=True, text=True)
-        assert (ran.returncode, ran.stderr) == (0, "")
+        assert (ran.returncode, ran.stderr) == (0, ""), ran.stderr
         return ran.stdout
 
     return command
@@ -121,6 +121,7 @@ def test_a_change_in_the_code_that_makes_the_inputs_reaches_days_that_are_not_ru
 NEXT_RELEASE = [
     ("finops/schema/tables.yaml", "columns: [cost_centre, ", "columns: [cost_centre, site, "),
     ("sql/4_ledger/tables/team_cost.sql", "    sums.*,", "    sums.*, 'hq' as site,"),
+    ("sql/4_ledger/tables/rollup_cost.sql", "exclude (day,", "exclude (site, day,"),
     ("sql/5_published/reports/team_summary.sql", "exclude (day,", "exclude (site, day,"),
     ("finops/schema/tables.yaml", "  ledger:", "  extra: {description: New., key: [month], columns: []}\n  ledger:"),
     ("sql/4_ledger/tables/extra.sql", "", "select month from run_month"),
