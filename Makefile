@@ -45,5 +45,5 @@ lock:
 .tools/focus-validator/installed: PYTHON = $(PYTHON312)
 .tools/%/installed: tests/tools/%.lock
 	$(PYTHON) -m venv .tools/$*
-	.tools/$*/bin/pip install --quiet --no-deps -r $<
+	.tools/$*/bin/pip install --quiet --no-deps --no-compile -r $<
 	touch $@

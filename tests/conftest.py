@@ -18,6 +18,7 @@ TOOLS = Path(os.environ.get("FINOPS_TOOLS", ROOT / ".tools"))
 if "PYTEST_XDIST_WORKER" in os.environ:
     # .ci/run preloads an allocator for the tests themselves. The programs that they start keep their own.
     os.environ.pop("LD_PRELOAD", None)
+    os.environ.pop("MALLOC_CONF", None)
 # Dozens of programs are started, and each would compile the package anew and spin up idle threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
