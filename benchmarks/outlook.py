@@ -44,7 +44,7 @@ def main() -> None:
                 last: month_so_far(workspace, before + 1, last)
                 for before, last in zip((0, *STOPS), STOPS, strict=False)
             }
-        final = {row["team"]: row["cost"] for row in states[31]["budget_status"]}
+        final = {row["team"]: row["cost"] for row in states[31]["budget_status"] if not row["is_department"]}
         for stop, seen in errors.items():
             for row in (row for row in states[stop]["budget_status"] if row["team"] in TEAMS):
                 actual = final[row["team"]]

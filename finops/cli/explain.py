@@ -5,9 +5,9 @@ from decimal import Decimal
 from typing import Any
 
 from finops.cli.explain_rates import PriceBookBehind, print_rates
-from finops.cli.explain_teams import RECOVERY, Department, print_rates_against_cost, print_reservations, reservations_of
+from finops.cli.explain_teams import Department, print_rates_against_cost, print_reservations, reservations_of
 from finops.cli.query import json_text
-from finops.cli.report import print_recovery
+from finops.cli.summary import explain_recovery
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
@@ -19,6 +19,7 @@ from finops.engine.database import Rows
 from finops.schema.charges import KINDS
 from finops.showback.listing import Listing
 from finops.showback.pages import status_of
+from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report, open_report
 from finops.showback.statement import PARTS, Change, Statement, Statements, total_of
 from finops.showback.wording import UNITS
@@ -84,8 +85,7 @@ def explain(
         print_reservations(report, added.get("reservations", []))
         if added.get("recovery"):
             print_rates_against_cost(report, added["rates_against_cost"])
-            print_recovery(report, added["recovery"])
-            console().print("Over or under also counts the idle and unobserved cost that the rates were to cover.")
+            explain_recovery(report, currency)
         print_rates(rates)
         book.print()
 

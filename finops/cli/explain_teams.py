@@ -9,10 +9,9 @@ from finops.cli.terminal import console, print_table
 from finops.common.figures import cents, figure, signed, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
+from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report
 from finops.showback.statement import total_of, with_cents
-
-RECOVERY = "__recovery__"
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,13 @@ from operator import itemgetter
 
 from finops.cli.query import json_text, print_rows
 from finops.cli.report_days import Wanted, cover
+from finops.cli.summary import print_recovery
 from finops.cli.terminal import console, print_table
-from finops.common.figures import figure, signed, whole_cents
+from finops.common.figures import figure, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
+from finops.showback.recovery import Recovery
 from finops.showback.report import Report, open_report
 
 _log = logging.getLogger(__name__)
@@ -80,8 +82,8 @@ def print_report(workspace: Workspace, summary: str | None, wanted: Wanted, outp
             for name, rows in found.items():
                 if name != "recovery":
                     _print_summary(report, name, rows)
-                elif rows:
-                    print_recovery(report, rows)
+                elif recovery := Recovery.of(report):
+                    print_recovery(recovery, currency)
             for note in notes:
                 console().print(note)
             return
@@ -145,23 +147,6 @@ def _cell(report: Report, column: str, value: str | int | Decimal | None) -> str
         return value
     places = {"cost_per_1m_tokens": 3, "gpu_hours": 2}.get(column, report.places)
     return figure(value, 0 if isinstance(value, int) else places)
-
-
-def print_recovery(report: Report, rows: Rows) -> None:
-    def line(cost: Decimal, charged: Decimal, spread: Decimal) -> list[str]:
-        return [*map(report.money, (cost, charged, spread)), signed(charged + spread - cost, report.places)]
-
-    columns = [whole_cents([row[one] for row in rows], unit=report.unit) for one in ("cost", "charged", "idle_spread")]
-    print_table(
-        "Recovery under the rate card",
-        ["Class", "Cost", "Charged", "Idle spread", "Over or under", "Break-even GPU rate"],
-        [
-            [row["class"], *line(*amounts), figure(row["break_even_gpu_rate"], 4) if row["gpu_hours"] else ""]
-            for row, *amounts in zip(rows, *columns, strict=True)
-        ],
-        numeric=range(1, 6),
-        total=["Total", *line(*(sum(column, Decimal(0)) for column in columns)), ""],
-    )
 
 
 def _recovery_notes(report: Report, rows: Rows) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from finops.cli.summary import print_findings, print_recovery
+from finops.cli.summary import explain_recovery, print_findings
 from finops.cli.terminal import print_table
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
@@ -37,7 +37,7 @@ def print_review(prepared: Closing) -> None:
     _print_uncertainties(report, currency)
     print_findings(report.read("finding_summary"), currency)
     _print_parts(report, currency)
-    print_recovery(report, currency)
+    explain_recovery(report, currency)
     print_across_months(elsewhere := across_months(report), currency)
     rows = tie_out(workspace, report)
     if any(row["actual"] is not None for row in rows):

@@ -32,7 +32,7 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
             organisation = Organisation(Statements(report))
             _print_departments(organisation, currency)
             _print_budgets(organisation, currency)
-            print_recovery(report, currency)
+            explain_recovery(report, currency)
             _print_idle(report, currency)
             _print_models(report, currency)
             print_findings(report.read("finding_summary"), currency)
@@ -105,9 +105,14 @@ def _print_budgets(organisation: Organisation, currency: str) -> None:
         console().print(gap)
 
 
-def print_recovery(report: Report, currency: str) -> None:
-    if not (recovery := Recovery.of(report)):
-        return
+def explain_recovery(report: Report, currency: str) -> None:
+    if recovery := Recovery.of(report):
+        print_recovery(recovery, currency)
+        console().print(recovery.explanation())
+
+
+def print_recovery(recovery: Recovery, currency: str) -> None:
+    report = recovery.report
 
     def cells(row: dict[str, Any]) -> list[str]:
         return [*(report.money(row[column]) for column in AMOUNTS), signed(row["balance"], report.places)]
@@ -122,7 +127,6 @@ def print_recovery(report: Report, currency: str) -> None:
         numeric=range(1, 6),
         total=["Total", *cells({column: recovery.total(column) for column in (*AMOUNTS, "balance")}), ""],
     )
-    console().print(recovery.explanation())
 
 
 def _print_idle(report: Report, currency: str) -> None:

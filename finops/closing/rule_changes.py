@@ -127,6 +127,9 @@ def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     yield from by_name("teams.aliases", *aliases)
     if all(one.only_listed for one in both):
         yield from by_name("teams.directory", *(dict.fromkeys(map(team_key, one.directory), True) for one in both))
+    # A department moves no money, but a restated month takes today's tree.
+    was, now = ({f"{team}.parent": parent for team, parent in one.parents_on(day).items()} for one in both)
+    yield from _differences("teams.directory", was, now, Reach(onward=frozenset()))
     for for_requests, reach in ((False, _OF_PODS), (True, Reach(columns=_TOKENS))):
         rules = (
             {

@@ -54,8 +54,7 @@ def metrics_text(report: Report, currency: str) -> bytes:
             gauge(f"{who}_{name}", meaning, rows, column, who, *([] if name.endswith("ratio") else ["currency"]))
     years = [row for row in budgets if row["year_budget"] is not None][:1]
     gauge("year_days_run", "The days that the fiscal year's costs cover.", years, "year_days_run", "year_start")
-    rated = [row | {"balance": row["difference"] + row["idle_spread"]} for row in report.monthly("recovery")]
-    rated = [row for row in rated if row["has_rate"]]
+    rated = report.read("class_recovery")
     for column, meaning in _RECOVERY_GAUGES.items():
         gauge(f"recovery_{column}", meaning, rated, column, "class", "currency")
     gauge(

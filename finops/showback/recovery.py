@@ -1,4 +1,4 @@
-"""What the rate card over- or under-recovered in a month, in whole cents."""
+"""What the rate card over- or under-recovered in the months of a report, in whole cents."""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -15,16 +15,16 @@ AMOUNTS = ("cost", "charged", "idle_spread")
 class Recovery:
     report: Report
     classes: Rows
-    """The rows of the table recovery that have a rate, with `balance`: charged + idle_spread − cost."""
+    """The rows of class_recovery. `balance` is worked out from the rounded amounts."""
 
     @classmethod
     def of(cls, report: Report) -> "Recovery | None":
-        rows = [row for row in report.monthly("recovery") if row["has_rate"]]
+        rows = report.read("class_recovery")
         for column in AMOUNTS:
             amounts = whole_cents([row[column] for row in rows], unit=report.unit)
             rows = [row | {column: amount} for row, amount in zip(rows, amounts, strict=True)]
         rows = [row | {"balance": row["charged"] + row["idle_spread"] - row["cost"]} for row in rows]
-        return cls(report, sorted(rows, key=lambda row: row["class"])) if rows else None
+        return cls(report, rows) if rows else None
 
     def total(self, column: str) -> Decimal:
         return sum((row[column] for row in self.classes), Decimal(0))

@@ -69,6 +69,12 @@ def test_only_what_differs_on_the_months_days_is_named(old, new, expected):
     assert list(map(str, changes(old, new))) == expected
 
 
+def test_a_new_parent_is_named_and_concerns_no_amount():
+    found = changes(teams(directory={"a": {}}), teams(directory={"a": {"parent": "top"}, "top": {}}, rules=[B]))
+    assert str(found[0]) == "teams.directory.a.parent: added"
+    assert concerning(found, "a", ["direct_cost", "shared_cost"]) == (found[1:], [])
+
+
 def test_an_alias_concerns_the_ends_of_its_chain_and_others_only_through_a_spread():
     found = changes(teams(aliases={"b": "c"}), teams(aliases={"a": "b", "b": "c"}, rules=[B]))
     alias, rule = found
