@@ -30,6 +30,7 @@ class Preview:
     closing: str | None = None
     gap_days: list[date] = field(default_factory=list)
     restating: str | None = None
+    before_restatements: bool = False
 
 
 class Periods:
@@ -74,6 +75,13 @@ class Periods:
         months = {*self.days, *filter(None, [self.correction_month, closing])} - set(self.closed)
         return sorted(month for month in months if not closing or month <= closing)
 
+    def before_restatement(self, month: str) -> "Periods":
+        """Under the rules that a restated month's frozen tables were made by. What is built there is only a cache."""
+        parent = self.preview.folder if self.preview else self.data.root / "cache"
+        # Adjustments have no tags, and may name a pool that only the restatement has.
+        workspace = self.workspace.without_adjustments()
+        return Periods(workspace, Preview(parent / "as_closed" / month, before_restatements=True))
+
     def accepts_gaps(self, day: date) -> bool:
         return month_of(day) in self.closed or bool(self.preview and day in self.preview.gap_days)
 
@@ -97,7 +105,7 @@ class Periods:
         at_close = rules = self.as_closed(closed.month).settings
         if self.preview and self.preview.restating == closed.month:
             rules = self.workspace.settings
-        elif closed.restatement.exists():
+        elif closed.restatement.exists() and not (self.preview and self.preview.before_restatements):
             rules = read_yaml(closed.restatement, Settings, is_frozen=True)
         # A gateway that was added later has no missing logs in this month: it had none.
         gateways = [

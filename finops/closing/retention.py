@@ -37,6 +37,6 @@ def expire_inputs(periods: Periods, ledgers: list[Ledger]) -> None:
             if not closed.expired.exists():
                 write_atomically(closed.expired, adjustments_mark(periods, month).encode())
             daily = ("inputs/*/*", "inputs/days", "cache/inputs/*/*", "usage", "facts")
-            patterns = [*(f"{folder}/{month}-*" for folder in daily), f"revised/{month}"]
+            patterns = [*(f"{folder}/{month}-*" for folder in daily), f"revised/{month}", f"cache/as_closed/{month}"]
             for path in [path for pattern in patterns for path in periods.data.root.glob(pattern)]:
                 remove(path)

@@ -1,7 +1,7 @@
 """A folder with finops.yaml and a price book."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -57,6 +57,11 @@ class Workspace:
         """The same workspace and price book under other rules."""
         changed = Workspace(self.root, self.settings.model_copy(update=changes), self.is_frozen)
         vars(changed)["price_book"] = self.price_book
+        return changed
+
+    def without_adjustments(self) -> "Workspace":
+        changed = self.with_settings()
+        vars(changed)["price_book"] = replace(self.price_book, adjustments=[])
         return changed
 
     @property

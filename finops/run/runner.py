@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from finops.closing.causes import Digests
-from finops.closing.fill import filled_ledger, unfilled_rows
+from finops.closing.fill import added_dimensions, filled_ledger, unfilled_rows
 from finops.closing.integrity import require_unchanged
 from finops.closing.periods import Periods
 from finops.closing.retention import expire_inputs
@@ -23,7 +23,7 @@ from finops.sources.kinds import feeds
 from finops.stages.build import UpstreamChangedError
 from finops.stages.facts import build_facts, gaps_of
 from finops.stages.ingest import RunOptions, fetch, partitions_of
-from finops.stages.ledger import Month, Revisions, build_ledger
+from finops.stages.ledger import Month, Revisions, build_ledger, build_revision
 from finops.stages.ledger_tables import Ledger
 from finops.stages.stored_day import StoredDay
 from finops.stages.usage import build_usage
@@ -105,7 +105,7 @@ class Runner:
             self.inputs[month_of(day)] |= stored.digests
         revisions = revise(periods, facts, self.inputs) if periods.closed else Revisions()
         ledgers = {
-            month: filled_ledger(periods, month, revisions.revised[month] if month in facts else None)
+            month: filled_ledger(periods, month, self._as_closed(month, revisions) if month in facts else None)
             for month in periods.closed
         }
         revisions = replace(revisions, unfilled=unfilled_rows(list(ledgers.values())))
@@ -124,6 +124,14 @@ class Runner:
             if facts[month] or is_closing or ledger.rows("ledger") or ledger.rows("findings"):
                 ledgers[month] = ledger
         return list(ledgers.values())
+
+    def _as_closed(self, month: str, revisions: Revisions) -> Tables:
+        """The month worked out again, to fill dimensions in from. Its charges must have the teams that were frozen."""
+        if not (self.periods.closed[month].restatement.exists() and added_dimensions(self.periods, month)):
+            return revisions.revised[month]
+        periods = self.periods.before_restatement(month)
+        facts = [tables for _, tables in Runner(periods).facts(periods.days.get(month, []))]
+        return build_revision(periods.data, Month(month, periods.workspace_for(month), facts), "", with_tags=True)
 
     def _noted(self, stage: str, day: date, tables: Tables) -> Tables:
         if tables.is_new:

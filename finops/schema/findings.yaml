@@ -228,7 +228,7 @@ dimension_not_logged:
   cure: Run the day again while the gateway still has it, and check that its log has the field.
 dimension_not_filled:
   severity: info
-  meaning: A dimension was added after a month's close, and some of that month's use has no value for it, as its inputs are gone or its requests were restated.
+  meaning: A dimension was added after a month's close, and some of that month's use has no value for it, as its inputs are gone or were replaced.
   cure: Restore the inputs if there is a backup. Else leave that month out when you compare values.
 cost_not_spread:
   severity: warning

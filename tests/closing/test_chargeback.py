@@ -75,6 +75,18 @@ def test_a_later_dimension_fills_the_closed_month_and_outlives_its_inputs(rated)
     assert rated.findings("dimension_not_filled") == near({"2026-03": 96 + 48 + 20})
 
 
+def test_a_restated_month_is_filled_under_the_rules_of_its_frozen_amounts(rated):
+    rated.settings["teams"]["aliases"] = {"b": "a"}
+    rated.settings["policy"] = {"shared": [{"name": "new", "pods": {"namespace": "none"}}]}
+    rated.write()
+    done(rated, "restate", "2026-03", "--yes")
+    rated.settings["dimensions"].append(CUSTOMER)
+    rated.put("pricing/adjustments.csv", f"date,amount,pool\n{MARCH},7,new\n")
+    rated.run(APRIL, offline=True, depth="settled")
+    query = "select team, sum(cost) from tagged_cost where month(day) = 3 and tags['customer'] = 'acme' group by 1"
+    assert dict(rated.sql(query)) == near({"a": 96, "b": 15})
+
+
 def test_a_month_that_an_earlier_release_closed_gains_tags_and_departments(tmp_path):
     shutil.unpack_archive(ROOT / "tests/releases/0.1.0.tar.xz", tmp_path, filter="data")
     estate = Estate.existing(tmp_path)

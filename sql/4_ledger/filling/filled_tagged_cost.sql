@@ -28,7 +28,7 @@ frozen as (
     group by all
 ),
 
--- A restatement or a mended register may have given a workload another team or class. It keeps its labels.
+-- A new release or a mended register may have given a workload another team or class. It keeps its labels.
 sources as (
     select
         unnest(if(revised.workload is null, [charge_key(revised, names.kept)], [
