@@ -38,7 +38,7 @@ ledger:
   folder: 4_ledger
   purpose: Settles a month. It prices tokens, spreads shared and idle cost, adds corrections, and makes every table.
   inputs:
-    rules: [run_month, team_entry, team_centre, team_parent, dimension_entry, filled_dimension]
+    rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension]
     schema: [charge_kind, finding_code]
     last_month: [prior_ledger]
     fiscal_year: [year_rollup_cost]

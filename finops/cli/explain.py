@@ -21,7 +21,7 @@ from finops.showback.listing import Listing
 from finops.showback.pages import status_of
 from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report, open_report
-from finops.showback.statement import PARTS, Change, Statement, Statements, total_of
+from finops.showback.statement import PARTS, Change, Statement, Statements, is_mostly_measured, total_of
 from finops.showback.wording import UNITS
 
 _MOST_LINES = 5_000
@@ -174,7 +174,7 @@ def _print_models(models: Rows) -> None:
                 [
                     row["model"],
                     figure(row["serving_cost"]),
-                    "" if row["hosting"] == "external" else figure(row["unused_cost"]),
+                    "" if row["hosting"] == "external" else _unused(row),
                     figure((row["input_tokens"] + row["output_tokens"]) / 1e6, 3),
                 ]
                 + ["" if row[price] is None else figure(row[price], 4) for price in prices]
@@ -182,6 +182,10 @@ def _print_models(models: Rows) -> None:
             ],
             numeric=range(1, 9),
         )
+
+
+def _unused(model: dict[str, Any]) -> str:
+    return figure(model["unused_cost"]) + ("" if is_mostly_measured([model], "serving_cost") else " or more")
 
 
 def _print_change(report: Report, change: Change) -> None:

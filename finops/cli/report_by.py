@@ -74,7 +74,7 @@ def print_report_by(workspace: Workspace, by: str, wanted: Wanted, output: str) 
 
 
 def keys_of(by: str, dimensions: Sequence[str]) -> list[Key]:
-    keys = [_key(name.strip(), dimensions) for name in by.split(",")]
+    keys = [_key(name.strip(), dimensions) for name in ([by] if by in dimensions else by.split(","))]
     if twice := repeated(f"{_TAG}{key.dimension}" if key.dimension else key.title for key in keys):
         raise ConfigError(f"--by names {twice.removeprefix(_TAG)} twice. Give it once.")
     return keys
@@ -142,3 +142,5 @@ def _notes(report: Report, keys: Sequence[Key]) -> Iterator[str]:
                     f"{key.dimension} has not been worked out for {day_ranges(days)}, so that cost is under __none__. "
                     "`finops run` fills it in, as far as the stored inputs allow."
                 )
+    if any(key.dimension for key in keys):
+        yield from (f"{row['subject']}: {row['message']}" for row in report.read("dimension_gap"))

@@ -43,6 +43,8 @@ class Section(BaseModel):
             return data
         valid = [field.alias or name for name, field in cls.model_fields.items()]
         for key in data:
+            if str(key).isdigit() and data[key] is None:
+                raise KeyedError(str(key), "is the rest of a number. Inside {...} use no comma, as 1000 or 2.5")
             if key not in valid:
                 raise KeyedError(str(key), f"unknown key '{key}'. {nearest(str(key), valid)}")
         return {key: value for key, value in data.items() if value is not None}

@@ -82,12 +82,15 @@ def _check_buyers(place: str, line: CapexLine, class_years: float, nodes: list[P
         if not any(fnmatchcase(name, pattern.lower()) for name in names):
             cure = nearest(pattern, names) if names else "Add the node to the register."
             raise ConfigError(f"{place}.nodes: '{pattern}' is no node of this class. {cure}")
-    for one in nodes:
-        days_late = (min(one.in_service, one.depreciation_from) - (line.since or date.max)).days
-        if not line.nodes and 0 < days_late < (line.years or class_years) * 366:
+    days_late = [
+        (one.node, (min(one.in_service, one.depreciation_from) - (line.since or date.max)).days) for one in nodes
+    ]
+    has_older = any(days < 0 for _, days in days_late)
+    for node, days in days_late if not line.nodes else []:
+        if 0 < days < (line.years or class_years) * 366 or (days == 0 and has_older):
             raise ConfigError(
-                f"{place} is from {line.since}, before {one.node} was bought. List the nodes that it covers under "
-                "`nodes`, or remove `from` so that it starts with each node."
+                f"{place} is from {line.since}, {'before' if days else 'the day on which'} {node} was bought. List the "
+                "nodes that it covers under `nodes`, or remove `from` so that it starts with each node."
             )
 
 

@@ -137,7 +137,9 @@ class Teams(Section):
         if not (info.context or {}).get("is_frozen"):
             self._refuse_circle("aliases", self._alias_links, "Remove one of these aliases, or end it with `until`")
         if self.has_departments:
-            self._refuse_circle("directory", self.parents_on, "Give one of them another parent, or none")
+            cure = "Give one of them another parent, or none"
+            cure += ". A parent that is an alias stands for its team" * bool(self.aliases)
+            self._refuse_circle("directory", self.parents_on, cure)
         return self
 
     def _refuse_circle(self, key: str, links_on: Callable[[date], dict[str, str]], cure: str) -> None:

@@ -9,6 +9,7 @@ from finops import schema
 from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level
+from finops.doctor.chargeback import idle_dimensions, unknown_reservers
 from finops.doctor.nodes import compare_nodes, draft_rows
 from finops.doctor.prices import lopsided_splits, weightless_nodes
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
@@ -68,6 +69,8 @@ def examine(workspace: Workspace, day: date) -> Examination:
                 *unowned_namespaces(engine, settings.currency),
                 *unmapped_models(engine),
                 *idle_selectors(engine, settings.currency),
+                *idle_dimensions(engine, settings),
+                *unknown_reservers(engine, settings),
             ]
             if all(advice.level != "fail" for advice in examination.sections["Sources"]):
                 examination.sections["Data"] = [*quirks(engine), *_findings(engine)]

@@ -186,8 +186,11 @@ def _caveats(
         ahead = days_between(history.last_run + DAY, first - DAY) if history.last_run else []
         if unrun := list(filter(has_rate, ahead)):
             yield f"The difference for {day_ranges(unrun)} is not known yet, and is not carried."
-        if history.has_corrections:
-            yield "Corrections to closed months have no class, and are not carried. --carry can include them."
+        if round(history.adjusted, 2):
+            yield (
+                f"No team bears {figure(history.adjusted)} of true-ups and corrections for those months. They have no "
+                "class, and are not carried. To recover this class's part, take it off the difference with --carry."
+            )
     if settings.energy == "measured":
         yield "Energy is at rated power. A run prices what DCGM measures, which is usually less."
     if any(one.node_class == name and one.since == first for one in settings.rate_card):

@@ -20,7 +20,8 @@ class History:
     recovery: Rows = field(default_factory=list)
     """The months before the new period in which the class had a rate."""
     last_run: date | None = None
-    has_corrections: bool = False
+    adjusted: float = 0
+    """The true-ups and corrections for those months that no team bears. They have no class."""
 
 
 def history_of(workspace: Workspace, node_class: str, measured: str | None, before: date) -> History:
@@ -36,11 +37,10 @@ def history_of(workspace: Workspace, node_class: str, measured: str | None, befo
         recovery = report.engine.rows(
             "from recovery where class = ? and has_rate and month < ? order by month", node_class, before
         )
-        has_corrections = bool(recovery) and report.engine.value(
-            "select count(*) > 0 from corrections where original_day >= ? and original_day < ? "
-            "and team in ('__idle__', '__recovery__', '__unobserved__')",
-            recovery[0]["month"],
-            before,
+        adjusted = report.engine.value(
+            "select coalesce(sum(cost), 0) from ledger join charge_kind using (kind) where is_one_time "
+            "and is_pseudo_team(team) and list_contains(?::date[], month_of(coalesce(original_day, day)))",
+            [row["month"] for row in recovery],
         )
     if measured and not rows:
         raise ConfigError(f"--measured: no day of {measured} has been run with a node of {node_class}. Choose another.")
@@ -52,4 +52,4 @@ def history_of(workspace: Workspace, node_class: str, measured: str | None, befo
         )
         if observed:
             shares[resource] = float(charged / observed)
-    return History(sorted({row["day"] for row in rows}), shares, recovery, last_run, has_corrections)
+    return History(sorted({row["day"] for row in rows}), shares, recovery, last_run, float(adjusted))

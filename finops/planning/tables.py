@@ -79,7 +79,10 @@ def _sovereign(row: Answer) -> str:
 
 def assumptions(answer: Answer) -> Table:
     rows = [[title_of(one["name"]), shown(one["name"], one["value"]), one["from"]] for one in answer["assumptions"]]
-    return Table("Assumptions", ["Input", "Value", "From"], rows, texts=(0, 2))
+    note = ""
+    if left_out := answer.get("capex_left_out"):
+        note = f"Capex lines with `from` are left out: {', '.join(left_out)}. Add what a new node needs to --opex."
+    return Table("Assumptions", ["Input", "Value", "From"], rows, texts=(0, 2), note=note)
 
 
 def headlines(answer: Answer) -> list[list[str]]:

@@ -141,4 +141,7 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
         "apis": against_apis(case.measured, references),
         "reference_prices": origin,
         "assumptions": case.assumptions,
+        "capex_left_out": [
+            name for name, line in workspace.price_book.hardware.classes[case.node_class].capex.items() if line.since
+        ],
     }

@@ -218,6 +218,10 @@ reservation_team_unknown:
   severity: warning
   meaning: A reservation names a team that is otherwise unknown, which may be a typing error.
   cure: Fix the name under `reservations`, or add the team to `teams.directory`.
+reservation_not_shared:
+  severity: warning
+  meaning: A department pays for reserved cards while the teams below it hold cards of that class, and pay for those too.
+  cure: Give the reservation to the teams that run the pods.
 dimension_values_capped:
   severity: warning
   meaning: A dimension has more values on one day than its `max_values`. The cheapest are summed under `__other__`, so a value's total may lack that day.

@@ -224,8 +224,12 @@ tables:
     key: [month, model]
     columns: [hosting, serving_cost, unsold_cost, unlogged_cost, requests, input_tokens, cached_tokens, output_tokens,
       cost_per_1m_tokens, loaded_cost_per_1m_tokens, cost_per_request, input_price_per_1m, cached_price_per_1m,
-      output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh, unused_cost]
-    notes: {unused_cost: The part of serving_cost that was held and not busy., cost_per_1m_tokens: "serving_cost ÷ (input + output tokens) × 1M, also where callers pay a set price."}
+      output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh,
+      unused_cost, unmeasured_cost]
+    notes:
+      cost_per_1m_tokens: "serving_cost ÷ (input + output tokens) × 1M, also where callers pay a set price."
+      unused_cost: The part of serving_cost that was held and not busy.
+      unmeasured_cost: "The part of serving_cost that was held without readings, which may have been unused too."
   team_unit_cost:
     description: What tokens cost each team, over all models. Unpriced tokens and requests stay out of the two ratios.
     key: [month, team]

@@ -8,6 +8,7 @@ from finops.engine.database import Rows
 from finops.showback.report import Report
 
 RECOVERY = "__recovery__"
+_BEARERS = (RECOVERY, "__idle__", "__unobserved__")
 AMOUNTS = ("cost", "charged", "idle_spread")
 
 
@@ -39,13 +40,24 @@ class Recovery:
             cents(row["adjustment_cost"] + row["correction_cost"], self.report.unit) - self.report.team_totals[RECOVERY]
         )
 
+    @property
+    def adjusted(self) -> Decimal:
+        """The true-ups and corrections that no team bears. They have no class, so `classes` lacks them."""
+        rows = [row for row in self.report.read("team_summary") if row["team"] in _BEARERS]
+        return cents(
+            sum((row["adjustment_cost"] + row["correction_cost"] for row in rows), Decimal(0)), self.report.unit
+        )
+
     def explanation(self, variance: str = RECOVERY, spare: str = "__idle__ and __unobserved__") -> str:
         """Takes the names that the pseudo-teams have where it is shown."""
         money, margin, balance = self.report.money, self.margin, self.total("balance")
         hours = f"{money(margin)} more than they cost, which is credited to"
         if margin < 0:
             hours = f"{money(-margin)} less than they cost, which is borne by"
+        adjusted = f" That leaves out {money(self.adjusted)} of adjustments and corrections that no team bears."
         return (
             f"The hours charged at a rate brought in {hours} {variance}. The rates are also meant to cover the cost "
             f"that these classes leave with {spare}. Less that, the result is {signed(balance, self.report.places)}."
+            + adjusted
+            * bool(self.adjusted)
         )

@@ -51,7 +51,7 @@ BUDGET_STATUSES = {
 LOWER_BOUND = "or more: much use was not measured"
 STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
 _SPLITS = {
-    "proportional": "in proportion to each team's pods and tokens",
+    "proportional": "in proportion to each team's pods and tokens, and any reservations",
     "even": "in equal parts",
     "fixed": "by fixed shares",
     "spend": "in proportion to each team's external spend",

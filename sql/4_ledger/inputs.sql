@@ -33,6 +33,13 @@ create table team_entry (
     year_budget double
 );
 
+-- The names that are aliases on the month's last day. is_rename: the successor has taken over the name's entry.
+create table team_successor (
+    team varchar not null,
+    successor varchar not null,
+    is_rename boolean not null
+);
+
 -- These two have a row for each day of the month on which the team has one.
 create table team_centre (
     day date not null,

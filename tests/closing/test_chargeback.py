@@ -70,7 +70,8 @@ def test_a_later_dimension_fills_the_closed_month_and_outlives_its_inputs(rated)
 
     (rated.root / f"data/inputs/container/c1/{MARCH}.parquet").unlink()
     rated.settings["dimensions"].append("tier")
-    rated.run(APRIL, offline=True, depth="settled")
+    rated.run(APRIL, offline=True)
+    assert "do not tell the tier of use that cost 164.00" in done(rated, "report", "--by", "tier", "--month", "2026-03")
     assert (by(rated, "customer")["acme"], by(rated, "tier")) == (near(111), near({"__none__": 188}))
     assert rated.findings("dimension_not_filled") == near({"2026-03": 96 + 48 + 20})
 
@@ -99,7 +100,7 @@ def test_a_month_that_an_earlier_release_closed_gains_tags_and_departments(tmp_p
         near(2 * 33 + 15),
         "at_risk",
     )
-    assert estate.one("select sum(actual_cost) from workload_cost") == 2 * 84
+    assert estate.one("select sum(actual_cost) from workload_cost") == near(2 * 84)
 
 
 def test_the_journal_follows_a_cost_centre_that_changes_and_credits_the_cost_of_capital(estate):

@@ -45,6 +45,7 @@ MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
         (BASE + "teams: {directory: {a: {parent: tec}, tech: }}\n", "a.parent: 'tec' is not in teams.directory"),
         (BASE + "teams: {directory: {a: {parent: [b, c]}}}\n", "takes one value, or dated ones"),
         (BASE + "teams: {directory: {a: {budget_per_year: -1}}}\n", "a.budget_per_year: must be greater"),
+        (BASE + "rate_card: [{class: box, gpu: 2,50}]\n", "rate_card[0].50: is the rest of a number"),
         (BASE + "rate_card: [{class: box}]\n", "rate_card[0]: sets no rate"),
         (BASE + "rate_card: [{class: box, gpu: 1}, {class: box, cpu: 1}]\n", "rate_card[1]: box has two entries"),
         (BASE + "rate_card:\n- {class: bx, gpu: 1}\n", "line 5: rate_card[0].class: hardware.yaml has no class 'bx'"),

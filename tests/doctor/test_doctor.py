@@ -114,3 +114,16 @@ def test_shared_costs_that_land_on_small_nodes_or_miss_leased_ones(estate):
     lines |= advice_after(outcome, "colocation at lab")["sites"]["lab"]["shared_opex_per_year"]
     estate.run(depth="on_demand")
     assert estate.one("select sum(site_opex_cost) from node_price where node = 'n1'") == near(270 + 1 + 1)
+
+
+def test_a_mistyped_dimension_or_reserving_team(estate):
+    estate.settings["dimensions"] = ["product", {"name": "customer", "label": "custmer", "gateway_tag": "customer:"}]
+    estate.settings["reservations"] = [{"team": team, "class": "box", "gpus": 1} for team in ("reserch", "research")]
+    estate.serve()
+    estate.request(request_tags=["customer:acme"])
+    estate.pod("train", gpus=1, team="research", labels={"product": "chat", "customer": "acme"})
+    estate.write()
+    said = " ".join(estate.cli("doctor", "--day", DAY).out.split())
+    assert "has the label custmer, so pods have no customer" in said
+    assert "reserch has a reservation, but is not in teams.directory and ran nothing. Did you mean 'research'?" in said
+    assert (said.count("so pods have"), said.count("so tokens have"), said.count("has a reservation")) == (1, 0, 1)

@@ -2,6 +2,7 @@
 
 from finops import schema
 from finops.common.days import days_between, fiscal_year, month_span
+from finops.config.rules import team_key
 from finops.config.steps import value_on
 from finops.config.teams import Teams
 from finops.config.workspace import Workspace
@@ -58,6 +59,11 @@ def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
                 "year_budget": value_on(entry.budget_per_year, last),
             }
             for team, entry in directory.items()
+        ],
+        "team_successor": [
+            {"team": name, "successor": team, "is_rename": name in directory and directory[name] is directory[team]}
+            for alias, team in teams.aliases_on(last).items()
+            if (name := team_key(alias)) != team_key(team)
         ],
         "team_centre": [
             {"day": day, "team": team, "cost_centre": centre}

@@ -5,8 +5,20 @@ with nodes as (
     where resource = 'gpu'
 ),
 
+-- While some of its cards are unobserved, the team may be holding them. It gets the benefit of that doubt.
 hours as (
-    select distinct hour_ms from resource_hour semi join nodes using (cluster, node, resource)
+    select
+        reservation.*,
+        resource_hour.hour_ms,
+        least(
+            sum(resource_hour.unobserved_hours),
+            exact(reservation.cards * max(resource_hour.unobserved_hours / resource_hour.capacity))
+        ) as unseen_hours
+    from resource_hour
+    inner join nodes using (cluster, node, resource)
+    inner join reservation
+        on nodes.node_class = reservation.node_class and coalesce(nodes.cluster = reservation.cluster, true)
+    group by reservation.team, reservation.node_class, reservation.cluster, reservation.cards, resource_hour.hour_ms
 ),
 
 held as (
@@ -34,18 +46,17 @@ counted as (
 )
 
 select
-    reservation.team,
-    reservation.node_class,
-    reservation.cluster,
+    hours.team,
+    hours.node_class,
+    hours.cluster,
     hours.hour_ms,
-    reservation.cards - coalesce(sum(counted.hours), 0) as short_hours
-from reservation
-cross join hours
+    hours.cards - hours.unseen_hours - coalesce(sum(counted.hours), 0) as short_hours
+from hours
 left join counted
     on
-        reservation.team = counted.team
-        and reservation.node_class = counted.node_class
-        and reservation.cluster is not distinct from counted.counted_in
+        hours.team = counted.team
+        and hours.node_class = counted.node_class
+        and hours.cluster is not distinct from counted.counted_in
         and hours.hour_ms = counted.hour_ms
-group by reservation.team, reservation.node_class, reservation.cluster, reservation.cards, hours.hour_ms
+group by hours.team, hours.node_class, hours.cluster, hours.hour_ms, hours.cards, hours.unseen_hours
 having short_hours > 0

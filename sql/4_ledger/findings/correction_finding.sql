@@ -62,6 +62,8 @@ union all by name
 select
     'dimension_not_filled' as code,
     strftime(month, '%Y-%m') as subject,
-    format('Its stored inputs do not tell {} for this much use, which is under __none__.', dimensions) as message,
+    format(
+        'The stored inputs do not tell the {} of use that cost {:.2f}. It is under __none__.', dimensions, cost
+    ) as message,
     as_money(cost) as amount
 from unfilled_month

@@ -10,6 +10,17 @@ with unrequested as (
     where serving_day.is_logged and model_rate.weighted_tokens > 0
 ),
 
+held_below as (
+    select
+        day,
+        team_tree.ancestor as team,
+        holding.node_class,
+        holding.resource
+    from holding
+    inner join team_tree using (day, team)
+    where team_tree.depth > 0
+),
+
 known_team as (
     select team from team_entry
     union
@@ -107,4 +118,14 @@ select
     sum(cost) as amount
 from reservation_charge
 anti join known_team using (team)
+group by all
+union all
+select
+    day,
+    'reservation_not_shared' as code,
+    team || '/' || node_class as subject,
+    'Teams below it held cards of the class, which do not count against its reservation.' as message,
+    sum(cost) as amount
+from reservation_charge
+semi join held_below using (day, team, node_class, resource)
 group by all

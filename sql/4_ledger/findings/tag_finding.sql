@@ -3,7 +3,7 @@ select
     day,
     'dimension_values_capped' as code,
     dimension as subject,
-    format('Beyond its {} dearest values, {} more are summed under __other__.', max_values, count(*)) as message,
+    format('Beyond the {} dearest values of a day, {} are summed as __other__.', max_values, count(*)) as message,
     sum(cost) as amount
 from dimension_value
 where not is_kept
@@ -23,7 +23,7 @@ select
     own_use.day,
     'dimension_not_logged' as code,
     dimension_entry.dimension as subject,
-    'No stored request of the day has its field, so their cost is under __none__.' as message,
+    'No stored request of a day has its field, so the tokens of that day are under __none__.' as message,
     sum(own_use.cost) as amount
 from own_use
 inner join dimension_entry on dimension_entry.has_field

@@ -1,10 +1,25 @@
 -- Each team's month and fiscal year against its budgets. One row per team or department that has cost or a budget.
 -- Each day after the last one run is expected at the mean of the last 28 days' weekdays, or of their weekend days.
-with teams as (
+-- A team that is renamed takes its yearly budget along, with what it has spent of it.
+with renamed as (
+    select * from team_successor
+    where is_rename
+),
+
+budgets as (
+    select
+        team,
+        team_entry.budget,
+        if(renamed.successor is null, team_entry.year_budget, null) as year_budget
+    from team_entry
+    left join renamed using (team)
+),
+
+teams as (
     select team from rollup_cost
     where not is_pseudo_team(team)
     union
-    select team from team_entry
+    select team from budgets
     where budget is not null or year_budget is not null
 ),
 
@@ -16,12 +31,19 @@ spent as (
     group by team
 ),
 
-spent_earlier as (
+year_so_far as (
+    select * from year_rollup_cost
+    union all by name
+    select * from rollup_cost
+),
+
+spent_in_year as (
     select
-        team,
-        sum(total_cost) as cost
-    from year_rollup_cost
-    group by team
+        coalesce(renamed.successor, year_so_far.team) as team,
+        sum(year_so_far.total_cost) as cost
+    from year_so_far
+    left join renamed on year_so_far.team = renamed.team
+    group by all
 ),
 
 year_days as (
@@ -32,6 +54,7 @@ year_days as (
 ),
 
 -- A department's days to come are those of the teams that are below it now.
+-- A team's include those that it took over.
 below as (
     select * from team_tree qualify day = max(day) over ()
 ),
@@ -45,12 +68,13 @@ last_days as (
 -- would look like a weekly pattern, so it is levelled over the month's days.
 flows as (
     select
-        coalesce(below.ancestor, recent_entry.team) as team,
+        coalesce(below.ancestor, team_successor.successor, recent_entry.team) as team,
         recent_entry.day,
         sum(if(model is not null and hosting is null, 0, cost)) as own_cost,
         sum(if(model is not null and hosting is null, cost, 0)) as serving_cost
     from recent_entry
-    left join below on recent_entry.team = below.team
+    left join team_successor on recent_entry.team = team_successor.team
+    left join below on coalesce(team_successor.successor, recent_entry.team) = below.team
     group by all
 ),
 
@@ -132,13 +156,12 @@ later_months as (
 forecasts as (
     select
         teams.team,
-        as_money(team_entry.budget) as budget,
+        as_money(budgets.budget) as budget,
         coalesce(spent.cost, 0) as spent_cost,
         spent_cost + expected_cost(to_run, levels) as forecast,
-        as_money(team_entry.year_budget) as year_budget,
-        if(team_entry.year_budget is null, null, coalesce(spent_earlier.cost, 0)) as earlier_cost,
-        earlier_cost + spent_cost as year_cost,
-        earlier_cost + forecast + expected_cost(later_months, levels) as year_forecast,
+        as_money(budgets.year_budget) as year_budget,
+        if(budgets.year_budget is null, null, coalesce(spent_in_year.cost, 0)) as year_cost,
+        year_cost + forecast - spent_cost + expected_cost(later_months, levels) as year_forecast,
         -- Two standard errors of the days to come and of their level, and a fifth of them for changes of plan.
         as_money(sqrt(
             coalesce(pow(2 * levels.spread, 2) * (to_run.days + to_run.days * to_run.days / levels.days), 0)
@@ -149,8 +172,8 @@ forecasts as (
     cross join later_months
     left join levels on teams.team = levels.team
     left join spent on teams.team = spent.team
-    left join spent_earlier on teams.team = spent_earlier.team
-    left join team_entry on teams.team = team_entry.team
+    left join spent_in_year on teams.team = spent_in_year.team
+    left join budgets on teams.team = budgets.team
 )
 
 select

@@ -50,6 +50,7 @@ select
     sum(portion(model_rate.serving_cost - model_rate.logged_cost, weight, weight_so_far, total_weight))
         as unlogged_cost,
     sum(as_money(model_rate.serving_cost * model_rate.unused_share * (weight / total_weight))) as unused_cost,
+    sum(as_money(model_rate.serving_cost * model_rate.unmeasured_share * (weight / total_weight))) as unmeasured_cost,
     exact_sum(gpus.hours * (weight / total_weight)) as gpu_hours,
     exact_sum(gpus.energy_kwh * (weight / total_weight)) as energy_kwh,
     exact_sum(gpus.co2_kg * (weight / total_weight)) as co2_kg

@@ -282,3 +282,11 @@ def test_a_leased_node_has_no_price_in_the_register(mixed):
     mixed.nodes.append("c1,n3,leased,lab,2026-01-01,,,9000")
     with pytest.raises(ConfigError, match="row 4, column capex: the class leased is leased"):
         priced(mixed, "node_price")
+
+
+def test_a_line_from_the_day_of_a_second_order_must_say_whom_it_covers(estate):
+    estate.nodes.append("c1,n2,box,lab,2026-02-01,,,")
+    estate.hardware["classes"]["box"]["capex"]["support"] = {"amount": 1, "from": "2026-02-01"}
+    estate.write()
+    outcome = estate.cli("price", "--day", DAY)
+    assert (outcome.code, "the day on which n2 was bought. List the nodes" in outcome.err) == (2, True)

@@ -86,3 +86,14 @@ def test_a_yearly_budget_runs_over_the_fiscal_year(estate):
         80,
         "within",
     )
+
+
+def test_a_renamed_team_keeps_one_yearly_budget_and_what_it_has_spent(estate):
+    estate.settings["teams"] = {
+        "aliases": {"old": {"team": "new", "from": NEXT_DAY}},
+        "directory": {"old": {"budget_per_year": 900}},
+    }
+    for day in (DAY, NEXT_DAY):
+        estate.pod("train", gpus=1, team="old", day=day)
+    rows = estate.run(DAY, NEXT_DAY).sql("select team, year_budget, year_cost, forecast from budget_status order by 1")
+    assert rows == [("new", 900, 48, near(24 + 28 * 24)), ("old", None, None, 24)]

@@ -33,7 +33,7 @@ def outlook(relation, entries, budgets=()):
         engine.provide_rows(
             {"run_month": [month], "team_entry": [{"team": team, "budget": amount} for team, amount in budgets]}
         )
-        engine.provide_rows({"charge_kind": kind_rows(), "team_centre": [], "team_parent": []})
+        engine.provide_rows({"charge_kind": kind_rows(), "team_centre": [], "team_parent": [], "team_successor": []})
         engine.provide_arrow("entries", frame.to_arrow())
         engine.provide_table("day_policy", "select distinct day from entries where day >= '2026-03-01'")
         for name, where in {"ledger": ">=", "prior_ledger": "<"}.items():

@@ -154,3 +154,28 @@ def test_a_held_card_counts_against_one_reservation_only(estate):
     estate.pod("train", gpus=2, team="a")
     estate.pod("train", gpus=1, team="a", cluster="c2")
     assert estate.run().one("select sum(hours) from reserved_capacity") == near(2 * 24)
+
+
+@pytest.mark.parametrize(("reserved", "charged"), [(4, 0), (6, 2 * 24)])
+def test_cards_that_nobody_saw_may_have_been_held(estate, reserved, charged):
+    two_clusters(estate)
+    reserve(estate, a=reserved)
+    estate.pod("train", gpus=4, team="a", cluster="c2")
+    for hour in range(12):
+        estate.rows["c2", DAY, hour].clear()
+    assert estate.run().one("select coalesce(sum(hours), 0) from reserved_capacity") == near(charged)
+
+
+def test_half_an_hour_that_nobody_saw_is_half_an_hour_not_charged(estate):
+    reserve(estate, a=3)
+    estate.pod("train", gpus=1, team="a", hours=range(10))
+    estate.pod("train", gpus=1, team="a", hours=[10], minutes=(0, 30))
+    estate.pod("train", gpus=1, team="a", hours=range(12, 24))
+    assert estate.run().one("select sum(hours) from reserved_capacity") == near(2 * 22.5)
+
+
+def test_a_department_that_pays_for_cards_beside_its_teams_is_pointed_out(estate):
+    estate.settings["teams"] = {"directory": {"dept": {}, "a": {"parent": "dept"}}}
+    reserve(estate, dept=1)
+    estate.pod("train", gpus=1, team="a")
+    assert estate.run().findings("reservation_not_shared") == {"dept/box": 24}

@@ -121,7 +121,7 @@ def test_callers_see_the_unused_part_of_their_tokens(estate):
     # Of the month's 48, the first day's 18 was unused, and the second day's 24 has no readings.
     estate.run(DAY, NEXT_DAY)
     assert estate.sql("select cost, unused_cost, unmeasured_cost from token_cost") == [near((24, 9, 12), 0.02)] * 2
-    assert estate.sql("select unused_cost from model_cost") == [near((9,), 0.02)] * 2
+    assert estate.sql("select unused_cost, unmeasured_cost from model_cost") == [near((9, 12), 0.02)] * 2
 
 
 def test_a_model_that_is_a_quarter_busy_passes_on_18_unused_in_24(estate):

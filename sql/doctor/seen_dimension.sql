@@ -1,0 +1,26 @@
+-- The dimensions of which some pod or request has a value. One row per place in `dimensions` and subject.
+with seen as (
+    select
+        'pod' as subject,
+        dimension_values
+    from holding
+    union
+    select
+        'request' as subject,
+        dimension_values
+    from tagged_use
+),
+
+each_value as (
+    select
+        subject,
+        generate_subscripts(dimension_values, 1) as position,
+        unnest(dimension_values) as value
+    from seen
+)
+
+select distinct
+    position,
+    subject
+from each_value
+where value <> '__none__'
