@@ -1,6 +1,7 @@
 """The ledger stage: turns the facts of a month into its ledger and the tables that are made from it."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 from finops import schema
@@ -8,7 +9,7 @@ from finops.common.days import month_of, month_span
 from finops.common.errors import listing
 from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES, sql_for
-from finops.engine.database import Engine, Rows, quote_name
+from finops.engine.database import Engine, Rows, open_engine, quote_name, scan
 from finops.stages.build import Recipe, Upstream, build, outputs_of, write_tables
 from finops.stages.inputs.month_inputs import month_inputs
 from finops.stages.ledger_tables import CHECKS, Ledger, tables_of
@@ -105,11 +106,24 @@ def _no_facts() -> Upstream:
     """For a month that has only corrections so far. The SQL alone knows the columns of the empty tables."""
 
     def provide(engine: Engine) -> None:
-        engine.provide_empty_inputs()
-        provide_stored(engine, [])
-        engine.build(*STAGES["facts"].outputs)
+        for name, content in _empty_facts().items():
+            path = engine.scratch / f"no_{name}.parquet"
+            path.write_bytes(content)
+            engine.provide_table(name, f"from {scan([path])}")
 
     return Upstream(sql_for("facts", STAGES["facts"].outputs), provide)
+
+
+@cache
+def _empty_facts() -> dict[str, bytes]:
+    """As Parquet. Working them out plans every query of two stages."""
+    outputs = STAGES["facts"].outputs
+    with open_engine(is_large=False) as engine:
+        engine.provide_empty_inputs()
+        provide_stored(engine, [])
+        engine.build(*outputs)
+        write_tables(engine, {name: f"from {name}" for name in outputs}, engine.scratch)
+        return {name: (engine.scratch / f"{name}.parquet").read_bytes() for name in outputs}
 
 
 def as_declared(engine: Engine, name: str, like: str | None = None) -> str:

@@ -156,3 +156,12 @@ def test_a_file_without_the_columns_is_read_as_it_is_and_filled_by_a_fetch(estat
     estate.logs["g1", DAY] = [spend_row(0, at=moment(12), user="ann", metadata={})]
     assert fetch(estate, USER) == [(None, "ann", 1), (None, "bob", 1), (None, None, 1)]
     assert stored_day(estate).digests[f"request/g1/{DAY}"] == recorded
+
+
+@pytest.mark.on_demand
+def test_a_masked_tag_is_a_customer_and_matches_no_team_rule(estate):
+    estate.settings |= {"dimensions": [CUSTOMER], "teams": {"rules": [{"team": "sales", "gateway_tag": "customer:*"}]}}
+    estate.serve()
+    estate.request(request_tags=["customer:joe@example.com"])
+    charged = estate.run().sql("select team, cost from tagged_cost where starts_with(tags['customer'], 'masked-')")
+    assert charged == [("search", 24)]

@@ -1,7 +1,7 @@
 -- Streamed: the stored requests, ready to be summed. One row per request. Cached tokens are a part of input tokens.
 select
     * exclude (cached_tokens, spend),
-    if((select usage_day.has_tag_rules from usage_day), tags, null) as rule_tags,
+    if((select usage_day.has_tag_rules from usage_day), plain_tags, null) as rule_tags,
     coalesce(spend > 0, false) as has_spend,
     coalesce(output_tokens > 0, false) as has_output,
     cached_tokens is not null as has_cached_count,
