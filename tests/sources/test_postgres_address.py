@@ -12,6 +12,7 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 
 from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Gateway
+from finops.sources.gateways.details import Details
 from finops.sources.gateways.litellm_database import open_spend_table
 from finops.sources.gateways.postgres_address import libpq_address
 from tests.support import servers
@@ -86,7 +87,7 @@ def test_strict_tls_with_a_client_identity_on_a_real_server(monkeypatch):
     def outcome(query):
         monkeypatch.setenv("DB", f"{url}?{query}")
         try:
-            with open_spend_table(Gateway(name="g", database_url_env="DB", retries=0), "DB", "here"):
+            with open_spend_table(Gateway(name="g", database_url_env="DB", retries=0), "DB", "here", Details([], [])):
                 return "open"
         except SourceError as error:
             return str(error)
