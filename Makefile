@@ -14,6 +14,7 @@ test: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.large_night
 	$(BIN)/python -m benchmarks.dimensions
+	$(BIN)/python -m benchmarks.dimensions
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook
 

@@ -3,6 +3,7 @@
 import argparse
 import os
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import duckdb
@@ -55,10 +56,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--folder", type=Path, help="Keeps the generated files there, to use them again.")
     parser.add_argument("--small", action="store_true", help="One hour, to try the benchmark itself.")
+    parser.add_argument("--models", type=int, nargs="+", default=[2, 9], help="How many each product calls.")
     arguments = parser.parse_args()
     size = Size(1024, 50_000, 1, 600, is_tagged=True) if arguments.small else Size(is_tagged=True)
-    with tempfile.TemporaryDirectory() as temporary:
-        compare((arguments.folder or Path(temporary)) / ("tagged-small" if arguments.small else "tagged"), size)
+    for models in arguments.models:
+        print(f"Each product calls {models} of the 9 models")
+        with tempfile.TemporaryDirectory() as temporary:
+            root = (arguments.folder or Path(temporary)) / f"tagged-{models}{'-small' * arguments.small}"
+            compare(root, replace(size, models_per_product=models))
 
 
 if __name__ == "__main__":

@@ -49,6 +49,7 @@ class Size:
     scrape_seconds: int = 30
     is_tagged: bool = False
     """Whether pods and requests carry the values of `DIMENSIONS`."""
+    models_per_product: int = MODELS + 1
 
 
 def write_workspace(root: Path, tariff: float = 0.116, *, has_dimensions: bool = False) -> None:
@@ -192,7 +193,8 @@ def _write_log(path: Path, start: int, size: Size) -> None:
     if size.is_tagged:
         # Every user is an e-mail address, which has to be masked.
         address = "'user-' || person || '@example.com'"
-        source, user = f"({_CALLERS})", f'{address} as "user",'
+        model = f"(product + model % {size.models_per_product}) % {MODELS + 1}"
+        source, user = f"(select * replace ({model} as model) from ({_CALLERS}))", f'{address} as "user",'
         tags += ", 'customer:c' || customer, 'product:product-' || product"
         owner = f"'user_api_key_user_id': {address}, 'user_api_key_alias': concat('key-', person, '-', luck // 3 % 2),"
     query = f"""

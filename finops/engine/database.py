@@ -135,9 +135,9 @@ class Engine:
 
     def write(self, query: str, path: Path, metadata: Mapping[str, object] | None = None, *, bulk: bool = False) -> int:
         """Writes Parquet and returns the number of rows. `bulk` gives up their order for speed and memory."""
-        options = ["format parquet", "compression zstd", "compression_level 1"]
+        options = ["format parquet", "compression zstd", "compression_level 1", "write_bloom_filter false"]
         if bulk:
-            options += ["preserve_order false", "dictionary_size_limit 4096", "write_bloom_filter false"]
+            options += ["preserve_order false", "dictionary_size_limit 4096"]
         if metadata:
             pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in metadata.items())
             options.append(f"kv_metadata {{{pairs}}}")

@@ -1,6 +1,7 @@
 """A month's folder of exports."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from finops.common.days import month_before
 from finops.config.settings import Settings
 from finops.engine.catalog import relations_of
 from finops.engine.database import Engine
-from finops.publish.focus_files import write_focus_files
+from finops.publish.focus_files import write_focus_csv, write_focus_parquet
 from finops.publish.journal import write_journal
 from finops.showback.pages import linked_months, write_pages
 from finops.showback.report import Report
@@ -36,8 +37,12 @@ def build_exports(
 
     def work(engine: Engine, folder: Path) -> None:
         report = Report(engine)
-        write_focus_files(engine, settings, ledger, folder)
-        write_pages(report, settings, month, folder, linked, is_latest=is_latest)
+        write_focus_parquet(engine, settings, ledger, folder)
+        # Pages keep Python busy, and the CSV files Polars.
+        with ThreadPoolExecutor(1) as pool:
+            csv_files = pool.submit(write_focus_csv, folder)
+            write_pages(report, settings, month, folder, linked, is_latest=is_latest)
+            csv_files.result()
         if report.periods[month]["status"] == "closed":
             write_journal(report, settings, folder / "journal.csv")
 

@@ -22,7 +22,8 @@ _BATCH_ROWS = 40_000
 _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 
-def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
+def write_focus_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
+    """With its metadata."""
     columns = [column for column in schema.tables()["focus"].columns if column.since <= settings.focus_version]
     folder.mkdir(parents=True, exist_ok=True)
     if settings.focus_version == "1.3":
@@ -33,8 +34,6 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
         selected = ", ".join(tags if one.name == "Tags" else quote_name(one.name) for one in columns)
         engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
 
-    _write_csv_files(folder)
-
     days = engine.rows(
         f"select day, bool_and(status = 'complete') as is_complete from {scan([ledger.path('coverage')])} "
         "group by day order by day"
@@ -43,8 +42,8 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
     (folder / "metadata.json").write_text(json.dumps(metadata, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
 
-def _write_csv_files(folder: Path) -> None:
-    """Each row is formatted once and copied to up to three files, a batch at a time."""
+def write_focus_csv(folder: Path) -> None:
+    """From the folder's Parquet file. Each row is formatted once and copied to up to three files, a batch at a time."""
     with (folder / "focus.parquet").open("rb") as file:
         source = pq.ParquetFile(file)
         header = ",".join(source.schema_arrow.names).encode() + b"\n"
@@ -70,7 +69,9 @@ def _write_csv_files(folder: Path) -> None:
 
 def _csv_lines(rows: pl.DataFrame) -> pl.Series:
     texts = [name for name, kind in rows.schema.items() if kind == pl.String]
-    risky = [name for name in texts if rows[name].str.contains(FORMULA_START).any()]
+    # Every sign that starts a formula sorts before the letters, and a minimum is found faster than a pattern.
+    least = rows.select(pl.col(texts).min()).row(0, named=True)
+    risky = [name for name in texts if (least[name] or "") < "A" and rows[name].str.contains(FORMULA_START).any()]
     as_text = rows.with_columns(pl.col(risky).str.replace(FORMULA_START, "'$0"))
     csv = as_text.write_csv(include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ")
     lines = pl.Series("line", [csv]).str.split("\n").explode()[:-1]
