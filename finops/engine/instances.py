@@ -16,7 +16,7 @@ _CONFIG = {
     # The system caches local files already.
     "enable_external_file_cache": False,
 }
-# Each pass of the optimiser walks every plan. These gain nothing on our queries, even on a large night.
+# Each pass of the optimiser walks every plan. These gain nothing that we could measure on our queries.
 _IDLE_OPTIMISERS = [
     "aggregate_reuse",
     "common_subplan",
