@@ -6,10 +6,9 @@ from finops.closing.periods import Periods
 from finops.common.days import month_span
 from finops.common.errors import listing
 from finops.config.dimensions import Dimension
-from finops.config.teams import Teams
 from finops.engine.database import Rows
 from finops.stages.filling import TAGS, fill_tags, fill_tree
-from finops.stages.inputs.month_inputs import directory_inputs
+from finops.stages.inputs.month_inputs import parent_rows
 from finops.stages.ledger_tables import Ledger
 from finops.store.snapshots import Tables
 
@@ -59,12 +58,8 @@ def _with_tags(periods: Periods, ledger: Ledger, revised: Tables | None) -> Ledg
 def _with_tree(periods: Periods, ledger: Ledger) -> Ledger:
     """A month keeps the tree of its close or its restatement. If that had no departments, it takes today's."""
     month, at_close = ledger.month, periods.as_closed(ledger.month).settings.teams
-
-    def parents(teams: Teams) -> Rows:
-        return directory_inputs(teams, month)["team_parent"]
-
     kept, today = periods.workspace_for(month).settings.teams, periods.workspace.settings.teams
-    teams = next((one for one in (kept, today) if parents(one)), kept)
-    if parents(teams) == parents(at_close) and "team_tree" in ledger.manifest.tables:
+    teams = next((one for one in (kept, today) if parent_rows(one, month)), kept)
+    if parent_rows(teams, month) == parent_rows(at_close, month) and "team_tree" in ledger.manifest.tables:
         return ledger
     return ledger.filled_with(fill_tree(periods.data, periods.workspace.with_settings(teams=teams), ledger))

@@ -65,17 +65,21 @@ def _warehouse_changes(periods: Periods) -> list[str]:
             return found + [
                 f"{path}: the rows of {closed.month} in {name} differ from those of the close. {_REBUILD}"
                 for closed in periods.closed.values()
-                for name in closed.close.rows
-                if all(_differs(engine, tables, closed.month, name) for tables in _copies(periods, closed, name))
+                for name in _changed_tables(engine, periods, closed)
             ]
         except (duckdb.IOException, duckdb.CatalogException, duckdb.BinderException):
             return [f"{path} is missing, damaged or held open for writing. {_REBUILD}"]
 
 
-def _copies(periods: Periods, closed: ClosedMonth, name: str) -> list[Tables]:
-    """The frozen table, and the one that was made from it for dimensions or departments that came later."""
+def _changed_tables(engine: Engine, periods: Periods, closed: ClosedMonth) -> list[str]:
+    """A table may equal the frozen one, or the one made from it for dimensions or departments that came later."""
     filled = (periods.data.snapshot(layer, closed.month).current(None) for layer in (TAGS, TREE))
-    return [tables for tables in (closed.tables, *filled) if tables and name in tables.manifest.tables]
+    copies = [tables for tables in (closed.tables, *filled) if tables]
+    return [
+        name
+        for name in closed.close.rows
+        if all(_differs(engine, tables, closed.month, name) for tables in copies if name in tables.manifest.tables)
+    ]
 
 
 def _differs(engine: Engine, tables: Tables, month: str, name: str) -> bool:

@@ -71,9 +71,12 @@ def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
             for team, entry in directory.items()
             if (centre := value_on(entry.cost_centre, day))
         ],
-        "team_parent": [
-            {"day": day, "team": team, "parent": parent}
-            for day in (days_between(first, last) if teams.has_departments else [])
-            for team, parent in teams.parents_on(day).items()
-        ],
+        "team_parent": parent_rows(teams, month),
     }
+
+
+def parent_rows(teams: Teams, month: str) -> Rows:
+    days = days_between(*month_span(month)) if teams.has_departments else []
+    return [
+        {"day": day, "team": team, "parent": parent} for day in days for team, parent in teams.parents_on(day).items()
+    ]
