@@ -1,12 +1,14 @@
 """Where the inputs come from: the `clusters` and `gateways` of finops.yaml."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from datetime import date
+from typing import Annotated, Any, Literal, Self, get_args
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Section, SourceName, Text, as_list
+from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Section, SourceName, Text, as_list, nearest
+from finops.config.steps import Step, by_date, value_on
 
 
 def _variable_name(name: str) -> str:
@@ -93,11 +95,40 @@ class Prometheus(Source):
         return self
 
 
+class Slurm(Section):
+    files: Paths = []
+
+
+PodSource = Literal["opencost", "prometheus"]
+
+
+def _from_the_start(value: Any) -> Any:
+    if isinstance(value, str) and value not in get_args(PodSource):
+        raise ValueError(f"'{value}' is no source of pods. {nearest(value, get_args(PodSource))}")
+    return [{"from": date.min, "value": value}] if isinstance(value, str) else as_list(value)
+
+
 class Cluster(Dated):
     name: SourceName
-    opencost: OpenCost
+    opencost: OpenCost | None = None
     prometheus: Prometheus | None = None
+    slurm: Slurm | None = None
+    holdings: Annotated[list[Step[PodSource]], BeforeValidator(_from_the_start), AfterValidator(by_date)] = []
     ignore_nodes: Annotated[list[str], BeforeValidator(as_list)] = []
+
+    def pod_source(self, day: date) -> PodSource | None:
+        """Which source says what pods held. None on a cluster that has only Slurm's jobs."""
+        default: PodSource | None = "opencost" if self.opencost else None if self.slurm else "prometheus"
+        return value_on(self.holdings, day) or default
+
+    @model_validator(mode="after")
+    def _has_holdings(self) -> Self:
+        if not (self.opencost or self.prometheus or self.slurm):
+            raise ValueError("has no source. Add `prometheus`, `opencost` or `slurm`")
+        for step in self.holdings:
+            if getattr(self, step.value) is None:
+                raise KeyedError("holdings", f"names {step.value}, which this cluster lacks. Add `{step.value}`")
+        return self
 
 
 class FieldMapping(Section):

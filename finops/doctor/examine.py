@@ -41,7 +41,7 @@ class Examination:
 def day_to_try(workspace: Workspace) -> date:
     """Yesterday; with saved files, the latest day that has any."""
     last = last_finished_day(workspace, today())
-    patterns = next(feed.source.files for feed in feeds(workspace.settings) if feed.kind.has_holdings)
+    patterns = next((feed.source.files for feed in feeds(workspace.settings, last) if feed.has_holdings), None)
     if not patterns:
         return last
     if not is_dated(patterns):

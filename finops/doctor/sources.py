@@ -21,7 +21,7 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
             fetch(workspace, feed, day, RunOptions())
             stored = partitions_of(data, feed, day)[0].stored()
             if not (stored and stored.rows):
-                level: Level = "fail" if feed.kind.has_holdings else "warn"
+                level: Level = "fail" if feed.has_holdings else "warn"
                 yield Advice(level, f"{name} has nothing for {day}. Check its url or files, or choose another --day.")
                 continue
             yield Advice("ok", f"{name}: {stored.rows:,} {feed.kind.records}.")

@@ -2,6 +2,7 @@
 
 Each file is one query, and builds the relation of its own name, but for each inputs.sql and *macros.sql.
 A file whose header starts with `Streamed:` becomes a view, so that its rows are never all in memory.
+One whose header says `Skipped without <relation>.` is not run while that has no rows.
 """
 
 import re
@@ -34,6 +35,11 @@ class Relation:
     @property
     def is_streamed(self) -> bool:
         return "-- Streamed:" in self.sql
+
+    @cached_property
+    def skipped_without(self) -> str | None:
+        found = re.search(r"^--.*Skipped without (\w+)\.", self.sql, re.M)
+        return found[1] if found else None
 
     @cached_property
     def reads(self) -> list[str]:

@@ -15,12 +15,14 @@ import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
-from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS, calls_in, macros_for
+from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS, Relation, calls_in, macros_for
 from finops.engine.instances import Instance, borrowed
 
 Rows = list[dict[str, Any]]
 
 _IN_USE = "in-use.lock"
+_COLUMNS: dict[str, str] = {}
+"""Of queries that may be skipped, from their first run. Planning the SQL of every unused source would slow each day."""
 
 
 def quote_text(text: object) -> str:
@@ -91,10 +93,25 @@ class Engine:
     def build(self, *names: str) -> None:
         for name in names:
             if name not in self._present:
-                relation = RELATIONS[name]
-                self.build(*relation.reads)
-                provide = self.provide_view if relation.is_streamed else self.provide_table
-                provide(name, relation.sql)
+                self._build(name, RELATIONS[name])
+
+    def _build(self, name: str, relation: Relation) -> None:
+        is_empty = relation.skipped_without is not None and not self._has_rows(relation.empty_without)
+        if is_empty and relation.sql in _COLUMNS:
+            self.connection.execute(f"create table {name} ({_COLUMNS[relation.sql]})")
+            self._present.add(name)
+            return
+        self.build(*relation.reads)
+        provide = self.provide_view if relation.is_streamed else self.provide_table
+        provide(name, relation.sql)
+        if is_empty:
+            assert not self._has_rows(name), f"{relation.path} has rows without {relation.skipped_without}"
+            columns = self.connection.execute(f"describe {name}").fetchall()
+            _COLUMNS[relation.sql] = ", ".join(f"{quote_name(column)} {kind}" for column, kind, *_ in columns)
+
+    def _has_rows(self, name: str) -> bool:
+        self.build(name)
+        return bool(self.connection.execute(f"select 1 from {name} limit 1").fetchall())
 
     def build_in_pairs(self, *names: str) -> None:
         """Keeps a second core busy, as much of a large query runs on one. Arrow tables cannot be read this way."""

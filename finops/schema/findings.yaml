@@ -38,6 +38,14 @@ opencost_gap:
   severity: warning
   meaning: OpenCost saw no container for some hours, or for the start or end of one. That time is booked to `__unobserved__`.
   cure: Run the day again while Prometheus still has it.
+prometheus_gap:
+  severity: warning
+  meaning: kube-state-metrics reported no node for a time. What no pod held on both sides of it is booked to `__unobserved__`.
+  cure: Check that kube-state-metrics ran and was scraped, and that Prometheus still keeps the day.
+slurm_gap:
+  severity: warning
+  meaning: No answer of `sacct` covers a part of the day. What no known job held in it is booked to `__unobserved__`.
+  cure: Run the day again, or save its jobs again after the day has ended.
 opencost_unscraped:
   severity: warning
   meaning: OpenCost's own metrics were not scraped for some hours, so labels were carried from others. The amount is what was held in them.
@@ -60,7 +68,7 @@ cluster_not_read:
   cure: Make the cluster's dates agree with `in_service` and `retired`.
 node_unobserved:
   severity: warning
-  meaning: OpenCost missed a node whose GPUs were held or busy. It is booked to `__unobserved__`.
+  meaning: The source of holdings missed a node whose GPUs were held or busy. It is booked to `__unobserved__`.
   cure: Check that the node's kubelet is scraped, and that nothing uses its GPUs outside Kubernetes.
 shared_gpu_unobserved:
   severity: warning

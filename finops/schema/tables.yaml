@@ -337,7 +337,7 @@ tables:
     description: How much of each day each source saw.
     key: [day, source]
     columns: [kind, name, status, hours_seen, share_seen, records]
-    notes: {kind: "opencost, prometheus or gateway.", status: "complete, partial or missing."}
+    notes: {kind: "opencost, kube_state_metrics, slurm, prometheus (the GPU exporter) or gateway.", status: "complete, partial or missing."}
   periods:
     description: How complete each month is.
     key: [month]

@@ -1,7 +1,7 @@
 """The kinds of source. Ingest, the stored inputs, the doctor, the progress display and Dagster all follow this list."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
 
@@ -23,7 +23,7 @@ class SourceKind:
     title: str
     description: str
     datasets: tuple[str, ...]
-    """What it stores, the main one first. The usage stage reads each as `stored_<dataset>`."""
+    """What it always stores, the main one first. The usage stage reads these and `holdings` as `stored_<dataset>`."""
     records: str
     """What a row of the main dataset is."""
     owner: str
@@ -33,10 +33,16 @@ class SourceKind:
     fetch: Callable[[Engine, Workspace, Any, date, FileIndex], Fetched]
     reaches_back: Callable[[Workspace, Any, date], bool]
     """Whether its server still has that day."""
-    has_holdings: bool = False
-    """Whether a cluster's day cannot be priced without it."""
+    has_holdings: Callable[[Any, date], bool] = lambda owner, day: False
+    """Whether that day of a cluster cannot be priced without it."""
+    holdings: tuple[str, ...] = ()
+    """The datasets that are stored only on such days, the main one first."""
     may_be_quiet: bool = False
     """Whether a stored day without rows means that nothing happened. A day that the source lacks is then not stored."""
+
+    @property
+    def all_datasets(self) -> tuple[str, ...]:
+        return self.holdings + self.datasets
 
     @property
     def asset(self) -> str:
@@ -50,14 +56,15 @@ SOURCE_KINDS = {
             name="opencost",
             title="OpenCost",
             description="Container and node hours from each cluster's OpenCost",
-            datasets=("container", "asset"),
+            datasets=(),
             records="container-hours",
             owner="cluster",
-            configured=lambda settings: [(one, one.opencost) for one in settings.clusters],
+            configured=lambda settings: [(one, one.opencost) for one in settings.clusters if one.opencost],
             place_of=opencost_api.place_of,
             fetch=opencost.fetch,
             reaches_back=opencost.reaches_back,
-            has_holdings=True,
+            has_holdings=lambda cluster, day: cluster.pod_source(day) == "opencost",
+            holdings=("container", "asset"),
         ),
         SourceKind(
             name="prometheus",
@@ -95,13 +102,22 @@ class Feed:
     kind: SourceKind
     owner: Cluster | Gateway
     source: Source
+    has_holdings: bool = False
+
+    @property
+    def datasets(self) -> tuple[str, ...]:
+        return self.kind.all_datasets if self.has_holdings else self.kind.datasets
 
 
 def feeds(settings: Settings, day: date | None = None) -> list[Feed]:
-    """Those that apply on the day, or all."""
+    """Those that are read for the day, or all."""
     found = [Feed(kind, *pair) for kind in SOURCE_KINDS.values() for pair in kind.configured(settings)]
-    return [feed for feed in found if day is None or feed.owner.applies_on(day)]
+    if day is None:
+        return found
+    found = [replace(feed, has_holdings=feed.kind.has_holdings(feed.owner, day)) for feed in found]
+    return [feed for feed in found if feed.owner.applies_on(day) and feed.datasets]
 
 
-def holdings_feed(settings: Settings, cluster: str, day: date) -> Feed:
-    return next(feed for feed in feeds(settings, day) if feed.kind.has_holdings and feed.owner.name == cluster)
+def holdings_feeds(settings: Settings, cluster: str, day: date) -> list[Feed]:
+    """One, or two where Slurm runs in pods."""
+    return [feed for feed in feeds(settings, day) if feed.has_holdings and feed.owner.name == cluster]

@@ -9,7 +9,7 @@ from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES
 from finops.engine.database import Engine, Rows
-from finops.sources.kinds import holdings_feed
+from finops.sources.kinds import holdings_feeds
 from finops.stages.build import Recipe, build, outputs_of, write_tables
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
 from finops.stages.inputs.gateway_inputs import gateway_inputs
@@ -66,7 +66,7 @@ def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> Non
 
 def gaps_of(usage: Tables) -> list[str]:
     """The clusters that have no holdings at all that day."""
-    return [row["cluster"] for row in usage.notes["blind_cluster"]]
+    return sorted({row["cluster"] for row in usage.notes["blind_cluster"]})
 
 
 def _refuse_unpriceable(workspace: Workspace, stored: StoredDay, usage: Tables, accepted: Collection[str]) -> None:
@@ -80,8 +80,8 @@ def _refuse_unpriceable(workspace: Workspace, stored: StoredDay, usage: Tables, 
     blind = gaps_of(usage)
     if blind and day > today() and not any(found.rows for found in stored.found.values()):
         raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
-    for cluster in (cluster for cluster in blind if cluster not in accepted):
-        feed = holdings_feed(workspace.settings, cluster, day)
+    for cluster, source in (row.values() for row in usage.notes["blind_cluster"] if row["cluster"] not in accepted):
+        [feed] = (one for one in holdings_feeds(workspace.settings, cluster, day) if one.kind.name == source)
         where = feed.source.url or f"the files {', '.join(feed.source.files)}"
         raise FinopsError(
             f"{day}: no hour of cluster {cluster} has any container, from {where} or stored earlier. Check that "

@@ -61,7 +61,7 @@ def _is_about_the_day(failure: SourceError) -> bool:
 
 
 def partitions_of(data: DataFolder, feed: Feed, day: date) -> list[Partition]:
-    return [data.partition(dataset, feed.owner.name, day) for dataset in feed.kind.datasets]
+    return [data.partition(dataset, feed.owner.name, day) for dataset in feed.datasets]
 
 
 def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> None:
@@ -69,7 +69,7 @@ def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> N
     partitions = partitions_of(data, feed, day)
     # Which times a file covers depends on how it is read.
     sql = sql_for("ingest", relations_of("ingest"))
-    reading = fingerprint(sql, code_digest(__name__), feed.source, workspace.settings.spreadsheets)
+    reading = fingerprint(sql, code_digest(__name__), feed.source, feed.datasets, workspace.settings.spreadsheets)
     index = FileIndex(data.cache(f"{kind.name}-{feed.owner.name}-{reading[:12]}"))
     with data.engine() as engine:
         fetched = kind.fetch(engine, workspace, feed.owner, day, index)

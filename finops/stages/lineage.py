@@ -43,7 +43,7 @@ def asset_parents() -> dict[str, list[str]]:
 def _parents(stage: str, relations: list[str], tables: Iterable[str]) -> set[str]:
     """Follows what the relations read, up to the nearest of the `tables`, and to the inputs and outputs of stages."""
     own, tables = set(relations_of(stage)), set(tables)
-    behind = {name: [kind.asset] for kind in SOURCE_KINDS.values() for name in map("stored_{}".format, kind.datasets)}
+    behind = {f"stored_{name}": [kind.asset] for kind in SOURCE_KINDS.values() for name in kind.all_datasets}
     behind |= {name: [asset] for one, asset in DAILY_ASSETS.items() if one != stage for name in STAGES[one].outputs}
     behind |= {name: _ORIGINS.get(origin, [origin]) for origin, names in STAGES[stage].inputs.items() for name in names}
     found: set[str] = set()

@@ -59,7 +59,7 @@ class StoredDay:
 def provide_stored(engine: Engine, partitions: list[Partition]) -> None:
     """Defines `stored_<dataset>`, with the name of the cluster or gateway on each row."""
     for kind in SOURCE_KINDS.values():
-        for dataset in kind.datasets:
+        for dataset in kind.all_datasets:
             columns = _REQUEST_COLUMNS if dataset == "request" else "*"
             parts = [
                 f"select {quote_text(partition.source)} as {kind.owner}, {columns} from ({partition.query()})"

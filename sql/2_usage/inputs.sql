@@ -14,6 +14,9 @@ create table usage_day (
 create table cluster_source (
     cluster varchar not null,
     is_read boolean not null,
+    -- opencost or prometheus; null if the cluster has only Slurm.
+    pod_source varchar,
+    has_slurm boolean not null,
     has_prometheus boolean not null,
     node_label varchar not null,
     ignore_nodes varchar[] not null

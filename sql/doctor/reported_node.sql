@@ -54,4 +54,4 @@ from sizes
 full join busy using (cluster, node)
 full join booked using (cluster, node)
 inner join cluster_source using (cluster)
-semi join good_hour using (cluster)
+semi join source_hour using (cluster)

@@ -73,8 +73,8 @@ def test_every_macro_is_known_and_comes_after_those_that_it_calls():
 
 
 def test_only_ingest_and_usage_know_where_holdings_come_from():
-    assert OUTPUTS["ingest"] == [f"stored_{name}" for kind in SOURCE_KINDS.values() for name in kind.datasets]
-    sources = [kind.name for kind in SOURCE_KINDS.values() if kind.has_holdings]
+    assert OUTPUTS["ingest"] == [f"stored_{name}" for kind in SOURCE_KINDS.values() for name in kind.all_datasets]
+    sources = [kind.name for kind in SOURCE_KINDS.values() if not kind.datasets]
     later = [name for stage in list(STAGES)[2:] for name in relations_of(stage)]
     assert [name for name in later if any(source in RELATIONS[name].sql.lower() for source in sources)] == []
 

@@ -102,6 +102,7 @@ def place_of(cluster: Cluster) -> str:
 
 def read_server(workspace: Workspace, cluster: Cluster, hours: list[datetime]) -> Iterator[Answer]:
     source = cluster.opencost
+    assert source
     is_kubecost = source.flavour == "kubecost"
     prefix = "/model" if is_kubecost and not str(source.url).endswith("/model") else ""
     allocation_params = {"idle": "false", "accumulate": "false"} if is_kubecost else {"resolution": "1m"}

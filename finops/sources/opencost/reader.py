@@ -37,6 +37,7 @@ def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
 
 
 def _read_day(workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Iterator[Answer]:
+    assert cluster.opencost
     if cluster.opencost.url:
         yield from read_server(workspace, cluster, finished_hours(day))
         return

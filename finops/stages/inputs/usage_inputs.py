@@ -30,6 +30,8 @@ def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
             {
                 "cluster": cluster.name,
                 "is_read": cluster.applies_on(day),
+                "pod_source": cluster.pod_source(day),
+                "has_slurm": cluster.slurm is not None,
                 "has_prometheus": cluster.prometheus is not None,
                 "node_label": cluster.prometheus.node_label if cluster.prometheus else "node",
                 "ignore_nodes": cluster.ignore_nodes,

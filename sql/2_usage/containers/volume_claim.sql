@@ -10,7 +10,7 @@ with listed as (
         container.volumes,
         unnest(json_keys(container.volumes)) as entry
     from container
-    semi join good_hour using (cluster, hour_ms)
+    semi join source_hour using (cluster, source, hour_ms)
     where container.cluster in (
         select node_size.cluster from node_size
         where node_size.storage_gib > 0 and node_size.is_in_service

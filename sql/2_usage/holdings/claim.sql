@@ -6,11 +6,20 @@ with quantities as (
         node,
         pod_key,
         hour_ms,
+        bridged_share,
         unnest(['cpu', 'ram']) as resource,
         unnest([cpu_hours, ram_hours]) as hours,
         unnest([cpu_used_hours, ram_used_hours]) as used_hours
     from container
     where node is not null
+),
+
+bridged as (
+    select
+        container_id,
+        bridged_share
+    from container
+    where bridged_share > 0
 )
 
 select
@@ -18,6 +27,7 @@ select
     node,
     pod_key,
     hour_ms,
+    bridged_share,
     resource,
     hours,
     if(used_hours is null, 0, hours) as measured_hours,
@@ -30,6 +40,7 @@ select
     node,
     pod_key,
     hour_ms,
+    bridged.bridged_share,
     'gpu' as resource,
     card_hours as hours,
     measured_hours,
@@ -37,6 +48,7 @@ select
     energy_kwh,
     is_estimated
 from gpu_use
+left join bridged using (container_id)
 union all by name
 select
     cluster,

@@ -57,14 +57,14 @@ select
     hours.node,
     hours.hour_ms,
     case
-        when good_hour.cluster is null then 'opencost_gap'
+        when not cluster_hour.is_good then cluster_hour.gap
         when with_containers.node is not null then null
         when in_assets.node is null and node_activity.is_in_use then 'node_unobserved'
-        -- OpenCost saw this node and found it empty, which a lingering label does not contradict.
+        -- The source saw this node and found it empty, which a lingering label does not contradict.
         when node_activity.is_surely_in_use then 'node_unobserved'
     end as gap,
-    least(coalesce(good_hour.share_seen, 0), 1 - node_silence.share) as share_seen,
-    case when good_hour.share_seen < 1 then 'opencost_gap' when node_silence.share > 0 then 'node_unobserved' end
+    least(cluster_hour.share_seen, 1 - node_silence.share) as share_seen,
+    case when cluster_hour.share_seen < 1 then cluster_hour.gap when node_silence.share > 0 then 'node_unobserved' end
         as part_gap,
     coalesce(
         node_sharing.needs_requests
@@ -77,7 +77,7 @@ select
         false
     ) as lacks_requests
 from hours
-left join good_hour using (cluster, hour_ms)
+inner join cluster_hour using (cluster, hour_ms)
 left join cluster_requests using (cluster, hour_ms)
 left join node_silence using (cluster, node, hour_ms)
 left join with_containers using (cluster, node, hour_ms)

@@ -2,7 +2,7 @@
 -- and /assets missed the node too. One row per node and such hour.
 with pods as not materialized (
     select * from container
-    where is_pod and node is not null and running_hours > 0
+    where source = 'opencost' and is_pod and node is not null and running_hours > 0
 ),
 
 spans as (

@@ -5,7 +5,8 @@ with claimed as (
         node,
         resource,
         hour_ms,
-        sum(exact(hours)) as hours
+        sum(exact(hours)) as hours,
+        sum(exact(hours * bridged_share)) as bridged_hours
     from claim
     group by all
 )
@@ -26,7 +27,12 @@ select
     coalesce(whole_gap, node_hour.part_gap) as gap,
     least(
         node_capacity.capacity - held_hours,
-        exact(node_capacity.capacity * if(whole_gap is null, 1 - node_hour.share_seen, 1))
+        -- What was held through a gap is known.
+        greatest(
+            exact(node_capacity.capacity * if(whole_gap is null, 1 - node_hour.share_seen, 1))
+            - coalesce(claimed.bridged_hours, 0),
+            0
+        )
     ) as unobserved_hours
 from node_capacity
 inner join node_hour using (cluster, node)

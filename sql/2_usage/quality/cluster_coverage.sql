@@ -1,4 +1,4 @@
--- How much of the day OpenCost and Prometheus saw. One row per source.
+-- How much of the day each source of a cluster saw. One row per source.
 with sample_hours as (
     select
         cluster,
@@ -8,17 +8,17 @@ with sample_hours as (
 )
 
 select
-    'opencost' as kind,
+    if(source = 'prometheus', 'kube_state_metrics', source) as kind,
     cluster as name,
     (
-        select coalesce(exact_sum(good_hour.share_seen), 0) from good_hour
-        where good_hour.cluster = cluster_source.cluster
+        select coalesce(exact_sum(source_hour.share_seen), 0) from source_hour
+        where source_hour.cluster = holding_source.cluster and source_hour.source = holding_source.source
     ) as hours_seen,
     (
         select count(*) from container
-        where container.cluster = cluster_source.cluster
+        where container.cluster = holding_source.cluster and container.source = holding_source.source
     ) as records
-from cluster_source
+from holding_source
 where is_read
 union all
 select

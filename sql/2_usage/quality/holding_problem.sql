@@ -1,4 +1,4 @@
--- What is amiss in OpenCost's rows whatever the prices. lost_share is of the cluster's held cost.
+-- What is amiss in the holdings whatever the prices. lost_share is of the cluster's held cost.
 with unpriced as (
     select
         claim.cluster,
@@ -18,7 +18,7 @@ short_hours as (
         hour_ms,
         max(running_hours) as longest
     from container
-    where is_pod
+    where source = 'opencost' and is_pod
     group by all
     having longest between 0.9 and 0.93 and count(*) filter (where running_hours >= 0.9) >= count(*) / 2
 )

@@ -9,7 +9,7 @@ with edges as (
         unnest([started_ms, ended_ms]) - hour_ms as edge_ms,
         running_hours
     from container
-    where is_pod and running_hours > 0 and running_hours < 1
+    where source = 'opencost' and is_pod and running_hours > 0 and running_hours < 1
 ),
 
 -- At a resolution of one minute, six edges in a row fall on the five-minute marks once in 15,000 days.

@@ -10,7 +10,7 @@ with pods as not materialized (
         started_ms,
         least(ended_ms, started_ms + cast(running_hours * 3600000 as bigint)) as ended_ms
     from container
-    where is_pod and node is not null
+    where source = 'opencost' and is_pod and node is not null
 ),
 
 spans as (

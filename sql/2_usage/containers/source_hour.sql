@@ -1,0 +1,7 @@
+-- How much of an hour a source of holdings saw. One row per cluster, source and hour of which it saw any.
+select
+    cluster,
+    'opencost' as source,
+    hour_ms,
+    share_seen
+from opencost_hour
