@@ -96,7 +96,7 @@ class Engine:
                 self._build(name, RELATIONS[name])
 
     def _build(self, name: str, relation: Relation) -> None:
-        is_empty = relation.skipped_without is not None and not self._has_rows(relation.empty_without)
+        is_empty = relation.skipped_without is not None and not self._has_rows(relation.skipped_without)
         if is_empty and relation.sql in _COLUMNS:
             self.connection.execute(f"create table {name} ({_COLUMNS[relation.sql]})")
             self._present.add(name)
