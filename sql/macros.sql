@@ -44,8 +44,14 @@ create macro node_label(labels, name) as coalesce(label_value(labels, name), lab
 -- Prometheus renames a label that clashes with one of the scraped pod's own.
 create macro exported_label(labels, name) as
 coalesce(label_value(labels, 'exported_' || name), label_value(labels, name));
+-- kube-state-metrics writes the key costCenter as cost_center.
+create macro spelled_label(labels, name) as
+coalesce(
+    label_value(labels, name),
+    case when name <> lower(name) then label_value(labels, lower(regexp_replace(name, '([a-z0-9])([A-Z])', '\1_\2', 'g'))) end
+);
 create macro pod_label(labels, namespace_labels, name) as
-coalesce(nullif(trim(label_value(labels, name)), ''), label_value(namespace_labels, name));
+coalesce(nullif(trim(spelled_label(labels, name)), ''), spelled_label(namespace_labels, name));
 create macro pod_key(cluster, namespace, controller, pod, labels, namespace_labels) as
 hash(concat_ws(' ', cluster, namespace, coalesce(controller, split_part(pod, ' ', 1)), labels, namespace_labels));
 

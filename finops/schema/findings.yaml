@@ -42,6 +42,14 @@ prometheus_gap:
   severity: warning
   meaning: kube-state-metrics reported no node for a time. What no pod held on both sides of it is booked to `__unobserved__`.
   cure: Check that kube-state-metrics ran and was scraped, and that Prometheus still keeps the day.
+series_missing:
+  severity: warning
+  meaning: A cluster that is read from Prometheus lacks a series of kube-state-metrics or cAdvisor all day. The message says what follows.
+  cure: Have Prometheus scrape and keep it, and save it with the others if you read files.
+labels_not_exported:
+  severity: warning
+  meaning: kube-state-metrics exports no label of any pod or namespace, so none can name a team or match a rule.
+  cure: "Start it with `--metric-labels-allowlist=pods=[KEY],namespaces=[KEY]`. That does not reach back, so give earlier days rules by namespace."
 slurm_gap:
   severity: warning
   meaning: No answer of `sacct` covers a part of the day. What no known job held in it is booked to `__unobserved__`.
@@ -57,7 +65,7 @@ coarse_resolution:
 volume_class_unknown:
   severity: warning
   meaning: No hour of the day names the storage class of some volumes, so they are in no pool.
-  cure: "Save `/assets` beside `/allocation` and check that OpenCost is scraped, or give a pool `storage_classes: '*'`."
+  cure: "With OpenCost, save `/assets` and check that it is scraped; else keep `kube_persistentvolume_info`. Or give a pool `storage_classes: '*'`."
 storage_class_not_priced:
   severity: info
   meaning: Volumes have a storage class that none of the cluster's pools takes.
@@ -69,7 +77,7 @@ cluster_not_read:
 node_unobserved:
   severity: warning
   meaning: The source of holdings missed a node whose GPUs were held or busy. It is booked to `__unobserved__`.
-  cure: Check that the node's kubelet is scraped, and that nothing uses its GPUs outside Kubernetes.
+  cure: Check that the node is scraped, and that nothing uses its GPUs outside the scheduler.
 shared_gpu_unobserved:
   severity: warning
   meaning: A node has MIG `mixed` or `gpu.shared` GPUs, and Prometheus could not say who held them.

@@ -9,12 +9,13 @@ from finops.config.settings import Settings
 from finops.config.sources import Cluster, Gateway, Source
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
-from finops.sources import prometheus
 from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex
 from finops.sources.gateways import reader as gateways
 from finops.sources.opencost import api as opencost_api
 from finops.sources.opencost import reader as opencost
+from finops.sources.prometheus import api as prometheus_api
+from finops.sources.prometheus import reader as prometheus
 
 
 @dataclass(frozen=True)
@@ -69,14 +70,16 @@ SOURCE_KINDS = {
         SourceKind(
             name="prometheus",
             title="Prometheus",
-            description="Raw DCGM, kube-state-metrics, Kueue and vLLM samples",
+            description="GPU exporters', Kueue's and vLLM's samples, and pods from kube-state-metrics and cAdvisor",
             datasets=("sample",),
             records="series-hours",
             owner="cluster",
             configured=lambda settings: [(one, one.prometheus) for one in settings.clusters if one.prometheus],
-            place_of=prometheus.place_of,
+            place_of=prometheus_api.place_of,
             fetch=prometheus.fetch,
             reaches_back=prometheus.reaches_back,
+            has_holdings=prometheus.has_holdings,
+            holdings=("kube",),
         ),
         SourceKind(
             name="gateway",

@@ -72,6 +72,15 @@ SCHEMAS = {
             "readings": pa.list_(_NUMBER),
         }
     ),
+    "kube": pa.schema(
+        {
+            "metric": _TEXT,
+            "labels": _TEXT,
+            "first_ms": pa.list_(pa.int64()),
+            "last_ms": pa.list_(pa.int64()),
+            "readings": pa.list_(_NUMBER),
+        }
+    ),
     "request": pa.schema(
         {
             "request_key": pa.uint64(),

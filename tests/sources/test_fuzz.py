@@ -17,10 +17,10 @@ from finops.common.errors import FinopsError
 from finops.config import spelling
 from finops.config.manual_amounts import read_actuals
 from finops.config.workspace import Workspace
-from finops.sources import prometheus
 from finops.sources.files import FileIndex
 from finops.sources.gateways.reader import _file_records
 from finops.sources.opencost import reader as opencost
+from finops.sources.prometheus.reader import DayReader
 from finops.stages.ingest import RunOptions, ingest
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
 from finops.stages.inputs.price_inputs import price_inputs
@@ -176,7 +176,7 @@ def test_prometheus(sample, changes):
     workspace = Workspace.open(sample.root)
     [cluster] = workspace.settings.clusters
     with holding(sample.root / f"in/c1/prometheus/{DAY}.json", lambda content: either(content, changes)):
-        for table in prometheus.read_day(workspace, cluster, cluster.prometheus, ON, FileIndex(sample.root / "index")):
+        for table in DayReader(workspace, cluster, ON).read(FileIndex(sample.root / "index")):
             assert all(len(row["times_ms"]) == len(row["readings"]) for row in table.to_pylist())
 
 

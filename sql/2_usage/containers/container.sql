@@ -13,6 +13,8 @@ with shape as (
 reported as not materialized (
     select * from opencost_container
     union all by name
+    select * from kube_container
+    union all by name
     select * from shape
 )
 

@@ -1,2 +1,4 @@
 -- Everything that rules can see of a pod. Pods that look the same share a row, so rules are matched once.
 select * from opencost_identity
+union all by name
+select * from kube_identity

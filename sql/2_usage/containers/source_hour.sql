@@ -5,3 +5,8 @@ select
     hour_ms,
     share_seen
 from opencost_hour
+union all by name
+select
+    *,
+    'prometheus' as source
+from kube_hour

@@ -74,27 +74,44 @@ disks as (
     group by all
 ),
 
+volumes as (
+    select
+        claims.*,
+        disks.storage_class
+    from claims
+    left join disks using (cluster, volume)
+    union all by name
+    select * from kube_volume
+),
+
+classes as (
+    select distinct
+        cluster,
+        coalesce(storage_class, '') as class_name
+    from volumes
+),
+
 pools as (
     select
         cluster,
-        claims.volume,
-        disks.storage_class,
+        classes.class_name,
         arg_min(node_size.node, node_size.node_id) filter (
-            where node_size.is_in_service and matches(coalesce(disks.storage_class, ''), node_size.storage_classes)
+            where node_size.is_in_service and matches(classes.class_name, node_size.storage_classes)
         ) as node
-    from claims
-    left join disks using (cluster, volume)
+    from classes
     inner join node_size using (cluster)
     where node_size.storage_gib > 0
     group by all
+    having bool_or(node_size.is_in_service)
 )
 
 select
-    cluster,
+    volumes.cluster,
     pools.node,
-    claims.pod_key,
-    claims.hour_ms,
-    pools.storage_class,
-    claims.gib_hours
-from claims
-inner join pools using (cluster, volume)
+    volumes.pod_key,
+    volumes.hour_ms,
+    volumes.storage_class,
+    volumes.gib_hours,
+    volumes.bridged_share
+from volumes
+inner join pools on volumes.cluster = pools.cluster and coalesce(volumes.storage_class, '') = pools.class_name

@@ -55,6 +55,7 @@ select
     node,
     pod_key,
     hour_ms,
+    bridged_share,
     'storage' as resource,
     gib_hours as hours,
     0 as measured_hours,

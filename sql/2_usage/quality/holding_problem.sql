@@ -29,6 +29,8 @@ select
     printf('Containers held %.2f hours of %s, which the class of this node lacks.', hours, resource) as message
 from unpriced
 union all by name
+select * from kube_problem
+union all by name
 select
     'container_without_node' as code,
     cluster || '/' || namespace as subject,

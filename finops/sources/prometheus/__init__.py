@@ -1,0 +1,1 @@
+"""Prometheus and its relatives: what GPU exporters measured, and what pods held."""

@@ -1,0 +1,157 @@
+"""The query API, and its answers."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import msgspec
+
+from finops.common.days import HOUR
+from finops.common.errors import SourceError
+from finops.config.sources import Cluster, Prometheus
+from finops.config.workspace import Workspace
+from finops.sources.files import decode_file, text_blocks, whole
+from finops.sources.http import RequestError, Server
+
+NARROWEST = timedelta(minutes=5)
+_FLAVOUR_PARAMS = {
+    "prometheus": {},
+    "victoriametrics": {"deny_partial_response": "1", "nocache": "1"},
+    "thanos": {"partial_response": "false", "dedup": "true", "max_source_resolution": "0s"},
+    "mimir": {},
+}
+_TENANT_HEADERS = {"thanos": "THANOS-TENANT", "mimir": "X-Scope-OrgID"}
+
+
+Patterns = Mapping[str, str]
+"""For each label, a regular expression that its whole value must match."""
+
+
+class Series(msgspec.Struct, gc=False):
+    """Both parts stay text, as most of a large answer is looked at only once, or not at all."""
+
+    metric: msgspec.Raw
+    values: msgspec.Raw = msgspec.Raw(b"[]")
+
+
+class _Data(msgspec.Struct, rename="camel"):
+    result_type: str
+    result: list[Series] | None = None
+
+
+class _Response(msgspec.Struct, rename="camel"):
+    status: str
+    data: _Data | None = None
+    error_type: str = ""
+    warnings: list[str] | None = None
+    is_partial: bool = False
+
+
+_decode = msgspec.json.Decoder(_Response).decode
+_decode_labels = msgspec.json.Decoder(dict[str, str]).decode
+
+
+def place_of(cluster: Cluster) -> str:
+    return f"Prometheus of cluster {cluster.name}"
+
+
+def labels_of(series: Series, place: str) -> dict[str, str]:
+    try:
+        return _decode_labels(series.metric)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise SourceError(f"{place} holds a series whose labels are not text. Fetch the day again.") from None
+
+
+def not_raw(place: str) -> SourceError:
+    return SourceError(f"{place} holds no raw samples. Query a bare range, such as DCGM_FI_DEV_GPU_UTIL[1h].")
+
+
+def read_file(path: Path) -> list[Series]:
+    response = decode_file(path, whole(path, text_blocks(path)), _decode, "a matrix from Prometheus's query API")
+    return _checked(response, str(path))
+
+
+@dataclass(frozen=True)
+class Api:
+    server: Server
+    source: Prometheus
+
+    @property
+    def place(self) -> str:
+        return f"{self.server.place}: {self.source.url}"
+
+    def raw(
+        self, patterns: Patterns, start: datetime, end: datetime
+    ) -> Iterator[tuple[list[Series], datetime, datetime]]:
+        """Each answer with its window, to which it must be cut."""
+
+        def ask(start: datetime, end: datetime) -> list[Series]:
+            # Servers differ on whether a range includes its left end, so ask for a second more.
+            query = f"{self._selector(patterns)}[{int((end - start).total_seconds()) + 1}s]"
+            return self._get("query", {"query": query, "time": int(end.timestamp())})
+
+        return _narrowing(ask, start, end, NARROWEST, timedelta(seconds=1))
+
+    def hourly(self, function: str, patterns: Patterns, start: datetime, end: datetime) -> Iterator[list[Series]]:
+        """The function of each hour's samples, where it is above 0, at the hour's last millisecond or its end."""
+
+        def ask(start: datetime, end: datetime) -> list[Series]:
+            query = f"{function}({self._selector(patterns)}[1h]) > 0"
+            first, last = (f"{(hour + HOUR).timestamp() - 0.001:.3f}" for hour in (start, end - HOUR))
+            return self._get("query_range", {"query": query, "start": first, "end": last, "step": 3600})
+
+        return (series for series, _, _ in _narrowing(ask, start, end, HOUR, HOUR))
+
+    def _selector(self, patterns: Patterns) -> str:
+        matchers = [f"{label}=~{json.dumps(pattern)}" for label, pattern in patterns.items()]
+        matchers += [f"{label}={json.dumps(value)}" for label, value in self.source.selector.items()]
+        return "{" + ",".join(matchers) + "}"
+
+    def _get(self, path: str, params: dict[str, str | int]) -> list[Series]:
+        response = self.server.get(f"/api/v1/{path}", {**params, **_FLAVOUR_PARAMS[self.source.flavour]}, _decode)
+        return _checked(response, self.place)
+
+
+@contextmanager
+def open_api(workspace: Workspace, source: Prometheus, place: str) -> Iterator[Api]:
+    headers = {_TENANT_HEADERS[source.flavour]: source.tenant} if source.tenant else {}
+    advice = "Mimir also needs `tenant`." if source.flavour == "mimir" and not source.tenant else ""
+    with Server(workspace, source, place, quotes_errors=True, headers=headers, key_advice=advice) as server:
+        yield Api(server, source)
+
+
+def _narrowing(
+    ask: Callable[[datetime, datetime], list[Series]],
+    start: datetime,
+    end: datetime,
+    narrowest: timedelta,
+    step: timedelta,
+) -> Iterator[tuple[list[Series], datetime, datetime]]:
+    """Halves a window that is too much for the server."""
+    try:
+        series = ask(start, end)
+    except RequestError as refusal:
+        is_too_much = refusal.status == 422 or (refusal.status == 503 and "timeout" in refusal.body)
+        if not is_too_much or end - start <= narrowest:
+            raise
+        middle = start + (end - start) // step // 2 * step
+        yield from _narrowing(ask, start, middle, narrowest, step)
+        yield from _narrowing(ask, middle, end, narrowest, step)
+    else:
+        yield series, start, end
+
+
+def _checked(response: _Response, place: str) -> list[Series]:
+    if response.status != "success" or response.data is None:
+        raise SourceError(
+            f"{place} gave an error ({response.error_type[:40]}) instead of samples. Fetch the day again."
+        )
+    if response.warnings or response.is_partial:
+        said = " ".join((response.warnings or ["isPartial"])[0].split())[:200]
+        raise SourceError(f"{place} gave a partial answer ({said}). Fetch the day again when all its stores are up.")
+    if response.data.result_type != "matrix":
+        raise not_raw(place)
+    return response.data.result or []

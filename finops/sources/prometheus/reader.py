@@ -1,0 +1,145 @@
+"""Reads one day of one cluster, from the server or from saved files. The usage stage integrates the samples."""
+
+import re
+from collections.abc import Iterable, Iterator
+from datetime import UTC, date, datetime, timedelta
+from itertools import pairwise
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+
+from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.config.sources import Cluster
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine
+from finops.sources.fetched import Fetched, provide_fetched
+from finops.sources.files import FileIndex, find_files
+from finops.sources.prometheus.api import (
+    NARROWEST,
+    Api,
+    Patterns,
+    Series,
+    labels_of,
+    not_raw,
+    open_api,
+    place_of,
+    read_file,
+)
+from finops.sources.prometheus.gpu_series import gpu_series
+from finops.sources.prometheus.kube_day import KubeDay
+from finops.sources.prometheus.kube_series import KUBE_SERIES
+from finops.sources.prometheus.samples import Span, by_hour, parsed, within
+
+MARGIN = timedelta(minutes=10)
+"""Kept on both sides of a day, for the readings and counter steps that cross midnight."""
+_FUNCTIONS = {"last": "last_over_time", "mean": "avg_over_time"}
+
+_Uses = tuple[tuple[str, str] | None, int | None]
+"""A series' metric and labels if its samples are stored, and its number if it is summed up."""
+
+
+def has_holdings(cluster: Cluster, day: date) -> bool:
+    return cluster.pod_source(day) == "prometheus"
+
+
+def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:
+    reader = DayReader(workspace, cluster, day)
+    rows = provide_fetched(engine, "sample", reader.read(index))
+    if has_holdings(cluster, day):
+        rows = provide_fetched(engine, "kube", reader.kube.tables())
+    return Fetched(has_day=rows > 0)
+
+
+def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
+    assert cluster.prometheus
+    noon = midnight(day) + 12 * HOUR
+    nodes = [rule.patterns for rule in KUBE_SERIES if rule.summary == "samples"]
+    with open_api(workspace, cluster.prometheus, place_of(cluster)) as api:
+        wanted = nodes if has_holdings(cluster, day) else gpu_series(cluster.prometheus)
+        return any(series for patterns in wanted for series, _, _ in api.raw(patterns, noon, noon + NARROWEST))
+
+
+class DayReader:
+    def __init__(self, workspace: Workspace, cluster: Cluster, day: date) -> None:
+        assert cluster.prometheus
+        self.kube = KubeDay()
+        """Filled while `read` goes on."""
+        self._workspace, self._cluster, self._source, self._day = workspace, cluster, cluster.prometheus, day
+        self._start, self._end = midnight(day) - MARGIN, midnight(day) + DAY + MARGIN
+        self._gpu_series = gpu_series(self._source)
+        self._kube_series = KUBE_SERIES if has_holdings(cluster, day) else []
+        self._uses: dict[bytes, _Uses] = {}
+
+    def read(self, index: FileIndex) -> Iterator[pa.Table]:
+        """Rows of the dataset `sample`."""
+        if self._source.url:
+            with open_api(self._workspace, self._source, place_of(self._cluster)) as api:
+                yield from self._read_server(api)
+            return
+        for path in find_files(self._workspace, self._source.files, self._day):
+            if index.may_hold(path, midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR):
+                yield from self._read_file(path, index)
+        index.save()
+
+    def _read_server(self, api: Api) -> Iterator[pa.Table]:
+        edges = [self._start, *(hour + HOUR for hour in finished_hours(self._day))]
+        if edges[-1] + MARGIN == self._end:
+            edges[-1] = self._end
+        for window in pairwise(edges):
+            for patterns in self._gpu_series:
+                for series, start, end in api.raw(patterns, *window):
+                    yield from _samples(self._with_uses(series, api.place), start, end, api.place, Span())
+            for rule in (rule for rule in self._kube_series if rule.is_timed):
+                for series, start, end in api.raw(rule.patterns, *window):
+                    self.kube.add_raw(_summed(self._with_uses(series, api.place)), start, end, api.place)
+        for rule in (rule for rule in self._kube_series if edges[1:] and not rule.is_timed):
+            hours = midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR
+            for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *hours):
+                numbered = ((self.kube.number(rule, labels_of(one, api.place)), bytes(one.values)) for one in series)
+                self.kube.add_hourly(numbered, api.place)
+
+    def _read_file(self, path: Path, index: FileIndex) -> Iterator[pa.Table]:
+        series = self._with_uses(read_file(path), str(path))
+        span = self.kube.add_raw(_summed(series), self._start, self._end, str(path)) if self._kube_series else Span()
+        yield from _samples(series, self._start, self._end, str(path), span)
+        if span:
+            index.record(path, *(datetime.fromtimestamp(ms / 1000, UTC) for ms in (min(span), max(span))))
+
+    def _with_uses(self, series: list[Series], place: str) -> list[tuple[_Uses, Series]]:
+        found = []
+        for one in series:
+            if (uses := self._uses.get(text := bytes(one.metric))) is None:
+                uses = self._uses[text] = self._uses_of(labels_of(one, place), place)
+            found.append((uses, one))
+        return found
+
+    def _uses_of(self, labels: dict[str, str], place: str) -> _Uses:
+        if "__name__" not in labels:
+            raise not_raw(place)
+        # A server has applied the selector, and does not always repeat an external label in its answer.
+        if self._source.files and any(labels.get(name, "") != value for name, value in self._source.selector.items()):
+            return None, None
+        metric = labels["__name__"]
+        rule = next((one for one in self._kube_series if one.metric == metric and _fits(labels, one.where)), None)
+        number = self.kube.number(rule, labels) if rule else None
+        if not any(_fits(labels, patterns) for patterns in self._gpu_series):
+            return None, number
+        del labels["__name__"]
+        return (metric, msgspec.json.encode(labels, order="sorted").decode()), number
+
+
+def _fits(labels: dict[str, str], patterns: Patterns) -> bool:
+    return all(re.fullmatch(pattern, labels.get(name, "")) for name, pattern in patterns.items())
+
+
+def _summed(series: Iterable[tuple[_Uses, Series]]) -> Iterator[tuple[int, bytes]]:
+    return ((number, bytes(one.values)) for (_, number), one in series if number is not None)
+
+
+def _samples(
+    series: Iterable[tuple[_Uses, Series]], start: datetime, end: datetime, place: str, span: Span
+) -> Iterator[pa.Table]:
+    for names, samples in parsed(((name, bytes(one.values)) for (name, _), one in series if name), place):
+        span.add(samples["times_ms"])
+        yield by_hour(names, within(samples, start, end))

@@ -1,0 +1,48 @@
+-- The core-hours and GiB-hours that cAdvisor measured. One row per container, hour and resource.
+-- Each start of a container is a series, which ran from its first sample to its last, whatever was lost between them.
+with runs as (
+    select
+        cluster,
+        namespace,
+        pod,
+        container,
+        if(metric = 'container_cpu_usage_seconds_total', 'cpu', 'memory') as resource,
+        first_ms[1] as from_ms,
+        last_ms[-1] as to_ms,
+        hour_of(unnest(first_ms)) as hour_ms,
+        unnest(readings) as reading
+    from kube_series
+    where starts_with(metric, 'container_') and container <> 'POD'
+),
+
+timed as (
+    select
+        kube_pod_hour.pod_id,
+        hour_ms,
+        runs.container,
+        runs.resource,
+        runs.reading,
+        -- A series begins and ends within a scrape or two of its container.
+        overlap_ms(
+            if(runs.from_ms - 2 * interval_ms < started_ms, started_ms, runs.from_ms),
+            if(runs.to_ms + 3 * interval_ms > ended_ms, ended_ms, runs.to_ms + interval_ms),
+            started_ms,
+            ended_ms
+        ) as ran_ms,
+        ended_ms - started_ms as held_ms
+    from runs
+    inner join kube_pod_hour using (cluster, namespace, pod, hour_ms)
+    where runs.reading is not null and runs.from_ms < ended_ms and runs.to_ms >= started_ms
+)
+
+select
+    pod_id,
+    hour_ms,
+    container,
+    resource,
+    -- After a restart the old series lingers beside the new one.
+    exact_sum(if(resource = 'cpu', reading, gib(reading)) * ms_to_hours(ran_ms))
+    * least(any_value(held_ms) / sum(ran_ms), 1) as hours
+from timed
+where ran_ms > 0
+group by pod_id, hour_ms, container, resource

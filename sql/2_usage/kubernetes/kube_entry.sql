@@ -1,0 +1,7 @@
+-- Streamed: what is stored of each series and hour: the times of its first and last sample, and its summary.
+select
+    * exclude (first_ms, last_ms, readings),
+    unnest(first_ms) as first_ms,
+    unnest(last_ms) as last_ms,
+    unnest(readings) as reading
+from kube_series

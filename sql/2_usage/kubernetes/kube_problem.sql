@@ -1,0 +1,25 @@
+-- What kube-state-metrics and cAdvisor lack. One row per code and subject. Skipped without stored_kube.
+select
+    if(ends_with(metric, '_labels'), 'labels_not_exported', 'series_missing') as code,
+    if(code = 'series_missing', cluster || '/' || split_part(metric, ' ', 1), cluster) as subject,
+    format('Prometheus has no {}, so {}.', metric, coalesce(effect, 'nothing is known of what pods held')) as message
+from missing_series
+union all
+select
+    'series_missing' as code,
+    cluster || '/uid' as subject,
+    format(
+        '{} pods have no label uid, so one that returned at once under its name is taken for the same.', count(*)
+    ) as message
+from sighted_pod
+where uid is null
+group by cluster
+union all
+select
+    'series_missing' as code,
+    cluster || '/kube_persistentvolume_capacity_bytes' as subject,
+    format('{} volumes have neither a capacity nor a request, and are charged to nobody.', count(distinct volume))
+        as message
+from volume_hour
+where gib is null
+group by cluster

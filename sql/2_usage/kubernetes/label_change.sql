@@ -1,0 +1,69 @@
+-- The labels of a pod, a namespace or a node, from the hour in which they were first seen so. One row per change.
+-- An object's first labels count from before the day. Within an hour, those that last longer win.
+with own as (
+    select
+        series_id,
+        cluster,
+        case metric when 'kube_namespace_labels' then 'namespace ' || namespace else 'node ' || node end as object,
+        first_ms,
+        to_json(map_from_entries(list_transform(
+            list_filter(
+                map_entries(cast(cast(labels as json) as map (varchar, varchar))),
+                lambda entry: starts_with(entry.key, 'label_')
+            ),
+            lambda entry: (entry.key[7:], entry.value)
+        ))) as labels
+    from kube_series
+    where ends_with(metric, '_labels')
+),
+
+hours as (
+    select
+        cluster,
+        object,
+        series_id,
+        unnest(first_ms) as hour_ms
+    from own
+    where object is not null
+    union all
+    select
+        own.cluster,
+        'pod ' || pod_fact.pod_id as object,
+        series_id,
+        pod_fact.hour_ms
+    from pod_fact
+    inner join own using (series_id)
+    where pod_fact.metric = 'kube_pod_labels'
+),
+
+sets as (
+    select
+        cluster,
+        object,
+        hour_ms,
+        sum(hash(series_id)) as series_set
+    from hours
+    group by all
+),
+
+changes as (
+    select
+        *,
+        if(lag(hour_ms) over in_time is null, 0, hour_ms) as from_ms
+    from sets
+    window in_time as (partition by cluster, object order by hour_ms)
+    qualify series_set is distinct from lag(series_set) over in_time
+)
+
+select
+    changes.cluster,
+    changes.object,
+    changes.from_ms,
+    cast(list_reduce(
+        list(own.labels order by own.first_ms[-1], own.first_ms[1], own.labels),
+        lambda older, newer: json_merge_patch(older, newer)
+    ) as varchar) as labels
+from changes
+inner join hours using (cluster, object, hour_ms)
+inner join own using (series_id)
+group by changes.cluster, changes.object, changes.from_ms

@@ -1,0 +1,51 @@
+-- A pod's workload: its controller, or the Deployment or CronJob above that. One row per pod.
+with owners as (
+    select
+        cluster,
+        namespace,
+        uid,
+        case metric when 'kube_pod_owner' then 'Pod' when 'kube_job_owner' then 'Job' else 'ReplicaSet' end as kind,
+        coalesce(pod, label_value(labels, 'job_name'), label_value(labels, 'replicaset')) as name,
+        label_value(labels, 'owner_kind') as owner_kind,
+        nullif(label_value(labels, 'owner_name'), '<none>') as owner_name,
+        last_ms[-1] as last_ms
+    from kube_series
+    where
+        ends_with(metric, '_owner') and owner_name is not null
+        and label_value(labels, 'owner_is_controller') is distinct from 'false'
+),
+
+of_pod as (
+    select
+        sighted_pod.pod_id,
+        sighted_pod.cluster,
+        sighted_pod.namespace,
+        sighted_pod.pod,
+        coalesce(owners.owner_kind, sighted_pod.creator_kind) as kind,
+        coalesce(owners.owner_name, nullif(sighted_pod.creator_name, '<none>')) as name
+    from sighted_pod
+    left join owners
+        on
+            sighted_pod.cluster = owners.cluster and sighted_pod.namespace = owners.namespace
+            and sighted_pod.pod = owners.name and owners.kind = 'Pod' and coalesce(sighted_pod.uid = owners.uid, true)
+    qualify row_number() over (partition by sighted_pod.pod_id order by owners.last_ms desc, owners.owner_name asc) = 1
+),
+
+above as (
+    select
+        cluster,
+        namespace,
+        kind,
+        name,
+        arg_max(owner_name, (last_ms, owner_name)) as owner_name
+    from owners
+    where kind <> 'Pod'
+    group by all
+)
+
+select
+    of_pod.pod_id,
+    -- A static pod's owner is its node.
+    coalesce(above.owner_name, if(kind = 'Node', null, name), of_pod.pod) as workload
+from of_pod
+left join above using (cluster, namespace, kind, name)
