@@ -32,6 +32,10 @@ def kept_settings(path: Path) -> str:
         drop(source, "headers", "params")
         if source.get("url"):  # a proxy may take its key in the path
             source["url"] = urlsplit(source["url"])._replace(path="").geturl()
+    for slurm in filter(None, (cluster.get("slurm") for cluster in content["clusters"])):
+        drop(slurm, "account_command")
+        if slurm.get("command"):  # its words may hold a password
+            slurm["command"] = ["sacct"]
     for team in ((content.get("teams") or {}).get("directory") or {}).values():
         drop(team, "recipients")
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)

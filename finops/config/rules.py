@@ -57,11 +57,16 @@ class PodSelector(Selector):
     cluster: Globs | None = None
     namespace: Globs | None = None
     workload: Globs | None = None
+    account: Globs | None = None
+    partition: Globs | None = None
+    qos: Globs | None = None
+    wckey: Globs | None = None
     labels: dict[str, Globs] = {}
 
     def conditions(self) -> list[Condition]:
         labels: list[Condition] = [("label", label_key(key), globs) for key, globs in self.labels.items()]
-        return _conditions(self, ("cluster", "namespace", "workload")) + labels
+        labels += [("label", key, globs) for key, _, globs in _conditions(self, ("partition", "qos", "wckey"))]
+        return _conditions(self, ("cluster", "namespace", "workload", "account")) + labels
 
 
 class RequestSelector(Selector):

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Section, SourceName, Text, as_list, nearest
+from finops.config.slurm import Slurm
 from finops.config.steps import Step, by_date, value_on
 
 
@@ -62,6 +63,10 @@ class Source(Section):
     timeout_seconds: PositiveNumber = 180
     retries: int = Field(default=3, ge=0, le=10)
 
+    @property
+    def place(self) -> str:
+        return self.url or f"the files {', '.join(self.files)}"
+
     def _places(self) -> dict[str, object]:
         return {"url": self.url, "files": self.files}
 
@@ -93,10 +98,6 @@ class Prometheus(Source):
         if self.tenant and self.flavour not in ("thanos", "mimir"):
             raise KeyedError("tenant", "needs `flavour: thanos` or `mimir`. VictoriaMetrics takes it in the url")
         return self
-
-
-class Slurm(Section):
-    files: Paths = []
 
 
 PodSource = Literal["opencost", "prometheus"]

@@ -20,6 +20,10 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
         try:
             fetch(workspace, feed, day, RunOptions())
             stored = partitions_of(data, feed, day)[0].stored()
+            if stored and not stored.rows and stored.notes.get("is_answered") == "True":
+                cure = "If the cluster was not idle, check that this user may see everyone's."
+                yield Advice("warn", f"{name} answered without any {feed.kind.records} for {day}. {cure}")
+                continue
             if not (stored and stored.rows):
                 level: Level = "fail" if feed.has_holdings else "warn"
                 yield Advice(level, f"{name} has nothing for {day}. Check its url or files, or choose another --day.")

@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from finops.config.settings import Settings
+from finops.config.slurm import Slurm
 from finops.config.sources import Cluster, Gateway, Source
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
@@ -16,6 +17,7 @@ from finops.sources.opencost import api as opencost_api
 from finops.sources.opencost import reader as opencost
 from finops.sources.prometheus import api as prometheus_api
 from finops.sources.prometheus import reader as prometheus
+from finops.sources.slurm import reader as slurm
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class SourceKind:
     """What a row of the main dataset is."""
     owner: str
     """What it belongs to in finops.yaml, and the column that names it."""
-    configured: Callable[[Settings], Iterable[tuple[Cluster | Gateway, Source]]]
+    configured: Callable[[Settings], Iterable[tuple[Cluster | Gateway, Source | Slurm]]]
     place_of: Callable[[Any], str]
     fetch: Callable[[Engine, Workspace, Any, date, FileIndex], Fetched]
     reaches_back: Callable[[Workspace, Any, date], bool]
@@ -38,6 +40,8 @@ class SourceKind:
     """Whether that day of a cluster cannot be priced without it."""
     holdings: tuple[str, ...] = ()
     """The datasets that are stored only on such days, the main one first."""
+    sign_of_life: str = "any container"
+    """What a day that it has not seen lacks."""
     may_be_quiet: bool = False
     """Whether a stored day without rows means that nothing happened. A day that the source lacks is then not stored."""
 
@@ -82,6 +86,21 @@ SOURCE_KINDS = {
             holdings=("kube",),
         ),
         SourceKind(
+            name="slurm",
+            title="Slurm",
+            description="Jobs and accounts from each cluster's Slurm, without the names of jobs or users",
+            datasets=(),
+            records="runs of jobs",
+            owner="cluster",
+            configured=lambda settings: [(one, one.slurm) for one in settings.clusters if one.slurm],
+            place_of=slurm.place_of,
+            fetch=slurm.fetch,
+            reaches_back=slurm.reaches_back,
+            has_holdings=lambda cluster, day: True,
+            holdings=("job", "job_answer", "account"),
+            sign_of_life="an answer of sacct",
+        ),
+        SourceKind(
             name="gateway",
             title="gateways",
             description="Requests from each LLM gateway, without prompts or keys",
@@ -104,7 +123,7 @@ class Feed:
 
     kind: SourceKind
     owner: Cluster | Gateway
-    source: Source
+    source: Source | Slurm
     has_holdings: bool = False
 
     @property

@@ -82,8 +82,8 @@ def _refuse_unpriceable(workspace: Workspace, stored: StoredDay, usage: Tables, 
         raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
     for cluster, source in (row.values() for row in usage.notes["blind_cluster"] if row["cluster"] not in accepted):
         [feed] = (one for one in holdings_feeds(workspace.settings, cluster, day) if one.kind.name == source)
-        where = feed.source.url or f"the files {', '.join(feed.source.files)}"
         raise FinopsError(
-            f"{day}: no hour of cluster {cluster} has any container, from {where} or stored earlier. Check that "
-            f"{feed.kind.title} still has the day, or add --allow-gaps to book it to __unobserved__."
+            f"{day}: no hour of cluster {cluster} has {feed.kind.sign_of_life}, from {feed.source.place} or stored "
+            f"earlier. Check that {feed.kind.title} still has the day, or add --allow-gaps to book it to "
+            "__unobserved__."
         )

@@ -81,6 +81,32 @@ SCHEMAS = {
             "readings": pa.list_(_NUMBER),
         }
     ),
+    "job": pa.schema(
+        {
+            "job": _TEXT,
+            "raw_id": _TEXT,
+            "account": _TEXT,
+            "partition": _TEXT,
+            "qos": _TEXT,
+            "wckey": _TEXT,
+            "state": _TEXT,
+            "submitted_at": _TIME,
+            "started_at": _TIME,
+            "ended_at": _TIME,
+            "seen_at": _TIME,
+            "zone": _TEXT,
+            "suspended_seconds": pa.int64(),
+            "limit_minutes": pa.int64(),
+            "is_time_doubted": pa.bool_(),
+            "nodes": pa.list_(_TEXT),
+            "node_count": pa.int64(),
+            "cpu_cores": _NUMBER,
+            "ram_bytes": _NUMBER,
+            "gres": _TEXT,
+        }
+    ),
+    "job_answer": pa.schema({"seen_from": _TIME, "seen_until": _TIME, "remarks": pa.list_(_TEXT)}),
+    "account": pa.schema({"account": _TEXT, "parent": _TEXT}),
     "request": pa.schema(
         {
             "request_key": pa.uint64(),

@@ -2,3 +2,5 @@
 select * from opencost_identity
 union all by name
 select * from kube_identity
+union all by name
+select * from job_identity

@@ -10,3 +10,8 @@ select
     *,
     'prometheus' as source
 from kube_hour
+union all by name
+select
+    *,
+    'slurm' as source
+from answered_hour

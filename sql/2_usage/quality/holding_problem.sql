@@ -57,3 +57,5 @@ select
 from short_hours
 group by cluster
 having count(*) >= 3
+union all by name
+select * from slurm_problem

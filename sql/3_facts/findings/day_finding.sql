@@ -6,6 +6,8 @@ with found as (
     union all by name
     select * from allocation_finding
     union all by name
+    select * from account_finding
+    union all by name
     select * from gpu_finding
     union all by name
     select * from log_finding

@@ -1,5 +1,6 @@
 -- Each pod's team, the model that it serves and the shared pool that it is in. One row per pod identity.
--- The team comes from the first rule, else the pod's label, else its namespace's. A model's pods are in no pool.
+-- The team comes from the first rule, else the pod's label, else its namespace's, else a job's account.
+-- A model's pods are in no pool.
 with first_match as (
     select
         pod_key,
@@ -16,13 +17,14 @@ select
     pod_identity.cluster,
     pod_identity.namespace,
     pod_identity.workload,
-    team_name(
-        coalesce(first_match.team, pod_label(pod_identity.labels, pod_identity.namespace_labels, run_day.team_label)),
-        team_naming.aliases
-    ) as named_team,
+    pod_label(pod_identity.labels, pod_identity.namespace_labels, run_day.team_label) as labelled_team,
+    team_name(coalesce(first_match.team, labelled_team, pod_identity.accounts[1]), team_naming.aliases) as named_team,
     listed_team(named_team, team_naming.only_teams) as team,
-    coalesce(first_match.place, if(named_team = '__unowned__', 'no rule or label', 'label ' || run_day.team_label))
-        as rule,
+    coalesce(first_match.place, case
+        when named_team = '__unowned__' then 'no rule or label'
+        when labelled_team is null then 'account'
+        else 'label ' || run_day.team_label
+    end) as rule,
     first_match.model,
     if(first_match.model is null, first_match.pool, null) as pool,
     list_transform(

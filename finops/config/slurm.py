@@ -1,0 +1,64 @@
+"""Where a cluster's Slurm accounting comes from: the `slurm` of a cluster in finops.yaml."""
+
+import re
+from typing import Annotated, Any, Self
+from zoneinfo import ZoneInfo, available_timezones
+
+from pydantic import AfterValidator, BeforeValidator, model_validator
+
+from finops.config.fields import PositiveNumber, Section, Text, as_list, nearest
+
+
+def _arguments(command: Any) -> Any:
+    # The value is never repeated: it may hold a secret.
+    if isinstance(command, str) and len(command.split()) > 1:
+        raise ValueError("is never given to a shell. Write it as a list, such as [ssh, login, sacct]")
+    if any("\0" in str(word) for word in as_list(command)):
+        raise ValueError("must hold no NUL character")
+    return as_list(command)
+
+
+def _zone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        hint = nearest(name, available_timezones())
+        hint = hint if hint.startswith("Did") else "Give a name such as Europe/Madrid."
+        raise ValueError(f"'{name}' is no time zone. {hint}") from None
+    return name
+
+
+def _cluster_name(name: str) -> str:
+    # ssh hands it to the shell at the other end.
+    if not re.fullmatch(r"\w[\w.-]*", name, re.ASCII):
+        raise ValueError("must be a name from `sacctmgr show cluster`: letters, digits, '.', '-' and '_'")
+    return name
+
+
+Command = Annotated[list[Text], BeforeValidator(_arguments)]
+
+
+class Slurm(Section):
+    files: Annotated[list[Text], BeforeValidator(as_list)] = []
+    command: Command = []
+    timezone: Annotated[Text, AfterValidator(_zone)] | None = None
+    cluster: Annotated[str, AfterValidator(_cluster_name)] | None = None
+    account_files: Annotated[list[Text], BeforeValidator(as_list)] = []
+    account_command: Command = []
+    timeout_seconds: PositiveNumber = 600
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone or "UTC")
+
+    @property
+    def place(self) -> str:
+        return f"the files {', '.join(self.files)}" if self.files else "slurm.command"
+
+    @model_validator(mode="after")
+    def _one_place(self) -> Self:
+        if bool(self.files) == bool(self.command):
+            raise ValueError("give exactly one of files, command")
+        if self.account_files and self.account_command:
+            raise ValueError("give at most one of account_files, account_command")
+        return self

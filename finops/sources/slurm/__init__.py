@@ -1,0 +1,1 @@
+"""Jobs and accounts from Slurm's accounting."""

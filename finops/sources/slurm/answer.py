@@ -1,0 +1,78 @@
+"""One answer of sacct or sacctmgr, in the same terms whether it was text or JSON."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+FIELDS = (
+    "Cluster,DBIndex,JobID,JobIDRaw,Account,Partition,QOS,WCKey,State,Submit,Start,End,ElapsedRaw,Suspended,"
+    "TimelimitRaw,NodeList,AllocTRES"
+)
+OPTIONS = ("--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert")
+ACCOUNT_QUERY = ("--parsable2", "show", "associations", "format=Cluster,Account,ParentName,User")
+SAVE_AGAIN = f"Save it again with `sacct {' '.join(OPTIONS)} --starttime DAY --endtime NEXT_DAY --format {FIELDS}`."
+OPEN_STATES = ("RUNNING", "SUSPENDED")
+LAST_SECOND = 2**32 - 3
+"""Slurm's two values above this mean "unset" and "infinite"."""
+
+
+class FieldError(ValueError):
+    """Says what is wrong with a record without quoting it, as a shifted field could be a job's name."""
+
+
+class Run(NamedTuple):
+    """One allocation that has started. Times are Unix seconds."""
+
+    cluster: str | None
+    job: str
+    """As sacct shows it: 123, 123_7 or 123+1."""
+    raw_id: str | None
+    account: str | None
+    partition: str | None
+    qos: str | None
+    wckey: str | None
+    state: str | None
+    submitted_at: int | None
+    started_at: int
+    ended_at: int | None
+    suspended_seconds: int | None
+    limit_minutes: int | None
+    is_time_doubted: bool
+    nodes: tuple[str, ...]
+    node_count: int | None
+    cpu_cores: float | None
+    ram_bytes: float | None
+    gres: str | None
+
+
+class Account(NamedTuple):
+    cluster: str | None
+    account: str
+    parent: str | None
+
+
+@dataclass
+class Answer:
+    runs: list[Run] = field(default_factory=list)
+    accounts: list[Account] | None = None
+    """Set if sacctmgr gave the answer."""
+    asked_at: int | None = None
+    """When sacct was asked, if a running job shows it."""
+    window: tuple[datetime, datetime] | None = None
+    """What it was asked for, without a zone, if the answer says."""
+    has_local_times: bool = False
+    remarks: set[str] = field(default_factory=set)
+    """Why it may lack jobs. slurm_problem.sql has the words for each."""
+
+    def add(self, run: Run, elapsed: int | None) -> None:
+        if run.ended_at is None and elapsed is not None:
+            until = run.started_at + elapsed + (run.suspended_seconds or 0)
+            if until > LAST_SECOND:
+                raise FieldError("its elapsed time is impossible")
+            if run.state not in (*OPEN_STATES, None):
+                run = run._replace(ended_at=until)
+            elif elapsed and run.state != "SUSPENDED":
+                self.asked_at = max(self.asked_at or 0, until)
+        if run.ended_at is not None and run.ended_at < run.started_at:
+            run = run._replace(ended_at=run.started_at, is_time_doubted=True)
+        self.runs.append(run)

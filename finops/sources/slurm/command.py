@@ -1,0 +1,91 @@
+"""Runs sacct and sacctmgr. No shell is involved here, and no argument means anything to one at the far end of ssh."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+from datetime import date
+from pathlib import Path
+
+from finops.common.days import DAY, HOUR, midnight
+from finops.common.errors import SourceError
+from finops.config.slurm import Slurm
+from finops.sources.slurm.answer import ACCOUNT_QUERY, FIELDS, OPTIONS
+
+_SACCT = re.compile(r"(?<![^/\s])sacct$")
+_CURES = {
+    "too wide|too large|time range": "Raise MaxQueryTimeRange in slurmdbd.conf to 3 days, or run it as an operator.",
+    "host key|permission denied": "Check that this user may run it, and that ssh needs no password and knows the host.",
+    "database|persistent connection|slurmdbd": "Check that slurmdbd runs and can be reached.",
+    "accounting storage is disabled": "Set AccountingStorageType=accounting_storage/slurmdbd in slurm.conf.",
+}
+
+
+def job_query(source: Slurm, day: date) -> list[str]:
+    # sacct reads the window in its own zone, which we cannot set through ssh. This one has the day in every zone.
+    start, end = (f"{one:%Y-%m-%dT%H:%M:%S}" for one in (midnight(day) - 12 * HOUR, midnight(day) + DAY + 14 * HOUR))
+    clusters = ["--clusters", source.cluster] if source.cluster else []
+    return [*source.command, *OPTIONS, *clusters, "--starttime", start, "--endtime", end, "--format", FIELDS]
+
+
+def account_query(source: Slurm) -> list[str] | None:
+    """sacctmgr is taken to be beside sacct. What follows sacct in the command is sacct's own."""
+    if source.account_command:
+        return [*source.account_command, *ACCOUNT_QUERY]
+    for index, word in reversed(list(enumerate(source.command))):
+        if _SACCT.search(word) and not source.account_files:
+            return [*source.command[:index], f"{word}mgr", *ACCOUNT_QUERY]
+    return None
+
+
+def run(place: str, arguments: list[str], source: Slurm, folder: Path) -> bytes:
+    """Messages name only the program, as the rest of the command may hold a secret."""
+    program = Path(arguments[0]).name
+    # Where these do not arrive, the times come as text. They are then in the same zone.
+    environment = os.environ | {"TZ": source.zone.key, "SLURM_TIME_FORMAT": "%s"}
+    try:
+        process = subprocess.Popen(
+            [os.path.expanduser(arguments[0]), *arguments[1:]],  # noqa: PTH111 - Path would drop a leading ./
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            cwd=folder,
+            env=environment,
+            # Without a terminal ssh cannot wait for a password, and a timeout can end a wrapper's children too.
+            start_new_session=True,
+        )
+    except OSError as error:
+        raise SourceError(
+            f"{place}: {program} cannot be started ({error.strerror}). Install it, or give its full path."
+        ) from None
+    with process:
+        try:
+            output, errors = process.communicate(timeout=min(source.timeout_seconds, DAY.total_seconds()))
+        except BaseException as stop:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            if not isinstance(stop, subprocess.TimeoutExpired):
+                raise
+            raise SourceError(
+                f"{place}: {program} did not finish in {source.timeout_seconds:g} seconds. "
+                "Check that slurmdbd answers, or raise slurm.timeout_seconds."
+            ) from None
+    said = errors.decode(errors="replace").strip()
+    # sacct can lose its database, print the header and exit with 0.
+    if process.returncode or re.search(r"^sacct\w*: (error|fatal)", said, re.M):
+        cures = (cure for sign, cure in _CURES.items() if re.search(sign, said, re.I))
+        raise SourceError(
+            f"{place}: {program} failed with exit code {process.returncode}{_last_words(said, source)}. "
+            + next(cures, "Run the command by hand as this user, and mend what it reports.")
+        )
+    return output
+
+
+def _last_words(said: str, source: Slurm) -> str:
+    line = said.rpartition("\n")[2]
+    for word in (*source.command[1:], *source.account_command[1:]):
+        if len(secret := word.rpartition("=")[2]) >= 8 and "sacct" not in secret:
+            line = line.replace(secret, "…")
+    line = "".join(filter(str.isprintable, line))[:300].rstrip(". ")
+    return f" ({line})" if line else ""

@@ -1,0 +1,92 @@
+"""Which time an answer speaks for. Only within it does the absence of a job mean that a node was idle."""
+
+from dataclasses import dataclass
+from datetime import UTC, date, datetime, time
+from zoneinfo import ZoneInfo
+
+from finops.common.days import midnight
+from finops.sources.slurm.answer import LAST_SECOND, Answer
+
+DAY_SECONDS = 86400
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """In Unix seconds."""
+
+    start: int
+    end: int
+    asked_at: int
+    """Running jobs hold until then."""
+    remarks: frozenset[str]
+
+
+def day_span(day: date) -> tuple[int, int]:
+    start = int(midnight(day).timestamp())
+    return start, start + DAY_SECONDS
+
+
+def of_command(answer: Answer, day: date, now: int) -> Coverage:
+    start, end = day_span(day)
+    asked_at = _asked_at(answer) or now
+    return Coverage(start, min(end, asked_at), asked_at, frozenset(answer.remarks))
+
+
+def of_file(answer: Answer, named_for: date | None, written_at: int, zone: ZoneInfo) -> Coverage:
+    remarks = set(answer.remarks)
+    if answer.window:
+        start, end = _stated_window(*answer.window, zone)
+    elif named_for:
+        start, end = day_span(named_for)
+        ran = [run for run in answer.runs if run.ended_at != run.started_at]
+        # sacct gives no job that had ended before the window, or was submitted after it.
+        if ran and not any(
+            (run.submitted_at or run.started_at) < end - min(offset_at(zone, end), 0)
+            and (run.ended_at or end) >= start - max(offset_at(zone, start), 0)
+            for run in ran
+        ):
+            end = start
+    else:
+        start, end = _likely_window(answer)
+        remarks.add("window_guessed")
+    asked_at = _asked_at(answer)
+    if asked_at is None:
+        # A file is no older than its content. One that seems so has lost its time, as in some archives.
+        is_believed = written_at >= max(_latest_time(answer), start)
+        asked_at = written_at if is_believed else LAST_SECOND
+        if any(run.ended_at is None for run in answer.runs):
+            remarks.add("query_time_guessed")
+            asked_at = min(asked_at, end)
+    return Coverage(start, min(end, asked_at), asked_at, frozenset(remarks))
+
+
+def offset_at(zone: ZoneInfo, moment: int) -> int:
+    offset = datetime.fromtimestamp(moment, zone).utcoffset()
+    return int(offset.total_seconds()) if offset else 0
+
+
+def _latest_time(answer: Answer) -> int:
+    return max((run.ended_at or run.started_at for run in answer.runs), default=0)
+
+
+def _asked_at(answer: Answer) -> int | None:
+    return answer.asked_at and max(answer.asked_at, _latest_time(answer))
+
+
+def _stated_window(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[int, int]:
+    """Whole days count as the UTC days of their dates, as a file's name does."""
+    is_whole = start.time() == time() and end.time() in (time(), time(23, 59), time(23, 59, 59))
+    first, last = (int(one.replace(tzinfo=UTC if is_whole else zone).timestamp()) for one in (start, end))
+    return first, -(-last // DAY_SECONDS) * DAY_SECONDS if is_whole else last
+
+
+def _likely_window(answer: Answer) -> tuple[int, int]:
+    """It began before the first job ended, and ended after the last was submitted. Whole days are assumed."""
+    if not answer.runs:
+        return 0, 0
+    ends = [run.ended_at - 1 for run in answer.runs if run.ended_at and run.ended_at > run.started_at]
+    first = min(ends, default=answer.asked_at or _latest_time(answer))
+    last = max(run.submitted_at or run.started_at for run in answer.runs)
+    if last < first:
+        first, last = sorted((first, max(run.started_at for run in answer.runs)))
+    return first // DAY_SECONDS * DAY_SECONDS, (last // DAY_SECONDS + 1) * DAY_SECONDS

@@ -1,0 +1,176 @@
+"""The JSON of sacct, sacctmgr and slurmrestd, from Slurm 21.08 on. Only the fields declared here are ever decoded."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+
+from finops.common.errors import SourceError
+from finops.sources.files import decode_file
+from finops.sources.slurm.answer import LAST_SECOND, Account, Answer, FieldError, Run
+from finops.sources.slurm.resources import hosts, resources_of
+
+_NOTHING_FOUND = re.compile(r"nothing found|found nothing|zero jobs|no jobs", re.I)
+
+
+class _Optional(msgspec.Struct, gc=False):
+    """A number from 23.02 on."""
+
+    set: bool = True
+    infinite: bool = False
+    number: int = 0
+
+
+_Number = int | _Optional | None
+
+
+class _Times(msgspec.Struct, gc=False):
+    start: _Number
+    end: _Number = None
+    submission: _Number = None
+    elapsed: _Number = None
+    suspended: _Number = None
+    limit: _Number = None
+
+
+class _Part(msgspec.Struct, gc=False):
+    """Of an array or a heterogeneous job."""
+
+    job_id: _Number = None
+    task_id: _Number = None
+    job_offset: _Number = None
+
+
+class _Count(msgspec.Struct, gc=False):
+    type: str
+    name: str | None = None
+    count: float | None = None
+
+
+class _Tres(msgspec.Struct, gc=False):
+    allocated: list[_Count] | None = None
+
+
+class _State(msgspec.Struct, gc=False):
+    current: str | list[str] | None = None
+
+
+class _Key(msgspec.Struct, gc=False):
+    wckey: str | None = None
+
+
+class _Job(msgspec.Struct, gc=False):
+    job_id: int
+    time: _Times
+    tres: _Tres
+    nodes: str | None
+    account: str | None = None
+    cluster: str | None = None
+    partition: str | None = None
+    qos: str | None = None
+    wckey: _Key | str | None = None
+    state: _State | None = None
+    array: _Part | None = None
+    het: _Part | None = None
+
+
+class _Association(msgspec.Struct):
+    account: str
+    cluster: str | None = None
+    parent_account: str | None = None
+    user: str | None = None
+
+
+class _Meta(msgspec.Struct):
+    command: list[str] | None = None
+
+
+class _Document(msgspec.Struct):
+    jobs: list[_Job] | None = None
+    associations: list[_Association] | None = None
+    meta: _Meta | None = None
+    errors: list[msgspec.Raw] | None = None
+    warnings: list[msgspec.Raw] | None = None
+
+
+_DECODER = msgspec.json.Decoder(_Document)
+
+
+def read_json(place: str, content: bytes) -> Answer:
+    document = decode_file(Path(place), content, _DECODER.decode, "the JSON of sacct")
+    if _says_something(document.errors):
+        raise SourceError(f"{place} lists errors, so it may lack jobs. Mend what its `errors` say, and save it again.")
+    if document.jobs is None:
+        if not document.associations:
+            raise SourceError(f"{place} is not the JSON of sacct. Narrow the `files` pattern, or save it again.")
+        accounts = (one for one in document.associations if not one.user)
+        return Answer(
+            accounts=[Account(one.cluster or None, one.account, one.parent_account or None) for one in accounts]
+        )
+    answer = Answer(remarks={"warnings"} if _says_something(document.warnings) else set())
+    if document.meta and document.meta.command:
+        _note_query(answer, " ".join(document.meta.command[1:]))
+    for index, job in enumerate(document.jobs):
+        try:
+            _add(answer, job)
+        except FieldError as fault:
+            raise SourceError(f"{place}, jobs[{index}]: {fault}. Save it again.") from None
+    return answer
+
+
+def _says_something(entries: list[msgspec.Raw] | None) -> bool:
+    """Some versions report an empty result as an error or a warning."""
+    return any(not _NOTHING_FOUND.search(bytes(one).decode(errors="replace")) for one in entries or [])
+
+
+def _note_query(answer: Answer, arguments: str) -> None:
+    def option(short: str, long: str) -> str | None:
+        found = re.search(rf"(?:^| )(?:-[aDXLPpn]*{short}|--{long}[a-z]*)[= ]?(\S*)", arguments)
+        return found[1] if found else None
+
+    narrowed = (option(*one) for one in (("A", "acc"), ("j", "job"), ("r", "part"), ("s", "state"), ("u", "user")))
+    if option("D", "dup") is None or any(one is not None for one in narrowed):
+        answer.remarks.add("export")
+    try:
+        start, end = (datetime.fromisoformat(option(*one) or "") for one in (("S", "start"), ("E", "end")))
+    except ValueError:
+        return
+    if not (start.tzinfo or end.tzinfo) and 1970 < start.year <= end.year < 2106:
+        answer.window = start, end
+
+
+def _plain(number: _Number) -> int | None:
+    if isinstance(number, _Optional):
+        number = number.number if number.set and not number.infinite else None
+    if number is not None and not 0 <= number < 2**32:
+        raise FieldError("it has an impossible time or id")
+    return number if number is not None and number <= LAST_SECOND else None
+
+
+def _shown_id(job: _Job) -> str:
+    if job.array and (array := _plain(job.array.job_id)) and (task := _plain(job.array.task_id)) is not None:
+        return f"{array}_{task}"
+    if job.het and (leader := _plain(job.het.job_id)):
+        return f"{leader}+{_plain(job.het.job_offset) or 0}"
+    return str(job.job_id)
+
+
+def _add(answer: Answer, job: _Job) -> None:
+    states = job.state.current if job.state else None
+    state = (states[0] if isinstance(states, list) else states) if states else None
+    # From 23.11 a resize is a flag after the state.
+    state = "RESIZING" if isinstance(states, list) and "RESIZING" in states else state and state.partition(" ")[0]
+    start, nodes = _plain(job.time.start), hosts(job.nodes or "")
+    if not start or not (nodes or job.tres.allocated) or state == "PENDING":
+        return
+    counts = [
+        (f"{one.type}/{one.name}".lower() if one.name else one.type.lower(), one.count)
+        for one in job.tres.allocated or []
+        if one.count is not None
+    ]
+    wckey = job.wckey.wckey if isinstance(job.wckey, _Key) else job.wckey
+    names = (name or None for name in (job.account, job.partition, job.qos, (wckey or "").lstrip("*"), state))
+    times = _plain(job.time.submission) or None, start, _plain(job.time.end) or None, _plain(job.time.suspended)
+    ids, limit = (job.cluster or None, _shown_id(job), str(job.job_id)), _plain(job.time.limit) or None
+    answer.add(Run._make((*ids, *names, *times, limit, False, nodes, *resources_of(counts))), _plain(job.time.elapsed))

@@ -1,0 +1,72 @@
+"""What a job was given: its host list and its AllocTRES."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
+
+from finops.sources.slurm.answer import FieldError
+
+MOST_NODES = 100_000
+_MOST_UNITS = 1e12
+# Narrower than ClusterShell's own syntax, which has groups, wildcards and operators.
+_HOST = r"(?:[\w.-]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
+_HOST_LIST = re.compile(rf"{_HOST}(?:,{_HOST})*", re.ASCII)
+_ENTRY = re.compile(r"([^=\s]+)=(-?\d+(?:\.\d+)?)([KMGTP]?)", re.ASCII)
+_CARDS = re.compile(r"gres/((?:gpu|shard|mps)(?::[\w.+:-]+)?)", re.ASCII)
+
+
+class Resources(NamedTuple):
+    node_count: int | None
+    cpu_cores: float | None
+    ram_bytes: float | None
+    gres: str | None
+    """Cards and their parts, as gpu=2,gpu:h100=2."""
+
+
+@lru_cache(maxsize=2**14)
+def hosts(host_list: str) -> tuple[str, ...]:
+    if host_list in ("", "None assigned", "None", "(null)"):
+        return ()
+    if not _HOST_LIST.fullmatch(host_list):
+        raise FieldError("its NodeList is no host list")
+    if "[" not in host_list:
+        return tuple(dict.fromkeys(host_list.lower().split(",")))
+    if sum(map(_size, re.findall(_HOST, host_list))) > MOST_NODES:
+        raise FieldError(f"its NodeList names more than {MOST_NODES:,} nodes")
+    try:
+        return tuple(NodeSet(host_list.lower(), resolver=RESOLVER_NOGROUP))
+    except (NodeSetException, ValueError):
+        raise FieldError("its NodeList is no host list") from None
+
+
+def _size(host: str) -> int:
+    def count(ranges: str) -> int:
+        return sum(abs(int(last or first) - int(first)) + 1 for first, last in re.findall(r"(\d+)-?(\d*)", ranges))
+
+    return math.prod(map(count, re.findall(r"\[(.*?)\]", host)))
+
+
+@lru_cache(maxsize=2**14)
+def resources_in(tres: str) -> Resources:
+    counts = []
+    for entry in tres.split(",") if tres else []:
+        if not (found := _ENTRY.fullmatch(entry.strip())):
+            raise FieldError("its AllocTRES is no list such as cpu=8,gres/gpu=2,mem=64G")
+        name, number, suffix = found[1].lower(), float(found[2]), found[3]
+        # Memory is counted in MiB. Without --noconvert, any large count gets a binary suffix.
+        power = " KMGTP".index(suffix) - (2 if name == "mem" else 0) if suffix else 0
+        counts.append((name, number * 1024.0**power))
+    return resources_of(counts)
+
+
+def resources_of(counts: Iterable[tuple[str, float]]) -> Resources:
+    kept = {name: count for name, count in counts if name in ("cpu", "mem", "node") or _CARDS.fullmatch(name)}
+    if not all(0 <= count < _MOST_UNITS for count in kept.values()):
+        raise FieldError("its AllocTRES has an impossible count")
+    gres = ",".join(f"{name[5:]}={count:.15g}" for name, count in sorted(kept.items()) if "/" in name and count)
+    nodes, memory = kept.get("node"), kept.get("mem")
+    return Resources(int(nodes) if nodes else None, kept.get("cpu"), memory and memory * 2**20, gres or None)

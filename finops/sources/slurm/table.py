@@ -1,0 +1,121 @@
+"""Cuts the text of sacct or sacctmgr into records. Neither quotes anything, so a job's name can break a line."""
+
+import csv
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from finops.common.errors import SourceError
+from finops.sources.slurm.answer import SAVE_AGAIN
+
+_KEY_COLUMNS = {"jobid", "jobidraw", "parentname"}
+_FREE_TEXT = {"jobname", "comment", "admincomment", "systemcomment", "constraints", "submitline", "workdir"}
+_FREE_TEXT |= {"extra", "container", "stdin", "stdout", "stderr"}
+_MOST_TITLE_LINES = 200
+_MOST_LINES_A_RECORD = 2000
+
+Record = tuple[int, list[str]]
+"""The number of its first line, and its fields."""
+
+
+@dataclass(frozen=True)
+class Table:
+    place: str
+    columns: list[str]
+    """In lower case. --parsable ends each line with the delimiter, which gives a last column without a name."""
+    lines: list[str]
+    header_at: int
+    delimiter: str | None
+    """None if the columns have fixed widths."""
+
+    def fault(self, line: int, problem: str) -> SourceError:
+        return SourceError(f"{self.place}, line {line}: {problem}. {SAVE_AGAIN}")
+
+    def records(self, wanted: set[str]) -> Iterator[Record]:
+        """Only the wanted columns are sure to be in their places."""
+        return self._delimited(self.delimiter, wanted) if self.delimiter else self._fixed(wanted)
+
+    def _body(self) -> Iterator[tuple[int, str]]:
+        """Answers that were appended to one file repeat the header."""
+        heading = self.lines[self.header_at : self.header_at + (1 if self.delimiter else 2)]
+        numbered = enumerate(self.lines[self.header_at :], self.header_at + 1)
+        return ((number, line) for number, line in numbered if line not in heading and line.strip())
+
+    def _fixed(self, wanted: set[str]) -> Iterator[Record]:
+        spans = _spans(self.lines[self.header_at + 1])
+        for number, line in self._body():
+            # Widths are in bytes.
+            raw = line.encode(errors="surrogateescape")
+            if len(raw) <= spans[-1][0] or any(raw[end : end + 1].strip() for _, end in spans):
+                raise self.fault(number, "it does not fit the columns' widths")
+            cells = [raw[start:end].decode(errors="replace").strip() for start, end in spans]
+            for column, cell in zip(self.columns, cells, strict=True):
+                if cell.endswith("+") and column in wanted and column != "state" and "." not in self._id(cells):
+                    raise self.fault(number, f"its {column} was shortened to fit the column")
+            yield number, cells
+
+    def _id(self, cells: list[str]) -> str:
+        return cells[self.columns.index("jobid")] if "jobid" in self.columns else ""
+
+    def _delimited(self, delimiter: str, wanted: set[str]) -> Iterator[Record]:
+        size, body = len(self.columns), self._body()
+        free = [index for index, column in enumerate(self.columns) if column in _FREE_TEXT]
+        # A delimiter inside free text shifts only what lies between the first and the last such column.
+        can_shift = bool(free) and not wanted.intersection(self.columns[free[0] : free[-1]])
+        for number, line in body:
+            cells = _split(line, delimiter)
+            if not any(cells):
+                continue
+            for _ in range(_MOST_LINES_A_RECORD):
+                if len(cells) >= size or len(cells) - 1 not in free or not (following := next(body, None)):
+                    break
+                rest = following[1].split(delimiter)
+                # A whole record after a short line shows that the line was cut, not broken.
+                if len(rest) >= size and len(cells) > 1:
+                    break
+                cells += rest[1:]
+            if len(cells) > size and can_shift:
+                del cells[free[0] : free[0] + len(cells) - size]
+            if len(cells) == size:
+                yield number, cells
+            elif not (len(cells) == 1 and size - 1 in free and number < len(self.lines)):
+                problem = "so it is cut off or damaged" if len(cells) < size else "as a field holds the delimiter"
+                raise self.fault(number, f"it has {len(cells)} fields where the header has {size}, {problem}")
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    """Only a spreadsheet quotes fields, and it has other delimiters than the bar."""
+    if delimiter in ",;\t" and '"' in line:
+        try:
+            return next(csv.reader([line], delimiter=delimiter))
+        except csv.Error:
+            pass
+    return line.split(delimiter)
+
+
+def _spans(rule: str) -> list[tuple[int, int]]:
+    return [dashes.span() for dashes in re.finditer("-+", rule)]
+
+
+def _column(name: str) -> str:
+    """sacctmgr heads one column "Par Name" or "ParentName", by version."""
+    name = name.strip().lower()
+    return "parentname" if name == "par name" else name
+
+
+def find_table(place: str, text: str) -> Table:
+    """What comes before the header, such as a login banner, is passed over."""
+    lines = text.replace("\r\n", "\n").split("\n") if "\n" in text else text.split("\r")
+    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        delimiter = None
+        if index + 1 < len(lines) and re.fullmatch(r"-+( -+)+ *", lines[index + 1]):
+            names = [line[start:end] for start, end in _spans(lines[index + 1])]
+        elif found := re.match(r'\s*"?[A-Za-z]+"?([^\w\s"]+|\t)', line):
+            names = _split(line, delimiter := found[1])
+        else:
+            continue
+        columns = list(map(_column, names))
+        if _KEY_COLUMNS.intersection(columns):
+            return Table(place, columns, lines, index, delimiter)
+    problem = "has no header of sacct or sacctmgr" if text.strip() else "is empty, so it is cut off or sacct failed"
+    raise SourceError(f"{place} {problem}. {SAVE_AGAIN}")

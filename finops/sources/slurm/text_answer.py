@@ -1,0 +1,115 @@
+"""The text of sacct, with whatever columns it was given, and that of sacctmgr."""
+
+import re
+from operator import itemgetter
+from sys import intern
+from zoneinfo import ZoneInfo
+
+from finops.common.errors import SourceError
+from finops.sources.slurm.answer import ACCOUNT_QUERY, SAVE_AGAIN, Account, Answer, FieldError, Run
+from finops.sources.slurm.resources import hosts, resources_in
+from finops.sources.slurm.table import Table, find_table
+from finops.sources.slurm.times import is_local, readings, seconds, settle
+
+_READ = (
+    *("jobid", "jobidraw", "cluster", "account", "partition", "qos", "wckey", "state", "submit", "start", "end"),
+    *("elapsedraw", "elapsed", "suspended", "timelimitraw", "timelimit", "nodelist", "alloctres"),
+)
+_NEEDED = (["JobID", "JobIDRaw"], ["Account"], ["Start"], ["End", "Elapsed", "ElapsedRaw"], ["NodeList"], ["AllocTRES"])
+_JOB = re.compile(r"\d{1,12}([_+]\d{1,12})?", re.ASCII)
+_STEP = re.compile(r"\d+([_+]\d+)?\.\S+", re.ASCII)
+_WAITING_TASKS = re.compile(r"\d+_\[.*", re.ASCII)
+
+
+def read_text(place: str, content: bytes, zone: ZoneInfo) -> Answer:
+    table = find_table(place, content.decode(errors="surrogateescape"))
+    return _accounts(table) if "parentname" in table.columns else _jobs(table, zone)
+
+
+def _picker(table: Table, names: tuple[str, ...]) -> "itemgetter[tuple[int, ...]]":
+    """For a record to which an empty field has been added, which stands in for the columns that it lacks."""
+    return itemgetter(*(table.columns.index(name) if name in table.columns else -1 for name in names))
+
+
+def _accounts(table: Table) -> Answer:
+    names = ("cluster", "account", "parentname", "user")
+    try:
+        rows = [map(_name, _picker(table, names)([*cells, ""])) for _, cells in table.records(set(names[:3]))]
+    except (SourceError, FieldError):
+        rows = []
+    if not rows or "account" not in table.columns or table.lines[-1].strip():
+        raise SourceError(
+            f"{table.place} is cut off, or is no list of accounts. "
+            f"Save it again with `sacctmgr {' '.join(ACCOUNT_QUERY)}`."
+        )
+    return Answer(
+        accounts=[Account(cluster, name, parent) for cluster, name, parent, user in rows if name and not user]
+    )
+
+
+def _jobs(table: Table, zone: ZoneInfo) -> Answer:
+    columns = set(table.columns)
+    if lacking := [names[0] for names in _NEEDED if not columns.intersection(map(str.lower, names))]:
+        raise SourceError(f"{table.place} lacks the columns {', '.join(lacking)}. {SAVE_AGAIN}")
+    if not columns & {"end", "state"}:
+        raise SourceError(f"{table.place} lacks the column End. {SAVE_AGAIN}")
+    answer, pick, cells = Answer(), _picker(table, _READ), None
+    if not columns >= {"jobidraw", "submit"}:
+        answer.remarks.add("export")
+    for number, cells in table.records(set(_READ)):
+        try:
+            _add(answer, zone, *map(str.strip, pick([*cells, ""])))
+        except FieldError as fault:
+            if number == len(table.lines):
+                break
+            raise table.fault(number, str(fault)) from None
+    else:
+        if not table.lines[-1].strip() or _is_whole(table, cells, answer):
+            return answer
+    raise table.fault(len(table.lines), "it ends in the middle of this line, so it is cut off")
+
+
+def _is_whole(table: Table, cells: list[str] | None, answer: Answer) -> bool:
+    """sacct ends its last line, which an editor may undo. Then that line must itself show that nothing is missing."""
+    last = table.columns[-1]
+    if cells is None:
+        return last in ("", *_READ)
+    if last != "alloctres":
+        return last == ""
+    nodes = hosts(cells[table.columns.index("nodelist")].strip())
+    return not nodes or re.search(rf"\bnode={len(nodes)}$", cells[-1]) is not None
+
+
+def _name(text: str) -> str | None:
+    if not text.isprintable():
+        raise FieldError("a name in it is not UTF-8 text")
+    return intern(text.strip()) or None
+
+
+def _add(answer: Answer, zone: ZoneInfo, job: str, raw_id: str, *fields: str) -> None:
+    cluster, account, partition, qos, wckey, state, submit, start, end, *rest = fields
+    elapsed_raw, elapsed_text, suspended_text, limit_raw, limit_text, node_list, tres = rest
+    job = job or raw_id
+    if not _JOB.fullmatch(job):
+        if _STEP.fullmatch(job):
+            answer.remarks.add("export")
+        elif not _WAITING_TASKS.fullmatch(job):
+            raise FieldError("its JobID is no job's id")
+        return
+    if raw_id and not (raw_id.isascii() and raw_id.isdigit()):
+        raise FieldError("its JobIDRaw is no number")
+    starts, nodes = readings(start, zone, "Start"), hosts(node_list)
+    if not starts or not (nodes or tres) or state == "PENDING":
+        return
+    elapsed = seconds(elapsed_raw, "ElapsedRaw") if elapsed_raw else seconds(elapsed_text, "Elapsed")
+    limit = seconds(limit_raw, "TimelimitRaw") if limit_raw else seconds(limit_text, "Timelimit")
+    suspended = seconds(suspended_text, "Suspended")
+    lasted = None if elapsed is None else elapsed + (suspended or 0)
+    *times, is_doubted = settle(readings(submit, zone, "Submit"), starts, readings(end, zone, "End"), lasted)
+    if not answer.runs:
+        answer.has_local_times = is_local(start)
+    # A default wckey is marked with a star, and CANCELLED is followed by a user's id.
+    names = map(_name, (account, partition, qos, wckey.lstrip("*"), state.partition(" ")[0].rstrip("+").upper()))
+    ids = _name(cluster), job, raw_id or (job if job.isdigit() else None)
+    minutes = limit // 60 if limit else None
+    answer.add(Run._make((*ids, *names, *times, suspended, minutes, is_doubted, nodes, *resources_in(tres))), elapsed)

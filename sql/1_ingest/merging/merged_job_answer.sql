@@ -1,0 +1,15 @@
+-- Streamed: the parts of the day for which sacct has answered. An answer goes once another covers as much with no
+-- other remarks. One row per span and set of remarks.
+with answers as (
+    select * from fetched_job_answer
+    union
+    select * from held_job_answer
+)
+
+select answers.* from answers
+anti join answers as better
+    on
+        answers.seen_from >= better.seen_from and answers.seen_until <= better.seen_until
+        and list_has_all(answers.remarks, better.remarks)
+        and (answers.seen_from, answers.seen_until, answers.remarks)
+        <> (better.seen_from, better.seen_until, better.remarks)

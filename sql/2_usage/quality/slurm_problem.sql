@@ -1,0 +1,127 @@
+-- What Slurm's answers lack, and what was assumed in its place. One row per code and subject.
+-- Skipped without slurm_cluster.
+with remarks as (
+    select distinct
+        cluster,
+        unnest(remarks) as remark
+    from stored_job_answer
+),
+
+wording (remark, code, message) as (
+    values
+    (
+        'export', 'slurm_export_incomplete',
+        'The export was not made with the documented query. It may lack earlier runs of requeued jobs, or some users.'
+    ),
+    ('warnings', 'slurm_export_incomplete', 'The JSON lists warnings, so it may lack jobs.'),
+    (
+        'local_day', 'slurm_export_incomplete',
+        'The file may be of a local day, and that of the day beside it is missing. Jobs between the midnights may lack.'
+    ),
+    (
+        'window_guessed', 'slurm_time_guessed',
+        'A file without {date} was taken to cover each day from its first end of a job to its last submission.'
+    ),
+    (
+        'query_time_guessed', 'slurm_time_guessed',
+        'No elapsed time says when sacct was asked, so running jobs hold until the file was written.'
+    ),
+    ('zone_assumed', 'slurm_zone_assumed', 'The times have no zone, and were read as UTC.')
+),
+
+answered as (
+    select
+        cluster,
+        max(to_ms) as until_ms
+    from answered_span
+    group by cluster
+),
+
+faults as (
+    select
+        cluster,
+        job,
+        unnest([
+            if(is_time_doubted, 'doubted', null),
+            if(is_open and claimed_until_ms < answered.until_ms - 120000 and not runs_again, 'vanished', null),
+            if(is_open and limit_minutes is null and ended_ms - epoch_ms(started_at) > 7 * 86400000, 'endless', null),
+            if(len(nodes) = 0 or cpu_cores is null and gres is null, 'unsized', null),
+            if(len(nodes) > 0 and len(nodes) <> node_count, 'miscounted', null),
+            if(ram_gib is null and cpu_cores is not null, 'memoryless', null)
+        ]) as fault
+    from job_run
+    left join answered using (cluster)
+    where ended_ms > started_ms or is_time_doubted
+),
+
+fault_wording (fault, code, message) as (
+    values
+    ('doubted', 'slurm_time_guessed', 'fall in an hour in which the clocks change, or end before they start'),
+    ('vanished', 'slurm_time_guessed', 'were last seen running, and hold until then, as no later answer has them'),
+    ('endless', 'slurm_time_guessed', 'have run for over a week with no known limit, and may be runaways'),
+    ('unsized', 'slurm_job_unsized', 'ran without a NodeList or an AllocTRES, and are charged nothing'),
+    ('miscounted', 'slurm_job_unsized', 'name other nodes than AllocTRES counts, and are divided over those named'),
+    ('memoryless', 'slurm_memory_untracked', 'have no mem in AllocTRES, and are charged no RAM')
+),
+
+on_cards as (
+    select
+        cluster,
+        count(distinct pod) as jobs
+    from job_container
+    semi join (select * from node_capacity where resource = 'gpu') using (cluster, node)
+    group by cluster
+    having count(devices) = 0
+),
+
+sentences as (
+    select
+        wording.code,
+        remarks.cluster as subject,
+        wording.message
+    from remarks
+    inner join wording using (remark)
+    union all
+    select
+        fault_wording.code,
+        faults.cluster as subject,
+        format('Runs that {}: {}, such as job {}.', fault_wording.message, count(*), min(faults.job)) as message
+    from faults
+    inner join fault_wording using (fault)
+    group by fault_wording.code, faults.cluster, fault_wording.message
+    union all
+    select
+        'runaway_job' as code,
+        cluster || '/' || job as subject,
+        printf(
+            'The job began on %s with a limit of %d minutes. %.2f hours of this day lie past that, and are not charged.',
+            strftime(started_at, '%Y-%m-%d'),
+            limit_minutes,
+            ms_to_hours(claimed_until_ms - greatest(started_ms, ended_ms))
+        ) as message
+    from job_run
+    where claimed_until_ms > greatest(started_ms, ended_ms)
+    union all
+    select
+        'slurm_gpus_untracked' as code,
+        cluster as subject,
+        format('Jobs ran on nodes with GPUs ({} in all), and none shows a GPU. All cards are booked as idle.', jobs)
+            as message
+    from on_cards
+    union all
+    select
+        'slurm_no_jobs' as code,
+        cluster as subject,
+        'sacct answered without any job, so the nodes are booked as idle.' as message
+    from answered
+    anti join job_run using (cluster)
+)
+
+select
+    code,
+    subject,
+    string_agg(message, ' ' order by message) as message
+from sentences
+group by code, subject
+union all by name
+select * from twice_read_node

@@ -1,0 +1,68 @@
+-- Signs that Slurm and Kubernetes tell of the same cards, and that we could not join them. One row per node or cluster.
+with slurm_nodes as (
+    select * from node_size
+    semi join slurm_cluster using (cluster)
+    where is_in_service and storage_classes is null
+),
+
+-- Two clusters of one kind often have names in common. One of Slurm and one of Kubernetes rarely do.
+twins as (
+    select
+        slurm_nodes.cluster,
+        slurm_nodes.node,
+        min(other.cluster) as other_cluster
+    from slurm_nodes
+    inner join node_size as other
+        on short_name(slurm_nodes.node) = short_name(other.node) and may_be_one_host(slurm_nodes.node, other.node)
+    inner join cluster_source on other.cluster = cluster_source.cluster
+    where other.is_in_service and not cluster_source.has_slurm
+    group by all
+),
+
+workers_elsewhere as (
+    select distinct pod_container.cluster
+    from pod_container
+    anti join (select * from cluster_source where has_slurm) using (cluster)
+    left join pod_identity using (pod_key)
+    where
+        (pod_container.container = 'slurmd' or is_slurm_worker(pod_identity.labels))
+        and exists (select 1 from slurm_cluster)
+),
+
+mixed as (
+    select
+        cluster,
+        node
+    from container
+    semi join slurm_cluster using (cluster)
+    where gpu_hours > 0 or cardinality(devices) > 0
+    group by cluster, node, hour_ms
+    having count(distinct source) > 1
+),
+
+sentences as (
+    select
+        cluster || '/' || node as subject,
+        format('Cluster {} has a node of this name too. If it is one machine, it is paid for twice.', other_cluster)
+            as message
+    from twins
+    union
+    select
+        cluster as subject,
+        'Its pods run slurmd, and Slurm is read under another cluster. If it is the same, those cards count twice.'
+            as message
+    from workers_elsewhere
+    union
+    select
+        cluster || '/' || node as subject,
+        'Both jobs and pods held its cards in one hour, and the pods are not known as workers of Slurm.' as message
+    from mixed
+    anti join worker_pod using (cluster, node)
+)
+
+select
+    'cards_read_twice' as code,
+    subject,
+    string_agg(message, ' ' order by message) as message
+from sentences
+group by subject
