@@ -42,6 +42,10 @@ prometheus_gap:
   severity: warning
   meaning: kube-state-metrics reported no node for a time. What no pod held on both sides of it is booked to `__unobserved__`.
   cure: Check that kube-state-metrics ran and was scraped, and that Prometheus still keeps the day.
+holdings_from_other_source:
+  severity: info
+  meaning: A day was stored from one of OpenCost and Prometheus, and the one that is chosen now has nothing for it.
+  cure: Date the change in `holdings`, or run the day again while the new source still has it.
 series_missing:
   severity: warning
   meaning: A cluster that is read from Prometheus lacks a series of kube-state-metrics or cAdvisor all day. The message says what follows.

@@ -7,7 +7,7 @@ from datetime import date
 
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, quote_text
-from finops.sources.kinds import SOURCE_KINDS, feeds
+from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
 from finops.stages.build import Upstream, UpstreamChangedError
 from finops.stages.ingest import partitions_of
 from finops.store.data_folder import DataFolder
@@ -15,10 +15,27 @@ from finops.store.inputs import SCHEMAS, Partition, Stored
 
 _REQUEST_COLUMNS = "* exclude (tags_with_masks) replace (coalesce(tags_with_masks, tags) as tags), tags as plain_tags"
 """Dimensions read `tags`. Rules read `plain_tags`, which are the same whatever the dimensions."""
+_OTHER_SOURCE = {"opencost": "prometheus", "prometheus": "opencost"}
 
 
 def expected_partitions(workspace: Workspace, data: DataFolder, day: date) -> list[Partition]:
-    return [one for feed in feeds(workspace.settings, day) for one in partitions_of(data, feed, day)]
+    return [one for feed in feeds(workspace.settings, day) for one in _or_the_other_source(data, feed, day)]
+
+
+def _or_the_other_source(data: DataFolder, feed: Feed, day: date) -> list[Partition]:
+    """After a change of `holdings`, a day that the new source lacks keeps the pods that the old one gave."""
+    own = partitions_of(data, feed, day)
+    if not (feed.has_holdings and feed.kind.name in _OTHER_SOURCE):
+        return own
+    other = [data.partition(name, feed.owner.name, day) for name in SOURCE_KINDS[_OTHER_SOURCE[feed.kind.name]].holdings]
+    if other[0].path.exists() and not _has_rows(own[0]) and _has_rows(other[0]):
+        return other + own[len(feed.kind.holdings) :]
+    return own
+
+
+def _has_rows(partition: Partition) -> bool:
+    stored = partition.stored()
+    return stored is not None and stored.rows > 0
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,5 @@
 -- Series that a cluster read from Prometheus lacks all day, with what follows. One row per cluster and series.
+-- Skipped without stored_kube.
 with wanted (metric, is_required, effect) as (
     values
     ('kube_node_info or kube_node_status_capacity', true, null),

@@ -32,6 +32,14 @@ union all by name
 select * from kube_problem
 union all by name
 select
+    'holdings_from_other_source' as code,
+    cluster as subject,
+    format('The source that `holdings` chooses has nothing for the day, so what was stored from {} is used.', title)
+        as message
+from holding_source
+where is_stand_in
+union all by name
+select
     'container_without_node' as code,
     cluster || '/' || namespace as subject,
     format('{} container-hours name no node, so they have no price.', count(*)) as message
