@@ -14,6 +14,7 @@ from finops.common.days import HOUR, iso_time, midnight
 GIB = 2**30
 NODES, CARDS, NAMESPACES, TEAMS, MODELS, REPLICAS = 256, 4, 200, 40, 8, 4
 PRODUCTS, CUSTOMERS, USERS = 400, 4_600, 5_000
+NODE_LABELS = {"nvidia_com_gpu_product": "NVIDIA-H100-80GB-HBM3", "nvidia_com_gpu_replicas": "1"}
 DIMENSIONS = [
     {"name": "product", "label": "product", "gateway_tag": "product:", "max_values": PRODUCTS},
     {"name": "customer", "gateway_tag": "customer:", "max_values": CUSTOMERS},
@@ -51,6 +52,14 @@ class Size:
     """Whether pods and requests carry the values of `DIMENSIONS`."""
     models_per_product: int = MODELS + 1
 
+    @property
+    def cores(self) -> float:
+        return 20_000 / self.containers
+
+    @property
+    def ram_bytes(self) -> int:
+        return int(100_000 * GIB / self.containers)
+
 
 def write_workspace(root: Path, tariff: float = 0.116, *, has_dimensions: bool = False) -> None:
     settings = {
@@ -85,7 +94,7 @@ def write_day(root: Path, day: date, size: Size) -> None:
     folder = root / "in" / str(day)
     for source in ("opencost", "prometheus", "litellm"):
         (folder / source).mkdir(parents=True)
-    random, pods = Random(day.toordinal()), _pods(size)
+    random, pods = Random(day.toordinal()), pods_of(size)
     for hour in range(size.hours):
         start = midnight(day) + hour * HOUR
         window = {"start": iso_time(start), "end": iso_time(start + HOUR)}
@@ -104,7 +113,7 @@ def _save(path: Path, document: object) -> None:
     path.write_bytes(msgspec.json.encode(document))
 
 
-def _pods(size: Size) -> list[dict]:
+def pods_of(size: Size) -> list[dict]:
     """Each workload has four replicas on neighbouring nodes. The first 1,000 pods hold a card each."""
     pods = []
     for number in range(size.containers):
@@ -135,7 +144,7 @@ def _pods(size: Size) -> list[dict]:
 
 
 def _row(pod: dict, window: dict, size: Size, random: Random) -> dict:
-    cores, ram = 20_000 / size.containers, int(100_000 * GIB / size.containers)
+    cores, ram = size.cores, size.ram_bytes
     return {
         "properties": pod,
         "window": window,
@@ -158,8 +167,8 @@ def _row(pod: dict, window: dict, size: Size, random: Random) -> dict:
 
 def _assets(window: dict) -> dict:
     node = {"type": "Node", "window": window, "minutes": 60, "cpuCores": 96, "ramBytes": 512 * GIB, "gpuCount": CARDS}
-    labels = {"nvidia_com_gpu_product": "NVIDIA-H100-80GB-HBM3", "nvidia_com_gpu_replicas": "1"}
-    return {f"node-{one}": node | {"properties": {"name": f"node-{one}"}, "labels": labels} for one in range(NODES)}
+    node |= {"labels": NODE_LABELS}
+    return {f"node-{one}": node | {"properties": {"name": f"node-{one}"}} for one in range(NODES)}
 
 
 def _series(pods: list[dict], times: range, random: Random):

@@ -27,7 +27,9 @@ def _or_the_other_source(data: DataFolder, feed: Feed, day: date) -> list[Partit
     own = partitions_of(data, feed, day)
     if not (feed.has_holdings and feed.kind.name in _OTHER_SOURCE):
         return own
-    other = [data.partition(name, feed.owner.name, day) for name in SOURCE_KINDS[_OTHER_SOURCE[feed.kind.name]].holdings]
+    other = [
+        data.partition(name, feed.owner.name, day) for name in SOURCE_KINDS[_OTHER_SOURCE[feed.kind.name]].holdings
+    ]
     if other[0].path.exists() and not _has_rows(own[0]) and _has_rows(other[0]):
         return other + own[len(feed.kind.holdings) :]
     return own

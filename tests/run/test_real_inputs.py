@@ -1,10 +1,12 @@
 """The saved answers of a real OpenCost, and inputs shaped like public bug reports."""
 
+import gzip
 import json
 import shutil
 
 import pytest
 
+from tests.support import servers
 from tests.support.estate import Estate, near
 
 pytestmark = pytest.mark.on_demand
@@ -61,3 +63,26 @@ def test_a_real_opencost_through_long_outages(shared, tmp_path):
 
 def test_the_doctor_sees_a_real_opencosts_default_resolution(shared, tmp_path):
     assert "PROMETHEUS_QUERY_RESOLUTION_SECONDS=60" in lab(shared, tmp_path, "resolution-300s").cli("doctor").out
+
+
+def test_the_labs_raw_series_give_what_was_planted_from_files_and_from_real_servers(shared, tmp_path):
+    estate = workspace(tmp_path / "lab", shared / "sources/opencost/lab")
+    shutil.rmtree(estate.root / "opencost")
+    estate.settings["clusters"] = [{"name": "lab", "prometheus": {"files": ["raw-series", "prometheus/{date}"]}}]
+    truth = json.loads((estate.root / "expected.json").read_text())
+    planted = truth["namespaces"] | {"multi": truth["multi_with_its_init_phase"]}
+    query = "select namespace, sum(hours) from workload_cost where resource = 'gpu' group by all"
+    assert dict(estate.run(LAB_DAY).sql(query)) == near(
+        {name: one["gpu_hours"] for name, one in planted.items() if one["gpu_hours"]}, 0.04
+    )
+    names = ("workload_cost", "idle_cost", "findings", "coverage")
+    from_files = [estate.exact(f"from {name} order by all") for name in names]
+    files = [*estate.root.glob("raw-series/*"), *estate.root.glob("prometheus/*/*")]
+    series = [one for path in files for one in json.loads(gzip.decompress(path.read_bytes()))["data"]["result"]]
+    series = list({json.dumps(one["metric"], sort_keys=True): one for one in series}.values())
+    # The default limit, scaled down from 10,000 pods that are scraped twice a minute to these 31.
+    with servers.real_prometheus(series, tmp_path / "db", "--query.max-samples=77500") as url:
+        estate.cluster["prometheus"] = {"url": url}
+        estate.run(LAB_DAY, replace_inputs=True)
+    assert [estate.exact(f"from {name} order by all") for name in names] == from_files
+    estate.release()
