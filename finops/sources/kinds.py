@@ -84,6 +84,7 @@ SOURCE_KINDS = {
             reaches_back=prometheus.reaches_back,
             has_holdings=prometheus.has_holdings,
             holdings=("kube",),
+            sign_of_life="any node or pod of kube-state-metrics",
         ),
         SourceKind(
             name="slurm",

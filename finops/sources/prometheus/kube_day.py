@@ -31,7 +31,10 @@ class KubeDay:
         self._entries = [_ENTRY.to_frame()]
 
     def number(self, rule: KubeSeries, labels: dict[str, str]) -> int:
-        number = self._numbers.setdefault((rule.metric, rule.stored_labels(labels)), len(self._rules))
+        return self._number(rule, (rule.metric, rule.stored_labels(labels)))
+
+    def _number(self, rule: KubeSeries, name: tuple[str, str]) -> int:
+        number = self._numbers.setdefault(name, len(self._rules))
         if number == len(self._rules):
             self._rules.append(rule)
         return number
@@ -64,6 +67,17 @@ class KubeDay:
         for numbers, samples in parsed(series, place):
             inside = _TIME - HOUR_MS // 2
             self._add(numbers, samples.select("series", "readings", first_ms=inside, last_ms=inside))
+
+    def heartbeats(self) -> pl.Series:
+        """The times at which a node was reported."""
+        nodes = [number for number, rule in enumerate(self._rules) if rule.summary == "samples"]
+        return pl.concat(self._entries).filter(pl.col("series").is_in(nodes))["first_ms"]
+
+    def add_first_hour(self, other: "KubeDay") -> None:
+        """Of those in which the other has a node."""
+        if len(beats := other.heartbeats()):
+            entries = pl.concat(other._entries).filter(pl.col("first_ms") // HOUR_MS == beats.sort()[0] // HOUR_MS)
+            self._add(list(map(self._number, other._rules, other._numbers)), entries)
 
     def _add(self, numbers: list[int], entries: pl.DataFrame) -> None:
         numbered = pl.Series(numbers, dtype=pl.UInt32).gather(entries["series"])

@@ -1,6 +1,7 @@
 """Reads one day of one cluster, from the server or from saved files. The usage stage integrates the samples."""
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
@@ -29,7 +30,7 @@ from finops.sources.prometheus.api import (
 from finops.sources.prometheus.gpu_series import gpu_series
 from finops.sources.prometheus.kube_day import KubeDay
 from finops.sources.prometheus.kube_series import KUBE_SERIES
-from finops.sources.prometheus.samples import Span, by_hour, parsed, within
+from finops.sources.prometheus.samples import Span, by_hour, parsed, to_ms, within
 
 MARGIN = timedelta(minutes=10)
 """Kept on both sides of a day, for the readings and counter steps that cross midnight."""
@@ -47,6 +48,11 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     reader = DayReader(workspace, cluster, day)
     rows = provide_fetched(engine, "sample", reader.read(index))
     if has_holdings(cluster, day):
+        if reader.ends_in_a_gap:
+            # The first sight after the gap shows which pods held on through it.
+            later = DayReader(workspace, cluster, day + DAY)
+            deque(later.read(index), maxlen=0)
+            reader.kube.add_first_hour(later.kube)
         rows = provide_fetched(engine, "kube", reader.kube.tables())
     return Fetched(has_day=rows > 0)
 
@@ -70,6 +76,11 @@ class DayReader:
         self._gpu_series = gpu_series(self._source)
         self._kube_series = KUBE_SERIES if has_holdings(cluster, day) else []
         self._uses: dict[bytes, _Uses] = {}
+
+    @property
+    def ends_in_a_gap(self) -> bool:
+        beats = self.kube.heartbeats()
+        return not beats.is_empty() and not (beats >= to_ms(midnight(self._day) + DAY - MARGIN)).any()
 
     def read(self, index: FileIndex) -> Iterator[pa.Table]:
         """Rows of the dataset `sample`."""

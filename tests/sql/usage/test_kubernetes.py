@@ -157,6 +157,23 @@ def test_copies_count_once_and_what_is_held_through_a_gap_is_known(estate):
     assert estate.sql("select message from findings where message like '%OpenCost%'") == []
 
 
+def test_a_gap_over_midnight_is_bridged_and_a_thinner_answer_erases_nothing(estate):
+    for day, since in ((DAY, 0), (NEXT_DAY, -24)):
+        scraped_node(estate, day=day)
+        scraped_pod(estate, "through", gpus=1, uid="same", day=day, hours=(since, 24))
+    scraped_pod(estate, "before", gpus=1, hours=(0, 23))
+    outage(estate, 22, 24)
+    outage(estate, 0, 3, day=NEXT_DAY)
+    expected = {f"{DAY} through": 24, f"{DAY} before": 22, f"{NEXT_DAY} through": 24}
+    assert held(estate.run(DAY, NEXT_DAY), "gpu", by="day || ' ' || workload") == expected
+    assert estate.teams()["__unobserved__"] == near(5 * 5)
+    # Retention has taken the morning, and a pod of the evening turns up.
+    outage(estate, 0, 12.5)
+    scraped_pod(estate, "late", gpus=1, hours=(20, 21))
+    assert held(estate.run(DAY), "gpu", by="day || ' ' || workload") == expected | {f"{DAY} late": 1}
+    assert estate.teams()["__unobserved__"] == near(5 * 5)
+
+
 def test_a_node_that_is_not_reported_is_unobserved_only_while_its_cards_are_in_use(estate):
     estate.nodes += ["c1,n2,box,lab,2026-01-01,,,", "c1,n3,box,lab,2026-01-01,,,"]
     scraped_node(estate)

@@ -1,0 +1,41 @@
+"""Fetching and storing the series of kube-state-metrics and cAdvisor."""
+
+import pytest
+
+from tests.support import servers
+from tests.support.estate import DAY, moment, near
+from tests.support.kubernetes import scraped_node, scraped_pod
+
+pytestmark = pytest.mark.on_demand
+
+
+@pytest.mark.parametrize("flavour", ["prometheus", "victoriametrics"])
+def test_a_real_server_sums_up_hours_as_the_files_are_summed_up(estate, tmp_path, flavour):
+    scraped_node(estate)
+    scraped_pod(estate, "job", gpus=1, cores=1, cores_used=2, ram=10, ram_used=4, hours=(1.5, 3.25), lingers_until=5)
+    resized = moment(6.5).timestamp()
+    add = scraped_pod(estate, "resized", hours=(6, 8), team="a")
+    add("kube_pod_container_resource_requests", lambda at: 1 if at < resized else 3, container="main", resource="cpu")
+    for number in range(8):
+        scraped_pod(estate, f"small-{number}", namespace="small", ram=1, team="b")
+    query = "select namespace || ' ' || resource, sum(hours) from workload_cost group by all"
+    expected = {"job gpu": 1.75, "job cpu": 3.5, "job ram": 17.5, "resized cpu": 5, "small ram": 192}
+    assert dict(estate.run().sql(query)) == near(expected)
+    teams, series = estate.teams(), estate.series["c1", DAY]
+    # That limit is too low for a day of hours, so the queries are halved.
+    real = servers.real_prometheus(series, tmp_path / "db", "--query.max-samples=200")
+    with real if flavour == "prometheus" else servers.real_victoriametrics(series, tmp_path / "db") as url:
+        estate.cluster["prometheus"] = {"url": url, "flavour": flavour}
+        estate.run(replace_inputs=True)
+    assert (dict(estate.sql(query)), estate.teams()) == (near(expected), teams)
+
+
+def test_only_the_labels_that_rules_read_are_stored_and_addresses_are_masked(estate):
+    scraped_node(estate)
+    add = scraped_pod(estate, "job", gpus=1, team="ann@example.com", annotations={"note": "CANARY"})
+    add("kube_pod_info", node="n1", pod_ip="CANARY", priority_class="CANARY")
+    add("container_memory_working_set_bytes", container="main", image="CANARY", name="CANARY")
+    add("kube_pod_container_info", container="main", image="CANARY")
+    assert any(team.startswith("masked-") for team in estate.run().teams())
+    stored = estate.stored_text()
+    assert ("kube_pod_info" in stored, "CANARY" in stored, "ann@" in stored) == (True, False, False)
