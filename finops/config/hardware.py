@@ -41,6 +41,13 @@ class Sharing(Section):
         return self
 
 
+def _reported_name(resource: str) -> str:
+    """As kube-state-metrics spells it, lower-cased. A name without a domain is Slurm's, which may leave out `gres/`."""
+    is_short = "/" not in resource and (":" in resource or "_" not in resource)
+    prefix = "gres_" if is_short and not resource.lower().startswith("gres") else ""
+    return prefix + re.sub(r"[^a-z0-9_]", "_", resource.lower())
+
+
 class Bought(Section):
     """What is written off. What is leased has no capex, and 0 years."""
 
@@ -97,6 +104,24 @@ class NodeClass(Equipment):
     split: Split | None = None
     sharing: Sharing | None = None
     mig_slices: int | None = Field(default=None, ge=1, le=8)
+    gpu_resources: dict[Text, Number] = {}
+
+    def resource_cards(self) -> dict[str, float]:
+        return {_reported_name(name): cards for name, cards in self.gpu_resources.items()}
+
+    @model_validator(mode="after")
+    def _resources_fit(self) -> Self:
+        names: dict[str, str] = {}
+        for name, cards in self.gpu_resources.items():
+            if cards > self.gpus:
+                raise KeyedError(
+                    "gpu_resources",
+                    f"one {name} would be {cards:g} cards, and the class has {self.gpus}. "
+                    "Give the cards that one unit takes, as 0.25 for four to a card",
+                )
+            if (other := names.setdefault(_reported_name(name), name)) != name:
+                raise KeyedError("gpu_resources", f"{other} and {name} are the same resource. Remove one")
+        return self
 
     @model_validator(mode="after")
     def _can_be_split(self) -> Self:

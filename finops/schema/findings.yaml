@@ -124,8 +124,16 @@ node_unobserved:
   cure: Check that the node is scraped, and that nothing uses its GPUs outside the scheduler.
 shared_gpu_unobserved:
   severity: warning
-  meaning: A node has MIG `mixed` or `gpu.shared` GPUs, and Prometheus could not say who held them.
+  meaning: A node has GPUs that OpenCost does not count, such as MIG `mixed`, `gpu.shared` or AMD's, and Prometheus could not say who held them.
   cure: Check that kube-state-metrics was scraped in those hours, by the server that finops reads for the cluster.
+gpu_unsized:
+  severity: warning
+  meaning: Something may have held a node's GPUs in a way that cannot be turned into cards. What was left of them is unobserved.
+  cure: Do what the message says. Mostly that is to name the resource in the class's `gpu_resources`, with 0 if it is no GPU.
+gpu_size_assumed:
+  severity: info
+  meaning: The part of a card that pods or jobs held rests on an assumption, which the message names. The amount is what they were charged.
+  cure: If the assumption is wrong, set the class's `sharing` or `gpu_resources`, or export what the message says is missing.
 over_committed:
   severity: warning
   meaning: Containers claimed more than the node has, and were scaled down to fit. The amount is what the excess hours would have cost.
@@ -140,8 +148,8 @@ short_hours:
   cure: Upgrade OpenCost and run the days again.
 sharing_unknown:
   severity: warning
-  meaning: A GPU node has no labels in `/assets` all day, so its GPUs were taken as whole cards.
-  cure: "Save `/assets` beside `/allocation`, or set the class's `sharing` (`{replicas: 1}` for whole cards)."
+  meaning: A GPU node has neither labels nor a known capacity all day, so its GPUs were taken as whole cards.
+  cure: "Save `/assets` beside `/allocation`, or `kube_node_status_capacity`, or set the class's `sharing` (`{replicas: 1}` for whole cards)."
 mig_slices_assumed:
   severity: warning
   meaning: MIG instances were held on a card whose number of slices is not known. The amount is what they were charged.
@@ -153,7 +161,7 @@ gpu_count_differs:
 gpu_unmeasured:
   severity: warning
   meaning: Over 0.5 % of a node's held GPU time, and over 3 minutes, has no usable activity readings. The charge is unaffected.
-  cure: Check that dcgm-exporter runs on the node, names pods, and was scraped all day.
+  cure: Check that dcgm-exporter or AMD's exporter runs on the node, names pods, and was scraped all day.
 gpu_node_unknown:
   severity: warning
   meaning: DCGM series name no known node.
@@ -168,8 +176,8 @@ gpu_readings_frozen:
   cure: Restart dcgm-exporter on the node.
 gpu_use_unattributed:
   severity: warning
-  meaning: Cards were busier than pods held them. That time is booked as idle.
-  cure: Look for DRA claims or work outside Kubernetes, and check the class's `sharing`.
+  meaning: Cards were busier than pods or jobs held them. That time is booked as idle.
+  cure: Look for DRA claims that the exporter does not name or work outside the scheduler, and check the class's `sharing`.
 energy_not_measured:
   severity: warning
   meaning: "Under `energy: measured`, rated power filled a gap."

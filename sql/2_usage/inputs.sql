@@ -36,7 +36,9 @@ create table node_size (
     storage_classes varchar[],
     replicas integer,
     mig_profile varchar,
-    mig_slices integer
+    mig_slices integer,
+    -- Cards for one unit of each resource, by its name in kube-state-metrics' spelling, lower-cased.
+    gpu_resources struct(resource varchar, cards double) []
 );
 
 -- One row per label in a model's engine_metrics. Of the models that match a series, the lowest rank wins.

@@ -27,7 +27,7 @@ from finops.sources.prometheus.api import (
     place_of,
     read_file,
 )
-from finops.sources.prometheus.gpu_series import gpu_series
+from finops.sources.prometheus.gpu_series import gpu_series, stored_labels
 from finops.sources.prometheus.kube_day import KubeDay
 from finops.sources.prometheus.kube_series import KUBE_SERIES
 from finops.sources.prometheus.samples import Span, by_hour, parsed, to_ms, within
@@ -137,7 +137,7 @@ class DayReader:
         if not any(_fits(labels, patterns) for patterns in self._gpu_series):
             return None, number
         del labels["__name__"]
-        return (metric, msgspec.json.encode(labels, order="sorted").decode()), number
+        return (metric, msgspec.json.encode(stored_labels(labels), order="sorted").decode()), number
 
 
 def _fits(labels: dict[str, str], patterns: Patterns) -> bool:

@@ -57,6 +57,8 @@ def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib, "storage_classes": equipment.storage_classes}
     row |= {field: getattr(equipment, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib", "mig_slices")}
+    if sizes := equipment.resource_cards():
+        row["gpu_resources"] = [{"resource": name, "cards": cards} for name, cards in sorted(sizes.items())]
     if sharing := equipment.sharing:
         row |= {"replicas": sharing.replicas, "mig_profile": sharing.mig_profile}
     return row

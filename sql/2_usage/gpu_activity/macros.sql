@@ -9,5 +9,6 @@ case
     when regexp_matches(gpu_model, '(?i)\b(V100S?|A40|[AH]100.PCIe|A[18]00|L40S?)\b') then 200
     when regexp_matches(gpu_model, '(?i)\bRTX') then 170
     when regexp_matches(gpu_model, '(?i)\bG?B[23]00\b') then 500
+    when regexp_matches(gpu_model, '(?i)\bMI3\d\d') then 450
     else 300
 end;

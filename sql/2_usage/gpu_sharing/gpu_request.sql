@@ -1,14 +1,22 @@
--- GPU requests as kube-state-metrics reports them, copies merged. One row per container, resource and hour.
+-- Requests for devices as kube-state-metrics reports them, copies merged. One row per container, resource and hour.
+with named as (
+    select
+        series_id,
+        cluster,
+        lower(exported_label(labels, 'node')) as node,
+        exported_label(labels, 'namespace') as namespace,
+        exported_label(labels, 'pod') as pod,
+        exported_label(labels, 'container') as container,
+        lower(label_value(labels, 'resource')) as resource,
+        gpu_kind(resource) as kind
+    from series
+    where series.kind = 'request'
+)
+
 select
-    series.cluster,
-    exported_label(series.labels, 'node') as node,
-    exported_label(series.labels, 'namespace') as namespace,
-    exported_label(series.labels, 'pod') as pod,
-    exported_label(series.labels, 'container') as container,
-    label_value(series.labels, 'resource') as resource,
+    named.* exclude (series_id),
     series_hour.hour_ms,
-    max(list_max(list_filter(series_hour.readings, lambda reading: reading between 0 and 10000))) as devices
+    max(list_max(list_filter(series_hour.readings, lambda reading: reading between 0 and 1e15))) as devices
 from series_hour
-inner join series on series_hour.series_id = series.series_id
-where series_hour.kind = 'request'
+inner join named on series_hour.series_id = named.series_id
 group by all

@@ -1,86 +1,136 @@
--- How a GPU node shares its cards. One row per node and hour.
--- From the class's `sharing`, else the node's labels, else whole cards.
-with plain_requests as (
-    select distinct
+-- How a GPU node shares the cards behind its plain resource, such as nvidia.com/gpu. One row per node and hour.
+-- From the class, else the node's capacity, else its labels, else whole cards.
+with requests as (
+    select
         cluster,
-        node
+        node,
+        bool_or(gpu_hours > 0) as has_plain,
+        bool_or(is_gpu_shared and gpu_hours = 0) as has_renamed
     from container
-    where gpu_hours > 0
+    group by all
 ),
 
-renamed_requests as (
+other_requests as (
     select distinct
         cluster,
         node
-    from container
-    where is_gpu_shared and gpu_hours = 0
+    from held_device
+    where resource <> 'nvidia_com_gpu' and kind is distinct from 'slice_size'
+),
+
+facts as (
+    select
+        node_offer.* exclude (node_id),
+        node_size.cluster,
+        node_size.node,
+        node_size.gpus,
+        node_size.replicas as class_replicas,
+        node_size.mig_profile as class_profile,
+        stated_cards(node_size.gpu_resources, node_offer.card_resource) as stated_cards,
+        node_slices.slices,
+        node_card.cards as cards_seen,
+        node_card.instances as instances_seen,
+        slice_node.node is not null as has_slices,
+        concat_ws(' ', node_offer.product, node_size.gpu_model) as card_model,
+        case
+            when node_size.replicas is not null then node_size.mig_profile
+            -- The strategy `single` is only configured; the product's name shows that MIG is really on.
+            when node_offer.product is not null then nullif(regexp_extract(node_offer.product, '-MIG-(.*)', 1), '')
+            when node_offer.mig_slices is null and not node_offer.is_mixed and node_offer.capacity is not null
+                then node_card.profile
+        end as profile,
+        -- Cards that are partitioned are offered under other names.
+        node_size.gpus - coalesce(ceil(node_offer.mig_slices / coalesce(node_slices.slices, 7)), 0) as whole_cards
+    from node_offer
+    inner join node_size on node_offer.node_id = node_size.node_id
+    inner join node_slices using (cluster, node)
+    left join slice_node using (cluster, node)
+    left join node_card using (cluster, node, hour_ms)
 ),
 
 modes as (
     select
-        node_size.cluster,
-        node_size.node,
-        node_size.gpus,
-        node_offer.hour_ms,
-        node_offer.labels,
-        node_size.replicas as class_replicas,
-        node_offer.labels is not null or node_size.replicas is not null as is_known,
-        node_offer.product,
-        node_slices.slices,
-        node_offer.devices,
-        node_offer.mig_slices,
-        concat_ws(' ', product, node_size.gpu_model) as card_model,
-        try_cast(node_label(node_offer.labels, 'nvidia_com_gpu_replicas') as integer) as label_replicas,
-        greatest(coalesce(node_size.replicas, label_replicas), 1) as card_replicas,
-        -- The strategy `single` is only configured; the product's name shows that MIG is really on.
-        if(node_size.replicas is null, regexp_extract(product, '-MIG-(.*)', 1), node_size.mig_profile) as profile,
-        coalesce(node_label(node_offer.labels, 'nvidia_com_mig_strategy') = 'mixed', false) as is_mixed
-    from node_offer
-    inner join node_size on node_offer.node_id = node_size.node_id
-    inner join node_slices using (cluster, node)
+        *,
+        profile_slices(profile) is not null as is_mig,
+        case
+            when is_mig and product is not null then replicas_of(capacity, label_count)
+            when is_mig then replicas_of(capacity, instances_seen / cards_seen * gpus)
+            when mig_slices is null then replicas_of(capacity, gpus)
+            -- The layout is not known, and the instances may take more cards than they fill.
+            when capacity > gpus and coalesce(label_replicas, 1) <= 1 then replicas_of(capacity, whole_cards)
+        end as offered_replicas,
+        if(
+            has_slices or stated_cards is not null,
+            1,
+            greatest(coalesce(class_replicas, offered_replicas, label_replicas), 1)
+        ) as card_replicas,
+        coalesce(stated_cards, card_fraction(profile, slices) / card_replicas) as cards_per_gpu,
+        case
+            when has_slices then label_count
+            when stated_cards is not null then if(resources = 1, capacity * stated_cards, null)
+            -- Labels do not show every way of sharing, so they contradict the class's replicas only if they have some.
+            when class_replicas is not null and label_replicas > 1 then devices * cards_per_gpu * label_replicas
+            when label_count is not null then label_count * cards_per_gpu * card_replicas
+            when resources > 0 then if(resources = 1, capacity * cards_per_gpu, null)
+            when class_replicas is null and offered_replicas is not null then capacity * cards_per_gpu
+            when product is not null or devices <> gpus * card_replicas then devices * cards_per_gpu * card_replicas
+        end as offered_cards
+    from facts
 )
 
 select
-    modes.cluster,
-    modes.node,
-    modes.hour_ms,
-    modes.gpus,
-    modes.labels,
-    modes.is_known,
-    modes.card_model,
-    modes.class_replicas,
-    modes.card_replicas,
-    modes.slices,
-    profile_slices(modes.profile) is not null as is_mig,
-    card_fraction(modes.profile, modes.slices) / modes.card_replicas as cards_per_gpu,
-    -- Labels do not show every way of sharing, so they contradict the class's replicas only if they have some.
-    modes.devices * cards_per_gpu * if(modes.label_replicas > 1, modes.label_replicas, modes.card_replicas)
-        as offered_cards,
-    -- That offer, where it is not the class's number of cards. MIG may leave 3 of 7 slices over.
+    cluster,
+    node,
+    hour_ms,
+    gpus,
+    labels,
+    amounts,
+    card_model,
+    class_replicas,
+    class_profile,
+    card_replicas,
+    slices,
+    has_slices,
+    instances_seen,
+    is_mig,
+    cards_per_gpu,
+    labels is not null or resources > 0 or coalesce(class_replicas, stated_cards) is not null as is_known,
+    -- Ten to a card, which nothing else confirms, is also what HAMi offers.
+    card_replicas = 10 and class_replicas is null and label_replicas is distinct from 10 as may_have_slices,
+    -- The cards behind a resource such as gpu.shared, if it is the only one of its kind.
+    if(replica_resources = 1, whole_cards - coalesce(ceil(capacity / card_replicas), 0), null) as renamed_cards,
+    -- What the node offers, where that is not the class's number of cards. MIG may leave 3 of 7 slices over.
     case
-        when modes.mig_slices / coalesce(modes.slices, 7) > modes.gpus then modes.mig_slices / coalesce(modes.slices, 7)
-        when is_mig and (modes.product is null or modes.is_mixed) then null
-        when is_mig then if(offered_cards between modes.gpus * 0.57 and modes.gpus * 1.001, null, offered_cards)
-        when modes.product is null and modes.devices = modes.gpus * modes.card_replicas then null
-        when abs(offered_cards - modes.gpus) > 0.001 then offered_cards
+        when mig_slices / coalesce(slices, 7) > gpus then mig_slices / coalesce(slices, 7)
+        -- A class with too few cards would pass for one that shares them.
+        when offered_replicas > 1 and cards_seen > gpus then cards_seen
+        when is_mig and (product is null or is_mixed) then null
+        when is_mig then if(offered_cards between gpus * 0.57 and gpus * 1.001, null, offered_cards)
+        when abs(offered_cards - gpus) > 0.001 then offered_cards
     end as other_cards,
-    modes.card_replicas > 1
+    card_replicas > 1
     or coalesce(
-        modes.class_replicas is null
-        and regexp_matches(modes.labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'),
-        false
-    )
-        as is_time_sliced,
-    -- OpenCost counts neither MIG profiles nor nvidia.com/gpu.shared, so only Prometheus knows their holders.
-    renamed_requests.node is not null
-    or modes.class_replicas is null and (
-        modes.is_mixed
+        class_replicas is null and regexp_matches(labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'), false
+    ) as is_time_sliced,
+    -- OpenCost counts only nvidia.com/gpu, so only Prometheus knows the holders of the rest.
+    cluster_source.pod_source = 'opencost' and (
+        requests.has_renamed
+        or has_other_names
+        or other_requests.node is not null
         or (
-            modes.card_replicas > 1
-            and plain_requests.node is null
-            and coalesce(modes.product not like '%-SHARED', false)
+            requests.has_plain is not true
+            and (
+                regexp_matches(card_model, '(?i)\b(AMD|Instinct|Radeon|MI\d{2,3}[AX]?|Gaudi\d?)\b')
+                or regexp_matches(labels, 'amd_com_gpu|habana_ai')
+            )
+        )
+        or class_replicas is null and (
+            is_mixed
+            or (requests.has_plain is not true and listed_count = 0 and capacity is null)
+            or (requests.has_plain is not true and card_replicas > 1 and capacity is null and product not like '%-SHARED')
         )
     ) as needs_requests
 from modes
-left join plain_requests on modes.cluster = plain_requests.cluster and modes.node = plain_requests.node
-left join renamed_requests on modes.cluster = renamed_requests.cluster and modes.node = renamed_requests.node
+inner join cluster_source using (cluster)
+left join requests using (cluster, node)
+left join other_requests using (cluster, node)

@@ -26,20 +26,19 @@ with_requests as (
     from gpu_request
 ),
 
+with_capacity as (
+    select distinct
+        cluster,
+        node,
+        hour_ms
+    from offered_resource
+),
+
 cluster_requests as (
     select distinct
         cluster,
         hour_ms
     from gpu_request
-),
-
-with_dcgm as (
-    select distinct
-        gpu_series.cluster,
-        gpu_series.node,
-        gpu_series_hour.hour_ms
-    from gpu_series_hour
-    inner join gpu_series on gpu_series_hour.series_id = gpu_series.series_id
 ),
 
 hours as (
@@ -71,8 +70,11 @@ select
         and with_requests.node is null
         -- Without request series the node may simply be free, unless something says otherwise.
         and (
-            with_dcgm.node is null or with_containers.has_uncounted_holder or node_activity.is_surely_in_use
-            or (cluster_requests.cluster is null and node_activity.is_in_use)
+            with_containers.has_uncounted_holder or node_activity.is_surely_in_use
+            or (
+                with_capacity.node is null
+                and (node_card.node is null or (cluster_requests.cluster is null and node_activity.is_in_use))
+            )
         ),
         false
     ) as lacks_requests
@@ -83,6 +85,7 @@ left join node_silence using (cluster, node, hour_ms)
 left join with_containers using (cluster, node, hour_ms)
 left join in_assets using (cluster, node, hour_ms)
 left join with_requests using (cluster, node, hour_ms)
-left join with_dcgm using (cluster, node, hour_ms)
+left join with_capacity using (cluster, node, hour_ms)
+left join node_card using (cluster, node, hour_ms)
 left join node_activity using (cluster, node, hour_ms)
 left join node_sharing using (cluster, node, hour_ms)

@@ -33,7 +33,14 @@ select
             - coalesce(claimed.bridged_hours, 0),
             0
         )
-    ) as unobserved_hours
+    ) as gap_hours,
+    if(
+        unsized_hour.node is null,
+        0,
+        least(node_capacity.capacity - held_hours - gap_hours, exact(unsized_hour.card_hours))
+    ) as unsized_hours,
+    gap_hours + unsized_hours as unobserved_hours
 from node_capacity
 inner join node_hour using (cluster, node)
 left join claimed using (cluster, node, resource, hour_ms)
+left join unsized_hour using (cluster, node, resource, hour_ms)

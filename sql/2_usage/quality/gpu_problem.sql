@@ -1,4 +1,4 @@
--- What is amiss in DCGM's readings whatever the prices. One row per code and node, or cluster.
+-- What is amiss in the exporters' readings whatever the prices. One row per code and node, or cluster.
 -- hours are the card-hours concerned.
 with impossible as (
     select
@@ -10,6 +10,12 @@ with impossible as (
     group by series_id
 ),
 
+-- One holder of a part of a card may keep all of it busy.
+with_shared_cards as (
+    select * from gpu_container
+    where is_time_sliced
+),
+
 unattributed as (
     select
         cluster,
@@ -18,9 +24,10 @@ unattributed as (
     from node_activity
     inner join resource_hour using (cluster, node, hour_ms)
     inner join node_sharing using (cluster, node, hour_ms)
+    anti join with_shared_cards using (cluster, node, hour_ms)
     where
-        -- One replica of a time-sliced card may keep all of it busy.
-        resource_hour.resource = 'gpu' and resource_hour.gap is null and not node_sharing.is_time_sliced
+        resource_hour.resource = 'gpu' and resource_hour.gap is null and resource_hour.unsized_hours = 0
+        and not node_sharing.is_time_sliced
         and least(node_activity.busy_card_hours, resource_hour.capacity) > resource_hour.held_hours + 0.25
     group by cluster, node
 ),
@@ -63,7 +70,9 @@ select
     'impossible_readings' as code,
     gpu_series.cluster,
     gpu_series.node,
-    format('{} DCGM samples were NaN or out of range, and were dropped.', sum(impossible.samples)) as message
+    format(
+        '{} samples of {} were NaN or out of range, and were dropped.', sum(impossible.samples), min(gpu_series.exporter)
+    ) as message
 from impossible
 inner join gpu_series on impossible.series_id = gpu_series.series_id
 group by gpu_series.cluster, gpu_series.node
@@ -92,9 +101,13 @@ select
     'gpu_use_unattributed' as code,
     cluster,
     node,
-    printf('Cards were busy for %.1f GPU-hours more than pods held. That time is counted as idle.', hours) as message,
+    printf(
+        'Cards were busy for %.1f GPU-hours more than %s held. That time is counted as idle.',
+        hours, if(cluster_source.pod_source is null, 'jobs', 'pods')
+    ) as message,
     hours
 from unattributed
+inner join cluster_source using (cluster)
 union all by name
 select
     'gpu_readings_disagree' as code,

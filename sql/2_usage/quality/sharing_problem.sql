@@ -3,9 +3,10 @@ with held as (
     select
         cluster,
         node,
-        exact_sum(gpu_container.card_hours) as hours,
-        exact_sum(if(gpu_container.is_mig, gpu_container.card_hours, 0)) as mig_hours
-    from gpu_container
+        min(source) as source,
+        exact_sum(if(kind = 'card' and not is_stated, unit_hours * cards_each, 0)) as hours,
+        exact_sum(if(sized_device.is_mig and not is_stated, unit_hours * cards_each, 0)) as mig_hours
+    from sized_device
     group by all
 )
 
@@ -13,12 +14,16 @@ select
     'sharing_unknown' as code,
     cluster,
     node,
-    'The node has no labels in /assets all day, so its GPUs were taken as whole cards.' as message,
+    if(
+        held.source = 'opencost',
+        'The node has no labels in /assets all day, so its GPUs were taken as whole cards.',
+        'kube-state-metrics has neither GPU capacity nor labels for the node, so its GPUs were taken as whole cards.'
+    ) as message,
     least(held.hours, sum(node_sharing.gpus)) as hours
 from held
 inner join node_sharing using (cluster, node)
-where not node_sharing.is_known
-group by cluster, node, held.hours
+where not node_sharing.is_known and held.hours > 0
+group by cluster, node, held.source, held.hours
 union all
 select
     'mig_slices_assumed' as code,

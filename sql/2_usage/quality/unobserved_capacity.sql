@@ -15,26 +15,51 @@ gaps as (
         resource_hour.node,
         sources.title,
         resource_hour.resource,
-        resource_hour.unobserved_hours as hours,
-        count(distinct resource_hour.hour_ms) over (partition by code, subject) as gap_hours
+        resource_hour.gap_hours as hours,
+        count(distinct resource_hour.hour_ms) over (partition by code, subject) as hours_hit
     from resource_hour
     inner join cluster_source using (cluster)
     inner join sources using (cluster)
     where resource_hour.gap is not null
+),
+
+unsized as (
+    select
+        cluster,
+        node,
+        resource,
+        exact_sum(resource_hour.unsized_hours) as hours,
+        format(
+            'In {} of 24 hours not all that held its GPUs could be sized. {}',
+            count(*), array_to_string(list_sort(list_distinct(flatten(list(unsized_hour.reasons)))), ' ')
+        ) as message
+    from resource_hour
+    inner join unsized_hour using (cluster, node, resource, hour_ms)
+    where resource_hour.whole_gap is null
+    group by all
 )
 
 select
-    * exclude (gap_hours, title),
+    * exclude (hours_hit, title),
     case code
         when 'cluster_not_read' then 'The cluster has nodes in service outside its from and until.'
-        when 'opencost_gap' then format('OpenCost saw no container in all or part of {} of 24 hours.', gap_hours)
+        when 'opencost_gap' then format('OpenCost saw no container in all or part of {} of 24 hours.', hours_hit)
         when 'prometheus_gap'
-            then format('kube-state-metrics reported no node in all or part of {} of 24 hours.', gap_hours)
-        when 'slurm_gap' then format('No answer of sacct covers all or part of {} of 24 hours.', gap_hours)
+            then format('kube-state-metrics reported no node in all or part of {} of 24 hours.', hours_hit)
+        when 'slurm_gap' then format('No answer of sacct covers all or part of {} of 24 hours.', hours_hit)
         when 'node_unobserved'
             then format(
-                '{} missed the node in all or part of {} of 24 hours while its GPUs were held.', title, gap_hours
+                '{} missed the node in all or part of {} of 24 hours while its GPUs were held.', title, hours_hit
             )
-        else format('Prometheus could not say who held its shared GPUs in {} of 24 hours.', gap_hours)
+        else format(
+            'OpenCost does not count this node''s GPUs, and Prometheus could not say who held them in {} of 24 hours.',
+            hours_hit
+        )
     end as message
 from gaps
+union all by name
+select
+    *,
+    'gpu_unsized' as code,
+    cluster || '/' || node as subject
+from unsized

@@ -16,7 +16,21 @@ with known (metric, kind, scale) as (
     ('DCGM_FI_PROF_TENSOR_UTIL_RATIO', 'tensor', 1),
     ('DCGM_FI_PROF_DRAM_ACTIVE', 'dram', 1),
     ('DCGM_FI_PROF_DRAM_UTIL_RATIO', 'dram', 1),
+    ('gpu_gfx_activity', 'engine', 0.01),
+    ('gpu_energy_consumed', 'joules', 0.000001),
+    ('gpu_power_usage', 'watts', 1),
+    ('gpu_package_power', 'watts', 1),
+    ('gpu_used_vram', 'memory_gib', 1 / 1024),
     ('kube_pod_container_resource_requests', 'request', 1),
+    ('kube_node_status_capacity', 'capacity', 1),
+    ('kube_pod_annotations', 'annotations', 1),
+    ('kube_pod_resourceclaim_info', 'dra_claim', 1),
+    ('hami_vgpu_memory_allocated_bytes', 'slice_mib', 1 / 1048576),
+    ('vGPUMemoryAllocated', 'slice_mib', 1 / 1048576),
+    ('hami_vgpu_core_allocated_ratio', 'slice_cores', 0.01),
+    ('vGPUCoreAllocated', 'slice_cores', 0.01),
+    ('hami_gpu_memory_limit_bytes', 'card_mib', 1 / 1048576),
+    ('GPUDeviceMemoryLimit', 'card_mib', 1 / 1048576),
     ('kube_pod_info', 'pod_info', 1),
     ('kueue_cluster_queue_nominal_quota', 'nominal_quota', 1),
     ('kueue_cluster_queue_resource_usage', 'quota_used', 1),
@@ -31,6 +45,16 @@ stored as (
         metric,
         labels
     from stored_sample
+),
+
+-- AMD's exporter puts a prefix of the site's choice before its names.
+names as (
+    select
+        metric,
+        regexp_extract(metric, '(?:^|_)(gpu_(gfx_activity|energy_consumed|power_usage|package_power|used_vram))$', 1)
+            as amd_name
+    from stored
+    group by metric
 )
 
 select
@@ -42,6 +66,8 @@ select
     stored.metric,
     stored.labels,
     known.kind,
-    known.scale
+    known.scale,
+    case when stored.metric like 'DCGM%' then 'DCGM' when names.amd_name <> '' then 'AMD''s exporter' end as exporter
 from stored
-inner join known on stored.metric = known.metric
+inner join names on stored.metric = names.metric
+inner join known on coalesce(nullif(names.amd_name, ''), names.metric) = known.metric

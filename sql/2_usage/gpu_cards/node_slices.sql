@@ -4,20 +4,10 @@
 with of_exporter as (
     select
         cluster,
-        exported_label(labels, 'namespace') as namespace,
-        exported_label(labels, 'pod') as pod,
-        card_slices(label_value(labels, 'modelName')) as slices
-    from series
-    where label_value(labels, 'GPU_I_PROFILE') is not null
-),
-
-of_holders as (
-    select
-        cluster,
-        container.node,
-        max(of_exporter.slices) as slices
-    from of_exporter
-    inner join container using (cluster, namespace, pod)
+        node,
+        max(card_slices(gpu_model)) as slices
+    from exporter_series
+    where profile is not null
     group by all
 ),
 
@@ -28,14 +18,17 @@ named as (
         coalesce(
             node_size.mig_slices,
             max(card_slices(node_offer.product)),
-            max(of_holders.slices),
+            max(of_exporter.slices),
             card_slices(node_size.gpu_model)
         ) as known,
-        max(node_offer.mig_slices) / node_size.gpus as offered
+        -- Cards that are offered whole beside instances have no slices.
+        max(node_offer.mig_slices / (node_size.gpus - if(
+            node_offer.resources > 1 and node_offer.capacity < node_size.gpus, node_offer.capacity, 0
+        ))) as offered
     from node_size
     inner join node_offer on node_size.node_id = node_offer.node_id
-    left join of_holders using (cluster, node)
-    group by node_size.cluster, node_size.node, node_size.gpus, node_size.gpu_model, node_size.mig_slices
+    left join of_exporter using (cluster, node)
+    group by node_size.cluster, node_size.node, node_size.gpu_model, node_size.mig_slices
 )
 
 select

@@ -1,13 +1,21 @@
--- The device, node and holder behind each DCGM series. A device is a whole card or a MIG instance.
+-- The device, node and holder behind each series of DCGM or of AMD's exporter. A device is a card or a MIG instance.
 with labelled as (
     select
         series.series_id,
         series.cluster,
         series.kind,
         series.labels,
-        coalesce(label_value(series.labels, 'UUID'), label_value(series.labels, 'uuid')) as card,
+        series.exporter,
+        series.exporter = 'AMD''s exporter' as is_amd,
         label_value(series.labels, 'GPU_I_ID') as mig_id,
         coalesce(label_value(series.labels, 'Hostname'), label_value(series.labels, 'hostname')) as host,
+        case
+            when not is_amd then coalesce(label_value(series.labels, 'UUID'), label_value(series.labels, 'uuid'))
+            -- The partitions of a card share its serial number. A virtual machine shows none.
+            when regexp_matches(label_value(series.labels, 'serial_number'), '(?i)[1-9b-mo-wyz]')
+                then label_value(series.labels, 'serial_number')
+            else coalesce(label_value(series.labels, 'gpu_uuid'), host || '/' || label_value(series.labels, 'gpu_id'))
+        end as card,
         label_value(series.labels, cluster_source.node_label) as target_node,
         label_value(series.labels, 'pod') as plain_pod,
         -- In a job that has exported_pod, the plain labels name the exporter, also on the rows of free cards.
@@ -18,10 +26,15 @@ with labelled as (
             label_value(series.labels, 'pod_name'),
             if(job_exports, null, plain_pod)
         ) as named_pod,
-        if((named_pod = host and not job_exports) or named_pod like '%dcgm%exporter%', null, named_pod) as pod
+        (named_pod = host and not job_exports)
+        or named_pod like if(is_amd, '%metrics-exporter%', '%dcgm%exporter%') as names_itself,
+        if(names_itself, null, named_pod) as pod
     from series
     inner join cluster_source on series.cluster = cluster_source.cluster
-    where series.metric like 'DCGM%'
+    where
+        series.exporter is not null
+        -- Only the first partition of an AMD card has readings, which are the whole card's.
+        and coalesce(try_cast(label_value(series.labels, 'gpu_partition_id') as integer), 0) = 0
 ),
 
 clues as (
@@ -69,8 +82,13 @@ select
     cast(dense_rank() over (order by labelled.cluster, labelled.card) as integer) as card_id,
     cast(dense_rank() over (order by labelled.cluster, labelled.card, labelled.mig_id) as integer) as device_id,
     labelled.mig_id is not null as is_mig,
-    label_value(labelled.labels, 'modelName') as gpu_model,
-    card_fraction(label_value(labelled.labels, 'GPU_I_PROFILE'), node_slices.slices) as fraction,
+    labelled.exporter,
+    label_value(labelled.labels, if(labelled.is_amd, 'card_model', 'modelName')) as gpu_model,
+    label_value(labelled.labels, 'GPU_I_PROFILE') as profile,
+    coalesce(regexp_matches(label_value(labelled.labels, 'gpu_compute_partition_type'), '(?i)^[cdqt]px'), false)
+        as is_partitioned,
+    label_value(labelled.labels, if(labelled.is_amd, 'job_id', 'hpc_job')) as slurm_job,
+    label_value(labelled.labels, 'dra_claim_name') as dra_claim,
     placed.node,
     coalesce(label_value(labelled.labels, 'pod_namespace'), exported_label(labelled.labels, 'namespace')) as namespace,
     labelled.pod,
@@ -80,5 +98,4 @@ select
     coalesce(label_value(labelled.labels, 'container_name'), exported_label(labelled.labels, 'container')) as container
 from labelled
 inner join placed on labelled.series_id = placed.series_id
-left join node_slices on placed.cluster = node_slices.cluster and placed.node = node_slices.node
 where labelled.card is not null

@@ -1,0 +1,6 @@
+-- The exporters' series, each with the share of a card that its device takes. One row per series.
+select
+    exporter_series.*,
+    card_fraction(exporter_series.profile, node_slices.slices) as fraction
+from exporter_series
+left join node_slices using (cluster, node)

@@ -1,0 +1,25 @@
+-- The GPU resources in a node's capacity, as kube-state-metrics reports them. One row per node, resource and hour.
+with named as (
+    select
+        series_id,
+        cluster,
+        lower(exported_label(labels, 'node')) as node,
+        lower(label_value(labels, 'resource')) as resource,
+        gpu_kind(resource) as kind
+    from series
+    where series.kind = 'capacity'
+)
+
+select
+    named.cluster,
+    named.node,
+    named.resource,
+    named.kind,
+    series_hour.hour_ms,
+    -- A device plugin that restarts offers nothing for a moment.
+    max(list_max(list_filter(series_hour.readings, lambda reading: reading between 0 and 1e15))) as amount
+from series_hour
+inner join named on series_hour.series_id = named.series_id
+where named.kind is not null
+group by all
+having amount > 0

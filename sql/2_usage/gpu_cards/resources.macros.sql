@@ -1,0 +1,46 @@
+-- What one unit of a requested resource is, by its name in kube-state-metrics' spelling, lower-cased. Null if no GPU.
+--   card        a card, unless the node divides its cards       replica     an equal part of a card, for certain
+--   mig         a MIG instance                                  slice       a part that a slice_size measures
+--   slurm_card  a card, or an instance of the class's profile   shard       a part of a card under Slurm
+--   unknown     may be some part of a GPU
+create macro gpu_kind(name) as
+case
+    when regexp_matches(name, '^(nvidia_com_mig|gres_gpu)(_|_.*[^0-9])[1-8]g_\d+gb') then 'mig'
+    when regexp_matches(name, '^gres_gpu(_|$)') then 'slurm_card'
+    when regexp_matches(name, '^gres_shard(_|$)') then 'shard'
+    when regexp_matches(name, '^gres_mps(_|$)') then 'unknown'
+    when starts_with(name, 'gres_') then null
+    when name = 'volcano_sh_vgpu_number' then 'slice'
+    when regexp_full_match(name, 'nvidia_com_gpu(mem|mem_percentage|cores)') then 'slice_size'
+    when regexp_full_match(name, 'volcano_sh_vgpu_(memory|memory_percentage|cores)') then 'slice_size'
+    -- The makers of GPUs also make network cards and switches, under the same domains.
+    when regexp_matches(name, 'rdma|sriov|infiniband|hostdev|mlnx|connectx|bluefield|nvswitch|audio|_monitoring$')
+        then null
+    when
+        not contains(name, 'gpu')
+        and regexp_matches(name, '_(roce|v?nics?|mlx|(res)?ibs?|[pvs]f|bf|dpu|net|eth|rail|imex|priority)\d*(_|$)')
+        then null
+    -- The second form is a vGPU profile, such as A10-4Q.
+    when regexp_full_match(name, 'nvidia_com_\w+_(shared|\d+[abcq])|k8s_amazonaws_com_vgpu') then 'replica'
+    when regexp_full_match(name, '\w+_(com|ai)_(p?gpu|gaudi\d?)|amd_com_spx_nps\d|gpu_intel_com_(i915|xe)') then 'card'
+    when name = 'volcano_sh_gpu_number' then 'card'
+    when regexp_matches(name, '^nvidia_com_(\w+_)?(g?[abhlptv]\d+[a-z]*|[gr]tx\w*|tesla|geforce|quadro)(_|$)')
+        then 'card'
+    when regexp_matches(name, 'gpu|cuda|gaudi|accelerator|neuron|ascend|_v?(npu|tpu|xpu|mlu|dcu)|^(nvidia|amd)_com_')
+        then 'unknown'
+end;
+-- The spelling cannot be reversed, but any that comes to the same is as good in a setting.
+create macro written_resource(name) as
+regexp_replace(regexp_replace(name, '^gres_', 'gres/'), '^(\w+?)_(com|ai|io|sh|org|net|dev)_', '\1.\2/');
+-- A class's `gpu_resources`. What it says of Slurm's untyped resource holds for each type that is not MIG.
+create macro stated_cards(sizes, name) as
+coalesce(
+    map_from_entries(sizes)[name],
+    if(profile_slices(name) is null, map_from_entries(sizes)[regexp_extract(name, '^gres_(gpu|shard|mps)')], null)
+);
+create macro replicas_of(offered, cards) as if(offered > 0 and cards > 0, ceil(offered / cards), null);
+-- Counts beyond this are a fault of the exporter.
+create macro most_devices() as 10000;
+-- HAMi's scheduler renamed its labels in 2.9. A plain `node` beside the old ones is the scheduler's own.
+create macro scheduler_node(labels) as
+lower(coalesce(label_value(labels, 'nodename'), label_value(labels, 'nodeid'), exported_label(labels, 'node')));

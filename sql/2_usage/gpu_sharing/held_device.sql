@@ -1,0 +1,62 @@
+-- What containers asked for that may be a GPU, whichever source saw it. One row per container, hour and resource.
+with listed as (
+    select
+        container_id,
+        lower(unnest(map_keys(devices))) as resource,
+        unnest(map_values(devices)) as units
+    from container
+    where devices is not null
+    union all
+    -- OpenCost counts two resources and leaves the rest to Prometheus.
+    select
+        container.container_id,
+        gpu_request.resource,
+        gpu_request.devices as units
+    from container
+    inner join gpu_request using (cluster, node, namespace, pod, container, hour_ms)
+    where container.source = 'opencost' and gpu_request.resource not in ('nvidia_com_gpu', 'k8s_amazonaws_com_vgpu')
+),
+
+asked as (
+    select * from listed
+    union all by name
+    select
+        container_id,
+        'nvidia_com_gpu' as resource,
+        gpu_hours / nullif(running_hours, 0) as units,
+        gpu_hours as unit_hours
+    from container
+    where gpu_hours > 0
+),
+
+kinds as (
+    select
+        resource,
+        gpu_kind(resource) as kind
+    from asked
+    group by resource
+)
+
+select
+    container.container_id,
+    container.cluster,
+    container.source,
+    container.node,
+    container.namespace,
+    container.pod,
+    container.hour_ms,
+    container.started_ms,
+    container.ended_ms,
+    container.running_hours,
+    asked.resource,
+    kinds.kind,
+    asked.units,
+    coalesce(asked.unit_hours, asked.units * container.running_hours) as unit_hours,
+    stated_cards(node_size.gpu_resources, asked.resource) as stated_cards
+from asked
+inner join kinds on asked.resource = kinds.resource
+inner join container on asked.container_id = container.container_id
+left join node_size on container.cluster = node_size.cluster and container.node = node_size.node and is_in_service
+where
+    container.node is not null and coalesce(asked.unit_hours, asked.units * container.running_hours) > 0
+    and coalesce(stated_cards > 0, kinds.kind is not null)

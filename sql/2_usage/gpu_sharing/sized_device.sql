@@ -1,0 +1,68 @@
+-- What containers asked for, in physical cards where one unit has a fixed size. One row per container, hour and resource.
+-- cards_each is null where it cannot be sized, and for slices, whose size each pod chooses.
+with divided as (
+    select
+        held_device.*,
+        node_sharing.* exclude (cluster, node, hour_ms),
+        node_sharing.amounts[held_device.resource] as offered,
+        regexp_replace(held_device.resource, '_shared$', '') as label_stem,
+        nullif(try_cast(node_label(node_sharing.labels, label_stem || '_replicas') as integer), 0) as label_replicas,
+        case
+            when kind = 'card' then coalesce(node_sharing.card_replicas, 1)
+            when kind = 'slurm_card' or (kind = 'mig' and source = 'slurm') then 1
+            when kind = 'mig'
+                then coalesce(
+                    node_sharing.class_replicas,
+                    replicas_of(offered, try_cast(node_label(node_sharing.labels, label_stem || '_count') as integer)),
+                    label_replicas,
+                    1
+                )
+            when kind = 'replica'
+                then coalesce(
+                    node_sharing.class_replicas, replicas_of(offered, node_sharing.renamed_cards), label_replicas
+                )
+            when kind = 'shard' then nullif(node_sharing.class_replicas, 1)
+            when kind = 'slice' then node_sharing.class_replicas
+        end as replicas
+    from held_device
+    left join node_sharing using (cluster, node, hour_ms)
+)
+
+select
+    container_id,
+    cluster,
+    source,
+    node,
+    namespace,
+    pod,
+    hour_ms,
+    started_ms,
+    ended_ms,
+    running_hours,
+    resource,
+    kind,
+    units,
+    unit_hours,
+    stated_cards is not null as is_stated,
+    not is_stated and coalesce(
+        (resource = 'nvidia_com_gpu' and has_slices) or (kind = 'slice' and replicas is null), false
+    ) as is_slice,
+    case
+        when is_stated then stated_cards
+        when is_slice or units > most_devices() then null
+        when kind = 'card' then coalesce(cards_per_gpu, 1)
+        when kind = 'slurm_card' then card_fraction(class_profile, slices)
+        else card_fraction(resource, slices) / replicas
+    end as cards_each,
+    coalesce(kind = 'mig' or (kind = 'card' and divided.is_mig) or (kind = 'slurm_card' and class_profile <> ''), false)
+        as is_mig,
+    -- Several holders have one device, whose readings cannot be told apart.
+    coalesce(
+        case
+            when is_stated then stated_cards < 1 and kind is distinct from 'mig' and not divided.is_mig
+            when source = 'slurm' then replicas > 1
+            else replicas > 1 or divided.is_time_sliced
+        end,
+        false
+    ) as is_time_sliced
+from divided

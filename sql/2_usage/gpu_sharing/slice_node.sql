@@ -1,0 +1,42 @@
+-- Nodes on which nvidia.com/gpu counts HAMi's slices, whose size each pod chooses. One row per node.
+with signs as (
+    select
+        cluster,
+        node
+    from held_device
+    where kind = 'slice_size' and starts_with(resource, 'nvidia_com_')
+    union
+    select
+        cluster,
+        node
+    from offered_resource
+    where kind = 'slice_size' and starts_with(resource, 'nvidia_com_')
+    union
+    select
+        cluster,
+        scheduler_node(labels) as node
+    from series
+    where kind in ('slice_mib', 'card_mib')
+),
+
+nodes as (
+    select
+        cluster,
+        node,
+        bool_or(signs.node is not null) as is_certain,
+        -- A node whose pods all take whole cards shows only HAMi's default of 10 slices, and the label that it asks for.
+        bool_or(node_offer.capacity = 10 * node_size.gpus and coalesce(node_offer.label_replicas, 1) <= 1) as has_ten,
+        coalesce(bool_or(node_label(node_offer.labels, 'gpu') = 'on'), false) as is_labelled
+    from node_size
+    inner join node_offer on node_size.node_id = node_offer.node_id
+    left join signs using (cluster, node)
+    where node_size.replicas is null and stated_cards(node_size.gpu_resources, 'nvidia_com_gpu') is null
+    group by cluster, node
+)
+
+select
+    cluster,
+    node,
+    not is_certain as is_assumed
+from nodes
+where is_certain or (has_ten and (is_labelled or cluster in (select signs.cluster from signs)))

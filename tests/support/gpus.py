@@ -1,0 +1,68 @@
+"""GPU nodes and their pods, as either Kubernetes source shows them. A card costs 1 an hour."""
+
+from tests.support.kubernetes import scrape, scraped_node, scraped_pod, spelled
+
+STEP = 900
+REQUESTS = "kube_pod_container_resource_requests"
+
+
+class GpuCluster:
+    """Each node is a `box` of 4 cards with a class of its own. Times are whole hours."""
+
+    def __init__(self, estate, name, source):
+        self.estate, self.name, self.is_opencost = estate, name, source == "opencost"
+        self.where = {"cluster": name, "step": STEP}
+        if name != estate.cluster["name"]:
+            estate.add_cluster(name)
+        estate.nodes = [row for row in estate.nodes if not row.startswith("c1,n1,box,")]
+
+    def node(self, name, capacity=None, labels=None, **of_class):
+        estate, labels = self.estate, {spelled(key): str(value) for key, value in (labels or {}).items()}
+        estate.hardware["classes"][name] = estate.hardware["classes"]["box"] | of_class
+        estate.nodes.append(f"{self.name},{name},{name},lab,2026-01-01,,,")
+        if not self.is_opencost:
+            scraped_node(estate, name, capacity=capacity or {"pods": 110}, labels=labels, **self.where)
+            return
+        estate.pod(f"agent-{name}", node=name, cluster=self.name)
+        count = labels.get("nvidia_com_gpu_count", 0) if "nvidia_com_gpu_replicas" in labels else None
+        estate.extra_assets[name] = {"type": "Node", "properties": {"name": name}, "labels": labels, "minutes": 60} | {
+            "gpuCount": int(count or (capacity or {}).get("nvidia.com/gpu", 0))
+        }
+        for resource, amount in (capacity or {}).items():
+            self.series("kube_node_status_capacity", amount, node=name, resource=spelled(resource))
+
+    def pod(self, name, node, requests=None, *, hours=(0, 24), annotations=None, **held):
+        requests = requests or {}
+        if not self.is_opencost:
+            held |= {"requests": requests, "annotations": annotations, **self.where}
+            scraped_pod(self.estate, name, node=node, hours=hours, cores=0.01, **held)
+            return
+        gpus = requests.get("nvidia.com/gpu", 0)
+        self.estate.pod(name, node=node, cluster=self.name, hours=range(*hours), gpus=gpus, **held)
+        pod = {"namespace": held.get("namespace", name), "pod": name, "hours": hours}
+        for resource, amount in requests.items():
+            self.series(REQUESTS, amount, node=node, container="main", resource=spelled(resource), **pod)
+        if annotations:
+            notes = {f"annotation_{spelled(key)}": value for key, value in annotations.items()}
+            self.series("kube_pod_annotations", 1, **notes, **pod)
+
+    def series(self, metric, value, *, hours=(0, 24), **labels):
+        scrape(self.estate, metric, labels, value, hours=hours, **self.where)
+
+    def dcgm(self, node, card, value=0, pod=None, *, hours=(0, 24), **labels):
+        self.estate.dcgm(value, pod=pod, node=node, card=card, labels=labels, hours=hours, **self.where)
+
+
+def by_workload(estate, column="hours"):
+    query = f"select workload, sum({column}) from workload_cost where resource = 'gpu' group by 1"
+    return dict(estate.sql(query))
+
+
+def unobserved(estate):
+    query = "select node, sum(unobserved_hours) as hours from resource_hour where resource = 'gpu'"
+    return dict(estate.sql(f"{query} group by 1 having hours > 0"))
+
+
+def messages(estate, code):
+    query = f"select split_part(subject, '/', 2), message from day_finding where code = '{code}'"
+    return dict(estate.sql(query))
