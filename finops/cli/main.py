@@ -64,6 +64,11 @@ class Summary(StrEnum):
 NewDir = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The folder to write to.")]
 
 
+def _of_prometheus(metavar: str, meaning: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar=metavar, help=meaning, rich_help_panel="With --prometheus")
+    return option
+
+
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"finops {__version__}")
@@ -93,11 +98,46 @@ def demo(
 
 
 @app.command()
-def init(context: typer.Context, folder: NewDir = None, workspace: WorkspaceDir = None) -> None:
-    """Start a workspace: finops.yaml and a sample price book to edit."""
+def init(
+    context: typer.Context,
+    folder: NewDir = None,
+    prometheus: Annotated[
+        str | None, typer.Option(metavar="URL", help="Draft it from the Prometheus that scrapes the cluster.")
+    ] = None,
+    slurm: Annotated[bool, typer.Option("--slurm", help="Draft it from Slurm's scontrol and sacct.")] = False,
+    slurm_via: Annotated[
+        str | None, typer.Option(metavar="PREFIX", help="As --slurm, with words before each command: 'ssh login'.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="Of the cluster. Default: its own, or main.")] = None,
+    selector: Annotated[
+        list[str] | None, _of_prometheus("LABEL=VALUE", "Picks one of several clusters. Repeatable.")
+    ] = None,
+    api_key_env: Annotated[str | None, _of_prometheus("VARIABLE", "The variable that holds a bearer token.")] = None,
+    header_env: Annotated[
+        list[str] | None, _of_prometheus("HEADER=VARIABLE", "A header, with the variable that holds it. Repeatable.")
+    ] = None,
+    ca_file: Annotated[Path | None, _of_prometheus("FILE", "The CA of its certificate, as PEM.")] = None,
+    flavour: Annotated[str | None, _of_prometheus("NAME", "victoriametrics, thanos or mimir.")] = None,
+    tenant: Annotated[str | None, _of_prometheus("NAME", "For Thanos or Mimir.")] = None,
+    timeout: Annotated[int | None, _of_prometheus("SECONDS", "For each query. Default: 180.")] = None,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Start a workspace. It is drafted from a cluster so that only prices are missing, or else is a sample to edit."""
+    from finops.cli.draft import draft_workspace, prometheus_settings, slurm_prefix
     from finops.cli.start import start_workspace
 
-    start_workspace(folder or given_folder(context, workspace))
+    folder = folder or given_folder(context, workspace)
+    flags = {"flavour": flavour, "tenant": tenant, "selector": selector, "api_key_env": api_key_env}
+    source = prometheus_settings(
+        prometheus, flags | {"headers_env": header_env, "ca_file": ca_file, "timeout_seconds": timeout}
+    )
+    prefix = slurm_prefix(slurm_via or "") if slurm or slurm_via is not None else None
+    if source or prefix is not None:
+        draft_workspace(folder, source, prefix, name)
+    elif name:
+        raise ConfigError("--name is for a drafted cluster. Add --prometheus URL or --slurm.")
+    else:
+        start_workspace(folder)
 
 
 @app.command()
@@ -125,7 +165,7 @@ def run(
         bool, typer.Option("--replace-inputs", help="Discard those days' stored inputs for the new fetch.")
     ] = False,
     allow_gaps: Annotated[
-        bool, typer.Option("--allow-gaps", help="Book a day without OpenCost data to __unobserved__.")
+        bool, typer.Option("--allow-gaps", help="Book a day without data on pods or jobs to __unobserved__.")
     ] = False,
     workspace: WorkspaceDir = None,
 ) -> None:
@@ -226,7 +266,7 @@ def report(
 def explain(
     context: typer.Context,
     team: Annotated[str | None, typer.Option(help="The team or department to explain.")] = None,
-    namespace: Annotated[str | None, typer.Option(help="Or a namespace, as NAME or CLUSTER/NAME.")] = None,
+    namespace: Annotated[str | None, typer.Option(help="Or a namespace or Slurm account, as [CLUSTER/]NAME.")] = None,
     model: Annotated[str | None, typer.Option(help="Or a model.")] = None,
     workload: Annotated[str | None, typer.Option(help="Or a job or service, as [[CLUSTER/]NAMESPACE/]NAME.")] = None,
     month: Annotated[str | None, month_option("--month", "Default: the latest; for a workload, all.")] = None,

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from datetime import date
 from fnmatch import fnmatchcase
-from functools import partial
 from pathlib import Path
+
+import yaml
 
 from finops.common.errors import ConfigError, listing
 from finops.config.amounts import Amount, spell_out_signs
+from finops.config.blanks import refuse_blanks
 from finops.config.cost_lines import CapexLine, DatedAmount, RunningCost
 from finops.config.currency_signs import Currencies
 from finops.config.fields import nearest
@@ -97,8 +99,12 @@ def _check_buyers(place: str, line: CapexLine, class_years: float, nodes: list[P
 def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False) -> PriceBook:
     """A close now writes codes for signs. In a copy that still has a sign, $ was charged as USD and £ as GBP."""
     path, register = folder / "hardware.yaml", table_path(folder, "nodes")
-    spell_out = partial(spell_out_signs, currency=settings.currency, place=path)
-    hardware = read_yaml(path, Hardware, None if is_frozen else spell_out)
+
+    def prepare(root: yaml.Node) -> None:
+        refuse_blanks(root, path)
+        spell_out_signs(root, settings.currency, path)
+
+    hardware = read_yaml(path, Hardware, None if is_frozen else prepare)
     reader = table_reader(hardware, settings)
     if is_frozen:
         reader = replace(reader, currencies=Currencies(), is_frozen=True)

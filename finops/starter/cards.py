@@ -1,0 +1,124 @@
+"""How many physical cards a Kubernetes node has. What it offers to pods may be replicas, slices or nothing."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+
+from finops.engine.database import open_engine
+from finops.starter.survey import Cards
+
+_MOST_CARDS = 16
+_GPU_RESOURCE = r"(nvidia_com|amd_com)_.+|habana_ai_gaudi|gpu_intel_com_(i915|xe)|volcano_sh_vgpu_number"
+# Amounts of a slice, and what NVIDIA's and AMD's network operators offer under the same prefixes.
+_NO_DEVICE = r"gpumem|gpucores|priority|hostdev|mlnx|rdma|roce|sriov|nic|_ib(_|\d|$)|_[vp]f(_|\d|$)"
+_PROFILE = r"(?<!\d)([1-8])g[._](\d+)gb"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Keys are spelt as by kube-state-metrics, without `label_`."""
+
+    capacity: Mapping[str, float] = field(default_factory=dict)
+    labels: Mapping[str, str] = field(default_factory=dict)
+    exported_cards: int = 0
+    """How many an exporter tells apart."""
+    exported_model: str | None = None
+    exported_profiles: frozenset[str] = frozenset()
+    is_sliced: bool = False
+    """The cluster runs HAMi, whose slices have the name of whole cards."""
+
+    @property
+    def offered(self) -> dict[str, int]:
+        return {
+            name: round(count)
+            for name, count in self.capacity.items()
+            if count > 0 and re.fullmatch(_GPU_RESOURCE, name) and not re.search(_NO_DEVICE, name)
+        }
+
+    @property
+    def product(self) -> str:
+        return self.labels.get("nvidia_com_gpu_product", "")
+
+    @property
+    def hidden_profile(self) -> str | None:
+        """The MIG profile that is offered as nvidia.com/gpu, where only the exporter shows it."""
+        is_hidden = not self.product and not any(re.search(_PROFILE, name) for name in self.offered)
+        return min(self.exported_profiles) if is_hidden and len(self.exported_profiles) == 1 else None
+
+
+def model_name(reported: str | None) -> str | None:
+    """One spelling for the node label's NVIDIA-A100-SXM4-80GB-MIG-1g.10gb and DCGM's NVIDIA A100-SXM4-80GB."""
+    bare = re.sub(r"^NVIDIA[ -]|-MIG-.*|-SHARED$", "", reported or "")
+    return re.sub(r"[\s_-]+", " ", bare).strip() or None
+
+
+@cache
+def card_slices(model: str | None) -> int | None:
+    with open_engine(is_large=False) as engine:
+        slices: int | None = engine.value("select card_slices(?)", model or "")
+        return slices
+
+
+def cards_of_instances(instances: Mapping[str, int], model: str | None) -> int | None:
+    """The fewest cards that hold these MIG instances, given by names that contain their profile."""
+    slices = card_slices(model)
+    if not slices:
+        return None
+    card_gb = re.search(r"(\d+) ?gb", model or "", re.IGNORECASE)
+    by_slices = by_memory = 0.0
+    for name, count in instances.items():
+        profile = re.search(_PROFILE, name)
+        if not profile:
+            return None
+        size = int(profile[1])
+        # Three instances of 2g leave a slice of the card over, and two of 3g too.
+        by_slices += count / max(slices // size, 1) if len(instances) == 1 else count * size / slices
+        by_memory += count / max(round(int(card_gb[1]) / max(int(profile[2]), 1)), 1) if card_gb else 0
+    return math.ceil(max(by_slices, by_memory) - 1e-9)
+
+
+def count_cards(node: Evidence) -> Cards:
+    labels, exported = node.labels, node.exported_cards
+    model = model_name(node.product or node.exported_model or labels.get("amd_com_gpu_product_name"))
+    labelled = _whole_number(labels.get("nvidia_com_gpu_count"))
+    if labelled and "-MIG-" not in node.product and not node.hidden_profile:
+        differs = exported and exported != labelled
+        doubt = f"the node's label counts {labelled} cards, and its exporter {exported}" if differs else ""
+        return Cards(max(labelled, exported), model, doubt)
+    offered = sum(node.offered.values())
+    if not exported:
+        return _from_offer(node, model, labelled)
+    if offered > exported and offered % exported and not node.exported_profiles and len(node.offered) == 1:
+        doubt = f"the node offers {offered} GPUs, and its exporter shows {exported} cards"
+        # Less than twice as many cannot be replicas.
+        return Cards(offered if offered < 2 * exported else exported, model, doubt)
+    return Cards(exported, model)
+
+
+def _whole_number(text: str | None) -> int:
+    return int(text) if text and re.fullmatch("[0-9]{1,4}", text) else 0
+
+
+def _from_offer(node: Evidence, model: str | None, labelled: int) -> Cards:
+    offered = node.offered
+    replicas = max(_whole_number(node.labels.get("nvidia_com_gpu_replicas")), 1)
+    total = sum(offered.values())
+    instances = {name: count for name, count in offered.items() if re.search(_PROFILE, name)}
+    whole = total - sum(instances.values())
+    if "-MIG-" in node.product:
+        instances, whole = {node.product: labelled or total // replicas}, 0
+    if instances:
+        cards = cards_of_instances(instances, model)
+        doubt = f"no exporter shows the cards behind its {sum(instances.values())} MIG instances"
+        return Cards(cards + whole if cards else None, model, doubt)
+    if not total:
+        has_some = model or node.labels.get("nvidia_com_gpu_present") == "true"
+        return Cards(None, model, "its labels show GPUs, and it offers none") if has_some else Cards()
+    if replicas > 1 and not total % replicas:
+        return Cards(total // replicas, model)
+    doubt = f"it offers {total} GPUs, and neither a node label nor an exporter says whether those are whole cards"
+    is_shared = any(re.search("shared|vgpu|[cdq]px", name) for name in offered) or "-SHARED" in node.product
+    is_shared |= node.is_sliced and "nvidia_com_gpu" in offered
+    return Cards(None if is_shared or total > _MOST_CARDS else total, model, doubt)

@@ -1,0 +1,98 @@
+"""The text of finops.yaml and the price book for a cluster that was seen."""
+
+import re
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from finops.common.errors import listing
+from finops.common.figures import printable
+from finops.config.blanks import BLANK, wanted
+from finops.config.workspace import SETTINGS_FILE
+from finops.starter.node_classes import DraftClass, register_text
+from finops.starter.survey import Survey
+from finops.starter.workspace import HARDWARE_FILE, REGISTER_FILE
+
+_SITE = "main"
+
+
+def drafted_files(survey: Survey, classes: list[DraftClass]) -> dict[str, str]:
+    rows = sorted(
+        ((node, one.name, _SITE) for one in classes for node in one.nodes), key=lambda row: (row[0].cluster, row[0].name)
+    )
+    return {
+        SETTINGS_FILE: "\n".join(_settings(survey)),
+        HARDWARE_FILE: "\n".join(_hardware(survey, classes)) + "\n",
+        REGISTER_FILE: register_text(rows, survey.first_day),
+    }
+
+
+def inline(value: Any) -> str:
+    """Dumped on one line, not formatted, so that a name from the cluster cannot add settings of its own."""
+    plain = printable(value) if isinstance(value, str) else value
+    return yaml.safe_dump([plain], default_flow_style=True, sort_keys=False, width=10**9).strip()[1:-1]
+
+
+def _comment(text: str, indent: str = "") -> str:
+    start = f"{indent}# "
+    return textwrap.fill(printable(text), 120, initial_indent=start, subsequent_indent=start, break_on_hyphens=False)
+
+
+def _settings(survey: Survey) -> Iterator[str]:
+    yield "# docs/settings.md describes every key."
+    yield "organisation: My Organisation"
+    yield "currency: EUR"
+    yield f"start: {survey.first_day}  # the first day accounted for; to go further back, move in_service in nodes.csv too"
+    yield "\nclusters:"
+    for cluster in survey.clusters:
+        for number, (key, value) in enumerate(cluster.items()):
+            yield f"  {' ' if number else '-'} {key}: {inline(value)}"
+    yield "\nteams:"
+    if survey.team_label:
+        yield f"  label: {inline(survey.team_label)}  # on the pod, else on its namespace"
+    yield "  # rules:  # the first match wins"
+    if survey.team_label:
+        yield "  #   - {team: platform, namespace: [kube-system, monitoring, gpu-operator]}"
+    if any("slurm" in cluster for cluster in survey.clusters):
+        yield "  #   - {team: science, account: [physics, chemistry]}  # without a rule, a job's team is its account"
+    sample = Path(__file__).with_name("finops.yaml").read_text("utf-8")
+    yield "\n" + sample[sample.index("policy:") :].partition("\n# dimensions:")[0]
+
+
+def _entry(content: dict[str, Any], keys: tuple[str, ...]) -> Iterator[str]:
+    indent = "  " * len(keys)
+    for key, value in content.items():
+        if key == "capex":
+            yield f"{indent}{key}:"
+            yield from _entry(value, (*keys, key))
+        else:
+            yield f"{indent}{key}: {inline(value)}" + (f"  # {wanted((*keys, key))}" if value == BLANK else "")
+
+
+def _hardware(survey: Survey, classes: list[DraftClass]) -> Iterator[str]:
+    yield "# Drafted from the cluster. Nothing is priced until every blank is filled in."
+    yield "# Amounts are in the currency of finops.yaml. docs/price-book.md describes every key, and leases."
+    yield "# exchange_rates: {USD: 0.93}  # for amounts in another currency"
+    yield f"\nsites:\n  {_SITE}:"
+    yield from _entry({"pue": BLANK, "energy_price_kwh": BLANK}, ("sites", _SITE))
+    yield "    # shared_opex_per_year: {staff: 15000}  # divided among the site's nodes"
+    yield "\nclasses:"
+    for one in classes:
+        yield _comment(listing([node.name for node in one.nodes]), "  ")
+        for doubt, names in one.doubts.items():
+            yield _comment(f"Check the cards of {listing(names, 3)}: {doubt}.", "  ")
+        yield f"  {inline(one.name)}:"
+        yield from _entry(one.entry, ("classes", one.name))
+        yield "    # opex_per_year: {maintenance: 1000}\n"
+    if survey.storage_gib:
+        yield "# Volumes cost nothing until their storage class has a pool. Put your own figures in, and remove the #."
+        yield "# storage:"
+    for number, (name, gib) in enumerate(survey.storage_gib.items(), 1):
+        glob = re.sub(r"[*?[]", r"[\g<0>]", printable(name)) or "*"
+        pool = {"cluster": survey.clusters[0]["name"], "site": _SITE, "in_service": survey.first_day}
+        pool |= {"storage_classes": [glob]} | dict.fromkeys(["capacity_gib", "power_kw", "depreciation_years"], BLANK)
+        yield f"#   pool-{number}:  # {gib:,.0f} GiB are claimed"
+        yield from (f"#     {key}: {inline(value)}" for key, value in (pool | {"capex": {"disks": BLANK}}).items())

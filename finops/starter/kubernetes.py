@@ -1,0 +1,189 @@
+"""Looks at a Kubernetes cluster through kube-state-metrics."""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any
+
+from finops.common.days import DAY, HOUR, day_ranges, days_between, midnight, now
+from finops.common.errors import ConfigError, listing
+from finops.starter.cards import Evidence, count_cards
+from finops.starter.exporters import Exported, exported_cards
+from finops.starter.labels import Carried, missing_allow_list, own_labels, propose_team_label
+from finops.starter.probe import STEP, Labels, Probe, exported
+from finops.starter.survey import FIRST_DAYS, Note, SeenNode, Survey
+
+LOOK_BACK = 90 * DAY
+_CAPACITY = "kube_node_status_capacity"
+_WINDOW = (FIRST_DAYS + 2) * DAY
+_GIB = 2**30
+_NAMES_A_PLACE = r"env|environment|site|region|datacenter|dc|location|(origin_)?prometheus|_*tenant(_id)?_*"
+_NAMES_A_COPY = r"(exported_)?(node|resource|unit|job|instance|pod|uid|service|namespace|container|endpoint)|.*replica.*"
+
+
+def sightings(probe: Probe) -> list[datetime]:
+    """The moments of the latest days at which kube-state-metrics reported nodes."""
+    series, present = probe.select(_CAPACITY, resource="cpu"), now().replace(microsecond=0)
+    if probe.labels(f"count({series})", present):
+        return [*probe.moments(series, present, _WINDOW), present]
+    for earlier in range(LOOK_BACK // _WINDOW):
+        if found := probe.moments(series, present - earlier * _WINDOW, _WINDOW):
+            return probe.moments(series, found[-1], _WINDOW) or found
+    return []
+
+
+def _days(moments: list[datetime]) -> list[date]:
+    """Those for a first run: the latest whole ones, else what there is, and only else today."""
+    steps: dict[date, int] = defaultdict(int)
+    for moment in moments:
+        steps[moment.date()] += 1
+    past = [day for day in steps if day < now().date()]
+    # A day that retention or an outage has cut short would begin the books with a gap.
+    whole = [day for day in past if steps[day] >= 0.9 * (DAY / STEP)]
+    substantial = [day for day in past if steps[day] >= HOUR / STEP]
+    days = [min(whole or substantial or past or steps)]
+    for day in (day for day in substantial if day > days[0]):
+        # A run stops at a day without any data, so begin after the last of them.
+        days = [*days, day] if all(between in steps for between in days_between(days[-1], day)) else [day]
+    return days_between(days[0], days[-1])[-FIRST_DAYS:]
+
+
+def _refuse_several_clusters(probe: Probe, series: list[Labels]) -> Iterator[Note]:
+    keys = {key for one in series for key in one if not re.fullmatch(_NAMES_A_COPY, key)}
+    for key in sorted(keys, key=lambda key: ("cluster" not in key.lower(), len(key), key)):
+        nodes = defaultdict(set)
+        for one in series:
+            nodes[one.get(key, "")].add(exported(one, "node"))
+        differ = len(set(map(frozenset, nodes.values()))) > 1
+        choices = listing([f"--selector {shlex.quote(f'{key}={value}')}" for value in sorted(nodes)], 20)
+        if ("cluster" in key.lower() and len(nodes) > 1) or (differ and re.fullmatch(_NAMES_A_PLACE, key)):
+            raise ConfigError(f"{probe.place} holds {len(nodes)} clusters. Choose one by adding one of: {choices}.")
+        if differ and len(nodes) < len({exported(one, "node") for one in series}):
+            yield Note(f"All nodes are taken as one cluster. If they are several, start again with one of: {choices}.")
+
+
+def _name(series: list[Labels]) -> str:
+    names = {value for one in series for key, value in one.items() if re.fullmatch(r"(k8s_)?cluster(_name)?", key)}
+    return min(names) if len(names) == 1 else ""
+
+
+def survey_kubernetes(probe: Probe, moments: list[datetime], settings: dict[str, Any]) -> Survey:
+    days, latest = _days(moments), moments[-1]
+    # A server that has stopped may have lost its other targets a moment earlier.
+    at = latest if latest > now() - STEP else moments[max(len(moments) - 3, 0)]
+    series = probe.labels(f"last_over_time({probe.select(_CAPACITY, resource='cpu')}[{_span(days[0], latest)}])", latest)
+    notes = list(_refuse_several_clusters(probe, series))
+    evidence, lives, strays = _nodes(probe, days[0], latest)
+    nodes = [_seen_node(name, one, *lives[name]) for name, one in evidence.items()]
+    carried = Carried.read(probe, at, probe.labels(probe.select("kube_pod_info"), at))
+    team_label, proposal = propose_team_label(carried)
+    nvidia = [dict(one.labels) for one in evidence.values() if any(key.startswith("nvidia") for key in one.offered)]
+    if latest < now() - HOUR:
+        notes.append(
+            Note(
+                f"The last sample of kube-state-metrics is from about {latest:%Y-%m-%d %H:%M} UTC, so the draft shows "
+                f"the cluster as it was then, and {day_ranges(days)} can be run. Check that it is still scraped."
+            )
+        )
+    notes += [*_exporter_notes(evidence, nodes, strays), proposal, *missing_allow_list(carried, team_label, nvidia)]
+    cluster = {"name": _name(series), "prometheus": settings}
+    return Survey([cluster], nodes, days[0], days[-1], team_label, _storage(probe, at), notes)
+
+
+def _span(day: date, end: datetime) -> str:
+    return f"{max((end - midnight(day)).total_seconds(), STEP.total_seconds()):.0f}s"
+
+
+def _nodes(
+    probe: Probe, first: date, latest: datetime
+) -> tuple[dict[str, Evidence], dict[str, tuple[date | None, date | None]], int]:
+    """Each node that a run will meet, when it came and left, and the number of cards that are on none."""
+    capacity: dict[str, dict[str, float]] = defaultdict(dict)
+    days: dict[str, list[date]] = defaultdict(list)
+    for day in days_between(first, latest.date()):
+        end = min(midnight(day) + DAY, latest)
+        query = f"max by (node, exported_node, resource) (max_over_time({probe.select(_CAPACITY)}[{_span(day, end)}]))"
+        for labels, amount in probe.values(query, end):
+            if node := exported(labels, "node").lower():
+                # A device plugin that is down offers 0, and the cards are still there.
+                capacity[node][labels["resource"]] = amount or capacity[node].get(labels["resource"], 0)
+                days[node].append(day)
+    last_seen = f"max_over_time(timestamp({probe.select(_CAPACITY, resource='cpu')})[{_span(first, latest)}:5m])"
+    ends: dict[str, float] = {}
+    for labels, stamp in probe.values(f"max by (node, exported_node) ({last_seen})", latest):
+        ends[exported(labels, "node").lower()] = stamp
+    # Labels and cards are read at one moment, as a card that was replaced would otherwise count twice.
+    by_moment = defaultdict(list)
+    for node in capacity:
+        end = datetime.fromtimestamp(ends.get(node, latest.timestamp()), latest.tzinfo)
+        by_moment[latest if end > latest - 2 * STEP else end.replace(microsecond=0)].append(node)
+    evidence, strays = {}, 0
+    for moment, names in sorted(by_moment.items()):
+        found, strays = _evidence(probe, moment, capacity, names)
+        evidence |= found
+    last = max(max(seen) for seen in days.values())
+    lives = {
+        node: (seen[0] if seen[0] > first else None, seen[-1] + DAY if seen[-1] < last else None)
+        for node, seen in days.items()
+    }
+    return evidence, lives, strays
+
+
+def _evidence(
+    probe: Probe, at: datetime, capacity: dict[str, dict[str, float]], names: list[str]
+) -> tuple[dict[str, Evidence], int]:
+    pods = probe.labels(probe.select("kube_pod_info"), at)
+    cards = exported_cards(probe, at, capacity, pods)
+    labels: dict[str, Labels] = defaultdict(dict)
+    for one in probe.labels(probe.select("kube_node_labels"), at):
+        labels[exported(one, "node").lower()].update(own_labels(one))
+    offered: dict[str, dict[str, float]] = defaultdict(dict)
+    for one, amount in probe.values(probe.select(_CAPACITY), at):
+        offered[exported(one, "node").lower()][one["resource"]] = amount
+    slices = probe.select("kube_pod_container_resource_(requests|limits)", resource="nvidia_com_gpu(mem|cores).*")
+    is_sliced = bool(probe.labels(f"count({slices})", at)) or any(
+        exported(pod, "pod").startswith("hami-") for pod in pods
+    )
+    found = {}
+    for name in names:
+        shown = cards.get(name, Exported())
+        # What it offers now, as a node that was partitioned anew has had other resources.
+        sizes = offered[name] if Evidence(offered[name]).offered else capacity[name]
+        found[name] = Evidence(sizes, labels[name], shown.count, shown.model, frozenset(shown.profiles), is_sliced)
+    return found, cards.get("", Exported()).count
+
+
+def _seen_node(name: str, evidence: Evidence, since: date | None, until: date | None) -> SeenNode:
+    sizes, profile = evidence.capacity, evidence.hidden_profile
+    node = SeenNode("", name, sizes.get("cpu"), sizes.get("memory", 0) / _GIB, count_cards(evidence), {}, since, until)
+    is_offered = evidence.offered and profile and re.fullmatch(r"[1-8]g\.\d+gb", profile)
+    return replace(node, terms={"sharing": {"mig_profile": profile}}) if is_offered else node
+
+
+def _exporter_notes(evidence: dict[str, Evidence], nodes: list[SeenNode], strays: int) -> Iterator[Note]:
+    if unmeasured := sorted(one.name for one in nodes if one.cards.count != 0 and not evidence[one.name].exported_cards):
+        yield Note(
+            f"No GPU exporter reports on {listing(unmeasured)}. Their cards are charged all the same, and their use is "
+            "unmeasured until Prometheus scrapes dcgm-exporter or AMD's exporter there."
+        )
+    if strays:
+        yield Note(
+            f"{strays} cards in the exporters' series are on none of this cluster's nodes, and are in no class. If they "
+            "belong to it, set NODE_NAME on the exporter and start again."
+        )
+
+
+def _storage(probe: Probe, at: datetime) -> dict[str, float]:
+    def claim(labels: Labels) -> tuple[str, str]:
+        return exported(labels, "namespace"), labels.get("persistentvolumeclaim", "")
+
+    requested = probe.select("kube_persistentvolumeclaim_resource_requests_storage_bytes")
+    sizes = {claim(labels): size / _GIB for labels, size in probe.values(requested, at)}
+    claims = probe.labels(probe.select("kube_persistentvolumeclaim_info"), at)
+    totals: dict[str, float] = defaultdict(float)
+    for key, name in {claim(one): one.get("storageclass", "") for one in claims}.items():
+        totals[name] += sizes.get(key, 0)
+    return dict(sorted(totals.items()))

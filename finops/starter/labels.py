@@ -1,0 +1,158 @@
+"""The label that names a pod's team, and what kube-state-metrics must be told to export."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+
+import yaml
+
+from finops.common.errors import listing
+from finops.config.fields import label_key
+from finops.starter.probe import Labels, Probe, exported
+from finops.starter.survey import Note
+
+# How much a label's name speaks for it. One that is less apt must be on so many more pods to win.
+_APTNESS = {
+    r"(^|_)(team|squad)(_?(name|id))?$": 1.0,
+    r"(^|_)(owner|owned_by|department|dept|tenant|business_unit|(research_)?group)$": 0.5,
+    r"(^|_)(project|cost_?cent(er|re))(_?(name|id))?$|^(kai_scheduler|runai)_queue$": 0.4,
+    r"(^|_)(team|squad)_": 0.3,
+}
+_NO_TEAM = r"(gpu|pod|node|instance|rollout|worker)_group$|(ray_io|x_k8s_io)_group$"
+_KNOWN_SPELLINGS = ("kai.scheduler/queue", "runai/queue")
+NODE_LABELS = tuple(
+    f"nvidia.com/{name}" for name in ("gpu.product", "gpu.count", "gpu.replicas", "gpu.memory", "mig.strategy")
+)
+_KAI_NAMESPACES = {"kai-scheduler", "kai-resource-reservation", "runai", "runai-reservation"}
+_KAI_LABELS = ("runai-gpu-group",)
+_KAI_ANNOTATIONS = (
+    "gpu-fraction",
+    "gpu-memory",
+    "gpu-fraction-num-devices",
+    "gpu-fraction-container-name",
+    "received-resource-type",
+    "runai-allocated-gpus",
+)
+
+Pod = tuple[str, str]
+
+
+def own_labels(series: Labels, prefix: str = "label_") -> Labels:
+    return {key.removeprefix(prefix): value for key, value in series.items() if key.startswith(prefix) and value}
+
+
+def _pod(series: Labels) -> Pod:
+    return exported(series, "namespace"), exported(series, "pod")
+
+
+@dataclass(frozen=True)
+class Carried:
+    """Keys are spelt as by kube-state-metrics."""
+
+    pods: dict[Pod, Labels]
+    namespaces: dict[str, Labels]
+    annotations: set[str]
+
+    @classmethod
+    def read(cls, probe: Probe, at: datetime, pods: list[Labels]) -> "Carried":
+        of_pods: dict[Pod, Labels] = {_pod(one): {} for one in pods}
+        of_namespaces: dict[str, Labels] = defaultdict(dict)
+        for one in probe.labels(probe.select("kube_pod_labels"), at):
+            of_pods.setdefault(_pod(one), {}).update(own_labels(one))
+        for one in probe.labels(probe.select("kube_namespace_labels"), at):
+            of_namespaces[exported(one, "namespace")].update(own_labels(one))
+        annotated = probe.labels(probe.select("kube_pod_annotations"), at)
+        return cls(of_pods, dict(of_namespaces), {key for one in annotated for key in own_labels(one, "annotation_")})
+
+    @property
+    def keys(self) -> list[str]:
+        return sorted({key for labels in (*self.pods.values(), *self.namespaces.values()) for key in labels})
+
+    def values(self, key: str) -> list[str]:
+        """One for each pod that has the label, itself or through its namespace."""
+        found = (labels.get(key) or self.namespaces.get(pod[0], {}).get(key) for pod, labels in self.pods.items())
+        return list(filter(None, found))
+
+    @property
+    def has_kai(self) -> bool:
+        return any(namespace in _KAI_NAMESPACES for namespace, _ in self.pods) or any(
+            key.startswith(("runai_gpu_group", "kai_scheduler_")) for key in self.keys
+        )
+
+
+def _aptness(key: str) -> float:
+    if re.search(_NO_TEAM, key):
+        return 0
+    return next((weight for pattern, weight in _APTNESS.items() if re.search(pattern, key)), 0)
+
+
+def propose_team_label(carried: Carried) -> tuple[str, Note]:
+    scores = {key: _aptness(key) * (len(carried.values(key)) + 0.5) for key in carried.keys if _aptness(key)}
+    if not scores:
+        seen = (
+            f"None of the labels in Prometheus looks like a team's ({listing(carried.keys, 12)})."
+            if carried.keys
+            else "Prometheus has no labels of pods or namespaces, so whether they name a team is unknown."
+        )
+        return "team", Note(
+            f"{seen} teams.label is `team` for now: if yours is another, change it there and in the allow-list below. "
+            "Until it is exported, pods are charged to __unowned__; `finops doctor` drafts a rule for each namespace."
+        )
+    best, *others = sorted(scores, key=lambda key: (-scores[key], len(key)))
+    values = carried.values(best)
+    text = (
+        f"The team label is taken to be {best}: {len(values)} of {len(carried.pods)} pods have it, themselves or "
+        f"through their namespace ({listing(sorted(set(values)), 5)})."
+    )
+    if others:
+        choices = listing([f"{key} ({len(carried.values(key))} pods)" for key in others], 5)
+        text += f" For another, such as {choices}, change teams.label."
+    return best, Note(text)
+
+
+def _likely_spelling(key: str) -> str:
+    known = next((one for one in _KNOWN_SPELLINGS if label_key(one) == key), None)
+    parts = re.fullmatch(r"(\w+_(?:com|io|org|net|ai|dev|edu))_(\w+)", key)
+    return known or (f"{parts[1].replace('_', '.')}/{parts[2].replace('_', '-')}" if parts else key)
+
+
+def allow_list(team_label: str, *, has_nvidia: bool, has_kai: bool = False) -> str:
+    """As flags, and as Helm values. A flag replaces the one before, so it lists also what is there already."""
+    team = _likely_spelling(team_label)
+    labels = {"pods": [team, *(_KAI_LABELS if has_kai else ())], "namespaces": [team]}
+    lists = {("--metric-labels-allowlist", "metricLabelsAllowlist"): labels}
+    if has_nvidia:
+        labels["nodes"] = list(NODE_LABELS)
+    if has_kai:
+        lists["--metric-annotations-allowlist", "metricAnnotationsAllowList"] = {"pods": list(_KAI_ANNOTATIONS)}
+    entries = {names: [f"{kind}=[{','.join(keys)}]" for kind, keys in one.items()] for names, one in lists.items()}
+    values = {"kube-state-metrics": {key: one for (_, key), one in entries.items()}}
+    return "\n".join(
+        [
+            *(f"{flag}={','.join(one)}" for (flag, _), one in entries.items()),
+            "# or, in the values of kube-prometheus-stack:",
+            yaml.safe_dump(values, sort_keys=False, width=10**9).rstrip(),
+        ]
+    )
+
+
+def missing_allow_list(carried: Carried, team_label: str, nvidia_nodes: list[Labels]) -> Iterator[Note]:
+    has_team = team_label in carried.keys
+    node_keys = {key for labels in nvidia_nodes for key in labels}
+    is_there = {
+        "the team label of pods": has_team and any(carried.pods.values()),
+        "the team label of namespaces": has_team and any(carried.namespaces.values()),
+        "the GPU labels of nodes": not nvidia_nodes or node_keys >= set(map(label_key, NODE_LABELS[:3])),
+        "KAI's annotations, without which shared cards are unobserved": not carried.has_kai
+        or bool(carried.annotations & set(map(label_key, _KAI_ANNOTATIONS))),
+    }
+    if missing := [what for what, there in is_there.items() if not there]:
+        spelling = _likely_spelling(team_label)
+        caveat = f" Check that {spelling} is how Kubernetes spells it: Prometheus shows every sign as _."
+        yield Note(
+            f"Prometheus lacks {'; '.join(missing)}. Add this to what kube-state-metrics is allowed to export. "
+            f"It counts from then on, not for earlier days.{caveat if '_' in team_label else ''}",
+            allow_list(team_label, has_nvidia=bool(nvidia_nodes), has_kai=carried.has_kai),
+        )

@@ -1,0 +1,101 @@
+"""Drafts of the price book for nodes that were seen: one class for each kind, and the register's rows."""
+
+import csv
+import io
+import math
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import date
+from itertools import count
+from typing import Any
+
+from finops.common.safe_text import spreadsheet_text
+from finops.config.blanks import BLANK
+from finops.config.register import REQUIRED_COLUMNS
+from finops.starter.survey import SeenNode
+
+# Like machines report slightly different memory, as their kernels and firmware keep different amounts back.
+_SAME_RAM = 1.03
+
+
+@dataclass(frozen=True)
+class DraftClass:
+    name: str
+    nodes: list[SeenNode]
+
+    @property
+    def entry(self) -> dict[str, Any]:
+        """As under `classes` in hardware.yaml."""
+        node, cards = self.nodes[0], self.nodes[0].cards
+        entry: dict[str, Any] = {}
+        if cards.count != 0:
+            entry = ({"gpu_model": cards.model} if cards.model else {}) | {"gpus": cards.count or BLANK}
+        capex = dict.fromkeys(["gpus", "server"] if entry else ["server"], BLANK)
+        return entry | {
+            "cpu_cores": _plain(node.cpu_cores) or BLANK,
+            "ram_gib": _ram_gib(self.nodes) or BLANK,
+            **node.terms,
+            "power_kw": BLANK,
+            "depreciation_years": BLANK,
+            "capex": capex,
+        }
+
+    @property
+    def doubts(self) -> dict[str, list[str]]:
+        """Each with the nodes that it is about."""
+        found = defaultdict(list)
+        for node in (node for node in self.nodes if node.cards.doubt):
+            found[node.cards.doubt].append(node.name)
+        return found
+
+
+def _plain(number: float | None) -> float | None:
+    return number and (int(number) if number == int(number) else round(number, 3))
+
+
+def _ram_gib(nodes: list[SeenNode]) -> int:
+    """Rounded up, so that no node can hold more than its class has."""
+    return math.ceil(max(node.ram_gib or 0 for node in nodes) - 1e-6)
+
+
+def draft_classes(nodes: Iterable[SeenNode], taken: Collection[str] = ()) -> list[DraftClass]:
+    kinds: dict[tuple[object, ...], list[list[SeenNode]]] = defaultdict(list)
+    for node in sorted(nodes, key=lambda node: node.ram_gib or 0):
+        cards = node.cards
+        # Nodes whose cards could not be counted are alike only if they offer the same.
+        sizes = kinds[cards.model, cards.doubt if cards.count is None else cards.count, node.cpu_cores, str(node.terms)]
+        if not sizes or (node.ram_gib or 0) > (sizes[-1][0].ram_gib or 0) * _SAME_RAM:
+            sizes.append([])
+        sizes[-1].append(node)
+    groups = [sorted(group, key=lambda node: node.name) for sizes in kinds.values() for group in sizes]
+    groups.sort(key=lambda group: (group[0].cards.count == 0, _short_name(group[0]), group[0].name))
+    short_names = [_short_name(group[0]) for group in groups]
+    classes: dict[str, DraftClass] = {}
+    for short, group in zip(short_names, groups, strict=True):
+        name = short
+        if short in taken or short_names.count(short) > 1:
+            cores = f"-{group[0].cpu_cores or 0:.0f}c" if group[0].cards.count != 0 else ""
+            name = f"{short}{cores}-{_ram_gib(group)}g"
+        choices = (name if number == 1 else f"{name}-{number}" for number in count(1))
+        name = next(choice for choice in choices if choice not in classes and choice not in taken)
+        classes[name] = DraftClass(name, group)
+    return list(classes.values())
+
+
+def _short_name(node: SeenNode) -> str:
+    if node.cards.count == 0:
+        return f"cpu-{node.cpu_cores or 0:.0f}"
+    model = "-".join(re.findall("[a-z0-9]+", (node.cards.model or "").lower()))[:40].strip("-") or "gpu"
+    return f"{model}-{node.cards.count}x" if node.cards.count else model
+
+
+def register_text(rows: Iterable[tuple[SeenNode, str, str]], since: date) -> str:
+    """With its header, from each node with its class and its site."""
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow([*REQUIRED_COLUMNS, "retired"])
+    for node, node_class, site in rows:
+        writer.writerow([node.cluster, spreadsheet_text(node.name), node_class, site, node.since or since, node.until])
+    return text.getvalue()

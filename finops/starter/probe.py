@@ -1,0 +1,125 @@
+"""Instant queries to a Prometheus that no workspace names yet."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from pydantic import ValidationError
+
+from finops.common.errors import ConfigError, FinopsError, SourceError
+from finops.config.fields import KeyedError
+from finops.config.settings import Settings
+from finops.config.sources import Cluster, Prometheus
+from finops.config.workspace import Workspace
+from finops.sources.http import Server
+from finops.sources.prometheus import _FLAVOUR_PARAMS, _TENANT_HEADERS
+
+Labels = dict[str, str]
+STEP = timedelta(minutes=5)
+"""How far back a server looks for a series' sample, by default."""
+
+_FLAGS = {
+    "url": "--prometheus",
+    "api_key_env": "--api-key-env",
+    "headers_env": "--header-env",
+    "ca_file": "--ca-file",
+    "timeout_seconds": "--timeout",
+    "flavour": "--flavour",
+    "tenant": "--tenant",
+    "selector": "--selector",
+}
+
+
+class _Series(msgspec.Struct):
+    metric: Labels
+    value: tuple[float, str] | None = None
+    values: list[tuple[float, str]] = []
+
+
+class _Data(msgspec.Struct):
+    result: list[_Series] | None = None
+
+
+class _Answer(msgspec.Struct, rename="camel"):
+    status: str
+    data: _Data | None = None
+    warnings: list[str] | None = None
+    is_partial: bool = False
+
+
+def exported(labels: Labels, name: str) -> str:
+    """Prometheus renames a label that clashes with one of the scraped pod's own."""
+    return labels.get(f"exported_{name}") or labels.get(name, "")
+
+
+class Probe:
+    def __init__(self, server: Server, source: Prometheus) -> None:
+        self._server = server
+        self.source = source
+        self.place = f"{server.place}: {source.url}"
+
+    def select(self, metric: str, **patterns: str) -> str:
+        """The series of this cluster whose name and labels match."""
+        matchers = [f"{label}=~{json.dumps(pattern)}" for label, pattern in ({"__name__": metric} | patterns).items()]
+        matchers += [f"{label}={json.dumps(value)}" for label, value in self.source.selector.items()]
+        return "{" + ",".join(matchers) + "}"
+
+    def values(self, query: str, at: datetime) -> list[tuple[Labels, float]]:
+        return [(one.metric, float(one.value[1])) for one in self._ask(query, at) if one.value]
+
+    def labels(self, query: str, at: datetime) -> list[Labels]:
+        return [one.metric for one in self._ask(query, at)]
+
+    def moments(self, series: str, end: datetime, span: timedelta) -> list[datetime]:
+        """The steps at which any of the series was there."""
+        query = f"count({series})[{span.total_seconds():.0f}s:{STEP.total_seconds():.0f}s]"
+        return sorted({datetime.fromtimestamp(at, UTC) for one in self._ask(query, end) for at, _ in one.values})
+
+    def _ask(self, query: str, at: datetime) -> list[_Series]:
+        params: dict[str, str | int] = {"query": query, "time": int(at.timestamp())}
+        params |= _FLAVOUR_PARAMS[self.source.flavour]
+        answer = self._server.get("/api/v1/query", params, msgspec.json.Decoder(_Answer).decode)
+        if answer.status != "success" or answer.data is None:
+            raise SourceError(f"{self.place} gave an error instead of samples. Look at its log, and try again.")
+        if answer.warnings or answer.is_partial:
+            said = " ".join((answer.warnings or ["isPartial"])[0].split())[:200]
+            raise SourceError(f"{self.place} gave a partial answer ({said}). Try again when all its stores are up.")
+        return answer.data.result or []
+
+
+def _with_flags(message: str) -> str:
+    """There are no settings yet, so a cure names the flags that stand for them."""
+    message = re.sub(r"`(flavour|tenant):? ?(\w*)`", lambda found: f"--{found[1]} {found[2]}".strip(), message)
+    message = message.replace(", headers_env or params", " or headers_env")
+    return re.sub(r"\b(api_key_env|headers_env|ca_file|timeout_seconds)\b", lambda key: _FLAGS[key[0]], message)
+
+
+def _validated(settings: dict[str, Any]) -> Prometheus:
+    try:
+        return Prometheus.model_validate(settings | {"retries": 1})
+    except ValidationError as invalid:
+        error = invalid.errors()[0]
+        cause = error.get("ctx", {}).get("error")
+        key = cause.steps[0] if isinstance(cause, KeyedError) else error["loc"][0]
+        problem = str(cause or error["msg"].replace("Input should", "must")).replace(":9003", ":9090")
+        raise ConfigError(f"{_FLAGS[str(key)]}: {_with_flags(problem)}.") from None
+
+
+@contextmanager
+def open_probe(settings: dict[str, Any]) -> Iterator[Probe]:
+    """`settings` are those of a cluster's `prometheus`."""
+    source = _validated(settings)
+    workspace = Workspace(Path.cwd(), Settings(organisation="-", clusters=[Cluster(name="new", prometheus=source)]))
+    headers = {_TENANT_HEADERS[source.flavour]: source.tenant} if source.tenant else {}
+    advice = "" if source.tenant else "Mimir also needs --flavour mimir and --tenant."
+    try:
+        with Server(workspace, source, "Prometheus", quotes_errors=True, headers=headers, key_advice=advice) as server:
+            yield Probe(server, source)
+    except FinopsError as failure:
+        failure.args = (_with_flags(str(failure)),)
+        raise

@@ -1,0 +1,62 @@
+"""Slurm's nodes, from `scontrol --oneliner show node`."""
+
+import re
+from collections import Counter
+from fractions import Fraction
+
+from finops.starter.cards import cards_of_instances, model_name
+from finops.starter.exporters import Exported
+from finops.starter.survey import Cards, SeenNode
+
+_MIG = r"[_-]?(\dc\.)?[1-8]g\.\d+gb.*"
+_SUFFIXES = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
+_PARTS_OF_A_CARD = ("shard", "mps")
+
+Fields = dict[str, str]
+
+
+def node_fields(text: str) -> list[Fields]:
+    """The first of each key counts: free text, such as a Reason, comes after those that are needed."""
+    records = re.split(r"^(?=NodeName=)", text, flags=re.M)[1:]
+    return [dict(reversed(re.findall(r"(?<!\S)(\w+)=(\S*)", record))) for record in records]
+
+
+def gres_counts(gres: str) -> dict[str, Counter[str]]:
+    """`gpu:a100:2(S:0,1),shard:8` by name and type."""
+    found: dict[str, Counter[str]] = {}
+    for entry in filter(None, re.sub(r"\([^)]*\)", "", gres).split(",")):
+        name, *rest = (part for part in entry.split(":") if part != "no_consume")
+        count = re.fullmatch(r"(\d+)([KMG]?)", rest[-1]) if rest else None
+        kind = ":".join(rest[:-1] if count else rest)
+        found.setdefault(name, Counter())[kind] += int(count[1]) * _SUFFIXES[count[2]] if count else 1
+    return {name: +counts for name, counts in found.items()}
+
+
+def _cards(gpus: Counter[str], shown: Exported) -> Cards:
+    instances = {kind: count for kind, count in gpus.items() if re.search(_MIG, kind)}
+    whole = gpus.total() - sum(instances.values())
+    kinds = sorted({re.sub(f"^nvidia_|{_MIG}", "", kind) for kind in gpus} - {""})
+    model = model_name(shown.model or " + ".join(kinds))
+    if instances and shown.count:
+        return Cards(shown.count, model)
+    if instances:
+        cards = cards_of_instances(instances, model)
+        doubt = f"Slurm lists {sum(instances.values())} MIG instances, and not the cards behind them"
+        return Cards(cards + whole if cards else None, model, doubt)
+    if shown.count and shown.count != whole:
+        return Cards(max(whole, shown.count), model, f"Slurm lists {whole} GPUs, and the exporter {shown.count} cards")
+    return Cards(whole, model, "they are of several types, and all get the same price" if kinds[1:] else "")
+
+
+def seen_node(fields: Fields, shown: Exported) -> SeenNode:
+    gres = gres_counts(fields.get("Gres", ""))
+    cards = _cards(gres.get("gpu", Counter()), shown)
+    parts = {
+        f"gres/{name}": str(Fraction(cards.count, gres[name].total()))
+        for name in _PARTS_OF_A_CARD
+        if cards.count and gres.get(name)
+    }
+    cores, mebibytes = (int(fields[key]) if fields.get(key, "").isdecimal() else 0 for key in ("CPUTot", "RealMemory"))
+    # A node whose memory slurm.conf leaves out has 1 MiB.
+    ram_gib = mebibytes / 1024 if mebibytes > 1 else None
+    return SeenNode("", fields["NodeName"].lower(), cores, ram_gib, cards, {"gpu_resources": parts} if parts else {})
