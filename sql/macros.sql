@@ -23,6 +23,9 @@ create macro overlap_ms(from_a, to_a, from_b, to_b) as greatest(least(to_a, to_b
 create macro seen_share(ms) as if(ms >= 3480000, 1, ms_to_hours(greatest(ms, 0)));
 -- Orders hours by their distance from one. Of two that are as near, the earlier comes first.
 create macro nearness(hour_ms, to_hour_ms) as 2 * abs(hour_ms - to_hour_ms) + if(hour_ms > to_hour_ms, 1, 0);
+-- The wording that fits a row of cluster_scheduler. Where a cluster has both, a job is known by its number.
+create macro is_batch_job(has_pods, has_jobs, workload) as
+coalesce(has_jobs and (not has_pods or regexp_full_match(workload, '[0-9_+]+')), false);
 create macro month_of(day) as cast(date_trunc('month', day) as date);
 create macro days_in_month(day) as dayofmonth(last_day(day));
 

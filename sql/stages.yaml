@@ -29,7 +29,8 @@ facts:
   folder: 3_facts
   purpose: Prices a day's nodes, and gives each holding and each request its team.
   inputs:
-    rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, reservation_entry]
+    rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, reservation_entry,
+      cluster_scheduler]
     price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry]
     gateway_inputs: [gateway_source, gateway_tally]
   outputs:
@@ -41,7 +42,8 @@ ledger:
   folder: 4_ledger
   purpose: Settles a month. It prices tokens, spreads shared and idle cost, adds corrections, and makes every table.
   inputs:
-    rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension]
+    rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension,
+      cluster_scheduler]
     schema: [charge_kind, finding_code]
     last_month: [prior_ledger]
     fiscal_year: [year_rollup_cost]

@@ -74,14 +74,14 @@ def explain(
             if not any(row["team"] == team for row in department.teams):
                 return
             print()
-        heading(f"{scope.capitalize()} {statement.name}{' itself' * bool(department)}", statement.total)
+        heading(f"{statement.say(scope.capitalize())} {statement.name}{' itself' * bool(department)}", statement.total)
         if statement.change:
             _print_change(report, statement.change)
             return
         _print_lines(statement)
         _print_models(models)
         if models and scope != "model":
-            console().print("`finops explain --model NAME` traces a serving cost to its pods.")
+            console().print(report.words()("`finops explain --model NAME` traces a serving cost to its pods."))
         print_reservations(report, added.get("reservations", []))
         if added.get("recovery"):
             print_rates_against_cost(report, added["rates_against_cost"])
@@ -110,7 +110,8 @@ def _resolve(report: Report, scope: str, name: str) -> str:
     if len(matches) > 1:
         raise ConfigError(f"'{name}' could be {listing(matches)}. Give one of these.")
     if not matches:
-        raise ConfigError(f"No {scope} '{name}' has a known cost in {report.month}. {nearest(name, known)}")
+        what = report.words()(scope)
+        raise ConfigError(f"No {what} '{name}' has a known cost in {report.month}. {nearest(name, known)}")
     return str(matches[0])
 
 

@@ -15,6 +15,7 @@ from finops.common.figures import cents, figure, printable, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import KINDS
+from finops.schema.vocabulary import Vocabulary
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
 from finops.showback.statement import total_of, with_cents
@@ -144,14 +145,17 @@ def _notes(report: Report, workload: Workload, document: dict[str, Any], others:
     )
     if corrected:
         months = listing(sorted({month_of(row["original_day"]) for row in corrected}))
-        notes.append(f"Its namespace was corrected for {months}. Corrections have no workload, and are not in this.")
+        place = report.words([workload.cluster])("namespace")
+        notes.append(f"Its {place} was corrected for {months}. Corrections have no workload, and are not in this.")
     notes.append("What is spread onto its team, and the tokens that it calls, are not in this.")
     return notes
 
 
 def _print(report: Report, document: dict[str, Any], currency: str) -> None:
     total, days, money = cents(document["total"], report.unit), document["days"], report.money
-    heading = f"Workload {document['name']}, {days[0]['day']} to {days[-1]['day']}: {money(total)} {currency}"
+    say = report.words_about([document["name"]])
+    title = "Job" if say.is_jobs_only else "Workload"
+    heading = f"{title} {document['name']}, {days[0]['day']} to {days[-1]['day']}: {money(total)} {currency}"
     console().print(printable(heading), style="bold")
     uses = whole_cents([document[f"{use}_cost"] for use in _USE], total, report.unit)
     said = ", ".join(f"{money(amount)} {use}" for use, amount in zip(_USE, uses, strict=True))
@@ -187,7 +191,7 @@ def _print(report: Report, document: dict[str, Any], currency: str) -> None:
         ],
         texts=3,
     )
-    _print_credits(report, document["credits"], total)
+    _print_credits(report, document["credits"], total, say)
     months = [
         [f"{month_name(row['month'])} ({status_of(report, row['month'])})", row["team"], *span(row)]
         for row in in_cents(document["months"])
@@ -207,14 +211,14 @@ def _print(report: Report, document: dict[str, Any], currency: str) -> None:
         table("By day", ["Day", "GPU-hours", "Cost"], lines, texts=1)
 
 
-def _print_credits(report: Report, credits: Rows, total: Decimal) -> None:
+def _print_credits(report: Report, credits: Rows, total: Decimal, say: Vocabulary) -> None:
     if credits:
         rows = with_cents(credits, unit=report.unit)
         print_table(
             "What was passed on to others",
             ["", "Cost"],
             [["Held", report.money(total)]]
-            + [[KINDS[row["kind"]].label.format(row["item"]), report.money(row["amount"])] for row in rows],
+            + [[say(KINDS[row["kind"]].label).format(row["item"]), report.money(row["amount"])] for row in rows],
             numeric=[1],
             total=["Left with its team", report.money(total + total_of(rows, "amount"))],
         )

@@ -139,7 +139,8 @@ def _print_summary(report: Report, name: str, rows: Rows) -> None:
         lines.append([_cell(report, column, row[column]) for column in columns])
     numeric = [at for at, column in enumerate(columns) if rows and not isinstance(rows[0][column], str)]
     total = ["Total", *(report.money(sum(amounts)) if column == money else "" for column in list(columns)[1:])]
-    print_table(name.capitalize(), list(columns.values()), lines, numeric=numeric, total=total)
+    say = report.words()
+    print_table(say(name.capitalize()), list(map(say, columns.values())), lines, numeric=numeric, total=total)
 
 
 def _cell(report: Report, column: str, value: str | int | Decimal | None) -> str:

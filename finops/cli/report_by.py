@@ -50,6 +50,7 @@ def print_report_by(workspace: Workspace, by: str, wanted: Wanted, output: str) 
         keys = keys_of(by, sorted({*(one.name for one in settings.dimensions), *(row["name"] for row in tagged)}))
         rows = sorted(amounts_by(report, keys).items(), key=lambda row: (-row[1], row[0]))
         notes, total = list(_notes(report, keys)), report.money(report.total)
+        shown = [key.title if key.dimension else report.words()(key.title) for key in keys]
     titles = [key.title for key in keys]
     if output != "table":
         for note in (*covered.gaps, *notes):
@@ -63,8 +64,8 @@ def print_report_by(workspace: Workspace, by: str, wanted: Wanted, output: str) 
         notes.append("--format csv prints every row.")
     console().print(covered.heading(settings.currency))
     print_table(
-        f"By {', '.join(titles)}",
-        [*(key.title if key.dimension else key.title.capitalize() for key in keys), "Cost"],
+        f"By {', '.join(shown)}",
+        [*(title if key.dimension else title.capitalize() for key, title in zip(keys, shown, strict=True)), "Cost"],
         lines,
         numeric=[len(keys)],
         total=[] if overlap else ["Total", *blanks, total],

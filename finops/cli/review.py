@@ -35,7 +35,7 @@ def print_review(prepared: Closing) -> None:
         numeric=[1, 2],
     )
     _print_uncertainties(report, currency)
-    print_findings(report.read("finding_summary"), currency)
+    print_findings(report, currency)
     _print_parts(report, currency)
     explain_recovery(report, currency)
     print_across_months(elsewhere := across_months(report), currency)

@@ -8,7 +8,6 @@ from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
 from finops.common.figures import figure, signed, whole_cents
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.department import Organisation
@@ -35,7 +34,7 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
             explain_recovery(report, currency)
             _print_idle(report, currency)
             _print_models(report, currency)
-            print_findings(report.read("finding_summary"), currency)
+            print_findings(report, currency)
             if month == months[-1]:
                 _print_corrections(report, currency)
     if remark:
@@ -50,7 +49,7 @@ def _print_teams(report: Report, currency: str) -> None:
     columns: dict[str, list[str]] = {}
     for name, column in COST_COLUMNS.items():
         if not column.occasional or any(row[name] for row in teams):
-            columns.setdefault(column.group, []).append(name)
+            columns.setdefault(report.words()(column.group), []).append(name)
     lines = []
     for row in teams:
         parts = whole_cents(
@@ -195,7 +194,8 @@ def _print_corrections(report: Report, currency: str) -> None:
         )
 
 
-def print_findings(findings: Rows, currency: str) -> None:
+def print_findings(report: Report, currency: str) -> None:
+    findings = report.read("finding_summary")
     if not findings:
         console().print("\nNo findings.")
         return
@@ -214,7 +214,7 @@ def print_findings(findings: Rows, currency: str) -> None:
         ],
         numeric=[3, 4],
     )
-    errors = {row["code"] for row in findings if row["severity"] == "error"}
+    errors = {row["code"]: row["subjects"] for row in findings if row["severity"] == "error"}
     for entry in finding_codes():
         if entry.code in errors:
-            console().print(f"{entry.code}: {entry.cure}")
+            console().print(f"{entry.code}: {entry.cure_in(report.words_about(errors[entry.code]))}")

@@ -92,7 +92,8 @@ def _team_lines(statement: Statement, currency: str) -> Iterator[str]:
     if statement.is_department:
         yield "This is the department's own cost only. Another mail has its total with the teams below it."
     if statement.use:
-        yield f"Your pods held and did not use {figure(statement.use['unused_cost'])} {currency} of capacity."
+        unused_cost = figure(statement.use["unused_cost"])
+        yield f"Your {statement.say('pods')} held and did not use {unused_cost} {currency} of capacity."
     if unused := statement.unused_in_tokens:
         amount = (
             f"{'at least ' if unused.is_lower_bound else ''}{statement.month.report.money(unused.amount)} {currency}"

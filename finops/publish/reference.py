@@ -40,7 +40,9 @@ def findings_page() -> str:
         "| Code | Severity | Meaning | Cure |",
         "|---|---|---|---|",
     ]
-    lines += [f"| `{one.code}` | {one.severity} | {one.meaning} | {one.cure} |" for one in schema.finding_codes()]
+    for one in schema.finding_codes():
+        cure = one.cure + (f" Under Slurm: {one.cure_for_jobs}" if one.cure_for_jobs else "")
+        lines.append(f"| `{one.code}` | {one.severity} | {one.meaning} | {cure} |")
     return "\n".join(lines) + "\n"
 
 

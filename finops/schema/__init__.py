@@ -10,6 +10,8 @@ from typing import Any
 
 import yaml
 
+from finops.schema.vocabulary import Vocabulary
+
 from finops.schema.charges import COST_COLUMNS, KINDS
 
 _UNUSED = "Always null: does not apply to owned hardware."
@@ -64,6 +66,13 @@ class FindingCode:
     severity: str
     meaning: str
     cure: str
+    cure_for_jobs: str = ""
+    """Where the cure under Slurm is more than another word."""
+
+    def cure_in(self, words: Vocabulary) -> str:
+        if not (words.has_jobs and self.cure_for_jobs):
+            return words(self.cure)
+        return self.cure_for_jobs if words.is_jobs_only else f"{self.cure} For jobs: {self.cure_for_jobs}"
 
 
 def _read(name: str) -> Any:

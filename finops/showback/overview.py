@@ -10,6 +10,7 @@ from finops import schema
 from finops.common.days import month_span
 from finops.common.figures import cents, figure, printable, whole_cents
 from finops.engine.database import Rows
+from finops.schema.vocabulary import Vocabulary
 from finops.showback import charts
 from finops.showback.department import Organisation
 from finops.showback.dimensions import ESTATE
@@ -67,11 +68,14 @@ def overview(organisation: Organisation) -> dict[str, Any]:
         "idle": idle,
         "models": models,
         "unowned": unowned,
-        "unowned_items": _by_item(unowned.lines),
+        "unowned_items": _by_item(unowned.lines, unowned.say),
         "namespaces": [
             (cluster, name, month.of("namespace", f"{cluster}/{name}")) for cluster, name in report.namespaces
         ],
-        "findings": [row | {"entry": cures[row["code"]]} for row in report.read("finding_summary")],
+        "findings": [
+            row | {"meaning": report.words_about(row["subjects"])(cures[row["code"]].meaning)}
+            for row in report.read("finding_summary")
+        ],
         "bridge_chart": _bridge(report),
         "team_chart": charts.bars(
             "Cost by team",
@@ -87,7 +91,7 @@ def overview(organisation: Organisation) -> dict[str, Any]:
                 if one in teams[:_MOST_BARS] or one.name in PSEUDO_TEAMS
             ],
         ),
-        "use_chart": _use(uses[:_MOST_BARS]),
+        "use_chart": _use(uses[:_MOST_BARS], report.words()),
         "class_chart": _idle_by_class(idle),
         "model_chart": _models([row for row in models if row["loaded_cost_per_1m_tokens"] is not None][:_MOST_BARS]),
         "heat_chart": heat and charts.heat_map(heat, month_span(report.month)[1].day),
@@ -107,11 +111,11 @@ def _idle(report: Report) -> Rows:
     return with_cents(unallocated, total=total, unit=report.unit) + with_cents(unused, unit=report.unit)
 
 
-def _by_item(lines: Rows) -> Rows:
+def _by_item(lines: Rows, say: Vocabulary) -> Rows:
     amounts: dict[str, Decimal] = defaultdict(Decimal)
     for line in lines:
         namespace = printable(line["item"].partition("/")[0])
-        titles = {"pods": f"Pods in {namespace}", "tokens": f"Calls to {line['title']}"}
+        titles = {"pods": f"{say('Pods')} in {namespace}", "tokens": f"Calls to {line['title']}"}
         amounts[titles.get(line["section"]) or line["title"]] += line["amount"]
     return [
         {"title": title, "amount": amount} for title, amount in sorted(amounts.items(), key=lambda entry: -entry[1])
@@ -139,7 +143,7 @@ def _bridge(report: Report) -> Markup:
     return charts.bars("From the cost of the hardware to what teams are charged", spans)
 
 
-def _use(uses: Rows) -> Markup | None:
+def _use(uses: Rows, say: Vocabulary) -> Markup | None:
     spans = []
     for use in uses:
         title, unused, held = team_title(use["subject"]), float(use["unused_cost"]), float(use["held_cost"])
@@ -149,7 +153,7 @@ def _use(uses: Rows) -> Markup | None:
             (title, unused, held, "Used or unmeasured", figure(use["unused_cost"]) + share),
         ]
     legend = {"Unused": charts.WASTE, "Used or unmeasured": charts.DARK}
-    return charts.bars("What each team's pods held, and the unused part", spans, legend) if spans else None
+    return charts.bars(say("What each team's pods held, and the unused part"), spans, legend) if spans else None
 
 
 def _idle_by_class(idle: Rows) -> Markup | None:

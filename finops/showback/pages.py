@@ -84,6 +84,7 @@ def write_pages(
     """A forecast is shown only for the latest month, while days are still to come."""
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
+    shared["say"] = report.words()
     shared["is_running"] = is_latest and not report.is_complete(month)
     shared["ever_departments"] = _ever_departments(settings)
     places = dict(_every_statement(statements))
@@ -102,7 +103,8 @@ def write_pages(
         write_department_workbook(department, settings, status, place / "department.xlsx")
     drawn = daily_charts()
     for (place, statement), chart in zip(places.items(), drawn[: len(places)], strict=True):
-        render("statement.html", folder / place / "showback.html", **shared, statement=statement, daily_chart=chart)
+        own = shared | {"say": statement.say}
+        render("statement.html", folder / place / "showback.html", **own, statement=statement, daily_chart=chart)
     for department, chart in zip(departments, drawn[len(places) :], strict=True):
         place = folder / team_folder(department.name)
         render("department.html", place / "department.html", **shared, statement=department, daily_chart=chart)

@@ -1,7 +1,7 @@
 """The published tables, opened for one period."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import Decimal
@@ -14,11 +14,14 @@ from finops.common.figures import Figure, figure, minor_places, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
 from finops.schema.charges import kind_rows
+from finops.schema.vocabulary import Vocabulary
 from finops.showback.posting import amount_of, grouped, posted
 from finops.store.conform import provide_warehouse
 
 Subject = tuple[str, str]
 """A scope (team, department, namespace or model) and a name."""
+
+_HOLDERS = {"opencost": "pods", "kube_state_metrics": "pods", "slurm": "jobs"}
 
 
 class NoFiguresError(ConfigError):
@@ -151,6 +154,33 @@ class Report:
     @cached_property
     def _last_days(self) -> dict[date, date]:
         return dict(self.engine.execute("select month_of(day), max(day) from node_price group by 1").fetchall())
+
+    @cached_property
+    def _holders(self) -> dict[str, set[str]]:
+        """Whether each cluster has pods or jobs, by the sources that it was read from."""
+        found = defaultdict(set)
+        for row in self.engine.rows("select distinct kind, name from coverage"):
+            if holder := _HOLDERS.get(row["kind"]):
+                found[row["name"]].add(holder)
+        return dict(found)
+
+    def words(self, clusters: Collection[str] = ()) -> Vocabulary:
+        """For these clusters, or else for the estate."""
+        known = [cluster for cluster in clusters if cluster in self._holders] or self._holders
+        holders = {holder for cluster in known for holder in self._holders[cluster]}
+        return Vocabulary(has_pods=holders != {"jobs"}, has_jobs="jobs" in holders)
+
+    def words_about(self, subjects: list[str]) -> Vocabulary:
+        """For findings, whose subject begins with the cluster if they are about one."""
+        return self.words({subject.partition("/")[0] for subject in subjects})
+
+    @cached_property
+    def team_clusters(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for row in self.read("namespace_summary"):
+            if row["namespace"] != "__none__":
+                found[row["team"]].add(row["cluster"])
+        return dict(found)
 
     @cached_property
     def namespaces(self) -> list[tuple[str, str]]:

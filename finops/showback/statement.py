@@ -10,6 +10,7 @@ from typing import Any
 from finops.common.figures import CENT, cents, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
+from finops.schema.vocabulary import Vocabulary
 from finops.showback.budgets import Budget, budgets_of
 from finops.showback.dimensions import Dimensions
 from finops.showback.listing import Listing
@@ -134,6 +135,14 @@ class Statement:
     def subject(self) -> Subject:
         return self.scope, self.name
 
+    @cached_property
+    def say(self) -> Vocabulary:
+        """The words of the clusters on which it held something."""
+        report = self.month.report
+        if self.scope == "namespace":
+            return report.words([self.name.partition("/")[0]])
+        return report.words(report.team_clusters.get(self.name, ()) if self.team else ())
+
     def rows(self, relation: str) -> Rows:
         return self.month.report.of(relation, self.subject)
 
@@ -172,7 +181,7 @@ class Statement:
             ),
         )
         return [
-            row | {"title": item_title(row), "detail": line_detail(row)}
+            row | {"title": item_title(row, self.say), "detail": line_detail(row, self.month.report.words())}
             for row in with_cents(rows, total=self.total, unit=self.month.report.unit)
         ]
 
@@ -253,7 +262,7 @@ class Statement:
         if self.month.report.against is None:
             return None
         rows: Rows = [
-            row | {"title": item_title(row), "change": row["cost"] - row["earlier_cost"]}
+            row | {"title": item_title(row, self.say), "change": row["cost"] - row["earlier_cost"]}
             for row in self.month.changes.get((self.scope, self.name), [])
         ]
         earlier = cents(total_of(rows, "earlier_cost"), self.month.report.unit)

@@ -8,6 +8,7 @@ from typing import Any
 from finops.common.figures import printable
 from finops.common.safe_text import shortened
 from finops.schema.charges import KINDS
+from finops.schema.vocabulary import Vocabulary
 
 PSEUDO_TEAMS = {
     "__idle__": "Idle, not spread",
@@ -75,22 +76,22 @@ def days_text(days: Collection[date], run: Sequence[date]) -> str:
     return f"{', '.join(texts)} {run[0]:%B}"
 
 
-def item_title(row: dict[str, Any]) -> str:
+def item_title(row: dict[str, Any], say: Vocabulary) -> str:
     if row["summed"]:
         return f"{row['summed']:,} smaller lines" + (f" in {name_text(row['item'])}" if row["item"] else "")
-    return KINDS[row["kind"]].label.format(name_text(row["item"]))
+    return say(KINDS[row["kind"]].label).format(name_text(row["item"]))
 
 
 def is_correction(row: dict[str, Any]) -> bool:
     return KINDS[row["kind"]].focus_class is not None
 
 
-def line_detail(row: dict[str, Any]) -> str:
+def line_detail(row: dict[str, Any], say: Vocabulary) -> str:
     """The resource, the rule by which it was spread, or the cause of a correction."""
     if row["summed"]:
         return RESOURCES.get(row["resource"], "")
     if is_correction(row):
         return f"cause: {row['rules']}"
     if row["section"] in ("spread", "adjustments"):
-        return "; ".join(_SPLITS.get(rule, rule) for rule in (row["rules"] or "").split(", "))
+        return "; ".join(say(_SPLITS.get(rule, "")) or rule for rule in (row["rules"] or "").split(", "))
     return RESOURCES.get(row["resource"], "")

@@ -74,8 +74,8 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         book,
         "Waste",
         [
-            ("Namespace", 22, ""),
-            ("Workload", 30, ""),
+            (statement.say("Namespace"), 22, ""),
+            ("Job" if statement.say.is_jobs_only else "Workload", 30, ""),
             ("Kind", 18, ""),
             ("GPU-hours", 12, _MONEY),
             (money, 14, _MONEY),

@@ -15,6 +15,14 @@ create table run_day (
     usd_rate double
 );
 
+-- Only for the wording of findings, advice and FOCUS. The ledger has it too, as of the month's last day.
+create table cluster_scheduler (
+    cluster varchar not null,
+    scheduler varchar not null,
+    has_pods boolean not null,
+    has_jobs boolean not null
+);
+
 -- The rows of adjustments.csv that touch the day, which is the day_number-th of the days that share each.
 create table adjustment_entry (
     description varchar not null,

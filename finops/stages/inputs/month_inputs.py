@@ -8,6 +8,7 @@ from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import kind_rows
+from finops.stages.inputs.scheduler_inputs import scheduler_inputs
 
 
 def month_inputs(workspace: Workspace, month: str, status: str = "open") -> dict[str, Rows]:
@@ -42,6 +43,7 @@ def month_inputs(workspace: Workspace, month: str, status: str = "open") -> dict
             }
             for position, one in enumerate(settings.dimensions, 1)
         ],
+        **scheduler_inputs(settings, last),
         "charge_kind": kind_rows(),
         "finding_code": [{"code": entry.code, "severity": entry.severity} for entry in schema.finding_codes()],
     } | directory_inputs(settings.teams, month)

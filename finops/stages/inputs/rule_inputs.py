@@ -11,12 +11,13 @@ from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.stages.inputs.private_text import without_private_text
+from finops.stages.inputs.scheduler_inputs import scheduler_inputs
 
 
 def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
     settings = workspace.settings
     selectors = list(_selectors(workspace, day))
-    return {
+    return scheduler_inputs(settings, day) | {
         "run_day": [_run_day(workspace, day)],
         "team_alias": [{"alias": name, "team": team} for name, team in _aliases(settings.teams, day).items()],
         "selector": [row | {"selector_id": number} for number, (row, _) in enumerate(selectors)],

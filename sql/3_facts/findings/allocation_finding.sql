@@ -34,12 +34,14 @@ select
     'over_committed' as code,
     concat_ws('/', cluster, node, resource) as subject,
     printf(
-        'Containers claimed %.2f %s more than the node has, in %d of 24 hours. All were scaled down to fit.',
+        '%s claimed %.2f %s more than the node has, in %d of 24 hours. All were scaled down to fit.',
+        case when not has_jobs then 'Containers' when has_pods then 'Containers and jobs' else 'Jobs' end,
         excess.excess_hours, node_price.unit, excess.hours
     ) as message,
     excess.excess_hours * node_price.unit_price as amount
 from excess
 inner join node_price using (cluster, node, resource)
+left join cluster_scheduler using (cluster)
 union all
 select
     code,
@@ -54,13 +56,15 @@ union all
 select
     'unowned_pods' as code,
     cluster || '/' || namespace as subject,
-    if(
-        bool_and(resource = 'storage'),
-        'Only volumes are here. Labels are known through pods, so only a rule can give them a team.',
-        'No rule or label gives these pods a team.'
-    ) as message,
+    case
+        when bool_and(resource = 'storage')
+            then 'Only volumes are here. Labels are known through pods, so only a rule can give them a team.'
+        when bool_and(is_batch_job(has_pods, has_jobs, workload)) then 'No rule or account gives these jobs a team.'
+        else 'No rule or label gives these pods a team.'
+    end as message,
     exact_sum(cost) as amount
 from holding
+left join cluster_scheduler using (cluster)
 where named_team = '__unowned__' and pool is null
 group by cluster, namespace
 union all

@@ -35,7 +35,10 @@ select
     serving_day.model as subject,
     if(
         serving_day.is_logged,
-        'The model held pods and has no tokens this month. Its cost stays with its owners.',
+        format(
+            'The model {} and has no tokens this month. Its cost stays with its owners.',
+            (select if(bool_or(cluster_scheduler.has_pods), 'held pods', 'ran jobs') from cluster_scheduler)
+        ),
         'Gateway logs are missing. The serving cost of the day stays with its owners, and overstates cost per token.'
     ) as message,
     sum(serving_day.cost) as amount
@@ -60,8 +63,14 @@ select
     day,
     'model_without_pods' as code,
     model as subject,
-    format('{} tokens have no cost, because no pod served the model this month.', sum(input_tokens + output_tokens))
-        as message,
+    format(
+        '{} tokens have no cost, because no {} served the model this month.',
+        sum(input_tokens + output_tokens),
+        (
+            select concat_ws(' or ', if(bool_or(has_pods), 'pod', null), if(bool_or(has_jobs), 'job', null))
+            from cluster_scheduler
+        )
+    ) as message,
     null as amount
 from hosted_use
 anti join model_rate on hosted_use.host_model = model_rate.model

@@ -20,6 +20,11 @@ rated as (
     where has_rate
 ),
 
+-- What is booked to no cluster is named for the estate's scheduler, if it has only one.
+estate as (
+    select if(count(distinct scheduler) = 1, min(scheduler), 'Kubernetes') as only_scheduler from cluster_scheduler
+),
+
 described as (
     select
         charges.*,
@@ -27,6 +32,7 @@ described as (
         run_month.month,
         run_month.organisation,
         run_month.currency,
+        coalesce(cluster_scheduler.scheduler, estate.only_scheduler) as platform,
         node_price.site,
         node_price.gpu_model,
         node_price.capacity_hours,
@@ -62,6 +68,8 @@ described as (
     inner join charge_kind using (kind)
     inner join tag_texts using (tag_key)
     cross join run_month
+    cross join estate
+    left join cluster_scheduler using (cluster)
     left join node_price using (day, cluster, node, resource)
     left join rated using (day, cluster, node, resource)
     left join day_model using (day, model)
@@ -72,7 +80,8 @@ select
     if(is_node, json_object('Elements', [
         { 'AllocatedRatio': quantity / capacity_hours, 'UsageUnit': unit, 'UsageQuantity': cast(quantity as double) }
     ]), null) as "AllocatedMethodDetails",
-    if(is_node, 'k8s-max-request-usage-v1', null) as "AllocatedMethodId",
+    if(is_node, if(platform = 'Kubernetes', 'k8s-max-request-usage-v1', 'job-allocation-v1'), null)
+        as "AllocatedMethodId",
     if(capacity = 'held', 'cluster/' || cluster || '/namespace/' || namespace, null) as "AllocatedResourceId",
     if(capacity = 'held', namespace, null) as "AllocatedResourceName",
     if(capacity = 'held', tags, null) as "AllocatedTags",
@@ -128,7 +137,7 @@ select
     coalesce(node, model, pool, reserved_class, focus_resource, 'idle') as "ResourceName",
     case
         when category = 'Storage' then 'Storage Pool'
-        when node is not null then 'Kubernetes Node'
+        when node is not null then platform || ' Node'
         when model is not null then 'Model Endpoint'
         else 'Cost Pool'
     end as "ResourceType",
@@ -136,11 +145,14 @@ select
     case
         when hosting = 'external' then vendor || ' API'
         when model is not null then 'Self-Hosted LLM Inference'
-        else 'Kubernetes ' || category
+        else platform || ' ' || category
     end as "ServiceName",
     vendor as "ServiceProviderName",
-    case category when 'Compute' then 'Containers' when 'Storage' then 'Other (Storage)' else 'Generative AI' end
-        as "ServiceSubcategory",
+    case category
+        when 'Compute' then if(platform = 'Kubernetes', 'Containers', 'Other (Compute)')
+        when 'Storage' then 'Other (Storage)'
+        else 'Generative AI'
+    end as "ServiceSubcategory",
     sku as "SkuId",
     if(is_priced, meter, null) as "SkuMeter",
     case
@@ -159,7 +171,7 @@ select
     sku || if(has_rate, '/rate-card', '/standard') as "SkuPriceId",
     'cluster/' || real_cluster as "SubAccountId",
     real_cluster as "SubAccountName",
-    if(real_cluster is null, null, 'Kubernetes Cluster') as "SubAccountType",
+    if(real_cluster is null, null, platform || ' Cluster') as "SubAccountType",
     if(is_node, null, tags) as "Tags",
     team as "x_Team",
     namespace as "x_Namespace",

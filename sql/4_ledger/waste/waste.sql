@@ -44,6 +44,7 @@ memory as (
 sized as (
     select
         *,
+        is_batch_job(has_pods, has_jobs, workload) as is_job,
         1.25 * peaks.peak_share as load,
         1.25 * memory.peak_gib / peaks.card_gib as fill,
         -- MIG profiles of 1, 2, 3 and 4 sevenths of a card have 1, 2, 4 and 4 eighths of its memory.
@@ -53,6 +54,7 @@ sized as (
         if(fill is null, null, greatest(ceil(peaks.cards * greatest(load, fill)), 1)) as cards_needed
     from held
     inner join peaks using (team, cluster, namespace, workload, resource)
+    left join cluster_scheduler using (cluster)
     left join memory using (team, cluster, namespace, workload)
 ),
 
@@ -74,10 +76,12 @@ resized as (
 model_hours as (
     select
         model_hour.*,
+        is_batch_job(has_pods, has_jobs, model_hour.workload) as is_job,
         timezone(run_month.office_timezone, to_timestamp(model_hour.hour_ms / 1000)) as local_time,
         isodow(local_time) > 5
         or hour(local_time) not between run_month.office_from and run_month.office_until - 1 as is_off
     from model_hour
+    left join cluster_scheduler using (cluster)
     cross join run_month
     -- A missing log is no lack of traffic.
     where
@@ -111,7 +115,8 @@ found as (
                         'With %.1f GiB a card at most, it fits %.0f of its %.0f cards.', peak_gib, cards_needed, cards
                     )
             else printf('Lower the request to %.0f %% of what it is.', ceil(100 * load))
-        end as advice
+        end
+        || if(is_job and resource = 'gpu', ' Ask for that with --gres in jobs like it.', '') as advice
     from resized
     where kind is not null
     union all
@@ -123,9 +128,14 @@ found as (
         'idle_gpus' as kind,
         sum(idle_episodes.gpu_hours) as gpu_hours,
         sum(idle_episodes.cost) as cost,
-        printf('Its GPUs sat idle, for up to %.1f hours at a time. Stop it when it is not in use.', max(minutes) / 60)
-            as advice
+        printf('Its GPUs sat idle, for up to %.1f hours at a time. ', max(minutes) / 60)
+        || if(
+            bool_or(is_batch_job(has_pods, has_jobs, workload)),
+            'End such a job when its work is done, and run the steps that need no GPU as jobs without one.',
+            'Stop it when it is not in use.'
+        ) as advice
     from idle_episodes
+    left join cluster_scheduler using (cluster)
     where model is null
     group by team, cluster, namespace, workload
     union all
@@ -138,8 +148,9 @@ found as (
         sum(model_hours.gpu_hours) as gpu_hours,
         sum(model_hours.cost) as cost,
         format(
-            'It held GPUs for {} hours without one request. Scale it to zero when nobody calls.',
-            count(distinct hour_ms)
+            'It held GPUs for {} hours without one request. {} when nobody calls.',
+            count(distinct hour_ms),
+            if(bool_or(is_job), 'End the job', 'Scale it to zero')
         ) as advice
     from model_hours
     where requests = 0 and not has_unseen_traffic
@@ -154,8 +165,9 @@ found as (
         sum(model_hours.gpu_hours) filter (where is_off) as gpu_hours,
         sum(model_hours.cost) filter (where is_off) as cost,
         printf(
-            'Nights and weekends bring %.0f %% of its requests. If those can wait, scale it to zero then.',
-            100 * sum(requests) filter (where is_off) / sum(requests)
+            'Nights and weekends bring %.0f %% of its requests. If those can wait, %s.',
+            100 * sum(requests) filter (where is_off) / sum(requests),
+            if(bool_or(is_job), 'run the job only in office hours', 'scale it to zero then')
         ) as advice
     from model_hours
     group by team, cluster, namespace, workload
