@@ -75,7 +75,8 @@ def test_the_labs_raw_series_give_what_was_planted_from_files_and_from_real_serv
     assert dict(estate.run(LAB_DAY).sql(query)) == near(
         {name: one["gpu_hours"] for name, one in planted.items() if one["gpu_hours"]}, 0.04
     )
-    names = ("workload_cost", "idle_cost", "findings", "coverage")
+    # Two of the files hold the same series, which `records` counts twice.
+    names = ("workload_cost", "idle_cost", "findings", "(select * exclude (records) from coverage)")
     from_files = [estate.exact(f"from {name} order by all") for name in names]
     files = [*estate.root.glob("raw-series/*"), *estate.root.glob("prometheus/*/*")]
     series = [one for path in files for one in json.loads(gzip.decompress(path.read_bytes()))["data"]["result"]]
