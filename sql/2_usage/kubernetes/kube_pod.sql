@@ -6,7 +6,9 @@ with hours as (
         any_value(last_ms) as last_ms,
         min(reading * 1000) filter (where metric = 'kube_pod_status_scheduled_time') as scheduled_ms,
         min(reading * 1000) filter (where metric = 'kube_pod_start_time') as start_ms,
-        max(reading * 1000) filter (where metric = 'kube_pod_completion_time') as completed_ms,
+        -- A time after the pod's last sample is of another pod of its name, or from a wrong clock.
+        max(reading * 1000) filter (where metric = 'kube_pod_completion_time' and reading * 1000 <= last_ms + 60000)
+            as completed_ms,
         max(reading * 1000) filter (where metric = 'kube_pod_deletion_timestamp') as deleted_ms,
         bool_and(phase = 'Pending') as is_pending,
         max(reading) filter (where phase in ('Succeeded', 'Failed')) as finished_share,

@@ -1,10 +1,12 @@
 """Holdings from kube-state-metrics and cAdvisor alone. A box has 4 GPUs at 1, 10 cores at 0.1 and 100 GiB at 0.01."""
 
 import copy
+import gzip
 import os
 from random import Random
 
 import pytest
+from prometheus_client.parser import text_string_to_metric_families
 
 from finops.common.errors import FinopsError
 from tests.support.estate import DAY, GIB, NEXT_DAY, Estate, moment, near
@@ -181,6 +183,23 @@ def test_a_node_that_is_not_reported_is_unobserved_only_while_its_cards_are_in_u
     estate.dcgm(0.9, node="n2", hours=(0, 6), step=300)
     assert estate.run().findings("node_unobserved") == near({"c1/n2": 36})
     assert "kube-state-metrics missed" in estate.one("select message from findings where code = 'node_unobserved'")
+
+
+@pytest.mark.parametrize("day", ["2026-06-27", DAY], ids=["the day after", "with a clock that is months behind"])
+def test_one_real_scrape_that_lasts_all_day(estate, shared, day):
+    estate.nodes = ["c1,datagen-1-35,box,lab,2026-01-01,,,"]
+    for name in ("ksm-2.19-k8s-1.35", "cadvisor-k8s-1.35"):
+        text = gzip.decompress((shared / f"sources/kubernetes/samples/{name}.prom.gz").read_bytes()).decode()
+        for family in text_string_to_metric_families(text):
+            for sample in family.samples:
+                scrape(estate, sample.name, sample.labels, sample.value, step=1200, day=day)
+    estate.run(day)
+    assert sum(held(estate, "cpu").values()) == near(1.355 * 24, 1e-4)
+    assert sum(held(estate, "ram", "used_hours").values()) == near(523_374_592 / GIB * 24, 1e-4)
+    assert {"coredns", "e2e-deployment", "e2e-statefulset", "etcd-datagen-1-35"} < set(
+        held(estate, "cpu", by="workload")
+    )
+    assert estate.findings("series_missing") == {}
 
 
 def claim(estate, namespace, name, gib, storage_class="fast", **timing):
