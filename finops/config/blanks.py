@@ -1,5 +1,6 @@
 """The values that a draft of hardware.yaml leaves to its owner. A price book that still has one prices nothing."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,7 +10,6 @@ from finops.common.errors import ConfigError, listing
 from finops.config.yaml_file import scalars
 
 BLANK = "FILL_IN"
-_MOST_NAMED = 12
 _WANTED = {
     ("capex", "gpus"): "what all the cards of one node cost together, such as 140000 or 140000 USD",
     ("capex", "server"): "what one node cost, without any GPUs, such as 20000",
@@ -32,11 +32,9 @@ def refuse_blanks(root: yaml.Node, path: Path) -> None:
     blanks = sorted(
         (node.start_mark.line + 1, keys) for keys, node in scalars(root) if BLANK in node.value.upper().split()
     )
-    lines = [
-        f"{path}, line {line}: {'.'.join(keys)} is still {BLANK}. Write {wanted(keys)}."
-        for line, keys in blanks[:_MOST_NAMED]
-    ]
-    if rest := blanks[_MOST_NAMED:]:
-        lines.append(f"{BLANK} is also on line {listing([str(line) for line, _ in rest], most=40)}.")
+    lines = defaultdict(list)
+    for line, keys in blanks:
+        lines[keys[-1], wanted(keys)].append(str(line))
     if lines:
-        raise ConfigError("\n".join(lines))
+        cures = (f"{key} on line {listing(numbers)}: {cure}." for (key, cure), numbers in lines.items())
+        raise ConfigError("\n".join([f"{path} still has {BLANK}, so nothing can be priced. Write:", *cures]))

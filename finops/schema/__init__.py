@@ -10,9 +10,8 @@ from typing import Any
 
 import yaml
 
-from finops.schema.vocabulary import Vocabulary
-
 from finops.schema.charges import COST_COLUMNS, KINDS
+from finops.schema.vocabulary import Vocabulary
 
 _UNUSED = "Always null: does not apply to owned hardware."
 _TYPES = {

@@ -21,7 +21,8 @@ _SITE = "main"
 
 def drafted_files(survey: Survey, classes: list[DraftClass]) -> dict[str, str]:
     rows = sorted(
-        ((node, one.name, _SITE) for one in classes for node in one.nodes), key=lambda row: (row[0].cluster, row[0].name)
+        ((node, one.name, _SITE) for one in classes for node in one.nodes),
+        key=lambda row: (row[0].cluster, row[0].name),
     )
     return {
         SETTINGS_FILE: "\n".join(_settings(survey)),
@@ -45,7 +46,7 @@ def _settings(survey: Survey) -> Iterator[str]:
     yield "# docs/settings.md describes every key."
     yield "organisation: My Organisation"
     yield "currency: EUR"
-    yield f"start: {survey.first_day}  # the first day accounted for; to go further back, move in_service in nodes.csv too"
+    yield f"start: {survey.first_day}  # the first day accounted for; no in_service in nodes.csv may be later"
     yield "\nclusters:"
     for cluster in survey.clusters:
         for number, (key, value) in enumerate(cluster.items()):

@@ -21,7 +21,9 @@ _CAPACITY = "kube_node_status_capacity"
 _WINDOW = (FIRST_DAYS + 2) * DAY
 _GIB = 2**30
 _NAMES_A_PLACE = r"env|environment|site|region|datacenter|dc|location|(origin_)?prometheus|_*tenant(_id)?_*"
-_NAMES_A_COPY = r"(exported_)?(node|resource|unit|job|instance|pod|uid|service|namespace|container|endpoint)|.*replica.*"
+_NAMES_A_COPY = (
+    r"(exported_)?(node|resource|unit|job|instance|pod|uid|service|namespace|container|endpoint)|.*replica.*"
+)
 
 
 def sightings(probe: Probe) -> list[datetime]:
@@ -74,7 +76,8 @@ def survey_kubernetes(probe: Probe, moments: list[datetime], settings: dict[str,
     days, latest = _days(moments), moments[-1]
     # A server that has stopped may have lost its other targets a moment earlier.
     at = latest if latest > now() - STEP else moments[max(len(moments) - 3, 0)]
-    series = probe.labels(f"last_over_time({probe.select(_CAPACITY, resource='cpu')}[{_span(days[0], latest)}])", latest)
+    cores = probe.select(_CAPACITY, resource="cpu")
+    series = probe.labels(f"last_over_time({cores}[{_span(days[0], latest)}])", latest)
     notes = list(_refuse_several_clusters(probe, series))
     evidence, lives, strays = _nodes(probe, days[0], latest)
     nodes = [_seen_node(name, one, *lives[name]) for name, one in evidence.items()]
@@ -120,7 +123,8 @@ def _nodes(
     for node in capacity:
         end = datetime.fromtimestamp(ends.get(node, latest.timestamp()), latest.tzinfo)
         by_moment[latest if end > latest - 2 * STEP else end.replace(microsecond=0)].append(node)
-    evidence, strays = {}, 0
+    evidence: dict[str, Evidence] = {}
+    strays = 0
     for moment, names in sorted(by_moment.items()):
         found, strays = _evidence(probe, moment, capacity, names)
         evidence |= found
@@ -164,15 +168,16 @@ def _seen_node(name: str, evidence: Evidence, since: date | None, until: date | 
 
 
 def _exporter_notes(evidence: dict[str, Evidence], nodes: list[SeenNode], strays: int) -> Iterator[Note]:
-    if unmeasured := sorted(one.name for one in nodes if one.cards.count != 0 and not evidence[one.name].exported_cards):
+    with_cards = [one.name for one in nodes if one.cards.count != 0]
+    if unmeasured := sorted(name for name in with_cards if not evidence[name].exported_cards):
         yield Note(
             f"No GPU exporter reports on {listing(unmeasured)}. Their cards are charged all the same, and their use is "
             "unmeasured until Prometheus scrapes dcgm-exporter or AMD's exporter there."
         )
     if strays:
         yield Note(
-            f"{strays} cards in the exporters' series are on none of this cluster's nodes, and are in no class. If they "
-            "belong to it, set NODE_NAME on the exporter and start again."
+            f"{strays} cards in the exporters' series are on none of this cluster's nodes, and are in no class. If "
+            "they belong to it, set NODE_NAME on the exporter and start again."
         )
 
 

@@ -16,8 +16,7 @@ from finops.config.fields import KeyedError
 from finops.config.settings import Settings
 from finops.config.sources import Cluster, Prometheus
 from finops.config.workspace import Workspace
-from finops.sources.http import Server
-from finops.sources.prometheus import _FLAVOUR_PARAMS, _TENANT_HEADERS
+from finops.sources.prometheus.api import FLAVOUR_PARAMS, Api, open_api
 
 Labels = dict[str, str]
 STEP = timedelta(minutes=5)
@@ -58,10 +57,8 @@ def exported(labels: Labels, name: str) -> str:
 
 
 class Probe:
-    def __init__(self, server: Server, source: Prometheus) -> None:
-        self._server = server
-        self.source = source
-        self.place = f"{server.place}: {source.url}"
+    def __init__(self, api: Api) -> None:
+        self._server, self.source, self.place = api.server, api.source, api.place
 
     def select(self, metric: str, **patterns: str) -> str:
         """The series of this cluster whose name and labels match."""
@@ -82,7 +79,7 @@ class Probe:
 
     def _ask(self, query: str, at: datetime) -> list[_Series]:
         params: dict[str, str | int] = {"query": query, "time": int(at.timestamp())}
-        params |= _FLAVOUR_PARAMS[self.source.flavour]
+        params |= FLAVOUR_PARAMS[self.source.flavour]
         answer = self._server.get("/api/v1/query", params, msgspec.json.Decoder(_Answer).decode)
         if answer.status != "success" or answer.data is None:
             raise SourceError(f"{self.place} gave an error instead of samples. Look at its log, and try again.")
@@ -115,11 +112,9 @@ def open_probe(settings: dict[str, Any]) -> Iterator[Probe]:
     """`settings` are those of a cluster's `prometheus`."""
     source = _validated(settings)
     workspace = Workspace(Path.cwd(), Settings(organisation="-", clusters=[Cluster(name="new", prometheus=source)]))
-    headers = {_TENANT_HEADERS[source.flavour]: source.tenant} if source.tenant else {}
-    advice = "" if source.tenant else "Mimir also needs --flavour mimir and --tenant."
     try:
-        with Server(workspace, source, "Prometheus", quotes_errors=True, headers=headers, key_advice=advice) as server:
-            yield Probe(server, source)
+        with open_api(workspace, source, "Prometheus") as api:
+            yield Probe(api)
     except FinopsError as failure:
         failure.args = (_with_flags(str(failure)),)
         raise

@@ -64,7 +64,7 @@ def survey_slurm(cluster: SlurmCluster, cards: dict[str, Exported]) -> Survey:
     days = days_between(today() - FIRST_DAYS * DAY, today())
     first = next((day for day in days if _has_jobs(sacct, day)), None)
     if first is None:
-        text = f"sacct shows no job since {days[0]}, so the cluster will look idle. If it is not, run this as an operator."
+        text = f"sacct shows no job since {days[0]}, so the cluster will look idle. If it is not, ask as an operator."
         notes.append(Note(text))
     first = first or today() - DAY
     nodes = [seen_node(node, cards.get(node["NodeName"].lower(), Exported())) for node in cluster.nodes]

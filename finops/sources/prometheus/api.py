@@ -17,7 +17,7 @@ from finops.sources.files import decode_file, text_blocks, whole
 from finops.sources.http import RequestError, Server
 
 NARROWEST = timedelta(minutes=5)
-_FLAVOUR_PARAMS = {
+FLAVOUR_PARAMS = {
     "prometheus": {},
     "victoriametrics": {"deny_partial_response": "1", "nocache": "1"},
     "thanos": {"partial_response": "false", "dedup": "true", "max_source_resolution": "0s"},
@@ -111,7 +111,7 @@ class Api:
         return "{" + ",".join(matchers) + "}"
 
     def _get(self, path: str, params: dict[str, str | int]) -> list[Series]:
-        response = self.server.get(f"/api/v1/{path}", {**params, **_FLAVOUR_PARAMS[self.source.flavour]}, _decode)
+        response = self.server.get(f"/api/v1/{path}", {**params, **FLAVOUR_PARAMS[self.source.flavour]}, _decode)
         return _checked(response, self.place)
 
 
