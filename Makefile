@@ -3,7 +3,16 @@ PYTHON ?= python3
 PYTHON312 ?= python3.12
 BIN := .venv/bin
 
-.PHONY: demo bench test lint docs tools lock
+# `make UV=uv` installs in seconds what takes pip minutes.
+ifdef UV
+environment = $(UV) venv --quiet --clear --python $(PYTHON) $(@D)
+install = $(UV) pip install --quiet --python $(@D)/bin/python
+else
+environment = $(PYTHON) -m venv $(@D)
+install = $(@D)/bin/pip install --quiet
+endif
+
+.PHONY: demo bench test lint lint-python lint-sql docs tools lock
 
 demo: .venv/installed
 	$(BIN)/finops demo
@@ -18,12 +27,16 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook
 
-lint: .venv/installed
+lint: lint-python lint-sql
+
+lint-python: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/sqlfluff lint --processes 0 sql
 	$(BIN)/lint-imports
+
+lint-sql: .venv/installed
+	$(BIN)/sqlfluff lint --processes 0 sql
 
 docs: .venv/installed
 	$(BIN)/python -m finops.publish.reference docs
@@ -38,13 +51,13 @@ lock:
 	uv pip compile --quiet --no-header --universal --python-version 3.11 tests/tools/litellm.in -o tests/tools/litellm.lock
 
 .venv/installed: requirements.lock pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet -r requirements.lock
-	$(BIN)/pip install --quiet --no-deps --no-build-isolation -e .
+	$(environment)
+	$(install) -r requirements.lock
+	$(install) --no-deps --no-build-isolation -e .
 	touch $@
 
-.tools/focus-validator/installed: PYTHON = $(PYTHON312)
+.tools/focus-validator/installed: override PYTHON = $(PYTHON312)
 .tools/%/installed: tests/tools/%.lock
-	$(PYTHON) -m venv .tools/$*
-	.tools/$*/bin/pip install --quiet --no-deps --no-compile -r $<
+	$(environment)
+	$(install) --no-deps --no-compile -r $<
 	touch $@

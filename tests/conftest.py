@@ -1,3 +1,4 @@
+import gc
 import os
 import pickle
 import shutil
@@ -17,11 +18,13 @@ TOOLS = Path(os.environ.get("FINOPS_TOOLS", ROOT / ".tools"))
 
 if "PYTEST_XDIST_WORKER" in os.environ:
     # .ci/run preloads an allocator for the tests themselves. The programs that they start keep their own.
-    os.environ.pop("LD_PRELOAD", None)
-    os.environ.pop("MALLOC_CONF", None)
+    for name in ("LD_PRELOAD", "MALLOC_CONF", "DUCKDB_JE_MALLOC_CONF"):
+        os.environ.pop(name, None)
 # Dozens of programs are started, and each would compile the package anew and spin up idle threads.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
+# As the command does.
+gc.set_threshold(200_000)
 
 
 def pytest_collection_modifyitems(items):

@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 
-import httpx
 import pytest
 
 from finops.starter.workspace import DAGSTER_FILES, write_files
@@ -30,7 +29,7 @@ def dagster_dev(estate, log):
     environment = os.environ | {"PATH": f"{servers.PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
 
     def ask(query, **variables):
-        reply = httpx.post(f"{url}/graphql", json={"query": query, "variables": variables}, timeout=120).json()
+        reply = servers.client.post(f"{url}/graphql", json={"query": query, "variables": variables}, timeout=120).json()
         assert "errors" not in reply, reply
         [answer] = reply["data"].values()
         return answer

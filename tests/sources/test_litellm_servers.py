@@ -5,7 +5,6 @@ import os
 import shutil
 from datetime import UTC, datetime
 
-import httpx
 import psycopg
 import pytest
 import yaml
@@ -94,7 +93,9 @@ def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path):
             for team, model in [("search", "llm-1")] * 3 + [("support", "llm-1"), ("support", "ext")]:
                 body = {"model": model, "messages": [{"role": "user", "content": "CANARY prompt"}]}
                 headers = {"Authorization": f"Bearer sk-CANARY-{team}"}
-                httpx.post(f"{url}/v1/chat/completions", json=body, headers=headers, timeout=60).raise_for_status()
+                servers.client.post(
+                    f"{url}/v1/chat/completions", json=body, headers=headers, timeout=60
+                ).raise_for_status()
             servers.wait_until(
                 lambda: all(log.exists() and log.read_text().count("\n") >= 5 for log in logs), "its logs"
             )

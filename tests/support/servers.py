@@ -27,6 +27,8 @@ import redis
 from tests.conftest import TOOLS, program
 
 PROGRAMS = Path(sys.executable).parent
+# `httpx.get` would load the system's certificates again for each poll.
+client = httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
 
 
 @contextlib.contextmanager
@@ -143,7 +145,7 @@ def running(command, log, health_url, **options):
 
         def is_up():
             assert process.poll() is None, log.read_text()[-3000:]
-            return httpx.get(health_url).status_code == 200
+            return client.get(health_url).status_code == 200
 
         try:
             wait_until(is_up, command[0])
@@ -193,20 +195,20 @@ def real_victoriametrics(series, folder):
     address = f"127.0.0.1:{free_port()}"
     url, command = f"http://{address}", [program("victoria-metrics"), "-storageDataPath=vm", "-retentionPeriod=100y"]
     with running([*command, f"-httpListenAddr={address}"], folder / "log", f"{url}/health", cwd=folder):
-        httpx.post(
+        client.post(
             f"{url}/api/v1/import/prometheus", content="".join(_exposition(series)), timeout=60
         ).raise_for_status()
         last = max(one["values"][-1][0] for one in series)
         expected = sum(value != "NaN" for one in series for _, value in one["values"])
 
         def is_searchable():
-            httpx.get(f"{url}/internal/force_flush", timeout=60)
+            client.get(f"{url}/internal/force_flush", timeout=60)
             query = {
                 "query": 'sum(count_over_time({__name__!=""}[3d]) keep_metric_names)',
                 "time": last + 1,
                 "nocache": 1,
             }
-            result = httpx.get(f"{url}/api/v1/query", params=query, timeout=60).json()["data"]["result"]
+            result = client.get(f"{url}/api/v1/query", params=query, timeout=60).json()["data"]["result"]
             return result and float(result[0]["value"][1]) >= expected
 
         wait_until(is_searchable, "VictoriaMetrics to index the samples")
@@ -242,8 +244,8 @@ def real_redis(folder):
     with process_group([*command, "--save", ""], folder / "redis.log", cwd=folder):
 
         def is_up():
-            with contextlib.suppress(redis.ConnectionError), redis.Redis.from_url(address) as client:
-                return client.ping()
+            with contextlib.suppress(redis.ConnectionError), redis.Redis.from_url(address) as connection:
+                return connection.ping()
 
         wait_until(is_up, "Redis")
         yield address
@@ -269,7 +271,7 @@ def real_seaweedfs(folder, certificate, access_key, secret_key):
         def is_up():
             assert process.poll() is None, (folder / "log").read_text()[-3000:]
             checks = [f"{ports['s3.port']}/status", f"{ports['master.port']}/dir/assign"]
-            return all(httpx.get(f"http://127.0.0.1:{check}").status_code == 200 for check in checks)
+            return all(client.get(f"http://127.0.0.1:{check}").status_code == 200 for check in checks)
 
         wait_until(is_up, "SeaweedFS")
         yield f"https://127.0.0.1:{ports['s3.port.https']}"
