@@ -45,6 +45,7 @@ class Slurm(Section):
     cluster: Annotated[str, AfterValidator(_cluster_name)] | None = None
     account_files: Annotated[list[Text], BeforeValidator(as_list)] = []
     account_command: Command = []
+    gpus_tracked: bool = False
     timeout_seconds: PositiveNumber = 600
 
     @property

@@ -84,8 +84,8 @@ slurm_memory_untracked:
   cure: Let Slurm allocate memory, as with `CR_Core_Memory`, or give RAM no weight in the class's `split`.
 slurm_gpus_untracked:
   severity: warning
-  meaning: Jobs ran on nodes with GPUs, and none shows a GPU. Slurm records them only if it is told to.
-  cure: Add `gres/gpu`, and each type, to `AccountingStorageTRES` in `slurm.conf`. It applies to jobs from then on.
+  meaning: Jobs ran on nodes with GPUs, and none shows one, or none shows a shard. Slurm records them only if it is told to.
+  cure: Add `gres/gpu`, each type and `gres/shard` to `AccountingStorageTRES`, for jobs from then on. If it has them, set `slurm.gpus_tracked`.
 slurm_no_jobs:
   severity: info
   meaning: "`sacct` answered without any job, so the day is idle."

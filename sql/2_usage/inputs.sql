@@ -17,6 +17,7 @@ create table cluster_source (
     -- opencost or prometheus; null if the cluster has only Slurm.
     pod_source varchar,
     has_slurm boolean not null,
+    are_gpus_tracked boolean not null,
     has_prometheus boolean not null,
     node_label varchar not null,
     ignore_nodes varchar[] not null

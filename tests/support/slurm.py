@@ -1,6 +1,6 @@
 """Answers of sacct, written by hand for an estate whose cluster `c1` runs Slurm."""
 
-from tests.support.estate import DAY, moment
+from tests.support.estate import BOX, DAY, moment
 
 COLUMNS = (
     "Cluster|JobID|JobIDRaw|Account|Partition|QOS|WCKey|State|Submit|Start|End|ElapsedRaw|Suspended|TimelimitRaw|"
@@ -46,3 +46,18 @@ def use_slurm(estate, *jobs, day=DAY, columns=COLUMNS, with_pods=False, **settin
         estate.cluster.pop("opencost", None)
     estate.cluster["slurm"] = settings if "command" in settings else {"files": "sacct/{date}*"} | settings
     return estate.put(f"sacct/{day}.txt", sacct(*jobs, columns=columns))
+
+
+def use_lab(estate):
+    """The register of the real Slurm's four nodes. The command or the files are still to be set."""
+    one_card = BOX | {"gpus": 1, "gpu_model": "H100"}
+    estate.hardware["classes"] |= {"mig": one_card, "shards": one_card | {"sharing": {"replicas": 4}}}
+    classes = {"gpu01": "box", "gpu02": "box", "gpu03": "mig", "gpu04": "shards"}
+    estate.nodes = [f"c1,{node},{name},lab,2021-01-01,,," for node, name in classes.items()]
+    estate.cluster.pop("opencost", None)
+
+
+def held(estate, resource, by="namespace"):
+    """Hours of a resource, by account."""
+    query = f"select {by}, sum(held) from pod_holding join pod_identity using (pod_key) where resource = '{resource}'"
+    return dict(estate.sql(f"{query} group by 1"))

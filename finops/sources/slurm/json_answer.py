@@ -3,6 +3,7 @@
 import re
 from datetime import datetime
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 
@@ -12,6 +13,11 @@ from finops.sources.slurm.answer import LAST_SECOND, Account, Answer, FieldError
 from finops.sources.slurm.resources import hosts, resources_of
 
 _NOTHING_FOUND = re.compile(r"nothing found|found nothing|zero jobs|no jobs", re.I)
+# sacct's options that leave jobs out: the letter, and how the long name begins.
+_FILTERS = (
+    *(("A", "acc"), ("g", "g"), ("j", "job"), ("N", "node"), ("q", "qos"), ("r", "part"), ("s", "state")),
+    *(("u", "user"), ("u", "uid"), ("W", "wckey")),
+)
 
 
 class _Optional(msgspec.Struct, gc=False):
@@ -22,7 +28,8 @@ class _Optional(msgspec.Struct, gc=False):
     number: int = 0
 
 
-_Number = int | _Optional | None
+_Number = int | _Optional | Literal["Infinity"] | None
+"""The word comes with `--json=VERSION+complex`."""
 
 
 class _Times(msgspec.Struct, gc=False):
@@ -129,8 +136,7 @@ def _note_query(answer: Answer, arguments: str) -> None:
         found = re.search(rf"(?:^| )(?:-[aDXLPpn]*{short}|--{long}[a-z]*)[= ]?(\S*)", arguments)
         return found[1] if found else None
 
-    narrowed = (option(*one) for one in (("A", "acc"), ("j", "job"), ("r", "part"), ("s", "state"), ("u", "user")))
-    if option("D", "dup") is None or any(one is not None for one in narrowed):
+    if option("D", "dup") is None or any(option(*one) is not None for one in _FILTERS):
         answer.remarks.add("export")
     try:
         start, end = (datetime.fromisoformat(option(*one) or "") for one in (("S", "start"), ("E", "end")))
@@ -141,6 +147,8 @@ def _note_query(answer: Answer, arguments: str) -> None:
 
 
 def _plain(number: _Number) -> int | None:
+    if isinstance(number, str):
+        return None
     if isinstance(number, _Optional):
         number = number.number if number.set and not number.infinite else None
     if number is not None and not 0 <= number < 2**32:
@@ -156,13 +164,16 @@ def _shown_id(job: _Job) -> str:
     return str(job.job_id)
 
 
+def _state(job: _Job) -> str:
+    """From 23.11 it is a list. A requeue or a resize is stored as a flag alone, and so comes after PENDING, which is 0."""
+    current = (job.state and job.state.current) or ""
+    states = [current] if isinstance(current, str) else current
+    return next((one for one in states if one in ("REQUEUED", "RESIZING")), states[0]).partition(" ")[0]
+
+
 def _add(answer: Answer, job: _Job) -> None:
-    states = job.state.current if job.state else None
-    state = (states[0] if isinstance(states, list) else states) if states else None
-    # From 23.11 a resize is a flag after the state.
-    state = "RESIZING" if isinstance(states, list) and "RESIZING" in states else state and state.partition(" ")[0]
-    start, nodes = _plain(job.time.start), hosts(job.nodes or "")
-    if not start or not (nodes or job.tres.allocated) or state == "PENDING":
+    state, start, nodes = _state(job), _plain(job.time.start), hosts(job.nodes or "")
+    if not start or not (nodes or job.tres.allocated) or (state == "PENDING" and not _plain(job.time.end)):
         return
     counts = [
         (f"{one.type}/{one.name}".lower() if one.name else one.type.lower(), one.count)

@@ -68,7 +68,9 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     engine.provide_arrow("fetched_job_answer", pa.Table.from_pylist(spans, SCHEMAS["job_answer"]))
     schema = SCHEMAS["account"].append(pa.field("is_saved", pa.bool_()))
     engine.provide_arrow("fetched_account", pa.Table.from_pylist(reader.accounts(), schema))
-    return Fetched(has_day=bool(spans), notes={"is_answered": bool(spans)})
+    # A day that Slurm has purged looks idle, and must not replace what is stored unasked.
+    has_jobs = any(run.started_at < end and (run.ended_at or end) > start for one in found for run in one.answer.runs)
+    return Fetched(has_day=bool(spans) and has_jobs, notes={"is_answered": bool(spans)})
 
 
 def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:

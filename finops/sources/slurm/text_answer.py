@@ -54,7 +54,7 @@ def _jobs(table: Table, zone: ZoneInfo) -> Answer:
     if not columns & {"end", "state"}:
         raise SourceError(f"{table.place} lacks the column End. {SAVE_AGAIN}")
     answer, pick, cells = Answer(), _picker(table, _READ), None
-    if not columns >= {"jobidraw", "submit"}:
+    if not columns >= {"jobidraw", "submit", "state"}:
         answer.remarks.add("export")
     for number, cells in table.records(set(_READ)):
         try:

@@ -32,6 +32,7 @@ def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
                 "is_read": cluster.applies_on(day),
                 "pod_source": cluster.pod_source(day),
                 "has_slurm": cluster.slurm is not None,
+                "are_gpus_tracked": bool(cluster.slurm and cluster.slurm.gpus_tracked),
                 "has_prometheus": cluster.prometheus is not None,
                 "node_label": cluster.prometheus.node_label if cluster.prometheus else "node",
                 "ignore_nodes": cluster.ignore_nodes,

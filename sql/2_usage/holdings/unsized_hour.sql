@@ -12,6 +12,15 @@ with holders as (
     from sized_device
     where cards_each is null and kind <> 'slice_size'
     group by all
+    union all
+    select
+        cluster,
+        node,
+        hour_ms,
+        ms_to_hours(least(sum(ended_ms - started_ms), max(ended_ms) - min(started_ms))) as share,
+        'Jobs ran on it of which Slurm may not have recorded the GPUs. Another finding says why.' as reason
+    from untracked_job
+    group by cluster, node, hour_ms
 )
 
 select

@@ -64,16 +64,6 @@ fault_wording (fault, code, message) as (
     ('memoryless', 'slurm_memory_untracked', 'have no mem in AllocTRES, and are charged no RAM')
 ),
 
-on_cards as (
-    select
-        cluster,
-        count(distinct pod) as jobs
-    from job_container
-    semi join (select * from node_capacity where resource = 'gpu') using (cluster, node)
-    group by cluster
-    having count(devices) = 0
-),
-
 sentences as (
     select
         wording.code,
@@ -105,9 +95,14 @@ sentences as (
     select
         'slurm_gpus_untracked' as code,
         cluster as subject,
-        format('Jobs ran on nodes with GPUs ({} in all), and none shows a GPU. All cards are booked as idle.', jobs)
-            as message
-    from on_cards
+        format(
+            'Jobs that show no GPU, where no other job shows that Slurm would record it: {}, such as job {} on {}. '
+            || 'The cards beside them are unobserved.',
+            count(distinct job), min(job), arg_min(node, (job, node))
+        ) as message
+    from untracked_job
+    where not lacks_tres
+    group by cluster
     union all
     select
         'slurm_no_jobs' as code,

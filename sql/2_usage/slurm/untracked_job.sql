@@ -1,0 +1,56 @@
+-- Jobs on nodes with GPUs that show none, and may hold some that Slurm does not record. One row per run, node and hour.
+-- Slurm records only what AccountingStorageTRES lists, and only another job can show that it does.
+-- Skipped without stored_job.
+with clusters as (
+    select
+        cluster,
+        bool_or(regexp_matches(gres, '(^|,)gpu=')) as shows_cards,
+        bool_or(regexp_matches(gres, '(^|,)(shard|mps)')) as shows_parts
+    from job_run
+    where gres is not null
+    group by cluster
+),
+
+-- A site may list only some types.
+typed_nodes as (
+    select distinct
+        cluster,
+        node
+    from job_container
+    where list_bool_or(list_transform(map_keys(devices), lambda name: starts_with(name, 'gres_gpu')))
+),
+
+nodes as (
+    select
+        cluster,
+        node,
+        not cluster_source.are_gpus_tracked and (
+            (clusters.shows_cards is not true and typed_nodes.node is null)
+            or (
+                clusters.shows_parts is not true
+                and (
+                    node_size.replicas > 1
+                    or list_bool_or(list_transform(
+                        node_size.gpu_resources, lambda size: regexp_matches(size.resource, '^gres_(shard|mps)')
+                    ))
+                )
+            )
+        ) as is_untracked
+    from node_size
+    inner join cluster_source using (cluster)
+    left join clusters using (cluster)
+    left join typed_nodes using (cluster, node)
+    where node_size.is_in_service and node_size.gpus > 0
+)
+
+select
+    cluster,
+    node,
+    job_container.pod as job,
+    job_container.hour_ms,
+    job_container.started_ms,
+    job_container.ended_ms,
+    job_container.cpu_hours = 0 as lacks_tres
+from job_container
+inner join nodes using (cluster, node)
+where job_container.devices is null and (nodes.is_untracked or lacks_tres)
