@@ -15,7 +15,7 @@ other_requests as (
         cluster,
         node
     from held_device
-    where resource <> 'nvidia_com_gpu' and kind is distinct from 'slice_size'
+    where source <> 'slurm' and resource <> 'nvidia_com_gpu' and kind is distinct from 'slice_size'
 ),
 
 facts as (

@@ -132,7 +132,7 @@ def day(tmp_path_factory):
     estate.settings["teams"] = {"rules": RULES}
     jobs = [job(**{"account": name, "nodes": name} | one) for name, (runs, *_) in CASES.items() for one in runs]
     jobs += [job(100 + n, name, (n, n + 1), ONE, "owned", **more) for n, (name, more, _) in enumerate(OWNERS)]
-    jobs = [one | {"JobName": "CANARY-job", "User": "CANARY-user", "JobIDRaw": one["JobIDRaw"]} for one in jobs]
+    jobs = [one | {"JobName": "CANARY-job", "User": "CANARY-user"} for one in jobs]
     use_slurm(estate, *jobs, columns=f"User|JobName|{COLUMNS}", account_files="accounts.txt")
     tree = sacctmgr(science="root", physics="science", optics="physics", theory="physics", vision="root")
     estate.put("accounts.txt", tree.replace("alice", "CANARY-user"))
@@ -168,7 +168,9 @@ def test_a_job_is_divided_evenly_over_its_nodes(day):
 
 
 def test_the_tasks_of_an_array_and_the_parts_of_a_job_are_one_workload(day):
-    rows = day.sql("select distinct namespace, workload from workload_cost where namespace in ('array', 'heterogeneous')")
+    rows = day.sql(
+        "select distinct namespace, workload from workload_cost where namespace in ('array', 'heterogeneous')"
+    )
     assert sorted(rows) == [("array", "20"), ("heterogeneous", "40")]
 
 
@@ -183,8 +185,9 @@ def test_a_runaway_is_a_finding(day):
     assert set(found) == {"c1/70", "c1/71"}
     assert "19.00 hours" in found["c1/70"]
     assert "24.00 hours" in found["c1/71"]
-    assert "over a week with no known limit, and may be runaways: 1, such as job 73" in (
-        messages(day, "slurm_time_guessed")["c1"]
+    assert (
+        "over a week with no known limit, and may be runaways: 1, such as job 73"
+        in (messages(day, "slurm_time_guessed")["c1"])
     )
 
 
@@ -228,7 +231,9 @@ def sites(tmp_path_factory):
     add_slurm_cluster(estate, "no_shards", sacct(*jobs), ["n1", "shards"])
     # 09:00 to 21:00 in Tokyo is the first half of the UTC day.
     times = {"Start": f"{DAY}T09:00:00", "End": f"{DAY}T21:00:00", "JobName": "a|b"}
-    export = sacct(job(1, **times), job("1.batch", **times), columns="JobID|JobName|Account|Start|End|NodeList|AllocTRES")
+    export = sacct(
+        job(1, **times), job("1.batch", **times), columns="JobID|JobName|Account|Start|End|NodeList|AllocTRES"
+    )
     add_slurm_cluster(estate, "export", export, timezone="Asia/Tokyo")
     add_slurm_cluster(estate, "no_zone", export)
     # Madrid's day ends at 23:00 UTC, so the last hour's job is only in the next file.
@@ -239,7 +244,9 @@ def sites(tmp_path_factory):
     estate.run()
     rows = "select cluster, node, sum(held_hours), sum(unobserved_hours) from resource_hour where resource = 'gpu'"
     estate.cards = {f"{cluster}/{node}": tuple(hours) for cluster, node, *hours in estate.sql(f"{rows} group by all")}
-    estate.codes = estate.sql("select split_part(subject, '/', 1), code from findings where code ~ 'slurm.*|gpu_unsized'")
+    estate.codes = estate.sql(
+        "select split_part(subject, '/', 1), code from findings where code ~ 'slurm.*|gpu_unsized'"
+    )
     yield estate
     estate.release()
 
@@ -278,13 +285,23 @@ def test_jobs_replace_the_pods_in_which_slurm_runs(estate, source):
     whole = {"gpus": 4, "cores": 10, "ram": 100, "team": "platform"}
     # Slinky's worker moves at noon, and Soperator's has no job.
     pod("slurm-worker-h100-0", node="n1", hours=range(12) if source == "opencost" else (0, 12), labels=slinky, **whole)
-    pod("slurm-worker-h100-0", node="n2", hours=range(12, 24) if source == "opencost" else (12, 24), labels=slinky, **whole)
+    pod(
+        "slurm-worker-h100-0",
+        node="n2",
+        hours=range(12, 24) if source == "opencost" else (12, 24),
+        labels=slinky,
+        **whole,
+    )
     pod("worker-0", node="n3", labels={"slurm_nebius_ai_worker": "true"}, **whole)
     pod("bridged", node="n4", gpus=1, team="platform", labels={"scheduler_slinky_slurm_net_slurm_jobid": "3"})
     pod("notebook", node="n4", gpus=1, team="web")
     for node in ("n1", "n2", "n3", "n4") if source == "prometheus" else ():
         scraped_node(estate, node)
-    jobs = job(1, hours=(2, 5), nodes="h100-0"), job(2, hours=(13, 20), nodes="h100-0"), job(3, "bio", (0, 24), ONE, "n4")
+    jobs = (
+        job(1, hours=(2, 5), nodes="h100-0"),
+        job(2, hours=(13, 20), nodes="h100-0"),
+        job(3, "bio", (0, 24), ONE, "n4"),
+    )
     use_slurm(estate, *jobs, with_pods=True)
     if source == "prometheus":
         estate.cluster["holdings"] = source
