@@ -154,8 +154,7 @@ def _notes(report: Report, workload: Workload, document: dict[str, Any], others:
 def _print(report: Report, document: dict[str, Any], currency: str) -> None:
     total, days, money = cents(document["total"], report.unit), document["days"], report.money
     say = report.words_about([document["name"]])
-    title = "Job" if say.is_jobs_only else "Workload"
-    heading = f"{title} {document['name']}, {days[0]['day']} to {days[-1]['day']}: {money(total)} {currency}"
+    heading = f"{say('Workload')} {document['name']}, {days[0]['day']} to {days[-1]['day']}: {money(total)} {currency}"
     console().print(printable(heading), style="bold")
     uses = whole_cents([document[f"{use}_cost"] for use in _USE], total, report.unit)
     said = ", ".join(f"{money(amount)} {use}" for use, amount in zip(_USE, uses, strict=True))

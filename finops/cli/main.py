@@ -237,8 +237,8 @@ def report(
         list[str] | None,
         typer.Option(
             metavar="KEY,...",
-            help="Instead, all cost by any of team, ancestor, cluster, namespace, workload, class, model, kind "
-            "and your dimensions.",
+            help="Instead, all cost by any of team, ancestor, cluster, namespace (or account), workload (or job), "
+            "class, model, kind and your dimensions.",
         ),
     ] = None,
     period: Annotated[str | None, period_option("--period", "Instead of a month.")] = None,
@@ -248,7 +248,7 @@ def report(
     output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
     workspace: WorkspaceDir = None,
 ) -> None:
-    """Print the team, namespace, idle, token and recovery summaries, or all cost by what you choose."""
+    """Print the team, namespace (or account), idle, token and recovery summaries, or all cost by what you choose."""
     if by and summary:
         raise ConfigError(f"--by makes a summary of its own. Leave out either that or '{summary.value}'.")
     from finops.cli.report import print_report
@@ -266,9 +266,13 @@ def report(
 def explain(
     context: typer.Context,
     team: Annotated[str | None, typer.Option(help="The team or department to explain.")] = None,
-    namespace: Annotated[str | None, typer.Option(help="Or a namespace or Slurm account, as [CLUSTER/]NAME.")] = None,
+    namespace: Annotated[
+        str | None, typer.Option("--namespace", "--account", help="Or a namespace or Slurm account, as [CLUSTER/]NAME.")
+    ] = None,
     model: Annotated[str | None, typer.Option(help="Or a model.")] = None,
-    workload: Annotated[str | None, typer.Option(help="Or a job or service, as [[CLUSTER/]NAMESPACE/]NAME.")] = None,
+    workload: Annotated[
+        str | None, typer.Option("--workload", "--job", help="Or a job or service, as [[CLUSTER/]NAMESPACE/]NAME.")
+    ] = None,
     month: Annotated[str | None, month_option("--month", "Default: the latest; for a workload, all.")] = None,
     against: Annotated[str | None, month_option("--against", "Split the change since this month.")] = None,
     pro_rata: Annotated[bool, typer.Option("--pro-rata", help="Scale that month to as many days.")] = False,

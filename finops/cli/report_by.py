@@ -21,6 +21,7 @@ from finops.showback.report import Report, open_report
 _log = logging.getLogger(__name__)
 _COLUMNS = {name: name for name in ("team", "ancestor", "cluster", "namespace", "workload", "model", "kind")}
 _COLUMNS["class"] = "node_class"
+_UNDER_SLURM = {"account": "namespace", "job": "workload"}
 _TAG = "tag:"
 _OVERLAP = "A team is also in each department above it, so the rows overlap. Do not add them up."
 
@@ -93,6 +94,8 @@ def _key(typed: str, dimensions: Sequence[str]) -> Key:
     )
     if len(matches) > 1:
         raise ConfigError(f"--by: '{typed}' could be {listing(matches)}. Give one of these.")
+    if not matches and typed.lower() in _UNDER_SLURM:
+        return Key(_UNDER_SLURM[typed.lower()])
     if not matches:
         known = [*_COLUMNS, *(_TAG + one if one.lower() in _COLUMNS else one for one in dimensions)]
         guess = nearest(typed, known)

@@ -13,7 +13,7 @@ from finops.common.errors import RunInterruptedError
 from finops.config.workspace import Workspace
 from finops.run.days import chosen_days
 from finops.run.prefetch import Prefetch
-from finops.sources.kinds import SOURCE_KINDS
+from finops.sources.kinds import SOURCE_KINDS, feeds
 from finops.stages.ingest import RunOptions
 from finops.stages.inputs.price_inputs import price_inputs
 
@@ -51,15 +51,19 @@ def _materialise(workspace: Workspace, days: list[date], options: RunOptions, fe
     from pipelines.resources import Progress
 
     errors = Console(stderr=True)
+    unused = set(SOURCE_KINDS) - {feed.kind.name for feed in feeds(workspace.settings)}
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
     with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:
         tasks = {
             step: bars.add_task(label, total=len(days) if step in _DAILY_STEPS else 1)
             for step, label in (_DAILY_STEPS | _FINAL_STEPS).items()
+            if step not in unused
         }
 
         class Display(Progress):
             def advance(self, step: str) -> None:
+                if step in unused:
+                    return
                 bars.advance(tasks[step])
                 task = bars.tasks[tasks[step]]
                 if task.finished and not errors.is_terminal:

@@ -1,10 +1,14 @@
 """What the doctor says."""
 
 from dataclasses import dataclass
+from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
 import yaml
+
+from finops.config.settings import Settings
+from finops.schema.vocabulary import Vocabulary
 
 Level = Literal["ok", "note", "warn", "fail"]
 
@@ -15,6 +19,17 @@ class Advice:
     text: str
     mend: str = ""
     """Lines to paste."""
+
+
+@dataclass(frozen=True)
+class Words:
+    settings: Settings
+    day: date
+
+    def of(self, *names: str) -> Vocabulary:
+        """For these clusters, or else for the estate."""
+        clusters = [one for one in self.settings.clusters if one.name in names] or self.settings.clusters
+        return Vocabulary(any(one.pod_source(self.day) for one in clusters), any(one.slurm for one in clusters))
 
 
 def as_yaml(content: Any) -> str:

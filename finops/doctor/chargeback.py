@@ -7,13 +7,15 @@ from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.doctor.advice import Advice
 from finops.engine.database import Engine
+from finops.schema.vocabulary import Vocabulary
 
 
-def idle_dimensions(engine: Engine, settings: Settings) -> Iterator[Advice]:
+def idle_dimensions(engine: Engine, settings: Settings, say: Vocabulary) -> Iterator[Advice]:
     seen = {(row["position"], row["subject"]) for row in engine.read("seen_dimension")}
     for position, one in enumerate(settings.dimensions, 1):
         if one.label and (position, "pod") not in seen:
-            yield Advice("warn", f"No pod or namespace has the label {one.label}, so pods have no {one.name}.")
+            lack = "No pod or namespace has the label" if say.has_pods else "Jobs have partition, qos and wckey, not"
+            yield Advice("warn", f"{lack} {one.label}, so {say('pods')} have no {one.name}.")
         if one.is_for_requests and (position, "request") not in seen:
             wanted = [f"a tag that begins with '{one.gateway_tag}'"] if one.gateway_tag else []
             wanted += [f"the field {one.gateway_field}"] if one.gateway_field else []

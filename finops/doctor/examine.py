@@ -4,16 +4,18 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from pathlib import Path
 
 from finops import schema
 from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
-from finops.doctor.advice import Advice, Level
+from finops.doctor.advice import Advice, Level, Words
 from finops.doctor.chargeback import idle_dimensions, unknown_reservers
 from finops.doctor.nodes import compare_nodes, draft_rows
 from finops.doctor.prices import lopsided_splits, weightless_nodes
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
-from finops.doctor.sources import quirks, try_sources
+from finops.doctor.sources import missing_series, quirks, try_sources
+from finops.doctor.two_sources import compare_sources, holdings_by_namespace
 from finops.engine.database import Engine
 from finops.run.days import last_finished_day, nightly_days
 from finops.sources.files import find_files, is_dated
@@ -53,31 +55,41 @@ def day_to_try(workspace: Workspace) -> date:
 def examine(workspace: Workspace, day: date) -> Examination:
     settings, book = workspace.settings, workspace.price_book
     oldest_needed = min(nightly_days(workspace, today()), default=day)
-    examination = Examination()
+    examination, words = Examination(), Words(settings, day)
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Workspace(workspace.root, settings.model_copy(update={"data_dir": folder}))
-        examination.sections["Sources"] = list(try_sources(scratch, day, oldest_needed))
+        scratch = workspace.with_settings(data_dir=str(Path(folder, "chosen")))
+        sources = examination.sections["Sources"] = list(try_sources(scratch, day, oldest_needed))
         data = DataFolder(scratch)
         stored = StoredDay.read(scratch, data, day)
         with open_day(scratch, data, stored) as engine:
             check_prices(engine, scratch, stored)
+            if not _has_failed(sources):
+                sources += missing_series(engine, scratch, day)
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)
             examination.sections["Nodes"] = list(compare_nodes(nodes, book, since))
             examination.sections["Prices"] = [*lopsided_splits(engine, book), *weightless_nodes(engine)]
             examination.sections["Teams and models"] = [
-                *unowned_namespaces(engine, settings.currency),
-                *unmapped_models(engine),
-                *idle_selectors(engine, settings.currency),
-                *idle_dimensions(engine, settings),
+                *unowned_namespaces(engine, settings.currency, words),
+                *unmapped_models(engine, words),
+                *idle_selectors(engine, settings.currency, words),
+                *idle_dimensions(engine, settings, words.of()),
                 *unknown_reservers(engine, settings),
             ]
-            if all(advice.level != "fail" for advice in examination.sections["Sources"]):
-                examination.sections["Data"] = [*quirks(engine), *_findings(engine)]
+            if _has_failed(sources):
+                return examination
+            examination.sections["Data"] = [*quirks(engine), *_findings(engine, words)]
+            held = holdings_by_namespace(engine)
+        compared = compare_sources(workspace, day, held, Path(folder, "other"))
+        examination.sections["OpenCost and kube-state-metrics"] = list(compared)
     return examination
 
 
-def _findings(engine: Engine) -> Iterator[Advice]:
+def _has_failed(advices: list[Advice]) -> bool:
+    return any(advice.level == "fail" for advice in advices)
+
+
+def _findings(engine: Engine, words: Words) -> Iterator[Advice]:
     found = engine.read("day_finding")
     for entry in (entry for entry in schema.finding_codes() if entry.code not in _TOLD_ELSEWHERE):
         if rows := [row for row in found if row["code"] == entry.code]:
@@ -85,4 +97,5 @@ def _findings(engine: Engine) -> Iterator[Advice]:
             where = rows[0]["subject"] + (f" and {len(rows) - 1} more" if rows[1:] else "")
             cost = f" ({sum(amounts):,.2f} {rows[0]['currency']})" if amounts else ""
             level: Level = "note" if entry.severity == "info" else "warn"
-            yield Advice(level, f"{where}{cost}: {rows[0]['message']} {entry.cure}")
+            cure = entry.cure_in(words.of(*(row["subject"].partition("/")[0] for row in rows)))
+            yield Advice(level, f"{where}{cost}: {rows[0]['message']} {cure}")

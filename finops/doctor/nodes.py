@@ -21,11 +21,12 @@ _RAM_TOLERANCE = 0.1
 
 def _differences(node: dict[str, Any], node_class: NodeClass) -> list[str]:
     limits = {"gpus": 0, "cpu_cores": 0, "ram_gib": _RAM_TOLERANCE * node_class.ram_gib}
-    return [
+    found = [
         f"{field} {node[field]:.0f}, not {getattr(node_class, field):g}"
         for field, limit in limits.items()
         if node[field] is not None and abs(node[field] - getattr(node_class, field)) > limit
     ]
+    return found + (["GPUs, not none"] if node["has_gpus"] and node["gpus"] is None and not node_class.gpus else [])
 
 
 def _missing(nodes: Rows) -> Rows:
@@ -39,9 +40,8 @@ def draft_rows(nodes: Rows, book: PriceBook, since: date) -> str:
     for node in _missing(nodes):
         if not text.tell():
             writer.writerow([*REQUIRED_COLUMNS, "retired"])
-        classes = [
-            name for name, one in book.hardware.classes.items() if node["cpu_cores"] and not _differences(node, one)
-        ]
+        is_sized = node["cpu_cores"] and (node["gpus"] is not None or node["product"])
+        classes = [name for name, one in book.hardware.classes.items() if is_sized and not _differences(node, one)]
         sites = list(
             Counter(one.site for one in book.placements if one.cluster == node["cluster"]) or book.hardware.sites
         )
@@ -60,8 +60,9 @@ def compare_nodes(nodes: Rows, book: PriceBook, since: date) -> Iterator[Advice]
             draft_rows(nodes, book, since).rstrip(),
         )
         yield from _new_classes(missing, book)
+    yield from _slurm_nodes([node for node in nodes if node["node_class"] and not node["lists_nodes"]], register)
     matched = 0
-    for node in (node for node in nodes if node["node_class"]):
+    for node in (node for node in nodes if node["node_class"] and node["lists_nodes"]):
         name, cost = f"{node['cluster']}/{node['node']}", a_day(node["cost"], book.currency)
         if not node["is_reported"]:
             yield Advice(
@@ -75,14 +76,23 @@ def compare_nodes(nodes: Rows, book: PriceBook, since: date) -> Iterator[Advice]
         yield Advice("ok", f"{matched} of the cluster's nodes agree with the price book.")
 
 
+def _slurm_nodes(nodes: Rows, register: str) -> Iterator[Advice]:
+    """sacct names only the nodes that ran a job, and not their size."""
+    if busy := sum(node["is_reported"] for node in nodes):
+        yield Advice("ok", f"Jobs ran on {busy} of the {len(nodes)} nodes that {register} has for Slurm.")
+    if quiet := [f"{node['cluster']}/{node['node']}" for node in nodes if not node["is_reported"]]:
+        yield Advice("note", f"No job ran on {listing(quiet)}. That is idle cost; retire any node that is gone.")
+
+
 def _new_classes(missing: Rows, book: PriceBook) -> Iterator[Advice]:
     shapes: dict[tuple[Any, ...], list[str]] = {}
     for node in missing:
         if node["cpu_cores"] and all(_differences(node, one) for one in book.hardware.classes.values()):
-            shape = node["product"], round(node["gpus"] or 0), round(node["cpu_cores"]), round(node["ram_gib"] or 0)
+            gpus = round(node["gpus"] or 0) or ("CARDS" if node["has_gpus"] else 0)
+            shape = node["product"], gpus, round(node["cpu_cores"]), round(node["ram_gib"] or 0)
             shapes.setdefault(shape, []).append(node["node"])
     for (product, gpus, cores, ram_gib), names in shapes.items():
-        entry = {"gpu_model": product, "gpus": gpus or "CARDS"} if product or gpus else {}
+        entry = {"gpu_model": product, "gpus": gpus} if gpus else {}
         capex = dict.fromkeys(["gpus", "server"] if entry else ["server"], "PRICE")
         entry |= {
             "cpu_cores": cores,

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from finops.doctor.advice import Advice, a_day, as_yaml, literal_glob
+from finops.doctor.advice import Advice, Words, a_day, as_yaml, literal_glob
 from finops.engine.database import Engine, Rows
 
 
@@ -37,20 +37,25 @@ def _looks_external(deployment: dict[str, Any], workloads: Rows) -> bool:
     return bool(deployment["spend"]) and not is_inside and "vllm" not in (deployment["logged_model"] or "")
 
 
-def _pods_for(model: str, workloads: Rows) -> dict[str, str]:
+def _pods_for(model: str, workloads: Rows, words: Words) -> dict[str, str]:
+    if words.of().is_jobs_only:
+        # A job's id is new each time.
+        return {"account": "ACCOUNT"}
     free = {one["workload"]: one for one in workloads if one["has_gpus"] and not one["model"]}
     workload = _closest(model, free) or {"namespace": "NAMESPACE", "workload": "WORKLOAD"}
     return {key: literal_glob(workload[key]) for key in ("namespace", "workload")}
 
 
-def unowned_namespaces(engine: Engine, currency: str) -> Iterator[Advice]:
+def unowned_namespaces(engine: Engine, currency: str, words: Words) -> Iterator[Advice]:
     costs: dict[tuple[str, str], list[Decimal]] = defaultdict(list)
     workloads = engine.read("seen_workload")
     for one in (one for one in workloads if one["team"] == "__unowned__"):
         costs[one["cluster"], one["namespace"]] += [] if one["cost"] is None else [one["cost"]]
     for (cluster, namespace), amounts in sorted(costs.items(), key=lambda entry: -sum(entry[1])):
         here = [one for one in workloads if (one["cluster"], one["namespace"]) == (cluster, namespace)]
-        rule: dict[str, Any] = {"team": "TEAM", "cluster": cluster, "namespace": literal_glob(namespace)}
+        say = words.of(cluster)
+        key = "account" if say.is_jobs_only else "namespace"
+        rule: dict[str, Any] = {"team": "TEAM", "cluster": cluster, key: literal_glob(namespace)}
         # A rule beats a label, so it must not take the pods that already have a team.
         owned = {one["workload"] for one in here if one["team"] != "__unowned__"}
         cost = a_day(sum(amounts) if amounts else None, currency)
@@ -60,21 +65,20 @@ def unowned_namespaces(engine: Engine, currency: str) -> Iterator[Advice]:
             text = f"Some pods in {cluster}/{namespace} lack the team that the rest of their workload has ({cost})."
             yield Advice("warn", f"{text} Label them alike.")
             continue
-        yield Advice(
-            "warn", f"Pods in {cluster}/{namespace} have no team ({cost}).", as_yaml({"teams": {"rules": [rule]}})
-        )
+        text = f"{say('Pods')} in {cluster}/{namespace} have no team ({cost})."
+        yield Advice("warn", text, as_yaml({"teams": {"rules": [rule]}}))
     if workloads and not costs:
-        yield Advice("ok", "Every pod has a team.")
+        yield Advice("ok", words.of()("Every pod has a team."))
 
 
-def unmapped_models(engine: Engine) -> Iterator[Advice]:
+def unmapped_models(engine: Engine, words: Words) -> Iterator[Advice]:
     workloads, unmapped = engine.read("seen_workload"), _unmapped(engine)
     for name, deployments in unmapped.items():
         requests = _requests_for(deployments)
         if all(_looks_external(one, workloads) for one in deployments):
             mend = {"external_models": [{"name": name, "vendor": "VENDOR", "requests": requests}]}
         else:
-            mend = {"models": [{"name": name, "pods": _pods_for(name, workloads), "requests": requests}]}
+            mend = {"models": [{"name": name, "pods": _pods_for(name, workloads, words), "requests": requests}]}
         tokens, spend = (sum(one[column] for one in deployments) for column in ("tokens", "spend"))
         what = f"{tokens:,} tokens; the gateway's spend is {a_day(spend, 'USD')}"
         yield Advice("warn", f"Requests for {name} match no model ({what}).", as_yaml(mend))
@@ -82,7 +86,8 @@ def unmapped_models(engine: Engine) -> Iterator[Advice]:
         yield Advice("ok", "Every request has a model.")
 
 
-def idle_selectors(engine: Engine, currency: str) -> Iterator[Advice]:
+def idle_selectors(engine: Engine, currency: str, words: Words) -> Iterator[Advice]:
+    pods = words.of()("pods")
     workloads, deployments = engine.read("seen_workload"), engine.read("seen_deployment")
     for selector in engine.read("idle_selector"):
         target = selector["target"]
@@ -93,12 +98,12 @@ def idle_selectors(engine: Engine, currency: str) -> Iterator[Advice]:
             yield _idle_rule(engine, selector)
         elif selector["subject"] == "pod":
             tokens = sum(one["tokens"] for one in deployments if one["model"] == target)
-            text = f"The pods of model {target} match nothing, so its {tokens:,} tokens have no cost."
-            yield Advice("warn", text, as_yaml({"pods": _pods_for(target, workloads)}))
+            text = f"The {pods} of model {target} match nothing, so its {tokens:,} tokens have no cost."
+            yield Advice("warn", text, as_yaml({"pods": _pods_for(target, workloads, words)}))
         else:
             held = [one["cost"] for one in workloads if one["model"] == target and one["cost"]]
             candidate = _closest(target, _unmapped(engine))
-            kept = f", so its pods' {a_day(sum(held), currency)} stay with their owners" if held else ""
+            kept = f", so its {pods}' {a_day(sum(held), currency)} stay with their owners" if held else ""
             mend = as_yaml({"requests": _requests_for(candidate) if candidate else {"model_id": "MODEL_ID"}})
             yield Advice("warn", f"The requests of model {target} match nothing{kept}.", mend)
 
@@ -108,7 +113,7 @@ def _idle_rule(engine: Engine, selector: dict[str, Any]) -> Advice:
     if field == "gateway_team":
         seen = engine.rows("select distinct coalesce(team_alias, team_id) as gateway_team from request_group")
     else:
-        seen = engine.read("seen_workload")
+        seen = [row | {"account": row["namespace"]} for row in engine.read("seen_workload")]
     guess = difflib.get_close_matches(pattern, sorted({row[field] for row in seen if row.get(field)} - {pattern}), n=1)
     owner = "A rule of team" if selector["purpose"] == "team" else "The shared pool"
     text = f"{owner} {selector['target']} ({field} {pattern}) matches nothing, so it moves no cost."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from typing import Any
 
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
@@ -9,6 +10,7 @@ from finops.doctor.advice import Advice, Level, as_yaml
 from finops.engine.database import Engine
 from finops.sources.files import find_files
 from finops.sources.kinds import Feed, feeds
+from finops.stages.facts import refusal_of_gap
 from finops.stages.ingest import RunOptions, fetch, partitions_of
 from finops.store.data_folder import DataFolder
 
@@ -26,7 +28,7 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
                 continue
             if not (stored and stored.rows):
                 level: Level = "fail" if feed.has_holdings else "warn"
-                yield Advice(level, f"{name} has nothing for {day}. Check its url or files, or choose another --day.")
+                yield Advice(level, f"{name} has nothing for {day}. {_where_to_look(feed)}, or choose another --day.")
                 continue
             yield Advice("ok", f"{name}: {stored.rows:,} {feed.kind.records}.")
             oldest = max(oldest_needed, feed.owner.since)
@@ -46,29 +48,53 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
             )
 
 
+def missing_series(engine: Engine, workspace: Workspace, day: date) -> Iterator[Advice]:
+    """A source that has answered may still lack what a run needs."""
+    for row in engine.read("blind_cluster"):
+        yield Advice("fail", refusal_of_gap(workspace, day, row))
+
+
+def _where_to_look(feed: Feed) -> str:
+    if feed.kind.name == "slurm":
+        return f"Check {feed.source.place}"
+    is_for_pods = feed.kind.name == "prometheus" and feed.has_holdings
+    return "Check its url or files" + (" and that it scrapes kube-state-metrics" if is_for_pods else "")
+
+
 def _reaches_back(workspace: Workspace, feed: Feed, day: date) -> bool:
     if feed.source.files:
         return bool(find_files(workspace, feed.source.files, day))
     return feed.kind.reaches_back(workspace, feed.owner, day)
 
 
+def _dcgm_quirks(name: str, trait: dict[str, Any]) -> Iterator[Advice]:
+    names = "the metric names of exporter 4.9" if trait["has_new_names"] else "the metric names before exporter 4.9"
+    label = "hpc_job" if not trait["pod_source"] else "exported_pod" if trait["has_exported_labels"] else "pod"
+    yield Advice("ok", f"{name}: {trait['cards']} cards, {names}, holders in the label {label}.")
+    if not trait["has_engine_activity"]:
+        fallback = "GPU_UTIL stands in, except on MIG" if trait["has_utilisation"] else "all GPU time is unmeasured"
+        yield Advice("warn", f"{name} has no engine activity, so {fallback}. Export the profiling metrics.")
+    if trait["pod_source"] and not trait["names_pods"]:
+        yield Advice("warn", f"{name}: no card names a pod. Set DCGM_EXPORTER_KUBERNETES=true on the exporter.")
+    if trait["has_slurm"] and not trait["names_jobs"]:
+        cure = "Set DCGM_HPC_JOB_MAPPING_DIR on the exporter, and have Slurm's prolog and epilog keep its files."
+        yield Advice("warn", f"{name}: no card names a job. {cure}")
+
+
 def quirks(engine: Engine) -> Iterator[Advice]:
     for trait in engine.read("exporter_trait"):
         name = f"prometheus/{trait['cluster']}"
         if not trait["cards"]:
-            yield Advice("warn", f"{name} has no DCGM series. Check that it scrapes dcgm-exporter, and the selector.")
+            if trait["has_gpus"]:
+                cure = "Check that it scrapes dcgm-exporter or AMD's exporter, and the selector."
+                yield Advice("warn", f"{name} has no DCGM series. {cure}")
             continue
-        names = "the metric names of exporter 4.9" if trait["has_new_names"] else "the metric names before exporter 4.9"
-        labels = "exported_pod" if trait["has_exported_labels"] else "pod"
-        yield Advice("ok", f"{name}: {trait['cards']} cards, {names}, holders in the label {labels}.")
-        if not trait["has_engine_activity"]:
-            fallback = "GPU_UTIL stands in, except on MIG" if trait["has_utilisation"] else "all GPU time is unmeasured"
-            yield Advice("warn", f"{name} has no engine activity, so {fallback}. Export the profiling metrics.")
-        if not trait["names_pods"]:
-            yield Advice("warn", f"{name}: no card names a pod. Set DCGM_EXPORTER_KUBERNETES=true on the exporter.")
+        yield from (
+            _dcgm_quirks(name, trait) if trait["has_dcgm"] else [Advice("ok", f"{name}: {trait['cards']} cards.")]
+        )
         if not trait["has_energy"]:
             yield Advice("note", f"{name} has neither energy nor power, so energy_kwh stays empty.")
-        if not trait["has_requests"]:
+        if trait["pod_source"] == "opencost" and not trait["has_requests"]:
             yield Advice(
                 "note", f"{name} has no GPU requests from kube-state-metrics. MIG mixed and gpu.shared need them."
             )

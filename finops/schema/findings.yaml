@@ -109,7 +109,7 @@ coarse_resolution:
 volume_class_unknown:
   severity: warning
   meaning: No hour of the day names the storage class of some volumes, so they are in no pool.
-  cure: "With OpenCost, save `/assets` and check that it is scraped; else keep `kube_persistentvolume_info`. Or give a pool `storage_classes: '*'`."
+  cure: "Check that `/assets` or `kube_persistentvolume_info` is scraped and saved, or give a pool `storage_classes: '*'`."
 storage_class_not_priced:
   severity: info
   meaning: Volumes have a storage class that none of the cluster's pools takes.
@@ -310,6 +310,7 @@ unowned_pods:
   severity: info
   meaning: Pods have no team.
   cure: Label the pods or their namespace, or add a rule.
+  cure_for_jobs: Have Slurm require an account, with `AccountingStorageEnforce=associations`, or add a rule.
 unowned_requests:
   severity: info
   meaning: Requests have no team, so `__unowned__` pays for them.
@@ -318,6 +319,7 @@ names_masked:
   severity: info
   meaning: A name that looked like an e-mail address or a key was stored as `masked-` and a hash. The amount is the cost under it.
   cure: Label pods with a team's name. An alias or a rule that spells the name in full still matches it.
+  cure_for_jobs: Give the account a team with a rule. One that spells the name in full still matches it.
 impossible_readings:
   severity: info
   meaning: DCGM samples were NaN or out of range, and were dropped.

@@ -4,11 +4,13 @@ import re
 from dataclasses import dataclass
 
 _WORDS = {
+    "pods or jobs": ("jobs", "pods or jobs"),
     "pod": ("job", "pod or job"),
     "pods": ("jobs", "pods and jobs"),
     "containers": ("jobs", "containers or jobs"),
     "namespace": ("account", "namespace or account"),
     "namespaces": ("accounts", "namespaces and accounts"),
+    "workload": ("job", "workload"),
     "a namespace": ("an account", "a namespace or account"),
 }
 """For jobs only, and for both."""

@@ -73,7 +73,7 @@ def overview(organisation: Organisation) -> dict[str, Any]:
             (cluster, name, month.of("namespace", f"{cluster}/{name}")) for cluster, name in report.namespaces
         ],
         "findings": [
-            row | {"meaning": report.words_about(row["subjects"])(cures[row["code"]].meaning)}
+            row | {"meaning": cures[row["code"]].meaning_in(report.words_about(row["subjects"]))}
             for row in report.read("finding_summary")
         ],
         "bridge_chart": _bridge(report),

@@ -75,7 +75,7 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         "Waste",
         [
             (statement.say("Namespace"), 22, ""),
-            ("Job" if statement.say.is_jobs_only else "Workload", 30, ""),
+            (statement.say("Workload"), 30, ""),
             ("Kind", 18, ""),
             ("GPU-hours", 12, _MONEY),
             (money, 14, _MONEY),

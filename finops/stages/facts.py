@@ -2,7 +2,9 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from datetime import date
 from pathlib import Path
+from typing import Any
 
 from finops.common.days import today
 from finops.common.errors import ConfigError, FinopsError, listing
@@ -81,16 +83,20 @@ def _refuse_unpriceable(workspace: Workspace, stored: StoredDay, usage: Tables, 
     if blind and day > today() and not any(found.rows for found in stored.found.values()):
         raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")
     for row in (row for row in usage.notes["blind_cluster"] if row["cluster"] not in accepted):
-        cluster, feeds = row["cluster"], holdings_feeds(workspace.settings, row["cluster"], day)
-        feed = next((one for one in feeds if one.kind.name == row["source"]), feeds[0])
-        if row["lacks"]:
-            raise FinopsError(
-                f"{day}: cluster {cluster} has no {', no '.join(row['lacks'])}, from {feed.source.place} or stored "
-                "earlier, so nothing shows what pods held. Check that kube-state-metrics exports it and that it is "
-                "scraped and kept, or add --allow-gaps to book the day to __unobserved__."
-            )
-        raise FinopsError(
-            f"{day}: no hour of cluster {cluster} has {feed.kind.sign_of_life}, from {feed.source.place} or stored "
-            f"earlier. Check that {feed.kind.title} still has the day, or add --allow-gaps to book it to "
-            "__unobserved__."
+        raise FinopsError(refusal_of_gap(workspace, day, row))
+
+
+def refusal_of_gap(workspace: Workspace, day: date, blind: dict[str, Any]) -> str:
+    """For a row of `blind_cluster`."""
+    cluster, feeds = blind["cluster"], holdings_feeds(workspace.settings, blind["cluster"], day)
+    feed = next((one for one in feeds if one.kind.name == blind["source"]), feeds[0])
+    if blind["lacks"]:
+        return (
+            f"{day}: cluster {cluster} has no {', no '.join(blind['lacks'])}, from {feed.source.place} or stored "
+            "earlier, so nothing shows what pods held. Check that kube-state-metrics exports it and that it is "
+            "scraped and kept, or add --allow-gaps to book the day to __unobserved__."
         )
+    return (
+        f"{day}: no hour of cluster {cluster} has {feed.kind.sign_of_life}, from {feed.source.place} or stored "
+        f"earlier. Check that {feed.kind.title} still has the day, or add --allow-gaps to book it to __unobserved__."
+    )

@@ -46,7 +46,7 @@ def _settings(survey: Survey) -> Iterator[str]:
     yield "# docs/settings.md describes every key."
     yield "organisation: My Organisation"
     yield "currency: EUR"
-    yield f"start: {survey.first_day}  # the first day accounted for; no in_service in nodes.csv may be later"
+    yield f"start: {survey.first_day}  # the first day accounted for"
     yield "\nclusters:"
     for cluster in survey.clusters:
         for number, (key, value) in enumerate(cluster.items()):

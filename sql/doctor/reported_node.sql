@@ -1,16 +1,41 @@
 -- Every node that the cluster reports or the price book has in service, side by side. One row per node.
-with sizes as (
+with offers as (
     select
         cluster,
-        lower(name) as node,
+        node,
+        bool_or(resource <> 'nvidia_com_gpu') as has_other_gpus
+    from offered_resource
+    group by all
+),
+
+listed as (
+    select
+        cluster,
+        node,
         max(cpu_cores) as cpu_cores,
         gib(max(ram_bytes)) as ram_gib,
         max(node_label(labels, 'nvidia_com_gpu_product')) as product,
-        -- Under MIG `single` the count is of instances, and says nothing about cards.
-        if(product like '%-MIG-%', null, max(gpu_count)) as gpus
-    from stored_asset
-    where kind = 'Node'
-    group by cluster, lower(name)
+        max(try_cast(node_label(labels, 'nvidia_com_gpu_count') as integer)) as label_count,
+        max(gpu_count) as listed_count
+    from listed_node
+    group by cluster, node
+),
+
+sizes as (
+    select
+        listed.* exclude (label_count, listed_count),
+        offers.node is not null or product is not null or coalesce(listed_count, 0) > 0 as has_gpus,
+        -- Null where only the class can tell cards from replicas. The finding gpu_count_differs then checks it.
+        case
+            -- Under MIG `single` the count is of instances, and says nothing about cards.
+            when product like '%-MIG-%' then null
+            when label_count is not null then label_count
+            when cluster_source.pod_source = 'opencost' then if(offers.has_other_gpus, null, listed_count)
+            when not has_gpus then 0
+        end as gpus
+    from listed
+    inner join cluster_source using (cluster)
+    left join offers using (cluster, node)
 ),
 
 busy as (
@@ -45,6 +70,8 @@ select
     sizes.ram_gib,
     sizes.gpus,
     sizes.product,
+    coalesce(sizes.has_gpus, false) as has_gpus,
+    cluster_source.pod_source is not null as lists_nodes,
     coalesce(busy.has_workloads, false) as has_workloads,
     sizes.node is not null or busy.node is not null as is_reported,
     booked.node_class,

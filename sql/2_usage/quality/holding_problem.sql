@@ -26,8 +26,12 @@ short_hours as (
 select
     'resource_not_priced' as code,
     concat_ws('/', cluster, node, resource) as subject,
-    printf('Containers held %.2f hours of %s, which the class of this node lacks.', hours, resource) as message
+    printf(
+        '%s held %.2f hours of %s, which the class of this node lacks.',
+        if(cluster_source.pod_source is null, 'Jobs', 'Containers'), hours, resource
+    ) as message
 from unpriced
+inner join cluster_source using (cluster)
 union all by name
 select * from kube_problem
 union all by name
