@@ -61,3 +61,39 @@ def held(estate, resource, by="namespace"):
     """Hours of a resource, by account."""
     query = f"select {by}, sum(held) from pod_holding join pod_identity using (pod_key) where resource = '{resource}'"
     return dict(estate.sql(f"{query} group by 1"))
+
+
+def json_job(number, version, hours=(0, 12), state="COMPLETED", **fields):
+    """The job of `job()` as `sacct --json` gives it. `version` is that of Slurm, as 23.11, or "complex"."""
+    start, end = (int(moment(hour).timestamp()) for hour in hours)
+    age = 99 if version == "complex" else version
+
+    def optional(value):
+        if age < 23.02 or version == "complex":
+            return value
+        is_set = isinstance(value, int)
+        return {"set": is_set, "infinite": value == "Infinity", "number": value if is_set else 0}
+
+    # The database has these two as a flag on the state 0.
+    states = ["PENDING", state] if state in ("REQUEUED", "RESIZING") else [state]
+    counts = [("cpu", None, 5), ("mem", None, 51200), ("energy", None, -2), ("node", None, 1), ("gres", "gpu", 2)]
+    array, task = fields.pop("task", (0, None))
+    leader, offset = fields.pop("part", (0, None))
+    times = {"submission": start, "start": start, "end": 0 if state == "RUNNING" else end, "elapsed": end - start}
+    return {
+        "job_id": number,
+        "name": "CANARY-job",
+        "user": "CANARY-user",
+        "account": "physics",
+        "cluster": "site",
+        "partition": "gpu",
+        "qos": "normal",
+        "nodes": "n1",
+        "wckey": {"wckey": "*grant", "flags": ["ASSIGNED_DEFAULT"]},
+        "array": {"job_id": array, "task_id": optional(task), "task": ""},
+        "het": {"job_id": leader, "job_offset": optional(offset)},
+        "state": {"current": states if age >= 23.11 else state, "reason": "None"},
+        "time": times | {"suspended": 0, "limit": optional(fields.pop("limit", 2880))},
+        "tres": {"allocated": [{"type": kind, "name": name, "count": count} for kind, name, count in counts]},
+        "steps": [{"nodes": {"count": 1, "range": "n1"}, "tres": {"allocated": []}}],
+    } | fields

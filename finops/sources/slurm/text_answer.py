@@ -19,6 +19,7 @@ _NEEDED = (["JobID", "JobIDRaw"], ["Account"], ["Start"], ["End", "Elapsed", "El
 _JOB = re.compile(r"\d{1,12}([_+]\d{1,12})?", re.ASCII)
 _STEP = re.compile(r"\d+([_+]\d+)?\.\S+", re.ASCII)
 _WAITING_TASKS = re.compile(r"\d+_\[.*", re.ASCII)
+_WHOLE_TIME = re.compile(r"[\d-]{10}T\d\d:\d\d:\d\d|\d{10}|Unknown|None", re.ASCII)
 
 
 def read_text(place: str, content: bytes, zone: ZoneInfo) -> Answer:
@@ -64,16 +65,18 @@ def _jobs(table: Table, zone: ZoneInfo) -> Answer:
                 break
             raise table.fault(number, str(fault)) from None
     else:
-        if not table.lines[-1].strip() or _is_whole(table, cells, answer):
+        if not table.lines[-1].strip() or _is_whole(table, cells):
             return answer
-    raise table.fault(len(table.lines), "it ends in the middle of this line, so it is cut off")
+    raise table.fault(len(table.lines), "this last line has no line break, so it seems cut off")
 
 
-def _is_whole(table: Table, cells: list[str] | None, answer: Answer) -> bool:
+def _is_whole(table: Table, cells: list[str] | None) -> bool:
     """sacct ends its last line, which an editor may undo. Then that line must itself show that nothing is missing."""
     last = table.columns[-1]
     if cells is None:
         return last in ("", *_READ)
+    if last in ("submit", "eligible", "start", "end"):
+        return _WHOLE_TIME.fullmatch(cells[-1].strip()) is not None
     if last != "alloctres":
         return last == ""
     nodes = hosts(cells[table.columns.index("nodelist")].strip())
