@@ -107,8 +107,8 @@ def _steps(root: Path, survey: Survey, hardware: str) -> list[str]:
         *([f"`cd {shlex.quote(str(root))}`"] if root != Path.cwd() else []),
         f"Replace each {BLANK} in {HARDWARE_FILE} ({blanks}). Amounts are in EUR, unless you change `currency` in "
         f"{SETTINGS_FILE}.",
-        f"Put the day on which each node was bought in in_service of {REGISTER_FILE}. The cluster does not know it, so "
-        "until then every node is written off as if it were new.",
+        f"In {REGISTER_FILE}, set in_service to the day on which each node was bought. The cluster does not know it, "
+        "so until then every node is written off as if it were new.",
         f"`finops price` shows what an hour costs, and `finops doctor{doctor}` tries a day.",
         f"`finops run{run}` gives the figures for {days}.",
     ]

@@ -63,8 +63,7 @@ def examine(workspace: Workspace, day: date) -> Examination:
         stored = StoredDay.read(scratch, data, day)
         with open_day(scratch, data, stored) as engine:
             check_prices(engine, scratch, stored)
-            if not _has_failed(sources):
-                sources += missing_series(engine, scratch, day)
+            sources += missing_series(engine, scratch, day)
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)
             examination.sections["Nodes"] = list(compare_nodes(nodes, book, since))
@@ -76,17 +75,13 @@ def examine(workspace: Workspace, day: date) -> Examination:
                 *idle_dimensions(engine, settings, words.of()),
                 *unknown_reservers(engine, settings),
             ]
-            if _has_failed(sources):
+            if any(advice.level == "fail" for advice in sources):
                 return examination
             examination.sections["Data"] = [*quirks(engine), *_findings(engine, words)]
             held = holdings_by_namespace(engine)
         compared = compare_sources(workspace, day, held, Path(folder, "other"))
         examination.sections["OpenCost and kube-state-metrics"] = list(compared)
     return examination
-
-
-def _has_failed(advices: list[Advice]) -> bool:
-    return any(advice.level == "fail" for advice in advices)
 
 
 def _findings(engine: Engine, words: Words) -> Iterator[Advice]:

@@ -9,7 +9,7 @@ from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level, as_yaml
 from finops.engine.database import Engine
 from finops.sources.files import find_files
-from finops.sources.kinds import Feed, feeds
+from finops.sources.kinds import Feed, feeds, holdings_feeds
 from finops.stages.facts import refusal_of_gap
 from finops.stages.ingest import RunOptions, fetch, partitions_of
 from finops.store.data_folder import DataFolder
@@ -50,8 +50,12 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
 
 def missing_series(engine: Engine, workspace: Workspace, day: date) -> Iterator[Advice]:
     """A source that has answered may still lack what a run needs."""
+    data = DataFolder(workspace)
     for row in engine.read("blind_cluster"):
-        yield Advice("fail", refusal_of_gap(workspace, day, row))
+        for feed in holdings_feeds(workspace.settings, row["cluster"], day):
+            stored = partitions_of(data, feed, day)[0].stored()
+            if feed.kind.name == row["source"] and stored and stored.rows:
+                yield Advice("fail", refusal_of_gap(workspace, day, row))
 
 
 def _where_to_look(feed: Feed) -> str:

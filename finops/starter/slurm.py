@@ -69,10 +69,10 @@ def survey_slurm(cluster: SlurmCluster, cards: dict[str, Exported]) -> Survey:
     first = first or today() - DAY
     nodes = [seen_node(node, cards.get(node["NodeName"].lower(), Exported())) for node in cluster.nodes]
     entry = {"name": cluster.config.get("ClusterName", ""), "slurm": {"command": sacct}}
-    return Survey([entry], nodes, first, max(first, today() - DAY), notes=[*notes, *_accounting_notes(cluster)])
+    return Survey([entry], nodes, first, max(first, today() - DAY), notes=[*notes, *accounting_notes(cluster)])
 
 
-def _accounting_notes(cluster: SlurmCluster) -> Iterator[Note]:
+def accounting_notes(cluster: SlurmCluster) -> Iterator[Note]:
     needed = set()
     for node in cluster.nodes:
         gres = gres_counts(node.get("Gres", ""))

@@ -1,0 +1,80 @@
+"""Each output speaks of what its cluster has: jobs and accounts under Slurm, and OpenCost only where that is read."""
+
+import re
+
+import openpyxl
+
+from finops.cli.summary import print_summary
+from finops.config.workspace import Workspace
+from finops.delivery.statement_mails import statement_mails
+from finops.showback.report import open_report
+from tests.support.kubernetes import outage, scraped_node, scraped_pod
+from tests.support.pages import soup
+from tests.support.slurm import job, use_slurm
+
+OF_KUBERNETES = "pods?|namespaces?|containers?|workloads?|kubernetes|kube-state-metrics|opencost"
+COMMANDS = ["report", "report --by account,job", "explain --team ops", "explain --account physics", "explain --job 3"]
+
+
+def mentions(words, *texts):
+    """Names in backticks are those of settings and flags."""
+    return [found[0] for found in re.finditer(rf"(?i).*\b({words})\b.*", re.sub("`.*?`", "", "\n".join(texts)))]
+
+
+def pages(estate, pattern="**/*"):
+    for path in (estate.root / "focus_exports/2026-03").glob(pattern):
+        if path.suffix == ".html":
+            yield soup(path).get_text("\n")
+        elif path.suffix == ".xlsx":
+            yield from (str(row) for sheet in openpyxl.load_workbook(path) for row in sheet.values)
+
+
+def with_jobs(estate):
+    """Jobs that serve a model, are shared, have no account, and together claim more than the node has."""
+    use_slurm(
+        estate,
+        job(1, hours=(0, 24)),
+        job(2, "serving", hours=(0, 24), tres="cpu=1,gres/gpu=1,mem=5G"),
+        job(3, "ops", tres="cpu=9,mem=5G"),
+        job(4, "", tres="cpu=1,mem=5G"),
+    )
+    models = {"llm": "serving", "lost": "none"}
+    estate.settings |= {
+        "models": [
+            {"name": name, "pods": {"account": one}, "requests": {"model_id": name}} for name, one in models.items()
+        ],
+        "policy": {"idle": "proportional", "shared": [{"name": "ops", "pods": {"account": "ops"}}]},
+        "dimensions": ["partition"],
+        "teams": {"directory": {"physics": {"recipients": ["a@example.com"], "parent": "science"}, "science": {}}},
+    }
+    for name in models:
+        estate.request(model_id=name)
+
+
+def test_jobs_and_accounts_under_slurm_and_each_gap_under_its_source(estate, capsys):
+    with_jobs(estate)
+    workspace = Workspace.open(estate.run().root)
+    print_summary(workspace, ["2026-03"])
+    with open_report(workspace) as report:
+        [mail] = statement_mails(workspace, report, "2026-03")
+    outcomes = [estate.cli(*command.split()) for command in COMMANDS]
+    assert [outcome.code for outcome in outcomes] == [0] * len(COMMANDS)
+    focus = "concat_ws(' ', ChargeDescription, ResourceType, ServiceName, ServiceSubcategory, SubAccountType)"
+    queries = ["message from findings", "advice from waste", "source from coverage", f"{focus} from focus"]
+    stored = [text for query in queries for (text,) in estate.sql(f"select {query}")]
+    said = "\n".join([capsys.readouterr().out, mail.text, *(one.out for one in outcomes), *stored, *pages(estate)])
+    assert mentions(OF_KUBERNETES, said.replace(str(estate.root), "")) == []
+    for text in ("Own jobs", "Your jobs held", "Account c1/physics", "Jobs claimed", "End the job", "Slurm Node"):
+        assert text in said
+
+    estate.add_cluster("k8s")
+    estate.nodes.append("k8s,n1,box,lab,2026-01-01,,,")
+    scraped_node(estate, cluster="k8s")
+    scraped_pod(estate, "train", gpus=1, team="vision", cluster="k8s")
+    outage(estate, 3, 5, cluster="k8s")
+    estate.run()
+    assert estate.sql("select code, subject from findings where code like '%gap'") == [("prometheus_gap", "k8s")]
+    assert mentions("opencost", *pages(estate), *(text for (text,) in estate.sql("select message from findings"))) == []
+    assert mentions(OF_KUBERNETES, *pages(estate, "namespaces/c1/physics/*")) == []
+    assert mentions("jobs?|accounts?|slurm", *pages(estate, "namespaces/k8s/train/*")) == []
+    assert "pods and jobs" in next(pages(estate, "index.html"))

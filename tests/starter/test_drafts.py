@@ -1,0 +1,82 @@
+"""What is drafted from evidence that no sample has, and what a draft refuses."""
+
+import pytest
+
+from finops.starter.cards import Evidence, count_cards
+from finops.starter.exporters import Exported
+from finops.starter.labels import Carried, missing_allow_list, propose_team_label
+from finops.starter.slurm import SlurmCluster, accounting_notes
+from finops.starter.slurm_nodes import node_fields, seen_node
+from tests.support import servers
+from tests.support.estate import finops
+
+A100 = {"nvidia_com_gpu_product": "NVIDIA-A100-SXM4-80GB"}
+
+
+@pytest.mark.parametrize(
+    ("node", "count", "is_doubted"),
+    [
+        (Evidence({"cpu": 8, "nvidia_com_hostdev": 8}), 0, False),
+        (Evidence({"nvidia_com_gpu": 16}, exported_cards=4), 4, False),
+        (Evidence({"nvidia_com_gpu": 16}, {"nvidia_com_gpu_replicas": "4"}), 4, False),
+        (Evidence({"nvidia_com_gpu": 7}, {"nvidia_com_gpu_count": "8"}, exported_cards=7), 8, True),
+        (Evidence({"amd_com_gpu": 8}), 8, True),
+        (Evidence({"nvidia_com_mig_3g_40gb": 4}, A100), 2, True),
+        (Evidence({"nvidia_com_gpu": 40}), None, True),
+        (Evidence({"nvidia_com_gpu": 10}, is_sliced=True), None, True),
+        (Evidence({"nvidia_com_gpu_shared": 8}), None, True),
+        (Evidence({"cpu": 8}, A100), None, True),
+    ],
+)
+def test_cards_are_counted_doubted_or_left_blank(node, count, is_doubted):
+    cards = count_cards(node)
+    assert (cards.count, bool(cards.doubt)) == (count, is_doubted)
+
+
+def test_the_team_label_is_the_apt_one_that_most_pods_carry():
+    pods = {("ml", f"p{number}"): {"app": "x", "runai_gpu_group": "g", "owner": "ann"} for number in range(3)}
+    carried = Carried(pods | {("web", "p"): {}}, {"ml": {"example_com_team": "vision"}}, set())
+    label, note = propose_team_label(carried)
+    assert (label, "3 of 4 pods" in note.text) == ("example_com_team", True)
+    [missing] = missing_allow_list(carried, label, [{}])
+    labels, annotations = missing.paste.splitlines()[:2]
+    assert "pods=[example.com/team,runai-gpu-group],namespaces=[example.com/team],nodes=[nvidia.com/gpu.pr" in labels
+    assert annotations.startswith("--metric-annotations-allowlist=pods=[gpu-fraction,")
+
+
+def test_slurms_nodes_and_what_its_accounting_lacks():
+    nodes = node_fields(
+        "NodeName=A1 CPUTot=64 Gres=gpu:a100:4(S:0,1),shard:a100:32(S:0-1) RealMemory=512000 Reason=Gres=gpu:1 bad\n"
+        "NodeName=m1 CPUTot=64 Gres=gpu:a100_1g.10gb:14(S:0) RealMemory=1\n"
+    )
+    shared, partitioned = (seen_node(node, Exported()) for node in nodes)
+    assert (shared.name, shared.cards.count, shared.ram_gib) == ("a1", 4, 500)
+    assert shared.terms == {"gpu_resources": {"gres/shard": "1/8"}}
+    assert (partitioned.cards.count, partitioned.ram_gib) == (2, None)
+    config = {"AccountingStorageTRES": "cpu,mem,fs/disk,gres/gpu", "PrivateData": "jobs,usage"}
+    untracked, private = accounting_notes(SlurmCluster([], config, nodes))
+    assert untracked.paste == "AccountingStorageTRES=fs/disk,gres/gpu,gres/gpu:a100_1g.10gb,gres/shard"
+    assert "PrivateData=jobs" in private.text
+
+
+def test_a_source_that_fails_leaves_one_message_and_no_file(tmp_path, monkeypatch):
+    root = tmp_path / "costs"
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with servers.serving(lambda request: (401, "no")) as server:
+        for flags, code, cure in [
+            (["--prometheus", server.url], 1, "Set --api-key-env to a variable"),
+            (["--prometheus", "prometheus:9090"], 2, "--prometheus: must be an address such as http://host:9090"),
+            (["--slurm"], 1, "reach them with --slurm-via"),
+            (["--tenant", "a"], 2, "needs --prometheus URL"),
+        ]:
+            outcome = finops("init", root, *flags)
+            assert (outcome.code, outcome.err.count("\n"), root.exists()) == (code, 1, False)
+            assert cure in outcome.err
+
+
+@pytest.mark.parametrize("blank", ["FILL_IN", "fill_in USD", "", None])
+def test_a_blank_price_is_never_0(estate, blank):
+    estate.hardware["classes"]["box"]["capex"] = {"gpus": blank, "server": 1000}
+    outcome = estate.cli_run()
+    assert (outcome.code, "hardware.yaml" in outcome.err, "gpus" in outcome.err) == (2, True, True)
+    assert not (estate.root / "data").exists()
