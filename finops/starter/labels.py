@@ -10,6 +10,7 @@ import yaml
 
 from finops.common.errors import listing
 from finops.config.fields import label_key
+from finops.sources import gpu_annotations
 from finops.starter.probe import Labels, Probe, exported
 from finops.starter.survey import Note
 
@@ -27,14 +28,7 @@ NODE_LABELS = tuple(
 )
 _KAI_NAMESPACES = {"kai-scheduler", "kai-resource-reservation", "runai", "runai-reservation"}
 _KAI_LABELS = ("runai-gpu-group",)
-_KAI_ANNOTATIONS = (
-    "gpu-fraction",
-    "gpu-memory",
-    "gpu-fraction-num-devices",
-    "gpu-fraction-container-name",
-    "received-resource-type",
-    "runai-allocated-gpus",
-)
+_KAI_ANNOTATIONS = tuple(key.replace("_", "-") for key in gpu_annotations.KEYS)
 
 Pod = tuple[str, str]
 
@@ -119,7 +113,7 @@ def _likely_spelling(key: str) -> str:
 
 
 def allow_list(team_label: str, *, has_nvidia: bool, has_kai: bool = False) -> str:
-    """As flags, and as Helm values. A flag replaces the one before, so it lists also what is there already."""
+    """As flags, and as Helm values."""
     team = _likely_spelling(team_label)
     labels = {"pods": [team, *(_KAI_LABELS if has_kai else ())], "namespaces": [team]}
     lists = {("--metric-labels-allowlist", "metricLabelsAllowlist"): labels}
@@ -152,7 +146,7 @@ def missing_allow_list(carried: Carried, team_label: str, nvidia_nodes: list[Lab
         spelling = _likely_spelling(team_label)
         caveat = f" Check that {spelling} is how Kubernetes spells it: Prometheus shows every sign as _."
         yield Note(
-            f"Prometheus lacks {'; '.join(missing)}. Add this to what kube-state-metrics is allowed to export. "
-            f"It counts from then on, not for earlier days.{caveat if '_' in team_label else ''}",
+            f"Prometheus lacks {'; '.join(missing)}. Add this to the lists of kube-state-metrics, keeping any keys "
+            f"that they have. It counts from then on, not for earlier days.{caveat if '_' in team_label else ''}",
             allow_list(team_label, has_nvidia=bool(nvidia_nodes), has_kai=carried.has_kai),
         )

@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from fractions import Fraction
 
 from finops.starter.cards import cards_of_instances, model_name
 from finops.starter.exporters import Exported
@@ -52,7 +51,7 @@ def seen_node(fields: Fields, shown: Exported) -> SeenNode:
     gres = gres_counts(fields.get("Gres", ""))
     cards = _cards(gres.get("gpu", Counter()), shown)
     parts = {
-        f"gres/{name}": str(Fraction(cards.count, gres[name].total()))
+        f"gres/{name}": round(cards.count / gres[name].total(), 9)
         for name in _PARTS_OF_A_CARD
         if cards.count and gres.get(name)
     }

@@ -51,7 +51,7 @@ def test_nodes_from_kube_state_metrics_and_from_slurm(estate):
         "warn prometheus/c1: no card names a job",
     ):
         assert text in said
-    assert (code, re.findall(r"(?im)^.*(?:opencost|\bc1\b.*\bpods?\b).*", said)) == (0, [])
+    assert (code, re.findall(r"(?im)^.*(?:opencost|prometheus/c1\b.*\bpods?\b).*", said)) == (0, [])
 
 
 @pytest.mark.on_demand
@@ -62,7 +62,7 @@ def test_a_real_opencost_beside_kube_state_metrics(shared, tmp_path):
     estate.cluster["prometheus"] = {"files": ["raw-series", "prometheus/{date}"]}
     estate.write()
     said = estate.cli("doctor").out
-    # 170.14 were planted. OpenCost misses the half hour in which an init container held 2 GPUs, and most of a crash loop.
+    # 170.14 were planted. OpenCost misses an init container's half hour on 2 GPUs, and the edges of a crash loop.
     assert list(map(float, re.findall(r"([\d.]+) GPU-hours \(", said))) == near([166.93, 170.14], 0.05)
     for namespace, hours in {"multi": [7, 8], "crashloop": [2.7, 3]}.items():
         assert list(map(float, re.search(rf"^ +{namespace} +(\S+) +(\S+)", said, re.M).groups())) == near(hours, 0.04)

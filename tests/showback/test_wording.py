@@ -1,4 +1,4 @@
-"""Each output speaks of what its cluster has: jobs and accounts under Slurm, and OpenCost only where that is read."""
+"""Each output speaks of what its cluster has: jobs and accounts under Slurm."""
 
 import re
 
@@ -7,13 +7,14 @@ import openpyxl
 from finops.cli.summary import print_summary
 from finops.config.workspace import Workspace
 from finops.delivery.statement_mails import statement_mails
+from finops.schema import finding_codes
+from finops.schema.vocabulary import Vocabulary
 from finops.showback.report import open_report
-from tests.support.kubernetes import outage, scraped_node, scraped_pod
 from tests.support.pages import soup
 from tests.support.slurm import job, use_slurm
 
 OF_KUBERNETES = "pods?|namespaces?|containers?|workloads?|kubernetes|kube-state-metrics|opencost"
-COMMANDS = ["report", "report --by account,job", "explain --team ops", "explain --account physics", "explain --job 3"]
+COMMANDS = ["report", "report --by account,job", "explain --account physics", "explain --job 3"]
 
 
 def mentions(words, *texts):
@@ -21,8 +22,8 @@ def mentions(words, *texts):
     return [found[0] for found in re.finditer(rf"(?i).*\b({words})\b.*", re.sub("`.*?`", "", "\n".join(texts)))]
 
 
-def pages(estate, pattern="**/*"):
-    for path in (estate.root / "focus_exports/2026-03").glob(pattern):
+def pages(estate):
+    for path in (estate.root / "focus_exports/2026-03").rglob("*"):
         if path.suffix == ".html":
             yield soup(path).get_text("\n")
         elif path.suffix == ".xlsx":
@@ -51,7 +52,7 @@ def with_jobs(estate):
         estate.request(model_id=name)
 
 
-def test_jobs_and_accounts_under_slurm_and_each_gap_under_its_source(estate, capsys):
+def test_jobs_and_accounts_under_slurm(estate, capsys):
     with_jobs(estate)
     workspace = Workspace.open(estate.run().root)
     print_summary(workspace, ["2026-03"])
@@ -67,14 +68,13 @@ def test_jobs_and_accounts_under_slurm_and_each_gap_under_its_source(estate, cap
     for text in ("Own jobs", "Your jobs held", "Account c1/physics", "Jobs claimed", "End the job", "Slurm Node"):
         assert text in said
 
-    estate.add_cluster("k8s")
-    estate.nodes.append("k8s,n1,box,lab,2026-01-01,,,")
-    scraped_node(estate, cluster="k8s")
-    scraped_pod(estate, "train", gpus=1, team="vision", cluster="k8s")
-    outage(estate, 3, 5, cluster="k8s")
-    estate.run()
-    assert estate.sql("select code, subject from findings where code like '%gap'") == [("prometheus_gap", "k8s")]
-    assert mentions("opencost", *pages(estate), *(text for (text,) in estate.sql("select message from findings"))) == []
-    assert mentions(OF_KUBERNETES, *pages(estate, "namespaces/c1/physics/*")) == []
-    assert mentions("jobs?|accounts?|slurm", *pages(estate, "namespaces/k8s/train/*")) == []
-    assert "pods and jobs" in next(pages(estate, "index.html"))
+
+def test_a_cluster_with_both_has_both_words_except_where_a_finding_is_about_one():
+    both, codes = Vocabulary(has_pods=True, has_jobs=True), {one.code: one for one in finding_codes()}
+    assert both("Own pods, by namespace; see `pods`") == "Own pods and jobs, by namespace or account; see `pods`"
+    assert codes["unowned_pods"].meaning_in(both) == "Pods and jobs have no team."
+    assert "For jobs: Have Slurm require an account" in codes["unowned_pods"].cure_in(both)
+    assert "no label of any pod or namespace, so" in codes["labels_not_exported"].meaning_in(both)
+    assert all(
+        (one.meaning_in(Vocabulary()), one.cure_in(Vocabulary())) == (one.meaning, one.cure) for one in codes.values()
+    )

@@ -51,7 +51,7 @@ def test_slurms_nodes_and_what_its_accounting_lacks():
     )
     shared, partitioned = (seen_node(node, Exported()) for node in nodes)
     assert (shared.name, shared.cards.count, shared.ram_gib) == ("a1", 4, 500)
-    assert shared.terms == {"gpu_resources": {"gres/shard": "1/8"}}
+    assert shared.terms == {"gpu_resources": {"gres/shard": 0.125}}
     assert (partitioned.cards.count, partitioned.ram_gib) == (2, None)
     config = {"AccountingStorageTRES": "cpu,mem,fs/disk,gres/gpu", "PrivateData": "jobs,usage"}
     untracked, private = accounting_notes(SlurmCluster([], config, nodes))

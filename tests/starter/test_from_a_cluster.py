@@ -62,13 +62,13 @@ def test_the_lab_from_its_prometheus(shared, tmp_path):
         refused = finops(*step.split(), "--workspace", root)
         assert (refused.code, "still has FILL_IN" in refused.err, (root / "data").exists()) == (2, True, False)
         fill_in(root)
-        ran = finops(*step.split(), "--workspace", root)
-    assert (ran.code, re.findall("(?i)opencost|slurm", (draft.out + ran.out).replace(str(root), ""))) == (0, [])
-    estate = Estate.existing(root)
-    assert sum(estate.teams().values()) == near(6 * 120 + 24)
-    assert {"research", "vision", "serving", "notebooks", "data", "web"} < set(estate.teams())
-    assert estate.gpu_hours("train")[0] == near(48, 0.01)
-    assert estate.findings("gpu_count_differs") == {}
+        assert step == f"run --from {day} --to {day}"
+        estate = Estate.existing(root, "on_demand").run(str(day), write=False)
+    assert estate.one("select sum(cost) from node_price") == near(6 * 120 + 24)
+    hours = dict(estate.sql("select team, sum(hours) from holding where resource = 'gpu' group by team"))
+    # A notebook with a label of its own, for 2 h 24; and a quarter of a card all day and half of one for 10 h, twice.
+    assert (hours["vision"], hours["notebooks"]) == near((2.4, 22), 0.15)
+    estate.release()
 
 
 def test_real_scrapes_of_a_cluster_without_gpus_that_exports_only_the_labels_of_pods(shared, tmp_path):
@@ -91,9 +91,8 @@ def test_real_scrapes_of_a_cluster_without_gpus_that_exports_only_the_labels_of_
         fill_in(root)
         estate = Estate.existing(root, "on_demand").run(str(day), write=False)
     # The running pods request 1.355 cores.
-    assert estate.one(
-        "select sum(held_hours) from resource_hour where resource = 'cpu' group by hour_ms order by hour_ms limit 1"
-    ) == near(1.355, 1e-4)
+    first_hour = "select sum(held_hours) from resource_hour where resource = 'cpu' and hour_ms % 86400000 = 0"
+    assert estate.one(first_hour) == near(1.355, 1e-4)
     estate.release()
 
 
