@@ -48,6 +48,7 @@ SCHEMAS = {
             "volumes": _TEXT,
             "labels": _TEXT,
             "namespace_labels": _TEXT,
+            "gpu_annotations": _TEXT,
         }
     ),
     "asset": pa.schema(
@@ -131,6 +132,8 @@ SCHEMAS = {
 }
 _DETAILS = ("key_alias", "user_id", "tags_with_masks")
 """Columns that are filled only for a dimension, and change no amount. Files of version 0.3.0 and earlier lack them."""
+_ADDED = ("gpu_annotations",)
+"""Columns that do change amounts, and that files of version 0.4.0 and earlier lack."""
 
 
 @dataclass(frozen=True)
@@ -195,7 +198,7 @@ class Partition:
         """Its rows with today's columns, whichever release wrote them."""
         with self.path.open("rb") as file:
             present = pq.read_schema(file).names
-        lacking = [name for name in SCHEMAS[self.dataset].names if name in _DETAILS and name not in present]
+        lacking = [name for name in SCHEMAS[self.dataset].names if name in _DETAILS + _ADDED and name not in present]
         columns = ["*", *(f"cast(null as varchar) as {name}" for name in lacking)]
         return f"select {', '.join(columns)} from {scan([self.path])}"
 
@@ -221,12 +224,10 @@ class Partition:
     def _describe(self, engine: Engine | None) -> Stored:
         self.check()
         names = SCHEMAS[self.dataset].names
-        row = f"hash({', '.join(name for name in names if name not in _DETAILS)})"
+        row = f"hash({', '.join(name for name in names if name not in _DETAILS + _ADDED)})"
         # Closed months record the first digest, so it must stay as it is.
-        digests = [f"concat(count(*), '/', sum({row}))", "''"]
-        if details := ", ".join(name for name in names if name in _DETAILS):
-            of_details = f"sum(case when coalesce({details}) is not null then hash({row}, {details}) end)"
-            digests[1] = f"coalesce('/' || {of_details}, '')"
+        added, details = (_digest_of([name for name in names if name in some], row) for some in (_ADDED, _DETAILS))
+        digests = [f"concat(count(*), '/', sum({row}), {added})", details]
         with self.path.open("rb") as file, nullcontext(engine) if engine else open_engine() as reader:
             try:
                 metadata = pq.read_metadata(file)
@@ -282,6 +283,14 @@ class Partition:
         if self.path.exists():
             self.discard_mark.touch()
             self.path.unlink()
+
+
+def _digest_of(columns: list[str], row: str) -> str:
+    """SQL for a text that is empty while no row has a value in those columns."""
+    if not columns:
+        return "''"
+    names = ", ".join(columns)
+    return f"coalesce('/' || sum(case when coalesce({names}) is not null then hash({row}, {names}) end), '')"
 
 
 class DamagedInputError(SourceError):

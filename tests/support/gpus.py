@@ -1,5 +1,6 @@
 """GPU nodes and their pods, as either Kubernetes source shows them. A card costs 1 an hour."""
 
+from tests.support.estate import ENGINE
 from tests.support.kubernetes import scrape, scraped_node, scraped_pod, spelled
 
 STEP = 900
@@ -22,6 +23,7 @@ class GpuCluster:
         estate.nodes.append(f"{self.name},{name},{name},lab,2026-01-01,,,")
         if not self.is_opencost:
             scraped_node(estate, name, capacity=capacity or {"pods": 110}, labels=labels, **self.where)
+            self.pod(f"agent-{name}", name)
             return
         estate.pod(f"agent-{name}", node=name, cluster=self.name)
         count = labels.get("nvidia_com_gpu_count", 0) if "nvidia_com_gpu_replicas" in labels else None
@@ -49,8 +51,18 @@ class GpuCluster:
     def series(self, metric, value, *, hours=(0, 24), **labels):
         scrape(self.estate, metric, labels, value, hours=hours, **self.where)
 
-    def dcgm(self, node, card, value=0, pod=None, *, hours=(0, 24), **labels):
-        self.estate.dcgm(value, pod=pod, node=node, card=card, labels=labels, hours=hours, **self.where)
+    def dcgm(self, node, card, value=0, pod=None, *, hours=(0, 24), metric=ENGINE, **labels):
+        self.estate.dcgm(value, pod=pod, node=node, card=card, metric=metric, labels=labels, hours=hours, **self.where)
+
+    def amd(self, node, card, metric, value, pod=None, **labels):
+        device = {
+            "hostname": f"{node}.example",
+            "gpu_id": str(card),
+            "serial_number": f"69-{node}-{card}",
+            "job": "amd",
+        }
+        holder = {"namespace": pod, "pod": pod, "container": pod and "main"}
+        self.series(metric, value, **device | {"gpu_partition_id": "0"} | holder | labels)
 
 
 def by_workload(estate, column="hours"):

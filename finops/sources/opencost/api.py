@@ -14,6 +14,7 @@ from finops.common.errors import SourceError
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.sources.files import decode_file
+from finops.sources.gpu_annotations import KEYS
 from finops.sources.http import Server
 from finops.store.inputs import SCHEMAS
 
@@ -36,6 +37,7 @@ class _Properties(msgspec.Struct, rename="camel", gc=False):
     controller_kind: str | None = None
     labels: msgspec.Raw = _NO_JSON
     namespace_labels: msgspec.Raw = _NO_JSON
+    annotations: msgspec.Raw = _NO_JSON
 
 
 class _GpuAllocation(msgspec.Struct, gc=False):
@@ -194,7 +196,16 @@ def _container(hour: datetime, row: _Row, properties: _Properties) -> tuple[obje
         bytes(row.pvs),
         bytes(properties.labels),
         bytes(properties.namespace_labels),
+        None if properties.annotations is _NO_JSON else _gpu_annotations(bytes(properties.annotations)),
     )
+
+
+def _gpu_annotations(text: bytes) -> bytes | None:
+    """Annotations can be long, and few pods have any of these."""
+    if b"gpu" not in text or not isinstance(annotations := msgspec.json.decode(text.decode(errors="replace")), dict):
+        return None
+    kept = {key: str(annotations[key]) for key in sorted(KEYS) if annotations.get(key)}
+    return msgspec.json.encode(kept) if kept else None
 
 
 def _asset(hour: datetime, row: _Row, properties: _Properties) -> tuple[object, ...]:

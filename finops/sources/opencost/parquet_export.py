@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from finops.common.errors import SourceError
 from finops.sources.files import cut_off
+from finops.sources.gpu_annotations import KEYS
 from finops.sources.opencost.api import HOURLY_ROWS_CURE
 from finops.store.inputs import SCHEMAS
 
@@ -58,6 +59,7 @@ def read_export(path: Path, content: bytes) -> pa.Table:
             volumes=columns.volumes(),
             labels=columns.labels("properties.labels.", "label."),
             namespace_labels=columns.labels("properties.namespaceLabels.", "namespaceLabels."),
+            gpu_annotations=columns.gpu_annotations(),
         )
     except pl.exceptions.PolarsError:
         raise SourceError(f"{path} has a time or a quantity that cannot be read. Export the day again.") from None
@@ -75,6 +77,10 @@ def read_export(path: Path, content: bytes) -> pa.Table:
 
 def _time(text: pl.Expr) -> pl.Expr:
     return text.str.to_datetime("%+", time_unit="us", time_zone="UTC").dt.replace_time_zone(None)
+
+
+def _member(key: str, value: pl.Expr) -> pl.Expr:
+    return pl.when(value.is_not_null()).then(pl.struct(value.alias(key)).struct.json_encode().str.slice(1).str.head(-1))
 
 
 def _json_object(members: Sequence[pl.Expr]) -> pl.Expr:
@@ -111,13 +117,12 @@ class _Columns:
         }
 
     def labels(self, *prefixes: str) -> pl.Expr:
-        members = [
-            pl.when(value.is_not_null()).then(
-                pl.struct(value.alias(key)).struct.json_encode().str.slice(1).str.head(-1)
-            )
-            for key, value in sorted(self._under(*prefixes).items())
-        ]
-        return _json_object(members)
+        return _json_object([_member(key, value) for key, value in sorted(self._under(*prefixes).items())])
+
+    def gpu_annotations(self) -> pl.Expr:
+        found = self._under("properties.annotations.")
+        members = [_member(key, found[key].replace("", None)) for key in sorted(KEYS) if key in found]
+        return _json_object(members).replace("{}", None) if members else pl.lit(None, pl.String)
 
     def volumes(self) -> pl.Expr:
         suffix = f"{self._separator}byteHours"

@@ -18,6 +18,7 @@ _METRICS = (
     "vllm:(prompt_tokens|prompt_tokens_cached|generation_tokens)_total",
 )
 _RESOURCES = "kube_pod_container_resource_requests|kube_node_status_capacity"
+_SIZES = [f"annotation_{key}" for key in SIZES]
 _ANNOTATIONS = {f"annotation_{key}" for key in KEYS}
 
 
@@ -27,7 +28,11 @@ def gpu_series(source: Prometheus) -> list[dict[str, str]]:
         {"__name__": "|".join(_METRICS)},
         # Every extended resource, as `gpu_resources` may name any of them later. Storage and hugepages are in bytes.
         {"__name__": _RESOURCES, "resource": ".+_.+", "unit": "integer|"},
-        *({"__name__": "kube_pod_annotations", f"annotation_{key}": ".+"} for key in SIZES),
+        # A series with several sizes is asked for only by its first.
+        *(
+            {"__name__": "kube_pod_annotations", **dict.fromkeys(_SIZES[:place], ""), name: ".+"}
+            for place, name in enumerate(_SIZES)
+        ),
         {"__name__": "kube_pod_info", "pod": source.exporter_pods},
     ]
 

@@ -51,6 +51,7 @@ select
         masked_pod(pod) as pod,
         masked(controller) as controller,
         masked_labels(labels) as labels,
-        masked_labels(namespace_labels) as namespace_labels
+        masked_labels(namespace_labels) as namespace_labels,
+        masked_labels(gpu_annotations) as gpu_annotations
     )
 from merged

@@ -1,5 +1,5 @@
--- The DCGM series that name a container, with the time in which OpenCost saw it run. Labels outlive their pods.
--- One row per container, hour and series. On a time-sliced card the label names one holder of many, and is ignored.
+-- The exporters' series that are a container's own, with the time in which it ran. Labels outlive their pods and jobs.
+-- One row per container, hour and series. On a shared card the label names one holder of many, and is ignored.
 select
     gpu_container.container_id,
     gpu_container.hour_ms,
@@ -11,6 +11,22 @@ select
 from gpu_container
 inner join gpu_series using (cluster, namespace, pod)
 where
-    not gpu_container.is_time_sliced
-    and coalesce(gpu_series.container = gpu_container.container, true)
+    gpu_container.readings = 'pod'
+    -- The containers of a pod can share a claim.
+    and (gpu_container.is_claimed or coalesce(gpu_series.container = gpu_container.container, true))
     and coalesce(gpu_series.node = gpu_container.node, true)
+union all
+select
+    gpu_container.container_id,
+    gpu_container.hour_ms,
+    gpu_container.started_ms,
+    gpu_container.ended_ms,
+    gpu_series.series_id,
+    gpu_series.device_id,
+    gpu_series.fraction
+from gpu_container
+inner join gpu_series
+    on
+        gpu_container.cluster = gpu_series.cluster and gpu_container.node = gpu_series.node
+        and if(gpu_container.readings = 'job', gpu_container.job_id, '') = coalesce(gpu_series.slurm_job, '')
+where gpu_container.readings in ('job', 'node')

@@ -53,28 +53,47 @@ node_held as (
         cluster,
         node,
         hour_ms,
-        exact_sum(card_hours) as card_hours
+        exact_sum(if(readings = 'pooled', card_hours, 0)) as pooled_hours,
+        coalesce(exact_sum(named.measured_hours), 0) as read_hours,
+        coalesce(exact_sum(named.used_hours), 0) as busy_hours,
+        coalesce(exact_sum(drawn.energy_kwh), 0) as energy_kwh
     from gpu_container
-    where is_time_sliced
+    left join named using (container_id)
+    left join drawn using (container_id)
     group by all
+    having pooled_hours > 0
 ),
 
--- The holders of a time-sliced node cannot be told apart, so each gets the node's shares.
-sliced as (
+-- The shared cards where the exporter shows which they are, else all that is not some container's own.
+pools as (
     select
         cluster,
         node,
         hour_ms,
-        least(coalesce(node_activity.read_card_hours, 0) / node_sharing.gpus, 1) as measured_share,
-        least(
-            coalesce(node_activity.busy_card_hours, 0) / least(node_held.card_hours, node_sharing.gpus), measured_share
-        )
-            as used_share,
-        node_drawn.energy_kwh / greatest(node_held.card_hours, node_sharing.gpus) as kwh_per_card_hour
+        node_held.pooled_hours,
+        coalesce(named_pool.card_hours, node_sharing.gpus - node_held.read_hours) as card_hours,
+        coalesce(named_pool.read_hours, node_activity.read_card_hours - node_held.read_hours) as read_hours,
+        coalesce(named_pool.busy_hours, node_activity.busy_card_hours - node_held.busy_hours) as busy_hours,
+        if(named_pool.node is null, node_drawn.energy_kwh - node_held.energy_kwh, named_pool.energy_kwh) as energy_kwh
     from node_held
     inner join node_sharing using (cluster, node, hour_ms)
+    left join named_pool using (cluster, node, hour_ms)
     left join node_activity using (cluster, node, hour_ms)
     left join node_drawn using (cluster, node, hour_ms)
+),
+
+-- The holders of a pool cannot be told apart, so each gets the pool's shares.
+pooled as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        'pooled' as readings,
+        least(greatest(read_hours, 0) / card_hours, 1) as measured_share,
+        least(greatest(busy_hours, 0) / least(pooled_hours, card_hours), measured_share) as used_share,
+        if(energy_kwh > 0, energy_kwh, null) / greatest(pooled_hours, card_hours) as kwh_per_card_hour
+    from pools
+    where card_hours > 0
 )
 
 select
@@ -84,13 +103,13 @@ select
     gpu_container.pod_key,
     gpu_container.hour_ms,
     gpu_container.card_hours,
-    least(coalesce(gpu_container.card_hours * sliced.measured_share, named.measured_hours, 0), gpu_container.card_hours)
+    least(coalesce(gpu_container.card_hours * pooled.measured_share, named.measured_hours, 0), gpu_container.card_hours)
         as measured_hours,
-    least(coalesce(gpu_container.card_hours * sliced.used_share, named.used_hours, 0), gpu_container.card_hours)
+    least(coalesce(gpu_container.card_hours * pooled.used_share, named.used_hours, 0), gpu_container.card_hours)
         as used_hours,
-    coalesce(gpu_container.card_hours * sliced.kwh_per_card_hour, drawn.energy_kwh) as energy_kwh,
-    gpu_container.is_time_sliced as is_estimated
+    coalesce(gpu_container.card_hours * pooled.kwh_per_card_hour, drawn.energy_kwh) as energy_kwh,
+    gpu_container.readings = 'pooled' as is_estimated
 from gpu_container
-left join sliced using (cluster, node, hour_ms)
+left join pooled using (cluster, node, hour_ms, readings)
 left join named on gpu_container.container_id = named.container_id
 left join drawn on gpu_container.container_id = drawn.container_id

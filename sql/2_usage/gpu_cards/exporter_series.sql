@@ -6,7 +6,7 @@ with labelled as (
         series.kind,
         series.labels,
         series.exporter,
-        series.exporter = 'AMD''s exporter' as is_amd,
+        series.exporter = 'AMD' as is_amd,
         label_value(series.labels, 'GPU_I_ID') as mig_id,
         coalesce(label_value(series.labels, 'Hostname'), label_value(series.labels, 'hostname')) as host,
         case
@@ -83,12 +83,18 @@ select
     cast(dense_rank() over (order by labelled.cluster, labelled.card, labelled.mig_id) as integer) as device_id,
     labelled.mig_id is not null as is_mig,
     labelled.exporter,
-    label_value(labelled.labels, if(labelled.is_amd, 'card_model', 'modelName')) as gpu_model,
+    -- AMD's card_model can be a part number.
+    coalesce(
+        label_value(labelled.labels, if(labelled.is_amd, 'card_series', 'modelName')),
+        label_value(labelled.labels, 'card_model')
+    ) as gpu_model,
     label_value(labelled.labels, 'GPU_I_PROFILE') as profile,
     coalesce(regexp_matches(label_value(labelled.labels, 'gpu_compute_partition_type'), '(?i)^[cdqt]px'), false)
         as is_partitioned,
     label_value(labelled.labels, if(labelled.is_amd, 'job_id', 'hpc_job')) as slurm_job,
     label_value(labelled.labels, 'dra_claim_name') as dra_claim,
+    label_value(labelled.labels, 'dra_mig_profile') as dra_profile,
+    label_value(labelled.labels, 'dra_mig_device_uuid') as dra_instance,
     placed.node,
     coalesce(label_value(labelled.labels, 'pod_namespace'), exported_label(labelled.labels, 'namespace')) as namespace,
     labelled.pod,

@@ -8,7 +8,8 @@ with cards as (
         count(distinct exporter_series.mig_id) as instances,
         min(profile_slices(exporter_series.profile)) as least_slices,
         max(profile_slices(exporter_series.profile)) as most_slices,
-        min(exporter_series.profile) as profile
+        min(exporter_series.profile) as profile,
+        bool_or(exporter_series.is_partitioned) as is_partitioned
     from series_hour
     inner join exporter_series on series_hour.series_id = exporter_series.series_id
     group by all
@@ -20,6 +21,7 @@ select
     hour_ms,
     count(*) as cards,
     sum(instances) as instances,
+    bool_or(is_partitioned) as has_partitions,
     -- The profile, if every card is partitioned and all instances have one size, as under the strategy `single`.
     if(min(cards.instances) > 0 and min(least_slices) = max(most_slices), min(profile), null) as profile
 from cards

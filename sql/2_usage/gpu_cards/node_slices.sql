@@ -7,7 +7,7 @@ with of_exporter as (
         node,
         max(card_slices(gpu_model)) as slices
     from exporter_series
-    where profile is not null
+    where coalesce(profile, dra_profile) is not null
     group by all
 ),
 

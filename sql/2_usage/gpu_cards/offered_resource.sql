@@ -17,7 +17,7 @@ select
     named.kind,
     series_hour.hour_ms,
     -- A device plugin that restarts offers nothing for a moment.
-    max(list_max(list_filter(series_hour.readings, lambda reading: reading between 0 and 1e15))) as amount
+    max(highest_amount(series_hour.readings)) as amount
 from series_hour
 inner join named on series_hour.series_id = named.series_id
 where named.kind is not null

@@ -44,3 +44,12 @@ create macro most_devices() as 10000;
 -- HAMi's scheduler renamed its labels in 2.9. A plain `node` beside the old ones is the scheduler's own.
 create macro scheduler_node(labels) as
 lower(coalesce(label_value(labels, 'nodename'), label_value(labels, 'nodeid'), exported_label(labels, 'node')));
+create macro highest_amount(readings) as list_max(list_filter(readings, lambda reading: reading between 0 and 1e15));
+create macro unknown_memory(asked) as
+format(
+    'Pods asked for {}, and the memory of a card is not known. Export the node label nvidia.com/gpu.memory, or '
+    || 'put it in the class''s `gpu_model`, as H100 80GB.',
+    asked
+);
+create macro resource_cure(name) as
+format('Give the class `gpu_resources: {{{}: CARDS}}`, the cards that one takes, or 0 if none.', name);

@@ -16,7 +16,7 @@ with named as (
 select
     named.* exclude (series_id),
     series_hour.hour_ms,
-    max(list_max(list_filter(series_hour.readings, lambda reading: reading between 0 and 1e15))) as devices
+    max(highest_amount(series_hour.readings)) as devices
 from series_hour
 inner join named on series_hour.series_id = named.series_id
 group by all

@@ -44,6 +44,8 @@ select
     container.node,
     container.namespace,
     container.pod,
+    container.container,
+    container.pod_key,
     container.hour_ms,
     container.started_ms,
     container.ended_ms,

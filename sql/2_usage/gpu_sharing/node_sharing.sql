@@ -18,6 +18,18 @@ other_requests as (
     where source <> 'slurm' and resource <> 'nvidia_com_gpu' and kind is distinct from 'slice_size'
 ),
 
+-- A gap in the exporter changes no card's layout.
+layouts as (
+    select
+        node_card.cluster,
+        node_card.node,
+        day_hour.hour_ms,
+        arg_min(node_card, nearness(node_card.hour_ms, day_hour.hour_ms)) as seen
+    from node_card
+    cross join day_hour
+    group by all
+),
+
 facts as (
     select
         node_offer.* exclude (node_id),
@@ -28,8 +40,10 @@ facts as (
         node_size.mig_profile as class_profile,
         stated_cards(node_size.gpu_resources, node_offer.card_resource) as stated_cards,
         node_slices.slices,
-        node_card.cards as cards_seen,
-        node_card.instances as instances_seen,
+        layouts.seen.cards as cards_seen,
+        layouts.seen.instances as instances_seen,
+        layouts.seen.profile as profile_seen,
+        coalesce(layouts.seen.has_partitions and node_size.replicas is null, false) as has_partitions,
         slice_node.node is not null as has_slices,
         concat_ws(' ', node_offer.product, node_size.gpu_model) as card_model,
         case
@@ -37,7 +51,7 @@ facts as (
             -- The strategy `single` is only configured; the product's name shows that MIG is really on.
             when node_offer.product is not null then nullif(regexp_extract(node_offer.product, '-MIG-(.*)', 1), '')
             when node_offer.mig_slices is null and not node_offer.is_mixed and node_offer.capacity is not null
-                then node_card.profile
+                then profile_seen
         end as profile,
         -- Cards that are partitioned are offered under other names.
         node_size.gpus - coalesce(ceil(node_offer.mig_slices / coalesce(node_slices.slices, 7)), 0) as whole_cards
@@ -45,7 +59,7 @@ facts as (
     inner join node_size on node_offer.node_id = node_size.node_id
     inner join node_slices using (cluster, node)
     left join slice_node using (cluster, node)
-    left join node_card using (cluster, node, hour_ms)
+    left join layouts using (cluster, node, hour_ms)
 ),
 
 modes as (
@@ -92,6 +106,8 @@ select
     slices,
     has_slices,
     instances_seen,
+    profile_seen,
+    has_partitions,
     is_mig,
     cards_per_gpu,
     labels is not null or resources > 0 or coalesce(class_replicas, stated_cards) is not null as is_known,

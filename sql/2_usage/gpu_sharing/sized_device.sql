@@ -35,6 +35,8 @@ select
     node,
     namespace,
     pod,
+    container,
+    pod_key,
     hour_ms,
     started_ms,
     ended_ms,
@@ -50,15 +52,24 @@ select
     case
         when is_stated then stated_cards
         when is_slice or units > most_devices() then null
-        when kind = 'card' then coalesce(cards_per_gpu, 1)
-        when kind = 'slurm_card' then card_fraction(class_profile, slices)
+        -- AMD's partitions pass for cards, unless the node's capacity gives them away.
+        when kind = 'card' then if(has_partitions and cards_per_gpu = 1, null, coalesce(cards_per_gpu, 1))
+        when kind = 'slurm_card' and class_replicas is not null then card_fraction(class_profile, slices)
+        -- Slurm counts an instance or a partition as a GPU, and records its type only if it is told to.
+        when kind = 'slurm_card' and profile_seen is not null then card_fraction(profile_seen, slices)
+        when kind = 'slurm_card'
+            then if(has_partitions or (instances_seen > 0 and resource = 'gres_gpu'), null, 1)
         else card_fraction(resource, slices) / replicas
     end as cards_each,
-    coalesce(kind = 'mig' or (kind = 'card' and divided.is_mig) or (kind = 'slurm_card' and class_profile <> ''), false)
-        as is_mig,
+    coalesce(
+        kind = 'mig' or (kind = 'card' and divided.is_mig)
+        or (kind = 'slurm_card' and coalesce(class_profile, profile_seen) <> ''),
+        false
+    ) as is_mig,
     -- Several holders have one device, whose readings cannot be told apart.
     coalesce(
         case
+            when is_stated and kind = 'slurm_card' and instances_seen > 0 then false
             when is_stated then stated_cards < 1 and kind is distinct from 'mig' and not divided.is_mig
             when source = 'slurm' then replicas > 1
             else replicas > 1 or divided.is_time_sliced

@@ -58,7 +58,9 @@ select
     case
         when not cluster_hour.is_good then cluster_hour.gap
         when with_containers.node is not null then null
-        when in_assets.node is null and node_activity.is_in_use then 'node_unobserved'
+        -- Slurm lists no nodes, and its answer covers them all.
+        when in_assets.node is null and node_activity.is_in_use and cluster_source.pod_source is not null
+            then 'node_unobserved'
         -- The source saw this node and found it empty, which a lingering label does not contradict.
         when node_activity.is_surely_in_use then 'node_unobserved'
     end as gap,
@@ -68,6 +70,8 @@ select
     coalesce(
         node_sharing.needs_requests
         and with_requests.node is null
+        -- Under DRA there are none to be had.
+        and (claim_node.node is null or with_capacity.node is not null)
         -- Without request series the node may simply be free, unless something says otherwise.
         and (
             with_containers.has_uncounted_holder or node_activity.is_surely_in_use
@@ -80,6 +84,8 @@ select
     ) as lacks_requests
 from hours
 inner join cluster_hour using (cluster, hour_ms)
+inner join cluster_source using (cluster)
+left join claim_node using (cluster, node)
 left join cluster_requests using (cluster, hour_ms)
 left join node_silence using (cluster, node, hour_ms)
 left join with_containers using (cluster, node, hour_ms)

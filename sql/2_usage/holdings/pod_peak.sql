@@ -29,7 +29,7 @@ cards as (
         min(round(gpu_container.card_hours / ms_to_hours(nullif(ended_ms - started_ms, 0)), 2)) as least_cards,
         -- A node that offers more cards than it has shares them in a way that we cannot see.
         bool_and(
-            not gpu_container.is_time_sliced and node_sharing.cards_per_gpu = 1
+            gpu_container.readings <> 'pooled' and node_sharing.cards_per_gpu = 1
             and coalesce(node_sharing.other_cards < node_sharing.gpus, true)
         ) as is_whole,
         bool_and(regexp_matches(node_sharing.card_model, '\b(A100|H100|H200|B200)\b')) as has_mig,

@@ -1,16 +1,23 @@
 -- The most that may have been held of a node's GPUs in ways that we cannot size, and why. One row per node and such hour.
-with holders as (
+with counted as (
+    select container_id from sized_device
+    where kind is distinct from 'slice_size'
+),
+
+unknown_resources as (
     select
         cluster,
         node,
         hour_ms,
         least(exact_sum(running_hours), ms_to_hours(max(ended_ms) - min(started_ms)), 1) as share,
         format(
-            '{} asked for {}. Give the class `gpu_resources: {{{}: CARDS}}`, the cards that one takes, or 0 if none.',
-            if(source = 'slurm', 'Jobs', 'Pods'), resource, written_resource(resource)
+            '{} asked for {}. {}', if(source = 'slurm', 'Jobs', 'Pods'), resource, resource_cure(written_resource(resource))
         ) as reason
     from sized_device
-    where cards_each is null and kind <> 'slice_size'
+    where
+        cards_each is null and (not is_slice or units > most_devices())
+        -- The size of a slice means nothing without their number, which may have a name of the site's own.
+        and (kind <> 'slice_size' or (container <> 'POD' and container_id not in (select container_id from counted)))
     group by all
     union all
     select
@@ -21,6 +28,32 @@ with holders as (
         'Jobs ran on it of which Slurm may not have recorded the GPUs. Another finding says why.' as reason
     from untracked_job
     group by cluster, node, hour_ms
+),
+
+holders as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        unknown_resources.share * node_sharing.gpus as card_hours,
+        unknown_resources.reason
+    from unknown_resources
+    inner join node_sharing using (cluster, node, hour_ms)
+    union all
+    select
+        cluster,
+        node,
+        hour_ms,
+        unit_hours as card_hours,
+        reason
+    from held_slice
+    where cards is null
+    union all by name
+    select * from unsized_fraction
+    union all by name
+    select * from unsized_claim
+    union all by name
+    select * from unexplained_card
 )
 
 select
@@ -28,8 +61,7 @@ select
     node,
     'gpu' as resource,
     hour_ms,
-    least(exact_sum(holders.share), 1) * node_sharing.gpus as card_hours,
-    list(holders.reason) as reasons
+    exact_sum(holders.card_hours) as card_hours,
+    list_distinct(list(holders.reason)) as reasons
 from holders
-inner join node_sharing using (cluster, node, hour_ms)
-group by cluster, node, hour_ms, node_sharing.gpus
+group by cluster, node, hour_ms

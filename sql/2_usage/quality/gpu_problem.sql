@@ -71,7 +71,7 @@ select
     gpu_series.cluster,
     gpu_series.node,
     format(
-        '{} samples of {} were NaN or out of range, and were dropped.', sum(impossible.samples), min(gpu_series.exporter)
+        '{} {} samples were NaN or out of range, and were dropped.', sum(impossible.samples), min(gpu_series.exporter)
     ) as message
 from impossible
 inner join gpu_series on impossible.series_id = gpu_series.series_id

@@ -48,3 +48,12 @@ select
 from node_sharing
 where other_cards is not null
 group by cluster, node, gpus
+union all
+select
+    'gpu_size_assumed' as code,
+    cluster,
+    node,
+    string_agg(assumption, ' ' order by assumption) as message,
+    exact_sum(hours) as hours
+from assumed_size
+group by cluster, node

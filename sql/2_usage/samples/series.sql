@@ -67,7 +67,7 @@ select
     stored.labels,
     known.kind,
     known.scale,
-    case when stored.metric like 'DCGM%' then 'DCGM' when names.amd_name <> '' then 'AMD''s exporter' end as exporter
+    case when stored.metric like 'DCGM%' then 'DCGM' when names.amd_name <> '' then 'AMD' end as exporter
 from stored
 inner join names on stored.metric = names.metric
 inner join known on coalesce(nullif(names.amd_name, ''), names.metric) = known.metric

@@ -9,11 +9,16 @@ pytestmark = pytest.mark.on_demand
 
 GPU = "nvidia.com/gpu"
 MIG = "nvidia.com/mig-1g.10gb"
+WATTS = "DCGM_FI_DEV_POWER_USAGE"
 
 
 @pytest.fixture(params=["opencost", "prometheus"])
 def cluster(request, estate):
     return GpuCluster(estate, "c1", request.param)
+
+
+def pick(values, *names):
+    return [values[name] for name in names]
 
 
 def nvidia(**labels):
@@ -80,3 +85,206 @@ def test_what_cannot_be_sized_is_unobserved(estate, cluster):
     assert estate.findings("gpu_unsized") == {"c1/unknown": 18}
     assert "gpu_resources: {amd.com/cpx_nps4: CARDS}" in messages(estate, "gpu_unsized")["unknown"]
     assert estate.findings("gpu_count_differs") == {"c1/too-few": 96}
+
+
+def test_fractions_of_kai_and_runai(estate, cluster):
+    def reserve(node, group=None, namespace="kai-resource-reservation", number=0):
+        labels = {"runai_gpu_group": group} if group else {}
+        cluster.pod(f"gpu-reservation-{node}-{number}", node, {GPU: 1}, namespace=namespace, labels=labels)
+
+    def user(name, node, group=None, hours=(0, 24), **notes):
+        cluster.pod(name, node, annotations=notes, hours=hours, labels={"runai_gpu_group": group} if group else {})
+
+    for name in ("halves", "several", "runai", "hidden", "half-hidden", "uncounted", "no-memory", "wrong", "returns"):
+        cluster.node(name, {GPU: 4})
+        reserve(name, name if name in ("halves", "half-hidden") else None)
+    cluster.node("memory", {GPU: 4}, nvidia(memory=40960))
+    cluster.node("by-name", {GPU: 4}, gpu_model="A100 80GB")
+    reserve("memory", namespace="runai-reservation")
+    reserve("by-name", "g", namespace="renamed")
+    reserve("several", number=1)
+    reserve("uncounted", number=1)
+    user("half", "halves", "halves", gpu_fraction="0.5")
+    user("quarter", "halves", "halves", (0, 12), gpu_fraction="0.25", note="private words")
+    cluster.pod("whole", "halves", {GPU: 2}, annotations={"runai-allocated-gpus": "2"})
+    user("several", "several", gpu_fraction="0.3", gpu_fraction_num_devices="2")
+    user("granted", "runai", gpu_memory="1000", runai_allocated_gpus="0.35")
+    user("waits", "runai", runai_allocated_gpus="0")
+    user("memory", "memory", gpu_memory="10000")
+    user("by-name", "by-name", "g", gpu_memory="8192")
+    user("known", "half-hidden", "half-hidden", gpu_fraction="0.25")
+    user("unknown", "half-hidden", "half-hidden", (0, 8))
+    user("counted", "uncounted", gpu_fraction="0.5")
+    user("no-memory", "no-memory", gpu_memory="10000")
+    user("wrong", "wrong", gpu_fraction="NaN")
+    user("returns", "returns", hours=(0, 12), gpu_fraction="0.5")
+    user("returns", "returns", hours=(12, 24), gpu_fraction="0.1")
+    holder = {"exported_namespace": "kai-resource-reservation"}
+    cluster.dcgm("halves", 0, 0.3, "gpu-reservation-halves-0", **holder)
+    cluster.dcgm("halves", 0, 400, "gpu-reservation-halves-0", metric=WATTS, **holder)
+    for card in (1, 2):
+        cluster.dcgm("halves", card, 1, "whole")
+    cluster.dcgm("halves", 3, 60, metric=WATTS)
+    estate.run()
+    # 10,000 of 40,960 MiB round up to 0.25.
+    cards = {"half": 0.5, "quarter": 0.125, "whole": 2, "several": 0.6, "granted": 0.35, "memory": 0.25}
+    cards |= {"by-name": 0.1, "known": 0.25, "counted": 0.5, "returns": 0.3}
+    assert by_workload(estate) == near({name: 24 * one for name, one in cards.items()})
+    assert unobserved(estate) == near(
+        {"hidden": 24, "half-hidden": 0.75 * 8, "uncounted": 24, "no-memory": 24, "wrong": 24}
+    )
+    said = messages(estate, "gpu_unsized")
+    assert "allowlist=pods=[gpu-fraction," in said["hidden"]
+    assert ("nvidia.com/gpu.memory" in said["no-memory"], "no number" in said["wrong"]) == (True, True)
+    assert estate.findings("gpu_size_assumed") == near({"c1/by-name": 2.4})
+    # The card's 0.3 is divided 2 : 1 while both run.
+    assert pick(by_workload(estate, "used_hours"), "half", "quarter", "whole") == near([2.4 + 3.6, 1.2, 48])
+    assert pick(by_workload(estate, "energy_kwh"), "half", "quarter") == near([4.8, 1.2])
+    assert "private words" not in estate.stored_text()
+
+
+def test_slices_of_hami_and_volcano(estate, cluster):
+    def scheduled(pod, card, mib, cores, *, legacy=False):
+        labels = {"node": "placed", "namespace": pod, "pod": pod, "container_index": "0", "device_uuid": card}
+        names = ["hami_vgpu_memory_allocated_bytes", "hami_vgpu_core_allocated_ratio"]
+        if legacy:
+            labels = {"nodename": "placed", "podnamespace": pod, "podname": pod, "deviceuuid": card, "pod": "scheduler"}
+            names = ["vGPUMemoryAllocated", "vGPUCoreAllocated"]
+        for name, value in zip(names, (mib * 2**20, cores), strict=True):
+            cluster.series(name, value, hours=(0, 20), **labels)
+
+    memory, percent, cores = (f"{GPU}{name}" for name in ("mem", "mem-percentage", "cores"))
+    number, vmemory, vcores = (f"volcano.sh/vgpu-{name}" for name in ("number", "memory", "cores"))
+    cluster.node("hami", {GPU: 40}, nvidia(memory=40000))
+    cluster.node("full", {GPU: 10}, nvidia(memory=40000), gpus=1)
+    cluster.node("by-class", {GPU: 40}, sharing={"replicas": 10})
+    for name in ("placed", "no-memory", "only-whole"):
+        cluster.node(name, {GPU: 40})
+    cluster.node("renamed", {GPU: 40}, nvidia(memory=40000))
+    # In units of 10 MiB.
+    cluster.node("volcano", {number: 40, vmemory: 4 * 8000, vcores: 400})
+    pods = [
+        ("memory", "hami", {GPU: 1, memory: 10000, cores: 10}, 0.25),
+        ("cores", "hami", {GPU: 2, memory: 4000, cores: 30}, 0.6),
+        ("percent", "hami", {GPU: 1, percent: 40}, 0.4),
+        ("default", "hami", {GPU: 1, cores: 20}, 1),
+        ("large", "full", {GPU: 1, memory: 36000}, (0.9 / 1.5 + 0.9) / 2),
+        ("tenth", "by-class", {GPU: 1, memory: 20000}, 0.1),
+        ("first", "placed", {GPU: 1, memory: 7}, 0.75 / 1.25),
+        ("second", "placed", {GPU: 1, memory: 7}, 0.5 / 1.25),
+        ("two-cards", "placed", {GPU: 2, memory: 7}, 0.4),
+        ("only-whole", "only-whole", {GPU: 1}, 1),
+        ("volcano", "volcano", {number: 2, vmemory: 2000, vcores: 10}, 0.5),
+        ("volcano-cores", "volcano", {number: 1, vmemory: 800, vcores: 60}, 0.6),
+        ("volcano-default", "volcano", {number: 1}, 1),
+    ]
+    for name, node, requests, _ in pods:
+        cluster.pod(name, node, requests)
+    cluster.pod("busy", "full", {GPU: 1, memory: 4000, cores: 60}, hours=(0, 12))
+    cluster.pod("no-memory", "no-memory", {GPU: 1, memory: 10000})
+    cluster.pod("renamed", "renamed", {memory: 10000}, hours=(0, 6))
+    for card in "abc":
+        cluster.series("hami_gpu_memory_limit_bytes", 80000 * 2**20, node="placed", device_uuid=card)
+    scheduled("first", "a", 60000, 0)
+    scheduled("first", "a", 60000, 0, legacy=True)
+    scheduled("second", "a", 8000, 50, legacy=True)
+    for card in "bc":
+        scheduled("two-cards", card, 16000, 0)
+    estate.run()
+    assert by_workload(estate) == near({name: 24 * cards for name, *_, cards in pods} | {"busy": 12 * 0.6 / 1.5})
+    assert unobserved(estate) == {"no-memory": 24, "renamed": 4 * 6}
+    assert "nvidia.com/gpumem" in messages(estate, "gpu_unsized")["no-memory"]
+    assert estate.findings("gpu_size_assumed") == {"c1/only-whole": 24}
+    assert estate.findings("over_committed") == estate.findings("gpu_count_differs") == {}
+
+
+def test_claims_of_dra(estate, cluster):
+    def named(node, card, pod, value=0.5, hours=(0, 24), **labels):
+        cluster.dcgm(node, card, value, pod, hours=hours, dra_claim_name="claim", **labels)
+
+    def free(node, *cards, hours=(0, 24)):
+        for card in cards:
+            cluster.dcgm(node, card, hours=hours)
+
+    def claims(pod, node, name="gpu", **options):
+        cluster.pod(pod, node, **options)
+        claim = {"claim_name": name, "resourceclaim_name": f"{pod}-1", "hours": options.get("hours", (0, 24))}
+        cluster.series("kube_pod_resourceclaim_info", 1, namespace=pod, pod=pod, **claim)
+
+    for name in ("dra", "mig", "gap", "unnamed", "nameless", "stranger", "amd"):
+        cluster.node(name)
+    cluster.node("stated", gpu_resources={"dra/two-cards": 2, "dra/network": 0})
+    cluster.node("plugin", {GPU: 4})
+    cluster.pod("alone", "dra", hours=(0, 12))
+    named("dra", 0, "alone", hours=(0, 12.5))
+    named("dra", 0, "alone", hours=(0, 12.5), exported_container="sidecar")
+    free("dra", 0, hours=(12.5, 24))
+    for pod, hours in (("shares", (0, 24)), ("joins", (18, 24))):
+        cluster.pod(pod, "dra", hours=hours)
+        named("dra", 1, pod, 0.8, hours)
+    cluster.pod("both-ways", "dra", {GPU: 1})
+    named("dra", 2, "both-ways")
+    free("dra", 3)
+    claims("network", "dra", "nic")
+    cluster.pod("instance", "mig")
+    named("mig", 0, "instance", GPU_I_ID="1", GPU_I_PROFILE="3g.40gb", modelName="NVIDIA A100")
+    cluster.pod("on-parent", "mig")
+    named("mig", 1, "on-parent", dra_mig_profile="2g.20gb", dra_mig_device_uuid="MIG-1")
+    free("mig", 2, 3)
+    claims("interrupted", "gap")
+    for hours in ((0, 6), (8.5, 24)):
+        named("gap", 0, "interrupted", hours=hours)
+        free("gap", 1, 2, 3, hours=hours)
+    claims("unnamed", "unnamed", hours=(0, 6))
+    free("unnamed", 0, 1, 2, 3)
+    claims("nameless", "nameless")
+    named("nameless", 0, "nameless", hours=(0, 21))
+    free("nameless", 0, hours=(21, 24))
+    named("stranger", 0, "stranger", hours=(0, 5))
+    free("stranger", 0, hours=(5, 24))
+    for node in ("nameless", "stranger"):
+        free(node, 1, 2, 3)
+    claims("amd", "amd")
+    for card in range(4):
+        cluster.amd("amd", card, "gpu_gfx_activity", 50 * (card == 0), None if card else "amd")
+    claims("stated", "stated", "two-cards")
+    claims("stated-network", "stated", "network")
+    claims("plugin", "plugin", "imex", requests={GPU: 1})
+    estate.run()
+    hours = {"alone": 12, "shares": 18 + 3, "joins": 3, "both-ways": 24, "instance": 24 * 3 / 7}
+    hours |= {"on-parent": 24 * 2 / 7, "interrupted": 21.5, "nameless": 21, "amd": 24, "stated": 48, "plugin": 24}
+    assert by_workload(estate) == near(hours)
+    assert unobserved(estate) == near({"gap": 4 * 2.5, "unnamed": 4 * 6, "nameless": 3, "stranger": 5})
+    assert "gpu_resources: {dra/gpu: CARDS}" in messages(estate, "gpu_unsized")["unnamed"]
+    used = pick(by_workload(estate, "used_hours"), "alone", "shares", "joins", "both-ways", "amd")
+    assert used == near([6, 21 * 0.8, 3 * 0.8, 12, 12])
+
+
+def test_amds_exporter_and_holders_that_only_an_exporter_shows(estate, cluster):
+    for name in ("plain", "prefixed"):
+        cluster.node(name, {"amd.com/gpu": 4})
+        cluster.pod(name, name, {"amd.com/gpu": 1})
+    cluster.amd("plain", 0, "gpu_gfx_activity", 25, "plain")
+    cluster.amd("plain", 0, "gpu_energy_consumed", lambda at: at % 10**6 * 500 * 10**6, "plain", hours=(0, 24.1))
+    cluster.amd("prefixed", 0, "amd_gpu_gfx_activity", 75, "prefixed", serial_number="N/A", job_user="alice")
+    cluster.amd("prefixed", 0, "amd_gpu_package_power", 250, "prefixed", serial_number="N/A")
+    cluster.node("partitions", {"amd.com/gpu": 8}, gpus=1)
+    cluster.pod("partitions", "partitions", {"amd.com/gpu": 4})
+    cluster.node("uncounted", {"example.com/licence": 1})
+    cluster.pod("uncounted", "uncounted", {"amd.com/gpu": 1}, hours=(0, 3))
+    for node in ("partitions", "uncounted"):
+        for part, (activity, watts) in enumerate([(20, 400), (0, 0)]):
+            labels = {"gpu_partition_id": str(part), "gpu_compute_partition_type": "cpx"}
+            cluster.amd(node, 0, "gpu_gfx_activity", activity, **labels, hours=(0, 3 if node == "uncounted" else 24))
+            cluster.amd(node, 0, "gpu_power_usage", watts, **labels)
+    cluster.node("own-name", {GPU: 4})
+    cluster.pod("own-name", "own-name", {"example.com/card": 1}, hours=(0, 5))
+    cluster.dcgm("own-name", 0, 0, "own-name", hours=(0, 5.5))
+    cluster.node("vm", {"nvidia.com/NVIDIA_A10-4Q": 12, "nvidia.com/NVIDIA_A10-12Q": 4})
+    cluster.pod("vm", "vm", {"nvidia.com/NVIDIA_A10-4Q": 1}, hours=(0, 2))
+    estate.run()
+    assert by_workload(estate) == near({"plain": 24, "prefixed": 24, "partitions": 12})
+    assert by_workload(estate, "used_hours") == near({"plain": 6, "prefixed": 18, "partitions": 4.8})
+    assert by_workload(estate, "energy_kwh") == near({"plain": 12, "prefixed": 6, "partitions": 4.8})
+    assert unobserved(estate) == near({"uncounted": 4 * 3, "own-name": 5, "vm": 4 * 2})
+    assert "alice" not in estate.stored_text()

@@ -1,0 +1,43 @@
+-- When a pod held a device through DRA: while it ran and an exporter named it, as labels outlive their pods. A claim
+-- that is never named may have a size in the class. One row per pod, device, hour and unbroken time.
+-- Skipped without claim_node.
+with pods as (
+    select own.* from container as own
+    semi join claim_series using (cluster, node, namespace, pod)
+    where own.is_pod and own.container is not null
+    qualify
+        own.container = arg_max(own.container, (own.running_hours, own.container))
+        over (partition by cluster, node, namespace, pod, own.hour_ms)
+)
+
+select
+    pods.container_id,
+    cluster,
+    node,
+    namespace,
+    pod,
+    pods.hour_ms,
+    exporter_span.device,
+    exporter_span.cards,
+    exporter_span.is_mig,
+    greatest(exporter_span.from_ms, pods.started_ms) as started_ms,
+    least(exporter_span.to_ms, pods.ended_ms) as ended_ms
+from pods
+inner join exporter_span using (cluster, node, namespace, pod)
+where overlap_ms(exporter_span.from_ms, exporter_span.to_ms, pods.started_ms, pods.ended_ms) > 0
+union all
+select
+    container_id,
+    cluster,
+    node,
+    namespace,
+    pod,
+    hour_ms,
+    namespace || '/' || claim as device,
+    stated_cards as cards,
+    false as is_mig,
+    started_ms,
+    ended_ms
+from pod_claim
+anti join claim_series using (cluster, node, namespace, pod)
+where stated_cards > 0

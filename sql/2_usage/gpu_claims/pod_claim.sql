@@ -1,0 +1,31 @@
+-- The claims that may be for a GPU: those of pods that run on a GPU node and hold no GPU in another way.
+-- One row per pod, claim and hour. Skipped without listed_claim.
+with pods as (
+    select own.* from container as own
+    semi join listed_claim using (cluster, namespace, pod)
+    anti join held_device on same_pod_and_time(own, held_device)
+    anti join fraction_pod on same_pod_and_time(own, fraction_pod)
+    where own.is_pod and own.container is not null and own.running_hours > 0
+    qualify
+        own.container = arg_max(own.container, (own.running_hours, own.container))
+        over (partition by cluster, own.node, namespace, pod, own.hour_ms)
+)
+
+select
+    pods.container_id,
+    cluster,
+    node,
+    namespace,
+    pod,
+    pods.hour_ms,
+    pods.started_ms,
+    pods.ended_ms,
+    pods.running_hours,
+    listed_claim.claim_name,
+    listed_claim.claim,
+    stated_cards(node_size.gpu_resources, 'dra_' || regexp_replace(lower(claim_name), '[^a-z0-9_]', '_', 'g'))
+        as stated_cards
+from pods
+inner join listed_claim using (cluster, namespace, pod)
+inner join node_size using (cluster, node)
+where node_size.is_in_service and node_size.gpus > 0 and stated_cards is distinct from 0

@@ -1,0 +1,180 @@
+-- The card time that DRA claims may have held unseen, and why. One row per node, hour and reason.
+-- Skipped without claim_node.
+with card_hours as (
+    select
+        cluster,
+        node,
+        day_hour.hour_ms,
+        seen_share(sum(overlap_ms(from_ms, to_ms, day_hour.hour_ms, day_hour.hour_ms + 3600000))) as share_seen
+    from exporter_span
+    cross join day_hour
+    where exporter_span.pod is null
+    group by cluster, node, exporter_span.device, day_hour.hour_ms
+),
+
+unread as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        node_sharing.gpus,
+        claim_node.names_claims or claim_node.offers_nothing as is_needed,
+        claim_node.names_claims,
+        greatest(node_sharing.gpus - coalesce(exact_sum(card_hours.share_seen), 0), 0) as hours
+    from node_sharing
+    inner join claim_node using (cluster, node)
+    left join card_hours using (cluster, node, hour_ms)
+    group by cluster, node, hour_ms, node_sharing.gpus, claim_node.names_claims, claim_node.offers_nothing
+),
+
+-- An exporter that names claims names all those for whole cards, but can miss those for MIG instances and partitions.
+trusted as (
+    select
+        cluster,
+        node
+    from gpu_series
+    group by all
+    having bool_or(dra_claim is not null) and not bool_or(is_mig or is_partitioned)
+),
+
+never_named as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        claim_name,
+        least(exact_sum(running_hours), ms_to_hours(max(ended_ms) - min(started_ms))) as hours
+    from pod_claim
+    anti join claim_series using (cluster, node, namespace, pod)
+    anti join trusted using (cluster, node)
+    where stated_cards is null
+    group by all
+),
+
+named_devices as (
+    select
+        cluster,
+        node,
+        namespace,
+        pod,
+        max(cards) as cards,
+        min(from_ms) as from_ms,
+        max(to_ms) as to_ms
+    from exporter_span
+    where pod is not null
+    group by cluster, node, namespace, pod, device
+),
+
+named_pods as (
+    select
+        * exclude (cards, from_ms, to_ms),
+        exact_sum(cards) as cards,
+        min(from_ms) as first_ms,
+        max(to_ms) as last_ms
+    from named_devices
+    group by all
+),
+
+running as (
+    select
+        named_pods.*,
+        container.hour_ms,
+        -- A pod keeps its claims to its end.
+        max(if(
+            container.container_id in (select pod_claim.container_id from pod_claim),
+            container.ended_ms - container.started_ms,
+            overlap_ms(named_pods.first_ms, named_pods.last_ms, container.started_ms, container.ended_ms)
+        )) as claimed_ms
+    from named_pods
+    inner join container using (cluster, node, namespace, pod)
+    group by all
+),
+
+named as (
+    select
+        cluster,
+        node,
+        namespace,
+        pod,
+        hour_ms,
+        sum(ended_ms - started_ms) as named_ms
+    from claimed_device
+    group by cluster, node, namespace, pod, hour_ms, device
+),
+
+-- An exporter that cannot reach the kubelet goes on without names.
+nameless as (
+    select
+        cluster,
+        node,
+        hour_ms,
+        running.cards,
+        ms_to_hours(running.claimed_ms - coalesce(max(named.named_ms), 0)) - unread.hours / unread.gpus as lost_hours
+    from running
+    anti join held_device using (cluster, node, namespace, pod, hour_ms)
+    inner join unread using (cluster, node, hour_ms)
+    left join named using (cluster, node, namespace, pod, hour_ms)
+    group by cluster, node, namespace, pod, hour_ms, running.cards, running.claimed_ms, unread.hours, unread.gpus
+    having lost_hours > 5 / 60
+),
+
+-- A name lingers into the hour after its pod's last.
+strangers as (
+    select
+        cluster,
+        node,
+        day_hour.hour_ms,
+        max(cards * ms_to_hours(overlap_ms(from_ms, to_ms, day_hour.hour_ms, day_hour.hour_ms + 3600000))) as hours
+    from exporter_span
+    cross join day_hour
+    where
+        exporter_span.pod is not null
+        and overlap_ms(from_ms, to_ms, day_hour.hour_ms, day_hour.hour_ms + 3600000) > 300000
+        and not exists (
+            select 1 from running
+            where
+                running.cluster = exporter_span.cluster and running.node = exporter_span.node
+                and running.namespace = exporter_span.namespace and running.pod = exporter_span.pod
+                and day_hour.hour_ms - running.hour_ms in (0, 3600000)
+        )
+    group by cluster, node, exporter_span.device, day_hour.hour_ms
+)
+
+select
+    cluster,
+    node,
+    hour_ms,
+    hours as card_hours,
+    if(names_claims, 'Its cards are held through DRA', 'It offers no GPU resource, as under DRA')
+    || ', and no exporter read all of them. Check that dcgm-exporter runs there, with `KUBERNETES_ENABLE_DRA=true`.'
+        as reason
+from unread
+where is_needed and hours > 0
+union all
+select
+    cluster,
+    node,
+    hour_ms,
+    never_named.hours * unread.gpus as card_hours,
+    format(
+        'Pods had the DRA claim {}, which no exporter names. Run dcgm-exporter with `KUBERNETES_ENABLE_DRA=true`. Or: {}',
+        claim_name, resource_cure('dra/' || claim_name)
+    ) as reason
+from never_named
+inner join unread using (cluster, node, hour_ms)
+union all
+select
+    cluster,
+    node,
+    hour_ms,
+    cards * lost_hours as card_hours,
+    'The exporter stopped naming a pod''s DRA claim while the pod ran. Check that it reaches the kubelet.' as reason
+from nameless
+union all
+select
+    cluster,
+    node,
+    hour_ms,
+    hours as card_hours,
+    'DCGM named a DRA claim of a pod that the source of holdings lacks. Check that it sees every namespace.' as reason
+from strangers

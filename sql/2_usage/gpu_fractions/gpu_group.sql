@@ -1,0 +1,10 @@
+-- The cards that KAI or Run:ai gave a pod a part of, by its labels. One row per pod identity that has such a label.
+-- A user of several cards has a label for each.
+select
+    pod_key,
+    list_distinct(list_transform(
+        list_filter(json_keys(labels), lambda name: starts_with(name, 'runai_gpu_group')),
+        lambda name: label_value(labels, name)
+    )) as gpu_groups
+from pod_identity
+where contains(labels, '"runai_gpu_group') and len(gpu_groups) > 0

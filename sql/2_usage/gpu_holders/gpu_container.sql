@@ -1,0 +1,116 @@
+-- GPU time in physical card-hours, however it was asked for. One row per container and hour that held any.
+with requested as (
+    select
+        container_id,
+        unit_hours * cards_each as card_hours,
+        is_mig,
+        is_time_sliced,
+        is_stated or is_time_sliced as is_settled
+    from sized_device
+    anti join reservation_pod using (container_id)
+    where cards_each > 0
+    union all
+    select
+        container_id,
+        cards * running_hours as card_hours,
+        false as is_mig,
+        true as is_time_sliced,
+        true as is_settled
+    from fraction_pod
+    where cards > 0
+    union all
+    select
+        container_id,
+        card_hours,
+        is_mig,
+        is_time_sliced,
+        true as is_settled
+    from card_part
+    where not is_claimed
+),
+
+claimed as (
+    select
+        card_part.*,
+        container.* exclude (container_id)
+    from card_part
+    inner join container on card_part.container_id = container.container_id
+    where card_part.is_claimed
+),
+
+-- DRA can serve a request, and then the same card shows both ways.
+claimed_besides as (
+    select
+        claimed.container_id,
+        claimed.card_hours - coalesce(exact_sum(requested.card_hours), 0) as surplus,
+        claimed.is_mig,
+        claimed.is_time_sliced,
+        true as is_claimed
+    from claimed
+    left join container as sibling on same_pod_and_time(claimed, sibling)
+    left join requested on sibling.container_id = requested.container_id
+    group by claimed.container_id, claimed.card_hours, claimed.is_mig, claimed.is_time_sliced
+    having surplus > 1e-9 and bool_or(requested.is_settled) is not true
+),
+
+parts as (
+    select * from requested
+    union all by name
+    select
+        * exclude (surplus),
+        surplus as card_hours
+    from claimed_besides
+),
+
+held as (
+    select
+        container_id,
+        exact_sum(card_hours) as card_hours,
+        bool_or(is_mig) as is_mig,
+        bool_or(is_time_sliced) as is_time_sliced,
+        count(parts.is_claimed) > 0 as is_claimed
+    from parts
+    group by container_id
+),
+
+-- Nodes whose exporter was not told which job has which card.
+unmapped as (
+    select
+        cluster,
+        node,
+        max(node_size.gpus) as gpus
+    from gpu_series
+    inner join node_size using (cluster, node)
+    where node_size.is_in_service
+    group by all
+    having count(gpu_series.slurm_job) = 0
+)
+
+select
+    container.container_id,
+    container.cluster,
+    container.node,
+    container.namespace,
+    container.pod,
+    container.container,
+    container.pod_key,
+    container.job_id,
+    container.hour_ms,
+    container.started_ms,
+    container.ended_ms,
+    held.card_hours,
+    held.is_mig,
+    held.is_time_sliced,
+    held.is_claimed,
+    -- Which readings are its own: those that name it, all of its node's, or a share of those that are no one's.
+    case
+        when held.is_time_sliced then 'pooled'
+        when container.source <> 'slurm' then 'pod'
+        when unmapped.node is null then 'job'
+        when held.card_hours >= unmapped.gpus * container.running_hours - 1e-9 then 'node'
+        else 'pooled'
+    end as readings
+from container
+inner join held on container.container_id = held.container_id
+left join unmapped on container.cluster = unmapped.cluster and container.node = unmapped.node
+where held.card_hours > 0

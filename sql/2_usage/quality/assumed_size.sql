@@ -1,0 +1,45 @@
+-- Card-hours that were charged on an assumption about their size. One row per node and assumption.
+with assumed as (
+    select
+        cluster,
+        node,
+        assumption,
+        cards * running_hours as hours
+    from fraction_pod
+    union all
+    select
+        cluster,
+        node,
+        coalesce(
+            held_slice.assumption,
+            if(slice_node.is_assumed, 'It offers ten GPUs for each card, which were taken as HAMi''s slices.', null)
+        ) as assumption,
+        held_slice.cards * held_slice.running_hours as hours
+    from held_slice
+    left join slice_node using (cluster, node)
+    union all
+    select
+        cluster,
+        node,
+        case
+            when sized_device.resource = 'nvidia_com_gpu' and node_sharing.may_have_slices
+                then
+                    'It offers ten GPUs for each card, which were taken as tenths. If they are HAMi''s slices, scrape '
+                    || 'its scheduler with the cluster''s `prometheus`.'
+            when sized_device.kind = 'replica' and regexp_matches(sized_device.resource, '_\d+[abcq]$')
+                then format('Its capacity of {} was taken to fill its cards.', sized_device.resource)
+        end as assumption,
+        sized_device.unit_hours * sized_device.cards_each as hours
+    from sized_device
+    inner join node_sharing using (cluster, node, hour_ms)
+    where not sized_device.is_stated and node_sharing.class_replicas is null
+)
+
+select
+    cluster,
+    node,
+    assumption,
+    exact_sum(assumed.hours) as hours
+from assumed
+where assumption is not null and assumed.hours > 0
+group by cluster, node, assumption
