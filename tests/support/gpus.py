@@ -1,6 +1,6 @@
 """GPU nodes and their pods, as either Kubernetes source shows them. A card costs 1 an hour."""
 
-from tests.support.estate import ENGINE
+from tests.support.estate import ENGINE, near
 from tests.support.kubernetes import scrape, scraped_node, scraped_pod, spelled
 
 STEP = 900
@@ -65,16 +65,35 @@ class GpuCluster:
         self.series(metric, value, **device | {"gpu_partition_id": "0"} | holder | labels)
 
 
-def by_workload(estate, column="hours"):
-    query = f"select workload, sum({column}) from workload_cost where resource = 'gpu' group by 1"
-    return dict(estate.sql(query))
+class BothSources:
+    """The same cluster twice in one estate: `c1` with OpenCost, and `c2` with Prometheus alone."""
 
+    def __init__(self, estate):
+        self.estate = estate
+        self.clusters = [GpuCluster(estate, "c1", "opencost"), GpuCluster(estate, "c2", "prometheus")]
 
-def unobserved(estate):
-    query = "select node, sum(unobserved_hours) as hours from resource_hour where resource = 'gpu'"
-    return dict(estate.sql(f"{query} group by 1 having hours > 0"))
+    def __getattr__(self, name):
+        return lambda *arguments, **options: [getattr(one, name)(*arguments, **options) for one in self.clusters]
 
+    def _same(self, query):
+        """The query gives a cluster, a key and a value."""
+        rows = self.estate.sql(query)
+        first, second = ({key: value for cluster, key, value in rows if cluster == name} for name in ("c1", "c2"))
+        assert first == near(second)
+        return first
 
-def messages(estate, code):
-    query = f"select split_part(subject, '/', 2), message from day_finding where code = '{code}'"
-    return dict(estate.sql(query))
+    def by_workload(self, column="hours"):
+        query = f"select cluster, workload, sum({column}) as total from workload_cost where resource = 'gpu'"
+        return self._same(f"{query} group by 1, 2 having total is not null")
+
+    def unobserved(self):
+        query = "select cluster, node, sum(unobserved_hours) as hours from resource_hour where resource = 'gpu'"
+        return self._same(f"{query} group by 1, 2 having hours > 0")
+
+    def findings(self, code, column="amount"):
+        """By node."""
+        parts = "split_part(subject, '/', 1), split_part(subject, '/', 2)"
+        return self._same(f"select {parts}, {column} from day_finding where code = '{code}'")
+
+    def says(self, code, node, words):
+        return self.findings(code, f"contains(message, '{words}')::int")[node]

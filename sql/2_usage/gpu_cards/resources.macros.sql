@@ -1,3 +1,14 @@
+-- Resources that are surely no GPU. The makers of GPUs also make network cards and switches, under the same domains.
+create macro is_other_device(name) as
+regexp_matches(name, 'rdma|sriov|infiniband|hostdev|mlnx|connectx|bluefield|nvswitch|audio|_monitoring$')
+or (
+    not contains(name, 'gpu')
+    and regexp_matches(
+        name,
+        '_(roce|v?nics?|mlx|(res)?ibs?|[pvs]f|bf|dpu|net|eth|efa|rail|imex|priority|kvm|tun|fuse)\d*(_|$)'
+        || '|^(hugepages|ephemeral|attachable)_'
+    )
+);
 -- What one unit of a requested resource is, by its name in kube-state-metrics' spelling, lower-cased. Null if no GPU.
 --   card        a card, unless the node divides its cards       replica     an equal part of a card, for certain
 --   mig         a MIG instance                                  slice       a part that a slice_size measures
@@ -13,13 +24,7 @@ case
     when name = 'volcano_sh_vgpu_number' then 'slice'
     when regexp_full_match(name, 'nvidia_com_gpu(mem|mem_percentage|cores)') then 'slice_size'
     when regexp_full_match(name, 'volcano_sh_vgpu_(memory|memory_percentage|cores)') then 'slice_size'
-    -- The makers of GPUs also make network cards and switches, under the same domains.
-    when regexp_matches(name, 'rdma|sriov|infiniband|hostdev|mlnx|connectx|bluefield|nvswitch|audio|_monitoring$')
-        then null
-    when
-        not contains(name, 'gpu')
-        and regexp_matches(name, '_(roce|v?nics?|mlx|(res)?ibs?|[pvs]f|bf|dpu|net|eth|rail|imex|priority)\d*(_|$)')
-        then null
+    when is_other_device(name) then null
     -- The second form is a vGPU profile, such as A10-4Q.
     when regexp_full_match(name, 'nvidia_com_\w+_(shared|\d+[abcq])|k8s_amazonaws_com_vgpu') then 'replica'
     when regexp_full_match(name, '\w+_(com|ai)_(p?gpu|gaudi\d?)|amd_com_spx_nps\d|gpu_intel_com_(i915|xe)') then 'card'

@@ -20,5 +20,6 @@ select
     coalesce(gpu_series.profile, gpu_series.dra_profile) is not null as is_mig
 from gpu_series
 inner join node_slices using (cluster, node)
+anti join worker_pod using (cluster, namespace, pod)
 left join claimants using (cluster, node, namespace, pod)
 where gpu_series.dra_claim is not null or (claimants.pod is not null and not gpu_series.is_partitioned)

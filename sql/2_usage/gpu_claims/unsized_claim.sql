@@ -145,9 +145,12 @@ select
     node,
     hour_ms,
     hours as card_hours,
-    if(names_claims, 'Its cards are held through DRA', 'It offers no GPU resource, as under DRA')
-    || ', and no exporter read all of them. Check that dcgm-exporter runs there, with `KUBERNETES_ENABLE_DRA=true`.'
-        as reason
+    if(
+        names_claims,
+        'Its cards are held through DRA, and the exporter did not read them all. Check that it was scraped.',
+        'It offers no GPU resource that we know, and no exporter read its cards. Check its device plugin, or under DRA '
+        || 'run dcgm-exporter with `KUBERNETES_ENABLE_DRA=true`.'
+    ) as reason
 from unread
 where is_needed and hours > 0
 union all

@@ -1,5 +1,5 @@
--- When a source showed a pod with a sign of a part of a card: its annotations, or only its group's label.
--- One row per pod, sign and hour.
+-- When a source showed a pod with a sign of a part of a card: its annotations, or only its group's label or its
+-- being a reservation pod. One row per pod, sign and hour.
 select
     series.cluster,
     exported_label(series.labels, 'namespace') as namespace,
@@ -30,3 +30,12 @@ select
     ended_ms as to_ms
 from container
 semi join gpu_group using (pod_key)
+union
+select
+    cluster,
+    namespace,
+    pod,
+    null as annotations,
+    started_ms as from_ms,
+    ended_ms as to_ms
+from reservation_pod

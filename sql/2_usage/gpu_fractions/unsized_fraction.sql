@@ -1,5 +1,6 @@
 -- What is left of the shared cards that have a user whom we cannot size or see. One row per node, hour and reason.
 -- Labels say who uses which card. Without them a node's shared cards are taken together, as the group ''.
+-- Skipped without fraction_sighting.
 with members as (
     select
         *,

@@ -1,65 +1,32 @@
 -- GPU time in physical card-hours, however it was asked for. One row per container and hour that held any.
-with requested as (
+with parts as (
     select
         container_id,
         unit_hours * cards_each as card_hours,
         is_mig,
         is_time_sliced,
-        is_stated or is_time_sliced as is_settled
+        false as is_claimed
     from sized_device
     anti join reservation_pod using (container_id)
     where cards_each > 0
-    union all
+    union all by name
     select
         container_id,
         cards * running_hours as card_hours,
         false as is_mig,
         true as is_time_sliced,
-        true as is_settled
+        false as is_claimed
     from fraction_pod
     where cards > 0
-    union all
-    select
-        container_id,
-        card_hours,
-        is_mig,
-        is_time_sliced,
-        true as is_settled
-    from card_part
+    union all by name
+    select * from card_part
     where not is_claimed
-),
-
-claimed as (
-    select
-        card_part.*,
-        container.* exclude (container_id)
-    from card_part
-    inner join container on card_part.container_id = container.container_id
-    where card_part.is_claimed
-),
-
--- DRA can serve a request, and then the same card shows both ways.
-claimed_besides as (
-    select
-        claimed.container_id,
-        claimed.card_hours - coalesce(exact_sum(requested.card_hours), 0) as surplus,
-        claimed.is_mig,
-        claimed.is_time_sliced,
-        true as is_claimed
-    from claimed
-    left join container as sibling on same_pod_and_time(claimed, sibling)
-    left join requested on sibling.container_id = requested.container_id
-    group by claimed.container_id, claimed.card_hours, claimed.is_mig, claimed.is_time_sliced
-    having surplus > 1e-9 and bool_or(requested.is_settled) is not true
-),
-
-parts as (
-    select * from requested
     union all by name
     select
-        * exclude (surplus),
-        surplus as card_hours
-    from claimed_besides
+        * exclude (surplus_hours),
+        surplus_hours as card_hours,
+        true as is_claimed
+    from claimed_container
 ),
 
 held as (
@@ -68,7 +35,7 @@ held as (
         exact_sum(card_hours) as card_hours,
         bool_or(is_mig) as is_mig,
         bool_or(is_time_sliced) as is_time_sliced,
-        count(parts.is_claimed) > 0 as is_claimed
+        bool_or(is_claimed) as is_claimed
     from parts
     group by container_id
 ),

@@ -25,7 +25,8 @@ nodes as (
         node,
         bool_or(signs.node is not null) as is_certain,
         -- A node whose pods all take whole cards shows only HAMi's default of 10 slices, and the label that it asks for.
-        bool_or(node_offer.capacity = 10 * node_size.gpus and coalesce(node_offer.label_replicas, 1) <= 1) as has_ten,
+        max(node_offer.capacity / node_size.gpus) filter (where coalesce(node_offer.label_replicas, 1) <= 1) as per_card,
+        cluster in (select signs.cluster from signs) as has_hami,
         coalesce(bool_or(node_label(node_offer.labels, 'gpu') = 'on'), false) as is_labelled
     from node_size
     inner join node_offer on node_size.node_id = node_offer.node_id
@@ -39,4 +40,4 @@ select
     node,
     not is_certain as is_assumed
 from nodes
-where is_certain or (has_ten and (is_labelled or cluster in (select signs.cluster from signs)))
+where is_certain or (per_card = 10 and (is_labelled or has_hami)) or (per_card > 1 and is_labelled and has_hami)

@@ -24,6 +24,7 @@ with_requests as (
         node,
         hour_ms
     from gpu_request
+    where not is_other_device(resource)
 ),
 
 with_capacity as (

@@ -1,23 +1,14 @@
 -- The most that may have been held of a node's GPUs in ways that we cannot size, and why. One row per node and such hour.
-with counted as (
-    select container_id from sized_device
-    where kind is distinct from 'slice_size'
-),
-
-unknown_resources as (
+with shares as (
     select
         cluster,
         node,
         hour_ms,
-        least(exact_sum(running_hours), ms_to_hours(max(ended_ms) - min(started_ms)), 1) as share,
+        ms_to_hours(least(sum(ended_ms - started_ms), max(ended_ms) - min(started_ms))) as share,
         format(
             '{} asked for {}. {}', if(source = 'slurm', 'Jobs', 'Pods'), resource, resource_cure(written_resource(resource))
         ) as reason
-    from sized_device
-    where
-        cards_each is null and (not is_slice or units > most_devices())
-        -- The size of a slice means nothing without their number, which may have a name of the site's own.
-        and (kind <> 'slice_size' or (container <> 'POD' and container_id not in (select container_id from counted)))
+    from unknown_request
     group by all
     union all
     select
@@ -35,9 +26,9 @@ holders as (
         cluster,
         node,
         hour_ms,
-        unknown_resources.share * node_sharing.gpus as card_hours,
-        unknown_resources.reason
-    from unknown_resources
+        shares.share * node_sharing.gpus as card_hours,
+        shares.reason
+    from shares
     inner join node_sharing using (cluster, node, hour_ms)
     union all
     select

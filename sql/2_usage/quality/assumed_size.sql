@@ -12,7 +12,7 @@ with assumed as (
         node,
         coalesce(
             held_slice.assumption,
-            if(slice_node.is_assumed, 'It offers ten GPUs for each card, which were taken as HAMi''s slices.', null)
+            if(slice_node.is_assumed, 'It offers more GPUs than cards, which were taken as HAMi''s slices.', null)
         ) as assumption,
         held_slice.cards * held_slice.running_hours as hours
     from held_slice

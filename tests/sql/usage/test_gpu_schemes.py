@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.estate import near
-from tests.support.gpus import GpuCluster, by_workload, messages, unobserved
+from tests.support.gpus import BothSources
 
 pytestmark = pytest.mark.on_demand
 
@@ -12,9 +12,9 @@ MIG = "nvidia.com/mig-1g.10gb"
 WATTS = "DCGM_FI_DEV_POWER_USAGE"
 
 
-@pytest.fixture(params=["opencost", "prometheus"])
-def cluster(request, estate):
-    return GpuCluster(estate, "c1", request.param)
+@pytest.fixture
+def cluster(estate):
+    return BothSources(estate)
 
 
 def pick(values, *names):
@@ -56,9 +56,9 @@ def test_resources_of_a_fixed_size(estate, cluster):
         for number in range(3):
             cluster.dcgm("single-unlabelled", card, GPU_I_ID=str(number), GPU_I_PROFILE="2g.20gb", modelName="A100")
     estate.run()
-    assert by_workload(estate) == near({name: 24 * cards for name, *_, cards in cases}, 2e-6)
-    assert unobserved(estate) == {}
-    assert {name for name, is_estimated in by_workload(estate, "is_estimated::int").items() if is_estimated} == {
+    assert cluster.by_workload() == near({name: 24 * cards for name, *_, cards in cases}, 2e-6)
+    assert cluster.unobserved() == {}
+    assert {name for name, is_estimated in cluster.by_workload("is_estimated::int").items() if is_estimated} == {
         *("unlabelled", "stale-label", "rounded-up", "renamed", "partitions", "single-sliced"),
         *("by-class", "stated", "restated"),
     }
@@ -79,12 +79,19 @@ def test_what_cannot_be_sized_is_unobserved(estate, cluster):
     cluster.pod("licensed", "no-gpu", {"example.com/gpu-licence": 1, "example.com/input": 1, GPU: 1})
     for card in range(8):
         cluster.dcgm("too-few", card)
+    cluster.node("any-name", {"example.com/big": 4})
+    cluster.pod("vm", "any-name", {"example.com/big": 1, "devices.kubevirt.io/kvm": 1})
+    cluster.node("offers-nothing")
+    cluster.pod("networked", "offers-nothing", {"rdma/hca": 1})
     estate.run()
-    assert by_workload(estate) == {"sized": 24, "licensed": 24}
-    assert unobserved(estate) == {"unknown": 3 * 6}
-    assert estate.findings("gpu_unsized") == {"c1/unknown": 18}
-    assert "gpu_resources: {amd.com/cpx_nps4: CARDS}" in messages(estate, "gpu_unsized")["unknown"]
-    assert estate.findings("gpu_count_differs") == {"c1/too-few": 96}
+    assert cluster.by_workload() == {"sized": 24, "licensed": 24}
+    assert cluster.unobserved() == {"unknown": 3 * 6, "any-name": 96, "offers-nothing": 96}
+    assert estate.findings("gpu_unsized")["c1/unknown"] == 18
+    assert "{example.com/big: CARDS}" in estate.one("select message from findings where subject = 'c1/any-name'")
+    assert "{amd.com/cpx_nps4: CARDS}" in estate.one(
+        "select max(message) from findings where subject = 'c2/unknown' and code = 'gpu_unsized'"
+    )
+    assert cluster.findings("gpu_count_differs") == {"too-few": 96}
 
 
 def test_fractions_of_kai_and_runai(estate, cluster):
@@ -129,17 +136,17 @@ def test_fractions_of_kai_and_runai(estate, cluster):
     # 10,000 of 40,960 MiB round up to 0.25.
     cards = {"half": 0.5, "quarter": 0.125, "whole": 2, "several": 0.6, "granted": 0.35, "memory": 0.25}
     cards |= {"by-name": 0.1, "known": 0.25, "counted": 0.5, "returns": 0.3}
-    assert by_workload(estate) == near({name: 24 * one for name, one in cards.items()})
-    assert unobserved(estate) == near(
+    assert cluster.by_workload() == near({name: 24 * one for name, one in cards.items()})
+    assert cluster.unobserved() == near(
         {"hidden": 24, "half-hidden": 0.75 * 8, "uncounted": 24, "no-memory": 24, "wrong": 24}
     )
-    said = messages(estate, "gpu_unsized")
-    assert "allowlist=pods=[gpu-fraction," in said["hidden"]
-    assert ("nvidia.com/gpu.memory" in said["no-memory"], "no number" in said["wrong"]) == (True, True)
-    assert estate.findings("gpu_size_assumed") == near({"c1/by-name": 2.4})
+    assert cluster.says("gpu_unsized", "hidden", "allowlist=pods=[gpu-fraction,")
+    assert cluster.says("gpu_unsized", "no-memory", "nvidia.com/gpu.memory")
+    assert cluster.says("gpu_unsized", "wrong", "no number")
+    assert cluster.findings("gpu_size_assumed") == near({"by-name": 2.4})
     # The card's 0.3 is divided 2 : 1 while both run.
-    assert pick(by_workload(estate, "used_hours"), "half", "quarter", "whole") == near([2.4 + 3.6, 1.2, 48])
-    assert pick(by_workload(estate, "energy_kwh"), "half", "quarter") == near([4.8, 1.2])
+    assert pick(cluster.by_workload("used_hours"), "half", "quarter", "whole") == near([2.4 + 3.6, 1.2, 48])
+    assert pick(cluster.by_workload("energy_kwh"), "half", "quarter") == near([4.8, 1.2])
     assert "private words" not in estate.stored_text()
 
 
@@ -191,11 +198,11 @@ def test_slices_of_hami_and_volcano(estate, cluster):
     for card in "bc":
         scheduled("two-cards", card, 16000, 0)
     estate.run()
-    assert by_workload(estate) == near({name: 24 * cards for name, *_, cards in pods} | {"busy": 12 * 0.6 / 1.5})
-    assert unobserved(estate) == {"no-memory": 24, "renamed": 4 * 6}
-    assert "nvidia.com/gpumem" in messages(estate, "gpu_unsized")["no-memory"]
-    assert estate.findings("gpu_size_assumed") == {"c1/only-whole": 24}
-    assert estate.findings("over_committed") == estate.findings("gpu_count_differs") == {}
+    assert cluster.by_workload() == near({name: 24 * cards for name, *_, cards in pods} | {"busy": 12 * 0.6 / 1.5})
+    assert cluster.unobserved() == {"no-memory": 24, "renamed": 4 * 6}
+    assert cluster.says("gpu_unsized", "no-memory", "nvidia.com/gpumem")
+    assert cluster.findings("gpu_size_assumed") == {"only-whole": 24}
+    assert cluster.findings("over_committed") == cluster.findings("gpu_count_differs") == {}
 
 
 def test_claims_of_dra(estate, cluster):
@@ -253,10 +260,10 @@ def test_claims_of_dra(estate, cluster):
     estate.run()
     hours = {"alone": 12, "shares": 18 + 3, "joins": 3, "both-ways": 24, "instance": 24 * 3 / 7}
     hours |= {"on-parent": 24 * 2 / 7, "interrupted": 21.5, "nameless": 21, "amd": 24, "stated": 48, "plugin": 24}
-    assert by_workload(estate) == near(hours)
-    assert unobserved(estate) == near({"gap": 4 * 2.5, "unnamed": 4 * 6, "nameless": 3, "stranger": 5})
-    assert "gpu_resources: {dra/gpu: CARDS}" in messages(estate, "gpu_unsized")["unnamed"]
-    used = pick(by_workload(estate, "used_hours"), "alone", "shares", "joins", "both-ways", "amd")
+    assert cluster.by_workload() == near(hours)
+    assert cluster.unobserved() == near({"gap": 4 * 2.5, "unnamed": 4 * 6, "nameless": 3, "stranger": 5})
+    assert cluster.says("gpu_unsized", "unnamed", "gpu_resources: {dra/gpu: CARDS}")
+    used = pick(cluster.by_workload("used_hours"), "alone", "shares", "joins", "both-ways", "amd")
     assert used == near([6, 21 * 0.8, 3 * 0.8, 12, 12])
 
 
@@ -283,8 +290,8 @@ def test_amds_exporter_and_holders_that_only_an_exporter_shows(estate, cluster):
     cluster.node("vm", {"nvidia.com/NVIDIA_A10-4Q": 12, "nvidia.com/NVIDIA_A10-12Q": 4})
     cluster.pod("vm", "vm", {"nvidia.com/NVIDIA_A10-4Q": 1}, hours=(0, 2))
     estate.run()
-    assert by_workload(estate) == near({"plain": 24, "prefixed": 24, "partitions": 12})
-    assert by_workload(estate, "used_hours") == near({"plain": 6, "prefixed": 18, "partitions": 4.8})
-    assert by_workload(estate, "energy_kwh") == near({"plain": 12, "prefixed": 6, "partitions": 4.8})
-    assert unobserved(estate) == near({"uncounted": 4 * 3, "own-name": 5, "vm": 4 * 2})
+    assert cluster.by_workload() == near({"plain": 24, "prefixed": 24, "partitions": 12})
+    assert cluster.by_workload("used_hours") == near({"plain": 6, "prefixed": 18, "partitions": 4.8})
+    assert cluster.by_workload("energy_kwh") == near({"plain": 12, "prefixed": 6, "partitions": 4.8})
+    assert cluster.unobserved() == near({"uncounted": 4 * 3, "own-name": 5, "vm": 4 * 2})
     assert "alice" not in estate.stored_text()

@@ -1,0 +1,55 @@
+-- Requests for a resource that may be a GPU and has no size. One row per container, hour and resource.
+with counted as (
+    select container_id from sized_device
+    where kind is distinct from 'slice_size'
+),
+
+with_known_gpus as (
+    select
+        cluster,
+        node
+    from offered_resource
+    union
+    select
+        cluster,
+        node
+    from listed_node
+    where gpu_count > 0
+    union
+    select
+        cluster,
+        node
+    from claim_series
+)
+
+select
+    cluster,
+    source,
+    node,
+    hour_ms,
+    started_ms,
+    ended_ms,
+    resource
+from sized_device
+where
+    cards_each is null and (not is_slice or units > most_devices())
+    -- The size of a slice means nothing without their number, which may have a name of the site's own.
+    and (kind <> 'slice_size' or (container <> 'POD' and container_id not in (select counted.container_id from counted)))
+union all
+-- A node that shows its cards under no name that we know may offer them under any, as KubeVirt allows.
+select
+    cluster,
+    container.source,
+    node,
+    hour_ms,
+    container.started_ms,
+    container.ended_ms,
+    gpu_request.resource
+from gpu_request
+anti join with_known_gpus using (cluster, node)
+anti join held_device using (cluster, node)
+inner join node_size using (cluster, node)
+inner join container using (cluster, node, namespace, pod, container, hour_ms)
+where
+    gpu_request.kind is null and not is_other_device(gpu_request.resource) and gpu_request.devices > 0
+    and node_size.is_in_service and stated_cards(node_size.gpu_resources, gpu_request.resource) is null
