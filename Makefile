@@ -23,6 +23,7 @@ test: .venv/installed
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.large_night
 	$(BIN)/python -m benchmarks.prometheus_night
+	$(BIN)/python -m benchmarks.slurm_day
 	$(BIN)/python -m benchmarks.dimensions
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook
