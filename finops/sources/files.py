@@ -127,14 +127,18 @@ def text_blocks(path: Path) -> Iterator[bytes]:
         yield block
 
 
-def whole(path: Path, blocks: Iterator[bytes]) -> bytes:
-    parts, size = [], 0
+def limited(path: Path, blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """The blocks of one document."""
+    size = 0
     for block in blocks:
-        parts.append(block)
         size += len(block)
         if size > MAX_DOCUMENT_BYTES:
             raise SourceError(f"{path} is one document of more than {MAX_DOCUMENT_BYTES >> 20} MiB. Split it.")
-    return b"".join(parts)
+        yield block
+
+
+def whole(path: Path, blocks: Iterator[bytes]) -> bytes:
+    return b"".join(limited(path, blocks))
 
 
 def decode_file(path: Path, content: bytes, decode: Callable[[bytes], T], expected: str) -> T:

@@ -1,20 +1,17 @@
-"""The query API, and its answers."""
+"""The query API."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from pathlib import Path
-
-import msgspec
+from functools import partial
 
 from finops.common.days import HOUR
-from finops.common.errors import SourceError
 from finops.config.sources import Cluster, Prometheus
 from finops.config.workspace import Workspace
-from finops.sources.files import decode_file, text_blocks, whole
 from finops.sources.http import RequestError, Server
+from finops.sources.prometheus.answer import Series, read_body
 
 NARROWEST = timedelta(minutes=5)
 FLAVOUR_PARAMS = {
@@ -30,48 +27,8 @@ Patterns = Mapping[str, str]
 """For each label, a regular expression that its whole value must match."""
 
 
-class Series(msgspec.Struct, gc=False):
-    """Both parts stay text, as most of a large answer is looked at only once, or not at all."""
-
-    metric: msgspec.Raw
-    values: msgspec.Raw = msgspec.Raw(b"[]")
-
-
-class _Data(msgspec.Struct, rename="camel"):
-    result_type: str
-    result: list[Series] | None = None
-
-
-class _Response(msgspec.Struct, rename="camel"):
-    status: str
-    data: _Data | None = None
-    error_type: str = ""
-    warnings: list[str] | None = None
-    is_partial: bool = False
-
-
-_decode = msgspec.json.Decoder(_Response).decode
-_decode_labels = msgspec.json.Decoder(dict[str, str]).decode
-
-
 def place_of(cluster: Cluster) -> str:
     return f"Prometheus of cluster {cluster.name}"
-
-
-def labels_of(series: Series, place: str) -> dict[str, str]:
-    try:
-        return _decode_labels(series.metric)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        raise SourceError(f"{place} holds a series whose labels are not text. Fetch the day again.") from None
-
-
-def not_raw(place: str) -> SourceError:
-    return SourceError(f"{place} holds no raw samples. Query a bare range, such as DCGM_FI_DEV_GPU_UTIL[1h].")
-
-
-def read_file(path: Path) -> list[Series]:
-    response = decode_file(path, whole(path, text_blocks(path)), _decode, "a matrix from Prometheus's query API")
-    return _checked(response, str(path))
 
 
 @dataclass(frozen=True)
@@ -111,8 +68,8 @@ class Api:
         return "{" + ",".join(matchers) + "}"
 
     def _get(self, path: str, params: dict[str, str | int]) -> list[Series]:
-        response = self.server.get(f"/api/v1/{path}", {**params, **FLAVOUR_PARAMS[self.source.flavour]}, _decode)
-        return _checked(response, self.place)
+        params = {**params, **FLAVOUR_PARAMS[self.source.flavour]}
+        return self.server.get(f"/api/v1/{path}", params, partial(read_body, place=self.place))
 
 
 @contextmanager
@@ -142,16 +99,3 @@ def _narrowing(
         yield from _narrowing(ask, middle, end, narrowest, step)
     else:
         yield series, start, end
-
-
-def _checked(response: _Response, place: str) -> list[Series]:
-    if response.status != "success" or response.data is None:
-        raise SourceError(
-            f"{place} gave an error ({response.error_type[:40]}) instead of samples. Fetch the day again."
-        )
-    if response.warnings or response.is_partial:
-        said = " ".join((response.warnings or ["isPartial"])[0].split())[:200]
-        raise SourceError(f"{place} gave a partial answer ({said}). Fetch the day again when all its stores are up.")
-    if response.data.result_type != "matrix":
-        raise not_raw(place)
-    return response.data.result or []

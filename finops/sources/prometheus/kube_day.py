@@ -5,6 +5,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import lru_cache
 
 import polars as pl
 import pyarrow as pa
@@ -14,7 +15,7 @@ from finops.sources.prometheus.samples import HOUR_MS, Span, parsed, to_ms
 from finops.store.inputs import SCHEMAS
 
 _ENTRY = pl.Schema({"series": pl.UInt32, "first_ms": pl.Int64, "last_ms": pl.Int64, "readings": pl.Float64})
-_SERIES_AT_ONCE = 20_000
+_ENTRIES_AT_ONCE = 200_000
 _PAIR = re.compile(rb'\[\s*(\d{1,10}(?:\.\d+)?)\s*,\s*("(\d+(?:\.\d+)?)")')
 _TIME, _READING = pl.col("times_ms"), pl.col("readings")
 _SUMMARIES = {
@@ -91,8 +92,10 @@ class KubeDay:
             schema={"metric": pl.String, "labels": pl.String, "summary": pl.String, "is_timed": pl.Boolean},
             orient="row",
         ).with_row_index("series")
-        for part in described.iter_slices(_SERIES_AT_ONCE):
-            own = entries.filter(pl.col("series").is_between(part["series"][0], part["series"][-1]))
+        sizes = entries["series"].value_counts().sort("series")
+        for batch in sizes.with_columns(batch=pl.col("count").cum_sum() // _ENTRIES_AT_ONCE).partition_by("batch"):
+            first, last = batch["series"][0], batch["series"][-1]
+            part, own = described[first : last + 1], entries.filter(pl.col("series").is_between(first, last))
             lists = _joined(own.join(part.select("series", "summary", "is_timed"), on="series"))
             yield lists.join(part, on="series").select(schema.names).to_arrow().cast(schema)
 
@@ -103,10 +106,10 @@ def _joined(entries: pl.DataFrame) -> pl.DataFrame:
     hour, summary = first // HOUR_MS * HOUR_MS, pl.col("summary")
     slots = (
         entries.with_columns(pl.when(_READING.is_between(0, 1e18)).then(_READING))
-        .filter(is_timed | (_READING > 0))
         .select(
             "series",
             "readings",
+            "is_timed",
             first_ms=pl.when(is_timed).then(first).otherwise(hour),
             last_ms=pl.when(is_timed).then(last).otherwise(hour),
             slot=pl.when(summary == "samples").then(first).otherwise(hour),
@@ -115,18 +118,20 @@ def _joined(entries: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(weighted=_READING * pl.col("weight"))
         .group_by("series", "slot")
-        .agg(first.min(), last.max(), pl.first("is_last"), _READING.max(), pl.sum("weight", "weighted"))
+        .agg(first.min(), last.max(), pl.first("is_timed", "is_last"), _READING.max(), pl.sum("weight", "weighted"))
     )
     # Servers add in another order, which must not show in what is stored.
     mean = (pl.col("weighted") / pl.col("weight")).round_sig_figs(12).fill_nan(None)
     return (
         slots.with_columns(readings=pl.when("is_last").then(_READING).otherwise(mean))
+        .filter(is_timed | (_READING > 0))
         .sort("series", "slot")
         .group_by("series", maintain_order=True)
         .agg("first_ms", "last_ms", "readings")
     )
 
 
+@lru_cache(maxsize=16)
 def _steady_hour(text: bytes, summary: Summary) -> tuple[int, int, float] | None:
     """The first and last time and the value, if the ends of the text tell them. Most samples are never parsed."""
     if summary in ("samples", "rate"):

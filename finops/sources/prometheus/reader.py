@@ -16,20 +16,11 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Engine
 from finops.sources.fetched import Fetched, provide_fetched
 from finops.sources.files import FileIndex, find_files
-from finops.sources.prometheus.api import (
-    NARROWEST,
-    Api,
-    Patterns,
-    Series,
-    labels_of,
-    not_raw,
-    open_api,
-    place_of,
-    read_file,
-)
+from finops.sources.prometheus.answer import Series, labels_of, not_raw, read_file
+from finops.sources.prometheus.api import NARROWEST, Api, Patterns, open_api, place_of
 from finops.sources.prometheus.gpu_series import gpu_series, stored_labels
 from finops.sources.prometheus.kube_day import KubeDay
-from finops.sources.prometheus.kube_series import KUBE_SERIES
+from finops.sources.prometheus.kube_series import KUBE_SERIES, KubeSeries
 from finops.sources.prometheus.samples import Span, by_hour, parsed, to_ms, within
 
 MARGIN = timedelta(minutes=10)
@@ -75,6 +66,7 @@ class DayReader:
         self._start, self._end = midnight(day) - MARGIN, midnight(day) + DAY + MARGIN
         self._gpu_series = gpu_series(self._source)
         self._kube_series = KUBE_SERIES if has_holdings(cluster, day) else []
+        self._by_metric: dict[str, tuple[list[KubeSeries], list[Patterns]]] = {}
         self._uses: dict[bytes, _Uses] = {}
 
     @property
@@ -87,11 +79,12 @@ class DayReader:
         if self._source.url:
             with open_api(self._workspace, self._source, place_of(self._cluster)) as api:
                 yield from self._read_server(api)
-            return
-        for path in find_files(self._workspace, self._source.files, self._day):
-            if index.may_hold(path, midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR):
-                yield from self._read_file(path, index)
-        index.save()
+        else:
+            for path in find_files(self._workspace, self._source.files, self._day):
+                if index.may_hold(path, midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR):
+                    yield from self._read_file(path, index)
+            index.save()
+        self._uses.clear()
 
     def _read_server(self, api: Api) -> Iterator[pa.Table]:
         edges = [self._start, *(hour + HOUR for hour in finished_hours(self._day))]
@@ -107,7 +100,7 @@ class DayReader:
         for rule in (rule for rule in self._kube_series if edges[1:] and not rule.is_timed):
             hours = midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR
             for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *hours):
-                numbered = ((self.kube.number(rule, labels_of(one, api.place)), bytes(one.values)) for one in series)
+                numbered = ((self.kube.number(rule, labels_of(labels, api.place)), text) for labels, text in series)
                 self.kube.add_hourly(numbered, api.place)
 
     def _read_file(self, path: Path, index: FileIndex) -> Iterator[pa.Table]:
@@ -117,12 +110,12 @@ class DayReader:
         if span:
             index.record(path, *(datetime.fromtimestamp(ms / 1000, UTC) for ms in (min(span), max(span))))
 
-    def _with_uses(self, series: list[Series], place: str) -> list[tuple[_Uses, Series]]:
+    def _with_uses(self, series: list[Series], place: str) -> list[tuple[_Uses, bytes]]:
         found = []
-        for one in series:
-            if (uses := self._uses.get(text := bytes(one.metric))) is None:
-                uses = self._uses[text] = self._uses_of(labels_of(one, place), place)
-            found.append((uses, one))
+        for labels, samples in series:
+            if (uses := self._uses.get(labels)) is None:
+                uses = self._uses[labels] = self._uses_of(labels_of(labels, place), place)
+            found.append((uses, samples))
         return found
 
     def _uses_of(self, labels: dict[str, str], place: str) -> _Uses:
@@ -132,9 +125,15 @@ class DayReader:
         if self._source.files and any(labels.get(name, "") != value for name, value in self._source.selector.items()):
             return None, None
         metric = labels["__name__"]
-        rule = next((one for one in self._kube_series if one.metric == metric and _fits(labels, one.where)), None)
+        if metric not in self._by_metric:
+            self._by_metric[metric] = (
+                [rule for rule in self._kube_series if rule.metric == metric],
+                [patterns for patterns in self._gpu_series if re.fullmatch(patterns["__name__"], metric)],
+            )
+        rules, wanted = self._by_metric[metric]
+        rule = next((one for one in rules if _fits(labels, one.where)), None)
         number = self.kube.number(rule, labels) if rule else None
-        if not any(_fits(labels, patterns) for patterns in self._gpu_series):
+        if not any(_fits(labels, patterns) for patterns in wanted):
             return None, number
         del labels["__name__"]
         return (metric, msgspec.json.encode(stored_labels(labels), order="sorted").decode()), number
@@ -144,13 +143,13 @@ def _fits(labels: dict[str, str], patterns: Patterns) -> bool:
     return all(re.fullmatch(pattern, labels.get(name, "")) for name, pattern in patterns.items())
 
 
-def _summed(series: Iterable[tuple[_Uses, Series]]) -> Iterator[tuple[int, bytes]]:
-    return ((number, bytes(one.values)) for (_, number), one in series if number is not None)
+def _summed(series: Iterable[tuple[_Uses, bytes]]) -> list[tuple[int, bytes]]:
+    return [(number, text) for (_, number), text in series if number is not None]
 
 
 def _samples(
-    series: Iterable[tuple[_Uses, Series]], start: datetime, end: datetime, place: str, span: Span
+    series: Iterable[tuple[_Uses, bytes]], start: datetime, end: datetime, place: str, span: Span
 ) -> Iterator[pa.Table]:
-    for names, samples in parsed(((name, bytes(one.values)) for (name, _), one in series if name), place):
+    for names, samples in parsed(((name, text) for (name, _), text in series if name), place):
         span.add(samples["times_ms"])
         yield by_hour(names, within(samples, start, end))

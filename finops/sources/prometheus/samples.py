@@ -13,7 +13,7 @@ from finops.store.inputs import SCHEMAS
 T = TypeVar("T")
 
 HOUR_MS = 3_600_000
-_BATCH_BYTES = 16 * 2**20
+_BATCH_BYTES = 4 * 2**20
 _PAIRS_TO_LINES = bytes.maketrans(b"]", b"\n")
 
 
