@@ -85,6 +85,10 @@ def _draft_notes(survey: Survey, classes: list[DraftClass]) -> list[Note]:
         for one in classes
         for doubt, names in one.doubts.items()
     ]
+    if unnamed := [
+        one.name for one in classes if "gpus" in one.entry and "gpu_model" not in one.entry and one.nodes[1:]
+    ]:
+        texts.append(f"Nothing names the cards' model in {listing(unnamed)}. Split a class whose nodes differ in it.")
     if came := sorted(node.name for node in survey.nodes if node.since):
         texts.append(f"First seen after {survey.first_day}, and in service only from then: {listing(came)}.")
     if left := sorted(node.name for node in survey.nodes if node.until):

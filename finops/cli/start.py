@@ -16,7 +16,8 @@ def start_workspace(folder: Path | None) -> None:
         f"1. Put your cluster's addresses in {SETTINGS_FILE}.\n"
         "2. Replace the sample figures in pricing/hardware.yaml and list your nodes in pricing/nodes.csv.\n"
         "3. Check the prices with `finops price` and the sources with `finops doctor`.\n"
-        "4. `finops run`"
+        "4. `finops run`\n\n"
+        "In another folder, `finops init --prometheus URL` or `--slurm` drafts all but the prices from your cluster."
     )
 
 

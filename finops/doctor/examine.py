@@ -87,7 +87,9 @@ def examine(workspace: Workspace, day: date) -> Examination:
 def _findings(engine: Engine, words: Words) -> Iterator[Advice]:
     found = engine.read("day_finding")
     for entry in (entry for entry in schema.finding_codes() if entry.code not in _TOLD_ELSEWHERE):
-        if rows := [row for row in found if row["code"] == entry.code]:
+        of_code = [row for row in found if row["code"] == entry.code]
+        # Each missing series has an effect of its own.
+        for rows in [[row] for row in of_code] if entry.code == "series_missing" else filter(None, [of_code]):
             amounts = [row["amount"] for row in rows if row["amount"] is not None]
             where = rows[0]["subject"] + (f" and {len(rows) - 1} more" if rows[1:] else "")
             cost = f" ({sum(amounts):,.2f} {rows[0]['currency']})" if amounts else ""

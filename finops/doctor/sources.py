@@ -30,7 +30,8 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
                 level: Level = "fail" if feed.has_holdings else "warn"
                 yield Advice(level, f"{name} has nothing for {day}. {_where_to_look(feed)}, or choose another --day.")
                 continue
-            yield Advice("ok", f"{name}: {stored.rows:,} {feed.kind.records}.")
+            records = "series of nodes and pods" if _has_pods(feed) else feed.kind.records
+            yield Advice("ok", f"{name}: {stored.rows:,} {records}.")
             oldest = max(oldest_needed, feed.owner.since)
             if oldest < day and not _reaches_back(workspace, feed, oldest):
                 yield Advice(
@@ -58,11 +59,14 @@ def missing_series(engine: Engine, workspace: Workspace, day: date) -> Iterator[
                 yield Advice("fail", refusal_of_gap(workspace, day, row))
 
 
+def _has_pods(feed: Feed) -> bool:
+    return feed.kind.name == "prometheus" and feed.has_holdings
+
+
 def _where_to_look(feed: Feed) -> str:
     if feed.kind.name == "slurm":
         return f"Check {feed.source.place}"
-    is_for_pods = feed.kind.name == "prometheus" and feed.has_holdings
-    return "Check its url or files" + (" and that it scrapes kube-state-metrics" if is_for_pods else "")
+    return "Check its url or files" + (" and that it scrapes kube-state-metrics" if _has_pods(feed) else "")
 
 
 def _reaches_back(workspace: Workspace, feed: Feed, day: date) -> bool:

@@ -53,7 +53,7 @@ series_missing:
 labels_not_exported:
   severity: warning
   meaning: kube-state-metrics exports no label of any pod or namespace, so none can name a team or match a rule.
-  cure: "Start it with `--metric-labels-allowlist=pods=[KEY],namespaces=[KEY]`. That does not reach back, so give earlier days rules by namespace."
+  cure: "Start kube-state-metrics with `--metric-labels-allowlist=pods=[KEY],namespaces=[KEY]`. That does not reach back, so give earlier days rules by namespace."
 slurm_gap:
   severity: warning
   meaning: No answer of `sacct` covers a part of the day. What no known job held in it is booked to `__unobserved__`.

@@ -38,6 +38,10 @@ class Evidence:
         }
 
     @property
+    def maker(self) -> str:
+        return next((name for name in ("nvidia", "amd", "habana", "intel") if name in " ".join(self.offered)), "gpu")
+
+    @property
     def product(self) -> str:
         return self.labels.get("nvidia_com_gpu_product", "")
 

@@ -76,6 +76,7 @@ def _entry(content: dict[str, Any], keys: tuple[str, ...]) -> Iterator[str]:
 def _hardware(survey: Survey, classes: list[DraftClass]) -> Iterator[str]:
     yield "# Drafted from the cluster. Nothing is priced until every blank is filled in."
     yield "# Amounts are in the currency of finops.yaml. docs/price-book.md describes every key, and leases."
+    yield "# A node is written off from its in_service in nodes.csv. Set that to the day on which it was bought."
     yield "# exchange_rates: {USD: 0.93}  # for amounts in another currency"
     yield f"\nsites:\n  {_SITE}:"
     yield from _entry({"pue": BLANK, "energy_price_kwh": BLANK}, ("sites", _SITE))

@@ -1,14 +1,15 @@
 # docs/settings.md describes every key.
 organisation: My Organisation
 currency: EUR
-start: START_DAY  # the first day accounted for; go back as far as OpenCost has data
+start: START_DAY  # the first day accounted for; go back as far as your sources have data
 
 clusters:
   - name: main  # your name for it, also used in pricing/nodes.csv
-    # kubectl -n opencost port-forward service/opencost 9003
+    # Who held what comes from OpenCost, Prometheus or Slurm. Keep what you have; Prometheus alone is enough.
     opencost: {url: "http://localhost:9003"}
-    # The Prometheus that scrapes dcgm-exporter. Without it GPUs are charged, but their use is unmeasured.
+    # With kube-state-metrics it gives the pods, and with a GPU exporter how busy their cards were.
     # prometheus: {url: "http://localhost:9090", api_key_env: PROM_TOKEN}
+    # slurm: {command: [sacct]}
     # ignore_nodes: ["control-*"]
 
 # gateways:

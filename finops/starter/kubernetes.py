@@ -80,7 +80,7 @@ def survey_kubernetes(probe: Probe, moments: list[datetime], settings: dict[str,
     series = probe.labels(f"last_over_time({cores}[{_span(days[0], latest)}])", latest)
     notes = list(_refuse_several_clusters(probe, series))
     evidence, lives, strays = _nodes(probe, days[0], latest)
-    nodes = [_seen_node(name, one, *lives[name]) for name, one in evidence.items()]
+    nodes = [seen_node(name, one, *lives[name]) for name, one in evidence.items()]
     carried = Carried.read(probe, at, probe.labels(probe.select("kube_pod_info"), at))
     team_label, proposal = propose_team_label(carried)
     nvidia = [dict(one.labels) for one in evidence.values() if any(key.startswith("nvidia") for key in one.offered)]
@@ -160,9 +160,10 @@ def _evidence(
     return found, cards.get("", Exported()).count
 
 
-def _seen_node(name: str, evidence: Evidence, since: date | None, until: date | None) -> SeenNode:
+def seen_node(name: str, evidence: Evidence, since: date | None, until: date | None) -> SeenNode:
     sizes, profile = evidence.capacity, evidence.hidden_profile
-    node = SeenNode("", name, sizes.get("cpu"), sizes.get("memory", 0) / _GIB, count_cards(evidence), {}, since, until)
+    cards = replace(count_cards(evidence), maker=evidence.maker)
+    node = SeenNode("", name, sizes.get("cpu"), sizes.get("memory", 0) / _GIB, cards, {}, since, until)
     is_offered = evidence.offered and profile and re.fullmatch(r"[1-8]g\.\d+gb", profile)
     return replace(node, terms={"sharing": {"mig_profile": profile}}) if is_offered else node
 

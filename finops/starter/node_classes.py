@@ -5,7 +5,7 @@ import io
 import math
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
 from itertools import count
@@ -60,12 +60,13 @@ def _ram_gib(nodes: list[SeenNode]) -> int:
     return math.ceil(max(node.ram_gib or 0 for node in nodes) - 1e-6)
 
 
-def draft_classes(nodes: Iterable[SeenNode], taken: Collection[str] = ()) -> list[DraftClass]:
+def draft_classes(nodes: Iterable[SeenNode]) -> list[DraftClass]:
     kinds: dict[tuple[object, ...], list[list[SeenNode]]] = defaultdict(list)
     for node in sorted(nodes, key=lambda node: node.ram_gib or 0):
         cards = node.cards
         # Nodes whose cards could not be counted are alike only if they offer the same.
-        sizes = kinds[cards.model, cards.doubt if cards.count is None else cards.count, node.cpu_cores, str(node.terms)]
+        counted = cards.doubt if cards.count is None else cards.count
+        sizes = kinds[cards.model or cards.maker, counted, node.cpu_cores, str(node.terms)]
         if not sizes or (node.ram_gib or 0) > (sizes[-1][0].ram_gib or 0) * _SAME_RAM:
             sizes.append([])
         sizes[-1].append(node)
@@ -75,11 +76,11 @@ def draft_classes(nodes: Iterable[SeenNode], taken: Collection[str] = ()) -> lis
     classes: dict[str, DraftClass] = {}
     for short, group in zip(short_names, groups, strict=True):
         name = short
-        if short in taken or short_names.count(short) > 1:
+        if short_names.count(short) > 1:
             cores = f"-{group[0].cpu_cores or 0:.0f}c" if group[0].cards.count != 0 else ""
             name = f"{short}{cores}-{_ram_gib(group)}g"
         choices = (name if number == 1 else f"{name}-{number}" for number in count(1))
-        name = next(choice for choice in choices if choice not in classes and choice not in taken)
+        name = next(choice for choice in choices if choice not in classes)
         classes[name] = DraftClass(name, group)
     return list(classes.values())
 
@@ -87,7 +88,7 @@ def draft_classes(nodes: Iterable[SeenNode], taken: Collection[str] = ()) -> lis
 def _short_name(node: SeenNode) -> str:
     if node.cards.count == 0:
         return f"cpu-{node.cpu_cores or 0:.0f}"
-    model = "-".join(re.findall("[a-z0-9]+", (node.cards.model or "").lower()))[:40].strip("-") or "gpu"
+    model = "-".join(re.findall("[a-z0-9]+", (node.cards.model or "").lower()))[:40].strip("-") or node.cards.maker
     return f"{model}-{node.cards.count}x" if node.cards.count else model
 
 

@@ -17,6 +17,8 @@ class Cards:
     model: str | None = None
     doubt: str = ""
     """Why the count may be wrong."""
+    maker: str = "gpu"
+    """Tells cards apart where their model is unknown."""
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ import pytest
 
 from finops.starter.cards import Evidence, count_cards
 from finops.starter.exporters import Exported
+from finops.starter.kubernetes import seen_node as seen_in_kubernetes
 from finops.starter.labels import Carried, missing_allow_list, propose_team_label
+from finops.starter.node_classes import draft_classes
 from finops.starter.slurm import SlurmCluster, accounting_notes
 from finops.starter.slurm_nodes import node_fields, seen_node
 from tests.support import servers
@@ -31,6 +33,19 @@ A100 = {"nvidia_com_gpu_product": "NVIDIA-A100-SXM4-80GB"}
 def test_cards_are_counted_doubted_or_left_blank(node, count, is_doubted):
     cards = count_cards(node)
     assert (cards.count, bool(cards.doubt)) == (count, is_doubted)
+
+
+def test_nodes_share_a_class_only_if_they_are_alike():
+    def node(name, resource, gib):
+        return seen_in_kubernetes(name, Evidence({"cpu": 64, "memory": gib * 2**30, resource: 8}), None, None)
+
+    nodes = [node("a", "nvidia_com_gpu", 503.1), node("b", "nvidia_com_gpu", 502), node("c", "nvidia_com_gpu", 1007)]
+    classes = draft_classes([*nodes, node("d", "amd_com_gpu", 503.1)])
+    assert {one.name: [node.name for node in one.nodes] for one in classes} == {
+        "amd-8x": ["d"],
+        "nvidia-8x-64c-504g": ["a", "b"],
+        "nvidia-8x-64c-1007g": ["c"],
+    }
 
 
 def test_the_team_label_is_the_apt_one_that_most_pods_carry():
