@@ -165,7 +165,7 @@ def _shown_id(job: _Job) -> str:
 
 
 def _state(job: _Job) -> str:
-    """From 23.11 it is a list. A requeue or a resize is stored as a flag alone, and so comes after PENDING, which is 0."""
+    """From 23.11 it is a list. A requeue or a resize is stored as a flag alone, so it follows PENDING, which is 0."""
     current = (job.state and job.state.current) or ""
     states = [current] if isinstance(current, str) else current
     return next((one for one in states if one in ("REQUEUED", "RESIZING")), states[0]).partition(" ")[0]
