@@ -16,16 +16,20 @@ from hypothesis import strategies as st
 from finops.common.errors import FinopsError
 from finops.config import spelling
 from finops.config.manual_amounts import read_actuals
+from finops.config.slurm import Slurm
 from finops.config.workspace import Workspace
 from finops.sources.files import FileIndex
 from finops.sources.gateways.reader import _file_records
 from finops.sources.opencost import reader as opencost
 from finops.sources.prometheus.reader import DayReader
+from finops.sources.slurm import reader as slurm
 from finops.stages.ingest import RunOptions, ingest
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
 from finops.stages.inputs.price_inputs import price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
 from tests.support.estate import DAY, Estate
+from tests.support.kubernetes import scraped_node, scraped_pod
+from tests.support.slurm import job, json_job, sacct
 
 RUNS = int(os.environ.get("FUZZ", 0))
 ON = date.fromisoformat(DAY)
@@ -178,6 +182,43 @@ def test_prometheus(sample, changes):
     with holding(sample.root / f"in/c1/prometheus/{DAY}.json", lambda content: either(content, changes)):
         for table in DayReader(workspace, cluster, ON).read(FileIndex(sample.root / "index")):
             assert all(len(row["times_ms"]) == len(row["readings"]) for row in table.to_pylist())
+
+
+@pytest.fixture(scope="module")
+def scraped(tmp_path_factory):
+    estate = Estate(tmp_path_factory.mktemp("scraped"))
+    scraped_node(estate, hours=(1, 1.1))
+    scraped_pod(estate, "job", gpus=1, cores_used=1, ram_used=1, hours=(1, 1.1))
+    estate.write()
+    return estate
+
+
+@fuzzed()
+@given(edits | swaps)
+@example([])
+def test_kube_series(scraped, changes):
+    workspace = Workspace.open(scraped.root)
+    with holding(scraped.root / f"in/c1/prometheus/{DAY}.json", lambda content: either(content, changes)):
+        reader = DayReader(workspace, workspace.settings.clusters[0], ON)
+        list(reader.read(FileIndex(scraped.root / "index")))
+        for table in reader.kube.tables():
+            assert all(row["first_ms"] <= row["last_ms"] for row in table.to_pylist())
+
+
+@fuzzed()
+@given(st.tuples(st.just("text"), edits) | st.tuples(st.sampled_from([22.05, 23.11]), edits | swaps))
+@example(("text", []))
+@example((23.11, []))
+def test_sacct(case):
+    version, changes = case
+    if version == "text":
+        content = sacct(job(1, nodes="n[1-2]"), job(2, State="RUNNING", Start=f"{DAY}T02:30:00")).encode()
+    else:
+        content = json.dumps({"jobs": [json_job(1, version), json_job(2, version, state="RUNNING")]}).encode()
+    with contextlib.suppress(*([FinopsError] if changes else [])):
+        runs = slurm.parse("answer", either(content, changes), Slurm(files="any", timezone="Europe/Madrid")).runs
+        assert len(runs) <= 2
+        assert all(run.ended_at is None or run.started_at <= run.ended_at for run in runs)
 
 
 @fuzzed()

@@ -1,5 +1,7 @@
 """Fetching and storing the series of kube-state-metrics and cAdvisor."""
 
+import json
+
 import pytest
 
 from tests.support import servers
@@ -28,6 +30,24 @@ def test_a_real_server_sums_up_hours_as_the_files_are_summed_up(estate, tmp_path
         estate.cluster["prometheus"] = {"url": url, "flavour": flavour}
         estate.run(replace_inputs=True)
     assert (dict(estate.sql(query)), estate.teams()) == (near(expected), teams)
+
+
+def test_files_that_are_split_within_an_hour_give_the_same_hours(estate):
+    scraped_node(estate)
+    # It has failed by 01:30, so the second piece of that hour has only zeros for Running.
+    add = scraped_pod(estate, "failed", gpus=1, hours=(0, 1.5), lingers_until=3)
+    series = estate.series["c1", DAY]
+    series[:] = [one for one in series if one["metric"]["__name__"] != "kube_pod_completion_time"]
+    cut = moment(1.5).timestamp()
+    add("kube_pod_container_resource_requests", lambda at: 2 * (at < cut), container="main", resource="cpu")
+    query = "select resource, sum(hours) from workload_cost group by 1"
+    whole = dict(estate.run().sql(query))
+    assert whole["gpu"] == near(1.5, 0.05)
+    for name, is_early in ((f"{DAY}.json", True), (f"{DAY}-later.json", False)):
+        result = [one | {"values": [at for at in one["values"] if (at[0] < cut) == is_early]} for one in series]
+        answer = {"status": "success", "data": {"resultType": "matrix", "result": result}}
+        estate.put(f"in/c1/prometheus/{name}", json.dumps(answer))
+    assert dict(estate.run(write=False, replace_inputs=True).sql(query)) == near(whole, 0.1)
 
 
 def test_only_the_labels_that_rules_read_are_stored_and_addresses_are_masked(estate):
