@@ -51,7 +51,10 @@ coalesce(label_value(labels, 'exported_' || name), label_value(labels, name));
 create macro spelled_label(labels, name) as
 coalesce(
     label_value(labels, name),
-    case when name <> lower(name) then label_value(labels, lower(regexp_replace(name, '([a-z0-9])([A-Z])', '\1_\2', 'g'))) end
+    case
+        when name <> lower(name)
+            then label_value(labels, lower(regexp_replace(name, '([a-z0-9])([A-Z])', '\1_\2', 'g')))
+    end
 );
 create macro pod_label(labels, namespace_labels, name) as
 coalesce(nullif(trim(spelled_label(labels, name)), ''), spelled_label(namespace_labels, name));

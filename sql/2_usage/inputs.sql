@@ -39,7 +39,7 @@ create table node_size (
     mig_profile varchar,
     mig_slices integer,
     -- Cards for one unit of each resource, by its name in kube-state-metrics' spelling, lower-cased.
-    gpu_resources struct(resource varchar, cards double) []
+    gpu_resources struct(resource varchar, cards double)[]
 );
 
 -- One row per label in a model's engine_metrics. Of the models that match a series, the lowest rank wins.

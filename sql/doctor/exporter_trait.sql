@@ -13,7 +13,10 @@ select
     count(gpu_series.pod) > 0 as names_pods,
     count(gpu_series.slurm_job) > 0 as names_jobs,
     coalesce(bool_or(starts_with(series.metric, 'DCGM')), false) as has_dcgm,
-    cluster_source.cluster in (select node_size.cluster from node_size where node_size.gpus > 0) as has_gpus,
+    cluster_source.cluster in (
+        select node_size.cluster from node_size
+        where node_size.gpus > 0
+    ) as has_gpus,
     count(distinct gpu_series.card) as cards,
     count(distinct label_value(series.labels, 'cluster')) as cluster_labels
 from cluster_source

@@ -48,5 +48,7 @@ select
 from known
 -- A pod of the bridge whose job is unknown keeps its own holdings.
 left join jobs
-    on known.cluster = jobs.cluster and label_value(known.labels, 'scheduler_slinky_slurm_net_slurm_jobid') = jobs.raw_id
+    on
+        known.cluster = jobs.cluster
+        and label_value(known.labels, 'scheduler_slinky_slurm_net_slurm_jobid') = jobs.raw_id
 where known.is_worker or jobs.raw_id is not null

@@ -32,7 +32,7 @@ select
     coalesce(reported_mib, nullif(try_cast(regexp_extract(model, '(\d+) ?Gi?B', 1) as double), 0) * 1024) as mib,
     if(
         reported_mib is null,
-        printf('Its cards were taken to have %.0f MiB, by their name. Export the node label nvidia.com/gpu.memory.', mib),
+        printf('Its cards were taken to have %.0f MiB, by name. Export the node label nvidia.com/gpu.memory.', mib),
         null
     ) as assumption
 from clues

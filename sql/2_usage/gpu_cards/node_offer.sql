@@ -56,14 +56,14 @@ counted as (
     select
         node_id,
         hour_ms,
-        asset.labels,
+        labelled.asset.labels,
         offer,
-        node_label(asset.labels, 'nvidia_com_gpu_product') as product,
+        node_label(labelled.asset.labels, 'nvidia_com_gpu_product') as product,
         -- Cards, but MIG instances under the strategy `single`.
-        nullif(try_cast(node_label(asset.labels, 'nvidia_com_gpu_count') as double), 0) as label_count,
-        try_cast(node_label(asset.labels, 'nvidia_com_gpu_replicas') as integer) as label_replicas,
-        coalesce(node_label(asset.labels, 'nvidia_com_mig_strategy') = 'mixed', false) as is_mixed,
-        asset.gpu_count as listed_count
+        nullif(try_cast(node_label(labelled.asset.labels, 'nvidia_com_gpu_count') as double), 0) as label_count,
+        try_cast(node_label(labelled.asset.labels, 'nvidia_com_gpu_replicas') as integer) as label_replicas,
+        coalesce(node_label(labelled.asset.labels, 'nvidia_com_mig_strategy') = 'mixed', false) as is_mixed,
+        labelled.asset.gpu_count as listed_count
     from labelled
     left join nearest using (node_id, hour_ms)
 )

@@ -13,7 +13,7 @@ with silent as (
     where
         kube_node.cpu_cores is not null and kube_node.gpu_count is null
         and node_size.is_in_service and node_size.replicas is null
-        and coalesce(list_max(list_transform(node_size.gpu_resources, lambda size: size.cards)), 0) = 0
+        and coalesce(list_max(list_transform(node_size.gpu_resources, lambda size: size['cards'])), 0) = 0
 ),
 
 signs as (

@@ -5,9 +5,7 @@ with pods as (
     select own.* from container as own
     semi join claim_series using (cluster, node, namespace, pod)
     where own.is_pod and own.container is not null
-    qualify
-        own.container = arg_max(own.container, (own.running_hours, own.container))
-        over (partition by cluster, node, namespace, pod, own.hour_ms)
+    qualify stands_for_its_pod(own)
 )
 
 select

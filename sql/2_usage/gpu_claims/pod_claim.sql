@@ -6,9 +6,7 @@ with pods as (
     anti join held_device on same_pod_and_time(own, held_device)
     anti join fraction_pod on same_pod_and_time(own, fraction_pod)
     where own.is_pod and own.container is not null and own.running_hours > 0
-    qualify
-        own.container = arg_max(own.container, (own.running_hours, own.container))
-        over (partition by cluster, own.node, namespace, pod, own.hour_ms)
+    qualify stands_for_its_pod(own)
 )
 
 select

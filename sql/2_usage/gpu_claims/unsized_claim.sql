@@ -160,7 +160,8 @@ select
     hour_ms,
     never_named.hours * unread.gpus as card_hours,
     format(
-        'Pods had the DRA claim {}, which no exporter names. Run dcgm-exporter with `KUBERNETES_ENABLE_DRA=true`. Or: {}',
+        'Pods had the DRA claim {}, which no exporter names. '
+        || 'Run dcgm-exporter with `KUBERNETES_ENABLE_DRA=true`. Or: {}',
         claim_name, resource_cure('dra/' || claim_name)
     ) as reason
 from never_named

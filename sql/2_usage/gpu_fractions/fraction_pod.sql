@@ -1,13 +1,11 @@
 -- The part of a card that KAI or Run:ai gave a pod. One row per pod and hour. Skipped without fraction_sighting.
--- cards is null where it cannot be sized. Run:ai also annotates pods that request whole cards, and their request counts.
+-- cards is null where it cannot be sized. Run:ai also annotates pods that request whole cards, whose request counts.
 with pods as (
     select own.* from container as own
     semi join fraction_sighting using (cluster, namespace, pod)
     anti join held_device on same_pod_and_time(own, held_device)
     where own.is_pod and own.container is not null and own.running_hours > 0
-    qualify
-        own.container = arg_max(own.container, (own.running_hours, own.container))
-        over (partition by cluster, own.node, namespace, pod, own.hour_ms)
+    qualify stands_for_its_pod(own)
 ),
 
 -- Run:ai writes 0 on a pod that waits, has ended or has no GPU.
@@ -15,7 +13,9 @@ annotated as (
     select * from fraction_sighting
     where list_bool_or(list_transform(
         ['runai_allocated_gpus', 'gpu_fraction', 'gpu_memory'],
-        lambda name: coalesce(try_cast(label_value(annotations, name) as double) <> 0, label_value(annotations, name) <> '')
+        lambda name: coalesce(
+            try_cast(label_value(annotations, name) as double) <> 0, label_value(annotations, name) <> ''
+        )
     ))
 ),
 

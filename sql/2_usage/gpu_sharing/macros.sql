@@ -2,3 +2,7 @@
 create macro same_pod_and_time(one, other) as
 one.cluster = other.cluster and one.node = other.node and one.namespace = other.namespace and one.pod = other.pod
 and one.hour_ms = other.hour_ms and one.started_ms < other.ended_ms and other.started_ms < one.ended_ms;
+-- What a pod holds as a whole goes to its container that ran longest in the hour.
+create macro stands_for_its_pod(one) as
+one.container = arg_max(one.container, (one.running_hours, one.container))
+    over (partition by one.cluster, one.node, one.namespace, one.pod, one.hour_ms);

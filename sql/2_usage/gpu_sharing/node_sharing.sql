@@ -112,7 +112,7 @@ select
     cards_per_gpu,
     labels is not null or resources > 0 or coalesce(class_replicas, stated_cards) is not null as is_known,
     -- Ten to a card, which nothing else confirms, is also what HAMi offers.
-    card_replicas = 10 and class_replicas is null and label_replicas is distinct from 10 as may_have_slices,
+    card_replicas = 10 and class_replicas is null and coalesce(label_replicas, 1) <> 10 as may_have_slices,
     -- The cards behind a resource such as gpu.shared, if it is the only one of its kind.
     if(replica_resources = 1, whole_cards - coalesce(ceil(capacity / card_replicas), 0), null) as renamed_cards,
     -- What the node offers, where that is not the class's number of cards. MIG may leave 3 of 7 slices over.
@@ -143,7 +143,10 @@ select
         or class_replicas is null and (
             is_mixed
             or (requests.has_plain is not true and listed_count = 0 and capacity is null)
-            or (requests.has_plain is not true and card_replicas > 1 and capacity is null and product not like '%-SHARED')
+            or (
+                requests.has_plain is not true and card_replicas > 1 and capacity is null
+                and product not like '%-SHARED'
+            )
         )
     ) as needs_requests
 from modes

@@ -1,4 +1,4 @@
--- What containers asked for, in physical cards where one unit has a fixed size. One row per container, hour and resource.
+-- What containers asked for, in physical cards where a unit's size is fixed. One row per container, hour and resource.
 -- cards_each is null where it cannot be sized, and for slices, whose size each pod chooses.
 with divided as (
     select

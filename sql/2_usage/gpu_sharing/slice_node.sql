@@ -24,9 +24,10 @@ nodes as (
         cluster,
         node,
         bool_or(signs.node is not null) as is_certain,
-        -- A node whose pods all take whole cards shows only HAMi's default of 10 slices, and the label that it asks for.
-        max(node_offer.capacity / node_size.gpus) filter (where coalesce(node_offer.label_replicas, 1) <= 1) as per_card,
-        cluster in (select signs.cluster from signs) as has_hami,
+        -- A node whose pods all take whole cards shows only HAMi's default of 10 slices, and HAMi's label.
+        max(node_offer.capacity / node_size.gpus) filter (where coalesce(node_offer.label_replicas, 1) <= 1)
+            as per_card,
+        cluster in (select any_sign.cluster from signs as any_sign) as has_hami,
         coalesce(bool_or(node_label(node_offer.labels, 'gpu') = 'on'), false) as is_labelled
     from node_size
     inner join node_offer on node_size.node_id = node_offer.node_id

@@ -34,7 +34,10 @@ from sized_device
 where
     cards_each is null and (not is_slice or units > most_devices())
     -- The size of a slice means nothing without their number, which may have a name of the site's own.
-    and (kind <> 'slice_size' or (container <> 'POD' and container_id not in (select counted.container_id from counted)))
+    and (
+        kind <> 'slice_size'
+        or (container <> 'POD' and container_id not in (select counted.container_id from counted))
+    )
 union all
 -- A node that shows its cards under no name that we know may offer them under any, as KubeVirt allows.
 select

@@ -1,4 +1,5 @@
--- The most that may have been held of a node's GPUs in ways that we cannot size, and why. One row per node and such hour.
+-- The most that may have been held of a node's GPUs in ways that we cannot size, and why.
+-- One row per node and such hour.
 with shares as (
     select
         cluster,
@@ -6,7 +7,8 @@ with shares as (
         hour_ms,
         ms_to_hours(least(sum(ended_ms - started_ms), max(ended_ms) - min(started_ms))) as share,
         format(
-            '{} asked for {}. {}', if(source = 'slurm', 'Jobs', 'Pods'), resource, resource_cure(written_resource(resource))
+            '{} asked for {}. {}',
+            if(source = 'slurm', 'Jobs', 'Pods'), resource, resource_cure(written_resource(resource))
         ) as reason
     from unknown_request
     group by all

@@ -12,10 +12,11 @@ with requests as (
         hour_ms,
         max(reading) as amount
     from pod_fact
-    where metric in (
-        'kube_pod_container_resource_requests', 'kube_pod_init_container_resource_requests',
-        'kube_pod_overhead_cpu_cores', 'kube_pod_overhead_memory_bytes'
-    )
+    where
+        metric in (
+            'kube_pod_container_resource_requests', 'kube_pod_init_container_resource_requests',
+            'kube_pod_overhead_cpu_cores', 'kube_pod_overhead_memory_bytes'
+        )
     group by all
 ),
 

@@ -14,10 +14,11 @@ with hours as (
         max(reading) filter (where phase in ('Succeeded', 'Failed')) as finished_share,
         exact_sum(if(phase in ('Pending', 'Running', 'Unknown'), reading, 0)) as active_share
     from pod_fact
-    where metric in (
-        'kube_pod_status_scheduled_time', 'kube_pod_start_time', 'kube_pod_completion_time',
-        'kube_pod_deletion_timestamp', 'kube_pod_status_phase'
-    )
+    where
+        metric in (
+            'kube_pod_status_scheduled_time', 'kube_pod_start_time', 'kube_pod_completion_time',
+            'kube_pod_deletion_timestamp', 'kube_pod_status_phase'
+        )
     group by pod_id, hour_ms
 ),
 

@@ -53,17 +53,25 @@ changes as (
     from sets
     window in_time as (partition by cluster, object order by hour_ms)
     qualify series_set is distinct from lag(series_set) over in_time
+),
+
+versions as (
+    select
+        changes.cluster,
+        changes.object,
+        changes.from_ms,
+        list(own.labels order by own.first_ms[-1], own.first_ms[1], own.labels) as in_order,
+        -- The linter knows no lambda with two parameters.
+        list_reduce(in_order, lambda older, newer: json_merge_patch(older, newer)) as merged  -- noqa: PRS
+    from changes
+    inner join hours using (cluster, object, hour_ms)
+    inner join own using (series_id)
+    group by changes.cluster, changes.object, changes.from_ms
 )
 
 select
-    changes.cluster,
-    changes.object,
-    changes.from_ms,
-    cast(list_reduce(
-        list(own.labels order by own.first_ms[-1], own.first_ms[1], own.labels),
-        lambda older, newer: json_merge_patch(older, newer)
-    ) as varchar) as labels
-from changes
-inner join hours using (cluster, object, hour_ms)
-inner join own using (series_id)
-group by changes.cluster, changes.object, changes.from_ms
+    cluster,
+    object,
+    from_ms,
+    cast(merged as varchar) as labels
+from versions

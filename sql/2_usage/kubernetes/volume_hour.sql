@@ -29,13 +29,15 @@ classes as (
 sizes as (
     select
         cluster,
-        coalesce(label_value(labels, 'persistentvolume'), namespace || '/' || label_value(labels, 'persistentvolumeclaim'))
-            as name,
+        coalesce(
+            label_value(labels, 'persistentvolume'), namespace || '/' || label_value(labels, 'persistentvolumeclaim')
+        ) as name,
         hour_of(first_ms) as hour_ms,
         max(reading) as bytes,
         if(hour_ms = min(hour_ms) over (partition by cluster, name), 0, hour_ms) as from_ms
     from kube_entry
-    where metric in ('kube_persistentvolume_capacity_bytes', 'kube_persistentvolumeclaim_resource_requests_storage_bytes')
+    where
+        metric in ('kube_persistentvolume_capacity_bytes', 'kube_persistentvolumeclaim_resource_requests_storage_bytes')
     group by cluster, name, hour_ms
 ),
 

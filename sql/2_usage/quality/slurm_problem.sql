@@ -84,7 +84,7 @@ sentences as (
         'runaway_job' as code,
         cluster || '/' || job as subject,
         printf(
-            'The job began on %s with a limit of %d minutes. %.2f hours of this day lie past that, and are not charged.',
+            'The job began on %s with a limit of %d minutes. %.2f hours of this day lie past it, and are not charged.',
             strftime(started_at, '%Y-%m-%d'),
             limit_minutes,
             ms_to_hours(claimed_until_ms - greatest(started_ms, ended_ms))

@@ -22,7 +22,7 @@ twins as (
 workers_elsewhere as (
     select distinct pod_container.cluster
     from pod_container
-    anti join (select * from cluster_source where has_slurm) using (cluster)
+    anti join cluster_source on pod_container.cluster = cluster_source.cluster and cluster_source.has_slurm
     left join pod_identity using (pod_key)
     where
         (pod_container.container = 'slurmd' or is_slurm_worker(pod_identity.labels))

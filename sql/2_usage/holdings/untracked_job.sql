@@ -31,7 +31,7 @@ nodes as (
                 and (
                     node_size.replicas > 1
                     or list_bool_or(list_transform(
-                        node_size.gpu_resources, lambda size: regexp_matches(size.resource, '^gres_(shard|mps)')
+                        node_size.gpu_resources, lambda size: regexp_matches(size['resource'], '^gres_(shard|mps)')
                     ))
                 )
             )
