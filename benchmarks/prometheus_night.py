@@ -3,106 +3,55 @@
 import argparse
 import json
 import shutil
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
-from random import Random
 
 import duckdb
-import msgspec
 
-from benchmarks.large_estate import CARDS, GIB, NODE_LABELS, NODES, Size, pods_of, write_day, write_workspace
+from benchmarks.kube_estate import write_raw_series
+from benchmarks.large_estate import Size, write_day, write_workspace
 from benchmarks.large_night import NIGHT, Run, median, run_days, show
-from finops.common.days import midnight
-
-PHASES = ("Pending", "Running", "Succeeded", "Failed", "Unknown")
-TARGET = {"job": "kube-state-metrics", "instance": "192.0.2.1:8080", "service": "kube-state-metrics"}
-START = int(midnight(NIGHT).timestamp())
 
 
-def _constant_series(size: Size) -> Iterator[tuple[str, dict, object]]:
-    for node in (f"node-{number}" for number in range(NODES)):
-        yield "kube_node_info", {"node": node}, 1
-        yield "kube_node_labels", {"node": node} | _prefixed(NODE_LABELS), 1
-        for resource, amount in {"cpu": 96, "memory": 512 * GIB, "nvidia_com_gpu": CARDS}.items():
-            yield "kube_node_status_capacity", {"node": node, "resource": resource}, amount
-    pods = pods_of(size)
-    for namespace, labels in {pod["namespace"]: pod["namespaceLabels"] for pod in pods}.items():
-        yield "kube_namespace_labels", {"namespace": namespace} | _prefixed(labels), 1
-    for namespace, name in sorted({(pod["namespace"], pod["controller"]) for pod in pods}):
-        owner = {"owner_kind": "Deployment", "owner_name": name, "owner_is_controller": "true"}
-        yield "kube_replicaset_owner", {"namespace": namespace, "replicaset": f"{name}-5d4"} | owner, 1
-    for number, pod in enumerate(pods):
-        name = {"namespace": pod["namespace"], "pod": pod["pod"], "uid": f"{number:036x}"}
-        owner = f"{pod['controller']}-5d4"
-        yield (
-            "kube_pod_info",
-            name | {"node": pod["node"], "created_by_kind": "ReplicaSet", "created_by_name": owner},
-            1,
-        )
-        yield "kube_pod_owner", name | {"owner_kind": "ReplicaSet", "owner_name": owner}, 1
-        yield "kube_pod_labels", name | _prefixed(pod["labels"]), 1
-        yield "kube_pod_status_scheduled_time", name, START - 86400
-        yield "kube_pod_start_time", name, START - 86400
-        for phase in PHASES:
-            yield "kube_pod_status_phase", name | {"phase": phase}, int(phase == "Running")
-        requests = {"cpu": size.cores, "memory": size.ram_bytes, "nvidia_com_gpu": int(pod["card"] is not None)}
-        for resource, amount in requests.items():
-            if amount:
-                labels = name | {"container": "main", "node": pod["node"], "resource": resource}
-                yield "kube_pod_container_resource_requests", labels, amount
+@contextmanager
+def recorded_server(day: Path) -> Iterator[str]:
+    command = [sys.executable, "-m", "benchmarks.recorded_prometheus", str(day)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
 
 
-def _prefixed(labels: dict) -> dict:
-    return {f"label_{key}": value for key, value in labels.items()}
-
-
-def _used(size: Size, times: range, random: Random) -> Iterator[tuple[str, dict, msgspec.Raw]]:
-    """A hundred courses of use are dealt out to the containers."""
-    rates = [size.cores * number / 100 for number in range(100)]
-    cpu = [[f"{rate * (at - START + 86400 + random.random()):.6f}" for at in times] for rate in rates]
-    ram = [[str(int(size.ram_bytes * random.random())) for _ in times] for _ in rates]
-    for metric, courses in (("container_cpu_usage_seconds_total", cpu), ("container_memory_working_set_bytes", ram)):
-        values = [_pairs(times, course) for course in courses]
-        for number, pod in enumerate(pods_of(size)):
-            labels = {key: pod[key] for key in ("namespace", "pod", "container", "node")}
-            labels |= {"job": "kubelet", "id": f"/kubepods/burstable/pod{number:036x}/{number:064x}"}
-            yield metric, labels, values[number % 100]
-
-
-def _pairs(times: range, readings: list[str]) -> msgspec.Raw:
-    return msgspec.Raw(msgspec.json.encode(list(zip(times, readings, strict=True))))
-
-
-def write_raw_series(folder: Path, size: Size) -> int:
-    """One response for each metric and hour, with every sample. Returns their number."""
-    constant, random, samples = list(_constant_series(size)), Random(1), 0
-    folder.mkdir()
-    for hour in range(size.hours):
-        times = range(START + hour * 3600, START + (hour + 1) * 3600, size.scrape_seconds)
-        flat = {value: _pairs(times, [str(value)] * len(times)) for value in {one[2] for one in constant}}
-        series = [(metric, labels | TARGET, flat[value]) for metric, labels, value in constant]
-        by_metric: dict[str, list] = {}
-        for metric, labels, values in [*series, *_used(size, times, random)]:
-            by_metric.setdefault(metric, []).append({"metric": {"__name__": metric, **labels}, "values": values})
-            samples += len(times)
-        for metric, result in by_metric.items():
-            answer = {"status": "success", "data": {"resultType": "matrix", "result": result}}
-            (folder / f"{metric}-{hour}.json").write_bytes(msgspec.json.encode(answer))
-    return samples
-
-
-def night(root: Path, source: str) -> tuple[Run, list]:
+def night(root: Path, prometheus: dict | None) -> tuple[Run, list]:
+    """Returns each team's cost too. Without `prometheus`, holdings come from OpenCost."""
     write_workspace(root)
-    if source == "prometheus":
+    if prometheus:
         settings = json.loads((root / "finops.yaml").read_text())
-        settings["clusters"] = [{"name": "c1", "prometheus": {"files": ["in/{date}/prometheus", "in/{date}/kube"]}}]
+        settings["clusters"] = [{"name": "c1", "prometheus": prometheus}]
         (root / "finops.yaml").write_text(json.dumps(settings))
     for name in ("data", "focus_exports"):
         shutil.rmtree(root / name, ignore_errors=True)
     run = run_days(root, NIGHT, NIGHT)
     with duckdb.connect(root / "data/finops.duckdb", read_only=True) as warehouse:
         return run, warehouse.sql("select team, round(total_cost, 2) from team_cost order by team").fetchall()
+
+
+def write_inputs(root: Path) -> None:
+    day = root / f"in/{NIGHT}"
+    if not day.exists():
+        write_day(root, NIGHT, Size())
+    if not (day / "kube").exists():
+        show("Samples of kube-state-metrics and cAdvisor", f"{write_raw_series(day / 'kube', Size()):,}")
+
+
+def gigabytes(folder: Path) -> str:
+    return f"{sum(path.stat().st_size for path in folder.iterdir()) / 1e9:.1f} GB"
 
 
 def main() -> None:
@@ -112,17 +61,24 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         root = (arguments.folder or Path(temporary)) / "night"
-        raw = root / f"in/{NIGHT}/kube"
-        if not raw.parent.exists():
-            write_day(root, NIGHT, Size())
-        if not raw.exists():
-            show("Samples of kube-state-metrics and cAdvisor", f"{write_raw_series(raw, Size()):,}")
-        show("Their files", f"{sum(path.stat().st_size for path in raw.iterdir()) / 1e9:.1f} GB")
-        turns = [(night(root, "opencost"), night(root, "prometheus")) for _ in range(arguments.runs)]
-        before, after = (median([run for run, _ in runs]) for runs in zip(*turns, strict=True))
-        show("A large night through OpenCost", before)
-        show("The same from Prometheus alone", after, f"{after.seconds / before.seconds:.2f} × that")
-        show("Each team's cost is the same", all(one[1] == other[1] for one, other in turns))
+        day = root / f"in/{NIGHT}"
+        # A run's peak memory is never reported as lower than that of the process that starts it.
+        with ProcessPoolExecutor(1) as other:
+            other.submit(write_inputs, root).result()
+        with recorded_server(day) as url:
+            sources = {
+                "A large night through OpenCost": None,
+                "From Prometheus alone, over HTTP": {"url": url},
+                "From files with every raw sample": {"files": ["in/{date}/prometheus", "in/{date}/kube"]},
+            }
+            if not any((day / "answers").iterdir()):
+                night(root, {"url": url})
+            turns = [[night(root, source) for source in sources.values()] for _ in range(arguments.runs)]
+        runs = [median([run for run, _ in column]) for column in zip(*turns, strict=True)]
+        for name, run in zip(sources, runs, strict=True):
+            show(name, run, f"{run.seconds / runs[0].seconds:.2f} × OpenCost's")
+        show("The server's answers; the raw files", f"{gigabytes(day / 'answers')}; {gigabytes(day / 'kube')}")
+        show("Each team's cost is the same", all(teams == turn[0][1] for turn in turns for _, teams in turn))
 
 
 if __name__ == "__main__":

@@ -46,7 +46,8 @@ class Relation:
         code = _COMMENT_OR_TEXT.sub("", self.sql)
         steps = re.findall(r"^(?:with (?:recursive )?)?(\w+)(?: \([\w, ]+\))? as (?:not materialized )?\(", code, re.M)
         named = re.findall(r"\b(?:(?<!distinct )from|join)\s+(\w+)\b(?![.(])", code)
-        return [name for name in dict.fromkeys(named) if name not in steps]
+        named = [name for name in named if name not in steps]
+        return list(dict.fromkeys([*named, self.skipped_without] if self.skipped_without else named))
 
     @cached_property
     def calls(self) -> set[str]:

@@ -1,11 +1,15 @@
 """Each shortcut that saves time gives what the long way does."""
 
 import json
+import threading
 
 import pytest
 
+from finops.engine.catalog import relations_of
+from finops.engine.database import Engine
 from finops.showback import vega
 from finops.sources.gateways import staging
+from finops.store import inputs
 from finops.store.inputs import Partition
 from tests.run.test_properties import DAYS, random_estate
 from tests.support.estate import DAY, NEXT_DAY, moment, near, spend_row
@@ -20,6 +24,24 @@ def test_new_prices_and_rules_read_no_inputs_and_give_the_rows_of_a_fresh_run(tm
         patch.setattr(Partition, "check", lambda _: pytest.fail("an input was read"))
         estate.run(DAYS[-1], offline=True)
     assert estate.tables() == estate.fresh_copy(tmp_path / "fresh").run(*DAYS).tables()
+
+
+def test_a_large_day_builds_each_relation_once_and_gives_the_same_rows(tmp_path, monkeypatch):
+    estate, _ = random_estate(tmp_path / "small", 2)
+    expected, build = estate.run(DAYS[0]).tables(), Engine._build
+    building = threading.local()
+
+    def build_alone(engine, name, relation):
+        """Two threads that both found a relation missing would both create it."""
+        if threading.current_thread() is not threading.main_thread() and name in relations_of("usage"):
+            building.names = [*getattr(building, "names", []), name]
+            assert building.names == [name]
+        build(engine, name, relation)
+        building.names = []
+
+    monkeypatch.setattr(inputs, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(Engine, "_build", build_alone)
+    assert estate.fresh_copy(tmp_path / "large").run(DAYS[0]).tables() == expected
 
 
 def test_a_new_month_leaves_older_exports_alone(estate):
