@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
+from statistics import fmean
 from urllib.parse import parse_qsl, urlsplit
 
 import msgspec
@@ -46,8 +47,20 @@ def _raw(day: Path, patterns: dict[str, str], end: int) -> Iterator[_Series]:
             yield from (series for series in found if _fits(series.metric, patterns))
 
 
-def _hourly(patterns: dict[str, str]) -> Iterator[dict]:
-    """All series that are asked for by the hour are constant."""
+def _means(day: Path, patterns: dict[str, str], end: int) -> list[tuple[dict, list]]:
+    found = []
+    for series in _raw(day, patterns, end):
+        mean = fmean(float(value) for _, value in msgspec.json.decode(series.values))
+        del series.metric["__name__"]
+        found.append((series.metric, [end - 0.001, str(mean)]))
+    return found
+
+
+def _hourly(day: Path, patterns: dict[str, str]) -> Iterator[dict]:
+    """Of the series that are asked for by the hour, only memory changes."""
+    if patterns["__name__"] == "container_memory_working_set_bytes":
+        for hours in zip(*(_means(day, patterns, START + (hour + 1) * 3600) for hour in range(24)), strict=True):
+            yield {"metric": hours[0][0], "values": [sample for _, sample in hours]}
     for metric, labels, value in constant_series(Size()):
         if metric == patterns["__name__"] and value and _fits(labels | {"__name__": metric}, patterns):
             values = [[START + (hour + 1) * 3600 - 0.001, str(value)] for hour in range(24)]
@@ -56,7 +69,7 @@ def _hourly(patterns: dict[str, str]) -> Iterator[dict]:
 
 def answer(day: Path, asked: dict[str, str]) -> bytes:
     patterns = {name: json.loads(text) for name, text in re.findall(r'(\w+)=~("[^"]*")', asked["query"])}
-    result = list(_raw(day, patterns, int(asked["time"])) if "time" in asked else _hourly(patterns))
+    result = list(_raw(day, patterns, int(asked["time"])) if "time" in asked else _hourly(day, patterns))
     return msgspec.json.encode({"status": "success", "data": {"resultType": "matrix", "result": result}})
 
 

@@ -4,6 +4,7 @@ import re
 import shutil
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -114,12 +115,21 @@ class Engine:
         return bool(self.connection.execute(f"select 1 from {name} limit 1").fetchall())
 
     def build_in_pairs(self, *names: str) -> None:
-        """Keeps a second core busy, as much of a large query runs on one. Arrow tables cannot be read this way."""
+        """Keeps a second core busy, as much of a large query runs on one. Arrow tables cannot be read this way.
+
+        Only the named relations are sure to stay. Other tables give their memory back after their last reader.
+        """
         order, wanted = TopologicalSorter[str](), list(names)
         for name in wanted:
             if name not in self._present:
                 order.add(name, *(reads := [one for one in RELATIONS[name].reads if one not in self._present]))
                 wanted += [one for one in reads if one not in wanted]
+
+        missing = set(wanted) - self._present
+        # The caller is one more reader.
+        readers = Counter(
+            table for reads in (names, *(RELATIONS[one].reads for one in missing)) for table in _tables(reads)
+        )
 
         def build_one(name: str) -> str:
             helper = Engine(self._instance, self.scratch)
@@ -135,7 +145,13 @@ class Engine:
             while order.is_active():
                 running |= {pool.submit(build_one, name) for name in order.get_ready()}
                 finished, running = wait(running, return_when=FIRST_COMPLETED)
-                order.done(*(future.result() for future in finished))
+                for name in (future.result() for future in finished):
+                    order.done(name)
+                    readers.subtract(tables := _tables(RELATIONS[name].reads))
+                    for table in tables & missing:
+                        if not readers[table]:
+                            self.connection.execute(f"drop table {table}")
+                            self._present.remove(table)
 
     def rows(self, query: str, *parameters: object) -> Rows:
         cursor = self.execute(query, *parameters)
@@ -159,6 +175,12 @@ class Engine:
             pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in metadata.items())
             options.append(f"kv_metadata {{{pairs}}}")
         return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
+
+
+def _tables(names: Iterable[str]) -> set[str]:
+    """The tables among those relations, and behind the views among them."""
+    known = [(name, RELATIONS[name]) for name in names if name in RELATIONS]
+    return {table for name, one in known for table in (_tables(one.reads) if one.is_streamed else [name])}
 
 
 def is_abandoned(scratch: Path) -> bool:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.support import servers
-from tests.support.estate import DAY, moment, near
+from tests.support.estate import DAY, GIB, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 
 pytestmark = pytest.mark.on_demand
@@ -48,6 +48,27 @@ def test_files_that_are_split_within_an_hour_give_the_same_hours(estate):
         answer = {"status": "success", "data": {"resultType": "matrix", "result": result}}
         estate.put(f"in/c1/prometheus/{name}", json.dumps(answer))
     assert dict(estate.run(write=False, replace_inputs=True).sql(query)) == near(whole, 0.1)
+
+
+def test_use_across_restarts(estate):
+    """Within one hour, in which a file's counter is read from its ends unless something lies between them."""
+    scraped_node(estate, hours=(0, 1))
+    start, cadvisor = moment(0).timestamp(), {"container": "main", "uid": None}
+    counters = {
+        "steady": lambda seconds: 90_000 + 2 * seconds,
+        # It restarts at 00:10, and ends above where it began.
+        "reset": lambda seconds: 2 * seconds - 600 if seconds >= 600 else 5000 + 2 * seconds,
+    }
+    for name, counter in counters.items():
+        add = scraped_pod(estate, name, hours=(0, 1))
+        add("container_cpu_usage_seconds_total", lambda at, counter=counter: counter(at - start), **cadvisor)
+    add = scraped_pod(estate, "restarted", hours=(0, 1))
+    for name, hours, gib in (("first", (0, 0.25), 8), ("second", (0.25, 1), 4)):
+        add("container_cpu_usage_seconds_total", lambda at: at - start, hours, id=name, **cadvisor)
+        add("container_memory_working_set_bytes", gib * GIB, hours, id=name, **cadvisor)
+    query = "select namespace || ' ' || resource, sum(hours) from workload_cost group by all"
+    expected = {"steady cpu": 2, "reset cpu": 2, "restarted cpu": 1, "restarted ram": 8 * 0.25 + 4 * 0.75}
+    assert dict(estate.run().sql(query)) == near(expected)
 
 
 def test_only_the_labels_that_rules_read_are_stored_and_addresses_are_masked(estate):

@@ -36,7 +36,7 @@ def parsed_reads(sql):
 
 def test_the_catalog_sees_all_that_each_query_reads():
     assert {name: set(one.reads) for name, one in RELATIONS.items()} == {
-        name: parsed_reads(one.sql) for name, one in RELATIONS.items()
+        name: parsed_reads(one.sql) | ({one.skipped_without} - {None}) for name, one in RELATIONS.items()
     }
 
 

@@ -81,7 +81,7 @@ def _up_to_a_brace(blocks: Iterable[bytes]) -> Iterator[bytes]:
     waiting: list[bytes | memoryview] = []
     for block in blocks:
         if end := block.rfind(b"}") + 1:
-            yield b"".join([*waiting, memoryview(block)[:end]])
+            yield b"".join([*waiting, memoryview(block)[:end]]) if waiting else block[:end]
             waiting = []
         waiting.append(block[end:])
     yield b"".join(waiting)

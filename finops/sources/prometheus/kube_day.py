@@ -134,7 +134,7 @@ def _joined(entries: pl.DataFrame) -> pl.DataFrame:
 @lru_cache(maxsize=16)
 def _steady_hour(text: bytes, summary: Summary) -> tuple[int, int, float] | None:
     """The first and last time and the value, if the ends of the text tell them. Most samples are never parsed."""
-    if summary in ("samples", "rate"):
+    if summary == "samples":
         return None
     first, last = _PAIR.match(text, text.find(b"[", 1)), _PAIR.match(text, text.rfind(b"["))
     if not (first and last):
@@ -144,6 +144,12 @@ def _steady_hour(text: bytes, summary: Summary) -> tuple[int, int, float] | None
         return None
     if summary == "mean" and (first[2] != last[2] or text.count(last[2]) != text.count(b"[") - 1):
         return None
+    if summary == "rate":
+        increase, leading = float(last[3]) - float(first[3]), first[2][:2]
+        # A counter that had restarted would have passed through other leading digits on its way back up.
+        if first_ms == last_ms or increase < 0 or text.count(leading) != text.count(b"[") - 1:
+            return None
+        return first_ms, last_ms, increase * 1000 / (last_ms - first_ms)
     return first_ms, last_ms, float(last[3])
 
 

@@ -72,5 +72,5 @@ KUBE_SERIES = [
     KubeSeries("kube_persistentvolume_info", ("persistentvolume", "storageclass")),
     # Each start of a container has an id of its own.
     KubeSeries("container_cpu_usage_seconds_total", (*_CONTAINER, "id", "cpu"), "rate", True, _IN_A_CONTAINER),
-    KubeSeries("container_memory_working_set_bytes", (*_CONTAINER, "id"), "mean", True, _IN_A_CONTAINER),
+    KubeSeries("container_memory_working_set_bytes", (*_CONTAINER, "id"), "mean", where=_IN_A_CONTAINER),
 ]

@@ -1,18 +1,36 @@
 -- The core-hours and GiB-hours that cAdvisor measured. One row per container, hour and resource.
 -- Each start of a container is a series, which ran from its first sample to its last, whatever was lost between them.
-with runs as (
+with measured as not materialized (
+    select
+        * replace (if(metric = 'container_cpu_usage_seconds_total', 'cpu', 'memory') as resource),
+        concat_ws(' ', cluster, namespace, pod, container, label_value(labels, 'id')) as run
+    from kube_series
+    where starts_with(metric, 'container_') and container <> 'POD'
+),
+
+-- Memory is stored by whole hours, and takes its times from the CPU's counter.
+lives as (
+    select
+        run,
+        coalesce(min(first_ms[1]) filter (where resource = 'cpu'), min(first_ms[1])) as from_ms,
+        coalesce(max(last_ms[-1]) filter (where resource = 'cpu'), max(last_ms[-1]) + 3599999) as to_ms
+    from measured
+    group by run
+),
+
+runs as (
     select
         cluster,
         namespace,
         pod,
         container,
-        if(metric = 'container_cpu_usage_seconds_total', 'cpu', 'memory') as resource,
-        first_ms[1] as from_ms,
-        last_ms[-1] as to_ms,
+        resource,
+        lives.from_ms,
+        lives.to_ms,
         hour_of(unnest(first_ms)) as hour_ms,
         unnest(readings) as reading
-    from kube_series
-    where starts_with(metric, 'container_') and container <> 'POD'
+    from measured
+    inner join lives using (run)
 ),
 
 timed as (
