@@ -62,7 +62,7 @@ def test_use_across_restarts(estate):
     for name, counter in counters.items():
         add = scraped_pod(estate, name, hours=(0, 1))
         add("container_cpu_usage_seconds_total", lambda at, counter=counter: counter(at - start), **cadvisor)
-    add = scraped_pod(estate, "restarted", hours=(0, 1))
+    add = scraped_pod(estate, "restarted", cores=0.5, hours=(0, 1))
     for name, hours, gib in (("first", (0, 0.25), 8), ("second", (0.25, 1), 4)):
         add("container_cpu_usage_seconds_total", lambda at: at - start, hours, id=name, **cadvisor)
         add("container_memory_working_set_bytes", gib * GIB, hours, id=name, **cadvisor)

@@ -52,11 +52,13 @@ class Api:
 
         return _narrowing(ask, start, end, NARROWEST, timedelta(seconds=1))
 
-    def hourly(self, function: str, patterns: Patterns, start: datetime, end: datetime) -> Iterator[list[Series]]:
-        """The function of each hour's samples, where it is above 0, at the hour's last millisecond or its end."""
+    def hourly(
+        self, function: str, patterns: Patterns, start: datetime, end: datetime, *, with_zeros: bool
+    ) -> Iterator[list[Series]]:
+        """The function of each hour's samples, at the hour's last millisecond or its end."""
 
         def ask(start: datetime, end: datetime) -> list[Series]:
-            query = f"{function}({self._selector(patterns)}[1h]) > 0"
+            query = f"{function}({self._selector(patterns)}[1h])" + ("" if with_zeros else " > 0")
             first, last = (f"{(hour + HOUR).timestamp() - 0.001:.3f}" for hour in (start, end - HOUR))
             return self._get("query_range", {"query": query, "start": first, "end": last, "step": 3600})
 

@@ -88,15 +88,24 @@ class KubeDay:
         """Rows of the dataset `kube`."""
         schema, entries = SCHEMAS["kube"], pl.concat(self._entries)
         described = pl.DataFrame(
-            [(*name, rule.summary, rule.is_timed) for name, rule in zip(self._numbers, self._rules, strict=True)],
-            schema={"metric": pl.String, "labels": pl.String, "summary": pl.String, "is_timed": pl.Boolean},
+            [
+                (*name, rule.summary, rule.is_timed, rule.keeps_zeros)
+                for name, rule in zip(self._numbers, self._rules, strict=True)
+            ],
+            schema={
+                "metric": pl.String,
+                "labels": pl.String,
+                "summary": pl.String,
+                "is_timed": pl.Boolean,
+                "keeps_zeros": pl.Boolean,
+            },
             orient="row",
         ).with_row_index("series")
         sizes = entries["series"].value_counts().sort("series")
         for batch in sizes.with_columns(batch=pl.col("count").cum_sum() // _ENTRIES_AT_ONCE).partition_by("batch"):
             first, last = batch["series"][0], batch["series"][-1]
             part, own = described[first : last + 1], entries.filter(pl.col("series").is_between(first, last))
-            lists = _joined(own.join(part.select("series", "summary", "is_timed"), on="series"))
+            lists = _joined(own.join(part.drop("metric", "labels"), on="series"))
             yield lists.join(part, on="series").select(schema.names).to_arrow().cast(schema)
 
 
@@ -109,7 +118,7 @@ def _joined(entries: pl.DataFrame) -> pl.DataFrame:
         .select(
             "series",
             "readings",
-            "is_timed",
+            "keeps_zeros",
             first_ms=pl.when(is_timed).then(first).otherwise(hour),
             last_ms=pl.when(is_timed).then(last).otherwise(hour),
             slot=pl.when(summary == "samples").then(first).otherwise(hour),
@@ -118,13 +127,13 @@ def _joined(entries: pl.DataFrame) -> pl.DataFrame:
         )
         .with_columns(weighted=_READING * pl.col("weight"))
         .group_by("series", "slot")
-        .agg(first.min(), last.max(), pl.first("is_timed", "is_last"), _READING.max(), pl.sum("weight", "weighted"))
+        .agg(first.min(), last.max(), pl.first("keeps_zeros", "is_last"), _READING.max(), pl.sum("weight", "weighted"))
     )
     # Servers add in another order, which must not show in what is stored.
     mean = (pl.col("weighted") / pl.col("weight")).round_sig_figs(12).fill_nan(None)
     return (
         slots.with_columns(readings=pl.when("is_last").then(_READING).otherwise(mean))
-        .filter(is_timed | (_READING > 0))
+        .filter(pl.col("keeps_zeros") | (_READING > 0))
         .sort("series", "slot")
         .group_by("series", maintain_order=True)
         .agg("first_ms", "last_ms", "readings")

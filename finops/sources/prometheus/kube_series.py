@@ -22,8 +22,13 @@ class KubeSeries:
     """The labels that are stored. Without those of the scrape target, copies of a series are the same."""
     summary: Summary = "last"
     is_timed: bool = False
-    """Whether the times of its samples matter. If not, the server sums each hour up, and zeros are left out."""
+    """Whether the times of its samples matter. If not, the server sums each hour up."""
     where: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def keeps_zeros(self) -> bool:
+        """Most of kube-state-metrics' zeros are the phases that a pod is not in."""
+        return self.is_timed or self.metric.startswith("container_")
 
     @property
     def patterns(self) -> dict[str, str]:

@@ -99,7 +99,7 @@ class DayReader:
                     self.kube.add_raw(_summed(self._with_uses(series, api.place)), start, end, api.place)
         for rule in (rule for rule in self._kube_series if edges[1:] and not rule.is_timed):
             hours = midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR
-            for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *hours):
+            for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *hours, with_zeros=rule.keeps_zeros):
                 numbered = ((self.kube.number(rule, labels_of(labels, api.place)), text) for labels, text in series)
                 self.kube.add_hourly(numbered, api.place)
 
