@@ -46,7 +46,7 @@ def explain(
         subject = scope, _resolve(report, scope, name)
         most = sys.maxsize if as_json else _MOST_LINES
         changes = sys.maxsize if as_json else _MOST_CHANGES
-        statement = Statements(report, Listing(most, most, changes, only=subject)).of(*subject)
+        statement = Statements(report, Listing(most, most, changes, most, only=subject)).of(*subject)
         used = {line["item"] for line in statement.lines if KINDS[line["kind"]].hosting == "self_hosted"}
         models = [
             row

@@ -6,17 +6,22 @@ from dataclasses import dataclass
 from finops.engine.database import Engine, Rows
 from finops.showback.report import Subject
 
-# $1 and $2 are the limits for a team and for any other subject. $3 and $4 name the only subject, or are null.
+# $1 to $3 are the limits of Listing. $4 and $5 name the only subject, or are null.
 _LINES = """
-    with weighed as (
-        select *, sum(abs(cost)) over (partition by scope, subject, kind, item) as weight
-        from statement_line where $3::varchar is null or (scope = $3 and subject = $4)
-    ), ranked as (
-        select * exclude (weight),
-            row_number() over (
-                partition by scope, subject, section order by weight desc, item, cost desc, kind, resource
-            ) <= if(scope = 'team', $1, $2) as is_listed
-        from weighed
+    with lines as not materialized (
+        select *, section = 'pods' and regexp_matches(item, '/[0-9]+$') as is_job
+        from statement_line where $4::varchar is null or (scope = $4 and subject = $5)
+    ), items as (
+        select scope, subject, section, kind, item, is_job, sum(abs(cost)) as weight, count(*) as lines
+        from lines group by all
+    ), listed as (
+        select scope, subject, kind, item, true as is_listed from items
+        qualify sum(lines) over (
+            partition by scope, subject, section, is_job order by weight desc, item, kind rows unbounded preceding
+        ) - lines < if(scope = 'team', if(is_job, $3, $1), $2)
+    ), ranked as not materialized (
+        select lines.* exclude (is_job), coalesce(is_listed, false) as is_listed
+        from lines left join listed using (scope, subject, kind, item)
     )
     select * exclude (is_listed), 0 as summed from ranked where is_listed
     union all by name
@@ -48,13 +53,15 @@ class Listing:
 
     team_lines: int = 50_000
     """Of a section. A workbook with that many still fits a mail."""
-    other_lines: int = 1_000
+    other_lines: int = 100
     changes: int = 100
+    job_lines: int = 600
+    """Of a team. Each of Slurm's jobs is an item of its own, known by its number, and there is no end to them."""
     only: Subject | None = None
 
     def read_lines(self, engine: Engine) -> dict[Subject, Rows]:
         engine.build("statement_line")
-        return self._by_subject(engine, _LINES, self.team_lines, self.other_lines)
+        return self._by_subject(engine, _LINES, self.team_lines, self.other_lines, self.job_lines)
 
     def read_changes(self, engine: Engine) -> dict[Subject, Rows]:
         engine.build("subject_change")

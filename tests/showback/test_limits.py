@@ -14,6 +14,7 @@ from finops.showback.listing import Listing
 from tests.conftest import program
 from tests.support.estate import DAY
 from tests.support.pages import figures, rows, soup
+from tests.support.slurm import job, use_slurm
 
 
 def test_a_team_with_too_many_lines_gets_sums_that_add_up(estate, monkeypatch):
@@ -35,6 +36,18 @@ def test_a_team_with_too_many_lines_gets_sums_that_add_up(estate, monkeypatch):
         assert (rows(page, "bill")["rest"][-1], str(figures(page)["total"])) == (f"0.{count}0", total)
         assert (f"{count} smaller lines" in page.text, "in finops explain --json" in page.text) == (True, True)
     assert len(json.loads(estate.cli("explain", "--team", "a", "--json").out)["lines"]) == 31
+
+
+def test_a_teams_smaller_jobs_are_summed_by_account(estate, monkeypatch):
+    monkeypatch.setattr(statement, "Listing", lambda: Listing(job_lines=3))
+    use_slurm(estate, job(1, hours=(0, 12)), job(2, hours=(12, 14)), job(3, hours=(14, 15)))
+    book = openpyxl.load_workbook(estate.run().root / "focus_exports/2026-03/teams/physics/showback.xlsx")
+    # A job costs 2 an hour for its GPUs, and 0.5 each for CPU and RAM.
+    assert sorted((row[1], row[-1]) for row in list(book["Lines"].values)[1:]) == [
+        *[("2 smaller lines in physics", amount) for amount in (1.5, 1.5, 6)],
+        *[("physics/1", amount) for amount in (6, 6, 24)],
+    ]
+    assert len(json.loads(estate.cli("explain", "--team", "physics", "--json").out)["lines"]) == 9
 
 
 def test_the_heat_map_keeps_the_least_busy_nodes(monkeypatch):

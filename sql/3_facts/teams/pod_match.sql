@@ -1,25 +1,71 @@
 -- The selectors of which every key matches a pod. One row per pod identity and selector.
+-- A key is tried once on each distinct value, as a day can have far more jobs than accounts.
+with conditions as (
+    select
+        selector_key.*,
+        concat(selector_key.field, ' ', selector_key.label_key) as asked,
+        count(*) over (partition by selector_id) as key_count
+    from selector_key
+    inner join selector using (selector_id)
+    where selector.subject = 'pod'
+),
+
+questions as (
+    select distinct
+        asked,
+        field,
+        label_key
+    from conditions
+),
+
+answers as (
+    select
+        pod_identity.pod_key,
+        questions.asked,
+        case questions.field
+            when 'account' then pod_identity.accounts
+            when 'cluster' then [pod_identity.cluster]
+            when 'namespace' then [pod_identity.namespace]
+            when 'workload' then [pod_identity.workload]
+            else [pod_label(pod_identity.labels, pod_identity.namespace_labels, questions.label_key)]
+        end as texts
+    from pod_identity
+    cross join questions
+),
+
+distinct_answers as (
+    select distinct
+        asked,
+        texts
+    from answers
+),
+
+met as (
+    select
+        conditions.selector_id,
+        conditions.key_count,
+        asked,
+        distinct_answers.texts
+    from distinct_answers
+    inner join conditions using (asked)
+    where matches_any(distinct_answers.texts, conditions.globs)
+),
+
+matched as (
+    select
+        answers.pod_key,
+        met.selector_id
+    from answers
+    inner join met using (asked, texts)
+    group by answers.pod_key, met.selector_id, met.key_count
+    having count(*) = met.key_count
+)
+
 select
-    pod_identity.pod_key,
-    selector.selector_id,
+    matched.pod_key,
+    selector_id,
     selector.purpose,
     selector.target,
     selector.place
-from pod_identity
-cross join selector
-inner join selector_key on selector.selector_id = selector_key.selector_id
-where selector.subject = 'pod'
-group by pod_identity.pod_key, selector.selector_id, selector.purpose, selector.target, selector.place
-having bool_and(if(
-    selector_key.field = 'account',
-    matches_any(pod_identity.accounts, selector_key.globs),
-    matches(
-        case selector_key.field
-            when 'cluster' then pod_identity.cluster
-            when 'namespace' then pod_identity.namespace
-            when 'workload' then pod_identity.workload
-            else pod_label(pod_identity.labels, pod_identity.namespace_labels, selector_key.label_key)
-        end,
-        selector_key.globs
-    )
-))
+from matched
+inner join selector using (selector_id)

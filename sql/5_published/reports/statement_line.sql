@@ -10,7 +10,7 @@ select
     end as item,
     if(unit is null, null, subject_entry.resource) as resource,
     unit,
-    array_to_string(list_sort(list(distinct if(original_day is null, rule, description))), ', ') as rules,
+    array_to_string(list_sort(list_distinct(list(if(original_day is null, rule, description)))), ', ') as rules,
     sum(subject_entry.quantity) as quantity,
     as_price(sum(subject_entry.cost) / nullif(sum(subject_entry.quantity), 0)) as rate,
     sum(subject_entry.cost) as cost,
