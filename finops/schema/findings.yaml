@@ -42,6 +42,12 @@ prometheus_gap:
   severity: warning
   meaning: kube-state-metrics reported no node for a time. What no pod held on both sides of it is booked to `__unobserved__`.
   cure: Check that kube-state-metrics ran and was scraped, and that Prometheus still keeps the day.
+pod_series_gap:
+  severity: warning
+  meaning: >-
+    kube-state-metrics reported nodes, but not all pods that cAdvisor or its own other series show. What was left of their
+    nodes is booked to `__unobserved__`.
+  cure: Check that every shard of kube-state-metrics was scraped, that it watches all namespaces, and that no series is dropped.
 holdings_from_other_source:
   severity: info
   meaning: A day was stored from one of OpenCost and Prometheus, and the one that is chosen now has nothing for it.
@@ -74,6 +80,10 @@ runaway_job:
   severity: warning
   meaning: A job is far past its time limit, so its end was probably lost. It is charged only up to that limit.
   cure: Mend it with `sacctmgr show runawayjobs`, and run its days again with `--replace-inputs`.
+slurm_job_withdrawn:
+  severity: warning
+  meaning: A job was stored while it ran, and a later answer for the day lacks it. It is still charged.
+  cure: If Slurm has since moved its end before the day, run the day again with `--replace-inputs`.
 slurm_job_unsized:
   severity: warning
   meaning: A job's record lacks its nodes or its resources, or they disagree.

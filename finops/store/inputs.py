@@ -99,6 +99,7 @@ SCHEMAS = {
             "suspended_seconds": pa.int64(),
             "limit_minutes": pa.int64(),
             "is_time_doubted": pa.bool_(),
+            "is_withdrawn": pa.bool_(),
             "nodes": pa.list_(_TEXT),
             "node_count": pa.int64(),
             "cpu_cores": _NUMBER,

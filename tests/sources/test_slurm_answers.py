@@ -140,6 +140,7 @@ def test_a_cut_inside_any_line_is_refused_and_a_lost_last_line_break_is_not(whol
         ("", "is empty"),
         ("sacct: error: Problem talking to the database\n", "has no header"),
         (sacct(job(1), columns="JobID|Account|Start|End|NodeList"), "lacks the columns AllocTRES"),
+        (sacct(job(1, tres="node=1,gres/gpu=2"), job(2, tres="node=1"))[:-1], "line 3: this last line"),
         (sacct(job(1, Start="Ystday 10:00")), "line 2: its Start"),
         (sacct(job(1), job(2, tres="cpu=CANARY")), "line 3: its AllocTRES"),
         (sacct(job(1, Account="a|CANARY")), "line 2: it has 17 fields where the header has 16"),

@@ -172,6 +172,16 @@ def test_a_command_that_is_missing_or_hangs(estate, tmp_path, body, words):
         command.run("Slurm", source.command, source, tmp_path)
 
 
+def test_a_running_job_that_a_later_answer_lacks_is_a_finding_until_the_day_is_replaced(estate):
+    use_slurm(estate, job(1), job(2, "bio", (-5, 30), State="RUNNING"))
+    assert not estate.run().findings("slurm_job_withdrawn")
+    use_slurm(estate, job(1))
+    assert held(estate.run(), "gpu") == {"physics": 24, "bio": 48}
+    assert set(estate.findings("slurm_job_withdrawn")) == {"c1"}
+    assert held(estate.run(replace_inputs=True), "gpu") == {"physics": 24}
+    assert not estate.findings("slurm_job_withdrawn")
+
+
 def test_a_later_answer_ends_a_running_job_and_an_older_one_does_not_undo_that(estate):
     running = job(1, hours=(0, 10), State="RUNNING"), job(2, "bio", (2, 10), State="RUNNING")
     use_slurm(estate, *running)

@@ -21,8 +21,10 @@ from finops.config.workspace import Workspace
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 from tests.conftest import ROOT
-from tests.support.estate import Estate, near
+from tests.support.estate import BOX, Estate, near
+from tests.support.kubernetes import scraped_node, scraped_pod
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, month_end
+from tests.support.slurm import job, sacct, sacctmgr
 
 RELEASES = ROOT / "tests/releases"
 
@@ -31,6 +33,15 @@ def write_release(root):
     """Synthetic: a closed month, a correction to it, an adjustment, and every kind of stored input."""
     estate = month_end(root)
     estate.dcgm(0.5, pod="train", day=MARCH, step=600)
+    # These clusters cost nothing, so that every release's workspace has the same totals.
+    estate.hardware["classes"]["free"] = BOX | {"capex": {"gpus": 0}}
+    estate.nodes += [f"{name},n1,free,lab,2026-01-01,,," for name in ("k8s", "hpc")]
+    estate.settings["clusters"] += [{"name": "k8s"}, {"name": "hpc", "slurm": {"files": "sacct/{date}*"}}]
+    for day in (MARCH, APRIL):
+        scraped_node(estate, cluster="k8s", day=day)
+        scraped_pod(estate, "scraped", gpus=1, cores_used=1, ram_used=1, team="a", cluster="k8s", day=day)
+        estate.put(f"sacct/{day}.txt", sacct(job(1, "a", day=day)))
+        estate.put(f"sacct/{day}-accounts.txt", sacctmgr(a="root"))
     estate.put("pricing/adjustments.csv", f"date,amount,team\n{APRIL},7,a\n")
     done(estate.run(MARCH, APRIL), "close", "2026-03")
     estate.request(day=MARCH, team="b", model_id="ext", spend=30)
@@ -57,6 +68,8 @@ def test_it_opens_whole(released):
         assert corrections(released) == near({"b": 15})
         assert released.sql("select cause from corrections") == [("late data",)]
         shutil.rmtree(released.root / "data/usage", ignore_errors=True)
+        others = "select cluster, sum(hours) from workload_cost where resource = 'gpu' and cluster <> 'c1' group by 1"
+        assert dict(released.sql(others)) == {entry["name"]: 48 for entry in released.settings["clusters"][1:]}
     assert released.gpu_hours("train")[1] == near(12)
     assert frozen(released) == closed
 

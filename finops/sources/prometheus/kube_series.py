@@ -76,6 +76,6 @@ KUBE_SERIES = [
     KubeSeries("kube_persistentvolume_capacity_bytes", ("persistentvolume",), is_timed=True),
     KubeSeries("kube_persistentvolume_info", ("persistentvolume", "storageclass")),
     # Each start of a container has an id of its own.
-    KubeSeries("container_cpu_usage_seconds_total", (*_CONTAINER, "id", "cpu"), "rate", True, _IN_A_CONTAINER),
+    KubeSeries("container_cpu_usage_seconds_total", (*_CONTAINER, "id", "cpu", "node"), "rate", True, _IN_A_CONTAINER),
     KubeSeries("container_memory_working_set_bytes", (*_CONTAINER, "id"), "mean", where=_IN_A_CONTAINER),
 ]

@@ -10,7 +10,10 @@ FIELDS = (
 )
 OPTIONS = ("--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert")
 ACCOUNT_QUERY = ("--parsable2", "show", "associations", "format=Cluster,Account,ParentName,User")
-SAVE_AGAIN = f"Save it again with `sacct {' '.join(OPTIONS)} --starttime DAY --endtime NEXT_DAY --format {FIELDS}`."
+SAVE_AGAIN = (
+    f"Save it again with `TZ=UTC SLURM_TIME_FORMAT=%s sacct {' '.join(OPTIONS)} "
+    f"--starttime DAY --endtime NEXT_DAY --format {FIELDS}`."
+)
 OPEN_STATES = ("RUNNING", "SUSPENDED")
 LAST_SECOND = 2**32 - 3
 """Slurm's two values above this mean "unset" and "infinite"."""

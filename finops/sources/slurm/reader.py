@@ -104,6 +104,7 @@ def _job_table(found: _Found, rank: int, day: date, zone: str) -> pa.Table:
     # A day after the day's end tells a runaway. Any later time would only make each fetch differ from the last.
     seen_at = min(found.covers.asked_at, end + DAY_SECONDS)
     columns["seen_at"] = [None if run.ended_at else seen_at for run in runs]
+    columns["is_withdrawn"] = [False] * len(runs)
     columns["zone"] = [zone if found.answer.has_local_times else None] * len(runs)
     arrays = {
         one.name: pa.array(columns[one.name], pa.timestamp("s") if pa.types.is_timestamp(one.type) else one.type)

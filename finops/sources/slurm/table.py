@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from finops.common.errors import SourceError
-from finops.sources.slurm.answer import SAVE_AGAIN
+from finops.sources.slurm.answer import ACCOUNT_QUERY, SAVE_AGAIN
 
 _KEY_COLUMNS = {"jobid", "jobidraw", "parentname"}
 _FREE_TEXT = {"jobname", "comment", "admincomment", "systemcomment", "constraints", "submitline", "workdir"}
@@ -117,5 +117,7 @@ def find_table(place: str, text: str) -> Table:
         columns = list(map(_column, names))
         if _KEY_COLUMNS.intersection(columns):
             return Table(place, columns, lines, index, delimiter)
-    problem = "has no header of sacct or sacctmgr" if text.strip() else "is empty, so it is cut off or sacct failed"
-    raise SourceError(f"{place} {problem}. {SAVE_AGAIN}")
+    problem = (
+        "has no header of sacct or sacctmgr" if text.strip() else "is empty, so it is cut off or its command failed"
+    )
+    raise SourceError(f"{place} {problem}. {SAVE_AGAIN} A list of accounts takes `sacctmgr {' '.join(ACCOUNT_QUERY)}`.")

@@ -79,13 +79,15 @@ def _is_whole(table: Table, cells: list[str] | None) -> bool:
         return _WHOLE_TIME.fullmatch(cells[-1].strip()) is not None
     if last != "alloctres":
         return last == ""
+    if any(re.search(r"\bnode=\d+,", line) for line in table.lines):
+        return False
     nodes = hosts(cells[table.columns.index("nodelist")].strip())
     return not nodes or re.search(rf"\bnode={len(nodes)}$", cells[-1]) is not None
 
 
 def _name(text: str) -> str | None:
     if not text.isprintable():
-        raise FieldError("a name in it is not UTF-8 text")
+        raise FieldError("a name in it has a control character, or is not UTF-8 text")
     return intern(text.strip()) or None
 
 

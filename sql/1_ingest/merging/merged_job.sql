@@ -29,13 +29,18 @@ runs as (
         arg_max(job, (length(job), job)) as job,
         arg_max(
             columns(
-                * exclude (job, started_at, ended_at, seen_at, is_time_doubted, nodes, rank, copy_rank)
+                * exclude (job, started_at, ended_at, seen_at, is_time_doubted, is_withdrawn, nodes, rank, copy_rank)
             ),
             rank
         ),
         arg_max(ended_at, rank) as ended_at,
         if(count(ended_at) = 0, max(seen_at), null) as seen_at,
         bool_and(is_time_doubted) as is_time_doubted,
+        -- It was running, and a later answer for its time does not have it.
+        count(ended_at) = 0 and max(copy_rank) = 0 and (
+            bool_or(is_withdrawn)
+            or coalesce(started_at < (select max(answer.seen_until) from fetched_job_answer as answer), false)
+        ) as is_withdrawn,
         arg_max(nodes, (len(nodes) > 0, rank)) as nodes
     from identified
     -- The rows of a resized job can share their start.

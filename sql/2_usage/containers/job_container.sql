@@ -1,4 +1,4 @@
--- Slurm's jobs, divided evenly over their nodes, with the columns of `container`. One row per run, host and hour.
+-- Slurm's jobs, divided over their nodes, with the columns of `container`. One row per run, host and hour.
 -- Skipped without stored_job.
 with hosts as (
     select
@@ -26,26 +26,48 @@ placed as (
     group by run_id, cluster, host, hour_ms, job_hour.started_ms, job_hour.ended_ms, job_hour.bridged_share
 ),
 
--- A node that is known to have no cards takes no part of a job's, unless none has any.
-cardless as (
+sizes as (
     select
         cluster,
         node,
-        true as has_no_cards
+        coalesce(max(cast(capacity as double)) filter (where resource = 'gpu'), 0) as cards,
+        max(cast(capacity as double)) filter (where resource = 'cpu') as cores,
+        max(cast(capacity as double)) filter (where resource = 'ram') as gib
     from node_capacity
     group by cluster, node
-    having not bool_or(resource = 'gpu')
+),
+
+-- A node that is known to have no cards takes no part of a job's, unless none has any.
+spread as (
+    select
+        run_id,
+        hour_ms,
+        count(*) as hosts,
+        count(*) filter (where coalesce(sizes.cards, 1) > 0) as card_hosts,
+        list(sizes.cards) filter (where coalesce(sizes.cards, 1) > 0) as all_cards,
+        list(sizes.cores) as all_cores,
+        list(sizes.gib) as all_gib
+    from placed
+    left join sizes using (cluster, node)
+    group by run_id, hour_ms
+    having count(*) > 1
 ),
 
 weighted as (
     select
         placed.*,
-        count(*) over same_run as hosts,
-        count(*) filter (where has_no_cards is null) over same_run as card_hosts,
-        case when card_hosts = 0 then 1 / hosts when has_no_cards is null then 1 / card_hosts end as card_share
+        case
+            when spread.hosts is null then 1
+            when spread.card_hosts = 0 then 1 / spread.hosts
+            when coalesce(sizes.cards, 1) > 0 then host_share(job_device.gpus, sizes.cards, spread.all_cards)
+        end as card_share,
+        if(spread.hosts is null, 1, host_share(job_run.cpu_cores, sizes.cores, spread.all_cores)) as cpu_share,
+        if(spread.hosts is null, 1, host_share(job_run.ram_gib, sizes.gib, spread.all_gib)) as ram_share
     from placed
-    left join cardless using (cluster, node)
-    window same_run as (partition by run_id, hour_ms)
+    inner join job_run using (run_id, cluster)
+    left join job_device using (gres)
+    left join sizes using (cluster, node)
+    left join spread using (run_id, hour_ms)
 )
 
 select
@@ -62,8 +84,8 @@ select
     weighted.started_ms,
     weighted.ended_ms,
     ms_to_hours(weighted.ended_ms - weighted.started_ms) as running_hours,
-    coalesce(job_run.cpu_cores, 0) * running_hours / weighted.hosts as cpu_hours,
-    coalesce(job_run.ram_gib, 0) * running_hours / weighted.hosts as ram_hours,
+    coalesce(job_run.cpu_cores, 0) * running_hours * weighted.cpu_share as cpu_hours,
+    coalesce(job_run.ram_gib, 0) * running_hours * weighted.ram_share as ram_hours,
     cast(0 as double) as gpu_hours,
     false as is_gpu_shared,
     false as is_unscraped,

@@ -111,6 +111,14 @@ select
     is_mig,
     cards_per_gpu,
     labels is not null or resources > 0 or coalesce(class_replicas, stated_cards) is not null as is_known,
+    -- Its other cards may be broken, or offered under a name that we do not know.
+    coalesce(resources = 1 and not is_mig and capacity * cards_per_gpu < gpus - 0.001, false) as has_unoffered_cards,
+    -- Without labels, nothing says which of its resources are replicas. An hour of changing layouts can show both.
+    bool_and(coalesce(
+        class_replicas is null and product is null and label_count is null and not is_mig
+        and coalesce(capacity * cards_per_gpu, 0) + mig_slices / coalesce(slices, 7) > gpus + 0.001,
+        false
+    )) over (partition by cluster, node) as has_hidden_replicas,
     -- Ten to a card, which nothing else confirms, is also what HAMi offers.
     card_replicas = 10 and class_replicas is null and coalesce(label_replicas, 1) <> 10 as may_have_slices,
     -- The cards behind a resource such as gpu.shared, if it is the only one of its kind.

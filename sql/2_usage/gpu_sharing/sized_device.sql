@@ -52,6 +52,7 @@ select
     case
         when is_stated then stated_cards
         when is_slice or units > most_devices() then null
+        when has_hidden_replicas and kind in ('card', 'mig') then null
         -- AMD's partitions pass for cards, unless the node's capacity gives them away.
         when kind = 'card' then if(has_partitions and cards_per_gpu = 1, null, coalesce(cards_per_gpu, 1))
         when kind = 'slurm_card' and class_replicas is not null then card_fraction(class_profile, slices)

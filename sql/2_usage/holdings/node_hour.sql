@@ -65,9 +65,12 @@ select
         -- The source saw this node and found it empty, which a lingering label does not contradict.
         when node_activity.is_surely_in_use then 'node_unobserved'
     end as gap,
-    least(cluster_hour.share_seen, 1 - node_silence.share) as share_seen,
-    case when cluster_hour.share_seen < 1 then cluster_hour.gap when node_silence.share > 0 then 'node_unobserved' end
-        as part_gap,
+    least(cluster_hour.share_seen, 1 - node_silence.share, 1 - missed_share.share) as share_seen,
+    case
+        when cluster_hour.share_seen < 1 then cluster_hour.gap
+        when node_silence.share > 0 then 'node_unobserved'
+        when missed_share.share > 0 then 'pod_series_gap'
+    end as part_gap,
     coalesce(
         node_sharing.needs_requests
         and with_requests.node is null
@@ -89,6 +92,7 @@ inner join cluster_source using (cluster)
 left join claim_node using (cluster, node)
 left join cluster_requests using (cluster, hour_ms)
 left join node_silence using (cluster, node, hour_ms)
+left join missed_share using (cluster, node, hour_ms)
 left join with_containers using (cluster, node, hour_ms)
 left join in_assets using (cluster, node, hour_ms)
 left join with_requests using (cluster, node, hour_ms)

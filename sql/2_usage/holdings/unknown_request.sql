@@ -20,6 +20,17 @@ with_known_gpus as (
         cluster,
         node
     from claim_series
+    union
+    select
+        cluster,
+        node
+    from held_device
+    except
+    select
+        cluster,
+        node
+    from node_sharing
+    where has_unoffered_cards
 )
 
 select
@@ -39,7 +50,7 @@ where
         or (container <> 'POD' and container_id not in (select counted.container_id from counted))
     )
 union all
--- A node that shows its cards under no name that we know may offer them under any, as KubeVirt allows.
+-- Cards that a node shows under no name that we know may be offered under any, as KubeVirt allows.
 select
     cluster,
     container.source,
@@ -50,7 +61,6 @@ select
     gpu_request.resource
 from gpu_request
 anti join with_known_gpus using (cluster, node)
-anti join held_device using (cluster, node)
 inner join node_size using (cluster, node)
 inner join container using (cluster, node, namespace, pod, container, hour_ms)
 where

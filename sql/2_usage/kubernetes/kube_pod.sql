@@ -22,6 +22,22 @@ with hours as (
     group by pod_id, hour_ms
 ),
 
+-- The phases say for what share of an hour's samples a pod ran, which is a time only in an hour without a gap.
+last_active as (
+    select
+        pod_id,
+        max(
+            greatest(hour_ms, first_ms) + if(kube_hour.share_seen = 1, 1, 0)
+            * least(active_share, 1 - coalesce(finished_share, 0))
+            * (least(hour_ms + 3600000, hours.last_ms) - greatest(hour_ms, first_ms))
+        ) as active_until_ms
+    from hours
+    inner join sighted_pod using (pod_id)
+    left join kube_hour using (cluster, hour_ms)
+    where active_share > 0
+    group by pod_id
+),
+
 facts as (
     select
         pod_id,
@@ -69,7 +85,9 @@ ends as (
         greatest(bound.finished.hour_ms, bound.first_ms) as finished_from_ms,
         least(bound.finished.hour_ms + 3600000, bound.gone_ms) as finished_to_ms,
         case
-            when bound.completed_ms is not null then least(bound.completed_ms, bound.gone_ms)
+            -- A container that was lost with its node has no end, and the time is then that of an earlier one.
+            when bound.completed_ms + 600000 > coalesce(last_active.active_until_ms, 0)
+                then least(bound.completed_ms, bound.gone_ms)
             -- Rejected by its node, or evicted: it has no such time.
             when bound.finished.share = 1 and finished_from_ms = bound.first_ms then bound.started_ms
             when bound.finished is not null
@@ -80,6 +98,7 @@ ends as (
             )
         end as ended_ms
     from bound
+    left join last_active using (pod_id)
     asof left join bindings as successor
         on bound.cluster = successor.cluster and bound.node = successor.node and bound.last_ms < successor.started_ms
 )

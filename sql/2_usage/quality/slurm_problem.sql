@@ -43,6 +43,7 @@ faults as (
         job,
         unnest([
             if(is_time_doubted, 'doubted', null),
+            if(is_withdrawn, 'withdrawn', null),
             if(is_open and claimed_until_ms < answered.until_ms - 120000 and not runs_again, 'vanished', null),
             if(is_open and limit_minutes is null and ended_ms - epoch_ms(started_at) > 7 * 86400000, 'endless', null),
             if(len(nodes) = 0 or cpu_cores is null and gres is null, 'unsized', null),
@@ -58,6 +59,7 @@ fault_wording (fault, code, message) as (
     values
     ('doubted', 'slurm_time_guessed', 'fall in an hour in which the clocks change, or end before they start'),
     ('vanished', 'slurm_time_guessed', 'were last seen running, and hold until then, as no later answer has them'),
+    ('withdrawn', 'slurm_job_withdrawn', 'are charged as running, though a later answer for the day lacks them'),
     ('endless', 'slurm_time_guessed', 'have run for over a week with no known limit, and may be runaways'),
     ('unsized', 'slurm_job_unsized', 'ran without a NodeList or an AllocTRES, and are charged nothing'),
     ('miscounted', 'slurm_job_unsized', 'name other nodes than AllocTRES counts, and are divided over those named'),

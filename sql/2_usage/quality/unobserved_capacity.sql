@@ -46,6 +46,11 @@ select
         when 'opencost_gap' then format('OpenCost saw no container in all or part of {} of 24 hours.', hours_hit)
         when 'prometheus_gap'
             then format('kube-state-metrics reported no node in all or part of {} of 24 hours.', hours_hit)
+        when 'pod_series_gap'
+            then format(
+                'In all or part of {} of 24 hours pods ran of which kube-state-metrics lacks the node or the requests.',
+                hours_hit
+            )
         when 'slurm_gap' then format('No answer of sacct covers all or part of {} of 24 hours.', hours_hit)
         when 'node_unobserved'
             then format(

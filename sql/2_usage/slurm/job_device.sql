@@ -46,7 +46,8 @@ resources as (
 select
     gres,
     list(resource order by resource) as resources,
-    list(devices order by resource) as counts
+    list(devices order by resource) as counts,
+    exact_sum(if(starts_with(resource, 'gres_gpu') and profile_slices(resource) is null, devices, 0)) as gpus
 from resources
 where devices > 0
 group by gres

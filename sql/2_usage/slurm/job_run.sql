@@ -47,6 +47,7 @@ select
     runs_again,
     limit_minutes,
     is_time_doubted,
+    is_withdrawn,
     nodes,
     node_count,
     cpu_cores,

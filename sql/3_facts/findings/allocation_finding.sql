@@ -37,7 +37,7 @@ select
         '%s claimed %.2f %s more than the node has, in %d of 24 hours. All were scaled down to fit.',
         case when not has_jobs then 'Containers' when has_pods then 'Containers and jobs' else 'Jobs' end,
         excess.excess_hours, node_price.unit, excess.hours
-    ) as message,
+    ) || if(has_jobs, ' A job on several nodes is divided evenly, which it may not have been.', '') as message,
     excess.excess_hours * node_price.unit_price as amount
 from excess
 inner join node_price using (cluster, node, resource)
@@ -58,7 +58,7 @@ select
     cluster || '/' || namespace as subject,
     case
         when bool_and(resource = 'storage')
-            then 'Only volumes are here. Labels are known through pods, so only a rule can give them a team.'
+            then 'Only volumes are here, and no label gives them a team. Add a rule.'
         when bool_and(is_batch_job(has_pods, has_jobs, workload)) then 'No rule or account gives these jobs a team.'
         else 'No rule or label gives these pods a team.'
     end as message,

@@ -81,17 +81,28 @@ def test_what_cannot_be_sized_is_unobserved(estate, cluster):
         cluster.dcgm("too-few", card)
     cluster.node("any-name", {"example.com/big": 4})
     cluster.pod("vm", "any-name", {"example.com/big": 1, "devices.kubevirt.io/kvm": 1})
+    cluster.node("two-names", {GPU: 2, "example.com/big": 2})
+    cluster.pod("beside", "two-names", {"example.com/big": 2}, hours=(0, 3))
+    # Its cards come to six, and no label says whether the whole ones or the instances are replicas.
+    cluster.node("hidden-replicas", {GPU: 2, MIG: 28}, gpu_model="A100")
+    cluster.pod("instance", "hidden-replicas", {MIG: 1}, hours=(0, 5))
     cluster.node("offers-nothing")
     cluster.pod("networked", "offers-nothing", {"rdma/hca": 1})
     estate.run()
     assert cluster.by_workload() == {"sized": 24, "licensed": 24}
-    assert cluster.unobserved() == {"unknown": 3 * 6, "any-name": 96, "offers-nothing": 96}
+    assert cluster.unobserved() == {
+        "unknown": 3 * 6,
+        "any-name": 96,
+        "offers-nothing": 96,
+        "two-names": 4 * 3,
+        "hidden-replicas": 4 * 5,
+    }
     assert estate.findings("gpu_unsized")["c1/unknown"] == 18
     assert "{example.com/big: CARDS}" in estate.one("select message from findings where subject = 'c1/any-name'")
     assert "{amd.com/cpx_nps4: CARDS}" in estate.one(
         "select max(message) from findings where subject = 'c2/unknown' and code = 'gpu_unsized'"
     )
-    assert cluster.findings("gpu_count_differs") == {"too-few": 96}
+    assert cluster.findings("gpu_count_differs") == {"too-few": 96, "two-names": 48}
 
 
 def test_fractions_of_kai_and_runai(estate, cluster):

@@ -32,6 +32,32 @@ def without(estate, *metrics):
     estate.series["c1", DAY] = [one for one in estate.series["c1", DAY] if one["metric"]["__name__"] not in metrics]
 
 
+def is_phase_of(series, pod):
+    return (series["metric"]["__name__"], series["metric"].get("pod")) == ("kube_pod_status_phase", pod)
+
+
+def test_pods_that_kube_state_metrics_misses_leave_their_nodes_unobserved(estate):
+    """In each cluster some series stop at noon, while those of the nodes go on."""
+    stops = {"all": "kube_pod_", "info": "kube_pod_info", "requests": REQUESTS, "none": "nothing"}
+    estate.settings["clusters"] = [{"name": name} for name in stops]
+    estate.nodes = [f"{name},{node},box,lab,2026-01-01,,," for name in stops for node in ("n1", "n2")]
+    for name, prefix in stops.items():
+        for node in ("n1", "n2"):
+            scraped_node(estate, node, cluster=name)
+        use = {"cores_used": 1} if name != "info" else {}
+        scraped_pod(estate, "long", gpus=1, hours=(0, 24.2), cluster=name, **use)
+        if name in ("requests", "none"):
+            scraped_pod(estate, "late", gpus=2, hours=(14, 20), node="n2", cluster=name)
+        for series in estate.series[name, DAY]:
+            if series["metric"]["__name__"].startswith(prefix):
+                series["values"] = [pair for pair in series["values"] if pair[0] < at(12)]
+    assert held(estate.run(), "gpu", by="cluster") == near({"all": 12, "info": 12, "requests": 24, "none": 36})
+    query = "select cluster || '/' || node, sum(unobserved_hours) as hours from resource_hour where resource = 'gpu'"
+    unobserved = dict(estate.sql(f"{query} group by 1 having hours > 0"))
+    assert unobserved == near({"all/n1": 4 * 12, "info/n1": 4 * 12, "requests/n2": 4 * 6})
+    assert set(estate.findings("pod_series_gap")) == {"all", "info", "requests"}
+
+
 def test_a_pod_holds_from_binding_until_it_ends(estate):
     estate.nodes.append("c1,n2,box,lab,2026-01-01,,,")
     scraped_node(estate)
@@ -49,19 +75,25 @@ def test_a_pod_holds_from_binding_until_it_ends(estate):
     for name, failed in (("evicted", 14.5), ("rejected", 14)):
         add = scraped_pod(estate, name, gpus=1, hours=(14, 24))
         add("kube_pod_status_phase", lambda now, failed=failed: int(now >= at(failed)), phase="Failed")
+    # Its helper ends at 15:10, and its main container is lost with no end.
+    add = scraped_pod(estate, "lost", gpus=1, hours=(15, 24))
+    estate.series["c1", DAY] = [one for one in estate.series["c1", DAY] if not is_phase_of(one, "lost")]
+    add("kube_pod_status_phase", lambda now: int(now < at(17.5)), phase="Running")
+    add("kube_pod_status_phase", lambda now: int(now >= at(17.5)), phase="Failed")
+    add("kube_pod_completion_time", at(15.1), (15.1, 24))
     # The second has the node of the exporter, as a target label.
     for node in (None, "n1"):
         pod = {"namespace": "waiting", "pod": f"on-{node}", "uid": f"on-{node}", "node": node}
         scrape(estate, "kube_pod_info", pod)
         scrape(estate, "kube_pod_status_phase", pod | {"phase": "Pending"})
         scrape(estate, REQUESTS, pod | {"container": "main", "resource": "nvidia_com_gpu"}, 4)
-    expected = {"deleted": 2, "finished": 0.5, "between-scrapes": 0.01, "seen-tomorrow": 0.04, "db": 23}
+    expected = {"deleted": 2, "finished": 0.5, "between-scrapes": 0.01, "seen-tomorrow": 0.04, "db": 23, "lost": 2.5}
     assert held(estate.run(), "gpu") == near(expected | {"crashing": 2, "terminating": 0.95, "evicted": 0.5})
     assert estate.sql("select node, hours from workload_cost where workload = 'db' order by 1") == [
         ("n1", 8),
         ("n2", 15),
     ]
-    assert estate.teams()["__idle__"] == near(288 - 29)
+    assert estate.teams()["__idle__"] == near(288 - 31.5)
 
 
 def test_a_full_node_is_not_over_committed_between_two_scrapes(estate):

@@ -167,6 +167,14 @@ def test_a_job_is_divided_evenly_over_its_nodes(day):
     assert sorted(rows) == sorted((node, *one) for node in ("w08", "w09", "w10") for one in each.items())
 
 
+def test_a_job_that_cannot_be_even_is_divided_by_the_size_of_its_nodes(estate):
+    estate.hardware["classes"]["small"] = BOX | {"gpus": 1, "cpu_cores": 2}
+    estate.nodes.append("c1,n2,small,lab,2026-01-01,,,")
+    use_slurm(estate, job(1, hours=(0, 1), tres="cpu=12,gres/gpu=5,mem=40G", nodes="n[1-2]"))
+    found = dict(estate.run().sql("select node || ' ' || resource, held from pod_holding"))
+    assert found == near({"n1 gpu": 4, "n2 gpu": 1, "n1 cpu": 10, "n2 cpu": 2, "n1 ram": 20, "n2 ram": 20})
+
+
 def test_the_tasks_of_an_array_and_the_parts_of_a_job_are_one_workload(day):
     rows = day.sql(
         "select distinct namespace, workload from workload_cost where namespace in ('array', 'heterogeneous')"
