@@ -10,30 +10,48 @@ with first_match as (
         arg_min(target, selector_id) filter (where purpose = 'pool') as pool
     from pod_match
     group by pod_key
+),
+
+-- Each in a step of its own, as a macro is planned again wherever its result is named.
+labelled as (
+    select
+        pod_identity.*,
+        pod_label(pod_identity.labels, pod_identity.namespace_labels, run_day.team_label) as labelled_team,
+        list_transform(
+            run_day.dimension_labels, lambda name: pod_label(pod_identity.labels, pod_identity.namespace_labels, name)
+        ) as dimension_labels,
+        run_day.team_label
+    from pod_identity
+    cross join run_day
+),
+
+named as (
+    select
+        labelled.*,
+        first_match.* exclude (pod_key, team),
+        team_name(coalesce(first_match.team, labelled.labelled_team, labelled.accounts[1]), team_naming.aliases)
+            as named_team,
+        team_naming.only_teams
+    from labelled
+    cross join team_naming
+    left join first_match on labelled.pod_key = first_match.pod_key
 )
 
 select
-    pod_identity.pod_key,
-    pod_identity.cluster,
-    pod_identity.namespace,
-    pod_identity.workload,
-    pod_label(pod_identity.labels, pod_identity.namespace_labels, run_day.team_label) as labelled_team,
-    team_name(coalesce(first_match.team, labelled_team, pod_identity.accounts[1]), team_naming.aliases) as named_team,
-    listed_team(named_team, team_naming.only_teams) as team,
-    coalesce(first_match.place, case
+    pod_key,
+    cluster,
+    namespace,
+    workload,
+    labelled_team,
+    named_team,
+    listed_team(named_team, only_teams) as team,
+    coalesce(place, case
         when named_team = '__unowned__' then 'no rule or label'
         when labelled_team is null then 'account'
-        else 'label ' || run_day.team_label
+        else 'label ' || team_label
     end) as rule,
-    first_match.model,
-    if(first_match.model is null, first_match.pool, null) as pool,
-    list_transform(
-        run_day.dimension_labels,
-        lambda name: coalesce(
-            nfc_normalize(masked(pod_label(pod_identity.labels, pod_identity.namespace_labels, name))), '__none__'
-        )
-    ) as dimension_values
-from pod_identity
-cross join run_day
-cross join team_naming
-left join first_match on pod_identity.pod_key = first_match.pod_key
+    model,
+    if(model is null, pool, null) as pool,
+    list_transform(dimension_labels, lambda value: coalesce(nfc_normalize(masked(value)), '__none__'))
+        as dimension_values
+from named
