@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 
+from finops.engine import database
 from tests.support.estate import Estate, near
 
 DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
@@ -111,7 +112,9 @@ def random_estate(root, seed, depth="settled"):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("ESTATES", 5))))
-def test_money_is_conserved(tmp_path, seed):
+def test_money_is_conserved(tmp_path, monkeypatch, seed):
+    # With no columns on record, a query that may be skipped is run, and must then be empty.
+    monkeypatch.setattr(database, "_COLUMNS", {})
     estate, owed = random_estate(tmp_path, seed, "published" if seed < 1 else "settled")
     assert dict(estate.run(*DAYS).sql("select day, sum(total_cost) from team_cost group by 1")) == near(owed)
     teams = dict(estate.exact("select team, sum(total_cost) from team_cost group by 1"))

@@ -1,5 +1,5 @@
 -- How busy each device was, as stretches of time cut at hour ends. Copies merge into one timeline per device.
--- Activity is in millionths, so that its sums are exact.
+-- Activity is in millionths, so that its sums are exact. Skipped without gpu_series.
 with engine as (
     select
         card_id,

@@ -1,4 +1,5 @@
 -- Each card's energy. One row per card and hour. MIG instances all repeat their card's figure, so they are averaged.
+-- Skipped without gpu_series.
 with devices as (
     select
         gpu_series.cluster,

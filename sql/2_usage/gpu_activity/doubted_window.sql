@@ -1,5 +1,6 @@
 -- The times in which a card's activity is contradicted by another of its readings, and so counts as unmeasured.
 -- Engine activity can stick at 0 on a loaded card, and an exporter can freeze. One row per card and such window.
+-- Skipped without gpu_series.
 with cards as (
     select
         card_id,

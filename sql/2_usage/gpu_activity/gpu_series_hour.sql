@@ -1,4 +1,5 @@
 -- The hours of DCGM series that may be used, without their samples. One row per series and hour.
+-- Skipped without gpu_series.
 with offered as (
     select
         gpu_series.series_id,

@@ -1,4 +1,4 @@
--- What DCGM saw on a node, whoever held the cards. One row per node and hour.
+-- What DCGM saw on a node, whoever held the cards. One row per node and hour. Skipped without gpu_series.
 with by_series as (
     select
         series_id,

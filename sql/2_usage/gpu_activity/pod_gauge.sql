@@ -1,4 +1,5 @@
 -- Memory, tensor and DRAM readings taken while a pod's containers ran. One row per node, pod identity and kind.
+-- Skipped without gpu_series.
 select
     gpu_container.node,
     gpu_container.pod_key,

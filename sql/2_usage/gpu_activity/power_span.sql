@@ -1,4 +1,5 @@
 -- What each device's card drew, as stretches of time cut at hour ends: from counter steps, else from power readings.
+-- Skipped without gpu_series.
 with instants as (
     select
         device_id,

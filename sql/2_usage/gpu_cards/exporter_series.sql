@@ -1,4 +1,5 @@
 -- The device, node and holder behind each series of DCGM or of AMD's exporter. A device is a card or a MIG instance.
+-- Skipped without series.
 with labelled as (
     select
         series.series_id,

@@ -1,4 +1,5 @@
 -- The cards that an exporter shows on a node. One row per node and hour in which it shows any.
+-- Skipped without exporter_series.
 with cards as (
     select
         exporter_series.cluster,

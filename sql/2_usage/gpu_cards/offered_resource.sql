@@ -1,4 +1,5 @@
 -- The GPU resources in a node's capacity, as kube-state-metrics reports them. One row per node, resource and hour.
+-- Skipped without series.
 with named as (
     select
         series_id,

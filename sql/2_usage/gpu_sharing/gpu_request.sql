@@ -1,4 +1,5 @@
 -- Requests for devices as kube-state-metrics reports them, copies merged. One row per container, resource and hour.
+-- Skipped without series.
 with named as (
     select
         series_id,

@@ -1,5 +1,5 @@
 -- Kueue's GPU quota, use and borrowing, in card-hours. One row per day, cluster and queue.
--- Borrowing is found per instant, flavor and resource: a mean would hide bursts.
+-- Borrowing is found per instant, flavor and resource: a mean would hide bursts. Skipped without series.
 with gauges as (
     select
         series_id,

@@ -1,5 +1,5 @@
 -- The longest that one reading lasts: two scrape intervals, an interval being the median gap within a series.
--- One row per series that is integrated over time.
+-- One row per series that is integrated over time. Skipped without series.
 with chunks as not materialized (
     select
         series_id,

@@ -1,4 +1,5 @@
 -- What vLLM itself counted for the models that set `engine_metrics`. One row per model and engine.
+-- Skipped without series.
 with counters as (
     select
         series.series_id,

@@ -1,4 +1,4 @@
--- Requests that no rule can tell apart, summed.
+-- Requests that no rule can tell apart, summed. Skipped without stored_request.
 with grouped as (
     select
         gateway,

@@ -1,5 +1,6 @@
 -- Requests by their values of the dimensions. One row per caller and values; none if no dimension is for requests.
 -- It is apart from request_group, so that a dimension can change no amount and makes no rule match more rows.
+-- Skipped without stored_request.
 with grouped as (
     select
         caller_key(read_request) as caller_key,

@@ -1,4 +1,5 @@
 -- The day's part of each amount in adjustments.csv. One row per day, description, part, month and team or pool.
+-- Skipped without adjustment_entry.
 with parts as (
     select
         adjustment_entry.* exclude (team, for_month),

@@ -1,5 +1,6 @@
 -- The unallocated cards that teams pay for, as they reserved them. One row per day, node and team.
 -- In each hour a shortfall is charged only as far as cards were free, and it takes of every free card alike.
+-- Skipped without shortfall.
 with free as (
     select
         held_price.*,

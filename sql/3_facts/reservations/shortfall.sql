@@ -1,5 +1,6 @@
 -- Reserved card-hours that a team did not hold. One row per reservation and hour that has some.
 -- A held card counts against the reservation for its own cluster first, and then against the one for any.
+-- Skipped without reservation.
 with nodes as (
     select * from held_price semi join reservation using (node_class)
     where resource = 'gpu'

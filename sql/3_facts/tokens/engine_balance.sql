@@ -1,5 +1,6 @@
 -- What a model's engines counted, beside what the gateways logged of the requests that reached them. One row per model.
 -- An engine counts its adapters' tokens as its own. With a log missing, a difference would prove nothing.
+-- Skipped without engine_tokens.
 with logged as (
     select
         if(model in (select engine_tokens.model from engine_tokens), model, model_entry.host_model) as served_by,

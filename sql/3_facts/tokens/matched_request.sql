@@ -1,5 +1,5 @@
 -- Stored requests with their team, their model and what becomes of them. One row per group.
--- The team comes from the first rule, else the gateway's alias, else its id.
+-- The team comes from the first rule, else the gateway's alias, else its id. Skipped without request_group.
 with first_match as (
     select * from request_match qualify selector_id = min(selector_id) over (partition by group_id, purpose)
 )

@@ -1,4 +1,5 @@
 -- The selectors of which every key matches a group of requests. One row per group and selector.
+-- Skipped without request_group.
 select
     request_group.group_id,
     selector.*

@@ -1,5 +1,6 @@
 -- token_use by the values of the dimensions. One row per day, model, team, namespace booked to and values.
 -- A charge is divided by `weight`. External requests of unknown cost have none, and are left out as no charge has them.
+-- Skipped without tagged_request.
 with callers as (
     select distinct
         caller_key,

@@ -1,4 +1,5 @@
 -- The GPUs that a model's pods held in each hour, beside its traffic. One row per day, hour, model and workload.
+-- Skipped without model_entry.
 with held as (
     select
         held_price.day,

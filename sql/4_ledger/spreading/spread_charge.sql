@@ -1,5 +1,5 @@
 -- Spreads idle cost, shared pools and adjustments: each team's part of each amount that policy moves.
--- One row per amount and team; none where nobody can take it.
+-- One row per amount and team; none where nobody can take it. Skipped without spread_source.
 with pools as (
     select distinct
         day,

@@ -1,5 +1,5 @@
 -- Each self-hosted model's part of the pods that serve it: all, or by weighted tokens where adapters share them.
--- One row per model that has pods or is served by some.
+-- One row per model that has pods or is served by some. Skipped without model_rate.
 with users as (
     select
         host_model,

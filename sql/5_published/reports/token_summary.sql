@@ -1,4 +1,4 @@
--- token_cost over the report's days. One row per model and team.
+-- token_cost over the report's days. One row per model and team. Skipped without token_cost.
 select
     model,
     team,
