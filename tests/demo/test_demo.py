@@ -12,7 +12,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from finops.schema import tables
-from tests.conftest import ROOT, program, tool_environment
+from tests.conftest import ALLOCATOR, ROOT, program, tool_environment
 from tests.publish.test_focus import fill
 from tests.support.estate import Estate, near
 from tests.support.pages import assert_pages_equal_tables
@@ -29,7 +29,7 @@ def demo(tmp_path_factory):
     )
     [wheel] = folder.glob("*.whl")
     zipfile.ZipFile(wheel).extractall(folder / "site")
-    environment = os.environ | {"PYTHONPATH": str(folder / "site"), "TZ": "Pacific/Auckland"}
+    environment = os.environ | ALLOCATOR | {"PYTHONPATH": str(folder / "site"), "TZ": "Pacific/Auckland"}
     environment.pop("FINOPS_WORKSPACE", None)
 
     def python(*arguments):

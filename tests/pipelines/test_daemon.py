@@ -7,6 +7,7 @@ import os
 import pytest
 
 from finops.starter.workspace import DAGSTER_FILES, write_files
+from tests.conftest import ALLOCATOR
 from tests.support import servers
 from tests.support.estate import near
 
@@ -26,7 +27,7 @@ def dagster_dev(estate, log):
     write_files(estate.root, DAGSTER_FILES | {"dagster.yaml": DAGSTER_FILES["dagster.yaml"] + in_turn})
     port = servers.free_port()
     url = f"http://127.0.0.1:{port}"
-    environment = os.environ | {"PATH": f"{servers.PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
+    environment = os.environ | ALLOCATOR | {"PATH": f"{servers.PROGRAMS}{os.pathsep}{os.environ['PATH']}"}
 
     def ask(query, **variables):
         reply = servers.client.post(f"{url}/graphql", json={"query": query, "variables": variables}, timeout=120).json()
