@@ -97,7 +97,7 @@ def assert_equals_a_rebuild(estate, root):
 
 
 @pytest.mark.early
-@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 1))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("HISTORIES", 2))))
 def test_any_history_ends_where_a_rebuild_and_a_fresh_run_do(tmp_path, seed):
     random = Random(seed)
     estate = changing_estate(tmp_path / "lived", random)

@@ -145,7 +145,7 @@ def test_money_is_conserved(tmp_path, monkeypatch, seed):
     ]
 
 
-@pytest.mark.parametrize("seed", range(100, 100 + int(os.environ.get("ESTATES", 1))))
+@pytest.mark.parametrize("seed", range(100, 102))
 def test_the_order_of_runs_does_not_matter(tmp_path, seed):
     at_once, _ = random_estate(tmp_path / "at once", seed)
     piecemeal, _ = random_estate(tmp_path / "piecemeal", seed)
