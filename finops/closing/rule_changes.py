@@ -21,7 +21,8 @@ _TOKENS = _HOSTED | {"external_token_cost"}
 _RESERVED = frozenset({"reservation_cost"})
 _IDLE = frozenset({"idle_share_cost"})
 _SHARED = frozenset({"shared_cost"})
-_TRUE_UPS = frozenset({"adjustment_cost"})
+_BILLS = frozenset({"bill_cost"})
+_TRUE_UPS = _BILLS | {"adjustment_cost"}
 _SPREAD = _IDLE | _SHARED | _TRUE_UPS
 _AFTER_PODS = _HOSTED | _RESERVED | _SPREAD
 
@@ -130,13 +131,9 @@ def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     # A department moves no money, but a restated month takes today's tree.
     was, now = ({f"{team}.parent": parent for team, parent in one.parents_on(day).items()} for one in both)
     yield from _differences("teams.directory", was, now, Reach(onward=frozenset()))
-    for for_requests, reach in ((False, _OF_PODS), (True, Reach(columns=_TOKENS))):
+    for subject, reach in {"pod": _OF_PODS, "request": Reach(columns=_TOKENS), "bill": Reach(columns=_BILLS)}.items():
         rules = (
-            {
-                at: rule
-                for at, rule in enumerate(one.rules)
-                if rule.applies_on(day) and rule.is_for_requests == for_requests
-            }
+            {at: rule for at, rule in enumerate(one.rules) if rule.applies_on(day) and rule.subject == subject}
             for one in both
         )
         yield from (RuleChange(place, how, reach) for place, how in _team_rules(*rules))

@@ -38,17 +38,20 @@ def _region(name: str) -> str:
     return name
 
 
-class S3(Section):
+class S3Server(Section):
     endpoint: Annotated[str, AfterValidator(_endpoint)]
-    bucket: Annotated[Text, AfterValidator(_bucket)]
-    prefix: Annotated[str, AfterValidator(_prefix)] = "focus_exports/"
-    """Empty, or ending in a slash."""
     region: Annotated[str, AfterValidator(_region)] = "us-east-1"
     access_key_env: Variable
     secret_key_env: Variable
     ca_file: Text | None = None
     timeout_seconds: PositiveNumber = 60
     retries: int = Field(default=3, ge=0, le=10)
+
+
+class S3(S3Server):
+    bucket: Annotated[Text, AfterValidator(_bucket)]
+    prefix: Annotated[str, AfterValidator(_prefix)] = "focus_exports/"
+    """Empty, or ending in a slash."""
 
 
 class Celery(Section):

@@ -83,31 +83,55 @@ Requests = Annotated[list[RequestSelector], Field(min_length=1), BeforeValidator
 """Any of them may match."""
 
 
+class BillSelector(Selector):
+    provider: Globs | None = None
+    service: Globs | None = None
+    sub_account: Globs | None = None
+    category: Globs | None = None
+    resource: Globs | None = None
+    line_item: Globs | None = None
+    bill_tags: dict[str, Globs] = {}
+
+    def conditions(self) -> list[Condition]:
+        tags: list[Condition] = [("bill_tag", key, globs) for key, globs in self.bill_tags.items()]
+        return _conditions(self, ("provider", "service", "sub_account", "category", "resource", "line_item")) + tags
+
+
 class BookTo(Section):
     cluster: Text
     namespace: Text
 
 
-class TeamRule(PodSelector, Dated):
+class TeamRule(PodSelector, BillSelector, Dated):
     team: Name
+    bill: Globs | None = None
     gateway_team: Globs | None = None
     gateway_tag: Globs | None = None
     book_to: BookTo | None = None
 
     @property
-    def is_for_requests(self) -> bool:
-        return bool(self.gateway_team or self.gateway_tag)
+    def subject(self) -> str:
+        return next(iter(self._by_subject()))
 
     def conditions(self) -> list[Condition]:
-        return super().conditions() + _conditions(self, ("gateway_team", "gateway_tag"))
+        return [one for conditions in self._by_subject().values() for one in conditions]
+
+    def _by_subject(self) -> dict[str, list[Condition]]:
+        found = {
+            "pod": PodSelector.conditions(self),
+            "request": _conditions(self, ("gateway_team", "gateway_tag")),
+            "bill": _conditions(self, ("bill",)) + BillSelector.conditions(self),
+        }
+        return {subject: conditions for subject, conditions in found.items() if conditions}
 
     @model_validator(mode="after")
-    def _pods_or_requests(self) -> Self:
-        if self.is_for_requests and super().conditions():
-            raise ValueError("a rule matches pods or gateway requests, not both. Split it in two")
+    def _has_one_subject(self) -> Self:
+        if len(subjects := list(self._by_subject())) > 1:
+            names = {"pod": "pods", "request": "gateway requests", "bill": "rows of bills"}
+            raise ValueError(f"a rule matches {names[subjects[0]]} or {names[subjects[1]]}, not both. Split it in two")
         if any("@" in glob for glob in [*(self.gateway_team or []), *(self.gateway_tag or [])]):
             raise ValueError("e-mail addresses are never stored, so this cannot match. Match the team's id instead")
-        if self.book_to and not self.is_for_requests:
+        if self.book_to and self.subject != "request":
             raise KeyedError("book_to", "applies to token charges. Use it with gateway_team or gateway_tag")
         return self
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from fnmatch import fnmatchcase
 from itertools import combinations
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -10,18 +11,19 @@ from zoneinfo import ZoneInfo
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from finops.common.days import DAY, today
+from finops.config.bills import Bill
 from finops.config.delivery import Delivery
 from finops.config.dimensions import Dimensions
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.journal import Journal
 from finops.config.operation import S3, Celery
 from finops.config.rates import Rate, Reservation
-from finops.config.rules import ExternalModel, Model, Policy, SharedPool, team_key
+from finops.config.rules import BillSelector, ExternalModel, Model, Policy, SharedPool, team_key
 from finops.config.sources import Cluster, Gateway
 from finops.config.spreadsheet import Spelling
 from finops.config.teams import Teams
 
-FocusVersion = Literal["1.0", "1.2", "1.3"]
+FocusVersion = Literal["1.0", "1.2", "1.3", "1.4"]
 
 
 def _memory_size(size: str) -> str:
@@ -90,6 +92,7 @@ class Settings(Section):
     keep_inputs_days: int | None = Field(default=None, ge=1)
     clusters: list[Cluster] = Field(min_length=1)
     gateways: list[Gateway] = []
+    bills: list[Bill] = []
     teams: Teams = Teams()
     models: list[Model] = []
     external_models: list[ExternalModel] = []
@@ -108,9 +111,19 @@ class Settings(Section):
     def policy_on(self, day: date) -> Policy:
         return next((policy for policy in self.policy if policy.applies_on(day)), Policy())
 
+    def bill_selectors(self, bill: Bill) -> list[BillSelector]:
+        """All that look at its rows."""
+        rules = [rule for rule in self.teams.rules if rule.subject == "bill" and _is_named(bill.name, rule.bill)]
+        return [*rules, *(rows for cover in bill.covers for rows in cover.rows)]
+
+    def bill_tag_keys(self, bill: Bill) -> set[str]:
+        """The only tags of its rows that may be stored."""
+        named = {key for selector in self.bill_selectors(bill) for key in selector.bill_tags}
+        return {self.teams.label, *named, *(one.bill_tag for one in self.dimensions if one.bill_tag)}
+
     @model_validator(mode="after")
     def _names_are_unique(self) -> Self:
-        for key, sources in (("clusters", self.clusters), ("gateways", self.gateways)):
+        for key, sources in (("clusters", self.clusters), ("gateways", self.gateways), ("bills", self.bills)):
             if name := repeated(source.name.lower() for source in sources):
                 raise KeyedError(key, f"two are named '{name}'. Give each its own name")
         _one_entry_at_a_time("models", [*self.models, *self.external_models])
@@ -139,6 +152,40 @@ class Settings(Section):
         return self
 
     @model_validator(mode="after")
+    def _bills_are_known(self) -> Self:
+        names = [bill.name for bill in self.bills]
+        for number, rule in enumerate(self.teams.rules):
+            for pattern in (one for one in rule.bill or [] if not any(_is_named(name, [one]) for name in names)):
+                cure = nearest(pattern, names) if names else "Add it, or remove the rule."
+                raise KeyedError(("teams", "rules", number, "bill"), f"'{pattern}' is not under `bills`. {cure}")
+        for number, bill in enumerate(self.bills):
+            if any(place.startswith("s3://") for place in bill.files) and not (bill.s3 or self.s3):
+                cure = "Add `s3: {endpoint: …, access_key_env: …, secret_key_env: …}` to the bill"
+                raise KeyedError(("bills", number, "files"), f"is on S3, and nothing names the server. {cure}")
+        return self
+
+    @model_validator(mode="after")
+    def _each_estimate_is_covered_once(self) -> Self:
+        external = {model.name for model in self.external_models}
+        covered: list[tuple[Bill, tuple[str, str]]] = []
+        for number, bill in enumerate(self.bills):
+            for at, cover in enumerate(bill.covers):
+                key = "models" if cover.models else "rented"
+                place = "bills", number, "covers", at, key
+                for name in (name for name in cover.models if name not in external):
+                    cure = nearest(name, external) if external else "Add it there."
+                    raise KeyedError(place, f"'{name}' is not under external_models. {cure}")
+                for name in dict.fromkeys(cover.models or cover.rented):
+                    for other in (other for other, what in covered if what == (key, name) and other.overlaps(bill)):
+                        raise KeyedError(
+                            place,
+                            f"the bill {other.name} covers {name} already, so its estimate would be taken off twice. "
+                            f"Give each bill its own {'model' if cover.models else 'class'}, or end one with `until`",
+                        )
+                    covered.append((bill, (key, name)))
+        return self
+
+    @model_validator(mode="after")
     def _one_rate_at_a_time(self) -> Self:
         starts = [(rate.node_class, rate.since) for rate in self.rate_card]
         for number, start in enumerate(starts):
@@ -159,6 +206,10 @@ class Settings(Section):
                 problem = f"'{one.team}' is not in teams.directory, as only_listed requires. {nearest(one.team, known)}"
                 raise KeyedError(("reservations", number, "team"), problem)
         return self
+
+
+def _is_named(name: str, globs: list[str] | None) -> bool:
+    return not globs or any(fnmatchcase(name.lower(), pattern.lower()) for pattern in globs)
 
 
 def _one_entry_at_a_time(key: str, entries: Sequence[Model | ExternalModel | SharedPool]) -> None:

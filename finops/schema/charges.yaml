@@ -40,6 +40,8 @@ parts:
   opex: {label: Opex, default: recovery-opex}
   capital: {label: Cost of capital, default: recovery-capital}
   external: {label: External APIs, default: recovery-external-apis}
+  rented: {label: Rented nodes, default: recovery-rented-nodes}
+  bills: {label: Outside bills, default: recovery-outside-bills}
   other: {label: Other costs, default: recovery-other}
 
 # The parts of a statement, in order.

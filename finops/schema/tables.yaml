@@ -7,7 +7,7 @@ columns:
   cluster: [text, The cluster's name in finops.yaml.]
   node: [text, The node or storage pool in the price book.]
   node_class: [text, The node's class in the price book.]
-  site: [text, The node's site in the price book.]
+  site: [text, "The node's site in the price book, or the provider of a rented one."]
   gpu_model: [text, The GPU model of the node's class.]
   resource: [text, "gpu, cpu, ram or storage."]
   unit: [text, "What the hours are: GPU-Hours (physical cards), Core-Hours or GiB-Hours."]
@@ -21,7 +21,7 @@ columns:
   kind: [text, The kind of row.]
   currency: [text, The ISO 4217 code of every amount in the row.]
   is_estimated: [flag, Whether the row rests on an estimate.]
-  capacity_hours: [quantity, Capacity × 24.]
+  capacity_hours: [quantity, "Capacity × 24, or × the hours for which a rented node was there."]
   quantity: [quantity, "How many of the unit. Null on moves, but for the charge for a reservation."]
   hours: [quantity, "Hours held: used + unused + unmeasured."]
   used_hours: [quantity, Held hours that were busy.]
@@ -37,6 +37,8 @@ columns:
   opex_cost: [money, The part of cost that is the class's opex.]
   site_opex_cost: [money, The part of cost that is the site's shared opex.]
   capital_cost: [money, "The part of cost that is the cost of capital, behind which stands no invoice."]
+  rental_cost: [money, The part of cost that is rent. A rented node has no other.]
+  is_rented: [flag, "Whether the node is rented by the hour, so that its cost is cash."]
   total_cost: [money, The sum of the other amounts.]
   requests: [count, "Counted requests: successful, and neither cache hits nor health checks."]
   input_tokens: [count, "Input tokens, cached ones included."]
@@ -208,9 +210,9 @@ tables:
     description: What each node costs, from the price book.
     key: [day, cluster, node, resource]
     columns: [node_class, site, gpu_model, unit, capacity_hours, unit_price, cost, depreciation_cost, energy_cost,
-      opex_cost, site_opex_cost, currency, capital_cost]
-    formerly: {capital_cost: "0"}
-    notes: {cost: "capacity_hours × unit_price, and the sum of the five parts."}
+      opex_cost, site_opex_cost, currency, capital_cost, rental_cost, is_rented]
+    formerly: {capital_cost: "0", rental_cost: "0", is_rented: "false"}
+    notes: {cost: "capacity_hours × unit_price, and the sum of the six parts."}
   token_cost:
     description: Counted requests and what their callers pay.
     key: [day, model, team]

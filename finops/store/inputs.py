@@ -23,6 +23,7 @@ _LARGE_BYTES = 2 * 2**20
 _TIME = pa.timestamp("us")
 _TEXT = pa.string()
 _NUMBER = pa.float64()
+_MONEY = pa.decimal128(38, 18)
 
 SCHEMAS = {
     "container": pa.schema(
@@ -128,6 +129,27 @@ SCHEMAS = {
             "key_alias": _TEXT,
             "user_id": _TEXT,
             "tags_with_masks": _TEXT,
+        }
+    ),
+    "bill": pa.schema(
+        {
+            "day": pa.date32(),
+            "provider": _TEXT,
+            "issuer": _TEXT,
+            "service": _TEXT,
+            "service_category": _TEXT,
+            "sub_account": _TEXT,
+            "sub_account_name": _TEXT,
+            "category": _TEXT,
+            "resource": _TEXT,
+            "line_item": _TEXT,
+            "is_unused": pa.bool_(),
+            "tags": _TEXT,
+            "currency": _TEXT,
+            "billed_cost": _MONEY,
+            "effective_cost": _MONEY,
+            "records": pa.int64(),
+            "file": _TEXT,
         }
     ),
 }

@@ -20,7 +20,7 @@ MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
         (BASE + "organisation: Twice\n", "line 4: not valid YAML: the key 'organisation' is there twice"),
         (BASE + "\tcurrency: EUR\n", "line 4: not valid YAML"),
         (BASE + "start: 1 March\n", "start: '1 March' is not a date"),
-        (BASE + "focus_version: 1.4\n", "must be '1.0', '1.2' or '1.3'"),
+        (BASE + "focus_version: 1.1\n", "must be '1.0', '1.2', '1.3' or '1.4'"),
         (BASE + "schedule: {cron: nightly}\n", "is not a cron line"),
         (BASE + "schedule: {cron: '61 25 * * *'}\n", "is not a cron line"),
         (BASE + "policy: {idle: spread}\n", "policy.idle: 'spread' is no idle policy"),

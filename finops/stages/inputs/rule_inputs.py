@@ -86,7 +86,7 @@ def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any]
     for number, rule in enumerate(settings.teams.rules):
         if not rule.applies_on(day):
             continue
-        row = selector("request" if rule.is_for_requests else "pod", "team", rule.team, f"teams.rules[{number}]")
+        row = selector(rule.subject, "team", rule.team, f"teams.rules[{number}]")
         if rule.book_to:
             row |= {"charged_cluster": rule.book_to.cluster, "charged_namespace": rule.book_to.namespace}
         yield row, rule.conditions()

@@ -66,6 +66,8 @@ select
     rounded.energy + if(rounded.largest = 2, rounded.remainder, 0) as energy_cost,
     rounded.opex + if(rounded.largest = 3, rounded.remainder, 0) as opex_cost,
     rounded.site_opex + if(rounded.largest = 4, rounded.remainder, 0) as site_opex_cost,
-    rounded.capital + if(rounded.largest = 5, rounded.remainder, 0) as capital_cost
+    rounded.capital + if(rounded.largest = 5, rounded.remainder, 0) as capital_cost,
+    as_money(0) as rental_cost,
+    false as is_rented
 from rounded
 inner join registered_node on rounded.node_id = registered_node.node_id

@@ -60,7 +60,7 @@ held as (
         exact_sum(capacity.cost * (node_part.cost / node_part.whole_cost)) as cost
     from capacity
     inner join node_part using (day, cluster, node, resource)
-    inner join followed on node_part.part = followed.part and coalesce(node_part.site = followed.origin, true)
+    inner join followed on node_part.part = followed.part and coalesce(node_part.origin = followed.origin, true)
     where node_part.whole_cost <> 0
     group by all
 ),

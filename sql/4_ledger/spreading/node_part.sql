@@ -1,11 +1,14 @@
 -- Streamed: each node's price by what it pays for. One row per day, node, resource and part.
+-- Owned hardware is known by its site, and what is rented by its class.
 select
     day,
     cluster,
     node,
     resource,
-    site,
+    if(is_rented, node_class, site) as origin,
     node_price.cost as whole_cost,
-    unnest(['depreciation', 'energy', 'opex', 'capital']) as part,
-    unnest([depreciation_cost, energy_cost, opex_cost + site_opex_cost, capital_cost]) as cost
+    unnest(if(is_rented, ['rented'], ['depreciation', 'energy', 'opex', 'capital'])) as part,
+    unnest(
+        if(is_rented, [rental_cost], [depreciation_cost, energy_cost, opex_cost + site_opex_cost, capital_cost])
+    ) as cost
 from node_price

@@ -3,7 +3,7 @@ with amounts as (
     select
         'modelled' as kind,
         part,
-        site as origin,
+        origin,
         cost
     from node_part
     where part <> 'capital' or cost <> 0

@@ -1,0 +1,67 @@
+"""What others invoice: the `bills` of finops.yaml."""
+
+from datetime import date
+from typing import Annotated, Literal, Self
+
+from pydantic import BeforeValidator, model_validator
+
+from finops.common.days import month_of, month_span
+from finops.config.fields import Currency, Dated, KeyedError, Section, SourceName, Text, as_list
+from finops.config.operation import S3Server
+from finops.config.rules import BillSelector
+from finops.config.sources import Source
+
+Difference = Literal["proportional", "unowned"]
+
+
+class Cover(Section):
+    """Rows of a bill that are the invoice for cost which we have estimated already."""
+
+    models: Annotated[list[Text], BeforeValidator(as_list)] = []
+    rented: Annotated[list[Text], BeforeValidator(as_list)] = []
+    rows: Annotated[list[BillSelector], BeforeValidator(as_list)] = []
+    """Any of them may match. Without one, it is all that no earlier cover has taken."""
+    difference: Difference | None = None
+
+    @property
+    def name(self) -> str:
+        return ", ".join(self.models or self.rented)
+
+    @model_validator(mode="after")
+    def _covers_one_kind(self) -> Self:
+        if bool(self.models) == bool(self.rented):
+            raise ValueError("give either `models`, from external_models, or `rented`, a class in hardware.yaml")
+        return self
+
+
+class Bill(Source, Dated):
+    name: SourceName
+    format: Literal["focus", "openai", "anthropic"] = "focus"
+    s3: S3Server | None = None
+    """For `files` that begin with s3://. By default, the server of the workspace's own `s3`."""
+    deliveries: Literal["auto", "add"] = "auto"
+    provider: Text | None = None
+    currency: Currency | None = None
+    """These two are for files without such a column."""
+    cost: Literal["effective", "billed"] = "effective"
+    exclude_tax: bool = False
+    covers: Annotated[list[Cover], BeforeValidator(as_list)] = []
+    difference: Difference = "proportional"
+
+    @property
+    def rules(self) -> dict[str, object]:
+        """What decides the charges, as opposed to where the rows come from."""
+        return self.model_dump(include={"cost", "exclude_tax", "covers", "difference"})
+
+    def applies_in(self, month: date) -> bool:
+        first, last = month_span(month_of(month))
+        return self.since <= last and first < self.until
+
+    @model_validator(mode="after")
+    def _fits_format(self) -> Self:
+        if self.format == "focus" and self.url:
+            raise KeyedError("url", "is for the formats openai and anthropic. Give a FOCUS bill's folder in `files`")
+        for number, cover in enumerate(self.covers[:-1]):
+            if not cover.rows:
+                raise KeyedError(("covers", number), "takes every row, and leaves none to the next. Add `rows`")
+        return self
