@@ -21,13 +21,14 @@ _GROUPS = {
     "cost": ("team_cost", "namespace_cost", "workload_cost", "dimension_cost", "idle_cost", "node_price", "focus"),
     "chargeback": ("tagged_cost", "team_tree", "rollup_cost", "recovery"),
     "tokens": ("token_cost", "model_cost", "team_unit_cost", "deployments", "gateway_requests"),
+    "bills": ("bill_lines", "bill_totals"),
     "accounting": ("periods", "corrections", "recovered_cost", "depreciation_schedule"),
     "quality": ("coverage", "findings"),
 }
 _LEDGER_CHECKS = {
     "money_is_conserved": (
         "money_violation",
-        "Each day adds up to the price book, external spend and adjustments, in every table.",
+        "Each day adds up to the price book, external spend, bills and adjustments, in every table.",
     ),
     "focus_rules_hold": ("focus_violation", "The FOCUS rows keep the rules of the specification."),
 }

@@ -9,6 +9,9 @@ create macro as_price(x) as cast(x as decimal(24, 12));
 create macro as_quantity(x) as cast(x as decimal(20, 6));
 create macro as_money(x) as cast(exact(x) as decimal(38, 18));
 create macro priced(quantity, unit_price) as cast(as_quantity(quantity) * as_price(unit_price) as decimal(38, 18));
+-- A bill in our own currency keeps all 18 places.
+create macro converted(amount, rate) as
+if(rate = 1, amount, cast(cast(amount as decimal(38, 12)) * rate as decimal(38, 18)));
 create macro millions(tokens) as as_quantity(cast(tokens as decimal(20, 0)) * 0.000001);
 -- A rate that is only shown is unknown if it does not fit, as for a few tokens in a currency of small units.
 create macro as_rate(x) as try_cast(x as decimal(24, 12));
@@ -71,6 +74,8 @@ create macro clean_name(name) as
 nullif(nfc_normalize(lower(regexp_replace(name, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'))), '');
 -- What no team's use has caused. __unowned__ is use, whose team is not known.
 create macro is_pseudo_team(team) as team in ('__idle__', '__unobserved__', '__recovery__');
+-- The kinds of charge that bring their own values of the dimensions.
+create macro is_own_use(tags_follow) as tags_follow in ('pods', 'requests', 'bills');
 -- Nobody can pose as a pseudo-team.
 create macro team_name(name, aliases) as
 case

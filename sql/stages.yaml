@@ -31,13 +31,16 @@ facts:
   purpose: Prices a day's nodes, and gives each holding and each request its team.
   inputs:
     rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, reservation_entry,
-      cluster_scheduler]
-    price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry]
+      cover_entry, cluster_scheduler]
+    price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry,
+      bill_rate]
     gateway_inputs: [gateway_source, gateway_tally]
+    # Bills need no usage, so they come straight from their stored months.
+    bill_inputs: [stored_bill, bill_source]
   outputs:
     [node_price, price_book_cost, book_value, holding, spare_capacity, reserved_capacity, gpu_activity, quota_usage,
      token_use, tagged_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
-     idle_period, workload_peak, model_hour, coverage, day_finding]
+     idle_period, workload_peak, model_hour, bill_row, day_cover, coverage, day_finding]
 
 ledger:
   folder: 4_ledger
@@ -46,6 +49,7 @@ ledger:
     rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension,
       cluster_scheduler]
     schema: [charge_kind, finding_code]
+    bill_inputs: [bill_delivery, bill_remark]
     last_month: [prior_ledger]
     fiscal_year: [year_rollup_cost]
     closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month,

@@ -80,9 +80,13 @@ def _adjustments_differ(then: Workspace, now: Workspace, days: list[date]) -> bo
 def _rules_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:
     def rules(settings: Settings) -> object:
         listed = settings.teams.only_listed and sorted(settings.teams.directory)
-        return settings.model_dump(include=set(RULES), exclude={"teams": {"directory"}}), listed
+        return settings.model_dump(include=set(RULES) - {"bills"}, exclude={"teams": {"directory"}}), listed
 
-    return rules(then.settings) != rules(now.settings)
+    # A bill that has been added is late data.
+    bills = {bill.name: bill.rules for bill in now.settings.bills}
+    return rules(then.settings) != rules(now.settings) or any(
+        bills.get(bill.name) != bill.rules for bill in then.settings.bills
+    )
 
 
 def _methods_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:

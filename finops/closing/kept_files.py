@@ -28,7 +28,7 @@ def kept_settings(path: Path) -> str:
     content = plain_content(compose(path))
     drop(content, "delivery", "s3", "celery")
     clusters = [cluster.get(kind) for cluster in content["clusters"] for kind in ("opencost", "prometheus")]
-    for source in filter(None, [*clusters, *(content.get("gateways") or [])]):
+    for source in filter(None, [*clusters, *(content.get("gateways") or []), *(content.get("bills") or [])]):
         drop(source, "headers", "params")
         if source.get("url"):  # a proxy may take its key in the path
             source["url"] = urlsplit(source["url"])._replace(path="").geturl()

@@ -11,10 +11,11 @@ from finops.common.errors import ConfigError
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.config.yaml_file import read_yaml
+from finops.store.bill_months import bill_partition
 from finops.store.closed import PRICING, SETTINGS, ClosedMonth
 from finops.store.data_folder import DataFolder
 
-RULES = ("teams", "models", "external_models", "policy", "rate_card", "reservations")
+RULES = ("teams", "models", "external_models", "policy", "rate_card", "reservations", "bills")
 """The settings that a closed month keeps."""
 
 
@@ -114,7 +115,14 @@ class Periods:
             if gateway.name in [one.name for one in at_close.gateways]
             or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
         ]
-        return self.workspace.with_settings(gateways=gateways, **kept_rules(rules))
+        # So too with a bill, until its delivery for the month is imported. It then has today's rules.
+        bills = rules.bills + [
+            bill
+            for bill in self.workspace.settings.bills
+            if bill.name not in [one.name for one in rules.bills]
+            and bill_partition(self.data, bill.name, month_span(closed.month)[0]).path.exists()
+        ]
+        return self.workspace.with_settings(gateways=gateways, **kept_rules(rules) | {"bills": bills})
 
     def as_closed(self, month: str) -> Workspace:
         """The settings and the price book that made the month's published figures."""

@@ -8,16 +8,22 @@ from finops.closing.causes import Charged, Digests, cause_of, charged_at
 from finops.closing.fill import added_dimensions
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
+from finops.common.days import month_span
 from finops.stages.ledger import Month, Revisions, build_revision
 from finops.stages.stored_day import expected_partitions
+from finops.store.bill_months import bill_partition
 from finops.store.snapshots import Tables
 
 
 def lost_inputs(periods: Periods, month: str) -> list[str]:
     """Without them the month would come out too low, and teams would be refunded what they did use."""
     workspace, days = periods.workspace_for(month), periods.days.get(month, [])
-    expected = (one for day in days for one in expected_partitions(workspace, periods.data, day))
-    held = {one.name for one in expected if one.path.exists() or one.discard_mark.exists()}
+    expected = [one for day in days for one in expected_partitions(workspace, periods.data, day)]
+    bills = [bill_partition(periods.data, bill.name, month_span(month)[0]) for bill in workspace.settings.bills]
+    held = {one.name for one in expected + bills if one.path.exists() or one.discard_mark.exists()}
+    # A restatement can take a bill out of the month.
+    dropped = {bill.name for bill in periods.as_closed(month).settings.bills} - {one.source for one in bills}
+    held |= {bill_partition(periods.data, name, month_span(month)[0]).name for name in dropped}
     return [name for name in charged_at(periods.closed[month])[month].inputs if name not in held]
 
 

@@ -105,8 +105,9 @@ def _content(entry: Dated) -> dict[str, Any]:
 def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     both = old.teams, new.teams
     if label_key(old.teams.label) != label_key(new.teams.label):
-        yield from _differences("teams.label", old.teams.label, new.teams.label, _OF_PODS)
-    anyone = Reach(columns=_PODS | _TOKENS, onward=_AFTER_PODS)
+        reach = replace(_OF_PODS, columns=_PODS | _BILLS)
+        yield from _differences("teams.label", old.teams.label, new.teams.label, reach)
+    anyone = Reach(columns=_PODS | _TOKENS | _BILLS, onward=_AFTER_PODS)
     yield from _differences("teams.only_listed", old.teams.only_listed, new.teams.only_listed, anyone)
     ends = [{team_key(name): team_key(team) for name, team in one.aliases_on(day).items()} for one in both]
     unlisted = ["__unowned__"] if any(one.only_listed for one in both) else []
@@ -207,6 +208,11 @@ def _reservations(old: Settings, new: Settings, day: date) -> Iterator[RuleChang
     return _differences("reservations", reserved(old), reserved(new), Reach(columns=_RESERVED))
 
 
+def _bills(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
+    was, now = ({f"[{bill.name}]": bill.rules for bill in one.bills if bill.applies_on(day)} for one in (old, new))
+    return _differences("bills", was, now, Reach(columns=_BILLS))
+
+
 _COMPARISONS: dict[str, Callable[[Settings, Settings, date], Iterable[RuleChange]]] = {
     "teams": _teams,
     "models": _models,
@@ -214,4 +220,5 @@ _COMPARISONS: dict[str, Callable[[Settings, Settings, date], Iterable[RuleChange
     "policy": _policy,
     "rate_card": _rate_card,
     "reservations": _reservations,
+    "bills": _bills,
 }

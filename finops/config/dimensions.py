@@ -27,12 +27,14 @@ class Dimension(Section):
     @property
     def source(self) -> list[str | None]:
         """A dimension whose name now stands for other values is a new one."""
-        return [self.name, self.label, self.gateway_tag, self.gateway_field]
+        return [self.name, self.label, self.gateway_tag, self.gateway_field, *filter(None, [self.bill_tag])]
 
     @model_validator(mode="after")
     def _has_values(self) -> Self:
         if not (self.label or self.is_for_requests or self.bill_tag):
-            raise ValueError(f"nothing says where '{self.name}' is written. Add label, gateway_tag or gateway_field")
+            raise ValueError(
+                f"nothing says where '{self.name}' is written. Add label, gateway_tag, gateway_field or bill_tag"
+            )
         return self
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 import msgspec
 
-FOCUS_FIELDS = ("meter", "capacity", "model", "pool", "description", "month", "class")
+FOCUS_FIELDS = ("meter", "capacity", "model", "pool", "description", "month", "class", "hardware")
 
 
 class CostColumn(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,7 +29,7 @@ class Kind(msgspec.Struct, forbid_unknown_fields=True):
     capacity: Literal["held", "idle", "unobserved"] | None = None
     hosting: Literal["self_hosted", "external"] | None = None
     nets_with: str | None = None
-    tags_follow: Literal["pods", "requests", "serving", "pool", "base"] | None = None
+    tags_follow: Literal["pods", "requests", "bills", "serving", "pool", "calls", "base"] | None = None
     is_one_time: bool = False
     focus_class: Literal["Correction"] | None = None
     focus_resource: str | None = None

@@ -27,10 +27,16 @@ columns:
     group: Reserved
     occasional: true
     description: "Cards that it reserved and nobody held; for __idle__ the credit, and for __recovery__ the difference."
+  bill_cost:
+    title: Bills
+    group: Bills
+    occasional: true
+    description: "Its rows of outside bills, and its part of what bills have above or below the estimates that they cover."
 
 # The keys of journal.accounts in finops.yaml. A team is debited on the account of each kind of charge.
 debit_accounts:
   charge: {label: GPU cluster cost, default: gpu-chargeback}
+  bill: {label: Outside bills, default: gpu-outside-bills}
   variance: {label: Cost less rates charged, default: gpu-rate-variance}
 
 # What the charges pay for: the `part` in recovered_cost. Each is credited on the account of its name.
@@ -50,6 +56,7 @@ sections:
   reservations: Reserved and not held
   recovery: Cost less what the rate card charged
   tokens: Tokens
+  bills: Outside bills
   credits: Passed on to others
   spread: Spread onto you
   adjustments: Adjustments and corrections
@@ -57,25 +64,26 @@ sections:
 # Every kind has:
 #   cost_column, account, section: one each of the above.
 #   label: its line on a statement. {} is the workload, class, model, pool, description or corrected month.
-#   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description}, {month} or {class}.
+#   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description}, {month}, {class}
+#     or {hardware}, which is owned or rented.
 # Where they apply:
-#   capacity: held, tags_follow: pods, idle or unobserved, if it is a share of a node.
+#   capacity: held, idle or unobserved, if it is a share of a node.
 #   hosting: self_hosted or external, if it is for calls to a model.
 #   nets_with: the move that it is one side of. Each day, the two sides must add up to 0.
-#   tags_follow: what divides it over the dimensions: its pods, its requests, the serving or pool pods that it credits,
-#     or its team's base. Without it, it is under __none__.
+#   tags_follow: what divides it over the dimensions: its pods, requests or bills' rows, the serving or pool pods
+#     that it credits, the calls that it trues up, or its team's base. Without it, it is under __none__.
 #   is_one_time: it is "One-Time" in FOCUS, and no guide to forecasts and anomalies.
 #   focus_class, focus_resource: its ChargeClass; its ResourceId, if it has no node, model or pool.
 kinds:
   Allocated:
     {cost_column: direct_cost, account: charge, section: pods, capacity: held, tags_follow: pods,
-     label: "{}", focus_description: "{capacity} of owned hardware"}
+     label: "{}", focus_description: "{capacity} of {hardware} hardware"}
   Idle:
     {cost_column: direct_cost, account: charge, section: pods, capacity: idle,
-     label: "Unallocated capacity of {}", focus_description: "{capacity} of owned hardware"}
+     label: "Unallocated capacity of {}", focus_description: "{capacity} of {hardware} hardware"}
   Unobserved:
     {cost_column: direct_cost, account: charge, section: pods, capacity: unobserved,
-     label: "Unobserved capacity of {}", focus_description: "{capacity} of owned hardware"}
+     label: "Unobserved capacity of {}", focus_description: "{capacity} of {hardware} hardware"}
   SelfHostedTokens:
     {cost_column: self_hosted_token_cost, account: charge, section: tokens, hosting: self_hosted, nets_with: serving,
      tags_follow: requests, label: "{}", focus_description: "{meter} of {model}"}
@@ -116,3 +124,14 @@ kinds:
   ReservationRecovery:
     {cost_column: reservation_cost, account: variance, section: recovery, nets_with: reservations,
      label: "Reserved hours of {}", focus_description: "Cost of reserved GPUs of {class} less their rate"}
+  Bill:
+    {cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, label: "{}", focus_description: "{description}"}
+  BillOneOff:
+    {cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, is_one_time: true,
+     label: "{}", focus_description: "{description}"}
+  TokenTrueUp:
+    {cost_column: bill_cost, account: bill, section: bills, tags_follow: calls,
+     label: "{}, billed less estimated", focus_description: "{description}, billed less estimated"}
+  RentalTrueUp:
+    {cost_column: bill_cost, account: bill, section: bills, tags_follow: base,
+     label: "{}, billed less estimated", focus_description: "{description}, billed less estimated"}

@@ -22,6 +22,54 @@ adjustment_not_booked:
   severity: error
   meaning: An adjustment was added, changed or removed in a closed month whose inputs have expired.
   cure: Put that month's rows in `adjustments.csv` back as they were, and date the difference in an open month.
+bills_overlap:
+  severity: error
+  meaning: Two bills have rows of one account for the same days, as a payer's and a member's export do. They may count twice.
+  cure: Keep one of them, or end one with `until` on the day on which the other begins.
+bill_tag_not_stored:
+  severity: error
+  meaning: A rule or a cover names a tag or a resource that the bill's month was stored without.
+  cure: Run without `--offline`, with the month's files in place.
+bill_day_missing:
+  severity: warning
+  meaning: A bill lacks a day, or the end of one. Vendors deliver up to a day late, and a day without any use looks the same.
+  cure: None if it is recent or was quiet. Else check the export and `files`, or give the bill `from` and `until`.
+bill_differs:
+  severity: warning
+  meaning: A bill is more than 5 % off the estimate that it covers. The amount is the difference, which is charged.
+  cure: Look for keys that bypass the gateway, an outdated price, or rows that the cover should not have.
+bill_not_covering:
+  severity: warning
+  meaning: A bill names the vendor of an external model or a rented class that no bill covers, so that cost may count twice.
+  cure: Add the model or the class to the bill's `covers`.
+cover_without_rows:
+  severity: warning
+  meaning: No row of a bill matches a cover that has estimates, so they are not trued up.
+  cure: Compare the cover's `rows` with the table `bill_lines`.
+unowned_bill_rows:
+  severity: warning
+  meaning: Rows of a bill have no known team.
+  cure: Add a team rule with `bill` and `sub_account`, or tag the resources with the team label.
+bill_without_effective_cost:
+  severity: warning
+  meaning: A bill's file has no column for the effective cost, so its billed cost is charged.
+  cure: "Export that column, or set `cost: billed` on the bill."
+bill_files_gone:
+  severity: warning
+  meaning: Files of a bill's month are gone, and none has taken their place. What was stored is still charged.
+  cure: Put them back, or run a day of that month with `--replace-inputs` to charge only the rest.
+bill_files_alike:
+  severity: warning
+  meaning: Two parts of a bill have the same rows for a day. Both are charged, as equal rows can be separate charges.
+  cure: If one is a copy, remove it and run a day of that month with `--replace-inputs`.
+bill_stale_part:
+  severity: warning
+  meaning: A part of a bill is much older than its first, and may be left over from an earlier export. It is charged.
+  cure: If so, remove it and run a day of that month with `--replace-inputs`.
+bill_dimension_not_stored:
+  severity: warning
+  meaning: A dimension names a tag that the bill's month was stored without.
+  cure: Run without `--offline`, with the month's files in place.
 closed_month_inputs_lost:
   severity: warning
   meaning: Stored inputs that a closed month rested on are gone, so it gets no further corrections.
@@ -342,3 +390,7 @@ gateway_quiet:
   severity: info
   meaning: A log covers the day and holds no counted request.
   cure: If there was traffic, check that the key may see every team's rows.
+bill_rows_not_booked:
+  severity: info
+  meaning: A bill has rows for days that have not been run. They are charged once those days are.
+  cure: None, unless the days are before `start` or outside the bill's `from` and `until`.

@@ -95,11 +95,11 @@ columns:
   rank: [count, "The place by cost within the month, from 1."]
   advice: [text, "What to do, and why."]
   source: [text, "The kind and name, as opencost/mad1."]
-  name: [text, The name of the cluster or gateway.]
+  name: [text, "The name of the cluster, gateway or bill."]
   status: [text, The status.]
   hours_seen: [count, "Hours of the day with data, rounded down but at least 1 if there is any. A gateway's log counts for every finished hour, as a quiet one leaves no trace."]
   share_seen: [ratio, The share of the day with data.]
-  records: [count, "Container-hours, samples or requests stored."]
+  records: [count, "Container-hours, samples, requests or a bill's rows stored."]
   days_run: [count, Days of the month that are in the tables.]
   days_expected: [count, Days of the month from `start` on.]
   code: [text, What was found. docs/findings.md lists each code with its cure.]
@@ -107,13 +107,13 @@ columns:
   severity: [text, "info, warning or error."]
   message: [text, What happened.]
   amount: [money, "The money that it touches, or null if that is unknown. Amounts overlap, so do not sum them."]
-  description: [text, "An adjustment's description, or a correction's cause."]
+  description: [text, "An adjustment's description, a correction's cause, or a bill's name with its service, model or class."]
   original_day: [date, The day of a closed month that a correction is for.]
   cause: [text, "What has changed for that month: late data, price book, adjustments, restatement, settings or new version of finops. It may list several."]
   cost_month: [date, The month in which the cost arose. It is earlier than month for a correction.]
   for_month: [date, "The earlier month that an adjustment is for, if its row names one. Else null."]
-  part: [text, "depreciation, energy, opex (site opex included), capital, external or other."]
-  origin: [text, "The site, or for external cost the vendor. Null on an adjustment that names neither."]
+  part: [text, "depreciation, energy, opex (site opex included), capital, external, rented, bills or other."]
+  origin: [text, "The site; for external cost the vendor, for rent the class, and for bills their name. Null on an adjustment that names none."]
   depreciation_from: [date, The day on which the purchase began to be written off.]
   days: [count, The days run on which it was in service.]
   capex: [money, What it cost to buy.]
@@ -144,20 +144,41 @@ columns:
   year_budget_used: [ratio, year_cost ÷ year_budget.]
   year_forecast: [money, "year_cost, plus the rest of the fiscal year at the same means as forecast."]
   year_days_run: [count, The days that year_cost covers. Days before `start` are not in it.]
+  bill: [text, The bill's name in finops.yaml.]
+  provider: [text, Who provided the service.]
+  issuer: [text, Who issued the invoice.]
+  service: [text, The provider's name for the service.]
+  sub_account: [text, "The id of the account, subscription, project or workspace."]
+  sub_account_name: [text, Its name.]
+  category: [text, "Usage, Purchase, Tax, Credit or Adjustment. Null if the file has none."]
+  line_item: [text, "From a cost API, the model or the vendor's line."]
+  treatment: [text, "charged, covered (it only trues an estimate up) or excluded (tax under exclude_tax)."]
+  cover: [text, "On a covered row, the models or classes that it is for."]
+  billed_cost: [money, What the invoice asks.]
+  effective_cost: [money, "The same, with prepayments spread over the use that they cover."]
+  original_currency: [text, The currency of the bill.]
+  exchange_rate: [price, One unit of original_currency on the day.]
+  original_billed_cost: [money, billed_cost in original_currency.]
+  original_effective_cost: [money, effective_cost in original_currency.]
+  unbooked_cost: [money, The part of billed_cost on days that have not been run or that the bill is not read for.]
+  prepaid_cost: [money, "Billed less effective cost: paid for other months, or if negative, paid in others. 0 under `cost` billed."]
+  excluded_tax: [money, The tax that exclude_tax leaves out.]
+  waiting_cost: [money, "Covered use on days that the bill has only in part, whose estimate stands meanwhile."]
+  estimated_cost: [money, "What was charged as tokens or rented nodes, and is covered by this bill."]
 
 tables:
   team_cost:
     description: >-
-      What each team is charged. A day adds up to the price book's cost plus external spend, adjustments and
-      corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
+      What each team is charged. A day adds up to the price book's cost plus external spend, bills, adjustments
+      and corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
   rollup_cost:
     description: >-
       team_cost of each team with all that was below it on that day. A team's cost is in the row of each department
       above it too, so do not sum the rows.
     key: [day, team]
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
     notes: {team: The team or department.}
   team_tree:
     description: Each team with itself and every department above it. Join it to any table on day and team.
@@ -186,7 +207,7 @@ tables:
   namespace_cost:
     description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
     key: [day, cluster, namespace, team]
-    columns: [COST_COLUMNS, total_cost, currency, reservation_cost]
+    columns: [COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
     notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
   workload_cost:
     description: >-
@@ -269,7 +290,7 @@ tables:
       cost: total_cost of the days run so far, with that of the teams below it.
       status: The worse of month_status and year_status.
   anomalies:
-    description: Days on which a team's pods and tokens, or a model, cost far more than on recent days of the same kind.
+    description: Days on which a team's pods, tokens and bills, or a model, cost far more than on recent days of the same kind.
     key: [day, scope, name]
     columns: [cost, expected_cost, excess_cost, score, causes, currency]
     notes: {name: The team or the model., cost: "The day's cost, without offsets and spreads."}
@@ -303,7 +324,7 @@ tables:
     description: What each month's charges pay for. A month adds up to its team_cost; the journal credits it.
     key: [month, cost_month, kind, part, origin, for_month]
     columns: [cost, currency, for_month]
-    notes: {month: The month that books it., kind: "modelled, adjustment or correction."}
+    notes: {month: The month that books it., kind: "modelled, true_up (a bill less the estimate that it covers), adjustment or correction."}
   depreciation_schedule:
     description: >-
       The book value of each node and shared asset; a later purchase has its own row. A closed month keeps its rows, so a mended capex shows as a step between one month's
@@ -323,11 +344,32 @@ tables:
     key: [day, gateway, outcome]
     columns: [requests, input_tokens, output_tokens, spend]
     notes: {requests: "Records. A line with several calls or spans has one for each."}
+  bill_lines:
+    description: >-
+      The rows of outside bills on the days run, summed. Costs are in the workspace's currency unless they are named
+      original. A closed month keeps the rows of its close.
+    key: [day, bill, provider, issuer, service, sub_account, sub_account_name, category, line_item, treatment, cover, team,
+      rule, original_currency]
+    columns: [records, billed_cost, effective_cost, cost, currency, original_billed_cost, original_effective_cost,
+      exchange_rate]
+    notes:
+      team: Who is charged. Null on rows that are covered or excluded.
+      rule: "What gave the row its team: a team rule or a tag."
+      records: The vendor's rows that it sums.
+      cost: "What the team is charged: effective_cost, or billed_cost under `cost` billed. 0 if covered or excluded."
+      currency: The workspace's currency.
+  bill_totals:
+    description: From each bill's billed total to what is charged for it. The other amounts add up to billed_cost.
+    key: [month, bill]
+    columns: [billed_cost, unbooked_cost, prepaid_cost, excluded_tax, waiting_cost, estimated_cost, bill_cost, currency]
+    notes:
+      billed_cost: All that the vendor has billed for the month.
+      bill_cost: Its part of team_cost.bill_cost.
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,
-      original_day, reserved_class]
-    columns: [rule, quantity, unit, unit_price, cost, currency, reserved_class]
+      original_day, reserved_class, bill]
+    columns: [rule, quantity, unit, unit_price, cost, currency, reserved_class, bill]
     notes:
       kind: The same values as focus.x_RowKind.
       cluster: The cluster, or __none__.
@@ -339,7 +381,7 @@ tables:
     description: How much of each day each source saw.
     key: [day, source]
     columns: [kind, name, status, hours_seen, share_seen, records]
-    notes: {kind: "opencost, kube_state_metrics, slurm, prometheus (the GPU exporter) or gateway.", status: "complete, partial or missing."}
+    notes: {kind: "opencost, kube_state_metrics, slurm, prometheus (the GPU exporter), gateway or bill.", status: "complete, partial or missing."}
   periods:
     description: How complete each month is.
     key: [month]

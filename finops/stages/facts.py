@@ -14,6 +14,7 @@ from finops.engine.database import Engine, Rows
 from finops.sources.kinds import holdings_feeds
 from finops.stages.build import Recipe, build, outputs_of, write_tables
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.bill_inputs import day_bill_inputs
 from finops.stages.inputs.gateway_inputs import gateway_inputs
 from finops.stages.inputs.price_inputs import check_capital, price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
@@ -27,7 +28,8 @@ _OUTPUTS = STAGES["facts"].outputs
 
 def facts_recipe(workspace: Workspace, stored: StoredDay, usage: Tables) -> Recipe:
     relations = [*_OUTPUTS, "unconverted_model"]
-    return Recipe("facts", __name__, relations, [outputs_of("usage", [usage])], _rows(workspace, stored))
+    upstream = [outputs_of("usage", [usage]), stored.bill_rows]
+    return Recipe("facts", __name__, relations, upstream, _rows(workspace, stored))
 
 
 def build_facts(
@@ -50,6 +52,7 @@ def open_day(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Itera
     """An engine that builds any relation of the two daily stages on demand, and keeps nothing."""
     with data.engine(is_large=stored.upstream.is_large) as engine:
         stored.upstream.provide(engine)
+        stored.bill_rows.provide(engine)
         engine.provide_rows(usage_inputs(workspace, stored.day) | _rows(workspace, stored))
         yield engine
 
@@ -57,7 +60,7 @@ def open_day(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Itera
 def _rows(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
     day = stored.day
     rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day) | adjustment_inputs(workspace, day)
-    return rows | gateway_inputs(stored)
+    return rows | gateway_inputs(stored) | day_bill_inputs(workspace, stored)
 
 
 def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> None:

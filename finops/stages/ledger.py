@@ -1,6 +1,7 @@
 """The ledger stage: turns the facts of a month into its ledger and the tables that are made from it."""
 
 from dataclasses import dataclass, field
+from datetime import date
 from functools import cache
 from pathlib import Path
 
@@ -11,9 +12,10 @@ from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES, sql_for
 from finops.engine.database import Engine, Rows, open_engine, quote_name, scan
 from finops.stages.build import Recipe, Upstream, build, outputs_of, write_tables
+from finops.stages.inputs.bill_inputs import month_bill_inputs
 from finops.stages.inputs.month_inputs import month_inputs
 from finops.stages.ledger_tables import CHECKS, Ledger, tables_of
-from finops.stages.stored_day import provide_stored
+from finops.stages.stored_day import provide_bill_rows, provide_stored
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import Notes, Tables
 
@@ -64,8 +66,9 @@ class Month:
     revisions: Revisions = field(default_factory=Revisions)
     status: str = "open"
 
-    def recipe(self, relations: list[str], arguments: object = None) -> Recipe:
+    def recipe(self, data: DataFolder, relations: list[str], arguments: object = None) -> Recipe:
         rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
+        rows |= month_bill_inputs(self.workspace, data, self.name)
         has_year = any(entry["year_budget"] is not None for entry in rows["team_entry"])
         year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]
         upstream = [
@@ -87,19 +90,19 @@ def build_ledger(data: DataFolder, month: Month) -> Ledger:
         cost = engine.value("select coalesce(sum(cost), 0)::double from ledger")
         return notes | {"cost": cost, "days": len(month.facts)}
 
-    recipe = month.recipe([*schema.tables(), *CHECKS])
+    recipe = month.recipe(data, [*schema.tables(), *CHECKS])
     return Ledger.of(month.name, build(data, recipe, data.snapshot("ledger", month.name), work))
 
 
 def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: bool) -> Tables:
-    """Only the tables that a closed month is compared by, or filled from."""
-    names = [*_COMPARED, *["tagged_cost"] * with_tags]
+    """Only the tables that a closed month is compared by, filled from or tied out with."""
+    names = [*_COMPARED, *["tagged_cost"] * with_tags, *["bill_totals"] * bool(month.workspace.settings.bills)]
 
     def work(engine: Engine, folder: Path) -> Notes:
         write_tables(engine, {name: as_declared(engine, name) for name in names}, folder)
         return {"cause": cause}
 
-    return build(data, month.recipe(names, cause), data.snapshot("revised", month.name), work)
+    return build(data, month.recipe(data, names, cause), data.snapshot("revised", month.name), work)
 
 
 def _no_facts() -> Upstream:
@@ -121,6 +124,7 @@ def _empty_facts() -> dict[str, bytes]:
     with open_engine(is_large=False) as engine:
         engine.provide_empty_inputs()
         provide_stored(engine, [])
+        provide_bill_rows(engine, [], date.min)
         engine.build(*outputs)
         write_tables(engine, {name: f"from {name}" for name in outputs}, engine.scratch)
         return {name: (engine.scratch / f"{name}.parquet").read_bytes() for name in outputs}

@@ -10,6 +10,7 @@ from finops.engine.database import Engine, quote_text
 from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
 from finops.stages.build import Upstream, UpstreamChangedError
 from finops.stages.ingest import partitions_of
+from finops.store.bill_months import DATASET, BillMonth, bill_month
 from finops.store.data_folder import DataFolder
 from finops.store.inputs import SCHEMAS, Partition, Stored
 
@@ -45,20 +46,34 @@ class StoredDay:
     day: date
     expected: list[Partition]
     found: dict[Partition, Stored]
+    bills: dict[str, BillMonth]
+    """The day's month of each bill that has one. The usage stage does not read them."""
 
     @classmethod
     def read(cls, workspace: Workspace, data: DataFolder, day: date) -> "StoredDay":
         expected = expected_partitions(workspace, data, day)
-        return cls(day, expected, {partition: stored for partition in expected if (stored := partition.stored())})
+        found = {partition: stored for partition in expected if (stored := partition.stored())}
+        bills = (bill.name for bill in workspace.settings.bills if bill.applies_on(day))
+        return cls(day, expected, found, {name: month for name in bills if (month := bill_month(data, name, day))})
 
     @property
     def digests(self) -> dict[str, str]:
-        return {partition.name: stored.digest for partition, stored in self.found.items()}
+        held = self.found | {month.partition: month.stored for month in self.bills.values()}
+        return {partition.name: stored.digest for partition, stored in held.items()}
 
     @property
     def upstream(self) -> Upstream:
         content = {partition.name: stored.content for partition, stored in self.found.items()}
         return Upstream(content, self._provide, any(stored.is_large for stored in self.found.values()))
+
+    @property
+    def bill_rows(self) -> Upstream:
+        content = {name: [one.digest for one in month.totals_on(self.day)] for name, month in self.bills.items()}
+        return Upstream(content, self._provide_bills)
+
+    def _provide_bills(self, engine: Engine) -> None:
+        provide_bill_rows(engine, [month.partition for month in self.bills.values()], self.day)
+        _require_same({month.partition: month.stored for month in self.bills.values()})
 
     def _provide(self, engine: Engine) -> None:
         for partition in self.found:
@@ -71,8 +86,22 @@ class StoredDay:
         try:
             yield
         finally:
-            if any(getattr(one.stored(), "content", None) != stored.content for one, stored in self.found.items()):
-                raise UpstreamChangedError
+            _require_same(self.found)
+
+
+def _require_same(found: dict[Partition, Stored]) -> None:
+    if any(getattr(one.stored(), "content", None) != stored.content for one, stored in found.items()):
+        raise UpstreamChangedError
+
+
+def provide_bill_rows(engine: Engine, months: list[Partition], day: date) -> None:
+    """Defines `stored_bill`."""
+    engine.provide_arrow("no_bill", SCHEMAS[DATASET].empty_table())
+    parts = [
+        f"select {quote_text(one.source)} as bill, * from ({one.query()}) where day = {quote_text(day)}"
+        for one in months
+    ]
+    engine.provide_table("stored_bill", " union all by name ".join(["select '' as bill, * from no_bill", *parts]))
 
 
 def provide_stored(engine: Engine, partitions: list[Partition]) -> None:

@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date
+from decimal import Decimal
+from functools import cached_property, lru_cache
 
 import msgspec
 
+from finops.engine.database import open_engine
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import Partition, Stored
+from finops.store.inputs import SCHEMAS, Partition, Stored
 
 DATASET = "bill"
 
@@ -34,13 +37,43 @@ class BillNotes(msgspec.Struct):
 
 
 @dataclass(frozen=True)
+class DayTotal:
+    day: date
+    currency: str
+    records: int
+    billed_cost: Decimal
+    digest: int
+    """Of its rows, whichever files they came in. So a new delivery prices only the days that it changes."""
+
+
+@dataclass(frozen=True)
 class BillMonth:
     partition: Partition
     stored: Stored
 
-    @property
+    @cached_property
     def notes(self) -> BillNotes:
         return msgspec.json.decode(self.stored.notes[DATASET], type=BillNotes)
+
+    @property
+    def totals(self) -> list[DayTotal]:
+        return _totals(self.partition, self.stored.content)
+
+    def totals_on(self, day: date) -> list[DayTotal]:
+        return [total for total in self.totals if total.day == day]
+
+
+@lru_cache(maxsize=256)
+def _totals(partition: Partition, content: str) -> list[DayTotal]:
+    """`content` keeps one version of the file apart from the next."""
+    columns = ", ".join(name for name in SCHEMAS[DATASET].names if name != "file")
+    partition.check()
+    with open_engine(is_large=False) as engine:
+        rows = engine.rows(
+            "select day, currency, sum(records) as records, sum(billed_cost) as billed_cost, "
+            f"sum(hash({columns})) as digest from ({partition.query()}) group by all order by all"
+        )
+    return [DayTotal(**row) for row in rows]
 
 
 def bill_partition(data: DataFolder, bill: str, day: date) -> Partition:

@@ -11,6 +11,9 @@ create table run_day (
     team_label varchar not null,
     listed_teams varchar[],
     dimension_labels varchar[] not null,
+    -- The same two for bills, whose keys keep their spelling.
+    team_tag varchar not null,
+    dimension_tags varchar[] not null,
     currency varchar not null,
     usd_rate double
 );
@@ -64,7 +67,7 @@ create table team_alias (
     team varchar not null
 );
 
--- purpose: team, model, pool or engine. Of the selectors that match, the lowest id wins.
+-- purpose: team, model, pool, engine or cover. Of the selectors that match, the lowest id wins.
 create table selector (
     selector_id integer not null,
     subject varchar not null,

@@ -95,3 +95,18 @@ create table finding_code (
     code varchar not null,
     severity varchar not null
 );
+
+-- All that is stored of the month's bills, also for days that have not been run. One row per bill, day and currency.
+create table bill_delivery (
+    bill varchar not null,
+    day date not null,
+    records bigint not null,
+    billed_cost decimal(38, 18) not null,
+    exchange_rate decimal(24, 12)
+);
+
+create table bill_remark (
+    bill varchar not null,
+    code varchar not null,
+    message varchar not null
+);

@@ -67,6 +67,8 @@ def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
         "team_label": label_key(settings.teams.label),
         "listed_teams": list(settings.teams.directory) if settings.teams.only_listed else None,
         "dimension_labels": [one.label and label_key(one.label) for one in settings.dimensions],
+        "team_tag": settings.teams.label,
+        "dimension_tags": [one.bill_tag for one in settings.dimensions],
         "currency": settings.currency,
         "usd_rate": workspace.price_book.known_rate("USD", day),
     }
@@ -100,6 +102,10 @@ def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any]
         yield from ((selector("request", "model", external.name), one.conditions()) for one in external.requests)
     for pool in _pools(workspace, day):
         yield selector("pod", "pool", pool.name), pool.pods.conditions()
+    for bill in settings.bills:
+        for cover in bill.covers:
+            for rows in [one.conditions() for one in cover.rows] or [[]]:
+                yield selector("bill", "cover", cover.name), [("bill", None, [bill.name]), *rows]
 
 
 def _self_hosted(model: Model) -> dict[str, Any]:

@@ -12,6 +12,16 @@ with sources as (
             where request_group.gateway = gateway_source.gateway
         ) as records
     from gateway_source
+    union all
+    select
+        'bill' as kind,
+        bill as name,
+        hours_seen,
+        (
+            select coalesce(sum(stored_bill.records), 0) from stored_bill
+            where stored_bill.bill = bill_source.bill
+        ) as records
+    from bill_source
 )
 
 select

@@ -15,6 +15,8 @@ with found as (
     select * from gateway_finding
     union all by name
     select * from engine_finding
+    union all by name
+    select * from bill_finding
 )
 
 select

@@ -19,8 +19,9 @@ with judged as (
                 'enumerations hold allowed values', null
             ),
             if(
-                list_unique(["BilledCost", "EffectiveCost", "ListCost", "ContractedCost"]) <> 1,
-                'the four costs are equal', null
+                list_unique(["BilledCost", "EffectiveCost", "ListCost", "ContractedCost"]) <> 1
+                and "x_CostBasis" <> 'Billed',
+                'the four costs are equal on what we issue', null
             ),
             if(
                 "ChargeCategory" = 'Usage' and (

@@ -16,6 +16,17 @@ with origins as (
     from adjustment
     union all
     select
+        day,
+        amount as cost
+    from bill_row
+    where treatment = 'charged'
+    union all
+    select
+        day,
+        cost
+    from cover_charge
+    union all
+    select
         run_month.month as day,
         corrected_part.cost
     from corrected_part
@@ -138,6 +149,16 @@ teams as (
     where team_cost.total_cost is distinct from tagged.cost
 ),
 
+bills as (
+    select
+        month as day,
+        'the bill ' || bill as subject,
+        billed_cost - unbooked_cost - prepaid_cost - excluded_tax - waiting_cost as expected,
+        estimated_cost + bill_cost as actual
+    from bill_totals
+    where expected <> actual
+),
+
 recovered as (
     select
         month as day,
@@ -155,5 +176,7 @@ union all
 select * from moves
 union all
 select * from teams
+union all
+select * from bills
 union all
 select * from recovered

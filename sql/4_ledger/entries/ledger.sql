@@ -144,6 +144,19 @@ with entries as (
     having sum(adjustment_charge.cost) <> 0
     union all by name
     select
+        day,
+        kind,
+        team,
+        bill,
+        description,
+        min(rule) as rule,
+        sum(cost) as cost
+    from bill_charge
+    group by all
+    union all by name
+    select * exclude (cover, part, origin, provider, issuer) from cover_charge
+    union all by name
+    select
         month as day,
         'Correction' as kind,
         team,
@@ -169,6 +182,7 @@ select
     description,
     original_day,
     reserved_class,
+    bill,
     rule,
     as_quantity(quantity) as quantity,
     unit,

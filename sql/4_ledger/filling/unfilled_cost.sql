@@ -1,5 +1,5 @@
--- The cost of pods and requests for which filled_tagged_cost found no values. One row.
+-- The cost of pods, requests and bills for which filled_tagged_cost found no values. One row.
 select coalesce(sum(filled_tagged_cost.cost), 0) as cost
 from filled_tagged_cost
 inner join charge_kind using (kind)
-where not filled_tagged_cost.is_found and charge_kind.tags_follow in ('pods', 'requests')
+where not filled_tagged_cost.is_found and is_own_use(charge_kind.tags_follow)

@@ -56,7 +56,12 @@ select
     sum(revised_findings.amount) as amount
 from revised_findings
 anti join closed_findings using (day, code, subject)
-where code in ('rate_without_nodes', 'dimension_not_logged')
+where
+    code in (
+        'rate_without_nodes', 'dimension_not_logged', 'bill_differs', 'bill_not_covering', 'cover_without_rows',
+        'bill_day_missing', 'bill_files_gone', 'bill_files_alike', 'bill_stale_part', 'bill_dimension_not_stored',
+        'bill_without_effective_cost'
+    )
 group by all
 union all by name
 select

@@ -5,6 +5,8 @@ with of_month as (
     select * from adjustment_finding
     union all by name
     select * from tag_finding
+    union all by name
+    select * from delivery_finding
 ),
 
 found as (

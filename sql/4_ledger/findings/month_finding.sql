@@ -27,6 +27,8 @@ known_team as (
     select team from holding
     union
     select team from token_use
+    union
+    select team from bill_charge
 )
 
 select

@@ -21,7 +21,7 @@ entries as (
             recent_entry.hosting = 'self_hosted'
             and recent_entry.model = rates.model
             and recent_entry.resource = rates.resource
-    where recent_entry.capacity = 'held' or recent_entry.hosting is not null
+    where is_own_use(recent_entry.tags_follow) and not is_pseudo_team(recent_entry.team)
 ),
 
 items as (
@@ -29,7 +29,7 @@ items as (
         day,
         'team' as scope,
         team as name,
-        coalesce(namespace || '/' || workload, 'tokens of ' || model) as item,
+        coalesce(namespace || '/' || workload, 'tokens of ' || model, description) as item,
         sum(value) as cost
     from entries
     group by all

@@ -70,8 +70,8 @@ flows as (
     select
         coalesce(below.ancestor, team_successor.successor, recent_entry.team) as team,
         recent_entry.day,
-        sum(if(model is not null and hosting is null, 0, cost)) as own_cost,
-        sum(if(model is not null and hosting is null, cost, 0)) as serving_cost
+        sum(if(model is not null and hosting is null and bill is null, 0, cost)) as own_cost,
+        sum(if(model is not null and hosting is null and bill is null, cost, 0)) as serving_cost
     from recent_entry
     left join team_successor on recent_entry.team = team_successor.team
     left join below on coalesce(team_successor.successor, recent_entry.team) = below.team

@@ -8,7 +8,8 @@ with both_months as not materialized (
 select
     both_months.*,
     charge_kind.capacity,
-    charge_kind.hosting
+    charge_kind.hosting,
+    charge_kind.tags_follow
 from both_months
 inner join charge_kind using (kind)
 where not charge_kind.is_one_time

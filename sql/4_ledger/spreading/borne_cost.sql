@@ -1,11 +1,20 @@
 -- Who bears, in the end, each cost that a true-up follows: after pools, idle cost and serving have been passed on.
--- One row per part, site or vendor (null for all of them), and team or pseudo-team.
+-- One row per part, site or vendor (null for all of them), and team or pseudo-team. Rented nodes that a bill covers
+-- have one for each day; the other rows are for the month, and have no day.
 with followed as (
     select distinct
         part,
-        origin
+        origin,
+        cast(null as date) as on_day
     from adjustment
     where follows_cost
+    union all
+    select distinct
+        part,
+        target as origin,
+        day as on_day
+    from day_cover
+    where part = 'rented'
 ),
 
 -- A rate is fixed, so what was charged at one is borne by __recovery__.
@@ -47,6 +56,7 @@ held as (
     select
         followed.part,
         followed.origin,
+        followed.on_day,
         day,
         cluster,
         resource,
@@ -60,7 +70,11 @@ held as (
         exact_sum(capacity.cost * (node_part.cost / node_part.whole_cost)) as cost
     from capacity
     inner join node_part using (day, cluster, node, resource)
-    inner join followed on node_part.part = followed.part and coalesce(node_part.origin = followed.origin, true)
+    inner join followed
+        on
+            node_part.part = followed.part
+            and coalesce(node_part.origin = followed.origin, true)
+            and coalesce(node_part.day = followed.on_day, true)
     where node_part.whole_cost <> 0
     group by all
 ),
@@ -95,6 +109,7 @@ served as (
     select
         held.part,
         held.origin,
+        held.on_day,
         unnest([callers.team, held.team]) as team,
         unnest([1, -1]) * held.cost * callers.share as cost
     from held
@@ -105,6 +120,7 @@ amounts as (
     select
         held.part,
         held.origin,
+        held.on_day,
         coalesce(takers.team, held.team) as team,
         held.cost * coalesce(takers.share, 1) as cost
     from held
@@ -119,16 +135,27 @@ amounts as (
     select
         followed.part,
         followed.origin,
+        followed.on_day,
         external_charge.team,
         external_charge.cost
     from followed
     inner join external_charge
         on followed.part = 'external' and coalesce(followed.origin = external_charge.vendor, true)
+    union all
+    select
+        followed.part,
+        followed.origin,
+        followed.on_day,
+        bill_charge.team,
+        bill_charge.cost
+    from followed
+    inner join bill_charge on followed.part = 'bills' and coalesce(followed.origin = bill_charge.bill, true)
 )
 
 select
     part,
     origin,
+    on_day as day,
     team,
     sum(exact(amounts.cost)) as cost
 from amounts

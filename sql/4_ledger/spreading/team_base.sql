@@ -1,5 +1,6 @@
--- What spreads are proportional to: pods outside shared pools, reservations, self-hosted tokens and serving offsets.
--- One row per team, cluster and resource. Tokens count where the model's pods ran, and an offset where its owner's did.
+-- What spreads are proportional to: pods outside shared pools, reservations, self-hosted tokens, serving offsets and
+-- bills. One row per team, cluster and resource. Tokens count where the model's pods ran, an offset where its owner's
+-- did, and a bill in no cluster.
 with charges as (
     select
         team,
@@ -34,6 +35,14 @@ parts as (
         resource,
         cost
     from reservation_charge
+    union all
+    select
+        team,
+        '__none__' as cluster,
+        '__none__' as resource,
+        cost
+    from bill_charge
+    where not is_pseudo_team(team)
     union all
     select
         charges.team,

@@ -6,6 +6,7 @@ with running as (
         sum(cost) over (partition by part, origin order by cost, team) as cost_so_far,
         sum(cost) over (partition by part, origin) as whole_cost
     from borne_cost
+    where day is null
 )
 
 select

@@ -1,16 +1,5 @@
--- focus_charge as FOCUS 1.3 rows. Columns left out here are null.
--- The keys team and namespace are our own, so a dimension of such a name gets a prefix.
-with tag_texts as (
-    select
-        tag_key,
-        to_json(map(
-            list_transform(map_keys(tags), lambda name: if(name in ('team', 'namespace'), 'dimension:', '') || name),
-            map_values(tags)
-        )) as text
-    from tag_set
-),
-
-rated as (
+-- focus_charge and focus_bill as FOCUS 1.3 rows. Columns left out here are null.
+with rated as (
     select distinct
         day,
         cluster,
@@ -33,20 +22,23 @@ described as (
         run_month.organisation,
         run_month.currency,
         coalesce(cluster_scheduler.scheduler, estate.only_scheduler) as platform,
-        node_price.site,
+        coalesce(node_price.is_rented, false) as is_rented,
+        if(node_price.is_rented, null, node_price.site) as site,
         node_price.gpu_model,
         node_price.capacity_hours,
         token_price.is_set_price,
         charge_kind.capacity is not null as is_node,
         charge_kind.capacity = 'held' and rated.node is not null as has_rate,
-        json_object('team', charges.team, 'namespace', charges.namespace) as owner,
-        if(tag_texts.text = '{}', owner, left(owner, -1) || ',' || substr(tag_texts.text, 2)) as tags,
+        owner_tags(charges.team, charges.namespace, focus_tags.text) as tags,
         charges.unit_price is not null as is_priced,
         charges.unit = '1000000 Tokens' as is_tokens,
         charges.resource in ('tokens', 'requests') as is_blended,
         nullif(charges.cluster, '__none__') as real_cluster,
-        if(charge_kind.hosting = 'external', coalesce(day_model.vendor, charges.model), run_month.organisation)
-            as vendor,
+        case
+            when charge_kind.hosting = 'external' then coalesce(day_model.vendor, charges.model)
+            when node_price.is_rented then node_price.site
+            else run_month.organisation
+        end as vendor,
         if(is_priced, coalesce(node_price.node_class, charges.model) || '/' || charges.resource, null) as sku,
         case charges.resource
             when 'gpu' then 'GPU'
@@ -66,7 +58,7 @@ described as (
         end as category
     from focus_charge as charges
     inner join charge_kind using (kind)
-    inner join tag_texts using (tag_key)
+    inner join focus_tags using (tag_key)
     cross join run_month
     cross join estate
     left join cluster_scheduler using (cluster)
@@ -98,7 +90,7 @@ select
     format(
         focus_description, coalesce(meter, ''), concat_ws(' ', meter, 'capacity'), coalesce(model, ''),
         coalesce(pool, ''), coalesce(description, ''), coalesce(strftime(original_day, '%Y-%m'), ''),
-        coalesce(reserved_class, '')
+        coalesce(reserved_class, ''), if(is_rented, 'rented', 'owned')
     ) as "ChargeDescription",
     if(is_one_time, 'One-Time', 'Usage-Based') as "ChargeFrequency",
     coalesce(original_day, day) + 1 as "ChargePeriodEnd",
@@ -176,5 +168,7 @@ select
     team as "x_Team",
     namespace as "x_Namespace",
     kind as "x_RowKind",
-    if(is_estimated, 'Estimated', 'Amortized') as "x_CostBasis"
+    if(is_estimated or is_rented, 'Estimated', 'Amortized') as "x_CostBasis"
 from described
+union all by name
+select * from focus_bill

@@ -1,4 +1,5 @@
--- Streamed: the ledger as FOCUS shows it. Rows are divided by their tags, and node rows are summed per namespace.
+-- Streamed: the ledger as FOCUS shows it, but for bills.
+-- Rows are divided by their tags, and node rows are summed per namespace.
 with summed as (
     select
         day,
@@ -23,6 +24,7 @@ with summed as (
         sum(requests) as requests,
         bool_or(is_estimated and node is null) as is_estimated
     from tagged_entry
+    where tagged_entry.bill is null
     group by all
 ),
 

@@ -16,6 +16,20 @@ with amounts as (
     from external_charge
     union all by name
     select
+        'modelled' as kind,
+        'bills' as part,
+        bill as origin,
+        cost
+    from bill_charge
+    union all by name
+    select
+        'true_up' as kind,
+        part,
+        origin,
+        cost
+    from cover_charge
+    union all by name
+    select
         'adjustment' as kind,
         part,
         origin,

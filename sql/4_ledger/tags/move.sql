@@ -2,10 +2,10 @@
 with scopes as (
     select
         charge.*,
-        charge.pool is null and day_policy.idle_scope <> 'estate' as is_scoped
+        charge.pool is null and charge.bill is null and day_policy.idle_scope <> 'estate' as is_scoped
     from charge
     left join day_policy on charge.day = day_policy.day
-    where coalesce(charge.tags_follow not in ('pods', 'requests'), true) or not exists (select 1 from dimension_entry)
+    where coalesce(not is_own_use(charge.tags_follow), true) or not exists (select 1 from dimension_entry)
 )
 
 select
@@ -15,6 +15,7 @@ select
     case tags_follow
         when 'serving' then hash(tags_follow, model, team, cluster, namespace)
         when 'pool' then hash(tags_follow, day, pool, team, cluster, namespace)
+        when 'calls' then hash(tags_follow, day, model, team, cluster, namespace)
         when 'base' then hash(tags_follow, team, base_cluster, base_resource)
     end as basis
 from scopes

@@ -1,5 +1,6 @@
--- The charges for pods and requests, divided by their values of the dimensions. Empty without dimensions.
--- One row per holding; per model, caller and values, with `tokens` of all kinds; or per ledger row that nothing tags.
+-- The charges for pods, requests and bills, divided by their values of the dimensions. Empty without dimensions.
+-- One row per holding or bill_charge; per model, caller and values, with `tokens` of all kinds; or per ledger row that
+-- nothing tags.
 with calls as (
     select
         charge.*,
@@ -48,6 +49,15 @@ parts as (
     union all by name
     select * from calls
     where not is_tagged
+    union all by name
+    select
+        bill_charge.*,
+        '__none__' as cluster,
+        '__none__' as namespace,
+        charge_kind.tags_follow
+    from bill_charge
+    inner join charge_kind using (kind)
+    where exists (select 1 from dimension_entry)
 )
 
 select
@@ -63,6 +73,7 @@ select
     resource,
     model,
     pool,
+    bill,
     quantity,
     unit,
     unit_price,

@@ -1,5 +1,6 @@
 -- How moves are divided over tags. One row per basis and tag_key.
 -- A credit follows the pods that it credits. A spread follows the team's base, of which team_base has the whole.
+-- The true-up of tokens follows the calls.
 with pods as (
     select
         day,
@@ -84,6 +85,15 @@ base as (
         *,
         0 as tag_key
     from reservation_charge
+    union all by name
+    select
+        team,
+        cluster,
+        '__none__' as resource,
+        tag_key,
+        cost
+    from tagged_own_use
+    where tags_follow = 'bills'
 ),
 
 token_scopes as (
@@ -114,6 +124,14 @@ weights as (
     from moves
     inner join pods using (day, pool, team, cluster, namespace)
     where moves.tags_follow = 'pool'
+    union all
+    select
+        moves.basis,
+        tagged_own_use.tag_key,
+        tagged_own_use.cost
+    from moves
+    inner join tagged_own_use using (day, model, team, cluster, namespace)
+    where moves.tags_follow = 'calls' and tagged_own_use.tags_follow = 'requests'
     union all
     select
         scopes.basis,

@@ -1,4 +1,4 @@
--- The combinations of values that pods and requests had. One row per day and combination.
+-- The combinations of values that pods, requests and bills had. One row per day and combination.
 select
     day,
     values_key,

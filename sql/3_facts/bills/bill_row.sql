@@ -1,0 +1,77 @@
+-- The day's rows of each bill, in our currency and with their team. One row per bill, kind of row, team and values.
+-- An unused commitment is __idle__'s whatever the rules say. Skipped without stored_bill.
+with treated as (
+    select
+        bill_entry.*,
+        bill_match.place,
+        bill_source.is_billed_cost,
+        case
+            when bill_source.excludes_tax and bill_entry.category = 'Tax' then 'excluded'
+            when bill_match.cover is not null and not bill_entry.is_unused then 'covered'
+            else 'charged'
+        end as treatment,
+        if(treatment = 'covered', bill_match.cover, null) as cover,
+        coalesce(bill_match.team, bill_entry.tags[run_day.team_tag]) as written_team,
+        list_transform(
+            run_day.dimension_tags,
+            lambda name: coalesce(nfc_normalize(nullif(trim(bill_entry.tags[name]), '')), '__none__')
+        ) as dimension_values,
+        run_day.team_tag
+    from bill_entry
+    cross join run_day
+    inner join bill_source on bill_entry.bill = bill_source.bill
+    left join bill_match on bill_entry.entry_id = bill_match.entry_id
+),
+
+named as (
+    select
+        treated.*,
+        team_naming.only_teams,
+        case
+            when treated.treatment <> 'charged' then null
+            when treated.is_unused then '__idle__'
+            else team_name(treated.written_team, team_naming.aliases)
+        end as named_team
+    from treated
+    cross join team_naming
+),
+
+summed as (
+    select
+        day,
+        bill,
+        provider,
+        issuer,
+        service,
+        service_category,
+        sub_account,
+        sub_account_name,
+        category,
+        line_item,
+        treatment,
+        cover,
+        named_team,
+        if(named_team is null or is_unused, named_team, listed_team(named_team, only_teams)) as team,
+        case
+            when named_team is null then null
+            when is_unused then 'unused commitment'
+            else coalesce(place, if(named_team = '__unowned__', 'no rule or tag', 'tag ' || team_tag))
+        end as rule,
+        dimension_values,
+        is_billed_cost,
+        currency as original_currency,
+        cast(sum(records) as bigint) as records,
+        sum(billed_cost) as original_billed_cost,
+        sum(effective_cost) as original_effective_cost
+    from named
+    group by all
+)
+
+select
+    summed.* exclude (is_billed_cost),
+    bill_rate.exchange_rate,
+    converted(summed.original_billed_cost, bill_rate.exchange_rate) as billed_cost,
+    converted(summed.original_effective_cost, bill_rate.exchange_rate) as effective_cost,
+    if(summed.is_billed_cost, billed_cost, effective_cost) as amount
+from summed
+left join bill_rate on summed.original_currency = bill_rate.currency

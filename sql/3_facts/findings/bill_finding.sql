@@ -1,0 +1,32 @@
+-- Days that a bill lacks, and rows that no team takes. Skipped without bill_source.
+select
+    'bill_day_missing' as code,
+    bill as subject,
+    if(hours_seen = 0, 'The bill has no use on this day.', 'The bill was delivered before this day was over.')
+    || ' Cost may be missing, and what it covers stays an estimate.' as message,
+    cast(null as double) as amount
+from bill_source
+where hours_seen < 24
+union all
+select
+    'unowned_bill_rows' as code,
+    concat_ws('/', bill, sub_account) as subject,
+    if(
+        bool_and(named_team = '__unowned__'),
+        'No rule or tag gives these rows a team.',
+        'These rows have no team, or one that is not in teams.directory.'
+    ) as message,
+    exact_sum(bill_row.amount) as amount
+from bill_row
+where team = '__unowned__'
+group by bill, sub_account
+having sum(abs(bill_row.amount)) > 0
+union all
+select
+    'names_masked' as code,
+    'bill ' || bill as subject,
+    'The name of a team or an account looked like an e-mail address or a key, and is masked.' as message,
+    exact_sum(bill_row.amount) as amount
+from bill_row
+where is_masked(concat_ws(' ', named_team, sub_account))
+group by bill

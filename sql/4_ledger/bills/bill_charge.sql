@@ -1,0 +1,24 @@
+-- The rows of bills that are charged themselves. One row per day, team, account, service, category and values.
+-- Tax, credits and purchases are one-off amounts, which are no guide to a forecast. Skipped without bill_row.
+select
+    day,
+    if(coalesce(category = 'Usage', true), 'Bill', 'BillOneOff') as kind,
+    team,
+    bill,
+    provider,
+    issuer,
+    service,
+    service_category,
+    sub_account,
+    sub_account_name,
+    coalesce(category, 'Usage') as category,
+    bill || ': ' || coalesce(service, provider)
+    || if(coalesce(bill_row.category = 'Usage', true), '', ' (' || lower(bill_row.category) || ')') as description,
+    dimension_values,
+    min(rule) as rule,
+    sum(billed_cost) as billed_cost,
+    sum(amount) as cost
+from bill_row
+where treatment = 'charged'
+group by all
+having sum(bill_row.amount) <> 0 or sum(bill_row.billed_cost) <> 0

@@ -1,0 +1,25 @@
+-- Every row of the bills on the days run, whether it is charged or not. Skipped without bill_row.
+select
+    day,
+    bill,
+    provider,
+    issuer,
+    service,
+    sub_account,
+    sub_account_name,
+    category,
+    line_item,
+    treatment,
+    cover,
+    team,
+    rule,
+    original_currency,
+    exchange_rate,
+    sum(records) as records,
+    sum(original_billed_cost) as original_billed_cost,
+    sum(original_effective_cost) as original_effective_cost,
+    sum(billed_cost) as billed_cost,
+    sum(effective_cost) as effective_cost,
+    sum(if(treatment = 'charged', amount, 0)) as cost
+from bill_row
+group by all

@@ -1,0 +1,35 @@
+-- From each bill's billed total to what is charged for it. One row per month and bill. Skipped without bill_delivery.
+with amounts as (
+    select
+        bill,
+        billed_cost,
+        billed_cost - amount as prepaid_cost,
+        if(treatment = 'excluded', amount, 0) as excluded_tax
+    from bill_row
+    union all by name
+    select
+        bill,
+        billed_cost,
+        billed_cost as unbooked_cost
+    from unbooked_bill
+    union all by name
+    select
+        bill,
+        waiting_cost,
+        if(difference is null, 0, estimated_cost) as estimated_cost
+    from cover_balance
+    union all by name
+    select
+        bill,
+        cost as bill_cost
+    from ledger
+)
+
+select
+    run_month.month,
+    amounts.bill,
+    coalesce(sum(columns(amounts.* exclude (bill))), 0)  -- noqa: AL03
+from amounts
+cross join run_month
+semi join bill_delivery on amounts.bill = bill_delivery.bill
+group by run_month.month, amounts.bill
