@@ -4,6 +4,7 @@ import sys
 from decimal import Decimal
 from typing import Any
 
+from finops.cli.explain_bills import bills_of, print_bills
 from finops.cli.explain_rates import PriceBookBehind, print_rates
 from finops.cli.explain_teams import Department, print_rates_against_cost, print_reservations, reservations_of
 from finops.cli.query import json_text
@@ -57,6 +58,8 @@ def explain(
         book, team = PriceBookBehind(workspace, rates), statement.team
         department = Department.find(report, team) if team else None
         added = {"reservations": reservations_of(report, team)} if team else {}
+        if team and (bills := bills_of(report, team)):
+            added |= {"bills": bills}
         if team == RECOVERY:
             added |= {"rates_against_cost": report.read("class_margin"), "recovery": report.read("class_recovery")}
         if as_json:
@@ -82,6 +85,7 @@ def explain(
         _print_models(models)
         if models and scope != "model":
             console().print(report.words()("`finops explain --model NAME` traces a serving cost to its pods."))
+        print_bills(report, added.get("bills", []))
         print_reservations(report, added.get("reservations", []))
         if added.get("recovery"):
             print_rates_against_cost(report, added["rates_against_cost"])

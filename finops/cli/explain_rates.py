@@ -18,7 +18,9 @@ ORIGINS = {
     "opex_cost": "Opex",
     "site_opex_cost": "Site",
     "capital_cost": "Capital",
+    "rental_cost": "Rent",
 }
+_OCCASIONAL = ("capital_cost", "rental_cost")
 
 
 def differs_from_cost(rates: Rows) -> bool:
@@ -29,7 +31,7 @@ def print_rates(rates: Rows) -> None:
     """Rows as subject_rate has them."""
     if not rates:
         return
-    origins = {key: title for key, title in ORIGINS.items() if key != "capital_cost" or any(row[key] for row in rates)}
+    origins = {key: title for key, title in ORIGINS.items() if key not in _OCCASIONAL or any(row[key] for row in rates)}
     has_card, lines = differs_from_cost(rates), []
     for row in with_cents(rates):
         parts = [row[part] or Decimal(0) for part in origins]

@@ -59,6 +59,7 @@ class Summary(StrEnum):
     IDLE = "idle"
     TOKENS = "tokens"
     RECOVERY = "recovery"
+    BILLS = "bills"
 
 
 NewDir = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The folder to write to.")]
@@ -248,7 +249,7 @@ def report(
     output: Annotated[Format, typer.Option("--format", help="How to print the rows.")] = Format.TABLE,
     workspace: WorkspaceDir = None,
 ) -> None:
-    """Print the team, namespace (or account), idle, token and recovery summaries, or all cost by what you choose."""
+    """Print the team, namespace (or account), idle, token, bill and recovery summaries, or all cost by your choice."""
     if by and summary:
         raise ConfigError(f"--by makes a summary of its own. Leave out either that or '{summary.value}'.")
     from finops.cli.report import print_report

@@ -6,13 +6,13 @@ import typer
 
 from finops.cli.query import json_text
 from finops.cli.restatement import print_restatement
-from finops.cli.review import print_across_months, print_review, print_tie_out
+from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
 from finops.cli.summary import shown_path
 from finops.cli.terminal import console, print_table
 from finops.closing import verify
 from finops.closing.periods import Periods
 from finops.closing.restate import Restatement
-from finops.closing.tie_out import across_months, tie_out
+from finops.closing.tie_out import across_months, bill_tie_out, tie_out
 from finops.closing.true_ups import draft_true_ups
 from finops.common.days import month_name, month_span
 from finops.common.errors import ConfigError, FinopsError, listing
@@ -74,7 +74,7 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
             refusal = periods.refusal(month_span(month)[0])
             period, is_whole = report.periods[month], report.is_complete(month)
             drafted = draft_true_ups(workspace, rows, report) if is_whole and not refusal else None
-            elsewhere = across_months(report)
+            elsewhere, bills = across_months(report), bill_tie_out(periods, report)
     by_hand = f"Enter it by hand, dated in an open month, with {month} in a column for_month."
     if refusal and draft:
         raise ConfigError(f"No true-up can be dated in {month}: {refusal}. {by_hand}")
@@ -90,9 +90,10 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
         path.unlink(missing_ok=True)
     if as_json:
         about = {"month": month, "currency": workspace.settings.currency, "is_whole": is_whole}
-        print(json_text(about | {"parts": rows, "across_months": elsewhere}))
+        print(json_text(about | {"parts": rows, "across_months": elsewhere, "bills": bills}))
         return
     print_tie_out(rows, month, workspace.settings.currency)
+    print_bills(bills, month, workspace.settings.currency)
     print_across_months(elsewhere, workspace.settings.currency)
     if all(row["actual"] is None for row in rows):
         actuals = shown_path(workspace.pricing_dir / "actuals.csv")

@@ -64,6 +64,21 @@ SUMMARIES = {
         },
         "cost_per_1m_tokens",
     ),
+    "bills": Summary(
+        "bill_summary",
+        "cost",
+        {
+            "bill": "Bill",
+            "service": "Service",
+            "sub_account": "Account",
+            "category": "Category",
+            "treatment": "Is",
+            "team": "Team",
+            "billed_cost": "Billed",
+            "cost": "Charged",
+        },
+        "cost",
+    ),
     "recovery": Summary("class_recovery", "cost", {}, "break_even_gpu_rate"),
 }
 
@@ -74,8 +89,8 @@ def print_report(workspace: Workspace, summary: str | None, wanted: Wanted, outp
     with open_report(workspace) as report:
         covered = cover(report, workspace.settings, wanted)
         found = {name: _rows(report, name) for name in names}
-        if not summary and not found.get("recovery"):
-            found.pop("recovery", None)
+        for name in (name for name in ("bills", "recovery") if not summary and not found.get(name)):
+            found.pop(name, None)
         notes = list(_recovery_notes(report, found["recovery"])) if "recovery" in found else []
         if output == "table":
             console().print(covered.heading(currency))
@@ -136,6 +151,8 @@ def _print_summary(report: Report, name: str, rows: Rows) -> None:
             row |= dict(zip(parts, whole_cents([row[part] for part in parts], amount, report.unit), strict=True))
         if name == "tokens" and row["hosting"] != "self_hosted":
             row |= dict.fromkeys(_UNUSED, "")
+        if name == "bills":
+            row |= {column: "" for column in columns if row[column] is None}
         lines.append([_cell(report, column, row[column]) for column in columns])
     numeric = [at for at, column in enumerate(columns) if rows and not isinstance(rows[0][column], str)]
     total = ["Total", *(report.money(sum(amounts)) if column == money else "" for column in list(columns)[1:])]

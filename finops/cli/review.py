@@ -6,12 +6,13 @@ from finops.cli.summary import explain_recovery, print_findings
 from finops.cli.terminal import print_table
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
-from finops.closing.tie_out import IMPUTED, across_months, tie_out
+from finops.closing.tie_out import IMPUTED, across_months, bill_tie_out, tie_out
 from finops.common.days import month_name, month_of
 from finops.common.figures import figure, minor_places, signed
 from finops.engine.database import Rows
 from finops.publish.exports import reporting
 from finops.schema.charges import PARTS
+from finops.showback.outside import steps_of
 from finops.showback.posting import amount_of
 from finops.showback.report import Report
 from finops.showback.statement import Statements, total_of
@@ -19,6 +20,12 @@ from finops.showback.statement import Statements, total_of
 _UNKNOWN_BEARERS = {
     "__unobserved__": "Unobserved: no source saw who held it",
     "__unowned__": "Unowned: use with no known team",
+}
+_KINDS = {
+    "modelled": "Price book and spend",
+    "true_up": "Billed less estimated",
+    "adjustment": "Adjustments",
+    "correction": "Corrections",
 }
 
 
@@ -37,6 +44,7 @@ def print_review(prepared: Closing) -> None:
     _print_uncertainties(report, currency)
     print_findings(report, currency)
     _print_parts(report, currency)
+    print_bills(bill_tie_out(prepared.periods, report), report.month, currency)
     explain_recovery(report, currency)
     print_across_months(elsewhere := across_months(report), currency)
     rows = tie_out(workspace, report)
@@ -64,6 +72,10 @@ def _print_uncertainties(report: Report, currency: str) -> None:
             amounts[f"Adjustments and corrections to {team}"] = statement.adjusted
     [estimates] = report.read("uncertain_cost")
     amounts["Estimated: external spend, and tokens that bypassed the gateway"] = estimates["estimated"]
+    if estimates["rented"]:
+        amounts["Estimated: rented nodes, at their price per hour"] = estimates["rented"]
+    if estimates["trued_up"]:
+        amounts["Of those estimates, trued up by bills"] = estimates["trued_up"]
     print_table(
         "What rests on a gap or an estimate",
         ["", currency, "% of total"],
@@ -78,27 +90,26 @@ def _print_uncertainties(report: Report, currency: str) -> None:
 def _print_parts(report: Report, currency: str) -> None:
     booked, money = report.booked, report.money
     unrounded_difference = total_of(booked) - total_of(report.read("team_summary"), "total_cost")
+    kinds = {key: title for key, title in _KINDS.items() if key != "true_up" or amount_of(booked, kind=key)}
+    blank = [""] * len(kinds)
     print_table(
         f"Tie-out to the price book, in {currency}",
-        ["", "Price book and spend", "Adjustments", "Corrections", "Total"],
+        ["", *kinds.values(), "Total"],
         [
             *(
                 [
                     PARTS[part].label,
-                    *(
-                        money(amount_of(booked, part=part, kind=kind))
-                        for kind in ("modelled", "adjustment", "correction")
-                    ),
+                    *(money(amount_of(booked, part=part, kind=kind)) for kind in kinds),
                     money(amount_of(booked, part=part)),
                 ]
                 for part in PARTS
                 if any(row["part"] == part for row in booked)
             ),
-            ["To recover", "", "", "", money(amount_of(booked))],
-            ["Charged to teams and pseudo-teams", "", "", "", money(report.total)],
+            ["To recover", *blank, money(amount_of(booked))],
+            ["Charged to teams and pseudo-teams", *blank, money(report.total)],
         ],
-        numeric=range(1, 5),
-        total=["Difference", "", "", "", money(unrounded_difference)],
+        numeric=range(1, len(kinds) + 2),
+        total=["Difference", *blank, money(unrounded_difference)],
     )
     if amount_of(booked, part=IMPUTED):
         print("No invoice stands behind the cost of capital. The journal credits it on an account of its own.")
@@ -106,7 +117,7 @@ def _print_parts(report: Report, currency: str) -> None:
 
 def print_tie_out(rows: Rows, month: str, currency: str) -> None:
     def missing(row: dict[str, Any]) -> str:
-        return "no invoice" if row["part"] == IMPUTED else "not given"
+        return {IMPUTED: "no invoice", "bills": "see the bills"}.get(row["part"], "not given")
 
     places = minor_places(currency)
     print_table(
@@ -125,6 +136,17 @@ def print_tie_out(rows: Rows, month: str, currency: str) -> None:
         ],
         numeric=range(2, 6),
     )
+
+
+def print_bills(rows: Rows, month: str, currency: str) -> None:
+    if rows:
+        steps, places = steps_of(rows), minor_places(currency)
+        print_table(
+            f"{month_name(month)}: what became of each bill, in {currency}",
+            ["Bill", "Billed", *steps.values()],
+            [[row["bill"], *(figure(row[column], places) for column in ("billed_cost", *steps))] for row in rows],
+            numeric=range(1, len(steps) + 2),
+        )
 
 
 def print_across_months(rows: Rows, currency: str) -> None:

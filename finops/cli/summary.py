@@ -11,6 +11,7 @@ from finops.config.workspace import Workspace
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.department import Organisation
+from finops.showback.outside import cash_idle
 from finops.showback.recovery import AMOUNTS, Recovery
 from finops.showback.report import Report, open_report
 from finops.showback.statement import ZERO, Statements, total_of
@@ -155,6 +156,8 @@ def _print_idle(report: Report, currency: str) -> None:
         [row for row in report.read("team_summary") if row["team"] == "__idle__"], "reservation_cost"
     ):
         console().print(f"Reservations pay for {report.money(reserved)} of the unallocated cost.")
+    if cash := sum(cash_idle(report, report.read("cash_idle")).values()):
+        console().print(f"Idle rented nodes and unused commitments cost {report.money(cash)}, which is cash.")
     if Recovery.of(report):
         console().print("Unallocated capacity is at cost, and unused capacity at the rate card's rates.")
 

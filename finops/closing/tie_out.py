@@ -1,14 +1,17 @@
 """Sets a month's real amounts beside what the journals credit for it."""
 
+from finops.closing.periods import Periods
 from finops.common.figures import cents
 from finops.config.manual_amounts import read_actuals
 from finops.config.spreadsheet import table_path
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import PARTS
+from finops.showback.outside import in_cents
 from finops.showback.posting import amount_of, grouped
 from finops.showback.report import Report
 from finops.stages.inputs.adjustment_inputs import origin_of
+from finops.store.conform import all_months
 
 IMPUTED = "capital"
 """The part that is worked out and never invoiced, so that it has no actual amount and needs no true-up."""
@@ -48,6 +51,14 @@ def tie_out(workspace: Workspace, report: Report) -> Rows:
         elif row["modelled"] or row["adjusted"]:
             rows.append(row | {"difference": None})
     return sorted(rows, key=lambda row: list(PARTS).index(row["part"]))
+
+
+def bill_tie_out(periods: Periods, report: Report) -> Rows:
+    """A closed month has its latest delivery, as teams have been charged the corrections."""
+    revised = periods.data.snapshot("revised", report.month).current(None) if report.month in periods.closed else None
+    if revised and "bill_totals" in revised.manifest.tables:
+        return in_cents(report.engine.rows(f"from {all_months([revised], 'bill_totals')} order by bill"), report.unit)
+    return in_cents(report.monthly("bill_totals"), report.unit)
 
 
 def across_months(report: Report) -> Rows:

@@ -10,7 +10,7 @@ from typing import Any
 from finops.common.days import month_name
 from finops.common.figures import whole_cents
 from finops.common.safe_text import spreadsheet_text
-from finops.config.manual_amounts import ADJUSTMENTS, AS_CHARGED, EVERYONE, table_reader
+from finops.config.manual_amounts import ADJUSTMENTS, AS_CHARGED, EVERYONE, VENDOR_PARTS, table_reader
 from finops.config.spelling import plain_number
 from finops.config.spreadsheet import Header, Sheet, table_path, wide_encoding
 from finops.config.workspace import Workspace
@@ -45,7 +45,7 @@ def draft_true_ups(workspace: Workspace, rows: Rows, report: Report) -> Draft | 
             "amount": plain_number(amount),
             "pool": AS_CHARGED if row["modelled"] > 0 else EVERYONE,
             "part": row["part"],
-            "vendor" if row["part"] == "external" else "site": spreadsheet_text(origin),
+            "vendor" if row["part"] in VENDOR_PARTS else "site": spreadsheet_text(origin),
             "description": f"{title}: {PARTS[row['part']].label}{origin and f', {origin}'}",
         }
         for row in rows

@@ -24,6 +24,9 @@ EVERYONE = "all"
 AS_CHARGED = "as_charged"
 """Likewise, the pool of all who bear the month's cost of the row's part and site or vendor."""
 
+VENDOR_PARTS = ("external", "rented", "bills")
+"""Their origin is in the column vendor: an external model's vendor, a rented class or a bill."""
+
 _PART_NAMES = {part: part for part in PARTS} | {"electricity": "energy", "externalapis": "external", "api": "external"}
 _ORIGIN_COLUMNS = ("currency", "site", "vendor")
 _SIGN_IT = "Keep one column of amounts, and write a credit as -1200.50"
@@ -214,8 +217,8 @@ def _part(text: str) -> str:
 
 def _manual_amount(row: Row, part: str, hardware: Hardware, settings: Settings, reader: TableReader) -> ManualAmount:
     amount, currency = reader.amount(row, "amount")
-    wrong, right = ("site", "vendor") if part == "external" else ("vendor", "site")
+    wrong, right = ("site", "vendor") if part in VENDOR_PARTS else ("vendor", "site")
     if wrong in row.cells:
         raise row.error(wrong, f"does not go with the part {part}. Empty it, or mend the part")
-    origin = row.optional(right, str if part == "external" else one_of(hardware.sites, "site in hardware.yaml"))
+    origin = row.optional(right, str if part in VENDOR_PARTS else one_of(hardware.sites, "site in hardware.yaml"))
     return ManualAmount(row, amount, currency or settings.currency, part, origin)

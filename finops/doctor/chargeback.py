@@ -20,6 +20,8 @@ def idle_dimensions(engine: Engine, settings: Settings, say: Vocabulary) -> Iter
             wanted = [f"a tag that begins with '{one.gateway_tag}'"] if one.gateway_tag else []
             wanted += [f"the field {one.gateway_field}"] if one.gateway_field else []
             yield Advice("warn", f"No charged request has {' or '.join(wanted)}, so tokens have no {one.name}.")
+        if one.bill_tag and settings.bills and (position, "bill") not in seen:
+            yield Advice("warn", f"No charged row of a bill has the tag {one.bill_tag}, so bills have no {one.name}.")
 
 
 def unknown_reservers(engine: Engine, settings: Settings) -> Iterator[Advice]:

@@ -10,13 +10,14 @@ from finops import schema
 from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level, Words
+from finops.doctor.bills import bill_findings, unowned_accounts
 from finops.doctor.chargeback import idle_dimensions, unknown_reservers
 from finops.doctor.nodes import compare_nodes, draft_rows
 from finops.doctor.prices import lopsided_splits, weightless_nodes
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
 from finops.doctor.sources import missing_series, quirks, try_sources
 from finops.doctor.two_sources import compare_sources, holdings_by_namespace
-from finops.engine.database import Engine
+from finops.engine.database import Rows
 from finops.run.days import last_finished_day, nightly_days
 from finops.sources.files import find_files, is_dated
 from finops.sources.kinds import feeds
@@ -27,6 +28,7 @@ from finops.store.data_folder import DataFolder
 # These get advice of their own, or follow from a source's failure.
 _TOLD_ELSEWHERE = {
     "unowned_pods",
+    "unowned_bill_rows",
     "unmapped_model",
     "gateway_logs_missing",
     "gateway_quiet",
@@ -70,6 +72,7 @@ def examine(workspace: Workspace, day: date) -> Examination:
             examination.sections["Prices"] = [*lopsided_splits(engine, book), *weightless_nodes(engine)]
             examination.sections["Teams and models"] = [
                 *unowned_namespaces(engine, settings.currency, words),
+                *unowned_accounts(engine, settings.currency),
                 *unmapped_models(engine, words),
                 *idle_selectors(engine, settings.currency, words),
                 *idle_dimensions(engine, settings, words.of()),
@@ -77,15 +80,15 @@ def examine(workspace: Workspace, day: date) -> Examination:
             ]
             if any(advice.level == "fail" for advice in sources):
                 return examination
-            examination.sections["Data"] = [*quirks(engine), *_findings(engine, words)]
+            found = engine.read("day_finding") + bill_findings(engine, scratch, day)
+            examination.sections["Data"] = [*quirks(engine), *_findings(found, words)]
             held = holdings_by_namespace(engine)
         compared = compare_sources(workspace, day, held, Path(folder, "other"))
         examination.sections["OpenCost and kube-state-metrics"] = list(compared)
     return examination
 
 
-def _findings(engine: Engine, words: Words) -> Iterator[Advice]:
-    found = engine.read("day_finding")
+def _findings(found: Rows, words: Words) -> Iterator[Advice]:
     for entry in (entry for entry in schema.finding_codes() if entry.code not in _TOLD_ELSEWHERE):
         of_code = [row for row in found if row["code"] == entry.code]
         # Each missing series has an effect of its own.

@@ -1,8 +1,8 @@
 """Writes a month's FOCUS files: the whole month, and an extract for each team and namespace."""
 
 import json
-import shutil
 import uuid
+from collections import defaultdict
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -14,25 +14,26 @@ from finops import __version__, schema
 from finops.common.days import DAY, iso_time, midnight, now
 from finops.common.safe_text import FORMULA_START, namespace_folder, team_folder
 from finops.config.settings import Settings
-from finops.engine.database import Engine, quote_name, scan
+from finops.engine.database import Engine, quote_name, quote_text, scan
 from finops.stages.ledger_tables import Ledger
 
-_SCHEMA_CREATED = "2026-12-25T00:00:00Z"
+_SCHEMA_CREATED = "2026-12-29T00:00:00Z"
 _BATCH_ROWS = 40_000
+# Before 1.3 there is no AllocatedTags, so Tags must name the consumer on every row.
+_TAGS_OF_CONSUMER = "coalesce(Tags, AllocatedTags, json_object('team', x_Team, 'namespace', x_Namespace)::varchar)"
 _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 
 def write_focus_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
     """With its metadata."""
-    columns = [column for column in schema.tables()["focus"].columns if column.since <= settings.focus_version]
+    columns = schema.export_columns(settings.focus_version)
+    values = {one.name: f"cast(null as {one.sql_type})" for one in columns if one.is_unused}
+    values["x_CostCentre"] = _cost_centre(engine, ledger)
+    if settings.focus_version < "1.3":
+        values["Tags"] = _TAGS_OF_CONSUMER
+    selected = ", ".join(f"{values.get(one.name, quote_name(one.name))} as {quote_name(one.name)}" for one in columns)
     folder.mkdir(parents=True, exist_ok=True)
-    if settings.focus_version == "1.3":
-        shutil.copyfile(ledger.path("focus"), folder / "focus.parquet")
-    else:
-        # Before 1.3 there is no AllocatedTags, so Tags must name the consumer on every row.
-        tags = "coalesce(Tags, AllocatedTags, json_object('team', x_Team, 'namespace', x_Namespace)::varchar) as Tags"
-        selected = ", ".join(tags if one.name == "Tags" else quote_name(one.name) for one in columns)
-        engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
+    engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
 
     days = engine.rows(
         f"select day, bool_and(status = 'complete') as is_complete from {scan([ledger.path('coverage')])} "
@@ -40,6 +41,15 @@ def write_focus_parquet(engine: Engine, settings: Settings, ledger: Ledger, fold
     )
     metadata = _metadata(settings, columns, {row["day"]: row["is_complete"] for row in days})
     (folder / "metadata.json").write_text(json.dumps(metadata, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+
+def _cost_centre(engine: Engine, ledger: Ledger) -> str:
+    """SQL that looks it up in each row, as a join would lose the order of the rows."""
+    centres: dict[str, list[str | None]] = defaultdict(lambda: [None] * 31)
+    for row in engine.rows(f"from {scan([ledger.path('team_cost')])} where cost_centre <> team order by team"):
+        centres[row["team"]][row["day"].day - 1] = row["cost_centre"]
+    known = f"cast(cast({quote_text(json.dumps(centres))} as json) as map(varchar, varchar[]))"
+    return f"coalesce({known}[x_Team][if(ChargeClass is null, dayofmonth(ChargePeriodStart), 1)], x_Team)"
 
 
 def write_focus_csv(folder: Path) -> None:
@@ -92,7 +102,7 @@ def _metadata(settings: Settings, columns: list[schema.Column], days: dict[date,
         "DataGeneratorVersion": __version__,
     }
     generator = {"DataGenerator": {"DataGenerator": "finops"}}
-    if settings.focus_version != "1.3":
+    if settings.focus_version < "1.3":
         return generator | {"Schema": [described | {"ColumnDefinition": definitions}]}
     name, updated = f"{settings.organisation}: GPU cluster cost", iso_time(now())
     instance = {"DatasetInstanceId": str(uuid.uuid5(uuid.NAMESPACE_OID, name))}
@@ -121,6 +131,8 @@ def _definition(column: schema.Column) -> dict[str, Any]:
         definition |= {"NumericPrecision": int(precision), "NumberScale": int(scale)}
     elif column.kind != "time":
         definition["StringEncoding"] = "UTF-8"
+    if column.is_deprecated:
+        definition["Deprecated"] = True
     if column.name == "Tags":
         definition["ProviderTagPrefixes"] = []
     return definition

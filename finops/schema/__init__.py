@@ -3,7 +3,7 @@
 The warehouse's types and comments, the FOCUS metadata and the reference pages in `docs/` all come from them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ import yaml
 from finops.schema.charges import COST_COLUMNS, KINDS
 from finops.schema.vocabulary import Vocabulary
 
-_UNUSED = "Always null: does not apply to owned hardware."
+_UNUSED = "Always null."
 _TYPES = {
     "text": "VARCHAR",
     "json": "VARCHAR",
@@ -38,6 +38,7 @@ class Column:
     since: str = "1.0"
     """For FOCUS columns, the first version that has it."""
     is_unused: bool = False
+    is_deprecated: bool = False
     formerly: str = "null"
     """What it is, as SQL, in a stored copy from before it existed."""
 
@@ -105,11 +106,25 @@ def tables() -> dict[str, Table]:
         ]
         found[name] = Table(name, table["description"], table["key"], columns)
     focus = _read("focus.yaml")
-    columns = [
+    return found | {"focus": Table("focus", focus["description"], focus["key"], _focus_columns(focus["columns"]))}
+
+
+def _focus_columns(declared: dict[str, list[str]]) -> list[Column]:
+    return [
         Column(name, kind, (description or _UNUSED).replace("KINDS", ", ".join(KINDS)), since, not description)
-        for name, (kind, since, description) in focus["columns"].items()
+        for name, (kind, since, description) in declared.items()
     ]
-    return found | {"focus": Table("focus", focus["description"], focus["key"], columns)}
+
+
+@cache
+def export_columns(version: str) -> list[Column]:
+    """Those of a FOCUS file: the version's own in alphabetical order, then ours."""
+    focus, found = _read("focus.yaml"), []
+    for column in _focus_columns(focus["columns"] | focus["export_columns"]):
+        deprecated, removed = (at <= version for at in focus["removed"].get(column.name, ("never", "never")))
+        if column.since <= version and not removed:
+            found.append(replace(column, is_deprecated=deprecated))
+    return sorted(found, key=lambda column: "x_" if column.name.startswith("x_") else column.name)
 
 
 @cache

@@ -14,6 +14,7 @@ from finops.schema.vocabulary import Vocabulary
 from finops.showback import charts
 from finops.showback.department import Organisation
 from finops.showback.dimensions import ESTATE
+from finops.showback.outside import CASH_IDLE, SOURCES, Outside
 from finops.showback.posting import amount_of
 from finops.showback.report import Report
 from finops.showback.statement import ZERO, UnusedInTokens, is_mostly_measured, total_of, with_cents
@@ -25,9 +26,11 @@ _ORIGINS = {
     "opex": "Node opex",
     "site_opex": "Site opex",
     "capital": "Cost of capital",
+    "rented": "Rented nodes",
     "external": "External APIs",
+    "bills": "Outside bills",
 }
-_OCCASIONAL_ORIGINS = {"adjustment": "Adjustments", "correction": "Corrections"}
+_OCCASIONAL_ORIGINS = {"true_up": "Billed less estimated", "adjustment": "Adjustments", "correction": "Corrections"}
 _MOST_BARS = 15
 
 
@@ -56,6 +59,9 @@ def overview(organisation: Organisation) -> dict[str, Any]:
         "has_capital": bool(amount_of(report.booked, part="capital")),
         "reserved": -cents(total_of(_rows_of(report, "__idle__"), "reservation_cost"), report.unit),
         "unused_in_tokens": UnusedInTokens.of(token_uses, in_tokens) if token_uses else None,
+        "spend": Outside.of(report),
+        "sources": SOURCES,
+        "cash_kinds": CASH_IDLE,
         "branches": branches,
         "outside": total - sum((one.amount for one in branches if one.depth == 1), ZERO),
         "budgets": [one for one in organisation.budgets if one.is_yearly or one.team in report.departments],
@@ -130,7 +136,7 @@ def _bridge(report: Report) -> Markup:
     amounts |= zip(opex, whole_cents(list(opex.values()), amounts["opex"], report.unit), strict=True)
     spans, level, money = [], ZERO, report.money
     for key, title in (_ORIGINS | _OCCASIONAL_ORIGINS).items():
-        if key in ("capital", *_OCCASIONAL_ORIGINS) and not amounts[key]:
+        if key in ("capital", "rented", "bills", *_OCCASIONAL_ORIGINS) and not amounts[key]:
             continue
         spans.append((title, float(level), float(level := level + amounts[key]), charts.LIGHT, money(amounts[key])))
     spans.append(("Total cost", 0, float(report.total), charts.DARK, money(report.total)))

@@ -9,11 +9,12 @@ from typing import Any
 
 from finops.common.figures import CENT, cents, whole_cents
 from finops.engine.database import Rows
-from finops.schema.charges import SECTIONS
+from finops.schema.charges import KINDS, SECTIONS
 from finops.schema.vocabulary import Vocabulary
 from finops.showback.budgets import Budget, budgets_of
 from finops.showback.dimensions import Dimensions
 from finops.showback.listing import Listing
+from finops.showback.outside import cash_idle
 from finops.showback.recovery import Recovery
 from finops.showback.report import Report, Subject
 from finops.showback.wording import is_correction, item_title, line_detail
@@ -120,6 +121,10 @@ class Statements:
     @cached_property
     def recovery(self) -> Recovery | None:
         return Recovery.of(self.report)
+
+    @cached_property
+    def has_rent(self) -> bool:
+        return bool(self.report.read("uncertain_cost")[0]["rented"])
 
     def of(self, scope: str, name: str) -> "Statement":
         return self._made.setdefault((scope, name), Statement(self, scope, name))
@@ -275,6 +280,10 @@ class Statement:
         return next(iter(self.rows("subject_use")), None)
 
     @property
+    def cash_idle(self) -> Decimal:
+        return sum(cash_idle(self.month.report, self.rows("cash_idle")).values(), ZERO)
+
+    @property
     def is_measured(self) -> bool:
         return is_mostly_measured(self.rows("subject_use"))
 
@@ -302,8 +311,9 @@ class Statement:
     def uncertainties(self) -> dict[str, Decimal]:
         """What rests on an estimate or a gap, by its explanation."""
         use = self.use or {}
+        is_trued_up = any(KINDS[line["kind"]].tags_follow == "calls" for line in self.lines)
         found = {
-            "Charges that are estimates from a gateway or an engine": sum(
+            "Charges that are estimates from a gateway or an engine" + ", before bills true them up" * is_trued_up: sum(
                 (
                     line["amount"] if line["estimated_cost"] == line["cost"] else line["estimated_cost"]
                     for line in self.section("tokens")

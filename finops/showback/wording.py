@@ -52,11 +52,13 @@ BUDGET_STATUSES = {
 LOWER_BOUND = "or more: much use was not measured"
 STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
 _SPLITS = {
-    "proportional": "in proportion to each team's pods and tokens, and any reservations",
+    "proportional": "in proportion to each team's pods and tokens, and any reservations and bills",
     "even": "in equal parts",
     "fixed": "by fixed shares",
     "spend": "in proportion to each team's external spend",
     "as_charged": "in proportion to each team's part of the cost that it corrects",
+    "as_estimated": "in proportion to each team's part of the estimate",
+    "unowned": "not divided over teams",
     "owner": "all to the team that owns it",
 }
 
@@ -92,6 +94,6 @@ def line_detail(row: dict[str, Any], say: Vocabulary) -> str:
         return RESOURCES.get(row["resource"], "")
     if is_correction(row):
         return f"cause: {row['rules']}"
-    if row["section"] in ("spread", "adjustments"):
+    if row["section"] in ("bills", "spread", "adjustments"):
         return "; ".join(say(_SPLITS.get(rule, "")) or rule for rule in (row["rules"] or "").split(", "))
     return RESOURCES.get(row["resource"], "")

@@ -1,4 +1,4 @@
--- The dimensions of which some pod or request has a value. One row per place in `dimensions` and subject.
+-- The dimensions of which some pod, request or bill has a value. One row per place in `dimensions` and subject.
 with seen as (
     select
         'pod' as subject,
@@ -9,6 +9,12 @@ with seen as (
         'request' as subject,
         dimension_values
     from tagged_use
+    union
+    select
+        'bill' as subject,
+        dimension_values
+    from bill_row
+    where treatment = 'charged'
 ),
 
 each_value as (

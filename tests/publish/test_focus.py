@@ -136,16 +136,33 @@ def test_our_own_check_catches_one_spoiled_row(full, spoil, rule):
         assert any(rule in row["rule"] for row in engine.read("focus_violation"))
 
 
-@pytest.mark.parametrize(("version", "standard_columns"), [("1.3", 65), ("1.2", 57), ("1.0", 43)])
+@pytest.mark.parametrize(("version", "standard_columns"), [("1.4", 65), ("1.3", 65), ("1.2", 57), ("1.0", 43)])
 def test_versions_and_their_metadata(built_once, tmp_path, version, standard_columns):
     estate = built_once(first_day_of_every_kind).copy_to(tmp_path / "copy")
-    estate.settings["focus_version"] = version
+    centres = [
+        {"from": "2026-01-01", "value": "old"},
+        {"from": DAY, "value": "C'1"},
+        {"from": NEXT_DAY, "value": "new"},
+    ]
+    estate.settings |= {"focus_version": version, "teams": {"directory": {"research": {"cost_centre": centres}}}}
     rows = rows_of(estate.run(offline=True))
-    assert list(rows[0])[standard_columns:] == ["x_Team", "x_Namespace", "x_RowKind", "x_CostBasis"]
+    assert list(rows[0])[standard_columns:] == ["x_Team", "x_Namespace", "x_RowKind", "x_CostBasis", "x_CostCentre"]
+    assert {row["x_Team"]: row["x_CostCentre"] for row in rows if row["x_Team"] in ("research", "platform")} == {
+        "research": "C'1",
+        "platform": "platform",
+    }
     metadata = json.loads((estate.root / "focus_exports/2026-03/metadata.json").read_text())
     assert metadata["Schema"][0]["FocusVersion"] == version
     assert [column["ColumnName"] for column in metadata["Schema"][0]["ColumnDefinition"]] == list(rows[0])
-    if version == "1.3":
+    deprecated = [
+        column["ColumnName"] for column in metadata["Schema"][0]["ColumnDefinition"] if "Deprecated" in column
+    ]
+    assert deprecated == ["ProviderName", "PublisherName"] * (version == "1.3")
+    assert [name in rows[0] for name in ("ProviderName", "PublisherName")] == [version < "1.4"] * 2
+    assert [name in rows[0] for name in ("InvoiceDetailId", "CommitmentProgramEligibilityDetails")] == [
+        version == "1.4"
+    ] * 2
+    if version >= "1.3":
         assert [sector["TimeSectorComplete"] for sector in metadata["Recency"][0]["TimeSectors"]] == [False]
     else:
         assert all(json.loads(row["Tags"]) == {"team": row["x_Team"], "namespace": row["x_Namespace"]} for row in rows)

@@ -30,7 +30,7 @@ class OnDemand(contextlib.ExitStack):
             self.enter_context(engines.pop_all())
 
     def query(self, sql):
-        """Over published tables in their declared shape, and over any relation of the daily stages."""
+        """Over published tables in their declared shape, and over any relation of the stages before."""
         steps = []
         for name in set(re.findall(r"\b(?:from|join) (\w+)", sql)) & set(RELATIONS):
             files = [file for month in self.days for file in self._files(month, name)]
@@ -39,7 +39,7 @@ class OnDemand(contextlib.ExitStack):
         return engine.execute(f"with {', '.join(steps)} {sql}").fetchall()
 
     def _files(self, month, name):
-        if name not in schema.tables():
+        if name not in schema.tables() and name not in relations_of("ledger"):
             return self._of_days(month, name)
         engine = self._month(month)
         if name in relations_of("ledger"):
@@ -52,7 +52,8 @@ class OnDemand(contextlib.ExitStack):
                 if (month, fact) not in self.gathered:
                     engine.provide_table(fact, f"from {scan(self._of_days(month, fact))}")
                     self.gathered.add((month, fact))
-        return [_written(engine, name, as_declared(engine, name))]
+        engine.build(name)
+        return [_written(engine, name, as_declared(engine, name) if name in schema.tables() else f"from {name}")]
 
     def _history(self, name):
         reads = {read for one in needed_for([name], relations_of("ledger")) for read in RELATIONS[one].reads}

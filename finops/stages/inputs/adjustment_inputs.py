@@ -1,5 +1,6 @@
 """The adjustments of one day, as the table that the facts stage reads."""
 
+from collections.abc import Collection
 from datetime import date
 
 from finops.config.fields import nearest
@@ -36,10 +37,16 @@ def adjustment_rows(workspace: Workspace, day: date) -> Rows:
 
 def origin_of(workspace: Workspace, entry: ManualAmount) -> str | None:
     """A vendor is checked against the rules of its month, which may have been closed under others than today's."""
-    if entry.part != "external":
-        return entry.origin
-    vendors = {model.vendor or model.name for model in workspace.settings.external_models}
-    return entry.row.optional("vendor", one_of(vendors, "vendor of an external model in finops.yaml"))
+    settings = workspace.settings
+    known: dict[str, tuple[Collection[str], str]] = {
+        "external": (
+            {model.vendor or model.name for model in settings.external_models},
+            "vendor of an external model in finops.yaml",
+        ),
+        "rented": (workspace.price_book.hardware.rented_classes, "rented class in hardware.yaml"),
+        "bills": ([bill.name for bill in settings.bills], "bill in finops.yaml"),
+    }
+    return entry.row.optional("vendor", one_of(*known[entry.part])) if entry.part in known else entry.origin
 
 
 def _pool(workspace: Workspace, adjustment: Adjustment, day: date) -> str | None:
@@ -61,7 +68,8 @@ def _require_cost_to_follow(adjustment: Adjustment, day: date) -> None:
     if adjustment.part == "other":
         raise adjustment.row.error(
             "part",
-            f"must name the cost that {AS_CHARGED} is to follow: depreciation, energy, opex, capital or external",
+            f"must name the cost that {AS_CHARGED} is to follow: "
+            "depreciation, energy, opex, capital, external, rented or bills",
         )
     if adjustment.for_month not in (None, day.replace(day=1)):
         raise adjustment.row.error(

@@ -1,4 +1,4 @@
--- The first team rule and the first cover of which every key matches a bill's row. One row per row that has either.
+-- The team rules and covers of which every key matches a bill's row. One row per row and selector.
 -- Vendors spell one name in several cases, so case is ignored. Skipped without stored_bill.
 with conditions as (
     select
@@ -41,9 +41,9 @@ matched as (
 
 select
     matched.entry_id,
-    arg_min(selector.target, selector_id) filter (where selector.purpose = 'team') as team,
-    arg_min(selector.place, selector_id) filter (where selector.purpose = 'team') as place,
-    arg_min(selector.target, selector_id) filter (where selector.purpose = 'cover') as cover
+    selector_id,
+    selector.purpose,
+    selector.target,
+    selector.place
 from matched
 inner join selector using (selector_id)
-group by matched.entry_id

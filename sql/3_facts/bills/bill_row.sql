@@ -1,17 +1,27 @@
 -- The day's rows of each bill, in our currency and with their team. One row per bill, kind of row, team and values.
 -- An unused commitment is __idle__'s whatever the rules say. Skipped without stored_bill.
-with treated as (
+with first_match as (
+    select
+        entry_id,
+        arg_min(target, selector_id) filter (where purpose = 'team') as team,
+        arg_min(place, selector_id) filter (where purpose = 'team') as place,
+        arg_min(target, selector_id) filter (where purpose = 'cover') as cover
+    from bill_match
+    group by entry_id
+),
+
+treated as (
     select
         bill_entry.*,
-        bill_match.place,
+        first_match.place,
         bill_source.is_billed_cost,
         case
             when bill_source.excludes_tax and bill_entry.category = 'Tax' then 'excluded'
-            when bill_match.cover is not null and not bill_entry.is_unused then 'covered'
+            when first_match.cover is not null and not bill_entry.is_unused then 'covered'
             else 'charged'
         end as treatment,
-        if(treatment = 'covered', bill_match.cover, null) as cover,
-        coalesce(bill_match.team, bill_entry.tags[run_day.team_tag]) as written_team,
+        if(treatment = 'covered', first_match.cover, null) as cover,
+        coalesce(first_match.team, bill_entry.tags[run_day.team_tag]) as written_team,
         list_transform(
             run_day.dimension_tags,
             lambda name: coalesce(nfc_normalize(nullif(trim(bill_entry.tags[name]), '')), '__none__')
@@ -20,7 +30,7 @@ with treated as (
     from bill_entry
     cross join run_day
     inner join bill_source on bill_entry.bill = bill_source.bill
-    left join bill_match on bill_entry.entry_id = bill_match.entry_id
+    left join first_match on bill_entry.entry_id = first_match.entry_id
 ),
 
 named as (

@@ -9,6 +9,7 @@ select
     as_money(workload_cost.hours / node_price.capacity_hours * node_price.energy_cost) as energy_cost,
     as_money(workload_cost.hours / node_price.capacity_hours * node_price.opex_cost) as opex_cost,
     as_money(workload_cost.hours / node_price.capacity_hours * node_price.site_opex_cost) as site_opex_cost,
-    as_money(workload_cost.hours / node_price.capacity_hours * node_price.capital_cost) as capital_cost
+    as_money(workload_cost.hours / node_price.capacity_hours * node_price.capital_cost) as capital_cost,
+    as_money(workload_cost.hours / node_price.capacity_hours * node_price.rental_cost) as rental_cost
 from workload_cost
 inner join node_price using (day, cluster, node, resource)

@@ -1,5 +1,6 @@
 -- Why a subject's cost changed, item by item. The three parts add up to the change exactly.
--- volume = the change in quantity × the earlier rate; price = the rest. Something new or gone is all volume.
+-- volume = the change in quantity × the earlier rate; price = the rest. Something new or gone is all volume,
+-- and so are a bill's rows, which have no quantity.
 -- Credits, spreads, adjustments, corrections and workloads that changed hands are rules.
 with entries as (
     select
@@ -13,7 +14,7 @@ with entries as (
         node_class,
         resource,
         is_current,
-        unit is null as is_rule,
+        unit is null and tags_follow is distinct from 'bills' as is_rule,
         quantity,
         cost
     from subject_entry

@@ -7,6 +7,7 @@ with entries as (
         charge_kind.section,
         charge_kind.capacity,
         charge_kind.hosting,
+        charge_kind.tags_follow,
         coalesce(strftime(ledger.original_day, '%B %Y'), ledger.description) as entered_as
     from ledger
     inner join charge_kind using (kind)

@@ -17,6 +17,7 @@ select
     sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.opex_cost)) as opex_cost,
     sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.site_opex_cost)) as site_opex_cost,
     sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.capital_cost)) as capital_cost,
+    sum(as_money(subject_entry.quantity / node_price.capacity_hours * node_price.rental_cost)) as rental_cost,
     sum(priced(subject_entry.quantity, node_price.unit_price)) as actual_cost,
     as_price(actual_cost / sum(subject_entry.quantity)) as actual_rate
 from subject_entry

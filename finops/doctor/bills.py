@@ -1,0 +1,39 @@
+"""Rows of bills without a team, and rules and covers that match none."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from finops.common.days import month_of
+from finops.config.workspace import Workspace
+from finops.doctor.advice import Advice, a_day, as_yaml, literal_glob
+from finops.engine.database import Engine, Rows
+from finops.stages.inputs.bill_inputs import month_bill_inputs
+from finops.stages.inputs.month_inputs import month_inputs
+from finops.store.data_folder import DataFolder
+
+_MOST_ACCOUNTS = 10
+
+
+def unowned_accounts(engine: Engine, currency: str) -> Iterator[Advice]:
+    accounts = sorted(engine.read("unowned_account"), key=lambda row: -abs(row["cost"]))
+    for row in accounts[:_MOST_ACCOUNTS]:
+        place = "/".join(filter(None, [row["bill"], row["sub_account"]]))
+        text = f"Rows of the bill {place} have no team ({a_day(row['cost'], currency)})."
+        # A rule beats a tag, so it must not take the rows that already have a team.
+        if row["has_owned_rows"]:
+            yield Advice("warn", f"{text} Tag them like the rest, or add a rule with `service` or `bill_tags`.")
+            continue
+        account = {"sub_account": literal_glob(row["sub_account"])} if row["sub_account"] else {}
+        yield Advice("warn", text, as_yaml({"teams": {"rules": [{"team": "TEAM", "bill": row["bill"], **account}]}}))
+    if rest := accounts[_MOST_ACCOUNTS:]:
+        yield Advice("warn", f"So have {len(rest)} more accounts. After a run, the table bill_lines lists them.")
+
+
+def bill_findings(engine: Engine, workspace: Workspace, day: date) -> Rows:
+    """What a run would find of the month, as far as this one day shows it."""
+    if not workspace.settings.bills:
+        return []
+    month = month_of(day)
+    engine.provide_rows(month_inputs(workspace, month) | month_bill_inputs(workspace, DataFolder(workspace), month))
+    rows = (row for row in engine.read("delivery_finding") if row["code"] != "bill_rows_not_booked")
+    return [row | {"currency": workspace.settings.currency} for row in rows]

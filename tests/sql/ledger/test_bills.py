@@ -1,0 +1,220 @@
+"""Who is charged what for a bill's rows, and for the difference from the estimates that they cover."""
+
+import json
+import os
+from decimal import Decimal
+
+import pytest
+
+from finops.common.errors import ConfigError
+from finops.config.workspace import Workspace
+from tests.support.bills import charge, deliver
+from tests.support.estate import DAY, NEXT_DAY, moment, near
+
+pytestmark = pytest.mark.on_demand
+
+API = {"name": "api", "vendor": "Vendor", "currency": "EUR", "requests": {"model_id": "ext"}}
+
+
+def calls(estate, day=DAY, **spend):
+    estate.settings["external_models"] = [API]
+    estate.heartbeat(day)
+    for team, amount in spend.items():
+        estate.request(day=day, team=team, model_id="ext", spend=amount)
+
+
+def test_a_rows_team_is_its_rules_then_its_tags_and_an_unused_commitment_is_idle(estate):
+    estate.heartbeat()
+    estate.settings["teams"] = {
+        "aliases": {"old": "new"},
+        "rules": [
+            {"team": "later", "bill": "cloud", "from": NEXT_DAY},
+            {"team": "research", "bill": "cloud", "sub_account": "0123*"},
+            {"team": "by-name", "sub_account": "prod"},
+            {"team": "data", "provider": "cloud", "service": "Storage", "bill_tags": {"a.b/c": "x*"}},
+            {"team": "one", "resource": "I-1"},
+        ],
+    }
+    rows = [
+        charge(1, account="01234", tags={"team": "ignored"}),
+        charge(2, account="9", SubAccountName="Prod"),
+        charge(4, account="9", service="Storage", tags={"a.b/c": "xy"}),
+        charge(8, account="9", service="Storage", tags={"a.b/c": "z", "team": " Old"}),
+        charge(16, account="9", ResourceId="i-1"),
+        charge(32, account="9", tags={"team": "__idle__"}),
+        charge(64, account="01234", CommitmentDiscountStatus="Unused"),
+    ]
+    deliver(estate, *rows).run()
+    teams = {"research": 1, "by-name": 2, "data": 4, "new": 8, "one": 16, "__unowned__": 32, "__idle__": 64}
+    assert estate.teams("bill_cost") == teams
+    assert estate.one("select sum(total_cost) from team_cost") == 144 + 127
+    assert estate.one("select subject, amount from bill_finding") == ("cloud/9", 32)
+
+
+@pytest.mark.parametrize(
+    ("settings", "charged", "prepaid", "tax"),
+    [({}, 48 + 10, 1200 - 48, 0), ({"cost": "billed"}, 1200 + 10, 0, 0), ({"exclude_tax": True}, 48, 1200 - 48, 10)],
+)
+def test_which_cost_is_charged_and_the_billed_total_stays(estate, settings, charged, prepaid, tax):
+    estate.heartbeat()
+    rows = [charge(1200, EffectiveCost=0, ChargeCategory="Purchase"), charge(0, EffectiveCost=48)]
+    deliver(estate, *rows, charge(10, ChargeCategory="Tax"), charge(7, NEXT_DAY), **settings).run()
+    totals = "select billed_cost, unbooked_cost, prepaid_cost, excluded_tax, bill_cost from bill_totals"
+    assert estate.one(totals) == (1217, 7, prepaid, tax, charged)
+    assert estate.one("select sum(cost), sum(billed_cost), sum(effective_cost) from bill_lines") == (charged, 1210, 58)
+
+
+def test_each_row_converts_at_the_rate_of_its_day_and_our_own_currency_keeps_every_place(estate):
+    estate.heartbeat(DAY, NEXT_DAY)
+    estate.hardware["exchange_rates"]["USD"] = [{"from": DAY, "value": 0.5}, {"from": NEXT_DAY, "value": 0.9}]
+    dollars = [charge(10, day, BillingCurrency="USD") for day in (DAY, NEXT_DAY)]
+    deliver(estate, *dollars, charge("0.000000000000000001")).run(DAY, NEXT_DAY)
+    assert estate.exact("select original_currency, original_billed_cost, cost from bill_lines order by cost") == [
+        ("EUR", Decimal("1e-18"), Decimal("1e-18")),
+        ("USD", 10, 5),
+        ("USD", 10, 9),
+    ]
+
+
+def test_a_bill_counts_in_the_base_and_takes_its_tags_along(estate):
+    estate.pod("train", gpus=1, team="a")
+    estate.settings |= {"policy": {"idle": "proportional"}, "dimensions": [{"name": "product", "bill_tag": "Product"}]}
+    rows = [charge(cost, tags={"team": "b", "Product": name}) for name, cost in {"x": 18, "y": 54}.items()]
+    deliver(estate, *rows, charge(50, CommitmentDiscountStatus="Unused")).run()
+    # Bases of 24 and 72 share 120 of idle.
+    assert estate.teams() == {"a": 24 + 30, "b": 72 + 90, "__idle__": 50}
+    tagged = estate.sql("select tags['product'], sum(cost) from tagged_cost where team = 'b' group by 1")
+    assert dict(tagged) == {"x": 18 + 22.5, "y": 54 + 67.5}
+
+
+def test_callers_share_the_difference_and_the_covered_rows_are_not_charged(estate):
+    calls(estate, a=30, b=10)
+    covers = [{"models": ["api"], "rows": {"service": "LLM"}}]
+    rows = [charge(44, service="LLM", ProviderName="Vendor"), charge(5, tags={"team": "c"})]
+    deliver(estate, *rows, covers=covers).run()
+    assert estate.teams(where="team <> '__idle__'") == {"a": 33, "b": 11, "c": 5}
+    assert estate.teams("bill_cost") == {"a": 3, "b": 1, "c": 5}
+    assert estate.one("select billed_cost, estimated_cost, bill_cost from bill_totals") == (49, 40, 9)
+    assert estate.sql("select code, subject, amount from findings where code like 'bill%'") == [
+        ("bill_differs", "cloud/api", 4)
+    ]
+    exported = "select x_Team, ServiceProviderName, InvoiceIssuerName, ChargeCategory, EffectiveCost from focus"
+    assert estate.sql(f"{exported} where x_CostBasis = 'Billed' order by 1") == [
+        ("a", "Vendor", "Cloud Ltd", "Adjustment", 3),
+        ("b", "Vendor", "Cloud Ltd", "Adjustment", 1),
+        ("c", "Cloud", "Cloud Ltd", "Usage", 5),
+    ]
+    assert estate.one("select sum(cost) from recovered_cost where origin = 'Vendor' and part = 'external'") == 44
+
+
+@pytest.mark.parametrize(
+    ("spend", "billed", "settings", "expected"),
+    [
+        ({"a": 30, "b": 10}, 38, {}, {"a": -1.5, "b": -0.5}),
+        ({"a": 30, "b": 10}, 42, {"difference": "unowned"}, {"__unowned__": 2}),
+        ({"a": 30, "b": 10}, 42, {"covers": {"models": "api", "difference": "unowned"}}, {"__unowned__": 2}),
+        ({}, 44, {}, {"__unowned__": 44}),
+    ],
+)
+def test_who_takes_the_difference_and_five_per_cent_is_no_finding(estate, spend, billed, settings, expected):
+    calls(estate, **spend)
+    deliver(estate, charge(billed), **{"covers": {"models": "api"}} | settings).run()
+    assert dict(estate.sql("select team, sum(cost) from ledger where bill = 'cloud' group by 1")) == expected
+    assert estate.sql("select code from delivery_finding") == [("bill_differs",)] * (not spend)
+
+
+def test_only_the_days_that_the_bill_has_are_compared(estate):
+    calls(estate, a=30, b=10)
+    calls(estate, NEXT_DAY, b=100)
+    deliver(estate, charge(44), covers={"models": "api"}).run(DAY, NEXT_DAY)
+    assert estate.teams(where="team <> '__idle__'") == {"a": 33, "b": 111}
+    assert estate.sql("select day, status from coverage where source = 'bill/cloud' order by 1") == [
+        (DAY, "complete"),
+        (NEXT_DAY, "missing"),
+    ]
+    assert estate.sql("select day from day_finding where code = 'bill_day_missing'") == [(NEXT_DAY,)]
+
+
+def test_a_day_that_was_delivered_before_its_end_keeps_its_estimate(estate):
+    calls(estate, a=30)
+    calls(estate, NEXT_DAY, a=100)
+    deliver(estate, charge(33), charge(25, NEXT_DAY), covers={"models": "api"})
+    morning = moment(6, NEXT_DAY).timestamp()
+    os.utime(estate.root / "bills/cloud/bill.csv", (morning, morning))
+    estate.run(DAY, NEXT_DAY)
+    assert estate.one("select billed_cost, waiting_cost, estimated_cost, bill_cost from bill_totals") == (58, 25, 30, 3)
+    assert estate.one(f"select status, hours_seen from coverage where kind = 'bill' and day = '{NEXT_DAY}'") == (
+        "partial",
+        6,
+    )
+
+
+def test_a_cover_that_matches_nothing_refunds_nobody(estate):
+    calls(estate, a=30)
+    deliver(estate, charge(5, tags={"team": "c"}), covers={"models": "api", "rows": {"service": "typo"}}).run()
+    assert estate.teams(where="team <> '__idle__'") == {"a": 30, "c": 5}
+    assert estate.sql("select code, amount from delivery_finding") == [("cover_without_rows", 30)]
+
+
+def test_a_true_up_follows_the_calls_tags_and_namespace(estate):
+    calls(estate)
+    for customer, spend in {"x": 30, "y": 10}.items():
+        estate.request(team="a", model_id="ext", spend=spend, request_tags=[f"customer:{customer}"])
+    estate.settings["dimensions"] = [{"name": "customer", "gateway_tag": "customer:"}]
+    rule = {"team": "a", "gateway_team": "a", "book_to": {"cluster": "c1", "namespace": "app"}}
+    estate.settings["teams"] = {"rules": [rule]}
+    deliver(estate, charge(44), covers={"models": "api"}).run()
+    rows = estate.sql("select Tags, EffectiveCost from focus where x_RowKind = 'TokenTrueUp' order by 2")
+    assert [(json.loads(tags), cost) for tags, cost in rows] == [
+        ({"team": "a", "namespace": "app", "customer": "y"}, 1),
+        ({"team": "a", "namespace": "app", "customer": "x"}, 3),
+    ]
+
+
+def test_what_may_count_twice_is_flagged(estate):
+    calls(estate, a=30)
+    deliver(estate, charge(7), charge(100, account="other"), name="payer")
+    deliver(estate, charge(7), name="member")
+    deliver(estate, charge(31, account="key", service="Vendor on Cloud"), name="market").run()
+    assert estate.sql("select code, subject, amount from delivery_finding order by 1") == [
+        ("bill_not_covering", "market/api", 30),
+        ("bills_overlap", "member and payer", 7),
+    ]
+
+
+def test_a_rule_on_a_tag_that_was_not_stored_is_an_error_until_the_bill_is_read_again(estate):
+    estate.heartbeat()
+    deliver(estate, charge(5, tags={"owner": "x", "secret": "CANARY"})).run()
+    estate.settings["teams"] = {"rules": [{"team": "a", "bill_tags": {"owner": "x"}}]}
+    assert estate.run(offline=True).sql("select code from delivery_finding") == [("bill_tag_not_stored",)]
+    assert estate.run().sql("select team, cost from bill_lines") == [("a", 5)]
+    assert estate.sql("select code from delivery_finding") == []
+    assert "CANARY" not in estate.stored_text()
+
+
+def test_one_off_rows_are_no_guide_to_the_forecast(estate):
+    estate.heartbeat()
+    estate.settings["start"] = DAY
+    tags = {"team": "a"}
+    deliver(estate, charge(10, tags=tags), charge(1000, tags=tags, ChargeCategory="Purchase")).run()
+    assert estate.one("select forecast from budget_status where team = 'a'") == near(1000 + 30 * 10)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"covers": {"models": "apo"}}, "not under external_models. Did you mean 'api'"),
+        ({"covers": {"models": "api", "rented": "burst"}}, "give either `models`"),
+        ({"covers": [{"models": "api"}, {"rented": "x"}]}, "leaves none to the next"),
+        ({"covers": [{"models": "api", "rows": {"service": "a"}}, {"models": "api"}]}, "covers api already"),
+        ({"covers": {"rented": "box"}}, "'box' is no rented class"),
+        ({"files": "s3://bucket/prefix"}, "nothing names the server"),
+        ({"name": "other"}, "'cloud' is not under `bills`"),
+    ],
+)
+def test_faults_in_the_settings(estate, settings, message):
+    estate.settings |= {"external_models": [API], "teams": {"rules": [{"team": "a", "bill": "cloud"}]}}
+    estate.settings["bills"] = [{"name": "cloud", "files": "bills"} | settings]
+    estate.write()
+    with pytest.raises(ConfigError, match=message):
+        _ = Workspace.open(estate.root).price_book
