@@ -8,6 +8,7 @@ from pathlib import Path
 
 from finops.common.days import month_after, month_of, month_span
 from finops.common.errors import ConfigError
+from finops.config.bills import Bill
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.config.yaml_file import read_yaml
@@ -115,14 +116,18 @@ class Periods:
             if gateway.name in [one.name for one in at_close.gateways]
             or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
         ]
-        # So too with a bill, until its delivery for the month is imported. It then has today's rules.
-        bills = rules.bills + [
-            bill
-            for bill in self.workspace.settings.bills
-            if bill.name not in [one.name for one in rules.bills]
-            and bill_partition(self.data, bill.name, month_span(closed.month)[0]).path.exists()
-        ]
+        bills = self._with_later_bills(closed.month, rules.bills)
         return self.workspace.with_settings(gateways=gateways, **kept_rules(rules) | {"bills": bills})
+
+    def _with_later_bills(self, month: str, own: list[Bill]) -> list[Bill]:
+        """One that was added after the close counts once its month is imported. The next close keeps its rules."""
+        bills = {bill.name: bill for bill in own}
+        dropped = {bill.name for bill in self.as_closed(month).settings.bills}.difference(bills)
+        for workspace in [*(self.as_closed(later) for later in self.closed if later > month), self.workspace]:
+            for bill in (bill for bill in workspace.settings.bills if bill.name not in dropped):
+                if bill_partition(self.data, bill.name, month_span(month)[0]).path.exists():
+                    bills.setdefault(bill.name, bill)
+        return list(bills.values())
 
     def as_closed(self, month: str) -> Workspace:
         """The settings and the price book that made the month's published figures."""
