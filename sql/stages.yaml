@@ -20,11 +20,12 @@ usage:
   purpose: Reduces a day's samples and requests to what each pod held and used, and what each caller sent.
   inputs:
     rules: [usage_day, cluster_source, engine_selector]
-    price_book: [node_size]
+    price_book: [registered_size, rented_rule]
   outputs:
     [node_capacity, resource_hour, pod_identity, pod_holding, pod_gpu_hour, pod_peak,
      pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, engine_tokens,
-     cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem]
+     cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem,
+     rented_time, rent_problem]
 
 facts:
   folder: 3_facts
@@ -33,7 +34,7 @@ facts:
     rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, reservation_entry,
       cover_entry, cluster_scheduler]
     price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry,
-      bill_rate]
+      rented_class, bill_rate]
     gateway_inputs: [gateway_source, gateway_tally]
     # Bills need no usage, so they come straight from their stored months.
     bill_inputs: [stored_bill, bill_source]

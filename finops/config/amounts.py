@@ -21,6 +21,7 @@ _MONEY_KEYS = (
     "capex",
     "opex_per_year",
     "opex_per_month",
+    "price_per_hour",
 )
 _LINE_TERMS = ("by", "classes", "nodes", "per", "years")
 """What a line may have beside its amount. The class `workers-1` holds no rupees."""

@@ -13,6 +13,7 @@ BLANK = "FILL_IN"
 _WANTED = {
     ("capex", "gpus"): "what all the cards of one node cost together, such as 140000 or 140000 USD",
     ("capex", "server"): "what one node cost, without any GPUs, such as 20000",
+    ("price_per_hour",): "the rent of one whole node for an hour, such as 40 or 40 USD",
     ("pue",): "the site's total power divided by that of its machines, such as 1.4",
     ("energy_price_kwh",): "the price of a kWh, such as 0.15",
     ("power_kw",): "the average draw of one node in kilowatts, such as 3.6",

@@ -1,14 +1,26 @@
 """hardware.yaml: what sites, node classes, storage pools and shared assets cost."""
 
-import re
 from collections.abc import Iterator, Mapping
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from finops.config.amounts import Amount, DatedNumber, ExchangeRate, LargeSums, Pue, Steps, YearlyRate
 from finops.config.cost_lines import CapexLine, CapexLines, RunningCost, RunningCosts, Shared, SiteCost, SiteCosts
-from finops.config.fields import Currency, Day, Globs, KeyedError, Number, PositiveNumber, Section, Text, nearest
+from finops.config.fields import (
+    Currency,
+    Day,
+    Globs,
+    KeyedError,
+    Number,
+    PositiveNumber,
+    Section,
+    Text,
+    as_list,
+    nearest,
+)
+from finops.config.node_shape import NodeShape
+from finops.config.rented import RentedClass, RentedRule, is_rented
 
 
 class Site(Section):
@@ -22,30 +34,6 @@ class Site(Section):
         """Each line, after its period and its name."""
         yield from (("year", *line) for line in self.shared_opex_per_year.items())
         yield from (("month", *line) for line in self.shared_opex_per_month.items())
-
-
-class Split(Section):
-    gpu: Number = 0
-    cpu: Number = 0
-    ram: Number = 0
-
-
-class Sharing(Section):
-    replicas: int = Field(default=1, ge=1)
-    mig_profile: str | None = None
-
-    @model_validator(mode="after")
-    def _is_profile(self) -> Self:
-        if self.mig_profile and not re.fullmatch(r"(\dc\.)?[1-8]g\.\d+gb\S*", self.mig_profile):
-            raise KeyedError("mig_profile", f"'{self.mig_profile}' is no MIG profile. Write it as 2g.20gb")
-        return self
-
-
-def _reported_name(resource: str) -> str:
-    """As kube-state-metrics spells it, lower-cased. A name without a domain is Slurm's, which may leave out `gres/`."""
-    is_short = "/" not in resource and (":" in resource or "_" not in resource)
-    prefix = "gres_" if is_short and not resource.lower().startswith("gres") else ""
-    return prefix + re.sub(r"[^a-z0-9_]", "_", resource.lower())
 
 
 class Bought(Section):
@@ -95,38 +83,13 @@ class Equipment(Bought):
                 raise KeyedError(key, f"{name} is per {unit}, but {reason}")
 
 
-class NodeClass(Equipment):
-    gpu_model: str | None = None
-    gpus: int = Field(default=0, ge=0, le=1024)
-    cpu_cores: PositiveNumber
-    ram_gib: PositiveNumber
+class NodeClass(NodeShape, Equipment):
+    """Of nodes that are owned or leased, which the register lists."""
+
     host_power_kw: Number | None = None
-    split: Split | None = None
-    sharing: Sharing | None = None
-    mig_slices: int | None = Field(default=None, ge=1, le=8)
-    gpu_resources: dict[Text, Number] = {}
-
-    def resource_cards(self) -> dict[str, float]:
-        return {_reported_name(name): cards for name, cards in self.gpu_resources.items()}
-
-    @model_validator(mode="after")
-    def _resources_fit(self) -> Self:
-        names: dict[str, str] = {}
-        for name, cards in self.gpu_resources.items():
-            if cards > self.gpus:
-                raise KeyedError(
-                    "gpu_resources",
-                    f"one {name} would be {cards:g} cards, and the class has {self.gpus}. "
-                    "Give the cards that one unit takes, as 0.25 for four to a card",
-                )
-            if (other := names.setdefault(_reported_name(name), name)) != name:
-                raise KeyedError("gpu_resources", f"{other} and {name} are the same resource. Remove one")
-        return self
 
     @model_validator(mode="after")
     def _can_be_split(self) -> Self:
-        if self.split and self.split.gpu + self.split.cpu + self.split.ram == 0:
-            raise KeyedError("split", "at least one share must be above 0")
         if self.gpus and not self.split and not self.capex:
             raise ValueError(
                 "has GPUs, and no capex to say what share they bear. Add a `split`, such as {gpu: 80, cpu: 12, ram: 8}"
@@ -138,8 +101,6 @@ class NodeClass(Equipment):
             )
         if self.gpus and not self.split and not (cards and cards.value):
             raise ValueError("has GPUs, but nothing says what they cost. Add a capex line `gpus`, or a `split`")
-        if not self.gpus and self.split and self.split.gpu:
-            raise KeyedError("split", "gives a share to gpu, but the class has none. Set `gpus`, or remove the share")
         if not self.gpus and not self.split and cards and cards.value:
             raise KeyedError("capex", "has a line `gpus`, but the class has none. Set `gpus`, or rename the line")
         if self.power_kw >= 200:
@@ -194,13 +155,49 @@ class SharedAsset(_Installed, Shared):
         return self
 
 
+_AnyClass = Annotated[
+    Annotated[NodeClass, Tag("(owned)")] | Annotated[RentedClass, Tag("(rented)")],
+    Discriminator(lambda one: "(rented)" if is_rented(one) else "(owned)"),
+]
+
+
 class Hardware(Section):
     exchange_rates: dict[Currency, ExchangeRate] = {}
     cost_of_capital: YearlyRate | None = None
-    sites: dict[Text, Site] = Field(min_length=1)
-    classes: dict[Text, NodeClass] = Field(min_length=1)
+    sites: dict[Text, Site] = {}
+    all_classes: dict[Text, _AnyClass] = Field(alias="classes", min_length=1)
+    rented: Annotated[list[RentedRule], BeforeValidator(as_list)] = []
     storage: dict[Text, StoragePool] = {}
     assets: dict[Text, SharedAsset] = {}
+
+    @property
+    def classes(self) -> dict[str, NodeClass]:
+        """Those that are owned or leased."""
+        return {name: one for name, one in self.all_classes.items() if isinstance(one, NodeClass)}
+
+    @property
+    def rented_classes(self) -> dict[str, RentedClass]:
+        return {name: one for name, one in self.all_classes.items() if isinstance(one, RentedClass)}
+
+    @model_validator(mode="after")
+    def _has_sites(self) -> Self:
+        if not self.sites and (self.classes or self.storage or self.assets):
+            raise ValueError("sites: is required, unless all is rented. Add one, with its pue and energy_price_kwh")
+        return self
+
+    @model_validator(mode="after")
+    def _rules_name_rented_classes(self) -> Self:
+        for number, rule in enumerate(self.rented):
+            name, rented = rule.node_class, self.rented_classes
+            if name in self.classes:
+                problem = f"{name} has no price_per_hour. List its nodes in the register, or name a rented class"
+            elif name not in rented:
+                cure = nearest(name, rented) if rented else "Add it under `classes`, with its price_per_hour."
+                problem = f"there is no class '{name}'. {cure}"
+            else:
+                continue
+            raise KeyedError(("rented", number, "class"), problem)
+        return self
 
     @model_validator(mode="after")
     def _sites_are_known(self) -> Self:
@@ -210,7 +207,7 @@ class Hardware(Section):
                     raise KeyedError(
                         key, f"{name} is at the unknown site '{one.site}'. {nearest(one.site, self.sites)}"
                     )
-        for name in (name for name in self.storage if name in self.classes):
+        for name in (name for name in self.storage if name in self.all_classes):
             raise KeyedError("storage", f"'{name}' is also a node class. Give the pool its own name")
         return self
 
@@ -222,5 +219,7 @@ class Hardware(Section):
             shared += [("sites", f"{name}.shared_opex_per_{period}.{line}", one) for period, line, one in site.costs()]
         for key, place, cost in shared:
             for name in (name for name in cost.classes or [] if name not in known):
+                if name in self.rented_classes:
+                    raise KeyedError(key, f"{place} lists {name}, but rented nodes bear no cost of a site. Remove it")
                 raise KeyedError(key, f"{place} lists the unknown class '{name}'. {nearest(name, known)}")
         return self

@@ -7,19 +7,21 @@ from pathlib import Path
 
 import yaml
 
+from finops.common.days import DAY
 from finops.common.errors import ConfigError, listing
 from finops.config.amounts import Amount, spell_out_signs
 from finops.config.blanks import refuse_blanks
 from finops.config.cost_lines import CapexLine, DatedAmount, RunningCost
 from finops.config.currency_signs import Currencies
-from finops.config.fields import nearest
+from finops.config.fields import KeyedError, nearest
 from finops.config.hardware import Hardware, NodeClass, StoragePool
 from finops.config.manual_amounts import Adjustment, read_adjustments, table_reader
 from finops.config.register import Placement, read_register
+from finops.config.rented import RentedRule
 from finops.config.settings import Settings
 from finops.config.spreadsheet import table_path
 from finops.config.steps import value_on
-from finops.config.yaml_file import read_yaml
+from finops.config.yaml_file import located, read_yaml
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,15 @@ class PriceBook:
             if placement.in_service <= day < (placement.resumes or placement.retired)
             or (placement.retired == day and not placement.resumes)
         ]
+
+    def rented_on(self, day: date) -> list[RentedRule]:
+        return [rule for rule in self.hardware.rented if rule.applies_on(day)]
+
+    def rent(self, name: str, day: date) -> tuple[Amount, float]:
+        """The price of an hour of a rented class, and the day's rate of its currency."""
+        place = f"classes.{name}.price_per_hour"
+        price = self.value(self.hardware.rented_classes[name].price_per_hour, day, place)
+        return price, self.rate(price.currency, day, place)
 
     def equipment(self, placement: Placement) -> NodeClass | StoragePool:
         return self.hardware.classes.get(placement.node_class) or self.hardware.storage[placement.node_class]
@@ -96,6 +107,21 @@ def _check_buyers(place: str, line: CapexLine, class_years: float, nodes: list[P
             )
 
 
+def _check_rented_clusters(path: Path, hardware: Hardware, settings: Settings) -> None:
+    clusters = {cluster.name: cluster for cluster in settings.clusters}
+    for number, rule in enumerate(hardware.rented):
+        if rule.cluster not in clusters:
+            problem = f"'{rule.cluster}' is not in finops.yaml. {nearest(rule.cluster, clusters)}"
+        elif clusters[rule.cluster].pod_source(rule.until - DAY) is None:
+            problem = (
+                f"{rule.cluster} is read only from Slurm, which does not say when a node was there. List the nodes "
+                "in the register as a lease, or under ignore_nodes and charge their invoice through `bills`."
+            )
+        else:
+            continue
+        raise located(path, KeyedError(("rented", number, "cluster"), problem))
+
+
 def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False) -> PriceBook:
     """A close now writes codes for signs. In a copy that still has a sign, $ was charged as USD and £ as GBP."""
     path, register = folder / "hardware.yaml", table_path(folder, "nodes")
@@ -109,6 +135,7 @@ def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False
     if is_frozen:
         reader = replace(reader, currencies=Currencies(), is_frozen=True)
     clusters = [cluster.name for cluster in settings.clusters]
+    _check_rented_clusters(path, hardware, settings)
     placements = read_register(register, hardware, clusters, reader)
     for name, node_class in hardware.classes.items():
         for line, purchase in node_class.capex.items():

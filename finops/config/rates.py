@@ -44,7 +44,7 @@ class Reservation(Dated):
 
 
 def check_classes(card: list[Rate], reservations: list[Reservation], hardware: Hardware) -> None:
-    offered = {name: ["gpu"] * bool(one.gpus) + ["cpu", "ram"] for name, one in hardware.classes.items()}
+    offered = {name: ["gpu"] * bool(one.gpus) + ["cpu", "ram"] for name, one in hardware.all_classes.items()}
     offered |= {name: ["storage"] for name in hardware.storage}
     asked = [("rate_card", number, one.node_class, [*one.by_resource]) for number, one in enumerate(card)]
     asked += [("reservations", number, one.node_class, ["gpu"]) for number, one in enumerate(reservations)]

@@ -85,11 +85,20 @@ def register_rows(
     path: Path, hardware: Hardware, clusters: Collection[str], reader: TableReader
 ) -> list[tuple[Row, Placement]]:
     """Each row as it stands, before it inherits anything from an earlier one."""
+    if not hardware.classes and not path.exists():
+        return []
     rows = reader.rows(path, REGISTER)
+    rented = {name.lower() for name in hardware.rented_classes} - {name.lower() for name in hardware.classes}
     dates = [row.cells[column] for row in rows for column in _DATE_COLUMNS if column in row.cells]
     day = partial(parse_day, order=reader.spelling.date_order or evident_date_order(dates))
     entries = []
     for row in rows:
+        if row.cells.get("class", "").lower() in rented:
+            raise row.error(
+                "class",
+                f"{row.cells['class']} is rented by the hour, and a row here would be charged all day. "
+                "Remove the row, and match the node under `rented` in hardware.yaml",
+            )
         in_service = row.required("in_service", day)
         placement = Placement(
             cluster=row.required("cluster", one_of(clusters, "cluster in finops.yaml")),

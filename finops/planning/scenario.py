@@ -9,7 +9,8 @@ from finops.common.errors import ConfigError, listing
 from finops.config.amounts import Amount, split_currency
 from finops.config.cost_lines import DatedAmount
 from finops.config.fields import nearest
-from finops.config.hardware import Hardware, NodeClass, Site, Split
+from finops.config.hardware import Hardware, NodeClass, Site
+from finops.config.node_shape import Split
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.spelling import parse_number

@@ -180,6 +180,22 @@ node_unobserved:
   severity: warning
   meaning: The source of holdings missed a node whose GPUs were held or busy. It is booked to `__unobserved__`.
   cure: Check that the node is scraped, and that nothing uses its GPUs outside the scheduler.
+rent_unknown:
+  severity: warning
+  meaning: Rented nodes may have run while nothing reported them, and that time is not charged. The amount, if any, is for the nodes that were seen next to it.
+  cure: Run the day again while the source still has it, or let the provider's bill cover the class.
+rent_bridged:
+  severity: warning
+  meaning: A rented node is charged through an outage of its source, as it was there on both sides. The amount is that rent.
+  cure: Run the day again while the source still has it.
+rent_from_pods:
+  severity: warning
+  meaning: The cluster's list of nodes lacks a rented node for time in which its pods ran. The amount is the rent of that time.
+  cure: Store OpenCost's /assets beside /allocation, or check that kube-state-metrics exports `kube_node_info`.
+rented_class_uncertain:
+  severity: warning
+  meaning: A node's labels are missing or changed, so the `rented` rules may give it the wrong class, or none.
+  cure: Export the nodes' labels, or match the node by name under `rented`.
 shared_gpu_unobserved:
   severity: warning
   meaning: A node has GPUs that OpenCost does not count, such as MIG `mixed`, `gpu.shared` or AMD's, and Prometheus could not say who held them.
@@ -328,6 +344,10 @@ node_name_reused:
   severity: info
   meaning: A node has the name of one that left another cluster, and may or may not be the same. The amount is its depreciation.
   cure: Give its row `depreciation_from`.
+rented_node_registered:
+  severity: info
+  meaning: A node matches a `rented` rule and is in service in the register, which comes first.
+  cure: Narrow the rule, or if the node is rented, remove its row.
 site_without_nodes:
   severity: warning
   meaning: No node in service can take a site's shared opex, or a shared asset's depreciation and cost of capital. Nobody is charged for it.

@@ -16,7 +16,7 @@ from finops.stages.build import Recipe, build, outputs_of, write_tables
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
 from finops.stages.inputs.bill_inputs import day_bill_inputs
 from finops.stages.inputs.gateway_inputs import gateway_inputs
-from finops.stages.inputs.price_inputs import check_capital, price_inputs
+from finops.stages.inputs.price_inputs import check_capital, check_rents, price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
 from finops.stages.inputs.usage_inputs import usage_inputs
 from finops.stages.stored_day import StoredDay
@@ -65,6 +65,7 @@ def _rows(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
 
 def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> None:
     check_capital(engine, workspace.price_book)
+    check_rents(engine, workspace.price_book, stored.day)
     for model in engine.read("unconverted_model"):
         workspace.price_book.rate(model["currency"], stored.day, f"the external model {model['model']}")
 
@@ -80,6 +81,7 @@ def _refuse_unpriceable(workspace: Workspace, stored: StoredDay, usage: Tables, 
         raise FinopsError(
             f"{day}: workloads ran on {listing(unknown)}, which {workspace.price_book.register_path} does not have in "
             "service that day. Add or mend the row (`finops doctor` drafts it), or list the node under ignore_nodes. "
+            "If it is rented by the hour, match it under `rented` in hardware.yaml, by name if it has no labels. "
             "The inputs are stored, so you can then run again with --offline."
         )
     blind = gaps_of(usage)

@@ -14,6 +14,8 @@ from finops.stages.inputs.price_inputs import check_capital, price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
 from finops.stages.inputs.usage_inputs import node_sizes
 
+_NO_RENTED_TIME = "select 0 as node_id, '' as cluster, '' as node, '' as node_class, 0::double as hours limit 0"
+
 
 @contextmanager
 def open_priced(workspace: Workspace, book: PriceBook, day: date, **settings: str) -> Iterator[Engine]:
@@ -21,10 +23,12 @@ def open_priced(workspace: Workspace, book: PriceBook, day: date, **settings: st
     with open_engine() as engine:
         engine.provide_rows(
             price_inputs(book, day)
-            | {"node_size": node_sizes(book, day)}
+            | node_sizes(book, day)
             | {"run_day": [rule_inputs(workspace, day)["run_day"][0] | settings]}
         )
         engine.provide_view("node_energy", "select '' as cluster, '' as node, 0 as card_hours, 0 as energy_kwh limit 0")
+        engine.provide_view("node_size", "from registered_size")
+        engine.provide_view("rented_time", _NO_RENTED_TIME)
         check_capital(engine, book)
         yield engine
 
@@ -45,7 +49,7 @@ def year_of_new_node(workspace: Workspace, class_name: str, site: str, day: date
     capex = {name: line for name, line in node_class.capex.items() if not line.since}
     hardware = book.hardware.model_copy(
         update={
-            "classes": book.hardware.classes | {class_name: node_class.model_copy(update={"capex": capex})},
+            "all_classes": book.hardware.all_classes | {class_name: node_class.model_copy(update={"capex": capex})},
             "sites": {site: book.hardware.sites[site]},
         }
     )

@@ -24,7 +24,7 @@ create table cluster_source (
 );
 
 -- The same rows as registered_node, with their sizes only.
-create table node_size (
+create table registered_size (
     node_id integer not null,
     cluster varchar not null,
     node varchar not null,
@@ -39,6 +39,23 @@ create table node_size (
     mig_profile varchar,
     mig_slices integer,
     -- Cards for one unit of each resource, by its name in kube-state-metrics' spelling, lower-cased.
+    gpu_resources struct(resource varchar, cards double)[]
+);
+
+-- The `rented` rules of the day, each with the sizes of its class. Of those that match a node, the lowest counts.
+create table rented_rule (
+    rule integer not null,
+    cluster varchar not null,
+    node_class varchar not null,
+    node_globs varchar[] not null,
+    label_globs struct(name varchar, globs varchar[])[] not null,
+    gpu_model varchar,
+    gpus integer not null,
+    cpu_cores double not null,
+    ram_gib double not null,
+    replicas integer,
+    mig_profile varchar,
+    mig_slices integer,
     gpu_resources struct(resource varchar, cards double)[]
 );
 

@@ -1,5 +1,6 @@
 """The price book as of one day, as the tables that the facts stage reads."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Any
 
@@ -8,6 +9,7 @@ from finops.common.errors import ConfigError
 from finops.config.amounts import Amount
 from finops.config.cost_lines import RunningCost, Shared
 from finops.config.hardware import Bought, NodeClass, SharedAsset, StoragePool
+from finops.config.node_shape import NodeShape
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.steps import value_on
@@ -42,7 +44,26 @@ def price_inputs(book: PriceBook, day: date) -> dict[str, Rows]:
             if name in used_sites or value_on(cost.amount, day) is not None
         ],
         "capital_rate": [{"rate": book.value(rate, day, "cost_of_capital").value if rate else 0.0}],
+        "rented_class": [
+            rented_class(book, name, day) for name in sorted({one.node_class for one in book.rented_on(day)})
+        ],
     }
+
+
+def rented_class(book: PriceBook, name: str, day: date) -> dict[str, Any]:
+    node_class = book.hardware.rented_classes[name]
+    row = {"node_class": name, "provider": node_class.provider, **_shape(node_class)}
+    # A day on which none of its nodes ran needs no price. `check_rents` refuses any other.
+    with suppress(ConfigError):
+        price, rate = book.rent(name, day)
+        row |= {"price_per_hour": price.value, "currency": price.currency or book.currency, "exchange_rate": rate}
+    return row
+
+
+def check_rents(engine: Engine, book: PriceBook, day: date) -> None:
+    if book.rented_on(day):
+        for name in sorted({row["node_class"] for row in engine.read("rented_time")}):
+            book.rent(name, day)
 
 
 def check_capital(engine: Engine, book: PriceBook) -> None:
@@ -83,10 +104,12 @@ def _node(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
     }
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib}
-    row |= {
-        field: getattr(equipment, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib", "host_power_kw")
-    }
-    if split := equipment.split:
+    return row | _shape(equipment) | {"host_power_kw": equipment.host_power_kw}
+
+
+def _shape(shape: NodeShape) -> dict[str, Any]:
+    row = {field: getattr(shape, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib")}
+    if split := shape.split:
         row |= {"split_gpu": split.gpu, "split_cpu": split.cpu, "split_ram": split.ram}
     return row
 

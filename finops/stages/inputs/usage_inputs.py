@@ -4,6 +4,7 @@ from datetime import date
 from typing import Any
 
 from finops.config.hardware import StoragePool
+from finops.config.node_shape import NodeShape
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.workspace import Workspace
@@ -44,12 +45,28 @@ def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
             for rank, model in enumerate(models)
             for key, globs in model.engine_metrics.items()
         ],
-        "node_size": node_sizes(workspace.price_book, day),
+        **node_sizes(workspace.price_book, day),
     }
 
 
-def node_sizes(book: PriceBook, day: date) -> Rows:
-    return [_size(book, one, day) | {"node_id": number} for number, one in enumerate(book.placements_on(day))]
+def node_sizes(book: PriceBook, day: date) -> dict[str, Rows]:
+    """What the price book says of which nodes there are, and of what they have."""
+    return {
+        "registered_size": [
+            _size(book, one, day) | {"node_id": number} for number, one in enumerate(book.placements_on(day))
+        ],
+        "rented_rule": [
+            {
+                "rule": number,
+                "cluster": rule.cluster,
+                "node_class": rule.node_class,
+                "node_globs": rule.node_globs,
+                "label_globs": [{"name": key, "globs": globs} for key, globs in rule.label_globs],
+                **_shape(book.hardware.rented_classes[rule.node_class]),
+            }
+            for number, rule in enumerate(book.rented_on(day))
+        ],
+    }
 
 
 def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
@@ -57,9 +74,13 @@ def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
     row = {"cluster": placement.cluster, "node": placement.node, "is_in_service": placement.is_in_service(day)}
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib, "storage_classes": equipment.storage_classes}
-    row |= {field: getattr(equipment, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib", "mig_slices")}
-    if sizes := equipment.resource_cards():
+    return row | _shape(equipment)
+
+
+def _shape(shape: NodeShape) -> dict[str, Any]:
+    row = {field: getattr(shape, field) for field in ("gpu_model", "gpus", "cpu_cores", "ram_gib", "mig_slices")}
+    if sizes := shape.resource_cards():
         row["gpu_resources"] = [{"resource": name, "cards": cards} for name, cards in sorted(sizes.items())]
-    if sharing := equipment.sharing:
+    if sharing := shape.sharing:
         row |= {"replicas": sharing.replicas, "mig_profile": sharing.mig_profile}
     return row

@@ -1,4 +1,5 @@
--- Why we cannot say who held what was left of a node, if we cannot. One row per node and hour.
+-- Why we cannot say who held what was left of a node, if we cannot. One row per node and hour in which it is there.
+-- The shares are of the whole hour.
 with with_containers as (
     select
         cluster,
@@ -46,16 +47,29 @@ hours as (
     select
         node_size.cluster,
         node_size.node,
-        day_hour.hour_ms
+        day_hour.hour_ms,
+        1 as share_present,
+        1 as share_seen,
+        false as is_rented
     from node_size
     cross join day_hour
-    where node_size.is_in_service
+    where node_size.is_in_service and not node_size.is_rented
+    union all
+    select
+        cluster,
+        node,
+        hour_ms,
+        share_present,
+        share_seen,
+        true as is_rented
+    from rented_hour
 )
 
 select
     hours.cluster,
     hours.node,
     hours.hour_ms,
+    hours.share_present,
     case
         when not cluster_hour.is_good then cluster_hour.gap
         when with_containers.node is not null then null
@@ -65,10 +79,17 @@ select
         -- The source saw this node and found it empty, which a lingering label does not contradict.
         when node_activity.is_surely_in_use then 'node_unobserved'
     end as gap,
-    least(cluster_hour.share_seen, 1 - node_silence.share, 1 - missed_share.share) as share_seen,
+    -- A rented node that is lost while its cluster is seen has no capacity for that time.
+    if(hours.is_rented, null, node_silence.share) as share_lost,
+    least(
+        cluster_hour.share_seen, hours.share_seen, 1 - share_lost,
+        hours.share_present - least(coalesce(missed_share.share, 0), hours.share_present)
+    ) as share_seen,
     case
-        when cluster_hour.share_seen < 1 then cluster_hour.gap
-        when node_silence.share > 0 then 'node_unobserved'
+        when cluster_hour.share_seen < 1 and least(cluster_hour.share_seen, hours.share_seen) < hours.share_present
+            then cluster_hour.gap
+        when hours.share_seen < hours.share_present then 'node_unobserved'
+        when share_lost > 0 then 'node_unobserved'
         when missed_share.share > 0 then 'pod_series_gap'
     end as part_gap,
     coalesce(

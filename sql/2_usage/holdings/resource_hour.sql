@@ -16,20 +16,26 @@ select
     node_capacity.node,
     node_capacity.resource,
     node_hour.hour_ms,
-    node_capacity.capacity,
+    node_hour.share_present,
+    -- What a rented node has in an hour goes by the time for which it was there.
+    if(
+        node_hour.share_present = 1,
+        exact(node_capacity.capacity),
+        exact(node_capacity.capacity * node_hour.share_present)
+    ) as capacity_hours,
     coalesce(claimed.hours, 0) as claimed_hours,
-    least(claimed_hours, node_capacity.capacity) as held_hours,
+    least(claimed_hours, capacity_hours) as held_hours,
     -- Containers that claim more than the node has are all scaled down to fit.
-    if(claimed_hours > node_capacity.capacity, node_capacity.capacity / claimed_hours, 1) as scale,
+    if(claimed_hours > capacity_hours, node_capacity.capacity * node_hour.share_present / claimed_hours, 1) as scale,
     coalesce(
         node_hour.gap, if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
     ) as whole_gap,
     coalesce(whole_gap, node_hour.part_gap) as gap,
     least(
-        node_capacity.capacity - held_hours,
+        capacity_hours - held_hours,
         -- What was held through a gap is known.
         greatest(
-            exact(node_capacity.capacity * if(whole_gap is null, 1 - node_hour.share_seen, 1))
+            exact(node_capacity.capacity * (node_hour.share_present - if(whole_gap is null, node_hour.share_seen, 0)))
             - coalesce(claimed.bridged_hours, 0),
             0
         )
@@ -37,7 +43,7 @@ select
     if(
         unsized_hour.node is null,
         0,
-        least(node_capacity.capacity - held_hours - gap_hours, exact(unsized_hour.card_hours))
+        least(capacity_hours - held_hours - gap_hours, exact(unsized_hour.card_hours))
     ) as unsized_hours,
     gap_hours + unsized_hours as unobserved_hours
 from node_capacity

@@ -28,7 +28,7 @@ unattributed as (
     where
         resource_hour.resource = 'gpu' and resource_hour.gap is null and resource_hour.unsized_hours = 0
         and not node_sharing.is_time_sliced
-        and least(node_activity.busy_card_hours, resource_hour.capacity) > resource_hour.held_hours + 0.25
+        and least(node_activity.busy_card_hours, resource_hour.capacity_hours) > resource_hour.held_hours + 0.25
     group by cluster, node
 ),
 

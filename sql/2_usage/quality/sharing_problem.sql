@@ -44,8 +44,9 @@ select
         'In %d of 24 hours the node offered what comes to %g cards, and its class has %d.',
         count(*), round(max(other_cards), 2), gpus
     ) as message,
-    exact_sum(least(abs(other_cards - gpus), gpus)) as hours
+    exact_sum(least(abs(other_cards - gpus), gpus) * node_hour.share_present) as hours
 from node_sharing
+inner join node_hour using (cluster, node, hour_ms)
 where other_cards is not null
 group by cluster, node, gpus
 union all

@@ -72,5 +72,6 @@ select
     rounded.is_estimated
 from rounded
 inner join held_price using (cluster, node, resource)
-inner join site_tariff on held_price.site = site_tariff.site
+-- A provider may have the name of a site, and has none of its figures.
+left join site_tariff on held_price.site = site_tariff.site and not held_price.is_rented
 where rounded.hours > 0

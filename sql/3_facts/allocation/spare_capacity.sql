@@ -15,7 +15,7 @@ hourly as (
         cluster,
         node,
         resource,
-        as_quantity(sum(capacity - held_hours - unobserved_hours)) as idle_hours,
+        as_quantity(sum(capacity_hours - held_hours - unobserved_hours)) as idle_hours,
         bool_or(unobserved_hours > 0) as has_gap
     from resource_hour
     group by all

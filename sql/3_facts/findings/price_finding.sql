@@ -54,3 +54,12 @@ select
 from node_cost
 inner join registered_node on node_cost.node_id = registered_node.node_id
 where node_cost.rated_card_hours > 0.2 * registered_node.gpus and node_cost.energy_kwh > 0
+union all
+select
+    rent_problem.code,
+    rent_problem.subject,
+    rent_problem.message,
+    exact_sum(rent_problem.hours * node_rent.price_per_hour * node_rent.exchange_rate) as amount
+from rent_problem
+left join node_rent using (cluster, node)
+group by all

@@ -1,11 +1,12 @@
--- Rates and reservations that the nodes in service do not match.
+-- Rates and reservations that the nodes in service do not match. A day without any node of a rented class is normal.
 with cards as (
     select
         node_class,
         unnest([cluster, null]) as scope,
         0 as reserved,
-        capacity_hours / 24 as in_service
+        node_capacity.capacity as in_service
     from held_price
+    inner join node_capacity using (cluster, node, resource)
     where resource = 'gpu'
     union all
     select
@@ -22,6 +23,7 @@ select distinct
     'The rate card has a rate for this class, and no node of it is in service.' as message
 from rate_entry
 anti join held_price using (node_class)
+anti join rented_class using (node_class)
 union all
 select
     'reservations_exceed_capacity' as code,
@@ -29,4 +31,6 @@ select
     printf('%g cards are reserved, and %g are in service.', exact_sum(reserved), exact_sum(in_service)) as message
 from cards
 group by scope, node_class
-having exact_sum(reserved) > exact_sum(in_service)
+having
+    exact_sum(reserved) > exact_sum(in_service)
+    and (exact_sum(in_service) > 0 or node_class not in (select rented_class.node_class from rented_class))

@@ -24,6 +24,22 @@ create table registered_node (
     split_ram double
 );
 
+-- The classes that a `rented` rule of the day names. The price is null if there is none for the day.
+create table rented_class (
+    node_class varchar not null,
+    provider varchar not null,
+    price_per_hour double,
+    currency varchar,
+    exchange_rate double,
+    gpu_model varchar,
+    gpus integer not null,
+    cpu_cores double not null,
+    ram_gib double not null,
+    split_gpu double,
+    split_cpu double,
+    split_ram double
+);
+
 -- Shared assets in service, and those that left service this day. Their node_id goes on where the nodes' ends.
 create table shared_asset (
     node_id integer not null,

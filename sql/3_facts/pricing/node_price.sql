@@ -71,3 +71,5 @@ select
     false as is_rented
 from rounded
 inner join registered_node on rounded.node_id = registered_node.node_id
+union all by name
+select * from rented_price

@@ -1,17 +1,28 @@
 -- The share of a node's cost that each resource bears. One row per node in service and resource.
 -- Without a split, GPUs take their share of capex, and the rest goes by 0.030 a core to 0.004 a GiB.
-with weighed as (
+with nodes as (
     select
         registered_node.*,
-        (1 - node_capital.gpu_capex_share) / (0.030 * registered_node.cpu_cores + 0.004 * registered_node.ram_gib)
-            as rest,
-        coalesce(registered_node.split_gpu, node_capital.gpu_capex_share) as gpu_weight,
-        coalesce(registered_node.split_cpu, rest * 0.030 * registered_node.cpu_cores) as cpu_weight,
-        coalesce(registered_node.split_ram, rest * 0.004 * registered_node.ram_gib) as ram_weight,
-        gpu_weight + cpu_weight + ram_weight as all_weights
+        node_capital.gpu_capex_share
     from registered_node
     inner join node_capital on registered_node.node_id = node_capital.node_id
     where registered_node.is_in_service
+    union all by name
+    select
+        *,
+        0 as gpu_capex_share
+    from node_rent
+),
+
+weighed as (
+    select
+        node_id,
+        (1 - gpu_capex_share) / (0.030 * cpu_cores + 0.004 * ram_gib) as rest,
+        coalesce(split_gpu, gpu_capex_share) as gpu_weight,
+        coalesce(split_cpu, rest * 0.030 * cpu_cores) as cpu_weight,
+        coalesce(split_ram, rest * 0.004 * ram_gib) as ram_weight,
+        gpu_weight + cpu_weight + ram_weight as all_weights
+    from nodes
 )
 
 select

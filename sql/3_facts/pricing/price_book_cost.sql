@@ -7,5 +7,5 @@ select
                 coalesce(exact_sum(depreciation_cost + energy_cost + opex_cost + site_opex_cost + capital_cost), 0)
             )
         from node_cost
-    ) as cost
+    ) + (select as_money(coalesce(exact_sum(node_rent.rent), 0)) from node_rent) as cost
 from run_day

@@ -6,6 +6,7 @@ select
     resource,
     node_class,
     node_price.site,
+    node_price.is_rented,
     node_price.unit,
     node_price.capacity_hours,
     coalesce(rate_entry.rate, node_price.unit_price) as unit_price,

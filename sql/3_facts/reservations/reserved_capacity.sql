@@ -5,7 +5,7 @@ with free as (
     select
         held_price.*,
         resource_hour.hour_ms,
-        exact(resource_hour.capacity - resource_hour.held_hours - resource_hour.unobserved_hours) as hours,
+        exact(resource_hour.capacity_hours - resource_hour.held_hours - resource_hour.unobserved_hours) as hours,
         sum(hours) over (partition by held_price.node_class, resource_hour.hour_ms, cluster) as cluster_hours,
         sum(hours) over (partition by held_price.node_class, resource_hour.hour_ms) as class_hours
     from resource_hour

@@ -7,13 +7,15 @@ with nodes as (
 ),
 
 -- While some of its cards are unobserved, the team may be holding them. It gets the benefit of that doubt.
+-- Rented cards are reserved only while a node is there: in each hour, for as long as the one that stayed longest.
 hours as (
     select
         reservation.*,
         resource_hour.hour_ms,
+        exact(reservation.cards * max(resource_hour.share_present)) as reserved_hours,
         least(
             sum(resource_hour.unobserved_hours),
-            exact(reservation.cards * max(resource_hour.unobserved_hours / resource_hour.capacity))
+            exact(reserved_hours * max(resource_hour.unobserved_hours / resource_hour.capacity_hours))
         ) as unseen_hours
     from resource_hour
     inner join nodes using (cluster, node, resource)
@@ -39,11 +41,11 @@ counted as (
     select
         team,
         node_class,
-        held.hour_ms,
+        hour_ms,
         unnest([cluster, null]) as counted_in,
-        unnest([held.hours, greatest(held.hours - coalesce(reservation.cards, 0), 0)]) as hours
+        unnest([held.hours, greatest(held.hours - coalesce(hours.reserved_hours, 0), 0)]) as hours
     from held
-    left join reservation using (team, node_class, cluster)
+    left join hours using (team, node_class, cluster, hour_ms)
 )
 
 select
@@ -51,7 +53,7 @@ select
     hours.node_class,
     hours.cluster,
     hours.hour_ms,
-    hours.cards - hours.unseen_hours - coalesce(sum(counted.hours), 0) as short_hours
+    hours.reserved_hours - hours.unseen_hours - coalesce(sum(counted.hours), 0) as short_hours
 from hours
 left join counted
     on
@@ -59,5 +61,5 @@ left join counted
         and hours.node_class = counted.node_class
         and hours.cluster is not distinct from counted.counted_in
         and hours.hour_ms = counted.hour_ms
-group by hours.team, hours.node_class, hours.cluster, hours.hour_ms, hours.cards, hours.unseen_hours
+group by hours.team, hours.node_class, hours.cluster, hours.hour_ms, hours.reserved_hours, hours.unseen_hours
 having short_hours > 0

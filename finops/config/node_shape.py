@@ -1,0 +1,68 @@
+"""What the nodes of a class have, whether they are owned or rented."""
+
+import re
+from typing import Self
+
+from pydantic import Field, model_validator
+
+from finops.config.fields import KeyedError, Number, PositiveNumber, Section, Text
+
+
+class Split(Section):
+    gpu: Number = 0
+    cpu: Number = 0
+    ram: Number = 0
+
+
+class Sharing(Section):
+    replicas: int = Field(default=1, ge=1)
+    mig_profile: str | None = None
+
+    @model_validator(mode="after")
+    def _is_profile(self) -> Self:
+        if self.mig_profile and not re.fullmatch(r"(\dc\.)?[1-8]g\.\d+gb\S*", self.mig_profile):
+            raise KeyedError("mig_profile", f"'{self.mig_profile}' is no MIG profile. Write it as 2g.20gb")
+        return self
+
+
+def _reported_name(resource: str) -> str:
+    """As kube-state-metrics spells it, lower-cased. A name without a domain is Slurm's, which may leave out `gres/`."""
+    is_short = "/" not in resource and (":" in resource or "_" not in resource)
+    prefix = "gres_" if is_short and not resource.lower().startswith("gres") else ""
+    return prefix + re.sub(r"[^a-z0-9_]", "_", resource.lower())
+
+
+class NodeShape(Section):
+    gpu_model: str | None = None
+    gpus: int = Field(default=0, ge=0, le=1024)
+    cpu_cores: PositiveNumber
+    ram_gib: PositiveNumber
+    split: Split | None = None
+    sharing: Sharing | None = None
+    mig_slices: int | None = Field(default=None, ge=1, le=8)
+    gpu_resources: dict[Text, Number] = {}
+
+    def resource_cards(self) -> dict[str, float]:
+        return {_reported_name(name): cards for name, cards in self.gpu_resources.items()}
+
+    @model_validator(mode="after")
+    def _resources_fit(self) -> Self:
+        names: dict[str, str] = {}
+        for name, cards in self.gpu_resources.items():
+            if cards > self.gpus:
+                raise KeyedError(
+                    "gpu_resources",
+                    f"one {name} would be {cards:g} cards, and the class has {self.gpus}. "
+                    "Give the cards that one unit takes, as 0.25 for four to a card",
+                )
+            if (other := names.setdefault(_reported_name(name), name)) != name:
+                raise KeyedError("gpu_resources", f"{other} and {name} are the same resource. Remove one")
+        return self
+
+    @model_validator(mode="after")
+    def _split_fits(self) -> Self:
+        if self.split and self.split.gpu + self.split.cpu + self.split.ram == 0:
+            raise KeyedError("split", "at least one share must be above 0")
+        if not self.gpus and self.split and self.split.gpu:
+            raise KeyedError("split", "gives a share to gpu, but the class has none. Set `gpus`, or remove the share")
+        return self
