@@ -6,7 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from finops.common.errors import ConfigError
-from finops.config.fields import KeyedError
+from finops.config.fields import KeyedError, nearest
+from finops.config.hardware import Hardware
 from finops.config.price_book import PriceBook, read_price_book
 from finops.config.rates import check_classes
 from finops.config.settings import Settings
@@ -17,6 +18,16 @@ SETTINGS_FILE = "finops.yaml"
 
 def workspace_dir(given: Path | None = None) -> Path:
     return (given or Path(os.environ.get("FINOPS_WORKSPACE") or ".")).expanduser().absolute()
+
+
+def _check_covers(settings: Settings, hardware: Hardware) -> None:
+    rented = hardware.rented_classes
+    for number, bill in enumerate(settings.bills):
+        for at, cover in enumerate(bill.covers):
+            for name in (name for name in cover.rented if name not in rented):
+                cure = nearest(name, rented) if rented else "Add one with `price_per_hour`."
+                problem = f"'{name}' is no rented class in hardware.yaml. {cure}"
+                raise KeyedError(("bills", number, "covers", at, "rented"), problem)
 
 
 @dataclass(frozen=True)
@@ -49,6 +60,7 @@ class Workspace:
         book = read_price_book(self.pricing_dir, self.settings, is_frozen=self.is_frozen)
         try:
             check_classes(self.settings.rate_card, self.settings.reservations, book.hardware)
+            _check_covers(self.settings, book.hardware)
         except KeyedError as fault:
             raise located(self.root / SETTINGS_FILE, fault) from None
         return book

@@ -14,6 +14,7 @@ import pytest
 
 from finops.run.runner import settle_and_publish
 from finops.store.atomic import remove
+from tests.support.bills import charge, deliver
 from tests.support.estate import near
 from tests.support.month_end import APRIL, MARCH, done, frozen, journal, month_end
 
@@ -32,7 +33,18 @@ def changing_estate(root, random):
     for day in DAYS:
         estate.pod("system", cores=3, team="platform", day=day)
         estate.request(day=day, team=random.choice("abc"), tokens=(random.randrange(10**7), 10**5))
-    return estate
+    return deliver_again(estate, random)
+
+
+def deliver_again(estate, random):
+    """Both months anew, each with some of its days."""
+    days = [*random.sample(DAYS[:2], random.randint(1, 2)), *random.sample(DAYS[2:], random.randint(1, 2))]
+    rows = [
+        charge(round(random.uniform(-5, 30), 6), day, service=service, tags={"team": random.choice("abf")})
+        for day in days
+        for service in ("LLM", "Compute")
+    ]
+    return deliver(estate, *rows, covers={"models": "api", "rows": {"service": "LLM"}})
 
 
 def change_something(estate, random):
@@ -56,7 +68,7 @@ def change_a_setting(estate, random):
     estate.settings |= random.choice(
         [
             {"organisation": f"Test {random.randrange(9)}"},
-            {"focus_version": random.choice(["1.2", "1.3"])},
+            {"focus_version": random.choice(["1.2", "1.3", "1.4"])},
             {"waste": {"idle_minutes": random.choice([5, 30])}},
             {"teams": {"directory": {"a": {"cost_centre": "CC-2", "budget_per_month": random.randrange(900)}}}},
         ]
@@ -101,7 +113,7 @@ def assert_equals_a_rebuild(estate, root):
 def test_any_history_ends_where_a_rebuild_and_a_fresh_run_do(tmp_path, seed):
     random = Random(seed)
     estate = changing_estate(tmp_path / "lived", random)
-    steps = ["close"] * (1 + seed % 2) + ["run", "run", "change", "change", "setting", "lose"]
+    steps = ["close"] * (1 + seed % 2) + ["run", "run", "change", "change", "deliver", "deliver", "setting", "lose"]
     random.shuffle(steps)
     estate.run(*random.sample(DAYS, 3))
     kept = {}
@@ -109,6 +121,8 @@ def test_any_history_ends_where_a_rebuild_and_a_fresh_run_do(tmp_path, seed):
         if step == "change":
             for _ in range(2):
                 change_something(estate, random)
+        elif step == "deliver":
+            deliver_again(estate, random)
         elif step == "setting":
             change_a_setting(estate, random)
         elif step == "lose":

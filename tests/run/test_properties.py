@@ -2,16 +2,19 @@
 
 import copy
 import os
-from datetime import date
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from random import Random
 
 import pytest
 
 from finops.engine import database
+from tests.support.bills import charge, deliver
 from tests.support.estate import Estate, near
+from tests.support.rented import rent
 
 DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
+DELIVERED = datetime(2028, 4, 1, tzinfo=UTC).timestamp()
 TEAMS = ["a", "b", "c", None]
 
 
@@ -31,13 +34,41 @@ def add_chargeback(estate, random, capital):
         | random.choice([{}, {"cluster": "c1"}, {"cluster": "c2"}])
         for _ in range(random.randrange(5))
     ]
-    customer = {"name": "customer", "label": "customer", "gateway_tag": "customer:", "max_values": random.randint(2, 6)}
+    customer = {"name": "customer", "label": "customer", "gateway_tag": "customer:", "bill_tag": "customer"}
+    customer["max_values"] = random.randint(2, 6)
     estate.settings["dimensions"] = random.choice([[], ["product"], [customer, "product"], ["product", customer]])
     parents = [{"from": day, "value": random.choice(["b", "top", None])} for day in DAYS]
     estate.settings["teams"] = {
         "aliases": random.choice([{}, {"c": "old", "old": {"team": "a", "from": DAYS[1]}}]),
         "directory": {"top": {"budget_per_year": 10**5}, "b": {"parent": "top"}, "a": {"parent": parents}},
     }
+
+
+def add_bills(estate, random, owed, estimates):
+    """A cloud bill in dollars that lacks a day, and covers the external model and a node rented for 40 an hour."""
+    rent(estate)
+    covers = [{"models": "api", "rows": {"service": "LLM"}}, {"rented": "burst", "rows": {"resource": "i-*"}}]
+    cost, exclude_tax, rows = random.choice(["effective", "billed"]), random.random() < 0.5, []
+    lacking = random.choice(DAYS[:2])
+    for day in DAYS:
+        hours = range(first := random.randrange(20), first + random.randint(1, 3))
+        estate.pod("burst", node="burst-1", day=day, hours=hours, gpus=random.randint(1, 8), team=random.choice(TEAMS))
+        if day == lacking:
+            owed[day] += 40 * len(hours)
+            continue
+        # Covered cost is billed in full, whatever was estimated.
+        owed[day] -= estimates[day]
+        kinds = [{"service": "LLM"}, {"ResourceId": "i-1"}, {}, {}, {"CommitmentDiscountStatus": "Unused"}]
+        for cells in [*kinds, *({"ChargeCategory": one} for one in ("Tax", "Credit", "Purchase"))]:
+            billed, effective = (round(random.uniform(-20, 200), 9) for _ in range(2))
+            tags = {"team": random.choice(TEAMS), "customer": random.choice("uz")}
+            rows.append(charge(billed, day, EffectiveCost=effective, BillingCurrency="USD", tags=tags, **cells))
+            if not (exclude_tax and cells.get("ChargeCategory") == "Tax"):
+                owed[day] += 0.5 * (billed if cost == "billed" else effective)
+    difference = random.choice(["proportional", "proportional", "unowned"])
+    deliver(estate, *rows, covers=covers, cost=cost, exclude_tax=exclude_tax, difference=difference)
+    # The days are yet to come, and a bill has none that ends after its delivery.
+    os.utime(estate.root / "bills/cloud/bill.csv", (DELIVERED, DELIVERED))
 
 
 def random_estate(root, seed, depth="settled"):
@@ -71,6 +102,7 @@ def random_estate(root, seed, depth="settled"):
     estate.serve(DAYS[0], price_per_1m_weighted_tokens=random.choice([None, None, 0.37]))
     owed, capital = {}, random.choice([0, 0.08]) if seed else 0.08
     add_chargeback(estate, random, capital)
+    estimates = dict.fromkeys(DAYS, 0)
     for day in DAYS:
         ages = [(date.fromisoformat(day) - date.fromisoformat(start)).days for start in starts.values()]
         owed[day] = sum((capex * 0.5 + 977) / 1095 for age in ages if age < 1095) + staff / 366
@@ -107,7 +139,10 @@ def random_estate(root, seed, depth="settled"):
                 spend=spend,
                 request_tags=random.sample(["customer:u", "customer:x", "customer:y", "other"], random.randrange(3)),
             )
-            owed[day] += 0.5 * spend * (model_id == "ext")
+            estimates[day] += 0.5 * spend * (model_id == "ext")
+        owed[day] += estimates[day]
+    if seed % 5 != 4:
+        add_bills(estate, random, owed, estimates)
     return estate, owed
 
 
@@ -151,12 +186,17 @@ def test_the_order_of_runs_does_not_matter(tmp_path, seed):
     piecemeal, _ = random_estate(tmp_path / "piecemeal", seed)
     random = Random(seed)
     final = copy.deepcopy((piecemeal.hardware, piecemeal.settings, piecemeal.logs))
-    # First with a wrong price, another policy and half of the logs.
+    # First with a wrong price, another policy, and half of the logs and of the bill.
     piecemeal.hardware["sites"]["lab"]["pue"] = 2
     piecemeal.settings["policy"] = {}
     for rows in piecemeal.logs.values():
         del rows[::2]
+    bill = piecemeal.root / "bills/cloud/bill.csv"
+    delivered = bill.read_bytes()
+    bill.write_bytes(b"".join(delivered.splitlines(keepends=True)[::2]))
     piecemeal.run(*random.sample(DAYS, 2))
+    bill.write_bytes(delivered)
+    os.utime(bill, (DELIVERED, DELIVERED))
     piecemeal.hardware, piecemeal.settings, piecemeal.logs = final
     for rows in piecemeal.logs.values():
         random.shuffle(rows)

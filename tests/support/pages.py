@@ -76,6 +76,14 @@ class Audit:
         )
         return float(cost) * scale
 
+    def cash_idle(self, where):
+        rented = "idle_cost join node_price using (day, cluster, node, resource) where is_rented"
+        return (
+            f"select (select coalesce(sum(hours * unit_price), 0) from {rented} and {self.in_month} and {where}) + ("
+            f"select coalesce(sum(cost), 0) from (from bill_lines where team = '__idle__') "
+            f"where {self.in_month} and {where})"
+        )
+
     def advice(self, page, where):
         query = f"select rank::varchar, gpu_hours, cost from waste where month = '{self.first}' and {where}"
         self.table(page, "advice", query, whole=False)
@@ -107,6 +115,7 @@ class Audit:
             "unused_in_tokens": in_tokens,
             "unused_in_tokens_share": f"select 100 * ({in_tokens}) / (select sum(cost) {tokens} and kind like 'Self%')",
             "year_budget_used": f"select 100 * year_budget_used {budget}",
+            "cash_idle": self.cash_idle(where),
             "unpriced": f"select sum(unpriced_tokens) from token_cost where {here}",
         } | {name: f"select {name} {budget}" for name in OUTLOOK}
         if "earlier" in shown:
@@ -235,6 +244,7 @@ class Audit:
         }
         queries |= {f"{name}_share": f"select 100 * ({query}) / ({total('true')})" for name, query in queries.items()}
         queries |= {
+            "cash_idle": self.cash_idle("true"),
             "reserved": f"select -sum(reservation_cost) from team_cost where {self.in_month} and team = '__idle__'",
             "unused_in_tokens": f"select sum(unused_cost) from token_cost where {self.in_month}",
             "recovery": f"select sum(difference + idle_spread) from recovery where has_rate and month = '{self.first}'",
@@ -299,14 +309,25 @@ class Audit:
         capital = self.value(f"select sum(capital_cost) from node_price where {self.in_month}")
         external = self.value(f"select sum(external_token_cost) from team_cost where {self.in_month}")
         booked = self.all(f"select sum(adjustment_cost), sum(correction_cost) from team_cost where {self.in_month}")[0]
+        rent = self.value(f"select sum(rental_cost) from node_price where {self.in_month}")
+        bills, true_ups = (
+            self.value(f"select sum(cost) from ledger where {self.in_month} and kind like '{kinds}'")
+            for kinds in ("Bill%", "%TrueUp")
+        )
+        if sources := rows(page, "sources"):
+            assert sum(number(cells[-1]) for cells in sources.values()) == shown["total"]
+        for bill, cells in rows(page, "bills").items():
+            assert sum(map(number, cells[:-1])) == number(cells[-1])
+            billed = f"select sum(billed_cost) from bill_lines where {self.in_month} and bill = '{bill}'"
+            self.same(cells[-1], self.value(billed))
         self.chart(
             page,
             "bridge",
             [
                 *self.all(parts)[0],
-                *filter(None, [capital]),
+                *filter(None, [capital, rent]),
                 external,
-                *filter(None, booked),
+                *filter(None, [bills, true_ups, *booked]),
                 *(sign * self.value(total(where)) for where, sign in signs.items()),
             ],
         )

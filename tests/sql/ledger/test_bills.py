@@ -10,6 +10,7 @@ from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
 from tests.support.bills import charge, deliver
 from tests.support.estate import DAY, NEXT_DAY, moment, near
+from tests.support.rented import OpenCostCluster, rent, with_own_node
 
 pytestmark = pytest.mark.on_demand
 
@@ -169,6 +170,34 @@ def test_a_true_up_follows_the_calls_tags_and_namespace(estate):
         ({"team": "a", "namespace": "app", "customer": "y"}, 1),
         ({"team": "a", "namespace": "app", "customer": "x"}, 3),
     ]
+
+
+@pytest.mark.parametrize(
+    ("settings", "expected"),
+    [
+        ({}, {"a": 5.4, "__idle__": 6.6}),
+        ({"policy": {"idle": {"owner": "ops"}}}, {"a": 5.4, "ops": 6.6}),
+        ({"rate_card": {"class": "burst", "gpu": 1, "cpu": 1, "ram": 1}}, {"__recovery__": 5.4, "__idle__": 6.6}),
+    ],
+)
+def test_all_who_bore_a_rented_nodes_cost_share_its_difference(estate, settings, expected):
+    """Three hours cost 120, of which four of its eight GPUs bear 54. The bill lacks the second day."""
+    rent(estate)
+    cluster = with_own_node(with_own_node(OpenCostCluster(estate)), NEXT_DAY)
+    for day, team in {DAY: "a", NEXT_DAY: "b"}.items():
+        cluster.node("burst-1", (9, 12), day=day)
+        cluster.pod("train", "burst-1", (9, 12), gpus=4, team=team, day=day)
+    estate.settings |= settings
+    deliver(estate, charge(132), covers={"rented": "burst"}).run(DAY, NEXT_DAY)
+    assert estate.teams("bill_cost") == near(expected)
+    assert estate.one("select sum(cost) from recovered_cost where (part, origin) = ('rented', 'burst')") == 132 + 120
+    described = "select distinct ServiceProviderName, InvoiceIssuerName, RegionId, x_CostBasis from focus"
+    assert estate.one(f"{described} where ChargeDescription like '%of rented hardware'") == (
+        "Nimbus",
+        "Test",
+        None,
+        "Estimated",
+    )
 
 
 def test_what_may_count_twice_is_flagged(estate):
