@@ -14,7 +14,7 @@ with entries as (
         node_class,
         resource,
         is_current,
-        unit is null and tags_follow is distinct from 'bills' as is_rule,
+        unit is null and coalesce(tags_follow <> 'bills', true) as is_rule,
         quantity,
         cost
     from subject_entry
