@@ -11,21 +11,23 @@ from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES
 from finops.run.days import runnable
 from finops.run.runner import Built, Runner
-from finops.sources.kinds import SOURCE_KINDS, SourceKind
-from finops.stages.ingest import RunOptions
+from finops.sources.kinds import SOURCE_KINDS
+from finops.stages.ingest import BILLS, RunOptions
 from finops.stages.lineage import DAILY_ASSETS, asset_parents
 from finops.store.snapshots import Tables
 from pipelines.resources import Progress, WorkspaceResource
 
 Fetch = Callable[[Workspace, str, list[date], RunOptions], Iterator[tuple[date, int]]]
 
-ASSET_OF_STEP = {name: kind.asset for name, kind in SOURCE_KINDS.items()} | DAILY_ASSETS
+ASSET_OF_STEP = {name: kind.asset for name, kind in SOURCE_KINDS.items()} | {BILLS: "bill_inputs"} | DAILY_ASSETS
 _ROW_COUNT = "dagster/partition_row_count"
 _BACKFILL = dg.BackfillPolicy.multi_run(max_partitions_per_run=31)
 
 
 def daily_assets(days: dg.DailyPartitionsDefinition, fetch: Fetch) -> list[dg.AssetsDefinition]:
-    sources = [_source_asset(kind, days, fetch) for kind in SOURCE_KINDS.values()]
+    described = {name: f"{kind.description}, merged into the stored inputs." for name, kind in SOURCE_KINDS.items()}
+    described[BILLS] = "Rows of outside bills, summed by day. A new delivery replaces the stored month."
+    sources = [_source_asset(kind, description, days, fetch) for kind, description in described.items()]
     return sources + [_stage_asset(stage, days) for stage in DAILY_ASSETS]
 
 
@@ -47,10 +49,10 @@ def _metadata(stage: str, tables: Tables) -> dict[str, Any]:
     return {_ROW_COUNT: tables.rows("holding"), "price_book_cost": tables.notes["cost"], "findings": findings}
 
 
-def _source_asset(kind: SourceKind, days: dg.DailyPartitionsDefinition, fetch: Fetch) -> dg.AssetsDefinition:
+def _source_asset(kind: str, description: str, days: dg.DailyPartitionsDefinition, fetch: Fetch) -> dg.AssetsDefinition:
     @dg.asset(
-        name=kind.asset,
-        description=f"{kind.description}, merged into the stored inputs.",
+        name=ASSET_OF_STEP[kind],
+        description=description,
         group_name="ingest",
         kinds={"parquet"},
         partitions_def=days,
@@ -60,9 +62,9 @@ def _source_asset(kind: SourceKind, days: dg.DailyPartitionsDefinition, fetch: F
         context: dg.AssetExecutionContext, workspace: WorkspaceResource, progress: dg.ResourceParam[Progress]
     ) -> dg.MaterializeResult[None]:
         with workspace.opened() as opened:
-            for day, rows in fetch(opened, kind.name, _days(context, opened), workspace.options):
+            for day, rows in fetch(opened, kind, _days(context, opened), workspace.options):
                 context.add_asset_metadata({_ROW_COUNT: rows}, partition_key=str(day))
-                progress.advance(kind.name)
+                progress.advance(kind)
         return dg.MaterializeResult()
 
     return source

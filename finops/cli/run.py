@@ -13,11 +13,12 @@ from finops.common.errors import RunInterruptedError
 from finops.config.workspace import Workspace
 from finops.run.days import chosen_days
 from finops.run.prefetch import Prefetch
-from finops.sources.kinds import SOURCE_KINDS, feeds
-from finops.stages.ingest import RunOptions
+from finops.sources.kinds import SOURCE_KINDS
+from finops.stages.ingest import BILLS, RunOptions, kinds_in_use
 from finops.stages.inputs.price_inputs import price_inputs
 
 _DAILY_STEPS = {name: f"Read {kind.title}" for name, kind in SOURCE_KINDS.items()} | {
+    BILLS: "Read bills",
     "usage": "Measure usage",
     "facts": "Price the days",
 }
@@ -51,7 +52,7 @@ def _materialise(workspace: Workspace, days: list[date], options: RunOptions, fe
     from pipelines.resources import Progress
 
     errors = Console(stderr=True)
-    unused = set(SOURCE_KINDS) - {feed.kind.name for feed in feeds(workspace.settings)}
+    unused = {*SOURCE_KINDS, BILLS} - set(kinds_in_use(workspace.settings))
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
     with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:
         tasks = {

@@ -17,7 +17,7 @@ from finops.store.data_folder import MONTH_FOLDERS, DataFolder
 from finops.store.digests import checksum
 
 if TYPE_CHECKING:
-    from finops.publish.bucket import Bucket
+    from finops.sources.bucket import Bucket
 
 MANIFEST = "_manifest.json"
 _THREADS = 8
@@ -47,11 +47,11 @@ def mirror_exports(workspace: Workspace) -> Changes:
     if not (settings := workspace.settings.s3):
         raise ConfigError(f"{SETTINGS_FILE} no longer has `s3`. Restore it, or reload Dagster's definitions.")
     try:
-        from finops.publish.bucket import open_bucket
+        from finops.sources.bucket import open_bucket
     except ImportError:
         raise ConfigError(f"`s3` in {SETTINGS_FILE} needs boto3. Install finops with the extra `s3`.") from None
     changes = Changes(f"s3://{settings.bucket}/{settings.prefix}")
-    with open_bucket(workspace, settings) as bucket:
+    with open_bucket(workspace, settings, settings.bucket, settings.prefix) as bucket:
         for month in _months(workspace):
             with DataFolder(workspace).lock():
                 if files := _files(workspace.exports_dir / month):

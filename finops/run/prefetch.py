@@ -9,8 +9,7 @@ from datetime import date
 from queue import SimpleQueue
 
 from finops.config.workspace import Workspace
-from finops.sources.kinds import feeds
-from finops.stages.ingest import RunOptions, ingest
+from finops.stages.ingest import RunOptions, ingest, kinds_in_use
 
 
 class Prefetch:
@@ -19,7 +18,7 @@ class Prefetch:
     def __init__(self, workspace: Workspace, days: list[date], options: RunOptions) -> None:
         self._days = days
         self._stored: dict[str, SimpleQueue[tuple[date, int] | Exception | None]] = {
-            feed.kind.name: SimpleQueue() for feed in feeds(workspace.settings)
+            kind: SimpleQueue() for kind in kinds_in_use(workspace.settings)
         }
         for kind, queue in self._stored.items():
             arguments = queue, ingest(workspace, kind, days, options)

@@ -6,15 +6,20 @@ from datetime import date
 
 from finops.common.each_day import each_day
 from finops.common.errors import SourceError
+from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.engine.catalog import relations_of, sql_for
 from finops.sources.files import FileIndex
 from finops.sources.http import RequestError
 from finops.sources.kinds import Feed, feeds
+from finops.stages.bill_ingest import ingest_bills
 from finops.stages.code import code_digest
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 from finops.store.inputs import Partition, Stored
+
+BILLS = "bill"
+"""Ingested like a kind of source, but stored by month."""
 
 
 @dataclass(frozen=True)
@@ -24,10 +29,19 @@ class RunOptions:
     allow_gaps: bool = False
 
 
+def kinds_in_use(settings: Settings) -> list[str]:
+    return [*dict.fromkeys(feed.kind.name for feed in feeds(settings)), *([BILLS] if settings.bills else [])]
+
+
 def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:
     """Yields the rows stored for each day. A source or a day that fails does not keep the others from being stored."""
     data = DataFolder(workspace)
     data.sweep()
+    if kind == BILLS:
+        yield from ingest_bills(
+            workspace, days, offline=options.offline, replace=options.replace_inputs, allow_gaps=options.allow_gaps
+        )
+        return
     failures: dict[str, SourceError] = {}
     down: set[str] = set()
 

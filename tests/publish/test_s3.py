@@ -15,7 +15,7 @@ from filelock import FileLock, Timeout
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
 from finops.publish import mirror
-from finops.publish.bucket import Bucket
+from finops.sources.bucket import Bucket
 from tests.support import servers
 
 pytestmark = pytest.mark.xdist_group("s3")
@@ -181,7 +181,7 @@ def test_ambient_credentials_and_instance_metadata_are_never_used(estate, bucket
 
 
 def test_without_the_extra_the_error_names_it(estate, bucket, monkeypatch):
-    monkeypatch.delitem(sys.modules, "finops.publish.bucket")
+    monkeypatch.delitem(sys.modules, "finops.sources.bucket")
     monkeypatch.setitem(sys.modules, "boto3", None)
     with pytest.raises(ConfigError, match="Install finops with the extra `s3`"):
         mirrored(estate)

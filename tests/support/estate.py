@@ -26,8 +26,7 @@ from finops.closing.periods import Periods
 from finops.config.workspace import Workspace
 from finops.engine.database import open_engine
 from finops.run.runner import Runner, locked_runner
-from finops.sources.kinds import feeds
-from finops.stages.ingest import RunOptions, ingest
+from finops.stages.ingest import RunOptions, ingest, kinds_in_use
 from finops.stages.ledger_tables import require_checks, tables_of
 from tests.support.on_demand import OnDemand
 
@@ -269,7 +268,7 @@ class Estate:
         if write:
             self.write()
         workspace, chosen = Workspace.open(self.root), [date.fromisoformat(day) for day in days or [DAY]]
-        for kind in dict.fromkeys(feed.kind.name for feed in feeds(workspace.settings)):
+        for kind in kinds_in_use(workspace.settings):
             list(ingest(workspace, kind, chosen, RunOptions(**options)))
         self.days_fetched.update(chosen)
         self.release()

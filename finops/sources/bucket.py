@@ -3,8 +3,10 @@
 import mimetypes
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,8 +16,8 @@ from boto3.s3.transfer import TransferConfig
 from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError, SSLError
 
-from finops.common.errors import ConfigError, FinopsError
-from finops.config.operation import S3
+from finops.common.errors import ConfigError, SourceError
+from finops.config.operation import S3Server
 from finops.config.workspace import Workspace
 from finops.sources.http import secret_from_environment, trusted_certificates
 
@@ -34,16 +36,26 @@ _NO_AMBIENT_SETTINGS = {
 class Bucket:
     """Names are relative to the prefix."""
 
-    def __init__(self, client: "S3Client", settings: S3) -> None:
-        self._client, self._name, self._prefix = client, settings.bucket, settings.prefix
+    def __init__(self, client: "S3Client", name: str, prefix: str) -> None:
+        self._client, self._name, self._prefix = client, name, prefix
+
+    def objects(self, start: str) -> Iterator[tuple[str, str, int, datetime]]:
+        """The name, ETag, size and time of each one whose name starts so."""
+        pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=self._prefix + start)
+        for one in (one for page in pages for one in page.get("Contents", [])):
+            # Some servers list their folders.
+            if one["Key"][-1] != "/":
+                yield one["Key"].removeprefix(self._prefix), one["ETag"].strip('"'), one["Size"], one["LastModified"]
 
     def etags(self, folder: str) -> dict[str, str]:
         """Of everything below the folder, by its path within it."""
-        start = f"{self._prefix}{folder}/"
-        pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=start)
-        found = (one for page in pages for one in page.get("Contents", []))
-        # Some servers list their folders.
-        return {one["Key"].removeprefix(start): one["ETag"].strip('"') for one in found if one["Key"][-1] != "/"}
+        return {name.removeprefix(f"{folder}/"): etag for name, etag, _, _ in self.objects(f"{folder}/")}
+
+    def download(self, name: str, etag: str, path: Path) -> None:
+        """Of the version that was listed, so that two deliveries cannot mix."""
+        found = self._client.get_object(Bucket=self._name, Key=self._prefix + name, IfMatch=f'"{etag}"')
+        with closing(found["Body"]) as body, path.open("wb") as file:
+            shutil.copyfileobj(body, file, 2**20)
 
     def read(self, name: str) -> bytes:
         return self._client.get_object(Bucket=self._name, Key=self._prefix + name)["Body"].read()
@@ -69,23 +81,27 @@ class Bucket:
 
 
 @contextmanager
-def open_bucket(workspace: Workspace, settings: S3) -> Iterator[Bucket]:
-    place = f"s3 ({settings.endpoint}/{settings.bucket})"
+def open_bucket(
+    workspace: Workspace, settings: S3Server, name: str, prefix: str = "", *, bill: str | None = None
+) -> Iterator[Bucket]:
+    """For the exports or, with its name, to read a bill."""
+    place = f"{f'bill {bill}: ' if bill else ''}s3 ({settings.endpoint}/{name})"
     try:
         with closing(_connect(workspace, settings, place)) as client:
-            yield Bucket(client, settings)
+            yield Bucket(client, name, prefix)
     except ClientError as error:
-        problem = _refusal(error, settings)
+        problem = _refusal(error, settings, is_for_bill=bool(bill))
     except SSLError:
         problem = "has no certificate that is trusted. Name its CA in ca_file, and check that it serves https."
     except BotoCoreError as error:
         problem = f"cannot be reached ({type(error).__name__}). Check endpoint and the server."
     else:
         return
-    raise FinopsError(f"{place} {problem} The local exports are published, and the next run uploads them.")
+    outcome = "" if bill else " The local exports are published, and the next run uploads them."
+    raise SourceError(f"{place} {problem}{outcome}")
 
 
-def _connect(workspace: Workspace, settings: S3, place: str) -> "S3Client":
+def _connect(workspace: Workspace, settings: S3Server, place: str) -> "S3Client":
     access_key, secret_key = (_key(name, place) for name in (settings.access_key_env, settings.secret_key_env))
     trusted_certificates(workspace, settings.ca_file, place)
     config = Config(
@@ -118,18 +134,20 @@ def _key(variable: str, place: str) -> str:
     return key
 
 
-def _refusal(error: ClientError, settings: S3) -> str:
+def _refusal(error: ClientError, settings: S3Server, *, is_for_bill: bool) -> str:
     """The server's own words are left out: they can quote the access key."""
     code = error.response.get("Error", {}).get("Code") or ""
     status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
     said = f"HTTP {status}" + (f", {code}" if re.fullmatch(r"([A-Z][a-z]+){1,8}", code) else "")
     if code == "NoSuchBucket":
-        return "has no such bucket. Create it, or mend `bucket`."
+        return f"has no such bucket. {'Mend `files`' if is_for_bill else 'Create it, or mend `bucket`'}."
+    if is_for_bill and code in ("PreconditionFailed", "NoSuchKey"):
+        return "got a new delivery while it was being read. Run again."
     if code == "RequestTimeTooSkewed":
         return "has another time than this machine. Set the clocks."
     if status in (401, 403):
         return (
             f"refused the key ({said}). Check {settings.access_key_env} and {settings.secret_key_env}, "
-            "and that the key may list, read, write and delete there."
+            f"and that the key may {'list and read' if is_for_bill else 'list, read, write and delete'} there."
         )
     return f"answered {said}. Check endpoint and region, and the server's log and free space."

@@ -1,0 +1,1 @@
+"""Outside bills: FOCUS deliveries, and the cost APIs of OpenAI and Anthropic."""

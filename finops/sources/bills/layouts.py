@@ -1,0 +1,67 @@
+"""What the vendors' names of files and folders say."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+
+_SIDE_FILE = re.compile(
+    r"(^|/)(\.[^/]*|~\$[^/]*|_SUCCESS|_(started|committed)_\d+|_(common_)?metadata|__MACOSX|thumbs\.db|desktop\.ini"
+    r"|[^/]*(\.crc|_\$folder\$|:Zone\.Identifier)"
+    # What AWS writes to test a bucket, and for Athena and Redshift.
+    r"|aws-programmatic-access-test-object|execution_status|crawler-cfn\.yml|[^/]*-create-table\.sql"
+    r"|[^/]*-Redshift(Manifest\.json|Commands\.sql)|metadata/billing_period=[^/]*/(.*/)?[^/]*\.(sql|ya?ml))$",
+    re.I,
+)
+_MONTH_FOLDER = re.compile(
+    r"(?:^|/)(?:billing_period=(2\d{3})-(0[1-9]|1[0-2])|(2\d{3})(0[1-9]|1[0-2])\d\d-\d{8})(?=/)", re.I
+)
+_RUN_TIME = re.compile(r"/(2\d{3})-?(\d\d)-?(\d\d)T?(\d\d)[:_-]?(\d\d)(?:[:_-]?(\d\d))?(?=[.Z/-])")
+# A date or a time of day also ends in digits, but does not begin with two zeros.
+_PART_NUMBER = re.compile(r"(?:part|chunk|shard)[-_ ]?(\d{1,6}(?:_\d{1,5})?)(?!\d)|(?<!\d)(00\d+)(?=\.|$)", re.I)
+
+
+@dataclass(frozen=True)
+class MonthFolder:
+    """Where AWS or Azure puts all deliveries of one export and month."""
+
+    path: str
+    month: date
+
+
+def is_side_file(name: str) -> bool:
+    return bool(_SIDE_FILE.search(name))
+
+
+def is_manifest(name: str) -> bool:
+    return bool(re.search(r"(^|[/_-])manifest\.json$", name, re.I))
+
+
+def is_oracles(name: str) -> bool:
+    return bool(re.search(r"(^|/)FOCUS[ _]Reports/\d{4}/\d\d/\d\d/", name, re.I))
+
+
+def month_folder(name: str) -> MonthFolder | None:
+    if not (found := _MONTH_FOLDER.search(name)):
+        return None
+    year, month = map(int, filter(None, found.groups()))
+    return MonthFolder(name[: found.end()], date(year, month, 1))
+
+
+def run_time(name: str) -> datetime | None:
+    """The time in the name of a run's folder."""
+    folder = month_folder(name)
+    if not (folder and (found := _RUN_TIME.match(name, len(folder.path)))):
+        return None
+    year, month, day, hour, minute, second = map(int, found.groups("0"))
+    try:
+        return datetime(year, month, day, hour, minute, second, tzinfo=UTC)
+    except ValueError:
+        return None
+
+
+def numbered_part(name: str) -> tuple[str, tuple[int, ...]] | None:
+    """What the parts of one delivery have in common, and this one's number."""
+    if not (found := _PART_NUMBER.search(name, name.rfind("/") + 1)):
+        return None
+    number = found[1] or found[2]
+    return f"{name[: found.start()]}#{name[found.end() :]}", tuple(map(int, number.split("_")))

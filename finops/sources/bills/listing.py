@@ -1,0 +1,140 @@
+"""The files that a bill's `files` name, in a folder or on S3."""
+
+import glob
+import os
+import re
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path, PurePosixPath
+
+from finops.common.errors import ConfigError, SourceError
+from finops.config.bills import Bill
+from finops.config.workspace import Workspace
+from finops.sources.bills.layouts import is_side_file
+from finops.store.data_folder import DataFolder
+
+_S3 = "s3://"
+
+
+@dataclass(frozen=True)
+class BillFile:
+    name: str
+    """Its path from the workspace, or its s3:// address."""
+    stamp: str
+    size: int
+    modified: datetime
+    source: Path | Callable[[Path], None]
+    """Where it is, or what downloads it."""
+
+    @property
+    def folder(self) -> str:
+        return self.name.rpartition("/")[0]
+
+    @contextmanager
+    def on_disk(self, scratch: Path) -> Iterator[Path]:
+        """Errors that name a downloaded copy name the original instead."""
+        if isinstance(self.source, Path):
+            yield self.source
+            return
+        copy = scratch / uuid.uuid4().hex
+        try:
+            self.source(copy)
+            yield copy
+        except SourceError as error:
+            raise SourceError(str(error).replace(str(copy), self.name)) from None
+        finally:
+            copy.unlink(missing_ok=True)
+
+
+@contextmanager
+def open_files(workspace: Workspace, bill: Bill) -> Iterator[list[BillFile]]:
+    """Each once, by name, without side files. Those on S3 can be downloaded within the block."""
+    found: dict[object, BillFile] = {}
+    with ExitStack() as buckets:
+        for written in bill.files:
+            # A bill is read whole, whichever day is run.
+            pattern = re.sub(r"\{(date|year|month|day)\}", "*", written)
+            if pattern.startswith(_S3):
+                found |= {one.name: one for one in _objects(workspace, bill, pattern, buckets)}
+            else:
+                for path in _paths(workspace, pattern):
+                    found.setdefault(path.resolve(), _local(workspace, path))
+        yield sorted(found.values(), key=lambda one: one.name)
+
+
+def stored_names(data: DataFolder, files: list[BillFile]) -> dict[str, str]:
+    """A path can hold someone's address too."""
+    names = [file.name for file in files]
+    with data.engine(is_large=False) as engine:
+        query = "select list_transform(cast(? as varchar[]), lambda name: masked(name))"
+        return dict(zip(names, engine.value(query, names), strict=True))
+
+
+def _unreadable(error: OSError) -> SourceError:
+    return SourceError(
+        f"{error.filename} cannot be read ({error.strerror}). Check that it is there, and its permissions."
+    )
+
+
+def _paths(workspace: Workspace, pattern: str) -> Iterator[Path]:
+    literal = workspace.path(pattern)
+    try:
+        matches = [literal] if literal.exists() else _matches(workspace, pattern)
+        for match in matches:
+            yield from _below(match, set()) if match.is_dir() else [] if is_side_file(match.as_posix()) else [match]
+    except OSError as error:
+        raise _unreadable(error) from None
+
+
+def _matches(workspace: Workspace, pattern: str) -> list[Path]:
+    found = glob.glob(str(Path(pattern).expanduser()), root_dir=workspace.root, recursive=True)  # noqa: PTH207
+    return [workspace.root / name for name in sorted(found)]
+
+
+def _below(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    """Unlike `rglob`, this follows links and fails on a folder that it may not read."""
+    if (real := folder.resolve()) not in seen:
+        seen.add(real)
+        for path in sorted(path for path in folder.iterdir() if not is_side_file(path.as_posix())):
+            yield from _below(path, seen) if path.is_dir() else [path]
+
+
+def _local(workspace: Workspace, path: Path) -> BillFile:
+    try:
+        status = path.stat()
+    except OSError as error:
+        raise _unreadable(error) from None
+    shown = path.relative_to(workspace.root) if path.is_relative_to(workspace.root) else path
+    name = os.fsencode(shown.as_posix()).decode(errors="backslashreplace")
+    stamp = f"{status.st_size}/{status.st_mtime_ns}/{status.st_ctime_ns}"
+    return BillFile(name, stamp, status.st_size, datetime.fromtimestamp(status.st_mtime, UTC), path)
+
+
+def _objects(workspace: Workspace, bill: Bill, pattern: str, buckets: ExitStack) -> Iterator[BillFile]:
+    try:
+        from finops.sources.bucket import open_bucket
+    except ImportError:
+        raise ConfigError(
+            f"bill {bill.name}: reading from S3 needs boto3. Install finops with the extra `s3`."
+        ) from None
+    name, _, keys = pattern.removeprefix(_S3).rstrip("/").partition("/")
+    server = bill.s3 or workspace.settings.s3
+    assert server, "the settings are checked for one"
+    bucket = buckets.enter_context(open_bucket(workspace, server, name, bill=bill.name))
+    start, *wild = re.split(r"(\*\*/?|\*|\?)", keys)
+    signs = {"**/": "(.*/)?", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    # As in a folder, bills/aws does not take in bills/aws-old.
+    wanted = (
+        re.escape(start) + "".join(signs.get(part) or re.escape(part) for part in wild) + "(/.*)?" if keys else ".*"
+    )
+    listed = [one for one in bucket.objects(start) if re.fullmatch(wanted, one[0], re.S)]
+    folders = {str(parent) for key, *_ in listed for parent in PurePosixPath(key).parents}
+    for key, etag, size, modified in listed:
+        steps = [key, *(str(one) for one in PurePosixPath(key).parents[:-1] if len(str(one)) > len(start))]
+        if not any(map(is_side_file, steps)) and (size or key not in folders):
+            stamp = f"{size}/{etag}"
+            yield BillFile(f"{_S3}{name}/{key}", stamp, size, modified, partial(bucket.download, key, etag))

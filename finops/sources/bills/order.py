@@ -1,0 +1,68 @@
+"""What a reader of bills is asked for, and what it hands back."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from finops.common.days import HOUR, midnight
+from finops.config.bills import Bill
+from finops.config.workspace import Workspace
+from finops.store.bill_months import BillMonth, BillNotes
+from finops.store.data_folder import DataFolder
+
+T = TypeVar("T")
+
+DELIVERY_NOTE = "delivery"
+
+
+@dataclass(frozen=True)
+class Order:
+    """A month is known by its first day."""
+
+    workspace: Workspace
+    data: DataFolder
+    bill: Bill
+    tag_keys: list[str]
+    has_resources: bool
+    reading: str
+    """Changes with whatever would give other rows for the same file."""
+    wants: Callable[[date], bool]
+    run_months: set[date]
+    replaced: set[date]
+    """The months in which nothing stored is kept."""
+    held: dict[date, BillMonth]
+    """The wanted months that are stored and whole."""
+    scratch: Path
+
+    def delivery(self, month: date, kind: type[T]) -> T | None:
+        """What the reader noted when it stored the month, unless that is to be replaced or had another format."""
+        if month in self.replaced or month not in self.held:
+            return None
+        try:
+            return msgspec.json.decode(self.held[month].stored.notes.get(DELIVERY_NOTE, ""), type=kind)
+        except msgspec.DecodeError:
+            return None
+
+
+@dataclass(frozen=True)
+class Update:
+    """A month as it is to be stored. Without notes it is to be removed."""
+
+    month: date
+    notes: BillNotes | None = None
+    delivery: msgspec.Struct | None = None
+    """What the reader needs to know next time."""
+    rows: list[Path] = field(default_factory=list)
+    """Files of `bill_row`, which may hold other months too."""
+    kept_files: list[str] = field(default_factory=list)
+    kept_days: list[date] = field(default_factory=list)
+
+
+def hours_passed(days: Iterable[date], delivered: datetime) -> dict[date, float]:
+    """A bill cannot have a day that had not begun."""
+    hours = {day: round(min((delivered - midnight(day)) / HOUR, 24.0), 2) for day in sorted(days)}
+    return {day: passed for day, passed in hours.items() if passed > 0}

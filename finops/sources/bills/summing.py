@@ -1,0 +1,112 @@
+"""Reads one file of a bill into summed rows, and says what is wrong with one that cannot be read."""
+
+import re
+import uuid
+from datetime import date, datetime
+from pathlib import Path
+
+import duckdb
+import msgspec
+
+from finops.common.errors import SourceError
+from finops.engine.database import Engine
+from finops.sources.bills.cells import Column, Table, cell_query, focus_columns
+from finops.sources.bills.listing import BillFile
+from finops.sources.bills.order import Order
+from finops.sources.bills.tables import open_table
+
+_LARGE_BYTES = 2**20
+_A_NUMBER = "Write a plain number with a decimal point, such as 1234.5"
+_A_TIME = "Write it with a four-digit year first, such as 2026-03-31T00:00:00Z"
+_CURES = {
+    "billed": _A_NUMBER,
+    "effective": _A_NUMBER,
+    "currency": "Write a three-letter code such as USD; for empty cells, set the bill's `currency`",
+}
+
+
+class Content(msgspec.Struct):
+    """What a file holds for one billing month. See bill_file_month.sql."""
+
+    records: int
+    unreadable_tags: int
+    days: list[tuple[date, str, str]]
+    """With a digest of all its rows that start on the day, and one of the earliest."""
+    used_days: list[date]
+    spanned_days: list[date]
+    accounts: list[tuple[str, datetime, datetime]]
+    """With the first and the last start of a charge."""
+
+
+class Summary(msgspec.Struct):
+    months: dict[date, Content]
+    has_effective_cost: bool
+    has_oracles_columns: bool
+
+
+def sum_file(order: Order, file: BillFile, stored_name: str) -> tuple[Summary, Path]:
+    """With the file of its `bill_row`."""
+    with file.on_disk(order.scratch) as path, order.data.engine(is_large=file.size > _LARGE_BYTES) as engine:
+        table = None
+        try:
+            table = open_table(engine, path, file.name)
+            columns = focus_columns(file.name, table, has_currency=bool(order.bill.currency))
+            provide_cells(
+                engine, order, stored_name, cell_query(table.scan, columns, has_resources=order.has_resources)
+            )
+            _check(engine, file.name, table, columns)
+        except duckdb.Error as error:
+            if isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException) or "space left" in str(error):
+                raise
+            raise _broken(file.name, table, str(error)) from None
+        months = {row["month"]: msgspec.convert(row, Content) for row in engine.read("bill_file_month")}
+        is_oracles = any(column.title.lower().startswith("oci_") for column in table.columns)
+        return Summary(months, "effective" in columns, is_oracles), write_rows(engine, order)
+
+
+def provide_cells(engine: Engine, order: Order, stored_name: str, query: str) -> None:
+    bill = order.bill
+    settings = {"provider": bill.provider or bill.name, "currency": bill.currency, "tag_keys": order.tag_keys}
+    engine.provide_rows({"bill_file": [{"file": stored_name, **settings}]})
+    engine.provide_view("bill_cell", query)
+
+
+def write_rows(engine: Engine, order: Order) -> Path:
+    path = order.scratch / f"{uuid.uuid4().hex}.parquet"
+    engine.build("bill_row")
+    engine.write("from bill_row", path, bulk=True)
+    return path
+
+
+def _check(engine: Engine, name: str, table: Table, columns: dict[str, Column]) -> None:
+    engine.build("bill_charge")
+    is_from_litellm, has_fault = engine.value("select [bool_or(is_from_litellm), bool_or(has_fault)] from bill_charge")
+    if is_from_litellm:
+        raise SourceError(
+            f"{name} is LiteLLM's FOCUS export (its BillingAccountType is 'API Key'). That is the gateway's estimate, "
+            "not an invoice. Read LiteLLM under `gateways`, and move the file out of the bill's `files`."
+        )
+    if has_fault:
+        [fault] = engine.read("bill_fault")
+        problem = "is empty" if fault["text"] is None else f"is {fault['text']!r}, which cannot be read"
+        raise SourceError(
+            f"{name}, row {fault['position'] + table.header_rows}: {columns[fault['cell']].title} {problem}. "
+            f"{_CURES.get(fault['cell'], _A_TIME)}, or export the bill again."
+        )
+
+
+def _broken(name: str, table: Table | None, said: str) -> SourceError:
+    """DuckDB's own message is left out, as it quotes the row."""
+    if not (table and table.header_rows):
+        return SourceError(f"{name} is cut off or damaged. Copy it again, or move it out of the bill's `files`.")
+    line = re.search(r"CSV Error on Line: (\d+)", said)
+    place = f"{name}, row {int(line[1]) + table.header_rows - 1}" if line else name
+    if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", said):
+        problem = f"has {'fewer' if int(counts[2]) < int(counts[1]) else 'more'} cells than the header's {counts[1]}"
+    elif "unicode" in said.lower():
+        return SourceError(f"{place} is not UTF-8. Save the file as UTF-8, or export the bill again.")
+    elif "unterminated quote" in said:
+        problem = "has a quote that is not closed, or not doubled"
+    else:
+        problem = "is not well-formed CSV; its lines may end in different ways"
+    return SourceError(f"{place} {problem}. Copy the file again as the vendor wrote it, or mend it.")

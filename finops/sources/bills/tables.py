@@ -1,0 +1,57 @@
+"""Opens a file of a bill as a table: Parquet, or CSV however it is packed and separated."""
+
+import codecs
+import csv
+import re
+from pathlib import Path
+
+from finops.common.errors import SourceError
+from finops.engine.database import Engine, quote_paths, quote_text
+from finops.sources.bills.cells import Column, Table, title_key
+from finops.sources.files import text_blocks
+
+_HEAD_BYTES = 2**16
+_MOST_TITLE_ROWS = 10
+
+
+def open_table(engine: Engine, path: Path, name: str) -> Table:
+    try:
+        with path.open("rb") as file:
+            start = file.read(_HEAD_BYTES)
+    except OSError as error:
+        raise SourceError(f"{name} cannot be read ({error.strerror}). Check its permissions.") from None
+    if start.startswith(b"PAR1"):
+        scan = f"read_parquet({quote_paths([path])}, hive_partitioning = false, binary_as_string = true)"
+        described = engine.execute(f"describe from {scan}").fetchall()
+        return Table(scan, [Column(title, title, kind) for title, kind, *_ in described])
+    return _csv(path, name, start, engine.scratch)
+
+
+def _csv(path: Path, name: str, start: bytes, scratch: Path) -> Table:
+    blocks = text_blocks(path)
+    head = next(blocks, b"")
+    if not head.strip():
+        raise SourceError(f"{name} is empty. Copy it again, or move it out of the bill's `files`.")
+    offset, skipped, separator, titles = _header(head[:_HEAD_BYTES])
+    if "billedcost" in map(title_key, titles) and (offset or not head.startswith(start.removeprefix(codecs.BOM_UTF8))):
+        # DuckDB could unpack gzip itself, but does not check its checksum.
+        with (path := scratch / "unpacked.csv").open("wb") as file:
+            file.write(head[offset:])
+            file.writelines(blocks)
+    columns = [Column(title.strip(), f"c{number}") for number, title in enumerate(titles)]
+    # Nothing is left to DuckDB's guess, which can skip rows.
+    options = (
+        f"columns = {{{', '.join(f'{one.name}: {quote_text(one.type)}' for one in columns)}}}, auto_detect = false, "
+        f"header = true, delim = {quote_text(separator)}, quote = '\"', escape = '\"', strict_mode = true, "
+        "compression = 'none', hive_partitioning = false"
+    )
+    return Table(f"read_csv({quote_paths([path])}, {options})", columns, skipped + 1)
+
+
+def _header(head: bytes) -> tuple[int, int, str, list[str]]:
+    """The bytes and the lines before it, its separator, and its titles. Without BilledCost it is the first line."""
+    lines = head.splitlines(keepends=True)[:_MOST_TITLE_ROWS]
+    number = next((at for at, line in enumerate(lines) if re.search(rb"billed[ _]?cost", line, re.I)), 0)
+    line = lines[number].decode(errors="replace")
+    separator = max(",;\t|", key=line.count)
+    return sum(map(len, lines[:number])), number, separator, next(csv.reader([line], delimiter=separator), [])

@@ -1,0 +1,160 @@
+"""The ingest stage for bills, which are stored by month: decides which months are wanted, and replaces each whole."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+from functools import cache
+
+import duckdb
+import msgspec
+import pyarrow.parquet as pq
+
+from finops.common.days import month_of, month_span
+from finops.common.errors import ConfigError, SourceError
+from finops.config.bills import Bill
+from finops.config.settings import Settings
+from finops.config.workspace import Workspace
+from finops.config.yaml_file import read_yaml
+from finops.engine.catalog import sql_for
+from finops.engine.database import scan
+from finops.sources.bills.focus import focus_updates
+from finops.sources.bills.order import DELIVERY_NOTE, Order, Update
+from finops.stages.code import code_digest
+from finops.store.atomic import locked
+from finops.store.bill_months import DATASET, BillMonth, bill_month, bill_partition
+from finops.store.closed import SETTINGS, ClosedMonth
+from finops.store.data_folder import DataFolder
+from finops.store.digests import fingerprint
+from finops.store.inputs import SCHEMAS, DamagedInputError
+
+
+def ingest_bills(
+    workspace: Workspace, days: list[date], *, offline: bool, replace: bool, allow_gaps: bool
+) -> Iterator[tuple[date, int]]:
+    """Yields the rows stored for each day. A bill that fails does not keep the others from being stored."""
+    data, bills = DataFolder(workspace), workspace.settings.bills
+    failures: list[SourceError | ConfigError] = []
+    for bill in [] if offline else bills:
+        try:
+            _import(workspace, data, bill, {day.replace(day=1) for day in days}, replace=replace, allow_gaps=allow_gaps)
+        except (SourceError, ConfigError) as failure:
+            failures.append(failure)
+
+    @cache
+    def stored_days(month: date) -> list[date]:
+        paths = [one.partition.path for bill in bills if (one := _whole_month(data, bill, month))]
+        return [day for path in paths for day in pq.ParquetFile(path).read(["day"])["day"].to_pylist()]
+
+    for day in days:
+        yield day, stored_days(day.replace(day=1)).count(day)
+    if failures:
+        kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else SourceError
+        raise kind("\n".join(dict.fromkeys(map(str, failures))))
+
+
+def _import(
+    workspace: Workspace, data: DataFolder, bill: Bill, months: set[date], *, replace: bool, allow_gaps: bool
+) -> None:
+    # Held from the look at what is stored, so that a slower run cannot put back an older delivery.
+    with locked(data.root / "locks" / f"{DATASET}-{bill.name}.lock"), data.engine(is_large=False) as engine:
+        closed = data.closed_months()
+        wants = cache(lambda month: is_wanted(workspace.settings, data, closed, bill, month, months))
+        stored = sorted(bill_partition(data, bill.name, date.min).path.parent.glob("????-??-01.parquet"))
+        whole = (_whole_month(data, bill, date.fromisoformat(path.stem)) for path in stored)
+        held = {one.partition.day: one for one in whole if one}
+        tag_keys, has_resources = _details(workspace.settings, closed, bill, held)
+        code = sql_for("ingest", ["bill_row", "bill_file_month"]), code_digest(__name__), duckdb.__version__
+        order = Order(
+            workspace=workspace,
+            data=data,
+            bill=bill,
+            tag_keys=tag_keys,
+            has_resources=has_resources,
+            reading=fingerprint(code, bill.format, bill.provider, bill.currency, tag_keys, has_resources)[:16],
+            wants=wants,
+            run_months=months,
+            replaced=months if replace else set(),
+            held={month: one for month, one in held.items() if wants(month)},
+            scratch=engine.scratch,
+        )
+        updates = focus_updates(order)
+        # Every month is checked before any is replaced.
+        for update in updates:
+            if update.rows:
+                needs = engine.execute(f"select distinct currency, day from ({_fetched(update)}) order by all")
+                _require_rates(order, needs.fetchall())
+            if update.notes is None and update.month in order.replaced and not allow_gaps:
+                raise SourceError(
+                    f"bill {bill.name}: there is nothing for {month_of(update.month)} in {bill.place}, so what is "
+                    "stored was not replaced. Add --allow-gaps to discard it all the same."
+                )
+        for update in updates:
+            _store(order, update)
+
+
+def is_wanted(
+    settings: Settings, data: DataFolder, closed: dict[str, ClosedMonth], bill: Bill, month: date, run_months: set[date]
+) -> bool:
+    first, last = month_span(name := month_of(month))
+    is_accounted = (settings.start or date.min) <= last and first < (settings.until or date.max)
+    if not (is_accounted and bill.applies_in(month)) or name < min(closed, default=name):
+        return False
+    if name not in closed:
+        return True
+    # A bill that was added later must not correct every closed month that its folder reaches back to.
+    return not closed[name].expired.exists() and (
+        month in run_months
+        or bill_partition(data, bill.name, month).path.exists()
+        or _as_closed(closed[name], bill) is not None
+    )
+
+
+def _as_closed(closed: ClosedMonth, bill: Bill) -> tuple[Settings, Bill] | None:
+    settings = read_yaml(closed.file(SETTINGS), Settings, is_frozen=True)
+    return next(((settings, one) for one in settings.bills if one.name == bill.name), None)
+
+
+def _whole_month(data: DataFolder, bill: Bill, month: date) -> BillMonth | None:
+    with suppress(DamagedInputError):
+        if found := bill_month(data, bill.name, month):
+            found.partition.check()
+            return found
+    return None
+
+
+def _details(
+    settings: Settings, closed: dict[str, ClosedMonth], bill: Bill, held: dict[date, BillMonth]
+) -> tuple[list[str], bool]:
+    """The tags to store, and whether to store resources. A closed month keeps its rules, and so what they look at."""
+    notes = [one.notes for month, one in held.items() if month_of(month) in closed]
+    unstored = [one for name, one in closed.items() if month_span(name)[0] not in held and not one.expired.exists()]
+    rules = [(settings, bill), *filter(None, (_as_closed(one, bill) for one in unstored))]
+    keys = {key for one in notes for key in one.tag_keys}.union(*(one.bill_tag_keys(its) for one, its in rules))
+    selectors = [selector for one, its in rules for selector in one.bill_selectors(its)]
+    return sorted(keys), any(one.has_resources for one in notes) or any(one.resource for one in selectors)
+
+
+def _fetched(update: Update) -> str:
+    return f"select * exclude (month) from {scan(update.rows)} where month = date '{update.month}'"
+
+
+def _require_rates(order: Order, needs: list[tuple[str, date]]) -> None:
+    for currency, day in needs:
+        if order.workspace.settings.accounts_for(day) and order.bill.applies_on(day):
+            order.workspace.price_book.rate(currency, day, f"the bill {order.bill.name}")
+
+
+def _store(order: Order, update: Update) -> None:
+    partition = bill_partition(order.data, order.bill.name, update.month)
+    if update.notes is None:
+        partition.discard()
+        return
+    with order.data.engine(is_large=False) as engine:
+        if update.rows:
+            engine.provide_view("fetched_bill", _fetched(update))
+        else:
+            engine.provide_arrow("fetched_bill", SCHEMAS[DATASET].empty_table())
+        kept: list[dict[str, object]] = [{"file": name} for name in update.kept_files]
+        engine.provide_rows({"kept_bill_file": kept + [{"day": day} for day in update.kept_days]})
+        notes = update.notes.as_notes | {DELIVERY_NOTE: msgspec.json.encode(update.delivery).decode()}
+        partition.merge(engine, replace=update.month in order.replaced, notes=notes)

@@ -1,0 +1,22 @@
+-- Streamed: a file's rows as they are stored, with their billing month.
+select
+    month,
+    day_within(start_day, month) as day,
+    masked(provider) as provider,
+    masked(coalesce(issuer, provider)) as issuer,
+    masked(service) as service,
+    masked(service_category) as service_category,
+    masked(sub_account) as sub_account,
+    masked(sub_account_name) as sub_account_name,
+    masked(category) as category,
+    masked(resource) as resource,
+    masked(line_item) as line_item,
+    is_unused,
+    tags,
+    currency,
+    sum(billed_cost) as billed_cost,
+    sum(effective_cost) as effective_cost,
+    cast(sum(records) as bigint) as records,
+    file
+from bill_charge
+group by all
