@@ -41,7 +41,7 @@ facts:
   outputs:
     [node_price, price_book_cost, book_value, holding, spare_capacity, reserved_capacity, gpu_activity, quota_usage,
      token_use, tagged_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
-     idle_period, workload_peak, model_hour, bill_row, day_cover, coverage, day_finding]
+     idle_period, workload_peak, model_hour, booked_bill, day_cover, coverage, day_finding]
 
 ledger:
   folder: 4_ledger

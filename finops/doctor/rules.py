@@ -113,7 +113,7 @@ def _idle_rule(engine: Engine, selector: dict[str, Any]) -> Advice:
     if field == "gateway_team":
         seen = engine.rows("select distinct coalesce(team_alias, team_id) as gateway_team from request_group")
     elif selector["subject"] == "bill":
-        seen = engine.rows("select distinct provider, service, sub_account, category, line_item from bill_row")
+        seen = engine.rows("select distinct provider, service, sub_account, category, line_item from booked_bill")
     else:
         seen = [row | {"account": row["namespace"]} for row in engine.read("seen_workload")]
     guess = difflib.get_close_matches(pattern, sorted({row[field] for row in seen if row.get(field)} - {pattern}), n=1)

@@ -25,6 +25,6 @@ anti join used on selector.selector_id = used.selector_id
 where
     (selector.subject = 'pod' and (select count(*) from pod_identity) > 0)
     or (selector.subject = 'request' and (select count(*) from counted_request) > 0)
-    or (selector.subject = 'bill' and selector.purpose = 'team' and (select count(*) from bill_row) > 0)
+    or (selector.subject = 'bill' and selector.purpose = 'team' and (select count(*) from booked_bill) > 0)
     or (selector.subject = 'series' and selector.target not in (select engine_tokens.model from engine_tokens))
 group by all

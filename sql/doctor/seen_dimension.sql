@@ -13,7 +13,7 @@ with seen as (
     select
         'bill' as subject,
         dimension_values
-    from bill_row
+    from booked_bill
     where treatment = 'charged'
 ),
 

@@ -1,9 +1,9 @@
--- The accounts of bills that have rows without a team. One row per bill and account. Skipped without bill_row.
+-- The accounts of bills that have rows without a team. One row per bill and account. Skipped without booked_bill.
 select
     bill,
     sub_account,
     sum(amount) filter (where named_team = '__unowned__') as cost,
     bool_or(named_team <> '__unowned__' and not is_pseudo_team(named_team)) as has_owned_rows
-from bill_row
+from booked_bill
 group by all
 having cost <> 0

@@ -85,7 +85,7 @@ def test_only_the_relations_that_make_a_kind_of_charge_name_it():
         "spare_capacity",
         "spread_source",
         "adjustment_charge",
-        "bill_charge",
+        "charged_bill",
         "cover_charge",
         "ledger",
     }

@@ -16,17 +16,17 @@ select
         'No rule or tag gives these rows a team.',
         'These rows have no team, or one that is not in teams.directory.'
     ) as message,
-    exact_sum(bill_row.amount) as amount
-from bill_row
+    exact_sum(booked_bill.amount) as amount
+from booked_bill
 where team = '__unowned__'
 group by bill, sub_account
-having sum(abs(bill_row.amount)) > 0
+having sum(abs(booked_bill.amount)) > 0
 union all
 select
     'names_masked' as code,
     'bill ' || bill as subject,
     'The name of a team or an account looked like an e-mail address or a key, and is masked.' as message,
-    exact_sum(bill_row.amount) as amount
-from bill_row
+    exact_sum(booked_bill.amount) as amount
+from booked_bill
 where is_masked(concat_ws(' ', named_team, sub_account))
 group by bill

@@ -7,5 +7,5 @@ select
     max(day) as last_day,
     sum(converted(billed_cost, exchange_rate)) as billed_cost
 from bill_delivery
-anti join bill_row using (bill, day)
+anti join booked_bill using (bill, day)
 group by bill

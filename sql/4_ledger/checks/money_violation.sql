@@ -18,7 +18,7 @@ with origins as (
     select
         day,
         amount as cost
-    from bill_row
+    from booked_bill
     where treatment = 'charged'
     union all
     select

@@ -15,10 +15,10 @@ with covers as (
 
 covered as (
     select
-        bill_row.*,
-        list_contains(coalesce(covers.days, []), bill_row.day) or coalesce(bill_row.category <> 'Usage', false)
+        booked_bill.*,
+        list_contains(coalesce(covers.days, []), booked_bill.day) or coalesce(booked_bill.category <> 'Usage', false)
             as is_compared
-    from bill_row
+    from booked_bill
     inner join covers using (bill, cover)
 ),
 

@@ -151,7 +151,7 @@ with entries as (
         description,
         min(rule) as rule,
         sum(cost) as cost
-    from bill_charge
+    from charged_bill
     group by all
     union all by name
     select * exclude (cover, part, origin, provider, issuer) from cover_charge

@@ -11,7 +11,7 @@ accounts as (
         sub_account,
         day,
         sum(amount) as amount
-    from bill_row
+    from booked_bill
     group by all
 ),
 
@@ -40,7 +40,7 @@ sellers as (
         bill,
         day,
         lower(string_agg(distinct concat_ws(' ', provider, issuer, service, line_item), ' ')) as names
-    from bill_row
+    from booked_bill
     group by all
 ),
 

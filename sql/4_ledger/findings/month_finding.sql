@@ -28,7 +28,7 @@ known_team as (
     union
     select team from token_use
     union
-    select team from bill_charge
+    select team from charged_bill
 )
 
 select

@@ -146,10 +146,10 @@ amounts as (
         followed.part,
         followed.origin,
         followed.on_day,
-        bill_charge.team,
-        bill_charge.cost
+        charged_bill.team,
+        charged_bill.cost
     from followed
-    inner join bill_charge on followed.part = 'bills' and coalesce(followed.origin = bill_charge.bill, true)
+    inner join charged_bill on followed.part = 'bills' and coalesce(followed.origin = charged_bill.bill, true)
 )
 
 select

@@ -41,7 +41,7 @@ parts as (
         '__none__' as cluster,
         '__none__' as resource,
         cost
-    from bill_charge
+    from charged_bill
     where not is_pseudo_team(team)
     union all
     select

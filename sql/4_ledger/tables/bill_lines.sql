@@ -1,4 +1,4 @@
--- Every row of the bills on the days run, whether it is charged or not. Skipped without bill_row.
+-- Every row of the bills on the days run, whether it is charged or not. Skipped without booked_bill.
 select
     day,
     bill,
@@ -21,5 +21,5 @@ select
     sum(billed_cost) as billed_cost,
     sum(effective_cost) as effective_cost,
     sum(if(treatment = 'charged', amount, 0)) as cost
-from bill_row
+from booked_bill
 group by all

@@ -5,7 +5,7 @@ with amounts as (
         billed_cost,
         billed_cost - amount as prepaid_cost,
         if(treatment = 'excluded', amount, 0) as excluded_tax
-    from bill_row
+    from booked_bill
     union all by name
     select
         bill,

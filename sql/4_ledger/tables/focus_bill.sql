@@ -1,4 +1,4 @@
--- Bills and their true-ups as FOCUS 1.3 rows, under the real provider and issuer. Skipped without bill_row.
+-- Bills and their true-ups as FOCUS 1.3 rows, under the real provider and issuer. Skipped without booked_bill.
 -- A row sums many of the vendor's, so it is priced as one unit, or as minus one if it is negative.
 with covers as (
     select distinct
@@ -13,14 +13,14 @@ with covers as (
 
 charges as (
     select
-        bill_charge.* exclude (dimension_values, rule, billed_cost, cost),
+        charged_bill.* exclude (dimension_values, rule, billed_cost, cost),
         '__none__' as namespace,
         coalesce(kept_values.tag_key, 0) as tag_key,
-        sum(bill_charge.billed_cost) as billed_cost,
-        sum(bill_charge.cost) as cost
-    from bill_charge
+        sum(charged_bill.billed_cost) as billed_cost,
+        sum(charged_bill.cost) as cost
+    from charged_bill
     left join kept_values
-        on bill_charge.day = kept_values.day and hash(bill_charge.dimension_values) = kept_values.values_key
+        on charged_bill.day = kept_values.day and hash(charged_bill.dimension_values) = kept_values.values_key
     group by all
     union all by name
     select

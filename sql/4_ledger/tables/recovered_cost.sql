@@ -20,7 +20,7 @@ with amounts as (
         'bills' as part,
         bill as origin,
         cost
-    from bill_charge
+    from charged_bill
     union all by name
     select
         'true_up' as kind,

@@ -1,5 +1,5 @@
 -- The charges for pods, requests and bills, divided by their values of the dimensions. Empty without dimensions.
--- One row per holding or bill_charge; per model, caller and values, with `tokens` of all kinds; or per ledger row that
+-- One row per holding or charged_bill; per model, caller and values, with `tokens` of all kinds; or per ledger row that
 -- nothing tags.
 with calls as (
     select
@@ -51,11 +51,11 @@ parts as (
     where not is_tagged
     union all by name
     select
-        bill_charge.*,
+        charged_bill.*,
         '__none__' as cluster,
         '__none__' as namespace,
         charge_kind.tags_follow
-    from bill_charge
+    from charged_bill
     inner join charge_kind using (kind)
     where exists (select 1 from dimension_entry)
 )

@@ -1,5 +1,5 @@
 -- The rows of bills that are charged themselves. One row per day, team, account, service, category and values.
--- Tax, credits and purchases are one-off amounts, which are no guide to a forecast. Skipped without bill_row.
+-- Tax, credits and purchases are one-off amounts, which are no guide to a forecast. Skipped without booked_bill.
 select
     day,
     if(coalesce(category = 'Usage', true), 'Bill', 'BillOneOff') as kind,
@@ -13,12 +13,12 @@ select
     sub_account_name,
     coalesce(category, 'Usage') as category,
     bill || ': ' || coalesce(service, provider)
-    || if(coalesce(bill_row.category = 'Usage', true), '', ' (' || lower(bill_row.category) || ')') as description,
+    || if(coalesce(booked_bill.category = 'Usage', true), '', ' (' || lower(booked_bill.category) || ')') as description,
     dimension_values,
     min(rule) as rule,
     sum(billed_cost) as billed_cost,
     sum(amount) as cost
-from bill_row
+from booked_bill
 where treatment = 'charged'
 group by all
-having sum(bill_row.amount) <> 0 or sum(bill_row.billed_cost) <> 0
+having sum(booked_bill.amount) <> 0 or sum(booked_bill.billed_cost) <> 0
