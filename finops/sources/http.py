@@ -22,6 +22,7 @@ from finops.config.sources import Source
 from finops.config.workspace import Workspace
 
 T = TypeVar("T")
+Params = Mapping[str, str | int | list[str]]
 
 MAX_RESPONSE_BYTES = 2**30
 MAX_RETRY_AFTER_SECONDS = 120.0
@@ -53,6 +54,7 @@ class Server:
     """One source's address. `place` names it in messages.
 
     Error bodies are repeated only with `quotes_errors`: a gateway's may hold a prompt.
+    The key is a bearer token, unless it goes in `key_header`.
     """
 
     def __init__(
@@ -63,6 +65,7 @@ class Server:
         *,
         quotes_errors: bool,
         headers: Mapping[str, str] | None = None,
+        key_header: str | None = None,
         key_advice: str = "",
     ) -> None:
         self.place = place
@@ -74,7 +77,7 @@ class Server:
         if source.api_key_env:
             key = secret_from_environment(source.api_key_env, place)
             self._secrets.append(key)
-            secrets["Authorization"] = f"Bearer {key}"
+            secrets[key_header or "Authorization"] = key if key_header else f"Bearer {key}"
         sent = {"User-Agent": f"finops/{__version__}", **(headers or {}), **source.headers, **secrets}
         for name, value in sent.items():
             if not (value.isascii() and value.isprintable()):
@@ -91,7 +94,7 @@ class Server:
     def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
         self._client.close()
 
-    def get(self, path: str, params: Mapping[str, str | int], decode: Callable[[bytes], T]) -> T:
+    def get(self, path: str, params: Params, decode: Callable[[bytes], T]) -> T:
         attempts = stamina.retry_context(
             on=lambda error: error.retry if isinstance(error, RequestError) else False,
             attempts=self._source.retries + 1,
@@ -105,7 +108,7 @@ class Server:
                 answer = self._get_once(f"{self._source.url}{path}", {**params, **self._source.params}, decode)
         return answer
 
-    def _get_once(self, url: str, params: Mapping[str, str | int], decode: Callable[[bytes], T]) -> T:
+    def _get_once(self, url: str, params: Params, decode: Callable[[bytes], T]) -> T:
         at = f"{self.place}: {url}"
         try:
             response, body = self._download(url, params, at)
@@ -134,7 +137,7 @@ class Server:
             message = f"{at} answered with JSON that is cut off or broken. Check the server and any proxy before it."
             raise RequestError(message, retry=True) from None
 
-    def _download(self, url: str, params: Mapping[str, str | int], at: str) -> tuple[httpx.Response, bytes]:
+    def _download(self, url: str, params: Params, at: str) -> tuple[httpx.Response, bytes]:
         # httpx times each read, so a server that drips would otherwise hold the run for ever.
         deadline = time.monotonic() + self._source.timeout_seconds
         too_large = f"{at} answered with more than {MAX_RESPONSE_BYTES >> 20} MiB. Check the url, or narrow the source."

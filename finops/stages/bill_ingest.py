@@ -17,6 +17,7 @@ from finops.config.workspace import Workspace
 from finops.config.yaml_file import read_yaml
 from finops.engine.catalog import sql_for
 from finops.engine.database import scan
+from finops.sources.bills.cost_api import cost_api_updates
 from finops.sources.bills.focus import focus_updates
 from finops.sources.bills.order import DELIVERY_NOTE, Order, Update
 from finops.stages.code import code_digest
@@ -36,7 +37,7 @@ def ingest_bills(
     failures: list[SourceError | ConfigError] = []
     for bill in [] if offline else bills:
         try:
-            _import(workspace, data, bill, {day.replace(day=1) for day in days}, replace=replace, allow_gaps=allow_gaps)
+            import_bill(workspace, bill, {day.replace(day=1) for day in days}, replace=replace, allow_gaps=allow_gaps)
         except (SourceError, ConfigError) as failure:
             failures.append(failure)
 
@@ -52,13 +53,25 @@ def ingest_bills(
         raise kind("\n".join(dict.fromkeys(map(str, failures))))
 
 
-def _import(
-    workspace: Workspace, data: DataFolder, bill: Bill, months: set[date], *, replace: bool, allow_gaps: bool
+def import_bill(
+    workspace: Workspace,
+    bill: Bill,
+    months: set[date],
+    *,
+    replace: bool = False,
+    allow_gaps: bool = False,
+    within: list[date] | None = None,
 ) -> None:
+    """`months` are the run's. Others are brought up to date too, if they are `within`. Each is its first day."""
+    data = DataFolder(workspace)
     # Held from the look at what is stored, so that a slower run cannot put back an older delivery.
     with locked(data.root / "locks" / f"{DATASET}-{bill.name}.lock"), data.engine(is_large=False) as engine:
         closed = data.closed_months()
-        wants = cache(lambda month: is_wanted(workspace.settings, data, closed, bill, month, months))
+
+        @cache
+        def wants(month: date) -> bool:
+            return month in (within or [month]) and _is_wanted(workspace.settings, data, closed, bill, month, months)
+
         stored = sorted(bill_partition(data, bill.name, date.min).path.parent.glob("????-??-01.parquet"))
         whole = (_whole_month(data, bill, date.fromisoformat(path.stem)) for path in stored)
         held = {one.partition.day: one for one in whole if one}
@@ -77,7 +90,7 @@ def _import(
             held={month: one for month, one in held.items() if wants(month)},
             scratch=engine.scratch,
         )
-        updates = focus_updates(order)
+        updates = focus_updates(order) if bill.format == "focus" else cost_api_updates(order)
         # Every month is checked before any is replaced.
         for update in updates:
             if update.rows:
@@ -92,7 +105,7 @@ def _import(
             _store(order, update)
 
 
-def is_wanted(
+def _is_wanted(
     settings: Settings, data: DataFolder, closed: dict[str, ClosedMonth], bill: Bill, month: date, run_months: set[date]
 ) -> bool:
     first, last = month_span(name := month_of(month))

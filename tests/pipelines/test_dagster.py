@@ -28,7 +28,7 @@ def test_the_graph_leads_from_the_sources_to_every_table(estate):
     assert set(nodes) == sources | hand_kept | daily | {"closed_months", "focus_exports"} | set(schema.tables())
     assert {name for name, node in nodes.items() if node.is_partitioned} == sources | daily
     parents = {name: {key.to_user_string() for key in node.parent_keys} for name, node in nodes.items()}
-    assert parents["daily_usage"] == sources | hand_kept
+    assert parents["daily_usage"] == sources - {"bill_inputs"} | hand_kept
     assert parents["daily_facts"] == sources | hand_kept | {"daily_usage"}
     assert parents["ledger"] == {"daily_facts", "node_price", "corrections"}
     assert (parents["namespace_cost"], parents["team_cost"]) == ({"ledger"}, {"namespace_cost", "rules"})

@@ -25,7 +25,7 @@ entry as (
     select
         cells,
         place,
-        unnest(entries, recursive := true)
+        unnest(entries) as tag
     from parsed
 ),
 
@@ -37,10 +37,10 @@ chosen as (
     select
         cells,
         wanted.key,
-        arg_min(tag.value, (place, tag.key <> wanted.key, lower(tag.key) <> lower(wanted.key), tag.key)) as value
-    from entry as tag
-    inner join wanted on plain_tag_key(tag.key) = plain_tag_key(wanted.key)
-    where trim(tag.value) <> ''
+        arg_min(tag['value'], (place, tag['key'] <> key, lower(tag['key']) <> lower(key), tag['key'])) as value
+    from entry
+    inner join wanted on plain_tag_key(tag['key']) = plain_tag_key(wanted.key)
+    where trim(tag['value']) <> ''
     group by all
 ),
 

@@ -1,0 +1,182 @@
+"""One page of OpenAI's or Anthropic's cost API, and what sets the two apart."""
+
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, date, datetime
+from decimal import Decimal
+from typing import Annotated
+
+import msgspec
+
+from finops.common.days import DAY, iso_time, midnight
+from finops.common.errors import SourceError
+
+_Seconds = Annotated[int, msgspec.Meta(ge=0, le=2**33)]
+_MOST = Decimal(10) ** 15
+
+
+@dataclass(frozen=True)
+class Result:
+    sub_account: str | None
+    sub_account_name: str | None
+    line_item: str | None
+    amount: Decimal
+    """In whole units of the currency."""
+    currency: str | None
+    detail: str
+    """What else it was grouped by."""
+
+
+@dataclass(frozen=True)
+class Page:
+    days: dict[date, list[Result]]
+    has_more: bool
+    next_page: str | None
+
+
+class _Amount(msgspec.Struct):
+    value: msgspec.Raw = msgspec.Raw(b"null")
+    currency: str | None = None
+
+
+class _OpenAiResult(msgspec.Struct):
+    amount: _Amount | None = None
+    project_id: str | None = None
+    project_name: str | None = None
+    model: str | None = None
+    line_item: str | None = None
+
+
+class _OpenAiBucket(msgspec.Struct):
+    start_time: _Seconds
+    end_time: _Seconds
+    results: list[_OpenAiResult]
+
+
+class _OpenAiPage(msgspec.Struct):
+    data: list[_OpenAiBucket]
+    has_more: bool | None = None
+    next_page: str | None = None
+
+
+class _AnthropicResult(msgspec.Struct):
+    amount: msgspec.Raw = msgspec.Raw(b"null")
+    currency: str | None = None
+    workspace_id: str | None = None
+    model: str | None = None
+    description: str | None = None
+
+
+class _AnthropicBucket(msgspec.Struct):
+    starting_at: datetime
+    ending_at: datetime
+    results: list[_AnthropicResult]
+
+
+class _AnthropicPage(msgspec.Struct):
+    data: list[_AnthropicBucket]
+    has_more: bool | None = None
+    next_page: str | None = None
+
+
+def _openai_page(content: bytes, place: str) -> Page:
+    page, days = msgspec.json.decode(content, type=_OpenAiPage), dict[date, list[Result]]()
+    for bucket in page.data:
+        start, end = (datetime.fromtimestamp(seconds, UTC) for seconds in (bucket.start_time, bucket.end_time))
+        results = days[_day(start, end, days, place)] = []
+        for one in bucket.results:
+            written = one.amount or _Amount()
+            dollars, currency = _money(written.value, written.currency, f"{place}, {start.date()}")
+            item = one.model or one.line_item
+            results.append(Result(one.project_id, one.project_name, item, dollars, currency, one.line_item or ""))
+    return Page(days, bool(page.next_page) if page.has_more is None else page.has_more, page.next_page)
+
+
+def _anthropic_page(content: bytes, place: str) -> Page:
+    page, days = msgspec.json.decode(content, type=_AnthropicPage), dict[date, list[Result]]()
+    for bucket in page.data:
+        start, end = (one.replace(tzinfo=one.tzinfo or UTC) for one in (bucket.starting_at, bucket.ending_at))
+        results = days[_day(start.astimezone(UTC), end, days, place)] = []
+        for one in bucket.results:
+            cents, currency = _money(one.amount, one.currency, f"{place}, {start.date()}")
+            item = one.model or one.description
+            results.append(Result(one.workspace_id, None, item, cents.scaleb(-2), currency, one.description or ""))
+    return Page(days, bool(page.next_page) if page.has_more is None else page.has_more, page.next_page)
+
+
+def _day(start: datetime, end: datetime, earlier: Mapping[date, object], place: str) -> date:
+    day = start.date()
+    if start != midnight(day) or not start < end <= start + DAY or day.year < 2000:
+        raise SourceError(
+            f"{place} has a bucket from {iso_time(start)} to {iso_time(end)}, which is not a UTC day. "
+            "Ask for bucket_width=1d, from a midnight in UTC."
+        )
+    if day in earlier:
+        raise SourceError(f"{place} has two buckets for {day}. Take the reply again as the API gives it.")
+    return day
+
+
+def _money(amount: msgspec.Raw, currency: str | None, place: str) -> tuple[Decimal, str | None]:
+    """From its text, as a float would gain digits."""
+    text = bytes(amount).decode().strip('"')
+    if text == "null":
+        raise SourceError(f"{place}: a result has no amount. It must be a reply of the cost API, not of the usage API.")
+    if not re.fullmatch(r"-?\d+(\.\d+)?([eE][-+]?\d{1,4})?", text, re.ASCII) or abs(Decimal(text)) >= _MOST:
+        raise SourceError(f"{place}: the amount of a result is no number. Check `format`, and take the reply again.")
+    if currency and not re.fullmatch("[A-Za-z]{3}", currency):
+        raise SourceError(f"{place}: the currency of a result is no three-letter code. Take the reply again.")
+    return Decimal(text), currency or None
+
+
+def documents(text: str) -> list[bytes]:
+    """The pages in a file: one, a list of them, or one after the other."""
+    decoder, found, at = json.JSONDecoder(), [], 0
+    if text.lstrip().startswith("["):
+        return [bytes(one) for one in msgspec.json.decode(text, type=list[msgspec.Raw])]
+    while start := re.compile(r"\S").search(text, at):
+        try:
+            _, at = decoder.raw_decode(text, start.start())
+        except ValueError:
+            raise msgspec.DecodeError from None
+        found.append(text[start.start() : at].encode())
+    return found
+
+
+@dataclass(frozen=True)
+class Vendor:
+    title: str
+    path: str
+    read: Callable[[bytes, str], Page]
+    window: Callable[[datetime, datetime], dict[str, str | int | list[str]]]
+    """Both answer with seven days and one total unless told otherwise."""
+    headers: Mapping[str, str]
+    key_header: str | None = None
+
+
+VENDORS = {
+    "openai": Vendor(
+        title="OpenAI",
+        path="/v1/organization/costs",
+        read=_openai_page,
+        window=lambda start, end: {
+            "start_time": int(start.timestamp()),
+            "end_time": int(end.timestamp()),
+            "group_by": ["project_id", "line_item"],
+        },
+        headers={},
+    ),
+    "anthropic": Vendor(
+        title="Anthropic",
+        path="/v1/organizations/cost_report",
+        read=_anthropic_page,
+        window=lambda start, end: {
+            "starting_at": iso_time(start),
+            "ending_at": iso_time(end),
+            "group_by[]": ["workspace_id", "description"],
+        },
+        headers={"anthropic-version": "2023-06-01"},
+        key_header="x-api-key",
+    ),
+}

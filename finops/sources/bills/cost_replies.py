@@ -1,0 +1,146 @@
+"""Whole replies of a cost API, from its server or from saved pages."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import partial
+from itertools import pairwise
+from pathlib import Path
+
+from finops.common.days import DAY, midnight, month_of, month_span, now, today
+from finops.common.errors import SourceError
+from finops.sources.bills.cost_pages import VENDORS, Page, Result, Vendor, documents
+from finops.sources.bills.listing import BillFile
+from finops.sources.bills.order import Order
+from finops.sources.files import decode_file, text_blocks, whole
+from finops.sources.http import Params, Server
+
+_MOST_PAGES = 200
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What one reply says of one day."""
+
+    day: date
+    results: list[Result]
+    name: str
+    """The file, or the API's path."""
+    time: datetime
+    last_day: date
+    """Of the whole reply."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Saved:
+    file: BillFile
+    page: Page
+
+
+def fetched_answers(order: Order, months: list[date]) -> Iterator[Answer]:
+    vendor, place = VENDORS[order.bill.format], f"bill {order.bill.name}"
+    advice = "It must be an administrator's key."
+    with Server(
+        order.workspace,
+        order.bill,
+        place,
+        quotes_errors=False,
+        headers=vendor.headers,
+        key_header=vendor.key_header,
+        key_advice=advice,
+    ) as server:
+        for first in (month for month in months if month <= today()):
+            last, time = min(month_span(month_of(first))[1], today()), now()
+            days = _joined(_pages(server, vendor, first, last, f"{place}: {order.bill.url}{vendor.path}"))
+            yield from (Answer(day, days[day], vendor.path, time, last) for day in days if first <= day <= last)
+
+
+def _pages(server: Server, vendor: Vendor, first: date, last: date, place: str) -> list[Page]:
+    window: Params = {**vendor.window(midnight(first), midnight(last + DAY)), "bucket_width": "1d", "limit": 31}
+    read = partial(_read, vendor, place)
+    pages = [server.get(vendor.path, window, read)]
+    while pages[-1].has_more:
+        cursor = pages[-1].next_page
+        if not cursor or cursor in [one.next_page for one in pages[:-1]] or len(pages) == _MOST_PAGES:
+            raise SourceError(f"{place} says that it has more, and names no new page. Check any proxy, and run again.")
+        page = server.get(vendor.path, {**window, "page": cursor}, read)
+        if any(_repeats(earlier, page) for earlier in pages):
+            raise SourceError(f"{place} sent the same costs on two pages. Check any proxy, and run again.")
+        pages.append(page)
+    return pages
+
+
+def _read(vendor: Vendor, place: str, content: bytes) -> Page:
+    return vendor.read(content, place)
+
+
+def saved_answers(order: Order, files: list[BillFile]) -> Iterator[Answer]:
+    """A page does not say which one it follows, so it is known by its days and by the order of the names."""
+    vendor = VENDORS[order.bill.format]
+    in_order = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _stem(file.name)))
+    pages = [_Saved(file, page) for file in in_order for page in _saved_pages(vendor, file, order.scratch)]
+    pages = [one for one in pages if one.page.days or not one.page.has_more]
+    links = _links(pages)
+    for one in (one for one in pages if one not in links.values()):
+        chain = [one]
+        while chain[-1] in links:
+            chain.append(links[chain[-1]])
+        days = _joined([link.page for link in chain])
+        for day, results in days.items():
+            file = next(link.file for link in chain if day in link.page.days)
+            yield Answer(day, results, file.name, file.modified, max(days))
+
+
+def _links(pages: list[_Saved]) -> dict[_Saved, _Saved]:
+    """The next page of each that has one. Neighbours are joined first, so that no other reply takes their pages."""
+    links = {one: after for one, after in pairwise(pages) if one.page.has_more and _continues(one.page, after.page)}
+    for one in (one for one in pages if one.page.has_more and one not in links):
+        free = [other for other in pages if other not in links.values()]
+        if not (after := next((other for other in free if _begins_after(one.page, other.page)), None)):
+            raise SourceError(
+                f"{one.file.name} says has_more, and its next page is missing. "
+                "Save that too, by sending next_page as `page`, or ask again with limit=31."
+            )
+        links[one] = after
+    return links
+
+
+def _stem(name: str) -> str:
+    """So that costs.json comes before costs-2.json."""
+    return re.sub(r"(\.[a-z]\w*)+$", "", name)
+
+
+def _saved_pages(vendor: Vendor, file: BillFile, scratch: Path) -> list[Page]:
+    def read(content: bytes) -> list[Page]:
+        return [vendor.read(one, file.name) for one in documents(content.decode()) or [b""]]
+
+    with file.on_disk(scratch) as path:
+        return decode_file(path, whole(path, text_blocks(path)), read, f"a reply of {vendor.title}'s cost API")
+
+
+def _begins_after(page: Page, after: Page) -> bool:
+    return bool(page.days and after.days) and min(after.days) == max(page.days) + DAY
+
+
+def _continues(page: Page, after: Page) -> bool:
+    if not after.days:
+        return True
+    return _begins_after(page, after) or (min(after.days) == max(page.days) and not _repeats(page, after))
+
+
+def _repeats(page: Page, after: Page) -> bool:
+    """A day may go on over a page's end, but no result comes twice."""
+
+    def keys(one: Page) -> set[tuple[object, ...]]:
+        return {(day, it.sub_account, it.line_item, it.detail) for day, results in one.days.items() for it in results}
+
+    return bool(keys(page) & keys(after))
+
+
+def _joined(pages: list[Page]) -> dict[date, list[Result]]:
+    days: dict[date, list[Result]] = {}
+    for page in pages:
+        for day, results in page.days.items():
+            days.setdefault(day, []).extend(results)
+    return days
