@@ -27,6 +27,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.dimensions
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook
+	$(BIN)/python -m benchmarks.bills
 
 lint: lint-python lint-sql
 
