@@ -80,7 +80,11 @@ def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
     if workspace is None:
         return build_definitions(resource, today().replace(month=1, day=1), None, None, Progress())
     settings = workspace.settings
-    first = settings.start or min((one.in_service for one in workspace.price_book.placements), default=today())
+    book = workspace.price_book
+    starts = [one.in_service for one in book.placements]
+    starts += [rule.since for rule in book.hardware.rented if rule.since > date.min]
+    # Rented nodes need no date, and partitions that began today would never have a finished day.
+    first = settings.start or min(starts, default=date(today().year - 1, 1, 1) if book.hardware.rented else today())
     definitions = build_definitions(resource, first, None, settings, Progress())
     if settings.celery:
         return dg.Definitions.merge(definitions, dg.Definitions(executor=executor_for(settings.celery)))

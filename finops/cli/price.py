@@ -9,10 +9,12 @@ from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure, printable
+from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
+from finops.engine.database import Rows
 from finops.planning.price_export import litellm_files, opencost_files
 from finops.showback.report import has_figures
-from finops.stages.prices import open_priced
+from finops.stages.prices import open_priced, rent_groups
 from finops.starter.workspace import write_files
 
 
@@ -21,14 +23,70 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
     day = day or settings.present_day
     with open_priced(workspace, book, day) as engine:
         groups, unborne = engine.read("price_group"), engine.read("unborne_cost")
-    if not groups:
+    rented = rent_groups(workspace, day)
+    unpriced = _unpriced(book, rented, day)
+    if not (groups or rented):
+        if unpriced:
+            raise ConfigError(unpriced[0])
         raise ConfigError(f"{book.register_path} has no node in service on {day}. Add one, or choose another --day.")
     if as_json:
         document = {"day": day, "currency": settings.currency, "groups": groups, "uncharged": unborne}
+        if book.hardware.rented_classes:
+            document |= {"rented": rented, "rented_without_price": unpriced}
         print(json_text(document))
         return
+    if groups:
+        _print_owned(workspace, day, groups)
+    if rented:
+        _print_rented(book, day, rented)
+    for problem in unpriced:
+        console().print(printable(problem))
+    if unused := sorted(set(book.hardware.classes) - {group["node_class"] for group in groups}):
+        console().print(f"No node in service: {listing(unused)}.")
+    for cost in unborne:
+        console().print(printable(f"{cost['subject']} ({figure(cost['amount'])} a day): {cost['message']}"))
+    if groups and settings.energy == "measured":
+        console().print("Energy is shown at rated power; a run prices what DCGM measured.")
+    if groups and settings.policy_on(day).rate == "class":
+        console().print("Nodes of one class and site are charged at the mean of their parts below.")
+    for group in groups:
+        print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
+    for group in rented:
+        print_rent(group, settings.currency)
+
+
+def _unpriced(book: PriceBook, rented: Rows, day: date) -> list[str]:
+    """Why each other rented class has no price. That stops a run only on a day on which it has nodes."""
+    problems = []
+    for name in sorted(set(book.hardware.rented_classes) - {group["node_class"] for group in rented}):
+        try:
+            book.rent(name, day)
+        except ConfigError as problem:
+            problems.append(str(problem))
+    return problems
+
+
+def _gpu_hour(group: dict[str, Any]) -> str:
+    return "".join(figure(one["unit_price"], 4) for one in group["resources"] if one["resource"] == "gpu")
+
+
+def _print_rented(book: PriceBook, day: date, groups: Rows) -> None:
     print_table(
-        f"Prices on {day} in {settings.currency}",
+        f"Rented by the hour on {day}, in {book.currency}",
+        ["Class", "Provider", "Node-hour", "GPU-hour"],
+        [[one["node_class"], one["provider"], figure(one["cost_per_node_hour"], 4), _gpu_hour(one)] for one in groups],
+        numeric=range(2, 4),
+    )
+    ruled = {rule.node_class for rule in book.rented_on(day)}
+    if unruled := [one["node_class"] for one in groups if one["node_class"] not in ruled]:
+        console().print(
+            printable(f"No `rented` rule names {listing(unruled)} that day, so no node is charged as such.")
+        )
+
+
+def _print_owned(workspace: Workspace, day: date, groups: Rows) -> None:
+    print_table(
+        f"Prices on {day} in {workspace.settings.currency}",
         ["Class", "Site", "Nodes", "Node-day", "Node-hour", "GPU-hour"],
         [
             [
@@ -37,22 +95,12 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
                 len(group["nodes"]),
                 figure(group["cost_per_day"]),
                 figure(group["cost_per_node_hour"], 4),
-                "".join(figure(one["unit_price"], 4) for one in group["resources"] if one["resource"] == "gpu"),
+                _gpu_hour(group),
             ]
             for group in groups
         ],
         numeric=range(2, 6),
     )
-    if unused := sorted(set(book.hardware.classes) - {group["node_class"] for group in groups}):
-        console().print(f"No node in service: {listing(unused)}.")
-    for cost in unborne:
-        console().print(printable(f"{cost['subject']} ({figure(cost['amount'])} a day): {cost['message']}"))
-    if settings.energy == "measured":
-        console().print("Energy is shown at rated power; a run prices what DCGM measured.")
-    if settings.policy_on(day).rate == "class":
-        console().print("Nodes of one class and site are charged at the mean of their parts below.")
-    for group in groups:
-        print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
 
 
 def export_prices(
@@ -61,16 +109,48 @@ def export_prices(
     day, currency = day or workspace.settings.present_day, (currency or workspace.settings.currency).upper()
     rate, folder = workspace.price_book.rate(currency, day, "--currency"), out or workspace.root / "price_exports"
     files = opencost_files(workspace, day, helm_unit)
-    if not files:
+    renting = sorted({rule.cluster for rule in workspace.price_book.rented_on(day)})
+    if not (files or renting):
         raise ConfigError(f"No node is in service on {day}. Choose another --day.")
     for_gateways = litellm_files(workspace, month, currency, rate) if month or has_figures(workspace) else {}
+    if not (files or for_gateways):
+        raise ConfigError(
+            f"There is nothing to export: all nodes on {day} are rented, which OpenCost's files cannot name, "
+            "and no run has prices for LiteLLM. `finops price` shows the rent."
+        )
     write_files(folder, files | for_gateways)
     print("\n".join(f"Wrote {folder / name}" for name in files | for_gateways))
-    print(
-        f"The Helm values are {helm_unit}. Their first line says which OpenCost that fits; the other is 730 times off."
-    )
+    if files:
+        print(
+            f"The Helm values are {helm_unit}. Their first line says which OpenCost that fits; "
+            "the other is 730 times off."
+        )
+    if renting:
+        print(
+            f"The rented nodes of {listing(renting)} are in no file, as their names are not known ahead. "
+            "OpenCost will not show their rent."
+        )
     if not for_gateways:
         print("No prices for LiteLLM: they need a run in which it logged a self-hosted model with a model_id.")
+
+
+def print_rent(group: dict[str, Any], currency: str) -> None:
+    converted = f" {group['currency']} × {group['exchange_rate']:g}" * (group["currency"] != currency)
+    print_table(
+        f"{group['node_class']} from {group['provider']}: {figure(group['price_per_hour'], 4)}{converted} an hour",
+        ["Resource", "Share", "Capacity", f"{currency} an hour", "Unit"],
+        [
+            [
+                one["resource"],
+                f"{one['share']:.1%}",
+                f"{float(one['capacity']):g}",
+                figure(one["unit_price"], 6),
+                one["unit"],
+            ]
+            for one in group["resources"]
+        ],
+        numeric=range(1, 4),
+    )
 
 
 def print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:

@@ -28,10 +28,16 @@ class Node:
     gpus: int = 0
     product: str = ""
     busy_watts: int = 0
+    rented: tuple[int, int] | None = None
+    """When it joins the cluster, and when it is given back."""
 
     @property
     def since(self) -> int:
-        return max(START, int(midnight(self.in_service).timestamp()))
+        return self.rented[0] if self.rented else max(START, int(midnight(self.in_service).timestamp()))
+
+    @property
+    def until(self) -> int:
+        return self.rented[1] if self.rented else END
 
 
 def _h100(name: str, in_service: date) -> Node:
@@ -47,6 +53,21 @@ NODES = [
     Node("gpu-06", "l40s-2x", date(2024, 11, 1), 32, 256, 2, "NVIDIA L40S", 320),
     Node("cpu-01", "cpu-32", date(2024, 3, 1), 32, 128),
     Node("cpu-02", "cpu-32", date(2024, 3, 1), 32, 128),
+]
+BURST_DAY = date(2026, 3, 12)
+
+
+def _in_burst(hour: int, minute: int) -> int:
+    return int(midnight(BURST_DAY).timestamp()) + hour * HOUR + minute * 60
+
+
+def _burst(name: str, since: int, until: int) -> Node:
+    return Node(name, "burst", BURST_DAY, 96, 1024, 8, "NVIDIA H100 80GB HBM3", 650, (since, until))
+
+
+RENTED_NODES = [
+    _burst("burst-1", _in_burst(9, 20), _in_burst(13, 50)),
+    _burst("burst-2", _in_burst(9, 20), _in_burst(12, 20)),
 ]
 
 
@@ -88,6 +109,7 @@ def pods(random: Random) -> list[Pod]:
 
     search, support = {"team": "search", "product": "web-search"}, {"team": "support", "product": "help-centre"}
     tuning, vision = {"team": "ML-Research", "product": "assistant"}, {"team": "vision"}
+    sweep = _in_burst(9, 40), _in_burst(12, 10)
     return [
         *(Pod("monitoring", "node-exporter", n.name, 0.5, 1, 0.3, start=n.since, kind="daemonset") for n in NODES),
         Pod("kube-system", "coredns", "cpu-01", 2, 2, 0.3),
@@ -113,6 +135,11 @@ def pods(random: Random) -> list[Pod]:
         Pod("vision", "notebook-b", "gpu-03", 40, 200, 0.01, vision, (2, 3), 0.5, kind="statefulset"),
         # A backfill that was left running for two days, for the anomaly detector to find.
         Pod("helpdesk", "ticket-backfill", "gpu-04", 16, 64, 0.9, support, (2, 3), 60, *BACKFILL, kind="job"),
+        # A sweep on rented nodes. They start up for 20 minutes, and the first is given back long after it has ended.
+        *(
+            Pod("training", "sweep", node.name, 80, 800, 0.9, tuning, tuple(range(8)), 62, *sweep, kind="job")
+            for node in RENTED_NODES
+        ),
         *_jobs(random, NODES[1], (0, 1, 2, 3), "training", "finetune", tuning, (14, 60), (1, 9)),
         *_jobs(random, NODES[3], (0, 1), "training", "ablation", {"team": "research"}, (5, 20), (2, 14)),
         *_jobs(random, NODES[5], (0,), "search", "embed", search, (3, 8), (6, 16)),

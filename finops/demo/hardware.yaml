@@ -35,3 +35,14 @@ classes:
     depreciation_years: 5
     capex: {server: 9000}
     opex_per_year: {maintenance: 700}
+  burst:
+    gpu_model: H100 SXM5 80GB
+    gpus: 8
+    cpu_cores: 96
+    ram_gib: 1024
+    price_per_hour: 24 USD
+    provider: Example Cloud
+    split: {gpu: 90, cpu: 6, ram: 4}
+
+rented:
+  - {cluster: mad1, nodes: "burst-*", class: burst}

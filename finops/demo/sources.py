@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from finops.common.days import iso_time
-from finops.demo.estate import HOUR, NODES, OPENCOST_OUTAGE, Node, Pod, traffic
+from finops.demo.estate import HOUR, NODES, OPENCOST_OUTAGE, RENTED_NODES, Node, Pod, traffic
 
 GIB = 2**30
 SCRAPE_SECONDS = 120
@@ -79,27 +79,29 @@ def assets(hour: int) -> Json:
             "properties": {"cluster": "default-cluster", "name": node.name},
             "labels": labels(node),
             "window": window,
-            **window,
-            "minutes": 60,
+            "start": _time(start),
+            "end": _time(end),
+            "minutes": (end - start) // 60,
             "cpuCores": node.cores,
             "ramBytes": node.ram_gib * GIB,
             "gpuCount": node.gpus,
         }
-        for node in NODES
-        if node.since <= hour and hour not in OPENCOST_OUTAGE
+        for node in (*NODES, *RENTED_NODES)
+        if (start := max(node.since, hour)) < (end := min(node.until, hour + HOUR)) and hour not in OPENCOST_OUTAGE
     }
 
 
 class Exporter:
-    """dcgm-exporter on every GPU node. It keeps the cards' energy counters from day to day."""
+    """dcgm-exporter on each of the nodes. It keeps the cards' energy counters from day to day."""
 
-    def __init__(self, random: Random) -> None:
-        self._random = random
+    def __init__(self, nodes: list[Node], random: Random) -> None:
+        self._nodes, self._random = nodes, random
         self._millijoules: dict[tuple[str, int], int] = defaultdict(int)
 
-    def series(self, pods: list[Pod], start: int, end: int) -> Iterator[Json]:
-        for node in (node for node in NODES if node.since <= start):
-            for card in range(node.gpus):
+    def series(self, pods: list[Pod], day_start: int, day_end: int) -> Iterator[Json]:
+        for node in self._nodes:
+            start, end = max(day_start, node.since), min(day_end, node.until)
+            for card in range(node.gpus if start < end else 0):
                 holders = sorted(
                     (pod for pod in pods if pod.node == node.name and card in pod.cards), key=lambda p: p.start
                 )

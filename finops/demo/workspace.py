@@ -10,7 +10,7 @@ import msgspec
 from finops.common.days import days_between, midnight, month_of, month_span
 from finops.common.errors import ConfigError
 from finops.demo import sources
-from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, pods
+from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, RENTED_NODES, pods
 from finops.starter.workspace import DAGSTER_FILES, write_files
 from finops.store.atomic import remove
 
@@ -40,7 +40,8 @@ def write_demo(root: Path, seed: int) -> None:
 
 
 def _write_inputs(folder: Path, random: Random) -> None:
-    every_pod, exporter = pods(random), sources.Exporter(random)
+    every_pod = pods(random)
+    exporters = sources.Exporter(NODES, random), sources.Exporter(RENTED_NODES, Random(0))
     for day in days_between(FIRST_DAY, LAST_DAY):
         start = int(midnight(day).timestamp())
         end = start + 24 * HOUR
@@ -49,7 +50,8 @@ def _write_inputs(folder: Path, random: Random) -> None:
         _save(folder / f"opencost/{day}/allocation.json.gz", [{"code": 200, "data": sets}])
         for number, hour in enumerate(hours):
             _save(folder / f"opencost/{day}/assets-{number:02}.json.gz", [{"code": 200, "data": sources.assets(hour)}])
-        matrix = {"resultType": "matrix", "result": list(exporter.series(running, start, end))}
+        series = [one for exporter in exporters for one in exporter.series(running, start, end)]
+        matrix = {"resultType": "matrix", "result": series}
         _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
         _save(folder / f"litellm/{day}.jsonl.gz", [row for hour in hours for row in sources.spend_rows(random, hour)])
 

@@ -10,9 +10,10 @@ from finops import schema
 from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level, Words
+from finops.doctor.bill_sources import try_bills
 from finops.doctor.bills import bill_findings, unowned_accounts
 from finops.doctor.chargeback import idle_dimensions, unknown_reservers
-from finops.doctor.nodes import compare_nodes, draft_rows
+from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
 from finops.doctor.prices import lopsided_splits, weightless_nodes
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
 from finops.doctor.sources import missing_series, quirks, try_sources
@@ -60,7 +61,10 @@ def examine(workspace: Workspace, day: date) -> Examination:
     examination, words = Examination(), Words(settings, day)
     with tempfile.TemporaryDirectory() as folder:
         scratch = workspace.with_settings(data_dir=str(Path(folder, "chosen")))
-        sources = examination.sections["Sources"] = list(try_sources(scratch, day, oldest_needed))
+        sources = examination.sections["Sources"] = [
+            *try_sources(scratch, day, oldest_needed),
+            *try_bills(scratch, day),
+        ]
         data = DataFolder(scratch)
         stored = StoredDay.read(scratch, data, day)
         with open_day(scratch, data, stored) as engine:
@@ -68,7 +72,7 @@ def examine(workspace: Workspace, day: date) -> Examination:
             sources += missing_series(engine, scratch, day)
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)
-            examination.sections["Nodes"] = list(compare_nodes(nodes, book, since))
+            examination.sections["Nodes"] = [*compare_nodes(nodes, book, since), *rented_rules(engine, book, day)]
             examination.sections["Prices"] = [*lopsided_splits(engine, book), *weightless_nodes(engine)]
             examination.sections["Teams and models"] = [
                 *unowned_namespaces(engine, settings.currency, words),

@@ -9,17 +9,17 @@ from typing import Any
 
 from finops.common.errors import listing
 from finops.common.safe_text import spreadsheet_text
-from finops.config.hardware import NodeClass
+from finops.config.node_shape import NodeShape
 from finops.config.price_book import PriceBook
 from finops.config.register import REQUIRED_COLUMNS
 from finops.doctor.advice import Advice, a_day, as_yaml
-from finops.engine.database import Rows
+from finops.engine.database import Engine, Rows
 
 # The kernel keeps some memory back, so a node reports a little less than was bought.
 _RAM_TOLERANCE = 0.1
 
 
-def _differences(node: dict[str, Any], node_class: NodeClass) -> list[str]:
+def _differences(node: dict[str, Any], node_class: NodeShape) -> list[str]:
     limits = {"gpus": 0, "cpu_cores": 0, "ram_gib": _RAM_TOLERANCE * node_class.ram_gib}
     found = [
         f"{field} {node[field]:.0f}, not {getattr(node_class, field):g}"
@@ -60,20 +60,47 @@ def compare_nodes(nodes: Rows, book: PriceBook, since: date) -> Iterator[Advice]
             draft_rows(nodes, book, since).rstrip(),
         )
         yield from _new_classes(missing, book)
+        if book.hardware.rented_classes:
+            yield Advice("note", "A node that is rented by the hour needs no row. Match it under `rented` instead.")
     yield from _slurm_nodes([node for node in nodes if node["node_class"] and not node["lists_nodes"]], register)
     matched = 0
     for node in (node for node in nodes if node["node_class"] and node["lists_nodes"]):
         name, cost = f"{node['cluster']}/{node['node']}", a_day(node["cost"], book.currency)
-        if not node["is_reported"]:
+        if not (node["is_reported"] or node["is_rented"]):
             yield Advice(
                 "warn", f"{name} ({cost}) is in {register} and not in the cluster. Unless it is a spare, retire it."
             )
-        elif differences := _differences(node, book.hardware.classes[node["node_class"]]):
+        elif differences := _differences(node, book.hardware.all_classes[node["node_class"]]):
             yield Advice("warn", f"{name} ({cost}) reports {'; '.join(differences)} as in class {node['node_class']}.")
         else:
             matched += 1
     if matched:
         yield Advice("ok", f"{matched} of the cluster's nodes agree with the price book.")
+
+
+def rented_rules(engine: Engine, book: PriceBook, day: date) -> Iterator[Advice]:
+    """What each `rented` rule matched."""
+    matches = iter(engine.read("rule_match") if book.rented_on(day) else [])
+    for number, rule in enumerate(book.hardware.rented):
+        name = f"rented[{number}] ({rule.node_class} in {rule.cluster})"
+        if not rule.applies_on(day):
+            yield Advice("note", f"{name} does not apply on {day}.")
+            continue
+        found = next(matches)
+        if found["nodes"]:
+            paid = f"{found['hours']:,.2f} node-hours for {found['rent']:,.2f} {book.currency}"
+            yield Advice("ok", f"{name} matched {listing(found['nodes'])}: {paid}.")
+        if found["taken_earlier"]:
+            yield Advice("note", f"{name} matches {listing(found['taken_earlier'])}, where an earlier rule counts.")
+        if found["registered"]:
+            yield Advice("note", f"{name} matches {listing(found['registered'])}, where the register's row counts.")
+        if found["hours"] is None:
+            text = f"{name} matched no node on {day}. That is normal if none was rented; --day tries another."
+            if labels := found["unseen_labels"]:
+                text += f" No node has the label {listing(labels)}: check that the source exports it."
+            yield Advice("note", text)
+    for unused in sorted(set(book.hardware.rented_classes) - {rule.node_class for rule in book.hardware.rented}):
+        yield Advice("warn", f"No `rented` rule names the class {unused}, so no node is charged as such. Add one.")
 
 
 def _slurm_nodes(nodes: Rows, register: str) -> Iterator[Advice]:

@@ -5,6 +5,7 @@ from typing import Any
 
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.planning.rented import PaidRent, paid_rents
 from finops.showback.report import has_figures, open_report
 
 
@@ -17,6 +18,7 @@ class Measured:
     """Of the model that held the most GPU-hours of the class."""
     models: Rows = field(default_factory=list)
     token_costs: Rows = field(default_factory=list)
+    rents: list[PaidRent] = field(default_factory=list)
 
 
 def measure(workspace: Workspace, node_class: str, site: str, month: str | None) -> Measured:
@@ -24,7 +26,7 @@ def measure(workspace: Workspace, node_class: str, site: str, month: str | None)
     if month is None and not has_figures(workspace):
         return Measured()
     with open_report(workspace) as report:
-        month = month or report.latest_whole_month or report.latest_month
+        is_given, month = month is not None, month or report.latest_whole_month or report.latest_month
         report.cover_month(month)
         uses, throughputs = (
             [row for row in report.read(relation) if (row["node_class"], row["site"]) == (node_class, site)]
@@ -32,4 +34,5 @@ def measure(workspace: Workspace, node_class: str, site: str, month: str | None)
         )
         throughput = max(throughputs, key=lambda row: row["gpu_hours"], default={})
         tokens = report.monthly("model_cost"), report.monthly("token_cost", "day")
-        return Measured(month, report.periods[month]["days_run"], uses[0] if uses else {}, throughput, *tokens)
+        rents = paid_rents(report.read("rented_month"), month, may_be_later=not is_given)
+        return Measured(month, report.periods[month]["days_run"], uses[0] if uses else {}, throughput, *tokens, rents)

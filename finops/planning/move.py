@@ -2,14 +2,15 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date
 from typing import Any
 
 from finops.common.days import day_ranges
-from finops.common.errors import listing
+from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure
+from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.api_prices import ByKind, tokens_of
@@ -30,6 +31,7 @@ def move(workspace: Workspace, api: str, target: str, month: str | None, max_uti
     tokens, spend = _tokens(calls), _spend(calls)
     costs = _extra_costs(workspace, capacity, len(traffic.days)) if capacity else {}
     saved = spend - costs["extra_energy"] - costs["extra_hardware"] if capacity and spend is not None else None
+    rented = workspace.price_book.hardware.rented_classes
     unpriced = sum(row["unpriced_requests"] for row in calls)
     assumed = [(f"{kind}_weight", value, f"models[{target}].weights") for kind, value in weights._asdict().items()]
     assumed += [("max_utilisation", limit, "--max-utilisation" if max_utilisation else "the default")]
@@ -50,12 +52,13 @@ def move(workspace: Workspace, api: str, target: str, month: str | None, max_uti
         "weighted_tokens": tokens.times(weights),
         "api_spend": spend,
         **{key: costs.get(key) for key in ("extra_energy", "extra_hardware", "nodes_to_add", "capex")},
+        "is_rented": bool(capacity and capacity.node_class in rented),
         "cash_saved": saved,
         "cash_saved_per_year": None if saved is None else saved * 365 / len(traffic.days),
         "is_lower_bound": bool(unpriced or (capacity and capacity.basis == "held")),
         "capacity": capacity and _capacity(capacity),
         "charges": _charges(traffic, capacity),
-        "caveats": list(_caveats(traffic, capacity, unpriced)),
+        "caveats": list(_caveats(traffic, capacity, unpriced, rented)),
         "assumptions": [{"name": name, "value": value, "from": origin} for name, value, origin in assumed],
     }
 
@@ -72,6 +75,8 @@ def _spend(calls: Rows) -> float | None:
 def _extra_costs(workspace: Workspace, capacity: Capacity, days: int) -> dict[str, Any]:
     """What is owned is sunk. So are the site's totals, which another node only divides anew."""
     book, day = workspace.price_book, workspace.settings.present_day
+    if capacity.node_class in book.hardware.rented_classes:
+        return _extra_rent(book, day, capacity, days)
     name = choose("The model's class", capacity.node_class, list(book.hardware.classes))
     site = choose("The model's site", capacity.site, list(book.hardware.sites))
     node = from_price_book(workspace, name, site, day)
@@ -91,6 +96,21 @@ def _extra_costs(workspace: Workspace, capacity: Capacity, days: int) -> dict[st
             ("pue", node.pue, origin),
             ("energy_price", node.energy_price, origin),
         ],
+    }
+
+
+def _extra_rent(book: PriceBook, day: date, capacity: Capacity, days: int) -> dict[str, Any]:
+    """Energy is in the rent. When the traffic would come is not known, so further nodes run around the clock."""
+    price, rate = book.rent(capacity.node_class, day)
+    if not (gpus := book.hardware.rented_classes[capacity.node_class].gpus):
+        raise ConfigError(f"The model ran on the GPUs of {capacity.node_class}, which now has none. Set its `gpus`.")
+    nodes = math.ceil(capacity.lacking_cards / gpus)
+    return {
+        "extra_energy": 0.0,
+        "extra_hardware": nodes * price.value * rate * 24 * days,
+        "nodes_to_add": nodes,
+        "capex": 0.0,
+        "assumed": [("rent", price.value * rate, f"the price book on {day}")],
     }
 
 
@@ -148,7 +168,7 @@ def _charges(traffic: Traffic, capacity: Capacity | None) -> dict[str, Any]:
     return {"basis": basis, "per_1m_weighted_now": before, "per_1m_weighted_after": after, "teams": teams}
 
 
-def _caveats(traffic: Traffic, capacity: Capacity | None, unpriced: int) -> Iterator[str]:
+def _caveats(traffic: Traffic, capacity: Capacity | None, unpriced: int, rented: Collection[str]) -> Iterator[str]:
     host = traffic.host.name
     if unpriced:
         yield f"Requests without a price: {unpriced:,}. Their tokens are moved, and their unknown spend is left out."
@@ -169,3 +189,8 @@ def _caveats(traffic: Traffic, capacity: Capacity | None, unpriced: int) -> Iter
         yield f"{unmeasured} have no readings. They count as being as busy as the rest, and none of them as spare."
     if capacity.other_classes:
         yield f"{host} also ran on {listing(capacity.other_classes)}. Those cards count as {capacity.node_class}."
+    if on_rented := [name for name in (capacity.node_class, *capacity.other_classes) if name in rented]:
+        yield (
+            f"Spare time on {listing(on_rented)} counts as paid for. It is rented, so it is there only while its nodes "
+            "run, and giving it back would save cash too."
+        )

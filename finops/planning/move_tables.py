@@ -15,7 +15,8 @@ def move_tables(answer: Answer) -> list[Table]:
 def _cash(answer: Answer) -> Table:
     lines = {"API spend": answer["api_spend"], "Less extra energy": answer["extra_energy"] and -answer["extra_energy"]}
     if answer["nodes_to_add"]:
-        lines[f"Less new nodes ({answer['nodes_to_add']}), over their life"] = -answer["extra_hardware"]
+        kind, span = ("more rented", "around the clock") if answer["is_rented"] else ("new", "over their life")
+        lines[f"Less {kind} nodes ({answer['nodes_to_add']}), {span}"] = -answer["extra_hardware"]
     saved, tokens = answer["cash_saved"], answer["tokens"]
     amounts = list(lines.values()) if saved is None else whole_cents([Decimal(amount) for amount in lines.values()])
     total = sum(tokens.values())
@@ -25,7 +26,8 @@ def _cash(answer: Answer) -> Table:
         notes.append(f"At this pace a year saves {figure(answer['cash_saved_per_year'], 0)}.")
     if answer["capex"]:
         notes.append(f"The new nodes cost {figure(answer['capex'])} to buy.")
-    notes.append("Hardware that you own is paid for either way. Quality is not compared.")
+    sunk = "Energy is in the rent." if answer["is_rented"] else "Hardware that you own is paid for either way."
+    notes.append(f"{sunk} Quality is not compared.")
     return Table(
         f"Moving {answer['api']} to {answer['model']}: {month_name(answer['month'])}, days run: {answer['days']}",
         ["", answer["currency"]],

@@ -17,7 +17,8 @@ def write_plan(path: Path, settings: Settings, case: Case, tco: Answer, sensitiv
     when_full = tco["cost_per_gpu_hour"] * tco["utilisation"]
     curves = {"Owning": [(share, when_full * 100 / share) for share in range(_LEAST_SHOWN, 101, 2)]}
     offers = sorted(tco["renting"], key=lambda row: row["gpu_hour"])
-    chosen = [row for row in offers if row["offer"] == OWN_OFFER] or offers[:: max(len(offers) // 2, 1)][:2]
+    ours = [row for row in offers if row["offer"] == OWN_OFFER] or [row for row in offers if "paid" in row][:2]
+    chosen = ours or offers[:: max(len(offers) // 2, 1)][:2]
     curves |= {
         f"Renting at {figure(row['gpu_hour'])}": [(_LEAST_SHOWN, row["gpu_hour"]), (100, row["gpu_hour"])]
         for row in chosen

@@ -17,6 +17,7 @@ from finops.config.workspace import Workspace
 from finops.planning.options import option_name, typed_number
 from finops.planning.period_cost import PARTS, period_cost
 from finops.planning.rate_history import History, history_of
+from finops.planning.rented import refuse_rented
 from finops.planning.scenario import choose, typed_amount
 
 _RESOURCES = ("gpu", "cpu", "ram", "storage")
@@ -47,6 +48,11 @@ class Resource:
 
 def propose_rate(workspace: Workspace, question: RateQuestion) -> dict[str, Any]:
     settings, hardware, typed = workspace.settings, workspace.price_book.hardware, question.typed
+    refuse_rented(
+        hardware,
+        question.node_class,
+        "no period's cost is known ahead. For a rate, divide the price in `finops price` by the share that is held.",
+    )
     name = choose("--class", question.node_class, [*hardware.classes, *hardware.storage])
     first, last = fiscal_year(
         fiscal_year(settings.present_day, settings.fiscal_year_start)[1] + DAY, settings.fiscal_year_start

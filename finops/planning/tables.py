@@ -1,5 +1,6 @@
 """The planner's answers as tables of text, for the terminal and the page alike."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
@@ -30,6 +31,7 @@ TITLES = {
     "tokens_per_second": "Tokens a second a GPU",
     "cloud_price": "Cloud price a GPU-hour",
     "gpu_hours_per_1m": "GPU-hours for 1M weighted tokens",
+    "rent": "Rent of a node-hour",
     "card_kw": "Power of a busy card in kW",
     "p99_ttft_ms": "P99 time to first token in ms",
 }
@@ -115,14 +117,16 @@ def tco_tables(answer: Answer) -> list[Table]:
             [[percent(row["utilisation"]), figure(row["cost_per_gpu_hour"], 3)] for row in answer["by_utilisation"]],
         ),
     ]
-    if answer["renting"]:
-        note = f"Offers are from {answer['reference_prices']}."
+    if answer["renting"] or answer["rented_left_out"]:
+        is_paid = any("paid" in row for row in answer["renting"])
+        note = f"Offers are from {answer['reference_prices']}{', or are what was paid' * is_paid}."
         if month:
             note += (
                 f" In {month['days']} days of {month_name(month['month'])}"
                 f" these nodes cost {figure(month['cost'])} {money}."
                 f" The last column rents the {figure(month['held_gpu_hours'], 0)} GPU-hours that pods held."
             )
+        note = " ".join([note, *_rent_notes(answer)])
         rows = [
             [
                 row["offer"],
@@ -140,6 +144,20 @@ def tco_tables(answer: Answer) -> list[Table]:
     if answer["apis"]:
         tables.append(_api_table(answer["apis"]))
     return tables
+
+
+def _rent_notes(answer: Answer) -> Iterator[str]:
+    for rent in (row["paid"] for row in answer["renting"] if "paid" in row):
+        name, later = rent["node_class"], round(rent["paid"] - rent["rent"], 2)
+        basis = f"with {figure(later)} from bills and corrections" if later else "all at the price book's price"
+        yield (
+            f"{name} cost {figure(rent['paid'])} {answer['currency']} for {figure(rent['gpu_hours'], 1)} GPU-hours, "
+            f"idle ones included, {basis}."
+        )
+        if not rent["gpu_model"]:
+            yield f"{name} names no gpu_model, so its cards may be of another kind."
+    for name, why in answer["rented_left_out"].items():
+        yield f"The rented class {name} is left out: {why}."
 
 
 def _api_table(apis: list[Answer]) -> Table:

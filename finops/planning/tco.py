@@ -12,6 +12,7 @@ from finops.planning.apis import against_apis
 from finops.planning.measured import Measured, measure
 from finops.planning.options import option_name, overridden, typed_number
 from finops.planning.references import read_references
+from finops.planning.rented import PaidRent, refuse_rented, why_no_offer
 from finops.planning.scenario import OCCASIONAL, Scenario, Year, choose, from_price_book, price_years, typed_amount
 
 OWN_OFFER = "The price given"
@@ -54,6 +55,11 @@ class Case:
 def settle_case(workspace: Workspace, question: Question) -> Case:
     book, typed = workspace.price_book, dict(question.typed)
     day = question.day or workspace.settings.present_day
+    refuse_rented(
+        book.hardware,
+        question.node_class,
+        "there is nothing to buy. Name a class with capex, or add one: `plan tco` sets the rent beside it.",
+    )
     with_gpus = [name for name, one in book.hardware.classes.items() if one.gpus or "gpus" in typed]
     if question.node_class in set(book.hardware.classes) - set(with_gpus):
         raise ConfigError(f"--class: {question.node_class} has no GPUs. Choose from: {', '.join(with_gpus)}.")
@@ -101,15 +107,26 @@ def _against(year: Year, price: float | None) -> dict[str, Any]:
     }
 
 
+def _offer(name: str, price: float, is_sovereign: bool | None = None, as_of: date | None = None) -> dict[str, Any]:
+    return {"offer": name, "gpu_hour": price, "eu_sovereign": is_sovereign, "as_of": as_of}
+
+
+def _paid_offer(rent: PaidRent) -> dict[str, Any]:
+    name = f"Paid for {rent.node_class} at {rent.provider} in {month_name(rent.month)}"
+    return _offer(name, rent.gpu_hour) | {"paid": asdict(rent)}
+
+
 def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
     [year], use = price_years(workspace, [case.scenario], case.day), case.measured.use
     references, origin = read_references(workspace, case.day)
-    gpu_model = (workspace.price_book.hardware.classes[case.node_class].gpu_model or "").lower()
-    offers = [(OWN_OFFER, case.cloud_price, None, None)] if case.cloud_price else []
-    listed = [
-        (one.name, one.gpu_hour, one.eu_sovereign, one.as_of)
+    gpu_model = workspace.price_book.hardware.classes[case.node_class].gpu_model or ""
+    unfit = {one.node_class: why for one in case.measured.rents if (why := why_no_offer(one, gpu_model))}
+    offers = [_offer(OWN_OFFER, case.cloud_price)] if case.cloud_price else []
+    offers += [_paid_offer(one) for one in case.measured.rents if one.node_class not in unfit]
+    offers += [
+        _offer(one.name, one.gpu_hour, one.eu_sovereign, one.as_of)
         for one in references
-        if one.gpu_hour and one.gpu_model.lower() in gpu_model
+        if one.gpu_hour and one.gpu_model.lower() in gpu_model.lower()
     ]
     return {
         "class": case.node_class,
@@ -134,10 +151,12 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
         if use
         else None,
         "renting": [
-            {"offer": name, "gpu_hour": price, "eu_sovereign": is_sovereign, "as_of": as_of, **_against(year, price)}
-            | {"month_rented": float(use["held_hours"]) * price if use else None}
-            for name, price, is_sovereign, as_of in [*offers, *listed]
+            offer
+            | _against(year, offer["gpu_hour"])
+            | {"month_rented": float(use["held_hours"]) * offer["gpu_hour"] if use else None}
+            for offer in offers
         ],
+        "rented_left_out": unfit,
         "apis": against_apis(case.measured, references),
         "reference_prices": origin,
         "assumptions": case.assumptions,

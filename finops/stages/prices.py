@@ -10,11 +10,17 @@ from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
-from finops.stages.inputs.price_inputs import check_capital, price_inputs
+from finops.stages.inputs.price_inputs import check_capital, price_inputs, rented_class
 from finops.stages.inputs.rule_inputs import rule_inputs
 from finops.stages.inputs.usage_inputs import node_sizes
 
 _NO_RENTED_TIME = "select 0 as node_id, '' as cluster, '' as node, '' as node_class, 0::double as hours limit 0"
+_AN_HOUR_OF_EACH_CLASS = """
+select
+    -row_number() over (order by node_class) as node_id, '' as cluster, node_class as node, node_class,
+    1::double as hours, true as is_in_service, gpus, cpu_cores, ram_gib, null::double as storage_gib
+from rented_class
+"""
 
 
 @contextmanager
@@ -60,3 +66,16 @@ def year_of_new_node(workspace: Workspace, class_name: str, site: str, day: date
 
 def price_groups(workspace: Workspace, day: date) -> Rows:
     return read_priced(workspace, workspace.price_book, day, "price_group")
+
+
+def rent_groups(workspace: Workspace, day: date) -> Rows:
+    """The rows of `rent_group`: an hour of one node of each rented class that has a price on `day`."""
+    book = replace(workspace.price_book, placements=[])
+    classes = [rented_class(book, name, day) for name in book.hardware.rented_classes]
+    if not (priced := [row for row in classes if "price_per_hour" in row]):
+        return []
+    with open_priced(workspace, book, day) as engine:
+        engine.provide_rows({"rented_class": priced})
+        for relation in ("node_size", "rented_time"):
+            engine.provide_view(relation, _AN_HOUR_OF_EACH_CLASS)
+        return engine.read("rent_group")

@@ -1,4 +1,4 @@
--- Every node that the cluster reports or the price book has in service, side by side. One row per node.
+-- Every node that the cluster reports or the register has in service, side by side. One row per node.
 with offers as (
     select
         cluster,
@@ -52,15 +52,22 @@ booked as (
         registered_node.cluster,
         registered_node.node,
         registered_node.node_class,
-        registered_node.gpus,
-        registered_node.cpu_cores,
-        registered_node.ram_gib,
+        false as is_rented,
         (
             select sum(node_price.cost) from node_price
             where node_price.cluster = registered_node.cluster and node_price.node = registered_node.node
         ) as cost
     from registered_node
     where registered_node.is_in_service and registered_node.storage_gib is null
+    union all
+    select
+        cluster,
+        node,
+        rented_node.node_class,
+        true as is_rented,
+        node_rent.rent as cost
+    from rented_node
+    left join node_rent using (cluster, node)
 )
 
 select
@@ -75,6 +82,7 @@ select
     coalesce(busy.has_workloads, false) as has_workloads,
     sizes.node is not null or busy.node is not null as is_reported,
     booked.node_class,
+    coalesce(booked.is_rented, false) as is_rented,
     booked.cost,
     matches(node, cluster_source.ignore_nodes) as is_ignored
 from sizes

@@ -46,7 +46,7 @@ def demo(tmp_path_factory):
 def test_the_estate_is_as_described(demo):
     assert "synthetic" in demo.output
     assert demo.sql("select days_run, days_expected from periods order by month") == [(31, 31), (4, 30)]
-    assert demo.one("select count(distinct node) from node_price") == 8
+    assert demo.one("select count(distinct node) from node_price where not is_rented") == 8
     assert {team for team in demo.teams("direct_cost") if team[0] != "_"} == {
         "platform",
         "research",
@@ -88,8 +88,15 @@ def test_march_adds_up_to_the_price_book_by_hand(demo):
 
     h100s = 3 * 31 * node(178_500 * 0.93, 3, 3.6, 15_000) + 16 * node(178_500 * 0.86, 3, 3.6, 15_000)
     others = 2 * 31 * (node(25_500, 4, 1.1, 3800) + node(9000, 5, 0.4, 700))
-    owned = demo.one("select sum(total_cost - external_token_cost) from team_cost where month(day) = 3")
-    assert owned == near(h100s + others + 30_000 * 31 / 365, 1e-4)
+    nodes = demo.one("select sum(total_cost - external_token_cost) from team_cost where month(day) = 3")
+    assert nodes == near(h100s + others + 30_000 * 31 / 365 + 7.5 * 24 * 0.86, 1e-4)
+
+
+def test_one_team_uses_two_thirds_of_a_burst_of_rented_nodes(demo):
+    assert demo.sql(
+        "select team, sum(quantity) from ledger where node like 'burst-%' and resource = 'gpu' group by 1 order by 1"
+    ) == [("__idle__", near(20)), ("research", near(40))]
+    assert demo.sql("select code from findings where code like 'rent%'") == []
 
 
 def test_the_readme_shows_the_real_output(demo):

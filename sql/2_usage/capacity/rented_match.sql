@@ -37,11 +37,14 @@ select
     rented_rule.node_class,
     len(list_filter(
         rented_rule.label_globs,
-        lambda wanted: not matches(
-            coalesce(spelled_label(reported.labels, wanted['name']), node_label(reported.labels, wanted['name'])),
-            wanted['globs']
-        )
-    )) = 0 as is_match
+        lambda wanted: not matches(rule_label(reported.labels, wanted['name']), wanted['globs'])
+    )) = 0 as is_match,
+    -- A label that is only missing, as while a node starts, says nothing against the rule.
+    len(list_filter(
+        rented_rule.label_globs,
+        lambda wanted: rule_label(reported.labels, wanted['name']) is not null
+        and not matches(rule_label(reported.labels, wanted['name']), wanted['globs'])
+    )) > 0 as is_contradicted
 from reported
 inner join cluster_source using (cluster)
 inner join rented_rule using (cluster)

@@ -14,11 +14,21 @@ with paid as (
 silent as (
     select
         cluster,
-        exact_sum(hours) as hours,
-        bool_or(is_outage) as is_outage
+        printf('No node was reported for %.1f of 24 hours. ', exact_sum(hours)) || if(
+            bool_or(is_outage),
+            'A rented node is charged for that time only if it was seen on both sides.',
+            'Either the cluster had none, or its source was down and rent is missing.'
+        ) as sentence
     from rented_silence
     where hours > ms_to_hours(slack_ms())
     group by cluster
+    union all
+    select distinct
+        cluster,
+        'OpenCost''s /assets has nothing all day, so a rented node is charged only while it has pods.' as sentence
+    from node_watch
+    anti join listed_node using (cluster)
+    anti join kube_watch using (cluster)
 ),
 
 cut_off as (
@@ -49,6 +59,15 @@ witnessed as (
         least(node_silence.share, 1 - coalesce(rented_hour.share_present, 0)) as share
     from node_silence
     left join rented_hour using (cluster, node, hour_ms)
+    union all
+    select
+        cluster,
+        node,
+        hour_ms,
+        1 - coalesce(rented_hour.share_present, 0) as share
+    from listed_node
+    left join rented_hour using (cluster, node, hour_ms)
+    where listed_node.lacks_minutes
 ),
 
 unpaid as (
@@ -67,33 +86,22 @@ registered as (
     where is_in_service
 ),
 
-by_labels as (
-    select
-        cluster,
-        node,
-        labels,
-        min(rule) as first_rule,
-        min(rule) filter (where is_match) as rule,
-        arg_min(node_class, rule) filter (where is_match) as node_class
-    from rented_match
-    anti join registered using (cluster, node)
-    group by cluster, node, labels
-),
-
 doubted as (
     select
         cluster,
         node,
         case
-            when count(labels) = 0 and min(first_rule) <> coalesce(min(rule), -1)
+            when count(rented_match.labels) = 0 and min(rented_match.rule) <> coalesce(min(rented_node.rule), -1)
                 then 'It has no labels all day, so a `rented` rule by labels could not be tried on it.'
-            when count(distinct node_class) filter (where labels is not null) > 1
+            when bool_or(rented_match.is_contradicted and rented_match.rule = rented_node.rule)
                 then format(
-                    'Its labels changed from one rented class to another. It is priced as {} all day.',
-                    arg_min(node_class, rule)
+                    'Its labels fit its `rented` rule for only a part of the day. It is priced as {} for all of it.',
+                    min(rented_node.node_class)
                 )
         end as message
-    from by_labels
+    from rented_match
+    anti join registered using (cluster, node)
+    left join rented_node using (cluster, node)
     group by cluster, node
 ),
 
@@ -103,22 +111,19 @@ problems as (
         cluster,
         cluster as subject,
         cut_off.node,
-        printf('No node was reported for %.1f of 24 hours. ', silent.hours) || if(
-            silent.is_outage,
-            'A rented node is charged for that time only if it was seen on both sides.',
-            'Either the cluster had none, or its source was down and rent is missing.'
-        ) as message,
+        string_agg(silent.sentence, ' ' order by silent.sentence) as message,
         cut_off.hours
     from silent
     left join cut_off using (cluster)
+    group by cluster, cut_off.node, cut_off.hours
     union all by name
     select
         'rent_unknown' as code,
         cluster,
         node,
         printf(
-            'For %.1f hours the cluster did not report it, though its GPUs were read or a pod ran before and after. '
-            || 'No rent is charged for them.',
+            'No rent is charged for %.1f hours in which it may have been there: its GPUs were read, a pod ran before '
+            || 'and after, or it was listed without its minutes.',
             exact_sum(share)
         ) as message,
         exact_sum(share) as hours

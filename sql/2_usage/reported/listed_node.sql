@@ -4,6 +4,7 @@ select
     lower(name) as node,
     epoch_ms(hour) as hour_ms,
     seen_share(minutes * 60000) = 1 as is_seen_throughout,
+    minutes is null as lacks_minutes,
     labels,
     gpu_count,
     cpu_cores,

@@ -1,4 +1,5 @@
--- The GPU capacity of each class and site, what was held and what was busy. One row per day, class and site.
+-- The GPU capacity of each owned class and site, what was held and what was busy. One row per day, class and site.
+-- Rented capacity follows demand, so it neither fills up nor says how busy a bought node would be.
 with nodes as (
     select
         day,
@@ -8,6 +9,7 @@ with nodes as (
         site,
         sum(cost) as cost
     from node_price
+    where not is_rented
     group by all
 )
 

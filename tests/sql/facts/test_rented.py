@@ -1,11 +1,19 @@
 """Nodes that are paid for by the minute. See tests/support/rented.py for the prices."""
 
+from datetime import date
+
 import pytest
 
-from tests.support.estate import near
-from tests.support.rented import OpenCostCluster, PrometheusCluster, own_nothing, rent, with_own_node
+from finops.common.errors import ConfigError
+from finops.config.workspace import Workspace
+from finops.doctor.nodes import compare_nodes, rented_rules
+from finops.stages.inputs.price_inputs import price_inputs
+from finops.stages.inputs.usage_inputs import node_sizes, usage_inputs
+from tests.support.estate import DAY, NEXT_DAY, near
+from tests.support.rented import BURST, OpenCostCluster, PrometheusCluster, own_nothing, rent, with_own_node
 
 pytestmark = pytest.mark.on_demand
+THE_DAY = date.fromisoformat(DAY)
 
 
 @pytest.fixture(params=[OpenCostCluster, PrometheusCluster])
@@ -61,13 +69,162 @@ def test_an_outage_is_bridged_only_with_the_node_on_both_sides(estate, cluster):
     assert rent_findings(estate) == near({("rent_bridged", "c1/burst-through"): 80, ("rent_unknown", "c1"): 80})
 
 
-@pytest.mark.settled
 def test_an_estate_may_own_nothing(estate, cluster):
     rent(estate)
     own_nothing(estate)
     for name, hours in (("train", (10 + 20 / 60, 11 + 5 / 60)), ("tune", (15, 16))):
         cluster.node("burst-1", hours)
         cluster.pod(name, "burst-1", hours, gpus=4, team="a")
-    estate.run(depth="settled")
+    estate.run()
     assert estate.teams() == near({"a": 4 * 1.75 * 4.5, "__idle__": 70 - 31.5})
-    assert estate.findings("rent_unknown") == {"c1": None}
+    # Its silence may be an outage or an empty cluster, so the node's absence is not bridged.
+    assert rent_findings(estate) == {("rent_unknown", "c1"): None}
+
+
+def test_rules_by_labels_and_what_comes_before_them(estate, cluster):
+    estate.hardware["classes"]["small"] = {"cpu_cores": 10, "ram_gib": 25, "price_per_hour": 4, "provider": "lab"}
+    estate.hardware["sites"]["lab"] |= {"grid_co2_g_per_kwh": 100, "shared_opex_per_year": {"staff": 365}}
+    rent(estate, labels={"example.com/pool": "gpu-*"})
+    rent(estate, nodes=["N*", "spot-*"], **{"class": "small"})
+    rent(estate, nodes="never-*")
+    rent(estate, nodes="*", until=DAY)
+    estate.cluster["ignore_nodes"] = "spot-ignored"
+    with_own_node(cluster)
+    cluster.node("late", (1, 2))
+    cluster.node("late", (2, 4), labels={"example_com_pool": "gpu-a"})
+    cluster.node("reused", (1, 2), labels={"example_com_pool": "gpu-a"})
+    cluster.node("reused", (5, 6), labels={"example_com_pool": "other"})
+    cluster.node("spot-1", (1, 3), labels={"example_com_pool": "cpu"}, gpus=0)
+    cluster.node("spot-bare", (1, 2), gpus=0)
+    cluster.node("spot-ignored", (1, 3))
+    estate.run()
+    assert rents(estate) == near({"late": 120, "reused": 80, "spot-1": 8, "spot-bare": 4})
+    # Without a split, 10 cores weigh 0.3 and 25 GiB 0.1.
+    assert estate.one("select cost from node_price where node = 'spot-1' and resource = 'cpu'") == near(6)
+    assert estate.one("select sum(cost) from node_price where node = 'n1'") == near(145)
+    assert rent_findings(estate) == near(
+        {
+            ("rented_class_uncertain", "c1/reused"): 80,
+            ("rented_class_uncertain", "c1/spot-bare"): 4,
+            ("rented_node_registered", "c1/n1"): None,
+        }
+    )
+    [engine], book = estate.unpublished.days["2026-03"], Workspace.open(estate.root).price_book
+    assert "fail" not in {one.level for one in compare_nodes(engine.read("reported_node"), book, THE_DAY)}
+    assert [one.text.partition(") ")[2] for one in rented_rules(engine, book, THE_DAY)] == [
+        "matched late, reused: 5.00 node-hours for 200.00 EUR.",
+        "matched spot-1, spot-bare: 3.00 node-hours for 12.00 EUR.",
+        "matches n1, where the register's row counts.",
+        f"matched no node on {DAY}. That is normal if none was rented; --day tries another.",
+        f"does not apply on {DAY}.",
+    ]
+
+
+def test_pods_show_a_node_that_the_list_lacks(estate, cluster):
+    rent(estate)
+    with_own_node(cluster)
+    cluster.node("burst-1", (10, 11))
+    cluster.pod("train", "burst-1", (10, 12.5), gpus=8, team="a")
+    cluster.pod("tune", "burst-2", (10.5, 11), gpus=2, team="a")
+    estate.run()
+    assert rents(estate) == near({"burst-1": 100, "burst-2": 20})
+    assert estate.one("select sum(cost) from holding where team = 'a'") == near((20 + 1) * 4.5)
+    assert rent_findings(estate) == near({("rent_from_pods", "c1/burst-1"): 60, ("rent_from_pods", "c1/burst-2"): 20})
+    assert estate.sql("select node from unknown_node") == []
+
+
+def test_shared_cards_rates_and_reservations(estate, cluster):
+    rent(estate)
+    estate.hardware["classes"]["burst"]["sharing"] = {"replicas": 4}
+    estate.settings["rate_card"] = [{"class": "burst", "gpu": 5}]
+    estate.settings["reservations"] = [{"team": "a", "class": "burst", "gpus": 4}]
+    estate.settings["policy"] = {"rate": "class"}
+    with_own_node(cluster)
+    cluster.node("burst-1", (10.5, 12), gpus=32)
+    cluster.pod("train", "burst-1", (10.5, 12), gpus=4, team="a")
+    estate.dcgm(0.5, pod="train", node="burst-1", hours=(10.5, 12), step=120)
+    estate.run()
+    held = "select hours, used_hours, cost, actual_cost from holding where team = 'a'"
+    assert estate.one(held) == near((1.5, 0.75, 7.5, 6.75))
+    # Three more cards are reserved, for the hour and a half in which there were any.
+    assert estate.one("select hours from reserved_capacity") == near(4.5)
+    assert estate.sql("select code from day_finding where code <> 'series_missing'") == []
+
+
+def test_without_assets_and_on_a_blind_day_the_rent_is_in_doubt(estate):
+    rent(estate)
+    cluster = OpenCostCluster(estate)
+    cluster.pod("agent", "n1")
+    cluster.pod("train", "burst-1", (10, 12), gpus=8, team="a")
+    estate.run(DAY, NEXT_DAY)
+    assert rents(estate) == near({"burst-1": 80})
+    assert estate.sql("select day, code, subject from day_finding where code like 'rent%' order by all") == [
+        (DAY, "rent_from_pods", "c1/burst-1"),
+        (DAY, "rent_unknown", "c1"),
+        (NEXT_DAY, "rent_unknown", "c1"),
+    ]
+
+
+def test_a_price_is_needed_only_on_a_day_with_nodes_and_is_not_part_of_usage(estate):
+    def inputs():
+        estate.write()
+        workspace = Workspace.open(estate.root)
+        book = workspace.price_book
+        return usage_inputs(workspace, THE_DAY), price_inputs(book, THE_DAY), node_sizes(book, THE_DAY)
+
+    rent(estate)
+    before = inputs()
+    estate.hardware["classes"]["burst"]["price_per_hour"] = [{"from": NEXT_DAY, "value": "$90"}]
+    assert [old == new for old, new in zip(before, inputs(), strict=True)] == [True, False, True]
+    estate.hardware["rented"][0]["nodes"] = "b*"
+    assert inputs()[2] != before[2]
+    cluster = with_own_node(OpenCostCluster(estate))
+    estate.run()
+    cluster.node("burst-1", (1, 2))
+    with pytest.raises(ConfigError, match=f"classes.burst.price_per_hour has no value on {DAY}"):
+        estate.run()
+
+
+def _burst(**changes):
+    return lambda estate: estate.hardware["classes"].update(
+        burst={key: value for key, value in (BURST | changes).items() if value is not None}
+    )
+
+
+def _rule(**changes):
+    return lambda estate: estate.hardware["rented"][0].update(changes)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (_burst(split=None), "classes.burst: has GPUs, and nothing says what share of the rent they bear"),
+        (_burst(power_kw=3), "classes.burst.power_kw: is for owned or leased nodes"),
+        (_burst(provider=None), "classes.burst.provider: is required"),
+        (_burst(price_per_hour=None), "classes.burst.price_per_hour: is required"),
+        (_rule(**{"class": "box"}), "rented[0].class: box has no price_per_hour"),
+        (_rule(**{"class": "brust"}), "rented[0].class: there is no class 'brust'. Did you mean 'burst'?"),
+        (_rule(cluster="c2"), "rented[0].cluster: 'c2' is not in finops.yaml"),
+        (_rule(nodes=None), "rented[0]: does not say which nodes are rented"),
+        (_rule(nodes="a-*, b-*"), "rented[0].nodes: 'a-*, b-*' can be no node's name"),
+        (lambda estate: estate.nodes.append("c1,b,burst,lab,2026-01-01,,,"), "burst is rented by the hour"),
+        (lambda estate: estate.hardware.pop("sites"), "sites: is required"),
+        (
+            lambda estate: estate.settings.update(clusters=[{"name": "c1", "slurm": {"files": "in/*"}}]),
+            "c1 is read only from Slurm",
+        ),
+        (
+            lambda estate: estate.hardware["sites"]["lab"].update(
+                shared_opex_per_year={"staff": {"amount": 1, "classes": "burst"}}
+            ),
+            "rented nodes bear no cost of a site",
+        ),
+    ],
+)
+def test_misuse_is_refused_with_its_place(estate, change, message):
+    rent(estate)
+    change(estate)
+    estate.write()
+    with pytest.raises(ConfigError) as refusal:
+        _ = Workspace.open(estate.root).price_book
+    assert message in str(refusal.value)
