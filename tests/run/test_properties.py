@@ -2,7 +2,7 @@
 
 import copy
 import os
-from datetime import UTC, date, datetime
+from datetime import date
 from decimal import Decimal
 from random import Random
 
@@ -14,7 +14,6 @@ from tests.support.estate import Estate, near
 from tests.support.rented import rent
 
 DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
-DELIVERED = datetime(2028, 4, 1, tzinfo=UTC).timestamp()
 TEAMS = ["a", "b", "c", None]
 
 
@@ -67,8 +66,6 @@ def add_bills(estate, random, owed, estimates):
                 owed[day] += 0.5 * (billed if cost == "billed" else effective)
     difference = random.choice(["proportional", "proportional", "unowned"])
     deliver(estate, *rows, covers=covers, cost=cost, exclude_tax=exclude_tax, difference=difference)
-    # The days are yet to come, and a bill has none that ends after its delivery.
-    os.utime(estate.root / "bills/cloud/bill.csv", (DELIVERED, DELIVERED))
 
 
 def random_estate(root, seed, depth="settled"):
@@ -196,7 +193,6 @@ def test_the_order_of_runs_does_not_matter(tmp_path, seed):
     bill.write_bytes(b"".join(delivered.splitlines(keepends=True)[::2]))
     piecemeal.run(*random.sample(DAYS, 2))
     bill.write_bytes(delivered)
-    os.utime(bill, (DELIVERED, DELIVERED))
     piecemeal.hardware, piecemeal.settings, piecemeal.logs = final
     for rows in piecemeal.logs.values():
         random.shuffle(rows)

@@ -12,7 +12,7 @@ from finops.common.days import DAY, midnight, month_of, month_span, now, today
 from finops.common.errors import SourceError
 from finops.sources.bills.cost_pages import VENDORS, Page, Result, Vendor, documents
 from finops.sources.bills.listing import BillFile
-from finops.sources.bills.order import Order
+from finops.sources.bills.order import Order, believable
 from finops.sources.files import decode_file, text_blocks, whole
 from finops.sources.http import Params, Server
 
@@ -87,9 +87,10 @@ def saved_answers(order: Order, files: list[BillFile]) -> Iterator[Answer]:
         while chain[-1] in links:
             chain.append(links[chain[-1]])
         days = _joined([link.page for link in chain])
+        used = [day for day, results in days.items() if results]
         for day, results in days.items():
             file = next(link.file for link in chain if day in link.page.days)
-            yield Answer(day, results, file.name, file.modified, max(days))
+            yield Answer(day, results, file.name, believable(file.modified, used), max(days))
 
 
 def _links(pages: list[_Saved]) -> dict[_Saved, _Saved]:

@@ -13,7 +13,7 @@ from finops.sources.bills.choice import Choice, choose
 from finops.sources.bills.layouts import is_oracles
 from finops.sources.bills.listing import BillFile, open_files
 from finops.sources.bills.members import Delivery, ExportRun, Member, combine
-from finops.sources.bills.order import Order, Update, hours_passed
+from finops.sources.bills.order import Order, Update, believable, hours_passed
 from finops.sources.bills.reader import Reader
 from finops.sources.bills.repeats import doubts, refuse_repeats, refuse_sibling_runs
 from finops.store.bill_months import BillNotes, Remark
@@ -102,10 +102,11 @@ def _update(
 
 def _hours(month: date, delivery: Delivery) -> dict[date, float]:
     contents = [one.content for one in delivery.members.values()]
-    days = {day for one in contents for day in one.used_days} or {day for one in contents for day in one.spanned_days}
+    used = {day for one in contents for day in one.used_days}
+    days = used or {day for one in contents for day in one.spanned_days}
     times = [*(one.delivered for one in delivery.members.values()), *(run.time for run in delivery.runs.values())]
     # A run without rows says that nothing was charged.
-    return hours_passed(days or days_between(*month_span(month_of(month))), max(times))
+    return hours_passed(days or days_between(*month_span(month_of(month))), believable(max(times), used))
 
 
 def _remarks(order: Order, delivery: Delivery, gone: list[str], unlisted: list[str]) -> Iterator[Remark]:

@@ -1,6 +1,6 @@
 """What a reader of bills is asked for, and what it hands back."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from finops.common.days import HOUR, midnight
+from finops.common.days import DAY, HOUR, midnight
 from finops.config.bills import Bill
 from finops.config.workspace import Workspace
 from finops.store.bill_months import BillMonth, BillNotes
@@ -66,3 +66,10 @@ def hours_passed(days: Iterable[date], delivered: datetime) -> dict[date, float]
     """A bill cannot have a day that had not begun."""
     hours = {day: round(min((delivered - midnight(day)) / HOUR, 24.0), 2) for day in sorted(days)}
     return {day: passed for day, passed in hours.items() if passed > 0}
+
+
+def believable(delivered: datetime, used_days: Collection[date]) -> datetime:
+    """Archives and images reset a file's time. If it is long before the use in the file, its days count as whole."""
+    if used_days and delivered < midnight(max(used_days)) - DAY:
+        return midnight(max(used_days)) + DAY
+    return delivered
