@@ -60,6 +60,8 @@ def explain(
         added = {"reservations": reservations_of(report, team)} if team else {}
         if team and (bills := bills_of(report, team)):
             added |= {"bills": bills}
+        if book.rents:
+            added |= {"rented": book.rents}
         if team == RECOVERY:
             added |= {"rates_against_cost": report.read("class_margin"), "recovery": report.read("class_recovery")}
         if as_json:

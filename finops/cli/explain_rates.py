@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from finops.cli.price import print_derivation
+from finops.cli.price import print_derivation, print_rent
 from finops.cli.terminal import console, print_table
 from finops.closing.periods import Periods
 from finops.common.days import month_of
@@ -10,7 +10,7 @@ from finops.common.figures import figure, signed, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.showback.statement import with_cents
-from finops.stages.prices import price_groups
+from finops.stages.prices import price_groups, rent_groups
 
 ORIGINS = {
     "depreciation_cost": "Depreciation",
@@ -58,18 +58,24 @@ class PriceBookBehind:
 
     def __init__(self, workspace: Workspace, rates: Rows) -> None:
         self.groups: Rows = []
+        self.rents: Rows = []
         if rates:
             nodes, day = {node for row in rates for node in row["nodes"]}, max(row["last_day"] for row in rates)
             self._book = Periods(workspace).as_closed(month_of(day))
             self._is_closed = self._book is not workspace
             self.groups = [one | {"day": day} for one in price_groups(self._book, day) if nodes & set(one["nodes"])]
+            rented = {row["node_class"] for row in rates if row["rental_cost"]}
+            found = rent_groups(self._book, day) if rented else []
+            self.rents = [one | {"day": day} for one in found if one["node_class"] in rented]
 
     def print(self) -> None:
-        if not self.groups:
+        if not (shown := self.groups + self.rents):
             return
         settings = self._book.settings
-        console().print(f"\nThe price book on {self.groups[0]['day']}:")
+        console().print(f"\nThe price book on {shown[0]['day']}:")
         if self._is_closed:
             console().print(f"This is the price book of the close, kept in {self._book.pricing_dir}.")
         for group in self.groups:
             print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
+        for rent in self.rents:
+            print_rent(rent, settings.currency)

@@ -1,4 +1,4 @@
-"""The synthetic estate as OpenCost, Prometheus and LiteLLM would report it."""
+"""The synthetic estate as OpenCost, Prometheus, LiteLLM and a vendor's cost API would report it."""
 
 import uuid
 from collections import defaultdict
@@ -14,6 +14,8 @@ from finops.demo.estate import HOUR, NODES, OPENCOST_OUTAGE, RENTED_NODES, Node,
 GIB = 2**30
 SCRAPE_SECONDS = 120
 IDLE_WATTS = 70
+VENDOR_SURCHARGE = 1.03
+"""The vendor bills a little more than the gateway's price list says."""
 Json = dict[str, Any]
 
 
@@ -204,3 +206,11 @@ def spend_rows(random: Random, hour: int, callers: list[_Caller] = _CALLERS) -> 
                     "usage_object": {"prompt_tokens_details": {"cached_tokens": int(sent * caller.cached_share)}},
                 },
             }
+
+
+def cost_reply(start: int, spend_rows: list[Json]) -> Json:
+    """OpenAI's costs for the day that begins at `start`."""
+    dollars = round(VENDOR_SURCHARGE * sum(row["spend"] for row in spend_rows), 10)
+    result = {"amount": {"value": dollars, "currency": "usd"}, "project_id": "proj_gateway", "line_item": "gpt-4o"}
+    bucket = {"object": "bucket", "start_time": start, "end_time": start + 24 * HOUR, "results": [result]}
+    return {"object": "page", "data": [bucket], "has_more": False, "next_page": None}

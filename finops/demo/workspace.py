@@ -53,14 +53,21 @@ def _write_inputs(folder: Path, random: Random) -> None:
         series = [one for exporter in exporters for one in exporter.series(running, start, end)]
         matrix = {"resultType": "matrix", "result": series}
         _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
-        _save(folder / f"litellm/{day}.jsonl.gz", [row for hour in hours for row in sources.spend_rows(random, hour)])
+        requests = [row for hour in hours for row in sources.spend_rows(random, hour)]
+        _save(folder / f"litellm/{day}.jsonl.gz", requests)
+        _save(folder / f"openai/{day}.json.gz", [sources.cost_reply(start, requests)])
 
 
 def write_late_log(root: Path, seed: int) -> date:
-    """A batch of calls to the external model on the month's last day, which is returned."""
+    """A batch of calls to the external model on the month's last day, which is returned. The vendor bills it too."""
     day = month_span(month_of(FIRST_DAY))[1]
-    rows = sources.spend_rows(Random(-seed - 1), int(midnight(day).timestamp()) + 11 * HOUR, [sources.LATE_BATCH])
-    _save(root / f"inputs/litellm/{day}.late.jsonl.gz", list(rows))
+    start = int(midnight(day).timestamp())
+    late = list(sources.spend_rows(Random(-seed - 1), start + 11 * HOUR, [sources.LATE_BATCH]))
+    earlier = msgspec.json.Decoder().decode_lines(
+        gzip.decompress((root / f"inputs/litellm/{day}.jsonl.gz").read_bytes())
+    )
+    _save(root / f"inputs/litellm/{day}.late.jsonl.gz", late)
+    _save(root / f"inputs/openai/{day}.json.gz", [sources.cost_reply(start, earlier + late)])
     return day
 
 

@@ -295,7 +295,7 @@ status_unknown:
 spend_not_charged:
   severity: warning
   meaning: Failures, health checks or reads of stored results have spend, which a vendor may have billed. Nobody is charged.
-  cure: Compare with the vendor's invoice, and book what it billed in `adjustments.csv`.
+  cure: Let the vendor's bill cover the model, or book what it billed in `adjustments.csv`.
 field_never_found:
   severity: warning
   meaning: A field that the gateway's `fields` maps is set in no request of the day.

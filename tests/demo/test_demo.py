@@ -14,8 +14,10 @@ from playwright.sync_api import sync_playwright
 from finops.schema import tables
 from tests.conftest import ALLOCATOR, ROOT, program, tool_environment
 from tests.publish.test_focus import fill
+from tests.support.bills import charge, deliver
 from tests.support.estate import Estate, near
 from tests.support.pages import assert_pages_equal_tables
+from tests.support.rented import rent
 
 pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.early]
 QUERIES = dict(re.findall(r"^## (.+?)\n.*?```sql\n(.*?)```", (ROOT / "docs/queries.md").read_text(), re.M | re.S))
@@ -68,7 +70,13 @@ def test_it_shows_departments_a_product_with_its_tokens_and_a_reservation(demo):
         ("services",),
     ]
     kinds = demo.sql("select distinct kind from tagged_cost where tags['product'] = 'help-centre' order by 1")
-    assert kinds == [("Allocated",), ("ExternalTokens",), ("SelfHostedTokens",), ("SharedCharge",)]
+    assert [kind for (kind,) in kinds] == [
+        "Allocated",
+        "ExternalTokens",
+        "SelfHostedTokens",
+        "SharedCharge",
+        "TokenTrueUp",
+    ]
     assert set(demo.teams("reservation_cost")) == {"research", "__idle__"}
 
 
@@ -77,7 +85,7 @@ def test_march_is_closed_and_a_late_log_corrects_it(demo):
     with gzip.open(demo.root / "inputs/litellm/2026-03-31.late.jsonl.gz") as log:
         spend = sum(json.loads(line)["spend"] for line in log)
     assert demo.one("select month, original_day, team, namespace, cause, amount from corrections") == pytest.approx(
-        ("2026-04-01", "2026-03-31", "support", "helpdesk", "late data", spend * 0.86)
+        ("2026-04-01", "2026-03-31", "support", "helpdesk", "late data", spend * 1.03 * 0.86)
     )
     assert demo.cli("verify").code == 0
 
@@ -88,7 +96,7 @@ def test_march_adds_up_to_the_price_book_by_hand(demo):
 
     h100s = 3 * 31 * node(178_500 * 0.93, 3, 3.6, 15_000) + 16 * node(178_500 * 0.86, 3, 3.6, 15_000)
     others = 2 * 31 * (node(25_500, 4, 1.1, 3800) + node(9000, 5, 0.4, 700))
-    nodes = demo.one("select sum(total_cost - external_token_cost) from team_cost where month(day) = 3")
+    nodes = demo.one("select sum(total_cost - external_token_cost - bill_cost) from team_cost where month(day) = 3")
     assert nodes == near(h100s + others + 30_000 * 31 / 365 + 7.5 * 24 * 0.86, 1e-4)
 
 
@@ -96,7 +104,14 @@ def test_one_team_uses_two_thirds_of_a_burst_of_rented_nodes(demo):
     assert demo.sql(
         "select team, sum(quantity) from ledger where node like 'burst-%' and resource = 'gpu' group by 1 order by 1"
     ) == [("__idle__", near(20)), ("research", near(40))]
-    assert demo.sql("select code from findings where code like 'rent%'") == []
+    # OpenCost is out for a few hours, in which other nodes may have been rented.
+    assert demo.sql("select code, amount from findings where code like 'rent%'") == [("rent_unknown", None)]
+
+
+def test_the_callers_pay_the_vendors_three_per_cent_more(demo):
+    estimates = demo.teams("external_token_cost", "month(day) = 3")
+    assert demo.teams("bill_cost", "month(day) = 3") == near({team: 0.03 * cost for team, cost in estimates.items()})
+    assert set(estimates) == {"support", "vision"}
 
 
 def test_the_readme_shows_the_real_output(demo):
@@ -140,6 +155,13 @@ def with_corrections_and_adjustments(root):
     assert estate.run("2026-02-28").cli("close", "2026-02").code == 0
     estate.hardware["classes"]["box"]["depreciation_years"] = 12
     estate.put("pricing/adjustments.csv", "date,amount,team,pool\n2026-03-02,5,a,\n2026-03-02,-7,,all\n")
+    rent(estate)
+    estate.pod("burst", node="burst-1", hours=[1], gpus=2, team="a")
+    rows = [charge(5, tags={"team": "a"}), charge(-1, service="S3"), charge(0, EffectiveCost=2, service="Prepaid")]
+    rows += [charge(9, EffectiveCost=0, ChargeCategory="Purchase"), charge(41, service="GPU")]
+    rows += [charge(1, ChargeCategory=category, account="") for category in ("Tax", "Credit", "Adjustment")]
+    covers = [{"models": "api", "rows": {"service": "LLM"}}, {"rented": "burst", "rows": {"service": "GPU"}}]
+    deliver(estate, *rows, charge(1, "2026-03-03", service="LLM"), covers=covers)
     estate.run("2026-03-02", "2026-03-03").release()
     return estate
 
@@ -149,7 +171,7 @@ def test_the_official_validator_passes_every_kind_of_row(built_once, tmp_path, s
     estate = built_once(with_corrections_and_adjustments).copy_to(tmp_path / "copy", "published")
     estate.settings["focus_version"] = version
     estate.run(offline=True)
-    assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 12
+    assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 16
     validate(shared, estate.root / "focus_exports/2026-03/focus.csv", version)
 
 

@@ -1,4 +1,4 @@
-"""The mirror of the exports, on a real SeaweedFS."""
+"""The mirror of the exports, and bills in a bucket, on a real SeaweedFS."""
 
 import hashlib
 import json
@@ -6,6 +6,7 @@ import os
 import shutil
 import sys
 import uuid
+from decimal import Decimal
 
 import boto3
 import pytest
@@ -17,6 +18,7 @@ from finops.config.workspace import Workspace
 from finops.publish import mirror
 from finops.sources.bucket import Bucket
 from tests.support import servers
+from tests.support.bills import aws_run, charge, imported, stored
 
 pytestmark = pytest.mark.xdist_group("s3")
 
@@ -185,3 +187,30 @@ def test_without_the_extra_the_error_names_it(estate, bucket, monkeypatch):
     monkeypatch.setitem(sys.modules, "boto3", None)
     with pytest.raises(ConfigError, match="Install finops with the extra `s3`"):
         mirrored(estate)
+
+
+def test_a_bill_is_read_from_a_prefix_by_its_manifest_and_only_once(estate, bucket, monkeypatch):
+    def upload(files, prefix="bills/aws"):
+        for name, content in files.items():
+            bucket.put_object(Key=f"{prefix}/{name}", Body=content)
+
+    downloads, download = [], Bucket.download
+    monkeypatch.setattr(Bucket, "download", lambda *given: downloads.append(given[1]) or download(*given))
+    estate.settings["bills"] = [{"name": "aws", "files": f"s3://{bucket.name}/bills/aws"}]
+    upload(aws_run([charge(64)]), "bills/aws-old")
+    upload(aws_run([charge(1)], [charge(2, service="S3")], run="2026-03-03T05:00:00.000Z-a/"))
+    assert [imported(estate), imported(estate)] == [3, 3]
+    assert sum(name.endswith(".gz") for name in downloads) == 2
+    upload(aws_run([charge(8)], run="2026-03-04T05:00:00.000Z-b/"))
+    assert imported(estate) == 8
+    monkeypatch.setenv("S3_SECRET", "CANARYwrong")
+    with pytest.raises(FinopsError, match="refused the key") as refusal:
+        imported(estate)
+    assert (stored(estate), "CANARY" in str(refusal.value)) == (8, False)
+
+
+def test_the_foundations_sample_from_a_server_of_the_bills_own(estate, bucket, shared):
+    bucket.upload_file(shared / "sources/bills/samples/focus-1.0-aws-azure-oracle.csv.gz", "focus.csv.gz")
+    server = {key: value for key, value in estate.settings.pop("s3").items() if key not in ("bucket", "prefix")}
+    estate.settings["bills"] = [{"name": "cloud", "files": f"s3://{bucket.name}", "s3": server}]
+    assert imported(estate, day="2024-09-01") == Decimal("20.52022672899")
