@@ -139,6 +139,8 @@ def test_a_plain_run_in_the_demo_changes_nothing(demo):
 
 def validate(shared, path, version):
     gate = [tool_environment("focus-validator") / "python", shared / "focus/check_focus.py", path, version]
+    if version == "1.4":
+        gate = [tool_environment("focus-validator") / "focus-toolkit", "validate", "--dataset", "cost-and-usage", path]
     checked = subprocess.run(gate, text=True, capture_output=True)
     assert checked.returncode == 0, checked.stdout
 
@@ -161,13 +163,15 @@ def with_corrections_and_adjustments(root):
     rows += [charge(9, EffectiveCost=0, ChargeCategory="Purchase"), charge(41, service="GPU")]
     rows += [charge(1, ChargeCategory=category, account="") for category in ("Tax", "Credit", "Adjustment")]
     covers = [{"models": "api", "rows": {"service": "LLM"}}, {"rented": "burst", "rows": {"service": "GPU"}}]
-    deliver(estate, *rows, charge(1, "2026-03-03", service="LLM"), covers=covers)
+    rows.append(charge(1, "2026-03-03", service="LLM"))
+    # The rules for 1.2 take a row whose issuer has another name than its provider for a marketplace's.
+    deliver(estate, *(row | {"InvoiceIssuerName": "Cloud"} for row in rows), covers=covers)
     estate.run("2026-03-02", "2026-03-03").release()
     return estate
 
 
-@pytest.mark.parametrize("version", ["1.3", "1.2"])
-def test_the_official_validator_passes_every_kind_of_row(built_once, tmp_path, shared, version):
+@pytest.mark.parametrize("version", ["1.4", "1.3", "1.2"])
+def test_validators_pass_every_kind_of_row(built_once, tmp_path, shared, version):
     estate = built_once(with_corrections_and_adjustments).copy_to(tmp_path / "copy", "published")
     estate.settings["focus_version"] = version
     estate.run(offline=True)

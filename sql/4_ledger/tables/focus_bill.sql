@@ -111,6 +111,7 @@ select
     provider as "ServiceProviderName",
     'Other (' || known_category || ')' as "ServiceSubcategory",
     sku as "SkuId",
+    if(is_priced, 'Billed Amount', null) as "SkuMeter",
     sku || '/billed' as "SkuPriceId",
     coalesce('cluster/' || cluster, sub_account) as "SubAccountId",
     coalesce(cluster, if(sub_account is null, null, sub_account_name), sub_account) as "SubAccountName",

@@ -81,6 +81,12 @@ def test_an_estate_may_own_nothing(estate, cluster):
     assert rent_findings(estate) == {("rent_unknown", "c1"): None}
 
 
+def test_a_cluster_that_only_rents_may_be_silent_all_day(estate):
+    rent(estate)
+    own_nothing(estate)
+    assert estate.run(depth="settled").findings("rent_unknown") == {"c1": None}
+
+
 def test_rules_by_labels_and_what_comes_before_them(estate, cluster):
     estate.hardware["classes"]["small"] = {"cpu_cores": 10, "ram_gib": 25, "price_per_hour": 4, "provider": "lab"}
     estate.hardware["sites"]["lab"] |= {"grid_co2_g_per_kwh": 100, "shared_opex_per_year": {"staff": 365}}
