@@ -85,6 +85,11 @@ def test_every_spelling_of_a_time_and_a_number(estate):
     assert imported(estate, "day, sum(billed_cost)") == [(date(2026, 3, 2), Decimal("17.000000002500000001"))]
 
 
+def test_lines_may_end_in_different_ways_or_hold_only_spaces(estate):
+    text = as_csv(charge(1), charge(2, service="Café")).replace("\r\n", "\n  \n", 1)
+    assert imported(deliver_file(estate, text), "service, billed_cost") == [("Café", 2), ("Compute", 1)]
+
+
 def test_names_of_other_versions_and_equal_rows(estate):
     header = "billedcost,AmortizedCost,BillingCurrency,BillingPeriodStart,ChargePeriodStart,"
     old = "Provider,InvoiceIssuer,ChargeType,ChargeSubcategory\n"

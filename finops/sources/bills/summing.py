@@ -25,6 +25,10 @@ _CURES = {
 }
 
 
+class _MalformedCsvError(SourceError):
+    pass
+
+
 class Content(msgspec.Struct):
     """What a file holds for one billing month. See bill_file_month.sql."""
 
@@ -46,10 +50,18 @@ class Summary(msgspec.Struct):
 
 def sum_file(order: Order, file: BillFile, stored_name: str) -> tuple[Summary, Path]:
     """With the file of its `bill_row`."""
-    with file.on_disk(order.scratch) as path, order.data.engine(is_large=file.size > _LARGE_BYTES) as engine:
+    with file.on_disk(order.scratch) as path:
+        try:
+            return _sum(order, file, path, stored_name, tidy=False)
+        except _MalformedCsvError:
+            return _sum(order, file, path, stored_name, tidy=True)
+
+
+def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bool) -> tuple[Summary, Path]:
+    with order.data.engine(is_large=file.size > _LARGE_BYTES) as engine:
         table = None
         try:
-            table = open_table(engine, path, file.name)
+            table = open_table(engine, path, file.name, tidy=tidy)
             columns = focus_columns(file.name, table, has_currency=bool(order.bill.currency))
             provide_cells(
                 engine, order, stored_name, cell_query(table.scan, columns, has_resources=order.has_resources)
@@ -108,5 +120,5 @@ def _broken(name: str, table: Table | None, said: str) -> SourceError:
     elif "unterminated quote" in said:
         problem = "has a quote that is not closed, or not doubled"
     else:
-        problem = "is not well-formed CSV; its lines may end in different ways"
-    return SourceError(f"{place} {problem}. Copy the file again as the vendor wrote it, or mend it.")
+        problem = "is not well-formed CSV"
+    return _MalformedCsvError(f"{place} {problem}. Copy the file again as the vendor wrote it, or mend it.")

@@ -14,7 +14,8 @@ _HEAD_BYTES = 2**16
 _MOST_TITLE_ROWS = 10
 
 
-def open_table(engine: Engine, path: Path, name: str) -> Table:
+def open_table(engine: Engine, path: Path, name: str, *, tidy: bool) -> Table:
+    """With `tidy`, the lines of a CSV file may end in different ways, or hold only spaces."""
     try:
         with path.open("rb") as file:
             start = file.read(_HEAD_BYTES)
@@ -24,10 +25,10 @@ def open_table(engine: Engine, path: Path, name: str) -> Table:
         scan = f"read_parquet({quote_paths([path])}, hive_partitioning = false, binary_as_string = true)"
         described = engine.execute(f"describe from {scan}").fetchall()
         return Table(scan, [Column(title, title, kind) for title, kind, *_ in described])
-    return _csv(path, name, start, engine.scratch)
+    return _csv(path, name, start, engine.scratch, tidy=tidy)
 
 
-def _csv(path: Path, name: str, start: bytes, scratch: Path) -> Table:
+def _csv(path: Path, name: str, start: bytes, scratch: Path, *, tidy: bool) -> Table:
     blocks = text_blocks(path)
     head = next(blocks, b"")
     if not head.strip():
@@ -38,6 +39,9 @@ def _csv(path: Path, name: str, start: bytes, scratch: Path) -> Table:
         with (path := scratch / "unpacked.csv").open("wb") as file:
             file.write(head[offset:])
             file.writelines(blocks)
+    if tidy:
+        with path.open(encoding="latin-1") as lines, (path := scratch / "tidy.csv").open("wb") as file:
+            file.writelines((line if line.strip(" \t\n") else "\n").encode("latin-1") for line in lines)
     columns = [Column(title.strip(), f"c{number}") for number, title in enumerate(titles)]
     # Nothing is left to DuckDB's guess, which can skip rows.
     options = (
