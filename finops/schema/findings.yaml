@@ -66,6 +66,18 @@ bill_stale_part:
   severity: warning
   meaning: A part of a bill is much older than its first, and may be left over from an earlier export. It is charged.
   cure: If so, remove it and run a day of that month with `--replace-inputs`.
+bill_files_unlisted:
+  severity: warning
+  meaning: Files lie beside a delivery whose manifest does not list them. They are not charged.
+  cure: If they are a newer delivery, copy its manifest too. Else remove them.
+bill_replies_differ:
+  severity: warning
+  meaning: Saved replies of a cost API disagree on a day, and the newest file, which counts, may not be the best.
+  cure: Keep only replies that are current and for all projects.
+bill_tags_unreadable:
+  severity: warning
+  meaning: The tags of some rows of a bill are no JSON object. Those rows are charged as if they had none.
+  cure: Export the bill again, or give the rows a team by a rule.
 bill_dimension_not_stored:
   severity: warning
   meaning: A dimension names a tag that the bill's month was stored without.

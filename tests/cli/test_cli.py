@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -174,7 +175,9 @@ def test_every_table_and_column_is_described(ran):
 def test_every_finding_is_declared():
     sql = "".join(path.read_text() for path in (ROOT / "sql").rglob("*.sql"))
     declared = {entry.code for entry in schema.finding_codes()}
-    assert {code for code in declared if f"'{code}'" not in sql} == set()
+    python = "".join(path.read_text() for path in (ROOT / "finops").rglob("*.py"))
+    remarks = set(re.findall(r'Remark\(\s*"(\w+)"', python))
+    assert {code for code in declared if f"'{code}'" not in sql} <= remarks <= declared
     assert {line.split("'")[1] for line in sql.splitlines() if "' as code" in line} <= declared
 
 

@@ -87,8 +87,8 @@ def test_the_plain_report_shows_reservations_recovery_and_unused_tokens(estate):
 @pytest.mark.parametrize(
     ("summary", "ending"),
     [
-        ("teams", "correction_cost,total_cost,currency,reservation_cost"),
-        ("namespaces", "correction_cost,total_cost,currency,reservation_cost"),
+        ("teams", "correction_cost,total_cost,currency,reservation_cost,bill_cost"),
+        ("namespaces", "correction_cost,total_cost,currency,reservation_cost,bill_cost"),
         ("tokens", "unpriced_tokens,cost,cost_per_1m_tokens,currency,unused_cost,unmeasured_cost"),
     ],
 )

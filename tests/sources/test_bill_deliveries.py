@@ -43,7 +43,8 @@ def test_aws_in_new_folders_counts_the_newest_run(estate):
 def test_aws_in_place_leaves_out_a_part_that_is_left_over(estate):
     assert imported(aws(estate, [charge(1)], [charge(2, service="S3")])) == 3
     assert imported(aws(estate, [charge(4)])) == 4
-    assert remarks(estate) == ["bill_files_unlisted"]
+    estate.heartbeat()
+    assert estate.run(depth="on_demand").findings("bill_files_unlisted") == {"cloud": None}
 
 
 def test_a_part_that_is_missing_is_refused_and_the_last_delivery_stays(estate):

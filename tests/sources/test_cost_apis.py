@@ -103,6 +103,14 @@ def test_saved_pages_are_joined_and_the_newest_reply_counts_for_each_day(estate,
     assert (imported(estate), remarks(estate)) == (25, ["bill_files_gone"])
 
 
+def test_a_newer_reply_for_fewer_projects_is_flagged(estate):
+    other = page("openai", {DAY: 2})
+    other["data"][0]["results"][0]["project_id"] = "p2"
+    save(estate, "openai", page("openai", {DAY: 1}), "p1.json", (0, "2026-03-05"))
+    assert imported(save(estate, "openai", other, "p2.json", (1, "2026-03-05"))) == 2
+    assert remarks(estate) == ["bill_replies_differ"]
+
+
 def test_a_reply_whose_file_time_was_reset_has_its_days(estate):
     imported(save(estate, "openai", page("openai", {DAY: 1}), at=(0, "1980-01-01")))
     assert notes(estate).hours == {date(2026, 3, 2): 24}

@@ -21,7 +21,8 @@ def test_new_prices_and_rules_read_no_inputs_and_give_the_rows_of_a_fresh_run(tm
     estate.hardware["sites"]["lab"]["pue"] = 2
     estate.settings["teams"] = {"rules": [{"team": "z", "namespace": "pod-*"}], "aliases": {"a": "b"}}
     with monkeypatch.context() as patch:
-        patch.setattr(Partition, "check", lambda _: pytest.fail("an input was read"))
+        # A bill's stored rows are its usage.
+        patch.setattr(Partition, "check", lambda one: one.dataset == "bill" or pytest.fail("an input was read"))
         estate.run(DAYS[-1], offline=True)
     assert estate.tables() == estate.fresh_copy(tmp_path / "fresh").run(*DAYS).tables()
 

@@ -21,9 +21,11 @@ from finops.config.workspace import Workspace
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 from tests.conftest import ROOT
+from tests.support.bills import charge, deliver
 from tests.support.estate import BOX, Estate, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, month_end
+from tests.support.rented import rent
 from tests.support.slurm import job, sacct, sacctmgr
 
 RELEASES = ROOT / "tests/releases"
@@ -42,6 +44,14 @@ def write_release(root):
         scraped_pod(estate, "scraped", gpus=1, cores_used=1, ram_used=1, team="a", cluster="k8s", day=day)
         estate.put(f"sacct/{day}.txt", sacct(job(1, "a", day=day)))
         estate.put(f"sacct/{day}-accounts.txt", sacctmgr(a="root"))
+    # So does the bill, whose two rows cancel each other, and the rented node.
+    rent(estate, cluster="k8s", nodes="burst-*")
+    estate.hardware["classes"]["burst"]["price_per_hour"] = 0
+    scraped_node(estate, "burst-1", cluster="k8s", day=MARCH)
+    deliver(
+        estate,
+        *(charge(cost, day, service=str(cost), tags={"team": "a"}) for cost in (5, -5) for day in (MARCH, APRIL)),
+    )
     estate.put("pricing/adjustments.csv", f"date,amount,team\n{APRIL},7,a\n")
     done(estate.run(MARCH, APRIL), "close", "2026-03")
     estate.request(day=MARCH, team="b", model_id="ext", spend=30)
@@ -70,6 +80,7 @@ def test_it_opens_whole(released):
         shutil.rmtree(released.root / "data/usage", ignore_errors=True)
         others = "select cluster, sum(hours) from workload_cost where resource = 'gpu' and cluster <> 'c1' group by 1"
         assert dict(released.sql(others)) == {entry["name"]: 48 for entry in released.settings["clusters"][1:]}
+        assert released.one("select count(*) from bill_lines") == 4 * ("bills" in released.settings)
     assert released.gpu_hours("train")[1] == near(12)
     assert frozen(released) == closed
 

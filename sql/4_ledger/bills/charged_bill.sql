@@ -13,7 +13,8 @@ select
     sub_account_name,
     coalesce(category, 'Usage') as category,
     bill || ': ' || coalesce(service, provider)
-    || if(coalesce(booked_bill.category = 'Usage', true), '', ' (' || lower(booked_bill.category) || ')') as description,
+    || if(coalesce(booked_bill.category = 'Usage', true), '', ' (' || lower(booked_bill.category) || ')')
+        as description,
     dimension_values,
     min(rule) as rule,
     sum(billed_cost) as billed_cost,

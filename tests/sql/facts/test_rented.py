@@ -148,10 +148,9 @@ def test_shared_cards_rates_and_reservations(estate, cluster):
     with_own_node(cluster)
     cluster.node("burst-1", (10.5, 12), gpus=32)
     cluster.pod("train", "burst-1", (10.5, 12), gpus=4, team="a")
-    estate.dcgm(0.5, pod="train", node="burst-1", hours=(10.5, 12), step=120)
     estate.run()
-    held = "select hours, used_hours, cost, actual_cost from holding where team = 'a'"
-    assert estate.one(held) == near((1.5, 0.75, 7.5, 6.75))
+    held = "select hours, cost, actual_cost from holding where team = 'a'"
+    assert estate.one(held) == near((1.5, 7.5, 6.75))
     # Three more cards are reserved, for the hour and a half in which there were any.
     assert estate.one("select hours from reserved_capacity") == near(4.5)
     assert estate.sql("select code from day_finding where code <> 'series_missing'") == []

@@ -16,7 +16,7 @@ FEBRUARY = [date(2026, 2, 1) + timedelta(days=offset) for offset in range(28)]
 
 def entry(day, cost, team="a", workload="web", **fields):
     row = {"day": day, "kind": "Allocated", "team": team, "namespace": "ns", "workload": workload, "resource": "gpu"}
-    return row | {"model": None, "quantity": 1.0, "cost": float(cost)} | fields
+    return row | {"model": None, "bill": None, "description": "", "quantity": 1.0, "cost": float(cost)} | fields
 
 
 def office(days, **fields):
@@ -28,7 +28,7 @@ def outlook(relation, entries, budgets=()):
     month = {"month": MARCH[0], "first_day": MARCH[0], "days_expected": 31, "organisation": "", "currency": "EUR"}
     month |= {"status": "open", "idle_minutes": 15, "office_from": 7, "office_until": 19, "office_timezone": "UTC"}
     month |= {"year_start": date(2026, 1, 1), "year_end": date(2026, 12, 31)}
-    frame = pl.DataFrame(entries, infer_schema_length=None).cast({"model": pl.String})
+    frame = pl.DataFrame(entries, infer_schema_length=None).cast({"model": pl.String, "bill": pl.String})
     with open_engine() as engine:
         engine.provide_rows(
             {"run_month": [month], "team_entry": [{"team": team, "budget": amount} for team, amount in budgets]}
@@ -114,6 +114,15 @@ def test_planted_spikes_are_found_with_their_cause():
         (11, 140, "ns/runaway"),
         (14, 70, "ns/weekend"),
     ]
+
+
+def test_a_spike_in_a_bill_names_the_service_and_a_purchase_is_none():
+    def billed(day, cost, kind="Bill"):
+        return entry(day, cost, kind=kind, namespace=None, workload=None, bill="aws", description="aws: S3")
+
+    entries = [billed(day, 900 if day == MARCH[20] else 100) for day in FEBRUARY + MARCH]
+    [found] = outlook("anomalies", [*entries, billed(MARCH[10], 5000, "BillOneOff")])
+    assert (found["day"], found["name"], found["causes"][:7]) == (MARCH[20], "a", "aws: S3")
 
 
 def test_a_models_spike_names_the_caller():
