@@ -4,7 +4,7 @@ import sys
 from decimal import Decimal
 from typing import Any
 
-from finops.cli.explain_bills import bills_of, print_bills
+from finops.cli.explain_bills import bills_of, print_bills, true_up_of
 from finops.cli.explain_rates import PriceBookBehind, print_rates
 from finops.cli.explain_teams import Department, print_rates_against_cost, print_reservations, reservations_of
 from finops.cli.query import json_text
@@ -60,6 +60,8 @@ def explain(
         added = {"reservations": reservations_of(report, team)} if team else {}
         if team and (bills := bills_of(report, team)):
             added |= {"bills": bills}
+        if true_up := scope == "model" and true_up_of(report, statement.name):
+            added |= {"true_up": [{"cost": true_up}]}
         if book.rents:
             added |= {"rented": book.rents}
         if team == RECOVERY:
@@ -87,6 +89,8 @@ def explain(
         _print_models(models)
         if models and scope != "model":
             console().print(report.words()("`finops explain --model NAME` traces a serving cost to its pods."))
+        if true_up:
+            console().print(f"That is the estimate. The vendor's bill adds {signed(true_up)} for its callers.")
         print_bills(report, added.get("bills", []))
         print_reservations(report, added.get("reservations", []))
         if added.get("recovery"):

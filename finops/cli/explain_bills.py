@@ -1,5 +1,7 @@
 """The part of `finops explain --team` that leads from a team's charges to the rows of bills."""
 
+from decimal import Decimal
+
 from finops.cli.terminal import console, print_table
 from finops.engine.database import Rows
 from finops.showback.report import Report
@@ -17,6 +19,12 @@ def bills_of(report: Report, team: str) -> Rows:
         for row in sorted(report.read("bill_summary"), key=lambda row: -abs(row["effective_cost"]))
         if row["team"] == team or (row["treatment"] == "covered" and {"bill": row["bill"]} in shared)
     ]
+
+
+def true_up_of(report: Report, model: str) -> Decimal:
+    """What bills charge for an external model beyond its estimate."""
+    query = "select coalesce(sum(cost), 0) from ledger where kind = 'TokenTrueUp' and model = ? and day between ? and ?"
+    return Decimal(report.engine.value(query, model, report.first, report.last))
 
 
 def print_bills(report: Report, rows: Rows) -> None:

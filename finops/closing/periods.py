@@ -125,7 +125,8 @@ class Periods:
         dropped = {bill.name for bill in self.as_closed(month).settings.bills}.difference(bills)
         for workspace in [*(self.as_closed(later) for later in self.closed if later > month), self.workspace]:
             for bill in (bill for bill in workspace.settings.bills if bill.name not in dropped):
-                if bill_partition(self.data, bill.name, month_span(month)[0]).path.exists():
+                is_stored = bill_partition(self.data, bill.name, month_span(month)[0]).path.exists()
+                if is_stored and not any(map(bill.has_source_of, bills.values())):
                     bills.setdefault(bill.name, bill)
         return list(bills.values())
 

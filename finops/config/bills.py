@@ -53,6 +53,11 @@ class Bill(Source, Dated):
         """What decides the charges, as opposed to where the rows come from."""
         return self.model_dump(include={"cost", "exclude_tax", "covers", "difference"})
 
+    def has_source_of(self, other: "Bill") -> bool:
+        """Then it is the same bill, whatever it is called."""
+        source = {"format", "files", "url", "s3", "api_key_env", "headers", "headers_env", "params"}
+        return self.model_dump(include=source) == other.model_dump(include=source)
+
     def applies_in(self, month: date) -> bool:
         first, last = month_span(month_of(month))
         return self.since <= last and first < self.until

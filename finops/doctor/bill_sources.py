@@ -30,9 +30,11 @@ def try_bills(workspace: Workspace, day: date) -> Iterator[Advice]:
             continue
         stored = [one for first in months if (one := bill_month(data, bill.name, first))]
         yield from (Advice("ok", f"{name}: {_totals(data, bill, one)}") for one in reversed(stored))
-        if not any(day in one.notes.hours for one in stored):
-            cure = "A vendor can be a day or more late." if stored else f"Check {bill.place}, or choose another --day."
-            yield Advice("warn", f"{name} has nothing for {day}. {cure}")
+        if not stored:
+            both = " or ".join(map(month_of, months))
+            yield Advice("warn", f"{name} has no rows at all for {both}. Check {bill.place}, or choose another --day.")
+        elif not any(day in one.notes.hours for one in stored):
+            yield Advice("warn", f"{name} has nothing for {day}. A vendor can be a day or more late.")
 
 
 def _totals(data: DataFolder, bill: Bill, month: BillMonth) -> str:
@@ -41,4 +43,4 @@ def _totals(data: DataFolder, bill: Bill, month: BillMonth) -> str:
         totals = sorted(engine.execute(query).fetchall())
     costs = " and ".join(f"{cost:,.2f} {currency}" for currency, _, cost in totals) or "no"
     rows, days = sum(records for _, records, _ in totals), len(month.notes.hours)
-    return f"{month_of(month.partition.day)} has {rows:,} rows on {days} days, with {costs} {bill.cost} cost."
+    return f"{month_of(month.partition.day)} has {costs} {bill.cost} cost (rows: {rows:,}, days: {days})."

@@ -16,7 +16,7 @@ resource_not_priced:
   cure: Give the node its right class in the node register.
 closed_month_has_errors:
   severity: error
-  meaning: Data that came after a close has cost that cannot be priced under that month's rules.
+  meaning: Data that came after a close has cost that cannot be priced under that month's rules, or that may count twice.
   cure: Fix the settings as for the finding that it names, then `finops restate` the month.
 adjustment_not_booked:
   severity: error
@@ -37,7 +37,7 @@ bill_day_missing:
 bill_differs:
   severity: warning
   meaning: A bill is more than 5 % off the estimate that it covers. The amount is the difference, which is charged.
-  cure: Look for keys that bypass the gateway, an outdated price, or rows that the cover should not have.
+  cure: Look for an outdated price, rows that the cover should not have, and keys or nodes that no source reports.
 bill_not_covering:
   severity: warning
   meaning: A bill names the vendor of an external model or a rented class that no bill covers, so that cost may count twice.
@@ -45,7 +45,11 @@ bill_not_covering:
 cover_without_rows:
   severity: warning
   meaning: No row of a bill matches a cover that has estimates, so they are not trued up.
-  cure: Compare the cover's `rows` with the table `bill_lines`.
+  cure: Compare the cover's `rows` with the table `bill_lines`, and run the day on which the rows start.
+cover_awaits_rows:
+  severity: warning
+  meaning: A cover's rows end before its estimates do, as when the vendor is late. The amount is the estimates that stand.
+  cure: None if those days are recent. Else check that the cover's `rows` still match, and that the use was billed here.
 unowned_bill_rows:
   severity: warning
   meaning: Rows of a bill have no known team.

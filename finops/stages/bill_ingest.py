@@ -35,9 +35,10 @@ def ingest_bills(
     """Yields the rows stored for each day. A bill that fails does not keep the others from being stored."""
     data, bills = DataFolder(workspace), workspace.settings.bills
     failures: list[SourceError | ConfigError] = []
-    for bill in [] if offline else bills:
+    months = {day.replace(day=1) for day in days}
+    for bill, within in [] if offline else [*((bill, None) for bill in bills), *_under_former_names(data, bills)]:
         try:
-            import_bill(workspace, bill, {day.replace(day=1) for day in days}, replace=replace, allow_gaps=allow_gaps)
+            import_bill(workspace, bill, months, replace=replace, allow_gaps=allow_gaps, within=within)
         except (SourceError, ConfigError) as failure:
             failures.append(failure)
 
@@ -51,6 +52,17 @@ def ingest_bills(
     if failures:
         kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else SourceError
         raise kind("\n".join(dict.fromkeys(map(str, failures))))
+
+
+def _under_former_names(data: DataFolder, bills: list[Bill]) -> list[tuple[Bill, list[date]]]:
+    """With the closed months that know a bill by that name, and must go on getting its deliveries."""
+    names = {bill.name for bill in bills}
+    former: dict[str, tuple[Bill, list[date]]] = {}
+    for month, closed in data.closed_months().items():
+        for old in _settings_of(closed).bills if bills and not closed.expired.exists() else []:
+            if old.name not in names and any(map(old.has_source_of, bills)):
+                former.setdefault(old.name, (old, []))[1].append(month_span(month)[0])
+    return list(former.values())
 
 
 def import_bill(
@@ -123,8 +135,12 @@ def _is_wanted(
 
 
 def _as_closed(closed: ClosedMonth, bill: Bill) -> tuple[Settings, Bill] | None:
-    settings = read_yaml(closed.file(SETTINGS), Settings, is_frozen=True)
-    return next(((settings, one) for one in settings.bills if one.name == bill.name), None)
+    settings = _settings_of(closed)
+    return next(((settings, one) for one in settings.bills if one.name == bill.name or one.has_source_of(bill)), None)
+
+
+def _settings_of(closed: ClosedMonth) -> Settings:
+    return read_yaml(closed.file(SETTINGS), Settings, is_frozen=True)
 
 
 def _whole_month(data: DataFolder, bill: Bill, month: date) -> BillMonth | None:

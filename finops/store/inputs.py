@@ -144,6 +144,7 @@ SCHEMAS = {
             "resource": _TEXT,
             "line_item": _TEXT,
             "is_unused": pa.bool_(),
+            "spans_days": pa.bool_(),
             "tags": _TEXT,
             "currency": _TEXT,
             "billed_cost": _MONEY,

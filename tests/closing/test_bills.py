@@ -60,6 +60,7 @@ def test_the_journal_the_pages_and_explain_have_it(billed):
         ("LLM", "covered", 6)
     ]
     assert "cloud: Compute (tax)" in done(billed, "explain", "--team", "a", "--month", "2026-03")
+    assert "bill adds +1.00" in done(billed, "explain", "--model", "api", "--month", "2026-03")
     assert "27.00" in done(billed, "report", "bills", "--month", "2026-03")
 
 
@@ -82,6 +83,13 @@ def test_a_closed_month_keeps_how_its_bills_are_charged_until_it_is_restated(bil
     assert billed.sql("select team, cause, amount from corrections") == [("a", "restatement", -4)]
     billed.settings["bills"] = []
     assert corrections(billed.run(APRIL)) == near({"a": -4})
+
+
+def test_a_bill_that_is_renamed_counts_once_and_still_corrects_the_month(billed):
+    deliver(billed, *march(compute=22)).settings["bills"][0]["name"] = "renamed"
+    assert corrections(billed.run(MARCH, APRIL)) == near({"a": 2})
+    done(billed, "restate", "2026-03")
+    assert corrections(billed.run(APRIL)) == near({"a": 2})
 
 
 def test_a_bill_that_is_added_later_reaches_a_closed_month_only_when_that_is_run(closed):

@@ -8,6 +8,7 @@ import yaml
 from finops.common.days import DAY as ONE_DAY
 from finops.common.days import today
 from tests.support import servers
+from tests.support.bills import charge, deliver
 from tests.support.estate import DAY, finops, near
 
 
@@ -127,3 +128,15 @@ def test_a_mistyped_dimension_or_reserving_team(estate):
     assert "has the label custmer, so pods have no customer" in said
     assert "reserch has a reservation, but is not in teams.directory and ran nothing. Did you mean 'research'?" in said
     assert (said.count("so pods have"), said.count("so tokens have"), said.count("has a reservation")) == (1, 0, 1)
+
+
+def test_bills_are_read_and_rows_without_a_team_get_a_rule(estate):
+    estate.heartbeat()
+    deliver(estate, charge(5), charge(7, tags={"team": "a"}, account="9"))
+    estate.settings["bills"].append({"name": "lost", "files": "nowhere"})
+    estate.write()
+    shown = " ".join(estate.cli("doctor", "--day", DAY).out.split())
+    assert "bill/cloud: 2026-03 has 12.00 EUR effective cost (rows: 2, days: 1)" in shown
+    assert "Rows of the bill cloud/0123 have no team" in shown
+    assert "bill/lost has no rows at all for 2026-03 or 2026-02. Check the files nowhere" in shown
+    assert not (estate.root / "data/inputs").exists()

@@ -112,6 +112,15 @@ def test_a_file_that_is_renamed_or_replaced_by_another_counts_once(estate):
     assert (imported(deliver(estate, charge(3), file="c.csv")), remarks(estate)) == (3, [])
 
 
+def test_a_file_that_expires_is_not_replaced_by_one_for_a_later_day(estate):
+    assert imported(deliver(estate, charge(1), file="monday.csv")) == 1
+    (estate.root / "bills/cloud/monday.csv").unlink()
+    assert (imported(deliver(estate, charge(2, NEXT_DAY), file="tuesday.csv")), remarks(estate)) == (
+        3,
+        ["bill_files_gone"],
+    )
+
+
 def test_a_shard_that_an_earlier_export_left_behind_is_flagged(estate):
     deliver_file(estate, as_csv(charge(1)), file="focus-000000000000.csv", at=(0, "2026-03-09"))
     deliver_file(estate, as_csv(charge(2, NEXT_DAY)), file="focus-000000000001.csv", at=(0, "2026-03-08"))
@@ -134,6 +143,12 @@ def test_an_unchanged_delivery_is_not_read_again(estate, monkeypatch):
 def test_a_day_is_whole_once_it_was_over_at_the_delivery(estate, at, hours):
     imported(deliver_file(estate, as_csv(charge(1, DAY), charge(1, NEXT_DAY)), at=at))
     assert notes(estate).hours == {date(2026, 3, 2): 24, date(2026, 3, 3): hours}
+
+
+@pytest.mark.parametrize(("at", "hours"), [((1, NEXT_DAY), 6), ((7, NEXT_DAY), 24)])
+def test_rows_that_end_early_may_be_late_for_a_day(estate, at, hours):
+    imported(deliver_file(estate, as_csv(charge(1, ChargePeriodEnd=f"{DAY}T06:00Z")), at=at))
+    assert notes(estate).hours == {date(2026, 3, 2): hours}
 
 
 def test_one_bad_bill_does_not_keep_another_from_being_stored(estate):

@@ -156,6 +156,7 @@ def test_without_effective_cost_the_billed_is_taken_and_that_is_said(estate):
         (gzip.compress(as_csv(charge(1)).encode(), mtime=0)[:-9], "bill.csv.*(cut off|damaged)"),
         (b"PAR1 and no more", "bill.csv is cut off or damaged"),
         ("", "bill.csv is empty"),
+        ('{"data": [{"results": []}]}', "Set the bill's `format` to openai"),
     ],
     ids=lambda value: "" if len(value) > 80 or isinstance(value, bytes) else value[:30],
 )

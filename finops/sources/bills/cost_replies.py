@@ -117,7 +117,9 @@ def _saved_pages(vendor: Vendor, file: BillFile, scratch: Path) -> list[Page]:
         return [vendor.read(one, file.name) for one in documents(content.decode()) or [b""]]
 
     with file.on_disk(scratch) as path:
-        return decode_file(path, whole(path, text_blocks(path)), read, f"a reply of {vendor.title}'s cost API")
+        return decode_file(
+            path, whole(path, text_blocks(path)), read, f"a reply of {vendor.title}'s cost API, as `format` says"
+        )
 
 
 def _begins_after(page: Page, after: Page) -> bool:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import date
+from datetime import UTC, date
 from pathlib import Path
 
 import msgspec
 
-from finops.common.days import days_between, month_of, month_span
+from finops.common.days import DAY, days_between, month_of, month_span
 from finops.common.errors import listing
 from finops.sources.bills.choice import Choice, choose
 from finops.sources.bills.layouts import is_oracles
@@ -105,8 +105,13 @@ def _hours(month: date, delivery: Delivery) -> dict[date, float]:
     used = {day for one in contents for day in one.used_days}
     days = used or {day for one in contents for day in one.spanned_days}
     times = [*(one.delivered for one in delivery.members.values()), *(run.time for run in delivery.runs.values())]
+    delivered = believable(max(times), used)
+    # Vendors are up to a day late, so a delivery that soon after its last use says nothing of the time between.
+    ends = [one.used_until.replace(tzinfo=UTC) for one in contents if one.used_until]
+    if ends and delivered == max(times) and delivered - DAY < max(ends):
+        delivered = min(delivered, max(ends))
     # A run without rows says that nothing was charged.
-    return hours_passed(days or days_between(*month_span(month_of(month))), believable(max(times), used))
+    return hours_passed(days or days_between(*month_span(month_of(month))), delivered)
 
 
 def _remarks(order: Order, delivery: Delivery, gone: list[str], unlisted: list[str]) -> Iterator[Remark]:

@@ -68,7 +68,10 @@ def combine(found: Delivery, held: Delivery, exports: dict[str, ExportRun]) -> t
     kept = {
         name: one
         for name, one in gone.items()
-        if one.is_additive or not new or one.export in outdated or (one.export and one.export not in replaced)
+        if one.is_additive
+        or not new
+        or one.export in outdated
+        or (one.export not in replaced if one.export else not _shares_days(one, new))
     }
     members |= kept
     for name, run in held.runs.items():
@@ -76,6 +79,17 @@ def combine(found: Delivery, held: Delivery, exports: dict[str, ExportRun]) -> t
             runs[name] = run
     lost = {*held.lost_accounts, *_accounts(gone)} - _accounts(members)
     return Delivery(dict(sorted(members.items())), runs, sorted(lost)), sorted(kept)
+
+
+def _shares_days(one: Member, others: list[Member]) -> bool:
+    """A file that has expired is not replaced by one for later days."""
+
+    def span(members: list[Member]) -> tuple[date, date]:
+        starts = [start.date() for member in members for _, *both in member.content.accounts for start in both]
+        return min(starts), max(starts)
+
+    (first, last), (others_first, others_last) = span([one]), span(others)
+    return first <= others_last and others_first <= last
 
 
 def _is_same(one: Member, other: Member) -> bool:

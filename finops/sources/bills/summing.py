@@ -37,6 +37,7 @@ class Content(msgspec.Struct):
     days: list[tuple[date, str, str]]
     """With a digest of all its rows that start on the day, and one of the earliest."""
     used_days: list[date]
+    used_until: datetime | None
     spanned_days: list[date]
     accounts: list[tuple[str, datetime, datetime]]
     """With the first and the last start of a charge."""

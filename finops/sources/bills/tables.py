@@ -33,6 +33,8 @@ def _csv(path: Path, name: str, start: bytes, scratch: Path, *, tidy: bool) -> T
     head = next(blocks, b"")
     if not head.strip():
         raise SourceError(f"{name} is empty. Copy it again, or move it out of the bill's `files`.")
+    if head.lstrip().startswith((b"{", b"[")) and b'"results"' in head:
+        raise SourceError(f"{name} looks like a reply of a cost API. Set the bill's `format` to openai or anthropic.")
     offset, skipped, separator, titles = _header(head[:_HEAD_BYTES])
     if "billedcost" in map(title_key, titles) and (offset or not head.startswith(start.removeprefix(codecs.BOM_UTF8))):
         # DuckDB could unpack gzip itself, but does not check its checksum.

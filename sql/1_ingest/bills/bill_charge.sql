@@ -46,6 +46,7 @@ select
     file,
     first_start,
     last_start,
+    last_end,
     marks,
     first_mark,
     unreadable_tags,

@@ -49,6 +49,14 @@ reach as (
     group by all
 ),
 
+latest as (
+    select
+        month,
+        max(last_end) filter (where is_short and category = 'Usage') as used_until
+    from bill_charge
+    group by all
+),
+
 -- A tax or a purchase starts with the month whenever it is delivered, so it counts only where there is nothing else.
 account as (
     select
@@ -75,5 +83,6 @@ accounts as (
 )
 
 select * from totals
+inner join latest using (month)
 inner join reach using (month)
 inner join accounts using (month)

@@ -12,6 +12,7 @@ select
     masked(resource) as resource,
     masked(line_item) as line_item,
     is_unused,
+    not is_short as spans_days,
     tags,
     currency,
     sum(billed_cost) as billed_cost,

@@ -58,6 +58,7 @@ summed as (
         sub_account_name,
         category,
         line_item,
+        spans_days,
         treatment,
         cover,
         named_team,

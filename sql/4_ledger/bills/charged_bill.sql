@@ -1,8 +1,9 @@
 -- The rows of bills that are charged themselves. One row per day, team, account, service, category and values.
--- Tax, credits and purchases are one-off amounts, which are no guide to a forecast. Skipped without booked_bill.
+-- Tax, credits, purchases and charges for many days are one-off amounts, which are no guide to a forecast.
+-- Skipped without booked_bill.
 select
     day,
-    if(coalesce(category = 'Usage', true), 'Bill', 'BillOneOff') as kind,
+    if(coalesce(category = 'Usage', true) and not spans_days, 'Bill', 'BillOneOff') as kind,
     team,
     bill,
     provider,

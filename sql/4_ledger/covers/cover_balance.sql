@@ -39,7 +39,9 @@ estimated as (
     select
         bill,
         cover,
-        sum(cost) as cost
+        sum(cost) filter (where not is_awaited) as cost,
+        sum(cost) filter (where is_awaited) as awaited_cost,
+        min(day) filter (where is_awaited) as awaited_from
     from cover_estimate
     group by all
 )
@@ -52,6 +54,8 @@ select
     billed.cost as billed_cost,
     coalesce(billed.waiting_cost, 0) as waiting_cost,
     coalesce(estimated.cost, 0) as estimated_cost,
+    estimated.awaited_cost,
+    estimated.awaited_from,
     billed.cost - estimated_cost as difference
 from covers
 left join billed using (bill, cover)

@@ -5,20 +5,20 @@ with weights as (
         * exclude (cost),
         cover_estimate.cost as weight
     from cover_estimate
-    where model is not null and cost > 0
+    where model is not null and cost > 0 and not is_awaited
     union all by name
     select
-        day_cover.bill,
-        day_cover.cover,
-        day_cover.target,
-        day_cover.day,
+        cover_day.bill,
+        cover_day.cover,
+        cover_day.target,
+        cover_day.day,
         borne_cost.origin,
         borne_cost.team,
         borne_cost.cost as weight
-    from day_cover
+    from cover_day
     inner join borne_cost
-        on day_cover.day = borne_cost.day and day_cover.part = borne_cost.part and day_cover.target = borne_cost.origin
-    where day_cover.is_compared
+        on cover_day.day = borne_cost.day and cover_day.part = borne_cost.part and cover_day.target = borne_cost.origin
+    where not cover_day.is_awaited
 ),
 
 divided as (

@@ -35,7 +35,8 @@ union all
 select
     'closed_month_has_errors' as code,
     strftime(month, '%Y-%m') as subject,
-    format('Since the close it has cost that is unknown, and so is not corrected: {}.', left(errors, 500)) as message
+    format('Since the close it has errors, so its corrections may lack cost or repeat it: {}.', left(errors, 500))
+        as message
 from new_errors
 union all by name
 select
@@ -60,7 +61,8 @@ where
     code in (
         'rate_without_nodes', 'dimension_not_logged', 'bill_differs', 'bill_not_covering', 'cover_without_rows',
         'bill_day_missing', 'bill_files_gone', 'bill_files_alike', 'bill_stale_part', 'bill_dimension_not_stored',
-        'bill_without_effective_cost', 'bill_files_unlisted', 'bill_replies_differ', 'bill_tags_unreadable'
+        'bill_without_effective_cost', 'bill_files_unlisted', 'bill_replies_differ', 'bill_tags_unreadable',
+        'cover_awaits_rows'
     )
 group by all
 union all by name

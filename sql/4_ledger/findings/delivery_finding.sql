@@ -74,8 +74,8 @@ of_month as (
     inner join accounts as other
         on
             one.bill < other.bill and one.day = other.day and one.sub_account is not distinct from other.sub_account
-            -- A file without a provider is named for its bill.
-            and (one.provider = other.provider or one.sub_account is not null)
+            -- Two customers of one vendor can both have rows without an account.
+            and (one.sub_account is not null or (one.amount = other.amount and one.amount <> 0))
     group by one.bill, other.bill
     union all by name
     select
@@ -92,15 +92,20 @@ of_month as (
         bill || '/' || cover as subject,
         if(
             billed_cost is null,
-            'No row of the bill matches the cover, so the estimate stands.',
-            format(
-                'The bill has {:.2f} and the estimate is {:.2f}, over {} days.',
-                billed_cost, estimated_cost, coalesce(len(days), 0)
-            )
+            'On the days run, no row of the bill matches the cover, so the estimate stands.',
+            format('On the days compared, the bill has {:.2f} and the estimate is {:.2f}.', billed_cost, estimated_cost)
         ) as message,
         coalesce(difference, estimated_cost) as amount
     from cover_balance
     where abs(coalesce(difference, estimated_cost)) * 20 > estimated_cost
+    union all by name
+    select
+        'cover_awaits_rows' as code,
+        bill || '/' || cover as subject,
+        format('From {} on, no row of the bill matches the cover, so the estimate stands.', awaited_from) as message,
+        awaited_cost as amount
+    from cover_balance
+    where awaited_cost > 0 and billed_cost is not null
 )
 
 select

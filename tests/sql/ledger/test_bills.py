@@ -150,6 +150,23 @@ def test_a_day_that_was_delivered_before_its_end_keeps_its_estimate(estate):
     )
 
 
+@pytest.mark.parametrize(
+    ("cells", "true_up", "findings"),
+    [
+        ({}, 1, [("cover_awaits_rows", 10)]),
+        ({"ChargePeriodEnd": "2026-04-01"}, -9, [("bill_differs", -9)]),
+        ({"ChargeCategory": "Purchase"}, -9, [("bill_differs", -9)]),
+    ],
+)
+def test_days_after_a_covers_last_row_keep_their_estimate_unless_it_may_be_for_them(estate, cells, true_up, findings):
+    calls(estate, a=30)
+    calls(estate, NEXT_DAY, a=10)
+    rows = charge(31, service="LLM", **cells), charge(0), charge(0, NEXT_DAY)
+    deliver(estate, *rows, covers={"models": "api", "rows": {"service": "LLM"}}).run(DAY, NEXT_DAY)
+    assert estate.teams("bill_cost") == near({"a": true_up})
+    assert estate.sql("select code, amount from delivery_finding") == findings
+
+
 def test_a_cover_that_matches_nothing_refunds_nobody(estate):
     calls(estate, a=30)
     deliver(estate, charge(5, tags={"team": "c"}), covers={"models": "api", "rows": {"service": "typo"}}).run()
@@ -204,10 +221,13 @@ def test_what_may_count_twice_is_flagged(estate):
     calls(estate, a=30)
     deliver(estate, charge(7), charge(100, account="other"), name="payer")
     deliver(estate, charge(7), name="member")
+    for name, cost in {"org": 1, "other-org": 2, "same-org": 2}.items():
+        deliver(estate, charge(cost, account=""), name=name)
     deliver(estate, charge(31, account="key", service="Vendor on Cloud"), name="market").run()
-    assert estate.sql("select code, subject, amount from delivery_finding order by 1") == [
+    assert estate.sql("select code, subject, amount from delivery_finding order by 1, 2") == [
         ("bill_not_covering", "market/api", 30),
         ("bills_overlap", "member and payer", 7),
+        ("bills_overlap", "other-org and same-org", 2),
     ]
 
 
@@ -225,8 +245,9 @@ def test_one_off_rows_are_no_guide_to_the_forecast(estate):
     estate.heartbeat()
     estate.settings["start"] = DAY
     tags = {"team": "a"}
-    deliver(estate, charge(10, tags=tags), charge(1000, tags=tags, ChargeCategory="Purchase")).run()
-    assert estate.one("select forecast from budget_status where team = 'a'") == near(1000 + 30 * 10)
+    monthly = charge(500, tags=tags, ChargePeriodEnd="2026-04-01")
+    deliver(estate, charge(10, tags=tags), monthly, charge(1000, tags=tags, ChargeCategory="Purchase")).run()
+    assert estate.one("select forecast from budget_status where team = 'a'") == near(1000 + 500 + 30 * 10)
 
 
 @pytest.mark.parametrize(
