@@ -94,9 +94,9 @@ class DataFolder:
             if is_abandoned(folder):
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def engine(self, *, is_large: bool = True) -> AbstractContextManager[Engine]:
+    def engine(self, *, is_large: bool = True, memory_limit: str | None = None) -> AbstractContextManager[Engine]:
         self._upgrade()
-        return open_engine(self.root / "scratch", self._memory_limit, is_large=is_large)
+        return open_engine(self.root / "scratch", memory_limit or self._memory_limit, is_large=is_large)
 
     def lock(self) -> AbstractContextManager[None]:
         """Held while months are settled, closed or published. `locked_workspace` takes it, and reads the settings."""

@@ -90,6 +90,20 @@ def test_lines_may_end_in_different_ways_or_hold_only_spaces(estate):
     assert imported(deliver_file(estate, text), "service, billed_cost") == [("Café", 2), ("Compute", 1)]
 
 
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda text: gzip.compress(text[:300]) + gzip.compress(text[300:]),
+        lambda text: gzip.compress(text) + bytes(512),
+        lambda text: gzip.compress(text.decode().encode("utf-16")),
+        lambda text: gzip.compress(b"A title\r\n" + text),
+        lambda text: gzip.compress(text.replace(b"\r\n", b"\n", 1)),
+    ],
+)
+def test_gzip_in_its_rarer_forms(estate, pack):
+    assert imported(deliver_file(estate, pack(as_csv(charge(1), charge(2), charge(4)).encode()))) == 7
+
+
 def test_names_of_other_versions_and_equal_rows(estate):
     header = "billedcost,AmortizedCost,BillingCurrency,BillingPeriodStart,ChargePeriodStart,"
     old = "Provider,InvoiceIssuer,ChargeType,ChargeSubcategory\n"
@@ -154,6 +168,7 @@ def test_without_effective_cost_the_billed_is_taken_and_that_is_said(estate):
         (as_csv(charge(1, BillingAccountType="API Key")), "is LiteLLM's FOCUS export"),
         (as_csv(charge(1), charge(2))[:-40], "row 3 has fewer cells"),
         (gzip.compress(as_csv(charge(1)).encode(), mtime=0)[:-9], "bill.csv.*(cut off|damaged)"),
+        (gzip.compress(as_csv(*[charge(1)] * 60_000).encode(), mtime=0)[:-8] + bytes(8), "bill.csv.*(cut off|damaged)"),
         (b"PAR1 and no more", "bill.csv is cut off or damaged"),
         ("", "bill.csv is empty"),
         ('{"data": [{"results": []}]}', "Set the bill's `format` to openai"),

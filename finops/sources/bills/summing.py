@@ -7,15 +7,17 @@ from pathlib import Path
 
 import duckdb
 import msgspec
+from pydantic import ByteSize, TypeAdapter
 
 from finops.common.errors import SourceError
 from finops.engine.database import Engine
 from finops.sources.bills.cells import Column, Table, cell_query, focus_columns
 from finops.sources.bills.listing import BillFile
 from finops.sources.bills.order import Order
-from finops.sources.bills.tables import open_table
+from finops.sources.bills.tables import checksum_verified, open_table
 
 _LARGE_BYTES = 2**20
+_ENOUGH_BYTES = 2**29
 _A_NUMBER = "Write a plain number with a decimal point, such as 1234.5"
 _A_TIME = "Write it with a four-digit year first, such as 2026-03-31T00:00:00Z"
 _CURES = {
@@ -53,13 +55,15 @@ def sum_file(order: Order, file: BillFile, stored_name: str) -> tuple[Summary, P
     """With the file of its `bill_row`."""
     with file.on_disk(order.scratch) as path:
         try:
-            return _sum(order, file, path, stored_name, tidy=False)
+            with checksum_verified(path):
+                return _sum(order, file, path, stored_name, tidy=False)
         except _MalformedCsvError:
             return _sum(order, file, path, stored_name, tidy=True)
 
 
 def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bool) -> tuple[Summary, Path]:
-    with order.data.engine(is_large=file.size > _LARGE_BYTES) as engine:
+    is_large = file.size > _LARGE_BYTES
+    with order.data.engine(is_large=is_large, memory_limit=_memory_limit(order) if is_large else None) as engine:
         table = None
         try:
             table = open_table(engine, path, file.name, tidy=tidy)
@@ -75,6 +79,12 @@ def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bo
         months = {row["month"]: msgspec.convert(row, Content) for row in engine.read("bill_file_month")}
         is_oracles = any(column.title.lower().startswith("oci_") for column in table.columns)
         return Summary(months, "effective" in columns, is_oracles), write_rows(engine, order)
+
+
+def _memory_limit(order: Order) -> str:
+    """Half of the setting, as two files are read at once, unless that is little."""
+    limit = TypeAdapter(ByteSize).validate_python(order.workspace.settings.memory_limit)
+    return f"{max(limit // 2, min(limit, _ENOUGH_BYTES))}B"
 
 
 def provide_cells(engine: Engine, order: Order, stored_name: str, query: str) -> None:

@@ -3,15 +3,39 @@
 import codecs
 import csv
 import re
+from collections import deque
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from finops.common.errors import SourceError
 from finops.engine.database import Engine, quote_paths, quote_text
 from finops.sources.bills.cells import Column, Table, title_key
-from finops.sources.files import text_blocks
+from finops.sources.files import raw_blocks, text_blocks
 
 _HEAD_BYTES = 2**16
+_BUFFER_BYTES = 2**22
+"""DuckDB's own buffers do not fit a small `memory_limit`."""
 _MOST_TITLE_ROWS = 10
+_GZIP = b"\x1f\x8b"
+
+
+@contextmanager
+def checksum_verified(path: Path) -> Iterator[None]:
+    """DuckDB unpacks gzip without looking at its checksum, so that is done meanwhile. Damage is reported first."""
+
+    def verify() -> None:
+        with suppress(OSError), path.open("rb") as file:
+            if file.read(len(_GZIP)) == _GZIP:
+                deque(raw_blocks(path), maxlen=0)
+
+    with ThreadPoolExecutor(1) as pool:
+        verified = pool.submit(verify)
+        try:
+            yield
+        finally:
+            verified.result()
 
 
 def open_table(engine: Engine, path: Path, name: str, *, tidy: bool) -> Table:
@@ -36,8 +60,12 @@ def _csv(path: Path, name: str, start: bytes, scratch: Path, *, tidy: bool) -> T
     if head.lstrip().startswith((b"{", b"[")) and b'"results"' in head:
         raise SourceError(f"{name} looks like a reply of a cost API. Set the bill's `format` to openai or anthropic.")
     offset, skipped, separator, titles = _header(head[:_HEAD_BYTES])
-    if "billedcost" in map(title_key, titles) and (offset or not head.startswith(start.removeprefix(codecs.BOM_UTF8))):
-        # DuckDB could unpack gzip itself, but does not check its checksum.
+    is_gzip = start.startswith(_GZIP) and not tidy
+    written = next(raw_blocks(path))[:_HEAD_BYTES] if is_gzip else start
+    if "billedcost" in map(title_key, titles) and (
+        offset or not head.startswith(written.removeprefix(codecs.BOM_UTF8))
+    ):
+        is_gzip = False
         with (path := scratch / "unpacked.csv").open("wb") as file:
             file.write(head[offset:])
             file.writelines(blocks)
@@ -49,7 +77,7 @@ def _csv(path: Path, name: str, start: bytes, scratch: Path, *, tidy: bool) -> T
     options = (
         f"columns = {{{', '.join(f'{one.name}: {quote_text(one.type)}' for one in columns)}}}, auto_detect = false, "
         f"header = true, delim = {quote_text(separator)}, quote = '\"', escape = '\"', strict_mode = true, "
-        "compression = 'none', hive_partitioning = false"
+        f"compression = '{'gzip' if is_gzip else 'none'}', hive_partitioning = false, buffer_size = {_BUFFER_BYTES}"
     )
     return Table(f"read_csv({quote_paths([path])}, {options})", columns, skipped + 1)
 
