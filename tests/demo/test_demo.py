@@ -160,7 +160,11 @@ def with_corrections_and_adjustments(root):
     rent(estate)
     estate.pod("burst", node="burst-1", hours=[1], gpus=2, team="a")
     rows = [charge(5, tags={"team": "a"}), charge(-1, service="S3"), charge(0, EffectiveCost=2, service="Prepaid")]
-    rows += [charge(9, EffectiveCost=0, ChargeCategory="Purchase"), charge(41, service="GPU")]
+    rows += [
+        charge(9, EffectiveCost=0, ChargeCategory="Purchase"),
+        charge(41, service="GPU"),
+        charge(2, ServiceCategory="Storage"),
+    ]
     rows += [charge(1, ChargeCategory=category, account="") for category in ("Tax", "Credit", "Adjustment")]
     covers = [{"models": "api", "rows": {"service": "LLM"}}, {"rented": "burst", "rows": {"service": "GPU"}}]
     rows.append(charge(1, "2026-03-03", service="LLM"))

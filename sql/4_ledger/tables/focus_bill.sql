@@ -55,13 +55,17 @@ described as (
         if(is_priced, as_quantity(if(list_cost < 0, -1, 1)), null) as quantity,
         if(is_priced, as_price(abs(list_cost)), null) as unit_price,
         if(is_priced, charges.bill || '/' || coalesce(charges.service, charges.provider), null) as sku,
+        coalesce(charges.service, charges.provider) as service_name,
+        -- FOCUS gives a service one category, and vendors do not.
+        arg_max(charges.service_category, (abs(charges.cost), charges.service_category))
+            over (partition by coalesce(charges.service, charges.provider)) as main_category,
         if(
-            charges.service_category in (
+            main_category in (
                 'AI and Machine Learning', 'Analytics', 'Business Applications', 'Compute', 'Databases',
                 'Developer Tools', 'Identity', 'Integration', 'Internet of Things', 'Management and Governance',
                 'Media', 'Migration', 'Mobile', 'Multicloud', 'Networking', 'Security', 'Storage', 'Web'
             ),
-            charges.service_category,
+            main_category,
             'Other'
         ) as known_category
     from charges
@@ -107,9 +111,14 @@ select
     bill as "ResourceName",
     'Invoice' as "ResourceType",
     known_category as "ServiceCategory",
-    coalesce(service, provider) as "ServiceName",
+    service_name as "ServiceName",
     provider as "ServiceProviderName",
-    'Other (' || known_category || ')' as "ServiceSubcategory",
+    -- As on the estimates for the same API.
+    if(
+        known_category = 'AI and Machine Learning' and service_name like '% API',
+        'Generative AI',
+        'Other (' || known_category || ')'
+    ) as "ServiceSubcategory",
     sku as "SkuId",
     if(is_priced, 'Billed Amount', null) as "SkuMeter",
     sku || '/billed' as "SkuPriceId",

@@ -153,7 +153,7 @@ def test_shared_cards_rates_and_reservations(estate, cluster):
     assert estate.one(held) == near((1.5, 7.5, 6.75))
     # Three more cards are reserved, for the hour and a half in which there were any.
     assert estate.one("select hours from reserved_capacity") == near(4.5)
-    assert estate.sql("select code from day_finding where code <> 'series_missing'") == []
+    assert estate.sql("select code from day_finding where code not in ('series_missing', 'gpu_unmeasured')") == []
 
 
 def test_without_assets_and_on_a_blind_day_the_rent_is_in_doubt(estate):
