@@ -26,7 +26,7 @@ def kept_settings(path: Path) -> str:
                 entry.pop(key, None)
 
     content = plain_content(compose(path))
-    drop(content, "delivery", "s3", "celery")
+    drop(content, "delivery", "s3", "celery", "portal")
     clusters = [cluster.get(kind) for cluster in content["clusters"] for kind in ("opencost", "prometheus")]
     for source in filter(None, [*clusters, *(content.get("gateways") or []), *(content.get("bills") or [])]):
         drop(source, "headers", "params")
@@ -37,7 +37,7 @@ def kept_settings(path: Path) -> str:
         if slurm.get("command"):  # its words may hold a password
             slurm["command"] = ["sacct"]
     for team in ((content.get("teams") or {}).get("directory") or {}).values():
-        drop(team, "recipients")
+        drop(team, "recipients", "viewers")
     return yaml.safe_dump(content, sort_keys=False, allow_unicode=True)
 
 

@@ -17,6 +17,7 @@ from finops.config.dimensions import Dimensions
 from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text, as_list, nearest, repeated
 from finops.config.journal import Journal
 from finops.config.operation import S3, Celery
+from finops.config.portal import Portal
 from finops.config.rates import Rate, Reservation
 from finops.config.rules import BillSelector, ExternalModel, Model, Policy, SharedPool, team_key
 from finops.config.sources import Cluster, Gateway
@@ -87,6 +88,7 @@ class Settings(Section):
     delivery: Delivery = Delivery()
     s3: S3 | None = None
     celery: Celery | None = None
+    portal: Portal | None = None
     metrics_file: Text | None = None
     journal: Journal = Journal()
     keep_inputs_days: int | None = Field(default=None, ge=1)

@@ -44,6 +44,7 @@ def _metric_label(name: str) -> str:
     return name
 
 
+BaseUrl = Annotated[str, AfterValidator(_base_url)]
 Variable = Annotated[str, AfterValidator(_variable_name)]
 HeaderName = Annotated[str, AfterValidator(_header_name)]
 MetricLabel = Annotated[str, AfterValidator(_metric_label)]
@@ -53,7 +54,7 @@ Paths = Annotated[list[Text], BeforeValidator(as_list)]
 class Source(Section):
     """A server, or files saved from one."""
 
-    url: Annotated[str, AfterValidator(_base_url)] | None = None
+    url: BaseUrl | None = None
     files: Paths = []
     api_key_env: Variable | None = None
     headers: dict[HeaderName, str] = {}

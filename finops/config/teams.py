@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, ValidationInfo, field_vali
 
 from finops.config.delivery import Address
 from finops.config.fields import Dated, KeyedError, Number, Section, Text, as_list, nearest, repeated
+from finops.config.portal import People
 from finops.config.rules import Name, TeamRule, team_key
 from finops.config.steps import Step, by_date, value_on
 
@@ -46,6 +47,7 @@ class TeamEntry(Section):
     parent: DatedText = []
     cost_centre: DatedText = []
     recipients: Annotated[list[Address], BeforeValidator(as_list)] = []
+    viewers: People = []
     budget_per_month: DatedBudget = []
     budget_per_year: DatedBudget = []
 

@@ -1,0 +1,65 @@
+"""Who may see what in `finops serve`: the `portal` of finops.yaml."""
+
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from typing import Annotated, Self
+from urllib.parse import urlsplit
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from finops.config.fields import KeyedError, PositiveNumber, Section, Text, as_list
+from finops.config.sources import BaseUrl, HeaderName, Variable
+
+People = Annotated[list[Text], BeforeValidator(as_list)]
+"""Groups or users."""
+
+
+def _network(written: object) -> IPv4Network | IPv6Network:
+    try:
+        network = ip_network(str(written).strip())
+    except ValueError:
+        raise ValueError(f"'{written}' is no address or network. Write it as 10.0.0.5 or 10.0.0.0/24") from None
+    if not network.prefixlen:
+        raise ValueError(f"'{written}' would let anyone claim to be an admin. Give the proxy's own addresses")
+    return network
+
+
+def _origin(url: str) -> str:
+    if urlsplit(url).path:
+        raise ValueError("must have no path, as https://costs.example. The portal needs a host name of its own")
+    return url
+
+
+class Oidc(Section):
+    issuer: BaseUrl
+    client_id: Text
+    client_secret_env: Variable
+    groups_claim: Text = "groups"
+    user_claim: Text | None = None
+    scopes: Annotated[list[Text], BeforeValidator(as_list)] = []
+    session_hours: PositiveNumber = 8
+    ca_file: Text | None = None
+    timeout_seconds: PositiveNumber = 30
+
+
+class Proxy(Section):
+    user_header: HeaderName = "X-Forwarded-User"
+    groups_header: HeaderName = "X-Forwarded-Groups"
+    trusted: Annotated[
+        list[Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)]], BeforeValidator(as_list)
+    ] = Field(default=[ip_network("127.0.0.0/8"), ip_network("::1")], min_length=1)
+
+
+class Portal(Section):
+    oidc: Oidc | None = None
+    proxy: Proxy | None = None
+    admins: People = []
+    url: Annotated[BaseUrl, AfterValidator(_origin)] | None = None
+    """As browsers know it."""
+
+    @model_validator(mode="after")
+    def _has_one_way_in(self) -> Self:
+        if self.oidc and self.proxy:
+            raise KeyedError("proxy", "cannot stand beside `oidc`. Keep the one that signs people in")
+        if not (self.oidc or self.proxy):
+            raise ValueError("needs `oidc: {issuer: …, client_id: …, client_secret_env: …}` or `proxy: {}`")
+        return self
