@@ -17,6 +17,7 @@ from pipelines.daily import Fetch, daily_assets
 from pipelines.delivery import send_job
 from pipelines.executor import executor_for
 from pipelines.freshness import with_freshness
+from pipelines.postgres import postgres_tables
 from pipelines.resources import Progress, WorkspaceResource
 from pipelines.s3 import s3_exports
 
@@ -37,6 +38,7 @@ def build_definitions(
     ahead = max((last - today()).days + 1, 0) if last else 0
     daily = daily_assets(dg.DailyPartitionsDefinition(start_date=str(first), timezone="UTC", end_offset=ahead), fetch)
     assets = [*daily, published, *([s3_exports] if settings and settings.s3 else [])]
+    assets += [postgres_tables] if settings and settings.postgres else []
     cron = (settings.schedule if settings else Schedule()).cron
     nightly = dg.define_asset_job("nightly", description="Ingests, prices and publishes some days.")
 

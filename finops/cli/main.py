@@ -14,6 +14,7 @@ from typing import Annotated
 import typer
 
 from finops import __version__
+from finops.cli.export_commands import exports
 from finops.cli.month_end_commands import month_end
 from finops.cli.options import (
     AsJson,
@@ -38,6 +39,7 @@ app = typer.Typer(
 )
 prices = typer.Typer()
 app.add_typer(month_end)
+app.add_typer(exports)
 app.add_typer(prices, name="price")
 app.add_typer(plan, name="plan")
 

@@ -22,7 +22,7 @@ _DAILY_STEPS = {name: f"Read {kind.title}" for name, kind in SOURCE_KINDS.items(
     "usage": "Measure usage",
     "facts": "Price the days",
 }
-_FINAL_STEPS = {"ledger": "Settle the months", "published": "Publish"}
+_FINAL_STEPS = {"ledger": "Settle the months", "published": "Publish", "postgres": "Copy to PostgreSQL"}
 _MOST_MONTHS_SHOWN = 2
 
 
@@ -53,6 +53,7 @@ def _materialise(workspace: Workspace, days: list[date], options: RunOptions, fe
 
     errors = Console(stderr=True)
     unused = {*SOURCE_KINDS, BILLS} - set(kinds_in_use(workspace.settings))
+    unused |= set() if workspace.settings.postgres else {"postgres"}
     columns = TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn()
     with Bars(*columns, console=errors, transient=True, disable=not errors.is_terminal) as bars:
         tasks = {

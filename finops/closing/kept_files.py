@@ -26,7 +26,7 @@ def kept_settings(path: Path) -> str:
                 entry.pop(key, None)
 
     content = plain_content(compose(path))
-    drop(content, "delivery", "s3", "celery", "portal")
+    drop(content, "delivery", "s3", "postgres", "celery", "portal")
     clusters = [cluster.get(kind) for cluster in content["clusters"] for kind in ("opencost", "prometheus")]
     for source in filter(None, [*clusters, *(content.get("gateways") or []), *(content.get("bills") or [])]):
         drop(source, "headers", "params")

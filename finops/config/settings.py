@@ -18,6 +18,7 @@ from finops.config.fields import Cron, Currency, Day, KeyedError, Section, Text,
 from finops.config.journal import Journal
 from finops.config.operation import S3, Celery
 from finops.config.portal import Portal
+from finops.config.postgres import Postgres
 from finops.config.rates import Rate, Reservation
 from finops.config.rules import BillSelector, ExternalModel, Model, Policy, SharedPool, team_key
 from finops.config.sources import Cluster, Gateway
@@ -87,6 +88,7 @@ class Settings(Section):
     waste: Waste = Waste()
     delivery: Delivery = Delivery()
     s3: S3 | None = None
+    postgres: Postgres | None = None
     celery: Celery | None = None
     portal: Portal | None = None
     metrics_file: Text | None = None

@@ -14,6 +14,7 @@ from finops.doctor.bill_sources import try_bills
 from finops.doctor.bills import bill_findings, unowned_accounts
 from finops.doctor.chargeback import idle_dimensions, unknown_reservers
 from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
+from finops.doctor.postgres import try_database
 from finops.doctor.prices import lopsided_splits, weightless_nodes
 from finops.doctor.rules import idle_selectors, unmapped_models, unowned_namespaces
 from finops.doctor.sources import missing_series, quirks, try_sources
@@ -65,6 +66,7 @@ def examine(workspace: Workspace, day: date) -> Examination:
             *try_sources(scratch, day, oldest_needed),
             *try_bills(scratch, day),
         ]
+        examination.sections["PostgreSQL"] = list(try_database(workspace))
         data = DataFolder(scratch)
         stored = StoredDay.read(scratch, data, day)
         with open_day(scratch, data, stored) as engine:

@@ -1,0 +1,51 @@
+"""Where the tables are copied for BI tools, and which database roles may read them: the `postgres` of finops.yaml."""
+
+import re
+from typing import Annotated, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from finops.config.fields import KeyedError, Section, Text, as_list
+from finops.config.rules import Name
+from finops.config.sources import Variable
+
+_LONGEST_NAME = 63
+"""PostgreSQL cuts a longer name short, which could make it another's."""
+
+
+def _schema(name: str) -> str:
+    if not re.fullmatch(r"(?!pg_|information_schema$)[a-z_][a-z\d_]*", name, re.ASCII) or len(name) > _LONGEST_NAME:
+        raise ValueError(
+            "must be a name in small letters, digits and '_', such as finops, and none of PostgreSQL's own"
+        )
+    return name
+
+
+def _role(name: str) -> str:
+    if not name.isprintable() or len(name.encode()) > _LONGEST_NAME:
+        raise ValueError(f"must be the name of a database role, of at most {_LONGEST_NAME} bytes")
+    return name
+
+
+Role = Annotated[Text, AfterValidator(_role)]
+
+
+class Postgres(Section):
+    url_env: Variable
+    """The address may hold a password."""
+    schema_name: Annotated[str, AfterValidator(_schema)] = Field(default="finops", alias="schema")
+    admins: Annotated[list[Role], BeforeValidator(as_list)] = []
+    viewers: dict[Role, Annotated[list[Name], BeforeValidator(as_list), Field(min_length=1)]] = {}
+    """Each role with its teams and departments."""
+    timeout_seconds: int = Field(default=600, ge=1, le=86_400)
+    retries: int = Field(default=3, ge=0, le=10)
+
+    @property
+    def roles(self) -> list[str]:
+        return sorted({*self.admins, *self.viewers})
+
+    @model_validator(mode="after")
+    def _each_role_once(self) -> Self:
+        for role in (role for role in self.viewers if role in self.admins):
+            raise KeyedError(("viewers", role), "is also under `admins`, who see every team. Keep one")
+        return self

@@ -1,0 +1,36 @@
+"""The tables that PostgreSQL has beside the published ones: what it holds, and who may see it."""
+
+from finops.schema import Column, Table, tables
+
+_COLUMNS = {
+    "organisation": ("text", "The organisation in finops.yaml."),
+    "published_at": ("time", "When the tables were last brought up to date."),
+    "version": ("text", "The release of finops that did it."),
+    "table_name": ("text", "The published table."),
+    "day": ("date", "The UTC day."),
+    "month": ("date", "The first day of the UTC month."),
+    "digest": ("text", "Stands for the month's rows in the warehouse, as they were copied."),
+    "role": ("text", "A database role under `postgres` in finops.yaml."),
+    "is_admin": ("flag", "Whether it sees every row."),
+    "team": ("text", "A team or department that it sees."),
+}
+
+
+def _table(name: str, description: str, key: list[str], *others: str) -> Table:
+    return Table(name, description, key, [Column(one, *_COLUMNS[one]) for one in (*key, *others)])
+
+
+PUBLICATION = _table(
+    "_publication", "Whose figures these are, and how fresh.", ["organisation"], "published_at", "version"
+)
+MONTHS = _table(
+    "_months", "What has been copied. A month without a row is copied again.", ["table_name", "month"], "digest"
+)
+ROLES = _table("_roles", "The roles that may read. Each publication writes it anew.", ["role"], "is_admin")
+TEAM_DAYS = _table("_team_days", "The teams that each role sees on each day.", ["day", "team", "role"])
+TEAM_MONTHS = _table("_team_months", "The teams that each role sees on all days of a month.", ["month", "team", "role"])
+BOOKKEEPING = [ROLES, TEAM_DAYS, TEAM_MONTHS, PUBLICATION, MONTHS]
+
+
+def all_tables() -> dict[str, Table]:
+    return {table.name: table for table in BOOKKEEPING} | tables()

@@ -1,0 +1,159 @@
+"""Gives PostgreSQL the declared tables, columns, comments and policies. It drops no table or column."""
+
+from dataclasses import dataclass, field
+
+from finops import schema
+from finops.common.errors import ConfigError, listing
+from finops.engine.database import quote_name, quote_text
+from finops.publish.bi.bookkeeping import BOOKKEEPING, MONTHS, all_tables
+from finops.publish.bi.database import Database
+from finops.publish.bi.visibility import row_condition
+from finops.store.digests import fingerprint
+
+_MARK = "made_by_finops"
+"""A constraint that always holds. Unlike a comment or a row somewhere, it survives any dump and any truncation."""
+_POLICY = "finops_access"
+_TYPES = {"VARCHAR": "text", "DOUBLE": "double precision", "MAP(VARCHAR, VARCHAR)": "jsonb"}
+_TABLES = f"""
+select
+    class.relname,
+    exists (select from pg_constraint where conrelid = class.oid and conname = '{_MARK}'),
+    pg_has_role(class.relowner, 'usage'),
+    obj_description(class.oid, 'pg_class'),
+    class.relrowsecurity,
+    pg_get_expr(policy.polqual, class.oid) || policy.polroles::text,
+    obj_description(policy.oid, 'pg_policy')
+from pg_class as class
+left join pg_policy as policy on policy.polrelid = class.oid and policy.polname = '{_POLICY}'
+where class.relnamespace = to_regnamespace(%s) and class.relname = any(%s)
+order by class.relname
+"""
+_COLUMNS = """
+select class.relname, attname, format_type(atttypid, atttypmod), col_description(class.oid, attnum)
+from pg_class as class
+inner join pg_attribute on attrelid = class.oid and attnum > 0 and not attisdropped
+where class.relnamespace = to_regnamespace(%s) and class.relname = any(%s)
+"""
+
+
+@dataclass
+class Found:
+    """A table as the database has it."""
+
+    is_marked: bool
+    is_owned: bool
+    comment: str | None
+    is_secured: bool
+    policy: str | None
+    policy_comment: str | None
+    types: dict[str, str] = field(default_factory=dict)
+    comments: dict[str, str | None] = field(default_factory=dict)
+
+
+def postgres_type(column: schema.Column) -> str:
+    return _TYPES.get(column.sql_type, column.sql_type.lower().replace("decimal", "numeric"))
+
+
+def _read(database: Database) -> dict[str, Found]:
+    where = database.schema, list(all_tables())
+    found = {name: Found(*about) for name, *about in database.rows(_TABLES, *where)}
+    for table, column, kind, comment in database.rows(_COLUMNS, *where):
+        found[table].types[column], found[table].comments[column] = kind, comment
+    return found
+
+
+def our_tables(database: Database) -> dict[str, Found]:
+    """Those that are there. It refuses a schema in which they cannot be kept, and changes nothing."""
+    name, found = database.settings.schema_name, _read(database)
+    if foreign := [table for table, one in found.items() if not one.is_marked]:
+        raise ConfigError(
+            f"postgres: the schema {name} has tables that finops did not make, under names that it needs: "
+            f"{listing(foreign)}. Rename them, or set postgres.schema to another."
+        )
+    if others := [table for table, one in found.items() if not one.is_owned]:
+        raise ConfigError(
+            f"postgres: another role owns these tables in the schema {name}: {listing(others)}. Publish as that role, "
+            "or hand them over with `alter table … owner to …`."
+        )
+    for table, one in found.items():
+        for column in all_tables()[table].columns:
+            if one.types.get(column.name, wanted := postgres_type(column)) != wanted:
+                raise ConfigError(
+                    f"postgres: {name}.{table}.{column.name} is {one.types[column.name]}, which could change its "
+                    f"values. Drop the column, and it comes back as {wanted}."
+                )
+    if len(found) < len(all_tables()):
+        _require_right_to_create(database)
+    return found
+
+
+def _require_right_to_create(database: Database) -> None:
+    [(user, may_create)] = database.rows(
+        """select quote_ident(current_user), coalesce(
+            has_schema_privilege(to_regnamespace(%s), 'create'), has_database_privilege(current_database(), 'create')
+        )""",
+        database.schema,
+    )
+    if not may_create:
+        raise ConfigError(
+            f"postgres: {user} may not make tables in the schema {database.settings.schema_name}. Have it made its "
+            f"owner, as with `create schema {database.settings.schema_name} authorization {user}`."
+        )
+
+
+def conform(database: Database, found: dict[str, Found]) -> None:
+    """Where all is as declared, it locks no table."""
+    if database.rows("select to_regnamespace(%s)", database.schema) == [(None,)]:
+        database.execute(f"create schema {database.schema}")
+    for table in all_tables().values():
+        if table.name not in found:
+            _create(database, table)
+    for name, held in _read(database).items():
+        _add_columns(database, all_tables()[name], held)
+    for name, held in _read(database).items():
+        _comment(database, all_tables()[name], held)
+        _secure(database, name, held)
+
+
+def _create(database: Database, table: schema.Table) -> None:
+    name, first = database.name_of(table.name), quote_name(table.key[0])
+    columns = ", ".join(f"{quote_name(one.name)} {postgres_type(one)}" for one in table.columns)
+    database.execute(f"create table {name} ({columns}, constraint {_MARK} check (true))")
+    database.execute(f"alter table {name} alter {first} set not null")
+    if table in BOOKKEEPING:
+        database.execute(f"alter table {name} add primary key ({', '.join(table.key)})")
+    else:
+        database.execute(f"create index on {name} ({first})")
+
+
+def _add_columns(database: Database, table: schema.Table, held: Found) -> None:
+    added = [f"add {quote_name(one.name)} {postgres_type(one)}" for one in table.columns if one.name not in held.types]
+    if added:
+        database.execute(f"alter table {database.name_of(table.name)} {', '.join(added)}")
+        # They are null until every month has been copied again.
+        database.execute(f"delete from {database.name_of(MONTHS.name)} where table_name = %s", table.name)
+
+
+def _comment(database: Database, table: schema.Table, held: Found) -> None:
+    name = database.name_of(table.name)
+    statements = [
+        f"comment on column {name}.{quote_name(column.name)} is {quote_text(column.description)}"
+        for column in table.columns
+        if held.comments[column.name] != column.description
+    ]
+    if held.comment != table.description:
+        statements.append(f"comment on table {name} is {quote_text(table.description)}")
+    if statements:
+        database.execute(";".join(statements))
+
+
+def _secure(database: Database, table: str, held: Found) -> None:
+    """The policy's comment seals our condition with the server's reading of it, so that a change to either shows."""
+    name, condition = database.name_of(table), row_condition(table, database.settings)
+    if not held.is_secured:
+        database.execute(f"alter table {name} enable row level security")
+    if held.policy_comment != fingerprint(condition, held.policy):
+        database.execute(f"drop policy if exists {_POLICY} on {name}")
+        database.execute(f"create policy {_POLICY} on {name} for select using ({condition})")
+        [(_, *about)] = database.rows(_TABLES, database.schema, [table])
+        database.execute(f"comment on policy {_POLICY} on {name} is '{fingerprint(condition, Found(*about).policy)}'")

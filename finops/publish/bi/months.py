@@ -1,0 +1,99 @@
+"""Replaces the months of a table that PostgreSQL does not hold as the warehouse has them."""
+
+from dataclasses import dataclass, field
+from datetime import date
+
+import pyarrow as pa
+from pyarrow import csv
+
+from finops import schema
+from finops.common.days import DAY, month_of, month_span
+from finops.common.errors import FinopsError
+from finops.engine.database import Engine, quote_name
+from finops.publish.bi.bookkeeping import MONTHS
+from finops.publish.bi.database import Database
+from finops.store.digests import fingerprint
+
+_BATCH_ROWS = 20_000
+
+
+@dataclass
+class Changes:
+    months: set[str] = field(default_factory=set)
+    written: int = 0
+    removed: int = 0
+
+
+def replace_months(database: Database, engine: Engine, table: schema.Table, changes: Changes) -> None:
+    """A month stays if its digest is on record, and the rows that are really there have its count and its amounts."""
+    name, record = database.name_of(table.name), database.name_of(MONTHS.name)
+    columns = [one.name for one in table.columns]
+    # Hashed twice, as a row's first hash is so plain a mix of its values that two rows could swap some unseen.
+    content = f"hash(hash({', '.join(map(quote_name, columns))}))"
+    rows = engine.execute(_totals(table, table.name, content)).fetchall()
+    wanted = {month: totals for month, *totals, _ in rows}
+    digests = {row[0]: fingerprint(columns, row[-1]) for row in rows}
+    held = {month: totals for month, *totals in database.rows(_totals(table, name))}
+    recorded = dict(database.rows(f"select month, digest from {record} where table_name = %s", table.name))
+    stale = [
+        month
+        for month in sorted({*wanted, *held, *recorded})
+        if (held.get(month), recorded.get(month)) != (wanted.get(month), digests.get(month))
+    ]
+    for month in stale:
+        within = _within(table, month)
+        database.execute(f"delete from {name} where {within}")
+        database.execute(f"delete from {record} where table_name = %s and month = %s", table.name, month)
+        if month in wanted:
+            changes.written += copy_rows(database, engine, table, within)
+            if database.rows(_totals(table, f"{name} where {within}")) != [(month, *wanted[month])]:
+                raise FinopsError(
+                    f"postgres: {month_of(month)} of {table.name} does not add up as in the warehouse once it is "
+                    "copied, so no row was changed. Remove the triggers on that table."
+                )
+            database.execute(f"insert into {record} values (%s, %s, %s)", table.name, month, digests[month])
+        changes.removed += int(held[month][0]) if month in held else 0
+        changes.months.add(month_of(month))
+    if stale:
+        database.execute(f"analyze {name} ({quote_name(table.dated_by)})")
+
+
+def _totals(table: schema.Table, source: str, *others: str) -> str:
+    """Each month's rows and exact amounts, in SQL that both databases speak. By day first, which is faster."""
+    summed = ["1", *(quote_name(one.name) for one in table.columns if one.kind == "money"), *others]
+    inner = ", ".join(f"sum({value}) as total_{at}" for at, value in enumerate(summed))
+    outer = ", ".join(f"sum(total_{at})" for at in range(len(summed)))
+    days = f"select {quote_name(table.dated_by)} as dated, {inner} from {source} group by 1"
+    return f"select cast(date_trunc('month', dated) as date), {outer} from ({days}) as days group by 1"
+
+
+def _within(table: schema.Table, month: date) -> str:
+    column, last = quote_name(table.dated_by), month_span(month_of(month))[1]
+    return f"{column} >= '{month}' and {column} < '{last + DAY}'"
+
+
+def copy_rows(database: Database, engine: Engine, table: schema.Table, where: str = "true") -> int:
+    """Each batch is a statement of its own, or the driver would pile up in memory what the server has not yet taken."""
+    names, copied = ", ".join(quote_name(one.name) for one in table.columns), 0
+    query = f"select {', '.join(map(_value, table.columns))} from {table.name} where {where}"
+    statement = f"copy {database.name_of(table.name)} ({names}) from stdin (format csv)"
+    for batch in engine.connection.sql(query).to_arrow_reader(_BATCH_ROWS):
+        text = pa.BufferOutputStream()
+        csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
+        with database.connection.cursor().copy(statement) as copy:
+            copy.write(memoryview(text.getvalue()))
+        copied += batch.num_rows
+    return copied
+
+
+def _value(column: schema.Column) -> str:
+    name = quote_name(column.name)
+    if column.kind == "tags":
+        values = f"list_transform(map_values({name}), lambda text: {_storable('text')})"
+        return f"cast(to_json(map(map_keys({name}), {values})) as varchar)"
+    return _storable(name) if column.kind == "text" else name
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL has no NUL character, and one in a caller's tag must not stop every night's copy."""
+    return f"replace({text}, chr(0), chr(65533))"

@@ -1,0 +1,103 @@
+"""Writes each published table as a Parquet file, in a folder that may hold other files too."""
+
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from finops import schema
+from finops.common.errors import ConfigError, listing
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine, quote_name, quote_text
+from finops.showback.report import open_report
+from finops.store.atomic import flush, locked, remove
+from finops.store.data_folder import MONTH_FOLDERS
+
+_TABLE_KEY = "finops_table"
+_DRAFTS = ".finops-export.draft"
+
+
+def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict[str, int]:
+    """Returns the rows of each table."""
+    folder = folder.expanduser().resolve()
+    _check_folder(workspace, folder)
+    paths = {name: folder / f"{name}.parquet" for name in schema.tables()}
+    drafts, export = folder / _DRAFTS, uuid.uuid4().hex
+    # A run replaces the warehouse under its name, so the one that is open here stays as it is.
+    with open_report(workspace) as report, locked(folder / ".finops-export.lock"):
+        if foreign := [path.name for name, path in paths.items() if _is_foreign(path, name)]:
+            raise ConfigError(
+                f"{folder} has files that `finops export` did not write, and would replace: {listing(foreign)}. "
+                "Move them, or choose another folder."
+            )
+        remove(drafts)
+        drafts.mkdir()
+        try:
+            rows = {
+                name: _write(report.engine, table, drafts / paths[name].name, export, doubles=doubles)
+                for name, table in schema.tables().items()
+            }
+            _swap_in(drafts, list(paths.values()))
+        finally:
+            shutil.rmtree(drafts, ignore_errors=True)
+    return rows
+
+
+def _check_folder(workspace: Workspace, folder: Path) -> None:
+    for own in (workspace.data_dir, *workspace.exports_dir.glob(MONTH_FOLDERS)):
+        if folder.is_relative_to(own.resolve()):
+            raise ConfigError(f"{own} is for what a run writes. Choose a folder outside it.")
+    if file := next((path for path in (folder, *folder.parents) if path.is_file()), None):
+        raise ConfigError(f"{file} is a file. Name a folder, which gets one file for each table.")
+    if "?" in str(folder):
+        raise ConfigError(f"DuckDB cannot write below a '?', as in {folder}. Choose another folder.")
+
+
+def _is_foreign(path: Path, table: str) -> bool:
+    if path.is_symlink() or not path.is_file():
+        return os.path.lexists(path)
+    try:
+        with path.open("rb") as file:
+            about = pq.read_metadata(file)
+    except pa.ArrowInvalid:
+        return True
+    # Other writers carry our mark over into a file that someone has edited.
+    return (about.metadata or {}).get(_TABLE_KEY.encode()) != table.encode() or "DuckDB" not in about.created_by
+
+
+def _write(engine: Engine, table: schema.Table, path: Path, export: str, *, doubles: bool) -> int:
+    def value(column: schema.Column) -> str:
+        name = quote_name(column.name)
+        return f"cast({name} as double) as {name}" if doubles and column.sql_type.startswith("DECIMAL") else name
+
+    about = {_TABLE_KEY: table.name, "finops_export": export, "description": table.description}
+    pairs = ", ".join(f"{key}: {quote_text(text)}" for key, text in about.items())
+    # Snappy and version 1 are what the oldest readers know.
+    options = f"format parquet, compression snappy, parquet_version v1, kv_metadata {{{pairs}}}"
+    query = f"select {', '.join(map(value, table.columns))} from {table.name}"
+    rows = int(engine.value(f"copy ({query}) to {quote_text(path)} ({options})"))
+    flush(path)
+    return rows
+
+
+def _swap_in(drafts: Path, paths: list[Path]) -> None:
+    """If a file cannot be replaced, as on a share where someone has it open, those before it are put back."""
+    before = {path: drafts / f"{path.name}.old" for path in paths if path.exists()}
+    for path, kept in before.items():
+        try:
+            kept.hardlink_to(path)
+        except OSError:
+            shutil.copy2(path, kept)
+    try:
+        for path in paths:
+            (drafts / path.name).replace(path)
+    except BaseException:
+        for path in (path for path in paths if not (drafts / path.name).exists()):
+            if path in before:
+                before[path].replace(path)
+            else:
+                path.unlink()
+        raise

@@ -1,0 +1,84 @@
+"""The order in which PostgreSQL is checked and brought up to date."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import stamina
+from psycopg.errors import DeadlockDetected, LockNotAvailable
+
+from finops import __version__, schema
+from finops.common.errors import ConfigError
+from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.publish.bi.access import check_roles, give_access
+from finops.publish.bi.bookkeeping import PUBLICATION
+from finops.publish.bi.database import Database
+from finops.publish.bi.layout import Found, conform, our_tables
+from finops.publish.bi.months import Changes, replace_months
+from finops.showback.report import open_report
+
+_LOCK_WAIT = "2s"
+"""Readers queue behind whoever waits to alter a table. Autovacuum gives way after one second."""
+
+
+def last_published(database: Database, workspace: Workspace) -> datetime | None:
+    """Makes the checks of a publication, and changes nothing."""
+    with database.transaction():
+        if PUBLICATION.name not in _checked_tables(database, workspace):
+            return None
+        moment: datetime | None = database.rows(f"select max(published_at) from {_record(database)}")[0][0]
+        return moment
+
+
+def publish(database: Database, workspace: Workspace) -> Changes:
+    _alter_tables(database, workspace)
+    with database.turn():
+        # Read only now, so that whoever publishes last publishes the newest figures and access.
+        database, workspace = _with_newest_settings(database, workspace)
+        with open_report(workspace) as report:
+            conform(database, _checked_tables(database, workspace))
+            changes = Changes()
+            give_access(database, report.engine, workspace.settings)
+            for table in schema.tables().values():
+                replace_months(database, report.engine, table, changes)
+        database.execute(f"delete from {_record(database)}")
+        database.execute(
+            f"insert into {_record(database)} values (%s, clock_timestamp(), %s)",
+            workspace.settings.organisation,
+            __version__,
+        )
+    return changes
+
+
+def _alter_tables(database: Database, workspace: Workspace) -> None:
+    """Altering a table shuts its readers out until the commit, so it cannot wait for the rows."""
+    for attempt in stamina.retry_context(
+        (LockNotAvailable, DeadlockDetected), database.settings.retries + 1, None, wait_initial=5, wait_max=60
+    ):
+        with attempt, database.turn():
+            if found := _checked_tables(database, workspace):
+                database.set(lock_timeout=_LOCK_WAIT)
+                conform(database, found)
+
+
+def _with_newest_settings(database: Database, workspace: Workspace) -> tuple[Database, Workspace]:
+    newest, before = Workspace.open(workspace.root), database.settings
+    now = newest.settings.postgres
+    if not now or (now.url_env, now.schema_name) != (before.url_env, before.schema_name):
+        raise ConfigError(f"`postgres` in {SETTINGS_FILE} has just been changed. Run it again.")
+    return replace(database, settings=now), newest
+
+
+def _checked_tables(database: Database, workspace: Workspace) -> dict[str, Found]:
+    found, ours = our_tables(database), workspace.settings.organisation
+    check_roles(database)
+    held = database.rows(f"select organisation from {_record(database)}") if PUBLICATION.name in found else []
+    for other in (name for (name,) in held if name != ours):
+        raise ConfigError(
+            f"postgres: the schema {database.settings.schema_name} holds the figures of {other}, which those of {ours} "
+            f"would replace. Set postgres.schema to another or, if that is meant, `delete from {_record(database)}`."
+        )
+    return found
+
+
+def _record(database: Database) -> str:
+    return database.name_of(PUBLICATION.name)

@@ -1,0 +1,59 @@
+"""Which rows of each table a database role sees. A table that is not named here is for admins alone."""
+
+from finops import schema
+from finops.config.postgres import Postgres
+from finops.publish.bi.bookkeeping import PUBLICATION, ROLES, TEAM_DAYS, TEAM_MONTHS
+
+# A role that has been dropped is not in pg_roles, and would make pg_has_role fail if it were asked for by name.
+_IS_MINE = "given.role in (select rolname::text from pg_roles where pg_has_role(oid, 'usage'))"
+
+
+def _on_day(team: str = "{row}.team", day: str = "{row}.day") -> str:
+    return _given(TEAM_DAYS, f"given.day = {day} and given.team = {team}")
+
+
+def _given(table: schema.Table, condition: str = "true") -> str:
+    return f"exists (select from {{schema}}.{table.name} as given where {condition} and {_IS_MINE})"
+
+
+def _utc_day(moment: str) -> str:
+    return f"cast(({moment}) at time zone 'UTC' as date)"
+
+
+_DAILY = [
+    "bill_lines",
+    "dimension_cost",
+    "gpu_activity",
+    "idle_cost",
+    "ledger",
+    "namespace_cost",
+    "rollup_cost",
+    "tagged_cost",
+    "team_cost",
+    "team_energy",
+    "token_cost",
+    "workload_cost",
+]
+_MONTHLY = ["budget_status", "corrections", "team_unit_cost", "waste"]
+_FOR_VIEWERS = {
+    **dict.fromkeys(_DAILY, _on_day()),
+    **dict.fromkeys(_MONTHLY, _given(TEAM_MONTHS, "given.month = {row}.month and given.team = {row}.team")),
+    # What is below a department of theirs is theirs. What is above it is not, not even by name.
+    "team_tree": _on_day("{row}.ancestor"),
+    # The causes of a model's anomaly name its callers, and a model may have the name of a team.
+    "anomalies": "{row}.scope = 'team' and " + _on_day("{row}.name"),
+    # An episode can outlast a team's stay in a department. Its end is not a part of it.
+    "idle_episodes": _on_day() + " and " + _on_day(day=_utc_day("{row}.ended_at - interval '1 microsecond'")),
+    # A correction is dated on its original day, and counts on the first day of the month that books it.
+    "focus": _on_day('{row}."x_Team"', _utc_day('greatest({row}."ChargePeriodStart", {row}."BillingPeriodStart")')),
+    "periods": _given(ROLES),
+    PUBLICATION.name: _given(ROLES),
+}
+
+
+def row_condition(table: str, settings: Postgres) -> str:
+    """It names no role, so a change of access alters no table and keeps no reader waiting."""
+    if table in (ROLES.name, TEAM_DAYS.name, TEAM_MONTHS.name):
+        return _IS_MINE.replace("given.", "")
+    conditions = filter(None, [_given(ROLES, "given.is_admin"), _FOR_VIEWERS.get(table)])
+    return " or ".join(f"({one})" for one in conditions).format(schema=f'"{settings.schema_name}"', row=table)
