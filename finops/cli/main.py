@@ -315,6 +315,21 @@ def send(
     send_and_list(open_workspace(context, workspace), month, dry_run=dry_run, again=again)
 
 
+@app.command()
+def serve(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any that is free.")] = 8080,
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any but loopback needs `portal` in finops.yaml.")
+    ] = "127.0.0.1",
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Serve the portal: cost for each team to explore, with downloads and a JSON API."""
+    from finops.cli.serve import serve_portal
+
+    serve_portal(open_workspace(context, workspace), host, port)
+
+
 class _Once(logging.Filter):
     """A command reads the same file many times, and says what is odd about it once."""
 

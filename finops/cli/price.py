@@ -4,7 +4,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from finops.cli.derivation import Derivation
 from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
 from finops.common.errors import ConfigError, listing
@@ -13,6 +12,7 @@ from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.price_export import litellm_files, opencost_files
+from finops.showback.derivation import Derivation
 from finops.showback.report import has_figures
 from finops.stages.prices import open_priced, rent_groups
 from finops.starter.workspace import write_files

@@ -1,5 +1,6 @@
 """`finops init` and `finops demo`."""
 
+import shlex
 from pathlib import Path
 
 from finops.cli.terminal import console
@@ -42,3 +43,4 @@ def run_demo(folder: Path, seed: int) -> None:
     print("A gateway log arrives late", flush=True)
     run_with_progress(workspace, [write_late_log(folder, seed)], RunOptions())
     print_summary(workspace, [month], "These figures are synthetic.")
+    print(f"Portal:   finops serve --workspace {shlex.quote(str(folder))}, then open the address that it prints")

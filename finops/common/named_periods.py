@@ -23,9 +23,9 @@ def named_period(text: str, fiscal_year_start: int, latest: date) -> tuple[date,
     first, last = fiscal_year(date(int(found[2]), 1, 1), fiscal_year_start if found[1] else 1)
     if not found[3]:
         return first, last
-    return _months_after(first, 3 * int(found[3]) - 3), _months_after(first, 3 * int(found[3])) - DAY
+    return months_after(first, 3 * int(found[3]) - 3), months_after(first, 3 * int(found[3])) - DAY
 
 
-def _months_after(first: date, months: int) -> date:
+def months_after(first: date, months: int) -> date:
     years, month = divmod(first.month - 1 + months, 12)
     return date(first.year + years, month + 1, 1)

@@ -56,10 +56,10 @@ class Engine:
 
     def execute(self, statement: str, *parameters: object) -> duckdb.DuckDBPyConnection:
         """Macros are created when first called: all of them would double the time that an engine takes to open."""
-        self._create_macros(calls_in(statement))
+        self.create_macros(calls_in(statement))
         return self.connection.execute(statement, parameters)
 
-    def _create_macros(self, calls: Iterable[str]) -> None:
+    def create_macros(self, calls: Iterable[str]) -> None:
         if missing := [name for name in macros_for(calls) if name not in self._instance.macros]:
             statements = (MACROS[name].replace("create macro ", "create macro main.", 1) for name in missing)
             self.connection.execute("\n".join(statements))
@@ -138,7 +138,7 @@ class Engine:
                 helper.build(name)
             return name
 
-        self._create_macros(call for name in wanted for call in RELATIONS[name].calls)
+        self.create_macros(call for name in wanted for call in RELATIONS[name].calls)
         order.prepare()
         running: set[Future[str]] = set()
         with ThreadPoolExecutor(2) as pool:

@@ -1,0 +1,1 @@
+"""`finops serve`: pages, downloads and a JSON API over the published warehouse."""

@@ -1,0 +1,129 @@
+"""Who sees which rows. Each query of the portal reads its tables through `Sight.rows_of`, and can read no others."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from http import HTTPStatus
+from itertools import groupby, pairwise
+
+from finops.common.days import DAY
+from finops.config.settings import Settings
+from finops.config.teams import Teams
+from finops.engine.database import quote_text
+from finops.portal.refusal import RefusalError
+
+Span = tuple[date, date]
+"""Both ends included."""
+Grant = tuple[str, Span]
+"""A team, with all that is below it."""
+
+TEAM_TABLES = {
+    **dict.fromkeys(("tagged_cost", "ledger", "workload_cost", "idle_cost", "token_cost", "anomalies"), "day"),
+    **dict.fromkeys(("waste", "budget_status"), "month"),
+}
+"""Each row belongs to one team, on this day or month."""
+FOR_ADMINS = "This is about all teams, so only admins may see it."
+_ESTATE_TABLES = ("node_price", "periods")
+_KINDS = ("user:", "group:")
+
+
+@dataclass(frozen=True)
+class Identity:
+    user: str
+    names: frozenset[str]
+    """All that `admins` and `viewers` may call it."""
+
+    @classmethod
+    def of(cls, users: Sequence[str], groups: Iterable[str]) -> "Identity":
+        names = {f"user:{one}" for one in users} | {f"group:{one}" for one in groups}
+        # A user who calls themselves group:finance is not that group.
+        plain = {name for one in names if not (name := one.partition(":")[2]).startswith(_KINDS)}
+        return cls(users[0], frozenset(names | plain))
+
+    def is_among(self, people: Collection[str]) -> bool:
+        return not self.names.isdisjoint(people)
+
+
+class Grants:
+    """What `portal.admins` and the teams' `viewers` allow."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._admins = settings.portal.admins if settings.portal else []
+        self._by_name: dict[str, set[Grant]] = defaultdict(set)
+        for span in _spans_of_one_naming(settings.teams):
+            for team, entry in settings.teams.directory_on(span[0]).items():
+                for name in entry.viewers:
+                    self._by_name[name].add((team, span))
+
+    def of(self, identity: Identity | None) -> frozenset[Grant] | None:
+        """None is everything. Only a portal that signs nobody in has no identity."""
+        if identity is None or identity.is_among(self._admins):
+            return None
+        if found := frozenset(grant for name in identity.names for grant in self._by_name.get(name, ())):
+            return found
+        raise RefusalError(
+            HTTPStatus.FORBIDDEN,
+            "You are signed in, but no team lists you. Ask whoever runs finops to add your group to your team's "
+            "`viewers` in finops.yaml.",
+        )
+
+
+def _spans_of_one_naming(teams: Teams) -> list[Span]:
+    """An entry of the directory follows its team's dated aliases."""
+    changes = {day for entries in teams.aliases.values() for one in entries for day in (one.since, one.until)}
+    return [(first, end - DAY) for first, end in pairwise(sorted({date.min, *changes, date.max}))]
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The days, and the whole months, on which each team is the viewer's. None for those who see everything."""
+
+    days: Mapping[tuple[Span, ...], list[str]] | None = None
+    months: Mapping[tuple[Span, ...], list[str]] | None = None
+
+    @classmethod
+    def of(cls, seen: Mapping[str, Collection[date]], days: Sequence[date]) -> "Sight":
+        """`days` are all that the warehouse has, in order."""
+        by_day, by_month = defaultdict(list), defaultdict(list)
+        months = sorted({day.replace(day=1) for day in days})
+        for team, own in sorted(seen.items()):
+            partial = {day.replace(day=1) for day in days if day not in own}
+            by_day[_runs(days, own)].append(team)
+            by_month[_runs(months, set(months) - partial)].append(team)
+        return cls(by_day, by_month)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.days is None
+
+    def rows_of(self, table: str, source: str) -> str:
+        """A query for the rows of a published table that may be seen. A table that is not named here is for admins."""
+        if table == "anomalies":
+            source = f"select *, if(scope = 'team', name, null) as team from ({source})"
+        if self.is_whole or table in _ESTATE_TABLES:
+            return source
+        if table in TEAM_TABLES:
+            return f"from ({source}) where {self._sees('team', TEAM_TABLES[table])}"
+        if table == "team_tree":
+            return f"from ({source}) where {self._sees('team', 'day')} and {self._sees('ancestor', 'day')}"
+        if table == "coverage":
+            # A cluster, a gateway or a bill may bear a team's name.
+            return f"select day, kind, kind as source, status, share_seen from ({source})"
+        if table == "findings":
+            # That a dimension is not whole concerns everyone. Messages and amounts are about all teams.
+            return f"select day, code, subject, '' as message from ({source}) where starts_with(code, 'dimension_')"
+        raise RefusalError(HTTPStatus.FORBIDDEN, FOR_ADMINS)
+
+    def _sees(self, team: str, dated_by: str) -> str:
+        conditions = [
+            f"({team} in ({', '.join(map(quote_text, teams))}) and {dated_by} between '{first}' and '{last}')"
+            for spans, teams in ((self.days if dated_by == "day" else self.months) or {}).items()
+            for first, last in spans
+        ]
+        return f"({' or '.join(conditions) or 'false'})"
+
+
+def _runs(whole: Sequence[date], part: Collection[date]) -> tuple[Span, ...]:
+    runs = [list(run) for is_in, run in groupby(whole, lambda day: day in part) if is_in]
+    return tuple((run[0], run[-1]) for run in runs)

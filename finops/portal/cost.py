@@ -1,0 +1,165 @@
+"""All cost by one or two keys, against the period before, and over time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from functools import cached_property, partial
+
+from finops.common.days import day_ranges
+from finops.engine.database import Rows
+from finops.portal.names import key_title, value_title
+from finops.portal.reader import DEPARTMENT, NAMESPACE, NONE, TEAM, WORKLOAD, Key, Reader, Value
+from finops.portal.selection import Selection, keys_of
+from finops.portal.site import Visit
+from finops.portal.table import Column, Page, Row, Table
+from finops.schema.charges import KINDS
+from finops.schema.vocabulary import Vocabulary
+
+ABOUT = "All cost by one or two keys. The change leaves out corrections to closed months, in both periods."
+MOST_SERIES = 5
+_MOST_DAYS_DRAWN = 92
+_DOWNWARDS = (TEAM, NAMESPACE, WORKLOAD)
+_IS_CORRECTION = f"kind in {tuple(name for name, kind in KINDS.items() if kind.focus_class)!r}".replace(",)", ")")
+# A team counts under the highest department above it, or the highest below the one that is being looked at.
+_WITH_DEPARTMENT = """
+    tagged_cost left join (
+        select day, team, list(ancestor order by depth desc) as line,
+            line[coalesce(list_position(line, $within::varchar), 0) + 1] as department
+        from team_tree where ancestor in $departments::varchar[] group by day, team
+    ) using (day, team)
+"""
+
+
+def figure_columns(*, is_compared: bool = True) -> list[Column]:
+    return [
+        Column("total_cost", "Cost", "money", is_summed=True),
+        Column("correction_cost", "Of it corrections", "money", is_summed=True, is_occasional=True, is_minor=True),
+        Column("earlier_cost", "Before" * is_compared, "money", is_summed=True, is_minor=True),
+        Column("change", "Change" * is_compared, "change", is_summed=True),
+        Column("change_share", "Change in %" * is_compared, "share", is_minor=True),
+    ]
+
+
+def next_key(selection: Selection, reader: Reader) -> Key | None:
+    """The next step down from the filters."""
+    fixed = {key for key, values in selection.filters.items() if len(values) == 1}
+    fixed |= {TEAM} if len(reader.teams) == 1 else set()
+    lowest = max((at for at, key in enumerate(_DOWNWARDS) if key in fixed), default=-1)
+    return next(iter(_DOWNWARDS[lowest + 1 :]), None)
+
+
+def _heading(key: Key, say: Vocabulary) -> str:
+    return key_title(key, say) if key.dimension else key_title(key, say).capitalize()
+
+
+@dataclass(frozen=True)
+class Cost:
+    visit: Visit
+    selection: Selection
+
+    @property
+    def keys(self) -> tuple[Key, ...]:
+        return self.selection.by or (TEAM,)
+
+    @property
+    def within(self) -> str | None:
+        departments = self.selection.filters.get(DEPARTMENT, ())
+        return departments[0] if len(departments) == 1 else None
+
+    @cached_property
+    def _entries(self) -> tuple[str, dict[str, Value]]:
+        values: dict[str, Value] = {}
+        source, where = "tagged_cost", ""
+        if DEPARTMENT in self.keys:
+            source, values = _WITH_DEPARTMENT, {"within": self.within}
+            values["departments"] = tuple(self.visit.reader.departments)
+        names = [f"coalesce({key.sql}{', $within' * (key == DEPARTMENT)}, '{NONE}')" for key in self.keys]
+        if self.selection.search:
+            values["search"] = self.selection.search.lower()
+            where = "where " + " or ".join(f"contains(lower({name}), $search)" for name in names)
+        keys = ", ".join(f"{name} as key_{at}" for at, name in enumerate(names))
+        return f"select day, kind, cost, {keys} from {source} {where}", values
+
+    @property
+    def table(self) -> Table:
+        period, (entries, values) = self.selection.period, self._entries
+        scaled = "earlier" if period.scale == 1 else f"as_money(earlier * {period.scale!r}::double)"
+        keys = ", ".join(f"key_{at}" for at in range(len(self.keys)))
+        query = f"""
+            select * exclude (earlier),
+                {f"coalesce({scaled}, 0)" if period.earlier else "null::decimal(38, 18)"} as earlier_cost,
+                total_cost - correction_cost - earlier_cost as change,
+                if(earlier_cost >= 0.005, change / earlier_cost, null) as change_share,
+                sum(if(total_cost is null, earlier_cost, 0)) over () as ended_cost
+            from (
+                select {keys},
+                    sum(cost) filter (where day >= '{period.first}') as total_cost,
+                    coalesce(sum(cost) filter (where day >= '{period.first}' and {_IS_CORRECTION}), 0)
+                        as correction_cost,
+                    sum(cost) filter (where day <= '{period.earlier.last if period.earlier else date.min}'
+                        and not {_IS_CORRECTION}) as earlier
+                from ({entries}) group by all
+            )
+            qualify total_cost is not null
+        """
+        say = self.visit.reader.warehouse.say
+        names = [
+            Column(key.name, _heading(key, say), alias=f"key_{at}", worded=partial(self._named, key, f"key_{at}"))
+            for at, key in enumerate(self.keys)
+        ]
+        columns = [*names, *figure_columns(is_compared=bool(period.earlier))]
+        return Table(
+            "cost", "Cost", ABOUT, query, columns, "total_cost desc", keys_of(self.visit.workspace.settings), values
+        )
+
+    def _named(self, key: Key, field: str, row: Row, say: Vocabulary) -> str:
+        is_remainder = key == DEPARTMENT and row[field] == self.within != NONE
+        return value_title(key, row[field], say) + ", in no department below it" * is_remainder
+
+    @property
+    def reader(self) -> Reader:
+        """Of both periods."""
+        period = self.selection.period
+        return self.visit.reader.within((period.earlier or period).first, period.last, self.selection.filters)
+
+    def totals(self, page: Page) -> Row:
+        """What cost something only in the period before has no row, and counts in the change."""
+        totals, ended = page.totals, page.whole.get("ended_cost") or Decimal(0)
+        if not (self.selection.period.earlier and page.count):
+            return totals | dict.fromkeys(("earlier_cost", "change", "change_share"))
+        earlier, change = totals["earlier_cost"] + ended, totals["change"] - ended
+        share = float(change / earlier) if earlier >= Decimal("0.005") else None
+        return totals | {"earlier_cost": earlier, "change": change, "change_share": share}
+
+    @property
+    def is_by_month(self) -> bool:
+        return len(self.selection.period.days) > _MOST_DAYS_DRAWN
+
+    def over_time(self) -> Rows:
+        """By day or month, for the largest values of the first key. `name` is null for the rest."""
+        entries, values = self._entries
+        query = f"""
+            select step, if(place <= {MOST_SERIES}, key_0, null) as name, min(place) as place, sum(cost) as cost
+            from (
+                select *, dense_rank() over (order by whole desc, key_0) as place
+                from (
+                    select {"month_of(day)" if self.is_by_month else "day"} as step, key_0, sum(cost) as cost,
+                        sum(sum(cost)) over (partition by key_0) as whole
+                    from ({entries}) group by step, key_0
+                )
+            )
+            group by all order by step, place
+        """
+        return self.selection.reader(self.visit).rows(query, values)
+
+    def notes(self) -> Iterator[str]:
+        """Where a dimension is not whole."""
+        reader = self.selection.reader(self.visit, only=(TEAM, DEPARTMENT))
+        for name in dict.fromkeys(key.dimension for key in (*self.keys, *self.selection.filters) if key.dimension):
+            query = "select distinct day from tagged_cost where not map_contains(tags, $name)"
+            if days := [row["day"] for row in reader.rows(query, {"name": name})]:
+                yield f"{name} has not been worked out for {day_ranges(days)}, so that cost counts as not tagged."
+            query = "select 1 from dimension_gap where starts_with(subject, $name) or code = 'dimension_not_filled'"
+            if reader.rows(query, {"name": name}):
+                yield f"Some use of these days may lack its {name}, so the cost of a value may be too low."

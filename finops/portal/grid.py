@@ -1,0 +1,139 @@
+"""One page of a table's rows, worded for the screen."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from finops.common.figures import figure, signed
+from finops.portal.reader import TEAM
+from finops.portal.selection import Selection
+from finops.portal.table import Column, Page, Row
+from finops.portal.views import View
+from finops.showback.wording import name_text
+
+PAGE_SIZE = 50
+Link = Callable[[Row, Column], str | None]
+
+
+class Heading(NamedTuple):
+    title: str
+    style: str
+    order: str | None
+    """As aria-sort has it."""
+    address: str
+
+
+class Cell(NamedTuple):
+    text: str
+    style: str
+    address: str | None = None
+
+
+def shown(value: Any, column: Column, places: int) -> str:
+    if value is None:
+        return "unknown" if column.name in ("cost", "serving_cost") else ""
+    match column.kind:
+        case "money":
+            return figure(value, places)
+        case "change":
+            return signed(value, places)
+        case "price":
+            return figure(value, 6 if 0 < abs(value) < 0.1 else 4)
+        case "quantity":
+            return figure(value, 3 if 0 < abs(value) < 10 else 1)
+        case "count":
+            return figure(value, 0)
+        case "share":
+            return (signed if column.name == "change_share" else figure)(100 * value, 1) + "\N{NO-BREAK SPACE}%"
+        case "month":
+            return f"{value:%B %Y}"
+    return name_text(value)
+
+
+@dataclass(frozen=True)
+class Grid:
+    view: View
+    path: str
+    link: Link = lambda row, column: None
+    is_only: bool = False
+    """Whether its page has no other table."""
+
+    @cached_property
+    def page(self) -> Page:
+        asked = self.view.selection
+        is_paged = self.is_only or asked.table == self.view.table.name
+        return (self.view if is_paged else replace(self.view, selection=self._fresh)).page(PAGE_SIZE)
+
+    @property
+    def _fresh(self) -> Selection:
+        return replace(self.view.selection, table="", sort="", page=1)
+
+    @cached_property
+    def totals(self) -> Row:
+        return self.view.totals(self.page)
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        def has_news(column: Column) -> bool:
+            if column.is_occasional:
+                return any(abs(value or 0) >= 0.005 for value in (self.totals.get(column.field), *self._values(column)))
+            # The one team that the page is about is named at its top.
+            is_named = len(self.view.selection.filters.get(TEAM, self.view.reader.teams)) == 1
+            return not (column.name == "team" and column.is_minor and is_named)
+
+        return [column for column in self.view.table.columns if column.title and has_news(column)]
+
+    def _values(self, column: Column) -> list[Any]:
+        return [row[column.field] for row in self.page.rows]
+
+    def address(self, **changes: Any) -> str:
+        name = self.view.table.name
+        changes = {"table": "" if self.is_only else name, "sort": self.page.sort, "page": 1} | changes
+        return f"{self.view.selection.address(self.path, **changes)}#{name}"
+
+    def download(self, path: str) -> str:
+        asked = self.view.selection
+        own = replace(asked.only(self.view.table.filters), by=asked.by, search=asked.search, sort=self.page.sort)
+        return own.address(path.format(self.view.table.name))
+
+    @property
+    def headings(self) -> list[Heading]:
+        found = []
+        for column in self.columns:
+            order = {column.name: "ascending", f"-{column.name}": "descending"}.get(self.page.sort)
+            falls = order == "ascending" or (order is None and column.is_number)
+            title = column.title if column.alias.startswith("key_") else self.view.reader.warehouse.say(column.title)
+            found.append(Heading(title, _style(column), order, self.address(sort="-" * falls + column.name)))
+        return found
+
+    @property
+    def rows(self) -> list[list[Cell]]:
+        warehouse, styles = self.view.reader.warehouse, list(map(_style, self.columns))
+        return [
+            [
+                Cell(
+                    column.worded(row, warehouse.say)
+                    if column.worded
+                    else shown(row[column.field], column, warehouse.places),
+                    style,
+                    self.link(row, column),
+                )
+                for column, style in zip(self.columns, styles, strict=True)
+            ]
+            for row in self.page.rows
+        ]
+
+    @property
+    def footer(self) -> list[Cell]:
+        if not self.totals:
+            return []
+        places = self.view.reader.warehouse.places
+        return [
+            Cell(shown(self.totals[one.field], one, places) if one.field in self.totals else "", _style(one))
+            for one in self.columns[1:]
+        ]
+
+
+def _style(column: Column) -> str:
+    return ("" if column.is_number else "left") + " minor" * column.is_minor

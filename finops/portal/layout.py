@@ -1,0 +1,69 @@
+"""What all pages share: the templates, which build on the statements', and the bar at the top."""
+
+from functools import cache
+from http import HTTPStatus
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from starlette.responses import HTMLResponse
+
+from finops import showback
+from finops.common.figures import figure, signed
+from finops.portal.names import key_title, value_title
+from finops.portal.periods import choices
+from finops.portal.selection import Selection
+from finops.portal.site import Visit
+from finops.portal.tables import OF_TEAMS
+from finops.showback.wording import name_text
+
+MENU = {
+    "/": "Cost",
+    "/idle": "Idle and waste",
+    "/models": "Models and tokens",
+    "/budgets": "Budgets",
+    "/quality": "Data quality",
+}
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader([Path(one).with_name("templates") for one in (__file__, showback.__file__)]),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    environment.filters |= {"text": name_text, "figure": figure, "signed": signed}
+    return environment
+
+
+def notice(title: str, message: str, status: HTTPStatus = HTTPStatus.OK, *, can_sign_out: bool = False) -> HTMLResponse:
+    template = _templates().get_template("notice.html")
+    return HTMLResponse(template.render(title=title, message=message, can_sign_out=can_sign_out), status)
+
+
+def render(template: str, path: str, visit: Visit, selection: Selection, **values: Any) -> HTMLResponse:
+    settings, warehouse = visit.workspace.settings, visit.reader.warehouse
+    say, of_teams = warehouse.say, selection.only(OF_TEAMS)
+    shared = {
+        "organisation": settings.organisation,
+        "user": visit.identity and visit.identity.user,
+        "can_sign_out": bool(settings.portal and settings.portal.oidc),
+        "sees_all": visit.reader.sees_all,
+        "currency": warehouse.currency,
+        "places": warehouse.places,
+        "say": say,
+        "path": path,
+        "selection": selection,
+        "period": selection.period,
+        "periods": choices(warehouse, settings.fiscal_year_start),
+        "menu": [(title, of_teams.address(to), to == path) for to, title in MENU.items()],
+        "chips": [
+            (key_title(key, say), ", ".join(value_title(key, one, say) for one in wanted), selection.without(key))
+            for key, wanted in selection.filters.items()
+        ],
+    }
+    return HTMLResponse(_templates().get_template(template).render(shared | values))

@@ -1,0 +1,81 @@
+"""The workspace as the portal knows it. It follows the warehouse and the settings as they are replaced."""
+
+import logging
+import tempfile
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import duckdb
+
+from finops.common.errors import ConfigError, FinopsError
+from finops.config.portal import Portal
+from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.portal.access import Grants, Identity
+from finops.portal.reader import Reader
+from finops.portal.refusal import RefusalError
+from finops.portal.warehouse import Warehouse
+
+T = TypeVar("T")
+_log = logging.getLogger(__name__)
+
+
+class _Followed(Generic[T]):
+    """What was read from a file, until another takes its place. A fault is logged, as it may name any team."""
+
+    def __init__(self, notice: str) -> None:
+        self._notice = f"{notice} The server's log says why."
+        self._lock = threading.Lock()
+        self._held: tuple[object, T] | None = None
+
+    def current(self, path: Path, read: Callable[[], T]) -> T:
+        with self._lock:
+            try:
+                found = path.stat()
+                stamp = path, found.st_ino, found.st_size, found.st_mtime_ns
+                if not self._held or self._held[0] != stamp:
+                    self._held = stamp, read()
+            except (FinopsError, OSError, duckdb.Error) as fault:
+                is_absent = isinstance(fault, FileNotFoundError) and path.suffix == ".duckdb"
+                _log.warning(f"{path} does not exist yet. `finops run` writes it." if is_absent else str(fault))
+                raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, self._notice) from None
+            return self._held[1]
+
+
+@dataclass(frozen=True)
+class Visit:
+    """All that a page, a download or an API call is given."""
+
+    workspace: Workspace
+    identity: Identity | None
+    reader: Reader
+
+
+class Site:
+    def __init__(self, workspace: Workspace) -> None:
+        self._started_with = workspace
+        self._scratch = tempfile.TemporaryDirectory(prefix="finops-portal-")
+        self._settings = _Followed[tuple[Workspace, Grants]]("The settings cannot be used.")
+        self._warehouse = _Followed[Warehouse]("There are no figures to show yet.")
+
+    def visit(self, identity: Identity | None) -> Visit:
+        workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
+        granted, path = grants.of(identity), workspace.warehouse_path
+
+        def opened() -> Warehouse:
+            return Warehouse(path, workspace.settings.memory_limit, Path(tempfile.mkdtemp(dir=self._scratch.name)))
+
+        warehouse = self._warehouse.current(path, opened)
+        return Visit(workspace, identity, Reader(warehouse, warehouse.sight(granted)))
+
+    def _read_settings(self) -> tuple[Workspace, Grants]:
+        def way_in(portal: Portal | None) -> object:
+            return portal and portal.model_dump(exclude={"admins"})
+
+        workspace = Workspace.open(self._started_with.root)
+        if way_in(workspace.settings.portal) != way_in(self._started_with.settings.portal):
+            raise ConfigError(f"`portal` in {SETTINGS_FILE} now signs people in another way. Restart `finops serve`.")
+        return workspace, Grants(workspace.settings)

@@ -1,0 +1,10 @@
+-- How much of the report's days each source saw. Several sources may stand under one name. One row per name.
+select
+    source,
+    count(distinct day) as days,
+    count(distinct day) filter (where status <> 'complete') as days_with_gaps,
+    exact_sum(coverage.share_seen) / count(*) as share_seen
+from coverage
+cross join report_period
+where day between first_day and last_day
+group by source
