@@ -37,7 +37,7 @@ def figure_columns(*, is_compared: bool = True) -> list[Column]:
         Column("correction_cost", "Of it corrections", "money", is_summed=True, is_occasional=True, is_minor=True),
         Column("earlier_cost", "Before" * is_compared, "money", is_summed=True, is_minor=True),
         Column("change", "Change" * is_compared, "change", is_summed=True),
-        Column("change_share", "Change in %" * is_compared, "share", is_minor=True),
+        Column("change_share", "Relative" * is_compared, "share", is_minor=True),
     ]
 
 

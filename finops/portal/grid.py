@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from finops.common.figures import figure, signed
 from finops.portal.reader import TEAM
-from finops.portal.selection import Selection
 from finops.portal.table import Column, Page, Row
 from finops.portal.views import View
 from finops.showback.wording import name_text
 
-PAGE_SIZE = 50
+_ROWS_ALONE, _ROWS_AMONG_OTHERS = 50, 20
 Link = Callable[[Row, Column], str | None]
 
 
@@ -39,9 +38,9 @@ def shown(value: Any, column: Column, places: int) -> str:
         case "change":
             return signed(value, places)
         case "price":
-            return figure(value, 6 if 0 < abs(value) < 0.1 else 4)
+            return figure(value, 6 if column.name == "rate" else 3)
         case "quantity":
-            return figure(value, 3 if 0 < abs(value) < 10 else 1)
+            return figure(value, 3 if column.name == "quantity" else 2)
         case "count":
             return figure(value, 0)
         case "share":
@@ -63,11 +62,8 @@ class Grid:
     def page(self) -> Page:
         asked = self.view.selection
         is_paged = self.is_only or asked.table == self.view.table.name
-        return (self.view if is_paged else replace(self.view, selection=self._fresh)).page(PAGE_SIZE)
-
-    @property
-    def _fresh(self) -> Selection:
-        return replace(self.view.selection, table="", sort="", page=1)
+        view = self.view if is_paged else replace(self.view, selection=replace(asked, sort="", page=1))
+        return view.page(_ROWS_ALONE if self.is_only else _ROWS_AMONG_OTHERS)
 
     @cached_property
     def totals(self) -> Row:
@@ -99,9 +95,9 @@ class Grid:
 
     @property
     def headings(self) -> list[Heading]:
-        found = []
+        found, sort = [], self.page.sort or self.view.table.usual_sort
         for column in self.columns:
-            order = {column.name: "ascending", f"-{column.name}": "descending"}.get(self.page.sort)
+            order = {column.name: "ascending", f"-{column.name}": "descending"}.get(sort)
             falls = order == "ascending" or (order is None and column.is_number)
             title = column.title if column.alias.startswith("key_") else self.view.reader.warehouse.say(column.title)
             found.append(Heading(title, _style(column), order, self.address(sort="-" * falls + column.name)))

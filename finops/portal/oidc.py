@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 import httpx2
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.starlette_client import OAuth
+from authlib.oidc.core import CodeIDToken
 from joserfc.errors import JoseError
 from starlette.middleware import Middleware
 from starlette.middleware.sessions import SessionMiddleware
@@ -75,7 +76,8 @@ class OpenId(SignIn):
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer":
             with self._asking("The token was not accepted."):
-                return self._identity(await self._provider.parse_id_token({"id_token": token}, None, leeway=0))
+                claims = await self._provider.parse_id_token({"id_token": token}, None, claims_cls=CodeIDToken)
+                return self._identity(claims)
         ends, identity = self._sessions.get(request.cookies.get(COOKIE, ""), (0, None))
         if identity is None or ends <= time.time():
             raise RefusalError(HTTPStatus.UNAUTHORIZED, "Nobody is signed in. Sign in, or send a bearer token.")

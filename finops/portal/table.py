@@ -53,6 +53,12 @@ class Table:
     is_for_admins: bool = False
     """So that others get a refusal, and not what little `Sight` leaves of it."""
 
+    @property
+    def usual_sort(self) -> str:
+        """As `sort` would say it."""
+        first = self.order.partition(",")[0].split()
+        return "-" * ("desc" in first) + first[0]
+
     def page(self, reader: Reader, sort: str, number: int, size: int, *, keep: bool = True) -> "Page":
         sums = "".join(f", sum({one.field}) over () as sum_{one.field}" for one in self.columns if one.is_summed)
         query = f"select *, count(*) over () as row_count{sums} from (\n{self.query}\n) order by {self._order(sort)}"

@@ -259,7 +259,7 @@ _TABLES = [
     Table(
         "coverage",
         "What the sources saw",
-        "Use that no source saw is charged to no team.",
+        "Use that a source did not see is charged to no team. Hours that only the GPU exporter missed are unmeasured.",
         "from source_gap",
         [
             Column("source", "Source"),

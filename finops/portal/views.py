@@ -8,6 +8,7 @@ from finops.common.days import day_ranges
 from finops.common.figures import figure
 from finops.portal.access import FOR_ADMINS
 from finops.portal.cost import Cost
+from finops.portal.periods import Period
 from finops.portal.reader import Reader
 from finops.portal.refusal import RefusalError
 from finops.portal.selection import Selection, keys_of
@@ -52,7 +53,10 @@ class View:
         return self.cost.totals(page) if self.cost else page.totals
 
     def notes(self) -> list[str]:
-        return [*doubts(self.visit, self.selection), *(self.cost.notes() if self.cost else ())]
+        notes, earlier = list(doubts(self.visit, self.selection)), self.selection.period.earlier
+        if self.cost and earlier and (gaps := _gaps(self.visit, earlier)):
+            notes.append(f"The period before may be too low: {gaps}.")
+        return [*notes, *(self.cost.notes() if self.cost else ())]
 
 
 def doubts(visit: Visit, selection: Selection) -> Iterator[str]:
@@ -60,8 +64,15 @@ def doubts(visit: Visit, selection: Selection) -> Iterator[str]:
     period, reader = selection.period, selection.reader(visit, only=OF_TEAMS)
     if period.missing:
         yield f"{period.days_run} of {len(period.days)} days have been run. Not run: {day_ranges(period.missing)}."
-    if gaps := selection.reader(visit, only=()).rows("from source_gap where days_with_gaps > 0 order by source"):
-        seen = "; ".join(f"{row['source']} saw {figure(100 * row['share_seen'], 1)} % of the hours" for row in gaps)
-        yield f"Sources with gaps: {seen}. Use that no source saw is charged to no team."
+    if gaps := _gaps(visit, period):
+        yield f"Sources with gaps: {gaps}. What they missed is not charged, or not measured."
     if unpriced := reader.rows("select sum(unpriced_tokens) as tokens from token_cost")[0]["tokens"]:
         yield f"{figure(unpriced, 0)} tokens have no known cost, and are in no total."
+
+
+def _gaps(visit: Visit, period: Period) -> str:
+    rows = visit.reader.within(period.first, period.last, {}).rows(
+        "from source_gap where days_with_gaps > 0 order by 1"
+    )
+    # A small gap must not be rounded away.
+    return "; ".join(f"{row['source']} saw {min(100 * row['share_seen'], 99.9):.1f} % of the hours" for row in rows)

@@ -1,0 +1,25 @@
+import pytest
+
+from tests.support.portal import organisation, serving_portal, viewer
+
+
+@pytest.fixture(scope="session")
+def published(built_once):
+    return built_once(organisation)
+
+
+@pytest.fixture(scope="session")
+def portal(published):
+    with serving_portal(published.root) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def admin(portal):
+    return viewer(portal, "finance")
+
+
+@pytest.fixture
+def own(published, tmp_path):
+    """A copy to change."""
+    return published.copy_to(tmp_path / "own")

@@ -1,0 +1,131 @@
+"""A viewer gets nothing of another team."""
+
+import shutil
+from datetime import date
+
+import duckdb
+import pytest
+
+from finops import schema
+from finops.config.settings import Settings
+from finops.portal.access import Grants, Identity, Sight
+from finops.portal.reader import KEYS
+from finops.portal.refusal import RefusalError
+from finops.portal.tables import TABLES
+from tests.support.portal import HOSTILE, SECRETS, costs, crawl, serving_portal, viewer
+
+pytestmark = pytest.mark.xdist_group("portal")
+STARTS = ["/", *(f"/?period=2026-03&by={name}" for name in (*(key.name for key in KEYS), "product"))]
+
+
+@pytest.mark.parametrize(
+    ("user", "groups", "expected"),
+    [
+        ("someone", ["ant-leads", "others"], {"ant": 137}),
+        ("someone", ["ai-heads"], {"ant": 137, "bee": 48}),
+        ("cto@example.com", [], {"ant": 137, "bee": 48}),
+        ("someone", ["ant-leads", "zebra-leads"], {"ant": 137, "zebra": 215.54}),
+        ("someone", ["odd"], {}),
+    ],
+)
+def test_viewers_see_their_teams_on_the_days_on_which_they_were_theirs(portal, user, groups, expected):
+    assert costs(viewer(portal, *groups, user=user), "period=2026-04") == expected
+
+
+def test_a_month_in_which_a_team_left_is_not_its_old_departments_to_see(portal):
+    head = viewer(portal, "ai-heads")
+    budgets = [(row["team"], row["month"]) for row in head.get("/api/budgets?period=ytd").json()["rows"]]
+    assert sorted(budgets) == [
+        *((team, month) for team in ("ai", "ant") for month in ("2026-03-01", "2026-04-01")),
+        ("bee", "2026-03-01"),
+    ]
+    assert costs(head, "by=department&period=2026-03") == {"ai": 180}
+    assert costs(viewer(portal, "ant-leads"), "by=department&period=2026-03") == {"__none__": 132}
+    assert costs(viewer(portal, "odd"), "period=2026-03") == {HOSTILE: 2}
+
+
+def without_other_teams(source, target, kept):
+    shutil.copyfile(source, target)
+    with duckdb.connect(target) as connection:
+        for name, table in schema.tables().items():
+            columns = {column.name for column in table.columns}
+            if owned := [f"{one} not in {kept}" for one in ("team", "ancestor") if one in columns]:
+                connection.execute(f"delete from {name} where {' or '.join(owned)}")
+            elif name not in ("periods", "coverage", "node_price"):
+                connection.execute(f"delete from {name}")
+        connection.execute("delete from node_price where node_class = 'zebra-rig'")
+
+
+def test_a_team_leads_pages_are_the_same_if_no_other_team_exists(portal, own):
+    pages = crawl(viewer(portal, "ant-leads"), STARTS)
+    assert {address.partition("?")[0] for address in pages} >= {"/explain", "/price", "/download/idle.xlsx"}
+    assert [(address, name) for address, text in pages.items() for name in SECRETS if name in text] == []
+    without_other_teams(own.root / "data/finops.duckdb", own.root / "alone.duckdb", ("ant", "ant"))
+    (own.root / "alone.duckdb").replace(own.root / "data/finops.duckdb")
+    with serving_portal(own.root) as url:
+        assert crawl(viewer(url, "ant-leads"), STARTS) == pages
+
+
+def test_a_crawl_finds_no_dead_link_and_the_secrets_only_as_an_admin(portal, admin):
+    def found(client):
+        text = "".join(crawl(client, ["/", "/?period=2026-03&by=department"]).values())
+        return {name for name in (*SECRETS, ">tech<") if name in text}
+
+    assert found(viewer(portal, "ai-heads")) == set()
+    assert found(admin) >= {"zebra", "platform", "155.54", "31,337", ">tech<"}
+
+
+@pytest.mark.parametrize("path", ["/", "/api/cost", "/download/cost.csv", "/explain", "/api/lines", "/price"])
+def test_another_teams_name_gets_the_answer_of_one_that_does_not_exist(portal, path):
+    lead = viewer(portal, "ant-leads")
+    secret = {"team": "zebra", "department": "tech", "namespace": "hive", "workload": "zebra-job"}
+    secret |= {"class": "zebra-rig", "model": "zebra-api", "product": "zebra-product", "search": "zebra"}
+    for key, name in secret.items():
+        real, made_up = (lead.get(path, params={key: one, "period": "2026-03-31"}) for one in (name, "nobody"))
+        assert (real.status_code, real.text) == (made_up.status_code, made_up.text)
+        assert "zebra" not in real.text
+
+
+def test_a_shared_namespace_shows_only_ones_own_part(portal):
+    lead = viewer(portal, "ant-leads")
+    assert costs(lead, "by=workload&namespace=shared&period=2026-03") == {"train": 96}
+    for table in ("lines", "use", "rates"):
+        assert lead.get(f"/api/{table}?namespace=shared&period=2026-03").json()["totals"]["cost"] == 96
+
+
+def test_what_is_about_all_teams_is_for_admins(portal):
+    lead = viewer(portal, "ant-leads")
+    statuses = {name: lead.get(f"/download/{name}.csv").status_code for name in TABLES}
+    assert {name: status for name, status in statuses.items() if status != 200} == {"serving": 403, "findings": 403}
+    with pytest.raises(RefusalError):
+        Sight({}, {}).rows_of("bill_lines", "from warehouse.bill_lines")
+
+
+@pytest.mark.parametrize("path", ["/", "/api/cost", "/openapi.json", "/download/cost.xlsx", "/price", "/no/such/page"])
+def test_without_an_identity_or_a_team_nothing_is_shown(portal, path):
+    assert viewer(portal, user=None).get(path).status_code == 401
+    assert viewer(portal, user=None).get(path, headers={"X-Forwarded-Groups": "finance"}).status_code == 401
+    assert viewer(portal, "strangers").get(path).status_code == 403
+    # That team lists a group, and a user can choose any name.
+    for user in ("zebra-leads", "group:zebra-leads"):
+        assert viewer(portal, user=user).get(path).status_code == 403
+
+
+def test_headers_count_only_from_a_trusted_address_and_only_once(own):
+    own.settings["portal"]["proxy"] = {"trusted": "127.0.0.2", "user_header": "Remote-User"}
+    own.write()
+    claim = [("Remote-User", "finance"), ("X-Forwarded-For", "127.0.0.2")]
+    with serving_portal(own.root) as url:
+        proxy = viewer(url, source="127.0.0.2")
+        assert viewer(url, source="127.0.0.3").get("/api/cost", headers=claim).status_code == 401
+        assert proxy.get("/api/cost", headers=claim).status_code == 200
+        assert proxy.get("/api/cost", headers=[*claim, ("Remote-User", "someone")]).status_code == 401
+
+
+def test_an_entry_follows_its_team_to_a_new_name_from_that_day_on():
+    aliases = {"old": {"team": "new", "from": "2026-04-01"}, "joined": "big"}
+    directory = {"old": {"viewers": "leads"}, "joined": {"viewers": "leads"}, "big": {}}
+    cluster = {"name": "c1", "opencost": {"files": "in"}}
+    settings = Settings(organisation="Test", clusters=[cluster], teams={"aliases": aliases, "directory": directory})
+    grants = Grants(settings).of(Identity.of(["someone"], ["leads"]))
+    assert {(team, span[0]) for team, span in grants if team in ("new", "big")} == {("new", date(2026, 4, 1))}

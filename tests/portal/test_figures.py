@@ -1,0 +1,195 @@
+"""The portal's figures, worked out by hand from `organisation`. Three boxes cost 432 a day."""
+
+import csv
+import io
+
+import jsonschema
+import openapi_spec_validator
+import openpyxl
+import pytest
+from bs4 import BeautifulSoup
+
+from finops.portal.tables import TABLES
+from tests.support.estate import near
+from tests.support.pages import figures
+from tests.support.portal import HOSTILE, costs, serving_portal, viewer
+
+pytestmark = pytest.mark.xdist_group("portal")
+MARCH = {"ant": 132, "bee": 48, "zebra": 215.54, HOSTILE: 2, "platform": 0, "__idle__": 622}
+
+
+def page(client, address):
+    response = client.get(address)
+    assert response.status_code == 200, response.text
+    return BeautifulSoup(response.text, "html.parser")
+
+
+def grid(page, name):
+    return [[cell.text for cell in row.select("td")] for row in page.select(f"[data-table={name}] tr")[1:]]
+
+
+def rows(client, address, *columns):
+    return [tuple(row[column] for column in columns) for row in client.get(address).json()["rows"]]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("by=team&period=2026-03", MARCH),
+        ("by=department&period=2026-04", {"tech": 137 + 48, "__none__": 48 + 215.54 + 576}),
+        ("by=department&department=tech&period=2026-Q1", {"ai": 180}),
+        ("by=team&department=ai&period=FY2026", {"ant": 269, "bee": 96}),
+        ("by=team&department=__none__&team=bee&team=ant&period=ytd", {"bee": 48}),
+        ("by=namespace,team&namespace=shared&period=2026-03-31", {"shared/ant": 48, "shared/zebra": 24}),
+        ("by=workload&team=ANT&period=2026-03", {"train": 96, "__none__": 36}),
+        ("by=class&team=zebra&period=2026-03-31..2026-04-01", {"zebra-rig": 48, "__none__": 167.54}),
+        ("by=model,team&kind=SelfHostedTokens&period=2026-04", {"llm/ant": 36, "llm/zebra": 12}),
+        ("by=product&team=ant&period=2026-03", {"chat": 96, "__none__": 36}),
+        ("by=team&product=chat&period=2026-03", {"ant": 96}),
+        ("by=team&search=B&period=2026-03", {"bee": 48, "zebra": 215.54}),
+    ],
+)
+def test_cost_by_any_keys_period_and_filter(admin, query, expected):
+    assert costs(admin, query) == expected
+
+
+def test_the_change_leaves_corrections_out_and_counts_what_has_ended(admin):
+    april = admin.get("/api/cost?period=2026-04&department=ai").json()
+    assert rows(admin, "/api/cost?period=2026-04&team=ant", "total_cost", "correction_cost", "change") == [(137, 5, 0)]
+    assert (april["totals"]["earlier_cost"], april["totals"]["change"], april["is_final"]) == (180, 0, False)
+    shown = page(admin, "/?period=2026-04")
+    assert ["bee", "96.00", "0.00", "48.00", "+48.00", "+100.0\xa0%"] in grid(shown, "cost")
+    assert {name: float(value) for name, value in figures(shown).items()} == {
+        "total": 1024.54, "corrections": 5, "change": 0, "change_share": 0, "earlier": 1019.54, "ended": 2
+    }  # fmt: skip
+    assert "2 of 30 days have been run" in shown.select_one("#notes").text
+
+
+def test_a_period_with_fewer_days_run_is_scaled(admin):
+    """1 to 3 April has two days run, and so have the three days before. 31 March to 2 April has three, against one."""
+    assert costs(admin, "period=2026-04-01..2026-04-03&team=bee", "earlier_cost") == {"bee": 48}
+    assert costs(admin, "period=2026-03-31..2026-04-02&team=bee", "earlier_cost") == {"bee": 72}
+    assert admin.get("/api/cost?period=2026-03").json()["against"] is None
+
+
+def test_the_chart_stacks_each_days_largest_and_the_rest(admin):
+    bars = {bar.text: bar for bar in page(admin, "/?period=2026-03-31").select(".trend rect")}
+    names = "Idle, not spread: 311.00", "zebra: 107.77", "ant: 66.00", "bee: 24.00", f"{HOSTILE}: 1.00"
+    assert list(bars) == [f"31 Mar, {name}" for name in (*names, "All others: 0.00")]
+    # The axis ends at 600.
+    ant = bars["31 Mar, ant: 66.00"]
+    assert (float(ant["y"]), float(ant["height"])) == near((100 - (311 + 107.77 + 66) / 6, 11), 0.01)
+
+
+def test_from_the_estate_down_to_capex(admin):
+    shown = page(admin, "/?period=2026-03&by=department")
+    for name, total in (("tech", 180), ("ant", 132), ("shared", 96)):
+        shown = page(admin, shown.find("a", string=name)["href"])
+        assert (shown.h1.text, figures(shown)["total"]) == (name, total)
+    shown = page(admin, shown.find("a", string="train")["href"])
+    line = ["shared/train", "Capacity held", "GPU", "96.000", "GPU-h", "1.000000", "label team", "96.00"]
+    assert grid(shown, "lines")[0] == line
+    assert grid(shown, "use")[0] == ["GPU", "GPU-h", "96.00", "24.00", "72.00", "0.00", "96.00"]
+    assert grid(shown, "rates")[0] == ["box", "GPU", "96.00", "1.000000", "96.00", "0.00", "0.00", "0.00", "96.00"]
+    shown = page(admin, shown.find("a", string="box")["href"])
+    assert "all: 525,600.00" in shown.select_one(".derivation").text
+    assert "that the month was closed with" in shown.text
+    assert not shown.select("#notes")
+
+
+def test_a_price_book_that_changed_since_the_run_is_not_passed_off_as_the_figures_source(own):
+    own.hardware["classes"]["box"]["capex"] = {"all": 288 * 3650}
+    own.write()
+    with serving_portal(own.root) as url:
+        shown = page(viewer(url, "finance"), "/price?class=box&period=2026-04-01")
+    assert "1.000000" in shown.select_one("#charged").text
+    assert "the price book has changed" in shown.select_one("#notes").text
+
+
+def test_idle_tokens_budgets_and_quality(admin):
+    assert rows(admin, "/api/idle?period=2026-03", "team", "kind", "class", "gpu_hours", "cost") == [
+        ("__idle__", "unallocated", "box", 190, 382),
+        ("__idle__", "unallocated", "zebra-rig", 144, 240),
+        ("ant", "reserved_unused", "box", 72, 72),
+        ("zebra", "reserved_unused", "zebra-rig", 48, 48),
+    ]
+    assert ("zebra-job", "idle_gpus", 48) in rows(admin, "/api/waste?period=2026-03", "workload", "kind", "cost")
+    columns = "model", "requests", "input_tokens", "cost", "cost_per_1m_tokens"
+    assert rows(admin, "/api/models?period=2026-03", *columns)[1] == ("llm", 4, 8_000_000, 48, 6)
+    assert rows(admin, "/api/tokens?period=2026-03&team=ant", *columns) == [("llm", 2, 6_000_000, 36, 6)]
+    assert rows(admin, "/api/budgets?period=2026-03&department=ai", "team", "cost", "month_status") == [
+        ("ant", 132, "over"),
+        ("ai", 180, "within"),
+        ("bee", 48, "within"),
+    ]
+    assert rows(admin, "/api/year_budgets?period=ytd", "team", "year_cost", "year_days_run") == [("tech", 365, 4)]
+    assert rows(admin, "/api/periods?period=ytd", "month", "status") == [
+        ("2026-04-01", "open"),
+        ("2026-03-01", "closed"),
+    ]
+    assert len(admin.get("/api/coverage").json()["rows"]) == 3
+
+
+def test_pages_of_rows_add_up_to_the_whole_in_any_order(admin):
+    found, address = [], "/api/cost?period=2026-03&sort=team&page_size=4"
+    while address:
+        answer = admin.get(address).json()
+        found, address = found + answer["rows"], answer["next"]
+        assert (answer["row_count"], answer["totals"]["total_cost"]) == (6, 1019.54)
+    assert [(row["team"], row["total_cost"]) for row in found] == sorted(MARCH.items())
+    past = admin.get("/api/cost?period=2026-03&page=9").json()
+    assert (past["rows"], past["totals"]["total_cost"]) == ([], 1019.54)
+
+
+def test_downloads_have_every_row_and_no_formula(admin):
+    lines = list(csv.DictReader(io.StringIO(admin.get("/download/cost.csv?period=2026-03").text)))
+    expected = {f"'{team}" if team == HOSTILE else team: str(cost) for team, cost in MARCH.items()}
+    assert {line["team"]: line["total_cost"] for line in lines} == expected
+    saved = admin.get("/download/cost.xlsx?period=2026-03")
+    assert saved.headers["content-disposition"] == 'attachment; filename="cost-2026-03.xlsx"'
+    cells = list(openpyxl.load_workbook(io.BytesIO(saved.content))["Rows"].rows)[1:]
+    assert {row[0].value: row[1].value for row in cells} == MARCH
+    assert {row[0].data_type for row in cells} == {"s"}
+
+
+def test_a_hostile_name_stays_text_all_the_way_down(admin):
+    shown = page(admin, "/?period=2026-03")
+    for name in (HOSTILE, "odd", HOSTILE):
+        shown = page(admin, shown.find("a", string=name)["href"])
+        assert (shown.h1.text, shown.select("script")) == (name, [])
+    assert grid(shown, "lines")[0][-1] == "2.00"
+
+
+def test_every_answer_fits_the_openapi_description(admin):
+    description = admin.get("/openapi.json").json()
+    openapi_spec_validator.validate(description)
+    assert set(description["paths"]) == {f"/api/{name}" for name in ("cost", *TABLES)}
+    for path, call in description["paths"].items():
+        schema = call["get"]["responses"]["200"]["content"]["application/json"]["schema"]
+        jsonschema.validate(admin.get(path).json(), schema)
+
+
+@pytest.mark.parametrize(
+    ("address", "status", "cure"),
+    [
+        ("/api/cost?period=March", 400, "Write `period` as 2026-03"),
+        ("/api/cost?period=2026-02-30", 400, "Write `period` as"),
+        ("/api/cost?period=2026-04-02..2026-04-01", 400, "its first day"),
+        ("/api/cost?period=2025-01", 404, "2026-03-30 to 2026-04-02"),
+        ("/api/cost?period=2026-03&period=2026-04", 400, "more than once"),
+        ("/api/cost?by=team,model,class", 400, "one or two of"),
+        ("/api/cost?by=(select 1)", 400, "one or two of"),
+        ("/api/cost?sort=1;drop", 400, "`sort` takes one of team, total_cost"),
+        ("/api/cost?team=' or 1=1 --", 404, "Group the cost by team"),
+        ("/api/cost?workload=%00'", 404, "Group the cost by workload"),
+        ("/api/cost?teams=ant", 400, "Choose from: period"),
+        ("/api/tokens?namespace=shared", 400, "Choose from: period"),
+        ("/api/cost?page=0", 400, "from 1"),
+        ("/api/cost?page_size=1001", 400, "to 1,000"),
+        ("/api/ledger", 404, "Choose from: cost"),
+        ("/price?class=box&period=2026-03", 400, "on one day"),
+    ],
+)
+def test_a_request_that_cannot_be_answered_as_asked_says_why(admin, address, status, cure):
+    answer = admin.get(address)
+    assert (answer.status_code, cure in answer.text) == (status, True)
