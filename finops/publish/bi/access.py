@@ -96,7 +96,7 @@ def _warn_of_unknown_teams(engine: Engine, settings: Settings, pairs: list[tuple
 
 
 def _grant(database: Database, removed: list[str]) -> None:
-    """Other roles keep what someone has granted them, and the policies show them no row."""
+    """Other roles keep what someone has granted them, which the policies make worthless."""
     tables, roles = ", ".join(map(database.name_of, all_tables())), database.settings.roles
     if left := [name for (name,) in database.rows("select rolname from pg_roles where rolname = any(%s)", removed)]:
         database.execute(f"revoke select on {tables} from {', '.join(map(quote_name, left))} cascade")
