@@ -147,16 +147,19 @@ def published(server, built_once):
     return database
 
 
+def in_use(database, monkeypatch):
+    monkeypatch.setenv("BI_DATABASE", database.address("publisher"))
+    yield database
+    with psycopg.connect(database.server, autocommit=True) as admin:
+        admin.execute(f"drop database {database.name} with (force)")
+
+
 @pytest.fixture
 def empty(server, monkeypatch):
-    database = new_database(server)
-    monkeypatch.setenv("BI_DATABASE", database.address("publisher"))
-    return database
+    yield from in_use(new_database(server), monkeypatch)
 
 
 @pytest.fixture
 def database(published, monkeypatch):
     """A copy of the published one."""
-    database = new_database(published.server, published.name)
-    monkeypatch.setenv("BI_DATABASE", database.address("publisher"))
-    return database
+    yield from in_use(new_database(published.server, published.name), monkeypatch)

@@ -92,8 +92,9 @@ def test_an_admin_sees_the_estate(published):
         ],
         "The 20 largest things to free": [
             ("2026-04", "vision", "notebook/notebook", 48, ANY),
-            # The model is called in one hour of each day.
+            # The model is called in one hour of each day, and in none of the 12 outside office hours.
             ("2026-04", "platform", "serving/serving", 2 * 23, ANY),
+            ("2026-04", "platform", "serving/serving", 2 * 12, ANY),
             ("2026-04", "rival", "shared/rival-job", 24, ANY),
         ],
         # The loaded rate is 1 + 120 of idle ÷ 168 of pods times the other.
