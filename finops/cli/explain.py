@@ -18,12 +18,13 @@ from finops.config.rules import team_key
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import KINDS
+from finops.showback.change import PARTS, Change
 from finops.showback.listing import Listing
 from finops.showback.pages import status_of
 from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report, open_report
-from finops.showback.statement import PARTS, Change, Statement, Statements, is_mostly_measured, total_of
-from finops.showback.wording import UNITS
+from finops.showback.statement import Statement, Statements, is_mostly_measured, total_of
+from finops.showback.wording import UNITS, is_correction
 
 _MOST_LINES = 5_000
 _MOST_CHANGES = 15
@@ -135,14 +136,23 @@ def _document(statement: Statement, models: Rows, groups: Rows) -> dict[str, Any
     }
     document |= {"lines": lines, "models": models, "rates": statement.rows("subject_rate"), "price_book": groups}
     if statement.change:
-        items = _each_itself(statement.change.items)
-        totals = {column: total_of(items, column) for column in ("earlier_cost", "change", *PARTS)}
-        document["against"] = {"month": statement.month.report.against, **totals, "items": items}
+        document["against"] = {
+            "month": statement.month.report.against,
+            **_sums(statement.changed_items),
+            "items": _each_itself(statement.changed_items),
+            "without_corrections": _sums(statement.change.items),
+            "corrections": total_of(list(filter(is_correction, lines))),
+            "earlier_corrections": total_of(statement.rows("earlier_correction")),
+        }
     return document
 
 
+def _sums(items: Rows) -> dict[str, Decimal]:
+    return {column: total_of(items, column) for column in ("earlier_cost", "change", *PARTS)}
+
+
 def _each_itself(rows: Rows) -> Rows:
-    return [{key: value for key, value in row.items() if key != "summed"} for row in rows]
+    return [{key: value for key, value in row.items() if key not in ("summed", "job")} for row in rows]
 
 
 def _print_lines(statement: Statement) -> None:
@@ -205,6 +215,8 @@ def _print_change(report: Report, change: Change) -> None:
         f"Against {month_name(against)} ({status_of(report, against)}){', pro rata' if report.scale != 1 else ''}: "
         f"{figure(change.earlier)}, so {signed(change.amount)}"
     )
+    if change.has_corrections:
+        console().print(change.left_out(report))
     items = change.items
     columns = [whole_cents([row[part] for row in items], change.parts[part]) for part in PARTS]
     print_table(

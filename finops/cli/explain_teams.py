@@ -9,9 +9,12 @@ from finops.cli.terminal import console, print_table
 from finops.common.figures import cents, figure, signed, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
+from finops.showback.change import Change
 from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report
 from finops.showback.statement import total_of, with_cents
+
+_COMPARED = ["earlier_cost", "earlier_compared_cost", "correction_cost", "earlier_correction_cost"]
 
 
 @dataclass(frozen=True)
@@ -38,33 +41,41 @@ class Department:
         return total_of(self.teams, "amount")
 
     def document(self) -> dict[str, Any]:
-        keys = ["team", "first_day", "last_day", "cost", *["earlier_cost"] * bool(self.report.against)]
+        keys = ["team", "first_day", "last_day", "cost", *_COMPARED * bool(self.report.against)]
         teams = [{key: row[key] for key in keys} for row in self.teams]
         return {"total": total_of(self.teams), **self.parts, "teams": teams}
 
     def print(self) -> None:
         report, money, is_compared = self.report, self.report.money, bool(self.report.against)
 
-        def amounts(now: Decimal, earlier: Decimal) -> list[str]:
-            return [money(now), *[money(earlier), signed(now - earlier, report.places)] * is_compared]
+        def amounts(rows: Rows) -> list[str]:
+            change = _change_of(rows, report.unit)
+            compared = [money(change.earlier), signed(change.amount, report.places)]
+            return [money(total_of(rows, "amount")), *compared * is_compared]
 
-        earlier = [cents(row["earlier_cost"], report.unit) for row in self.teams]
         scaled = ", pro rata" * (report.scale != 1)
         print_table(
             "Its teams, while they were in it",
             ["Team", "From", "To", "Cost", *[f"{report.against}{scaled}", "Change"] * is_compared],
-            [
-                [row["team"], row["first_day"] or "", row["last_day"] or "", *amounts(row["amount"], before)]
-                for row, before in zip(self.teams, earlier, strict=True)
-            ],
+            [[row["team"], row["first_day"] or "", row["last_day"] or "", *amounts([row])] for row in self.teams],
             numeric=[3, 4, 5],
-            total=["Total", "", "", *amounts(self.total, sum(earlier, Decimal(0)))],
+            total=["Total", "", "", *amounts(self.teams)],
         )
+        if is_compared and (note := _change_of(self.teams, report.unit).left_out(report)):
+            console().print(note)
         parts = {COST_COLUMNS[column].title: amount for column, amount in self.parts.items() if amount}
         rounded = whole_cents(list(parts.values()), self.total, report.unit)
         lines = [[title, money(amount)] for title, amount in zip(parts, rounded, strict=True)]
         print_table("By kind of cost", ["", "Cost"], lines, numeric=[1], total=["Total", money(self.total)])
         console().print("`finops explain --team NAME` traces each team's figure.")
+
+
+def _change_of(teams: Rows, unit: Decimal) -> Change:
+    earlier, now, before = (
+        sum((cents(row[column], unit) for row in teams), Decimal(0))
+        for column in ("earlier_compared_cost", "correction_cost", "earlier_correction_cost")
+    )
+    return Change(earlier, {"teams": total_of(teams, "amount") - now - earlier}, [], now, before)
 
 
 def reservations_of(report: Report, team: str) -> Rows:

@@ -2,6 +2,7 @@
 
 import logging
 import mimetypes
+import re
 import smtplib
 import ssl
 from contextlib import closing, suppress
@@ -93,8 +94,14 @@ def _compose(smtp: Smtp, message: Message, attached: list[Path]) -> EmailMessage
     mail.set_content(message.text + _attachment_note(message.attachments, attached))
     for path in (path for path in message.attachments if path in attached):
         kind, _, subtype = (mimetypes.types_map.get(path.suffix) or _XLSX).partition("/")
-        mail.add_attachment(path.read_bytes(), maintype=kind, subtype=subtype, filename=path.name)
+        mail.add_attachment(_as_attached(path), maintype=kind, subtype=subtype, filename=path.name)
     return mail
+
+
+def _as_attached(path: Path) -> bytes:
+    """A page loses its links, which lead nowhere outside the exports. Names are escaped, and so hold no tag."""
+    content = path.read_bytes()
+    return re.sub(rb"<nav\b.*?</nav>|</?a\b[^>]*>", b"", content, flags=re.S) if path.suffix == ".html" else content
 
 
 def _attachment_note(files: list[Path], attached: list[Path]) -> str:

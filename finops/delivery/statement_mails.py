@@ -76,7 +76,8 @@ def _mail_text(statement: Statement | Department, currency: str, status: str) ->
     lines = [f"{_name(statement)}, {month_name(report.month)} ({status}): {report.money(statement.total)} {currency}."]
     if statement.change:
         basis = ", pro rata" if report.scale != 1 else ""
-        lines.append(f"That is {signed(statement.change.amount)} {currency} on the month before{basis}.")
+        change = f"That is {signed(statement.change.amount, report.places)} {currency} on the month before{basis}."
+        lines.append(f"{change} {statement.change.left_out(report)}".strip())
     for budget in statement.budgets:
         lines.append(f"{budget.period} is {budget.verdict}: {budget.standing(currency, report.places)}")
     if isinstance(statement, Department):

@@ -10,14 +10,16 @@ from finops.common.days import month_before
 from finops.config.settings import Settings
 from finops.engine.catalog import relations_of
 from finops.engine.database import Engine
-from finops.publish.focus_files import write_focus_csv, write_focus_parquet
+from finops.publish.focus_files import extract_folders, write_focus_csv, write_focus_parquet
 from finops.publish.journal import write_journal
+from finops.showback.links import Neighbours
 from finops.showback.pages import linked_months, write_pages
 from finops.showback.report import Report
 from finops.showback.vega import can_draw
 from finops.stages.build import Recipe, Target, build
 from finops.stages.ledger_tables import Ledger, latest_of, tables_of
 from finops.stages.lineage import exported_tables
+from finops.store.closed import ClosedMonth
 from finops.store.data_folder import DataFolder
 
 
@@ -34,20 +36,28 @@ def build_exports(
     """The pages are given their month and the one that it is compared with, and link to some of the `months`."""
     month = ledger.month
     linked, is_latest = linked_months(months, month), latest_of(ledgers) is ledger
+    frozen = next(
+        (_frozen_pages(one.closed) for one in ledgers if one.closed and one.month == month_before(month)), None
+    )
 
     def work(engine: Engine, folder: Path) -> None:
         report = Report(engine)
         write_focus_parquet(engine, settings, ledger, folder)
+        neighbours = Neighbours(extract_folders(folder), None if frozen is None else list(map(Path, frozen)))
         # Pages keep Python busy, and the CSV files Polars.
         with ThreadPoolExecutor(1) as pool:
             csv_files = pool.submit(write_focus_csv, folder)
-            write_pages(report, settings, month, folder, linked, is_latest=is_latest)
+            write_pages(report, settings, month, folder, linked, is_latest=is_latest, neighbours=neighbours)
             csv_files.result()
         if report.periods[month]["status"] == "closed":
             write_journal(report, settings, folder / "journal.csv")
 
     tables = tables_of([one for one in ledgers if one.month in (month_before(month), month)], exported_tables())
     # Pages that had to do without charts are written again once they can have them.
-    arguments = settings, month, linked, is_latest, can_draw()
+    arguments = settings, month, linked, is_latest, frozen, can_draw()
     recipe = Recipe("published", __name__, relations_of("published"), [tables], arguments=arguments)
     return build(data, recipe, target, work)
+
+
+def _frozen_pages(closed: ClosedMonth) -> list[str]:
+    return sorted(name for name in closed.close.exports_sha256 if name.endswith(".html"))

@@ -77,6 +77,15 @@ def write_focus_csv(folder: Path) -> None:
                 append(namespace_folder(*place), extract["line"])
 
 
+def extract_folders(folder: Path) -> set[Path]:
+    """Where `write_focus_csv` puts an extract."""
+    with (folder / "focus.parquet").open("rb") as file:
+        batches = pq.ParquetFile(file).iter_batches(columns=["x_Team", "SubAccountName", "x_Namespace"])
+        found = {row for batch in batches for row in pl.DataFrame(batch).unique().rows()}
+    teams = {team_folder(team) for team, _, _ in found}
+    return teams | {namespace_folder(cluster, name) for _, cluster, name in found if name != "__none__"}
+
+
 def _csv_lines(rows: pl.DataFrame) -> pl.Series:
     texts = [name for name, kind in rows.schema.items() if kind == pl.String]
     # Every sign that starts a formula sorts before the letters, and a minimum is found faster than a pattern.

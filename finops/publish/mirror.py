@@ -1,4 +1,4 @@
-"""Mirrors each month of the exports to a bucket.
+"""Mirrors each month of the exports, and their indexes, to a bucket.
 
 A month's manifest is removed before its first change and written after its last, so a month that has one is whole.
 """
@@ -13,6 +13,8 @@ import msgspec
 
 from finops.common.errors import ConfigError
 from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.publish.indexes import INDEX, is_ours
+from finops.showback.links import ALL_MONTHS
 from finops.store.data_folder import MONTH_FOLDERS, DataFolder
 from finops.store.digests import checksum
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:
     from finops.sources.bucket import Bucket
 
 MANIFEST = "_manifest.json"
+# Readers take a folder with a manifest for a month.
+_INDEX_RECORD = "_uploaded.json"
 _THREADS = 8
 
 
@@ -54,8 +58,13 @@ def mirror_exports(workspace: Workspace) -> Changes:
     with open_bucket(workspace, settings, settings.bucket, settings.prefix) as bucket:
         for month in _months(workspace):
             with DataFolder(workspace).lock():
-                if files := _files(workspace.exports_dir / month):
-                    _mirror_month(bucket, month, files, changes)
+                if (files := _files(workspace.exports_dir / month)) and _mirror_folder(bucket, month, files, changes):
+                    changes.months.append(month)
+        # Last, so that an index leads only to what is there.
+        with DataFolder(workspace).lock():
+            if files := _files(workspace.exports_dir / ALL_MONTHS):
+                _mirror_folder(bucket, ALL_MONTHS, files, changes)
+            _mirror_front_page(bucket, workspace.exports_dir / INDEX, changes)
     return changes
 
 
@@ -70,10 +79,22 @@ def _files(folder: Path) -> dict[str, Path]:
     return {name: path for name, path in found.items() if "/." not in f"/{name}" and name != MANIFEST}
 
 
-def _mirror_month(bucket: "Bucket", month: str, files: dict[str, Path], changes: Changes) -> None:
-    etags, manifest = bucket.etags(month), f"{month}/{MANIFEST}"
+def _mirror_front_page(bucket: "Bucket", page: Path, changes: Changes) -> None:
+    """Someone's own stays. Only what we uploaded carries a checksum."""
+    if not is_ours(page):
+        return
+    is_there = any(name == INDEX for name, *_ in bucket.objects(INDEX))
+    if not is_there or bucket.checksum(INDEX) not in (None, checksum(page)):
+        bucket.upload(INDEX, page, checksum(page))
+        changes.uploaded += 1
+
+
+def _mirror_folder(bucket: "Bucket", folder: str, files: dict[str, Path], changes: Changes) -> bool:
+    """Returns whether anything changed."""
+    record = _INDEX_RECORD if folder == ALL_MONTHS else MANIFEST
+    etags, manifest = bucket.etags(folder), f"{folder}/{record}"
     known: dict[str, _File] = {}
-    if has_manifest := etags.pop(MANIFEST, None) is not None:
+    if has_manifest := etags.pop(record, None) is not None:
         with suppress(msgspec.DecodeError):
             known = msgspec.json.decode(bucket.read(manifest), type=_Manifest).files
 
@@ -84,23 +105,24 @@ def _mirror_month(bucket: "Bucket", month: str, files: dict[str, Path], changes:
             return before, True
         file = _File(stat.st_size, stat.st_mtime_ns, checksum(files[name]), etag)
         # What an interrupted run uploaded is in no manifest, but carries its checksum.
-        return file, name in etags and bucket.checksum(f"{month}/{name}") == file.sha256
+        return file, name in etags and bucket.checksum(f"{folder}/{name}") == file.sha256
 
     with ThreadPoolExecutor(_THREADS) as pool:
         examined = dict(zip(files, pool.map(examine, files), strict=True))
         current = {name: file for name, (file, _) in examined.items()}
         missing = [name for name, (_, is_there) in examined.items() if not is_there]
-        surplus = etags.keys() - files.keys()
+        # A month that only the bucket still has may link to an index that is no longer written.
+        surplus = set() if folder == ALL_MONTHS else etags.keys() - files.keys()
         if missing or surplus:
             if has_manifest:
                 bucket.remove(manifest)
-            list(pool.map(lambda name: bucket.upload(f"{month}/{name}", files[name], current[name].sha256), missing))
-            list(pool.map(lambda name: bucket.remove(f"{month}/{name}"), surplus))
-            stored = bucket.etags(month)
+            list(pool.map(lambda name: bucket.upload(f"{folder}/{name}", files[name], current[name].sha256), missing))
+            list(pool.map(lambda name: bucket.remove(f"{folder}/{name}"), surplus))
+            stored = bucket.etags(folder)
             for name in missing:
                 current[name].etag = stored.get(name, "unlisted")
-            changes.months.append(month)
             changes.uploaded += len(missing)
             changes.removed += len(surplus)
     if missing or surplus or current != known:
         bucket.write_json(manifest, msgspec.json.encode(_Manifest(current)))
+    return bool(missing or surplus)

@@ -6,6 +6,7 @@ from pathlib import Path
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
 from finops.publish.exports import build_exports, reporting
+from finops.publish.indexes import refuse_foreign_folder, write_indexes
 from finops.publish.metrics import metrics_text
 from finops.publish.warehouse import build_warehouse
 from finops.stages.ledger_tables import Ledger, latest_of, require_checks
@@ -19,6 +20,7 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
     if not ledgers:
         raise FinopsError("No day has been run yet, so there is nothing to publish. Run a day first.")
     require_checks(ledgers)
+    refuse_foreign_folder(workspace.exports_dir)
     data, months = DataFolder(workspace), [ledger.month for ledger in ledgers]
     with publishing(data.root / "published.json") as publication, ThreadPoolExecutor(1) as pool:
         # Pages keep Python busy, and the warehouse DuckDB.
@@ -48,6 +50,7 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
     for folder in (workspace.exports_dir / month for month in empty_months):
         if not _is_foreign(folder):
             remove(folder)
+    write_indexes(workspace.exports_dir, workspace.settings)
     return unpacked + [path.name for path in publication.written if path.name in months]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 from statistics import fmean
 from typing import Any
@@ -19,6 +19,9 @@ Spec = dict[str, Any]
 INK, MUTED, GRID = "#1c2733", "#566372", "#e3e7ec"
 DARK, LIGHT, WASTE = "#1f4e79", "#b5cbe2", "#e8913a"
 _WIDTH = 400
+# Text is laid out a quarter larger than it is shown, as the reader's font may be that much wider than ours.
+_ROOM = 1.25
+_FONT_SIZE = 12 * _ROOM
 _MOST_NODES = 1000
 _MOST_NODES_WITH_NUMBERS = 40
 _CONFIG = {
@@ -27,16 +30,25 @@ _CONFIG = {
     "view": {"stroke": None},
     "axis": {
         "labelColor": MUTED,
-        "labelFontSize": 12,
+        "labelFontSize": _FONT_SIZE,
         "title": None,
+        "titleFontSize": _FONT_SIZE,
+        "titleFontWeight": "normal",
         "gridColor": GRID,
         "domain": False,
         "ticks": False,
         "labelPadding": 6,
     },
-    "axisY": {"labelLimit": 130},
-    "legend": {"orient": "top", "title": None, "labelFontSize": 12, "labelColor": MUTED},
-    "text": {"fontSize": 12, "color": INK},
+    "axisY": {"labelLimit": 175},
+    "legend": {
+        "orient": "top",
+        "direction": "vertical",
+        "title": None,
+        "labelFontSize": _FONT_SIZE,
+        "labelColor": MUTED,
+        "labelLimit": 300,
+    },
+    "text": {"fontSize": _FONT_SIZE, "color": INK},
 }
 
 
@@ -44,12 +56,12 @@ def _styled(spec: Spec) -> Spec:
     return {"width": _WIDTH, "autosize": {"type": "fit-x", "contains": "padding"}, "config": _CONFIG} | spec
 
 
-def _svg(description: str, spec: Spec, rows: Rows) -> Markup | None:
+def svg(description: str, spec: Spec, rows: Rows) -> Markup | None:
     drawn = vega.draw(_styled(spec), [rows])
     return _inline(description, *drawn) if drawn else None
 
 
-def _table(description: str, rows: Iterable[Sequence[str]]) -> Markup:
+def table(description: str, rows: Iterable[Sequence[str]]) -> Markup:
     cells = (Markup().join(Markup("<td>{}</td>").format(name_text(cell)) for cell in row) for row in rows)
     body = Markup().join(map(Markup("<tr>{}</tr>").format, cells))
     return Markup('<table><caption class="note">{}</caption><tbody>{}</tbody></table>').format(description, body)
@@ -58,6 +70,7 @@ def _table(description: str, rows: Iterable[Sequence[str]]) -> Markup:
 def _inline(description: str, svg: str) -> Markup:
     # Inline SVG needs no namespace, and the page then holds no address at all.
     svg = re.sub(r' xmlns(:xlink)?="[^"]*"', "", svg, count=2)
+    svg = re.sub(r'(<text [^>]*?font-size=")([\d.]+)', lambda found: f"{found[1]}{float(found[2]) / _ROOM:g}", svg)
     return Markup(svg.replace("<svg ", f'<svg role="img" aria-label="{escape(description)}" ', 1))
 
 
@@ -86,7 +99,7 @@ def daily_bars(charts: list[dict[date, float]], days_in_month: int) -> Callable[
     def finished() -> list[Markup]:
         description = "Cost on each day of the month"
         return [_inline(description, svg) for svg in drawn() or []] or [
-            _table(description, ([f"{day:%a} {day.day}", figure(cost)] for day, cost in sorted(costs.items())))
+            table(description, ([f"{day:%a} {day.day}", figure(cost)] for day, cost in sorted(costs.items())))
             for costs in charts
         ]
 
@@ -121,28 +134,7 @@ def bars(
             {"mark": {"type": "text", "align": "left", "dx": 5}, "encoding": text},
         ],
     }
-    return _svg(description, spec, rows) or _table(description, ([label, text] for label, *_, text in spans if text))
-
-
-def lines(description: str, curves: Mapping[str, Sequence[tuple[float, float]]], x_title: str) -> Markup:
-    """The first curve is solid and the others dashed."""
-    names = {"field": "name", "type": "nominal", "sort": None, "legend": {"symbolType": "stroke", "symbolSize": 400}}
-    encoding = {
-        "x": {
-            "field": "x",
-            "type": "quantitative",
-            "scale": {"zero": False},
-            "axis": {"title": x_title, "titleColor": MUTED},
-        },
-        "y": {"field": "y", "type": "quantitative", "axis": {"tickCount": 5}},
-        "color": names | {"scale": {"range": [DARK, WASTE, MUTED]}},
-        "strokeDash": names,
-    }
-    rows = [{"name": name, "x": x, "y": y} for name, points in curves.items() for x, y in points]
-    spec = {"height": 200, "mark": {"type": "line", "strokeWidth": 2.5}, "encoding": encoding}
-    return _svg(description, spec, rows) or _table(
-        description, ([f"{name}, at {x:g}", figure(y, 3)] for name, points in curves.items() for x, y in points[::5])
-    )
+    return svg(description, spec, rows) or table(description, ([label, text] for label, *_, text in spans if text))
 
 
 def heat_map(cells: Sequence[tuple[str, date, float | None]], days_in_month: int) -> Markup:
@@ -170,21 +162,21 @@ def heat_map(cells: Sequence[tuple[str, date, float | None]], days_in_month: int
         "legend": None if has_numbers else {"format": ".0%"},
     }
     ink = {"condition": {"test": "datum.share > 0.55", "value": "white"}, "value": INK}
-    numbers = {"mark": {"type": "text", "fontSize": 11}, "encoding": {"text": {"field": "text"}, "color": ink}}
+    numbers = {"mark": {"type": "text", "fontSize": 11 * _ROOM}, "encoding": {"text": {"field": "text"}, "color": ink}}
     days = {"domain": list(range(1, days_in_month + 1))}
     spec = {
         "width": 920,
         "height": {"step": 26 if has_numbers else 13},
         "encoding": {
             "x": {"field": "day", "type": "ordinal", "scale": days, "axis": {"labelAngle": 0, "orient": "top"}},
-            "y": {"field": "node", "type": "nominal", "axis": {"labelColor": INK, "labelLimit": 220}},
+            "y": {"field": "node", "type": "nominal", "axis": {"labelColor": INK, "labelLimit": 275}},
         },
         "layer": [
             {"mark": {"type": "rect", "stroke": "white", "strokeWidth": 1.5}, "encoding": {"fill": shade}},
             numbers if has_numbers else numbers | {"transform": [{"filter": "datum.share < 0"}]},
         ],
     }
-    chart = _svg("Per cent of each node's GPU capacity that was busy, by day", spec, rows) or _table(
+    chart = svg("Per cent of each node's GPU capacity that was busy, by day", spec, rows) or table(
         "The mean of the days that were measured",
         ([node, "?" if mean is None else figure(100 * mean, 0)] for node, mean in means.items() if node in shown),
     )

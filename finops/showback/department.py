@@ -14,9 +14,10 @@ from finops.common.figures import whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS, SECTIONS
 from finops.showback.budgets import Budget, budgets_of
+from finops.showback.change import Change
 from finops.showback.posting import grouped
 from finops.showback.report import Subject
-from finops.showback.statement import ZERO, Change, Statements, total_of, with_cents
+from finops.showback.statement import ZERO, Statements, total_of, with_cents
 from finops.showback.wording import days_text
 
 
@@ -29,7 +30,10 @@ class Branch:
     is_own: bool = False
     """Whether this is only the own cost of the department that `path` ends in."""
     amount: Decimal = ZERO
+    corrections: Decimal = ZERO
+    """The part of `amount` that is not compared."""
     earlier: Decimal = ZERO
+    earlier_corrections: Decimal = ZERO
     days: set[date] = field(default_factory=set)
     was_there: bool = False
     below: dict[str | None, "Branch"] = field(default_factory=dict)
@@ -51,13 +55,13 @@ class Branch:
 
     @property
     def change(self) -> Decimal:
-        return self.amount - self.earlier
+        return self.amount - self.corrections - self.earlier
 
     def walk(self) -> Iterator["Branch"]:
         """Each department comes before what is below it, and the dearest first."""
         yield self
         for one in sorted(self.below.values(), key=lambda one: (-one.amount, one.name)) if self.is_department else []:
-            if one.amount or one.earlier or (one.days and not one.is_own):
+            if one.amount or one.corrections or one.earlier or (one.days and not one.is_own):
                 yield from one.walk()
 
 
@@ -78,6 +82,11 @@ class Organisation:
             earlier = whole_cents([row["earlier_cost"] for row in before], printed, unit)
             for row, amount in zip(before, earlier, strict=True):
                 row["earlier"] = amount
+            # Corrections are booked on one day, and so in one place.
+            if change := own.change:
+                for row in rows:
+                    row["corrections"] = change.corrections if row["correction_cost"] else ZERO
+                    row["earlier_corrections"] = change.earlier_corrections if row["earlier_correction_cost"] else ZERO
             found += rows
         return found
 
@@ -102,7 +111,9 @@ class Organisation:
             branches.append(branches[-1].below.setdefault(None, Branch(branches[-1].path, is_own=True)))
             for one in branches:
                 one.amount += row.get("amount", ZERO)
+                one.corrections += row.get("corrections", ZERO)
                 one.earlier += row.get("earlier", ZERO)
+                one.earlier_corrections += row.get("earlier_corrections", ZERO)
                 one.days.update(row["days"])
                 one.was_there |= row["was_there"]
         for one in root.walk():
@@ -164,7 +175,8 @@ class Department:
     def change(self) -> Change | None:
         if self.month.report.against is None:
             return None
-        return Change(self._root.earlier, {"teams": self._root.change}, [])
+        root = self._root
+        return Change(root.earlier, {"teams": root.change}, [], root.corrections, root.earlier_corrections)
 
     @property
     def days(self) -> dict[date, Decimal]:

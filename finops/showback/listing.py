@@ -6,11 +6,16 @@ from dataclasses import dataclass
 from finops.engine.database import Engine, Rows
 from finops.showback.report import Subject
 
-# $1 to $3 are the limits of Listing. $4 and $5 name the only subject, or are null.
+PAGE_LINES = 24
+"""Of a section. No more jobs than that can be on a page, so only so many are folded."""
+
+# $1 to $4 are the limits of Listing. $5 and $6 name the only subject, or are null.
 _LINES = """
     with lines as not materialized (
-        select *, section = 'pods' and regexp_matches(item, '/[0-9]+$') as is_job
-        from statement_line where $4::varchar is null or (scope = $4 and subject = $5)
+        select statement_line.*, if(section = 'pods' and is_folded and place <= $4, job, null) as job,
+            section = 'pods' and regexp_matches(item, '/[0-9]+$') as is_job
+        from statement_line left join workload_job using (scope, subject, item)
+        where $5::varchar is null or (scope = $5 and subject = $6)
     ), items as (
         select scope, subject, section, kind, item, is_job, sum(abs(cost)) as weight, count(*) as lines
         from lines group by all
@@ -18,15 +23,15 @@ _LINES = """
         select scope, subject, kind, item, true as is_listed from items
         qualify sum(lines) over (
             partition by scope, subject, section, is_job order by weight desc, item, kind rows unbounded preceding
-        ) - lines < if(scope = 'team', if(is_job, $3, $1), $2)
+        ) - lines < if(is_job, $3, if(scope = 'team', $1, $2))
     ), ranked as not materialized (
         select lines.* exclude (is_job), coalesce(is_listed, false) as is_listed
         from lines left join listed using (scope, subject, kind, item)
     )
     select * exclude (is_listed), 0 as summed from ranked where is_listed
     union all by name
-    select scope, subject, section, kind, resource, unit,
-        if(section = 'pods' and contains(ranked.item, '/'), split_part(ranked.item, '/', 1), '') as item,
+    select scope, subject, section, kind, resource, unit, job,
+        coalesce(job, if(section = 'pods' and contains(ranked.item, '/'), split_part(ranked.item, '/', 1), '')) as item,
         sum(quantity) as quantity, as_price(sum(cost) / nullif(sum(quantity), 0)) as rate, sum(cost) as cost,
         sum(estimated_cost) as estimated_cost, count(*) as summed
     from ranked where not is_listed group by all
@@ -36,7 +41,7 @@ _CHANGES = """
     with ranked as (
         select *,
             row_number() over (partition by scope, subject order by abs(cost - earlier_cost) desc, kind, item)
-                <= $1 as is_listed
+                <= $1 or kind in (select kind from charge_kind where focus_class is not null) as is_listed
         from subject_change where $2::varchar is null or (scope = $2 and subject = $3)
     )
     select * exclude (is_listed), 0 as summed from ranked where is_listed
@@ -53,17 +58,19 @@ class Listing:
 
     team_lines: int = 50_000
     """Of a section. A workbook with that many still fits a mail."""
-    other_lines: int = 100
+    other_lines: int = 600
     changes: int = 100
     job_lines: int = 600
-    """Of a team. Each of Slurm's jobs is an item of its own, known by its number, and there is no end to them."""
+    """Each of Slurm's jobs is an item of its own, known by its number, and there is no end to them."""
     only: Subject | None = None
 
     def read_lines(self, engine: Engine) -> dict[Subject, Rows]:
-        engine.build("statement_line")
-        return self._by_subject(engine, _LINES, self.team_lines, self.other_lines, self.job_lines)
+        """A line's `job` is that of which it is a run, or a sum of runs."""
+        engine.build("statement_line", "workload_job")
+        return self._by_subject(engine, _LINES, self.team_lines, self.other_lines, self.job_lines, PAGE_LINES)
 
     def read_changes(self, engine: Engine) -> dict[Subject, Rows]:
+        """Corrections are never summed with the rest."""
         engine.build("subject_change")
         return self._by_subject(engine, _CHANGES, self.changes)
 

@@ -32,6 +32,7 @@ _ORIGINS = {
 }
 _OCCASIONAL_ORIGINS = {"true_up": "Billed less estimated", "adjustment": "Adjustments", "correction": "Corrections"}
 _MOST_BARS = 15
+_UNUSED = "Reserved but unused"
 
 
 def overview(organisation: Organisation) -> dict[str, Any]:
@@ -69,6 +70,8 @@ def overview(organisation: Organisation) -> dict[str, Any]:
         "teams": teams,
         "is_measured": is_mostly_measured(uses),
         "most_unused": holders[0] if is_mostly_measured(uses) and total_of(uses[:1], "unused_cost") >= 1 else None,
+        "idle_total": total_of(idle, "amount"),
+        "in_namespaces": sum((month.of("namespace", "/".join(one)).total for one in report.namespaces), ZERO),
         "unallocated": total_of([row for row in idle if row["kind"] == "unallocated"], "amount"),
         "unused": total_of([row for row in idle if row["kind"] != "unallocated"], "amount"),
         "idle": idle,
@@ -155,11 +158,15 @@ def _use(uses: Rows, say: Vocabulary) -> Markup | None:
         title, unused, held = team_title(use["subject"]), float(use["unused_cost"]), float(use["held_cost"])
         share = f" ({figure(100 * unused / held, 0)} %)" if held else ""
         spans += [
-            (title, 0.0, unused, "Unused", ""),
+            (title, 0.0, unused, _UNUSED, ""),
             (title, unused, held, "Used or unmeasured", figure(use["unused_cost"]) + share),
         ]
-    legend = {"Unused": charts.WASTE, "Used or unmeasured": charts.DARK}
-    return charts.bars(say("What each team's pods held, and the unused part"), spans, legend) if spans else None
+    legend = {_UNUSED: charts.WASTE, "Used or unmeasured": charts.DARK}
+    return (
+        charts.bars(say("What each team's pods held, and the part that was reserved but unused"), spans, legend)
+        if spans
+        else None
+    )
 
 
 def _idle_by_class(idle: Rows) -> Markup | None:
@@ -169,8 +176,8 @@ def _idle_by_class(idle: Rows) -> Markup | None:
     spans = []
     for name, kinds in sorted(classes.items(), key=lambda entry: -sum(entry[1].values())):
         unused, both = float(kinds["reserved_unused"]), sum(kinds.values(), ZERO)
-        spans += [(name, 0.0, unused, "Reserved, unused", ""), (name, unused, float(both), "Unallocated", figure(both))]
-    legend = {"Reserved, unused": charts.WASTE, "Unallocated": charts.LIGHT}
+        spans += [(name, 0.0, unused, _UNUSED, ""), (name, unused, float(both), "Unallocated", figure(both))]
+    legend = {_UNUSED: charts.WASTE, "Unallocated": charts.LIGHT}
     return charts.bars("Both kinds of idle by node class", spans, legend) if spans else None
 
 

@@ -17,10 +17,11 @@ from finops.config.settings import Settings
 from finops.schema.charges import SECTIONS
 from finops.showback import charts, vega, wording
 from finops.showback.department import Organisation
-from finops.showback.listing import count_of
+from finops.showback.links import ALL_MONTHS, DEPARTMENT, NAMESPACE_WORKBOOK, STATEMENT, Linker, Neighbours
+from finops.showback.listing import PAGE_LINES
 from finops.showback.overview import overview
 from finops.showback.report import Report
-from finops.showback.statement import Statement, Statements, total_of
+from finops.showback.statement import Statement, Statements, total_of, with_cents
 from finops.showback.workbook import write_department_workbook, write_workbook
 
 
@@ -47,11 +48,13 @@ def _templates() -> jinja2.Environment:
     )
     environment.filters |= {"figure": _in_minor_units(figure), "signed": _in_minor_units(signed)}
     environment.filters |= {"text": wording.name_text, "month": month_name}
-    environment.filters |= {"team": wording.team_title, "total": total_of, "line_count": count_of}
+    environment.filters |= {"team": wording.team_title, "total": total_of, "with_cents": with_cents}
     environment.globals |= {
         "words": wording,
         "can_draw": vega.can_draw,
         "sections": SECTIONS,
+        "most_lines": PAGE_LINES,
+        "all_months": ALL_MONTHS,
         "team_link": lambda team: quote(f"{team_folder(team).as_posix()}/showback.html"),
         "department_link": lambda name: quote(f"{team_folder(name).as_posix()}/department.html"),
         "namespace_link": lambda cluster, name: quote(f"{namespace_folder(cluster, name).as_posix()}/showback.html"),
@@ -79,7 +82,14 @@ def cover_with_last_month(report: Report, month: str) -> Statements:
 
 
 def write_pages(
-    report: Report, settings: Settings, month: str, folder: Path, linked: list[str], *, is_latest: bool
+    report: Report,
+    settings: Settings,
+    month: str,
+    folder: Path,
+    linked: list[str],
+    *,
+    is_latest: bool,
+    neighbours: Neighbours | None = None,
 ) -> None:
     """A forecast is shown only for the latest month, while days are still to come."""
     statements, status = cover_with_last_month(report, month), status_of(report, month)
@@ -95,22 +105,27 @@ def write_pages(
     daily_charts = charts.daily_bars(costs, month_span(month)[1].day)
     render("overview.html", folder / "index.html", **shared, **overview(organisation), linked=linked)
     for place, statement in places.items():
-        if statement.team:
-            (folder / place).mkdir(parents=True, exist_ok=True)
-            write_workbook(statement, settings, status, folder / place / "showback.xlsx")
+        (folder / place).mkdir(parents=True, exist_ok=True)
+        write_workbook(statement, settings, status, folder / place / _workbook_of(statement))
     for department in departments:
         (place := folder / team_folder(department.name)).mkdir(parents=True, exist_ok=True)
-        write_department_workbook(department, settings, status, place / "department.xlsx")
-    drawn = daily_charts()
+        write_department_workbook(department, settings, status, place / f"{DEPARTMENT}.xlsx")
+    drawn, linker = daily_charts(), Linker(report, neighbours or Neighbours())
     for (place, statement), chart in zip(places.items(), drawn[: len(places)], strict=True):
-        own = shared | {"say": statement.say}
-        render("statement.html", folder / place / "showback.html", **own, statement=statement, daily_chart=chart)
+        page = place / f"{STATEMENT}.html"
+        own = shared | {"say": statement.say, "links": linker.links(page, _workbook_of(statement))}
+        render("statement.html", folder / page, **own, statement=statement, daily_chart=chart)
     for department, chart in zip(departments, drawn[len(places) :], strict=True):
-        place = folder / team_folder(department.name)
-        render("department.html", place / "department.html", **shared, statement=department, daily_chart=chart)
+        page = team_folder(department.name) / f"{DEPARTMENT}.html"
+        own = shared | {"links": linker.links(page, f"{DEPARTMENT}.xlsx")}
+        render("department.html", folder / page, **own, statement=department, daily_chart=chart)
         # Only the page: a program that adds up every showback.xlsx must not count a team twice.
         if not department.has_own_statement:
-            shutil.copyfile(place / "department.html", place / "showback.html")
+            shutil.copyfile(folder / page, folder / page.with_stem(STATEMENT))
+
+
+def _workbook_of(statement: Statement) -> str:
+    return f"{STATEMENT}.xlsx" if statement.team else NAMESPACE_WORKBOOK
 
 
 def _ever_departments(settings: Settings) -> set[str]:
@@ -125,6 +140,10 @@ def _every_statement(statements: Statements) -> Iterator[tuple[Path, Statement]]
         yield namespace_folder(cluster, namespace), statements.of("namespace", f"{cluster}/{namespace}")
 
 
+def rendered(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
 def render(template: str, path: Path, **values: Any) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(_templates().get_template(template).render(values), "utf-8")
+    path.write_text(rendered(template, **values), "utf-8")

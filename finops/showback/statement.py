@@ -9,17 +9,18 @@ from typing import Any
 
 from finops.common.figures import CENT, cents, whole_cents
 from finops.engine.database import Rows
-from finops.schema.charges import KINDS, SECTIONS
+from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
+from finops.showback import bill
 from finops.showback.budgets import Budget, budgets_of
+from finops.showback.change import PARTS, Change
 from finops.showback.dimensions import Dimensions
 from finops.showback.listing import Listing
 from finops.showback.outside import cash_idle
 from finops.showback.recovery import Recovery
 from finops.showback.report import Report, Subject
-from finops.showback.wording import is_correction, item_title, line_detail
+from finops.showback.wording import PSEUDO_TEAMS, impersonal, is_correction, item_title, line_detail
 
-PARTS = ("volume", "price", "rules")
 ZERO = Decimal(0)
 
 
@@ -38,32 +39,6 @@ def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None, u
 def is_mostly_measured(uses: Rows, whole: str = "held_cost") -> bool:
     """If not, unused cost is only a lower bound, and its share says nothing."""
     return total_of(uses, "unmeasured_cost") <= total_of(uses, whole) / 5
-
-
-def best_advice(waste: Rows) -> Rows:
-    """One workload's kinds of GPU waste overlap, so only its largest is shown."""
-    best: dict[tuple[object, ...], dict[str, Any]] = {}
-    for row in sorted(waste, key=lambda row: row["rank"]):
-        best.setdefault(
-            (row["team"], row["cluster"], row["namespace"], row["workload"], row["gpu_hours"] > 0 or row["kind"]), row
-        )
-    return list(best.values())
-
-
-@dataclass(frozen=True)
-class Change:
-    earlier: Decimal
-    parts: dict[str, Decimal]
-    """In cents that add up to the printed total less the printed earlier total."""
-    items: Rows
-
-    @property
-    def amount(self) -> Decimal:
-        return sum(self.parts.values(), ZERO)
-
-    @property
-    def share(self) -> Decimal | None:
-        return self.amount / self.earlier if self.earlier > 0 else None
 
 
 @dataclass(frozen=True)
@@ -100,7 +75,7 @@ class Statements:
 
     @cached_property
     def advice(self) -> Rows:
-        return best_advice(self.report.monthly("waste"))
+        return sorted(self.report.read("advice"), key=lambda row: (-row["cost"], row["rank"]))
 
     @cached_property
     def advice_for(self) -> dict[Subject, Rows]:
@@ -159,6 +134,15 @@ class Statement:
     def team(self) -> str | None:
         return self.name if self.scope == "team" else None
 
+    @property
+    def is_pseudo_team(self) -> bool:
+        """Nobody stands behind it who could control its cost."""
+        return self.team in PSEUDO_TEAMS
+
+    def to_reader(self, text: str) -> str:
+        """Our own words, which speak of a pseudo-team as "it"."""
+        return impersonal(text) if self.is_pseudo_team else text
+
     @cached_property
     def total(self) -> Decimal:
         if self.team:
@@ -169,26 +153,17 @@ class Statement:
 
     @cached_property
     def lines(self) -> Rows:
-        """By section, with the dearest item first and its resources together."""
-        rows = self.unrounded_lines
-        weight: dict[tuple[str, str], Decimal] = defaultdict(Decimal)
-        for row in rows:
-            weight[row["kind"], row["item"]] += abs(row["cost"])
-        order = list(SECTIONS)
-        rows = sorted(
-            rows,
-            key=lambda row: (
-                order.index(row["section"]),
-                row["summed"] > 0,
-                -weight[row["kind"], row["item"]],
-                row["item"],
-                -row["cost"],
-            ),
-        )
-        return [
-            row | {"title": item_title(row, self.say), "detail": line_detail(row, self.month.report.words())}
-            for row in with_cents(rows, total=self.total, unit=self.month.report.unit)
-        ]
+        rows = bill.in_cents(bill.in_order(self.unrounded_lines), self.total, self.month.report.unit)
+        words = self.month.report.words()
+        return [row | {"title": item_title(row, self.say), "detail": line_detail(row, words)} for row in rows]
+
+    @cached_property
+    def page_lines(self) -> dict[str, Rows]:
+        """By section, with the runs of a job as one line."""
+        found = defaultdict(list)
+        for line in bill.folded(self.lines):
+            found[line["section"]].append(line | {"title": item_title(line, self.say)} if line["job"] else line)
+        return dict(found)
 
     def section(self, *names: str) -> Rows:
         return [line for line in self.lines if line["section"] in names]
@@ -201,6 +176,10 @@ class Statement:
     @property
     def has_corrections(self) -> bool:
         return any(map(is_correction, self.lines))
+
+    @property
+    def corrections(self) -> Decimal:
+        return total_of(list(filter(is_correction, self.lines)), "amount")
 
     @property
     def spread(self) -> Decimal:
@@ -263,17 +242,29 @@ class Statement:
         return self.month.dimensions.largest(self.subject, self.total) if self.team else {}
 
     @cached_property
+    def changed_items(self) -> Rows:
+        """The largest change first. Corrections are among them."""
+        rows: Rows = [
+            row | {"title": item_title(row, self.say), "change": row["cost"] - row["earlier_cost"]}
+            for row in self.month.changes.get(self.subject, [])
+        ]
+        return sorted(rows, key=lambda row: (row["summed"] > 0, -abs(row["change"])))
+
+    @cached_property
     def change(self) -> Change | None:
         if self.month.report.against is None:
             return None
-        rows: Rows = [
-            row | {"title": item_title(row, self.say), "change": row["cost"] - row["earlier_cost"]}
-            for row in self.month.changes.get((self.scope, self.name), [])
-        ]
-        earlier = cents(total_of(rows, "earlier_cost"), self.month.report.unit)
-        parts = whole_cents([total_of(rows, part) for part in PARTS], self.total - earlier, self.month.report.unit)
-        rows.sort(key=lambda row: (row["summed"] > 0, -abs(row["change"])))
-        return Change(earlier, dict(zip(PARTS, parts, strict=True)), rows)
+        rows, unit = [row for row in self.changed_items if not is_correction(row)], self.month.report.unit
+        corrections = self.corrections if len(rows) < len(self.changed_items) else ZERO
+        earlier = cents(total_of(rows, "earlier_cost"), unit)
+        parts = whole_cents([total_of(rows, part) for part in PARTS], self.total - corrections - earlier, unit)
+        before = cents(total_of(self.rows("earlier_correction")), unit)
+        return Change(earlier, dict(zip(PARTS, parts, strict=True)), rows, corrections, before)
+
+    @property
+    def moved_most(self) -> Rows:
+        rows = [row for row in self.rows("largest_change") if cents(row["change"], self.month.report.unit)]
+        return [row | {"title": item_title(row | {"summed": 0}, self.say)} for row in rows]
 
     @property
     def use(self) -> dict[str, Any] | None:

@@ -1,11 +1,13 @@
 """The words for the ledger's codes."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date
+from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from finops.common.figures import printable
+from finops.common.figures import printable, whole_cents
 from finops.common.safe_text import shortened
 from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
@@ -15,6 +17,26 @@ PSEUDO_TEAMS = {
     "__unowned__": "No known team",
     "__unobserved__": "Unobserved",
     "__recovery__": "Rate card variance",
+}
+PSEUDO_TEAM_MEANINGS = {
+    "__idle__": (
+        "It bears the unallocated capacity, which nobody held, less what reservations pay for and what policy spreads "
+        "onto teams. Any unused commitments of bills are here too. Capacity that was reserved but unused is not: each "
+        "team pays for its own."
+    ),
+    "__unowned__": (
+        "It bears the use for which no label or rule names a team. `finops doctor` drafts the rules that would give "
+        "that one."
+    ),
+    "__unobserved__": (
+        "It bears the capacity of which no source could say who held it. That may have been busy or idle, so it counts "
+        "as neither. The overview's findings say why."
+    ),
+    "__recovery__": (
+        "It takes the actual cost of the hours that were charged at a rate, less what teams paid for them, so that all "
+        "statements add up to the actual cost. A negative total means that the rates brought in more than those hours "
+        "cost. Idle capacity is not in it."
+    ),
 }
 RESOURCES = {
     "gpu": "GPU",
@@ -50,6 +72,10 @@ BUDGET_STATUSES = {
     "no_budget": "no budget",
 }
 LOWER_BOUND = "or more: much use was not measured"
+TOKEN_MIX = (
+    "The cost per 1M tokens is the mean over your own mix. Input, cached and output tokens each have their price, so "
+    "the mean for one model differs from team to team."
+)
 STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
 _SPLITS = {
     "proportional": "in proportion to each team's pods and tokens, and any reservations and bills",
@@ -71,6 +97,22 @@ def team_title(team: str) -> str:
     return PSEUDO_TEAMS.get(team, name_text(team))
 
 
+def impersonal(text: str) -> str:
+    """Only for our own words."""
+    text = text.replace("you could free", "could be freed")
+    return re.sub(r"\byour?\b", lambda found: "its" if found[0] == "your" else "it", text)
+
+
+def mix_text(tokens: dict[str, Any]) -> str:
+    """Of a row of token_summary, as in "70 % input, 20 % cached, 10 % output"."""
+    cached = tokens["cached_tokens"]
+    counts = {"input": tokens["input_tokens"] - cached, "cached": cached, "output": tokens["output_tokens"]}
+    counts = {kind: count for kind, count in counts.items() if count}
+    shares = [Decimal(100 * count) / sum(counts.values()) for count in counts.values()]
+    rounded = whole_cents(shares, unit=Decimal(1))
+    return ", ".join(f"{share or 'under 1'} % {kind}" for kind, share in zip(counts, rounded, strict=True))
+
+
 def days_text(days: Collection[date], run: Sequence[date]) -> str:
     """Some of the days run in one month, as in "1 to 14, 20 April"."""
     spans = [list(span) for is_in, span in groupby(run, lambda day: day in days) if is_in]
@@ -85,7 +127,7 @@ def item_title(row: dict[str, Any], say: Vocabulary) -> str:
 
 
 def is_correction(row: dict[str, Any]) -> bool:
-    return KINDS[row["kind"]].focus_class is not None
+    return row["kind"] is not None and KINDS[row["kind"]].focus_class is not None
 
 
 def line_detail(row: dict[str, Any], say: Vocabulary) -> str:

@@ -1,4 +1,4 @@
-"""A team's or a department's statement as a spreadsheet, with real numbers and dates."""
+"""A statement as a spreadsheet, with real numbers and dates."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
@@ -13,9 +13,8 @@ from finops.config.settings import Settings
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
 from finops.showback.department import Department
-from finops.showback.recovery import RECOVERY
 from finops.showback.statement import Statement, UnusedInTokens, total_of
-from finops.showback.wording import LOWER_BOUND, WASTE_KINDS, name_text
+from finops.showback.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS, name_text
 
 _MONEY, _FINE, _WHOLE = "#,##0.00", "#,##0.000000", "#,##0"
 _ROWS_A_SHEET = 2**20 - 1
@@ -29,6 +28,7 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
     book, money = Workbook(), settings.currency
     book.remove(book.worksheets[0])
     _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _summary(statement, settings, status))
+    sections = {key: statement.to_reader(title) for key, title in SECTIONS.items()}
     _fill(
         book,
         "Lines",
@@ -43,33 +43,15 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         ],
         [
             [
-                SECTIONS[line["section"]],
+                sections[line["section"]],
                 *(line[key] for key in ("title", "detail", "quantity", "unit", "rate", "amount")),
             ]
             for line in statement.lines
         ],
     )
     _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], statement.days.items())
-    unused = statement.unused_by_model
-    _fill(
-        book,
-        "Models",
-        [
-            ("Model", 30, ""),
-            ("Requests", 14, _WHOLE),
-            ("Input tokens", 18, _WHOLE),
-            ("Output tokens", 18, _WHOLE),
-            (money, 14, _MONEY),
-            ("Per 1M tokens", 16, _FINE),
-            ("Unused serving capacity", 24, _MONEY),
-            ("Note", 40, ""),
-        ],
-        [
-            [row[key] for key in ("model", "requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens")]
-            + _unused(unused.get(row["model"]))
-            for row in statement.tokens
-        ],
-    )
+    if statement.team:
+        _fill_models(book, statement, money)
     _fill(
         book,
         "Waste",
@@ -91,7 +73,8 @@ def write_department_workbook(department: Department, settings: Settings, status
     """The sheet Teams has no subtotals, so its column adds up to the total."""
     book, money = Workbook(), settings.currency
     book.remove(book.worksheets[0])
-    facts = _heading(department, settings, status) | _change(department) | _budgets(department)
+    facts = _heading(department, settings, status) | _change(department) | _corrections(department)
+    facts |= _budgets(department)
     _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _known(facts))
     changes: list[Column] = [(title, 24, _MONEY) for title in _change(department) if department.change]
     _fill(
@@ -111,6 +94,29 @@ def write_department_workbook(department: Department, settings: Settings, status
     book.save(path)
 
 
+def _fill_models(book: Workbook, statement: Statement, money: str) -> None:
+    unused = statement.unused_by_model
+    _fill(
+        book,
+        "Models",
+        [
+            ("Model", 30, ""),
+            ("Requests", 14, _WHOLE),
+            ("Input tokens", 18, _WHOLE),
+            ("Output tokens", 18, _WHOLE),
+            (money, 14, _MONEY),
+            ("Per 1M tokens", 16, _FINE),
+            ("Unused serving capacity", 24, _MONEY),
+            ("Note", 40, ""),
+        ],
+        [
+            [row[key] for key in ("model", "requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens")]
+            + _unused(unused.get(row["model"]))
+            for row in statement.tokens
+        ],
+    )
+
+
 def _fill_dimensions(book: Workbook, statement: Statement | Department, money: str) -> None:
     if statement.dimensions:
         values = statement.month.dimensions.every_value(statement.subject, statement.total)
@@ -118,10 +124,11 @@ def _fill_dimensions(book: Workbook, statement: Statement | Department, money: s
 
 
 def _heading(statement: Statement | Department, settings: Settings, status: str) -> Facts:
+    scope = statement.subject[0]
     return {
         "Organisation": settings.organisation,
-        statement.subject[0].capitalize(): statement.name,
-        "Cost centre": statement.cost_centre,
+        statement.month.report.words([statement.name.partition("/")[0]])(scope.capitalize()): statement.name,
+        "Cost centre": None if scope == "namespace" else statement.cost_centre,
         "First day": statement.month.report.first,
         "Last day": statement.month.report.last,
         "Status": status,
@@ -133,6 +140,14 @@ def _heading(statement: Statement | Department, settings: Settings, status: str)
 def _change(statement: Statement | Department) -> Facts:
     basis = ", pro rata" if statement.month.report.scale != 1 else ""
     return {f"Change from last month{basis}": statement.change and statement.change.amount}
+
+
+def _corrections(statement: Statement | Department) -> Facts:
+    change = statement.change
+    return {
+        "Corrections booked this month, not in the change": (change and change.corrections) or None,
+        "Corrections booked last month, not in the change": (change and change.earlier_corrections) or None,
+    }
 
 
 def _budgets(statement: Statement | Department) -> Facts:
@@ -166,22 +181,25 @@ def _summary(statement: Statement, settings: Settings, status: str) -> list[list
     month, use = statement.month, statement.use
     unused, doubt = _unused(statement.unused_in_tokens)
     facts = _heading(statement, settings, status) | {
-        "Of which you control": None if statement.name == RECOVERY else statement.controlled,
+        "Of which you control": None if statement.is_pseudo_team else statement.controlled,
         "Of which unused capacity of models that others serve": statement.unused_by_others or None,
-        "Of which spread onto you": statement.spread,
+        statement.to_reader("Of which spread onto you"): statement.spread,
         "Of which adjustments and corrections": statement.adjusted or None,
         **_change(statement),
+        **_corrections(statement),
         "Reserved but unused": use and use["unused_cost"],
-        "Unused serving capacity in your tokens": unused,
+        statement.to_reader("Unused serving capacity in your tokens"): unused,
         "Note on unused serving capacity": doubt,
         "Per 1M tokens": statement.cost_per_1m_tokens,
+        "Note on the cost per 1M tokens": statement.cost_per_1m_tokens and statement.to_reader(TOKEN_MIX),
         **_budgets(statement),
         "The teams below it, and any budget, are in": "department.xlsx" if statement.is_department else None,
         **statement.uncertainties,
     }
     if statement.summed:
+        flag = "team" if statement.team else "account" if statement.say.is_jobs_only else "namespace"
         facts["Smaller lines that the sheet Lines shows as sums"] = f"{statement.summed:,}"
-        facts["Every line is in"] = f"finops explain --team NAME --month {month.report.month} --json"
+        facts["Every line is in"] = f"finops explain --{flag} NAME --month {month.report.month} --json"
     return _known(facts)
 
 

@@ -1,5 +1,7 @@
 """What happens to closed months when later knowledge arrives."""
 
+import json
+
 import pyarrow.parquet as pq
 
 from finops import schema
@@ -7,7 +9,7 @@ from finops.run.previews import preview_close
 from finops.store.data_folder import locked_workspace
 from tests.support.estate import near
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
-from tests.support.pages import assert_pages_equal_tables
+from tests.support.pages import assert_pages_equal_tables, figures, soup
 
 
 def march_tariff(estate, price):
@@ -35,6 +37,15 @@ def test_a_late_log_is_booked_once_and_everywhere(closed):
     ) == [(APRIL, MARCH, "Adjustment", "Correction", "b", 15)]
     page = (closed.root / "focus_exports/2026-04/teams/b/showback.html").read_text()
     assert "Correction to March 2026 <small>cause: late data" in page
+    # Both months cost 33 a day, so nothing has changed.
+    shown = figures(soup(closed.root / "focus_exports/2026-04/teams/b/showback.html"))
+    assert shown.items() >= {"total": 48, "corrections": 15, "earlier": 33, "change": 0, "change_share": 0}.items()
+    for month, against in [("2026-04", "2026-03"), ("2026-03", "2026-04")]:
+        said = done(closed, "explain", "--team", "b", "--month", month, "--against", against)
+        assert "33.00, so 0.00" in said
+        assert "leaves out corrections to closed months: +15.00 booked in April 2026." in said
+    against = json.loads(done(closed, "explain", "--team", "b", "--against", "2026-03", "--json"))["against"]
+    assert (against["change"], against["corrections"], against["without_corrections"]["change"]) == (15, 15, 0)
     assert assert_pages_equal_tables(closed) > 100
     # The warehouse replaces a month's rows by the first column of each key.
     for name, table in schema.tables().items():

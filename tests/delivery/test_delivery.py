@@ -10,6 +10,7 @@ import pytest
 import trustme
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from bs4 import BeautifulSoup
 
 from finops.config.delivery import Smtp, Webhook
 from finops.config.workspace import Workspace
@@ -20,6 +21,7 @@ from finops.sources import http
 from pipelines.graph import definitions_for
 from tests.support import servers
 from tests.support.estate import DAY
+from tests.support.pages import soup
 
 HOSTILE = "<!channel> =?utf-8?q?x=0d=0abcc:_spy@example.com?=\r\nbcc: spy@example.com"
 MONTH = ("--month", "2026-03")
@@ -89,9 +91,12 @@ def test_each_team_gets_its_own_statement_once(estate, mailbox):
     assert mail["Subject"] == "alpha: GPU cluster cost for March 2026 (provisional, 1 of 31 days)"
     assert "48.00 EUR" in mail.get_body().get_content()
     attached = {part.get_filename(): part.get_payload(decode=True) for part in mail.iter_attachments()}
-    assert attached == {
-        path.name: path.read_bytes() for path in estate.root.glob("focus_exports/*/teams/alpha/showback.*")
-    }
+    folder = estate.root / "focus_exports/2026-03/teams/alpha"
+    assert attached.pop("showback.xlsx") == (folder / "showback.xlsx").read_bytes()
+    # Away from the exports a link would be dead, so the page keeps only the words.
+    sent, exported = BeautifulSoup(attached.pop("showback.html"), "html.parser"), soup(folder / "showback.html")
+    assert (sent.select("a, nav"), len(exported.select("a")), attached) == ([], 3, {})
+    assert sent.main.text == exported.main.text
     assert (other["Bcc"], "\n" in other["Subject"], "alpha" in other.get_body().get_content()) == (None, False, False)
     assert "Sent 3" in estate.cli("send", *MONTH, "--again").out
 

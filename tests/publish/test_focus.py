@@ -185,7 +185,8 @@ def test_a_team_that_is_gone_leaves_no_folder(ran):
     ran.settings["teams"] = {"aliases": {"a": "new"}}
     ran.run(offline=True)
     assert {path.name for path in (ran.root / "focus_exports/2026-03/teams").iterdir()} == {"new", "__idle__"}
-    assert [path.name for path in (ran.root / "focus_exports").iterdir()] == ["2026-03"]
+    assert {path.name for path in (ran.root / "focus_exports").iterdir()} == {"2026-03", "all-months", "index.html"}
+    assert {path.name for path in (ran.root / "focus_exports/all-months/teams").iterdir()} == {"new", "__idle__"}
 
 
 @settings(derandomize=True, database=None)

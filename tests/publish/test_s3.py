@@ -88,7 +88,12 @@ def test_a_run_publishes_to_the_bucket_and_outlives_a_wrong_key(estate, bucket, 
     exports = estate.root / "focus_exports"
     local = {str(path.relative_to(exports)): path.read_bytes() for path in exports.rglob("*") if path.is_file()}
     assert "2026-03/teams/a/focus.csv" in local
-    assert whole_months(bucket) == local
+    assert whole_months(bucket) == {name: content for name, content in local.items() if name.startswith("2026")}
+    assert {"index.html", "all-months/teams/a/index.html"} <= local.keys()
+    assert objects(bucket).items() >= local.items()
+    assert mirrored(estate) == ([], 0, 0)
+    bucket.put_object(Key="costs/index.html", Body=b"theirs")
+    assert (mirrored(estate), objects(bucket)["index.html"]) == (([], 0, 0), b"theirs")
     assert bucket.Object("costs/2026-03/index.html").content_type == "text/html"
 
 

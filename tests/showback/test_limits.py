@@ -21,7 +21,7 @@ def test_a_team_with_too_many_lines_gets_sums_that_add_up(estate, monkeypatch):
     monkeypatch.setattr(statement, "Listing", lambda: Listing(team_lines=26, other_lines=24))
     monkeypatch.setattr(workbook, "_ROWS_A_SHEET", 20)
     for number in range(30):
-        estate.pod(f"job-{number:02}", namespace="batch", cores=1, team="a", hours=[number % 24])
+        estate.pod(f"job{number:02}", namespace="batch", cores=1, team="a", hours=[number % 24])
     estate.pod("x" * 40_000, namespace="other", gpus=1, team="a")
     month = estate.run().root / "focus_exports/2026-03"
     book = openpyxl.load_workbook(month / "teams/a/showback.xlsx")

@@ -10,10 +10,11 @@ import openpyxl
 import pytest
 
 from finops.common.safe_text import folder_name
+from finops.showback.wording import mix_text
 from tests.conftest import ROOT, program
 from tests.publish.test_focus import fill
 from tests.support.estate import DAY, NEXT_DAY, Estate, near
-from tests.support.pages import assert_pages_equal_tables, figures, rows, soup
+from tests.support.pages import assert_pages_equal_tables, figures, links_of, rows, soup
 
 FEBRUARY = ["2026-02-27", "2026-02-28"]
 
@@ -67,11 +68,52 @@ def test_a_statement_compares_pro_rata_and_separates_what_was_spread(two_months)
         assert text in page.text
 
 
-def test_a_gap_in_the_month_compared_with_is_named(estate):
+def test_a_statement_leads_to_its_own_files_and_months(two_months):
+    exports = two_months.root / "focus_exports"
+    for place, workbook in {"teams/a": "showback.xlsx", "namespaces/c1/train": "statement.xlsx"}.items():
+        assert links_of(exports / "2026-03" / place / "showback.html") == {
+            exports / "2026-02" / place / "showback.html": "February 2026",
+            exports / "all-months" / place / "index.html": "All months",
+            exports / "2026-03" / place / workbook: workbook,
+            exports / "2026-03" / place / "focus.csv": "focus.csv",
+        }
+    book = openpyxl.load_workbook(exports / "2026-03/namespaces/c1/train/statement.xlsx")
+    assert dict(book["Summary"].values).items() >= {"Namespace": "c1/train", "Total": 96}.items()
+    assert {path.parts[-4] for path in links_of(exports / "all-months/teams/b/index.html")} == {"2026-02"}
+
+
+def test_nobody_controls_the_cost_of_a_pseudo_team(two_months):
+    folder = two_months.root / "focus_exports/2026-03/teams/__idle__"
+    text = soup(folder / "showback.html").text
+    assert ("control" in text, "This is no team" in text) == (False, True)
+    assert "you" not in str(list(openpyxl.load_workbook(folder / "showback.xlsx")["Summary"].values))
+
+
+def test_the_overview_says_what_is_in_no_namespace(two_months):
+    """Of 288, the pods of `train` and `moved` cost 96 and 48. Those of `system` are passed on, and 120 is idle."""
+    shown = figures(soup(two_months.root / "focus_exports/2026-03/index.html"))
+    assert (shown["in_namespaces"], shown["in_namespaces_share"], shown["in_no_namespace"]) == (144, 50, 144)
+
+
+@pytest.mark.parametrize(
+    ("tokens", "expected"),
+    [
+        ((90, 60, 10), "30 % input, 60 % cached, 10 % output"),
+        ((999, 0, 1), "100 % input, under 1 % output"),
+        ((0, 0, 0), ""),
+    ],
+)
+def test_the_mix_behind_a_token_rate(tokens, expected):
+    assert mix_text(dict(zip(("input_tokens", "cached_tokens", "output_tokens"), tokens, strict=True))) == expected
+
+
+def test_a_gap_in_the_month_compared_with_is_named_and_a_new_team_has_no_link_to_it(estate):
+    estate.pod("other", gpus=1, team="new")
     estate.pod("job", gpus=1, team="a", day=FEBRUARY[0], hours=range(6))
     estate.pod("job", gpus=1, team="a")
     page = soup(estate.run(FEBRUARY[0], DAY).root / "focus_exports/2026-03/teams/a/showback.html")
     assert "February 2026 may be too low: opencost/c1 saw 25.0 % of its hours" in page.text
+    assert "February 2026" not in links_of(estate.root / "focus_exports/2026-03/teams/new/showback.html").values()
 
 
 def test_the_workbook_has_real_numbers_and_dates(two_months):

@@ -25,6 +25,7 @@ from tests.support.bills import charge, deliver
 from tests.support.estate import BOX, Estate, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, month_end
+from tests.support.pages import assert_links_stay_with_their_owner, links_of
 from tests.support.rented import rent
 from tests.support.slurm import job, sacct, sacctmgr
 
@@ -83,6 +84,8 @@ def test_it_opens_whole(released):
         assert released.one("select count(*) from bill_lines") == 4 * ("bills" in released.settings)
     assert released.gpu_hours("train")[1] == near(12)
     assert frozen(released) == closed
+    assert_links_stay_with_their_owner(exports := released.root / "focus_exports")
+    assert exports / "2026-03/teams/a/showback.html" in links_of(exports / "2026-04/teams/a/showback.html")
 
 
 @pytest.mark.parametrize("facts_are_lost", [False, True])

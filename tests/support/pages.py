@@ -1,5 +1,6 @@
 """Reads the figures back out of the pages, and sets each against its own query on the published tables."""
 
+import re
 from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
@@ -10,6 +11,7 @@ import openpyxl
 from bs4 import BeautifulSoup
 
 CENT = 0.01001
+PSEUDO_TEAMS = ("__idle__", "__unowned__", "__unobserved__", "__recovery__")
 OUTLOOK = ("budget", "forecast", "forecast_low", "forecast_high", "year_budget", "year_cost", "year_forecast")
 
 
@@ -63,7 +65,7 @@ class Audit:
                 assert cell == value if isinstance(value, str) else self.same(cell, value) is None
 
     def earlier(self, where):
-        """Last month, scaled to as many days unless both months are whole."""
+        """Last month without its corrections, scaled to as many days unless both months are whole."""
         before = (self.first - timedelta(days=1)).replace(day=1)
         runs = self.all(
             "select days_run, day(last_day(month)) from periods "
@@ -71,7 +73,7 @@ class Audit:
         )
         scale = 1 if all(run == length for run, length in runs) else runs[-1][0] / runs[0][0]
         cost = self.value(
-            "select coalesce(sum(total_cost), 0) from namespace_cost "
+            "select coalesce(sum(total_cost - correction_cost), 0) from namespace_cost "
             f"where {where} and date_trunc('month', day) = '{before}'"
         )
         return float(cost) * scale
@@ -84,9 +86,20 @@ class Audit:
             f"where {self.in_month} and {where})"
         )
 
-    def advice(self, page, where):
-        query = f"select rank::varchar, gpu_hours, cost from waste where month = '{self.first}' and {where}"
-        self.table(page, "advice", query, whole=False)
+    def freeable(self, where):
+        """A piece of advice is worth no more than its workload left unused, or for a model did not show to be used."""
+        return f"""
+            select rank::varchar, least(waste.gpu_hours, sum(spare)), least(waste.cost, sum(spare * unit_price)) as cost
+            from (from waste where month = '{self.first}' and {where}) as waste
+            join (from workload_cost where {self.in_month}) using (team, cluster, namespace, workload),
+                (select unused_hours + if(kind like 'model%', unmeasured_hours, 0) as spare)
+            where resource = if(kind like '%request', kind[:3], 'gpu') group by rank, waste.gpu_hours, waste.cost
+        """
+
+    def advice(self, page, where, shown):
+        self.table(page, "advice", self.freeable(where), whole=False)
+        total = sum(number(cells[-1]) for cells in rows(page, "advice").values())
+        assert shown.pop("advice", total) == total <= shown.get("unused", 0) + shown.pop("advice_unmeasured", 0)
 
     def anomalies(self, page, where):
         query = (
@@ -111,7 +124,11 @@ class Audit:
             "unused_share": f"select 100 * ({unused}) / sum(cost) from workload_cost where {here}",
             "per_1m": f"select sum(cost) / sum(quantity) {tokens}",
             "budget_used": f"select 100 * budget_used {budget}",
-            "first_advice": f"select max(cost) from waste where {where} and month = '{self.first}'",
+            "first_advice": f"select max(cost) from ({self.freeable(where)})",
+            "earlier_corrections": (
+                f"select sum(correction_cost) from namespace_cost where {where} "
+                f"and day = date '{self.first}' - interval 1 month"
+            ),
             "unused_in_tokens": in_tokens,
             "unused_in_tokens_share": f"select 100 * ({in_tokens}) / (select sum(cost) {tokens} and kind like 'Self%')",
             "year_budget_used": f"select 100 * year_budget_used {budget}",
@@ -121,18 +138,25 @@ class Audit:
         if "earlier" in shown:
             earlier = self.earlier(where)
             self.same(shown["earlier"], earlier)
+            corrections = shown.pop("corrections", 0)
+            booked = self.value(f"select sum(correction_cost) from namespace_cost where {here}")
+            assert abs(corrections - booked) < 0.02
+            assert shown.pop("compared", shown["total"]) == shown["total"] - corrections
             assert (
-                shown["total"] - shown.pop("earlier")
+                shown["total"] - corrections - shown.pop("earlier")
                 == shown.pop("change")
                 == sum(shown.pop(part, 0) for part in ("volume", "price", "rules"))
             )
             if "change_share" in shown:
-                assert abs(float(shown.pop("change_share")) - 100 * (total - earlier) / earlier) < 1
+                assert abs(float(shown.pop("change_share")) - 100 * (total - float(booked) - earlier) / earlier) < 1
         self.same(shown["total"], total)
         adjusted = shown.pop("adjusted", 0)
         booked = f"select sum(adjustment_cost + correction_cost) from namespace_cost where {here}"
         assert abs(adjusted - self.value(booked)) < 0.03
-        if team != "__recovery__":
+        self.advice(page, where, shown)
+        if team in PSEUDO_TEAMS:
+            assert not re.search(r"(?i)\byour?\b", page.body.get_text(" "))
+        else:
             by_others = shown.pop("unused_by_others", 0)
             assert by_others <= shown.get("unused_in_tokens", 0)
             assert shown.pop("controlled") + shown["spread"] + by_others + adjusted == shown["total"]
@@ -148,7 +172,6 @@ class Audit:
         }
         for key, [amount] in rows(page, "doubts").items():
             self.same(amount, self.value(uncertainties[key]))
-        self.advice(page, where)
         if team:
             volume = "sum(input_tokens + output_tokens) / 1e6"
             self.table(
@@ -190,7 +213,7 @@ class Audit:
         self.dimensions(page, inside, total)
         assert sum(number(cells[-1]) for cells in rows(page, "kinds").values()) == total
         if "change" in shown:
-            assert abs(float(total - shown["change"]) - self.earlier(inside)) < 0.03
+            assert abs(float(total - shown["change"] - shown.get("corrections", 0)) - self.earlier(inside)) < 0.03
         for figure in set(shown) & set(OUTLOOK):
             self.same(shown[figure], self.value(f"select {figure} {budget}"))
         book = openpyxl.load_workbook(path.with_suffix(".xlsx"))
@@ -199,9 +222,12 @@ class Audit:
         return total
 
     def bill(self, page, here, total):
+        jobs = {row["data-key"].split()[1] for row in page.select("#bill tr[data-key*='* ']")}
+        listed = [key.split()[1] for key in rows(page, "bill") if key.startswith("Allocated ")]
+        name = "namespace || '/' || workload"
+        folds = "".join(f"when {name} glob '{job}' and {name} not in {listed} then '{job}' " for job in sorted(jobs))
         item = (
-            "case when kind = 'Allocated' then namespace || '/' || "
-            "workload else "
+            f"case {folds}when kind = 'Allocated' then {name} else "
             "coalesce(strftime(original_day, '%B %Y'), description, node_class, reserved_class, model, pool, '') end"
         )
         key = f"concat_ws(' ', kind, {item}, if(quantity is null, 'None', resource))"
@@ -216,12 +242,12 @@ class Audit:
             assert sum(number(row.select("td")[-1].text) for row in section.select("tr[data-key]")) == subtotals[-1]
         assert sum(subtotals) == total
 
-    def workbook(self, path, team, total):
+    def workbook(self, path, where, total):
         book = openpyxl.load_workbook(path)
         lines, days = (list(book[name].iter_rows(min_row=2, values_only=True)) for name in ("Lines", "Days"))
         assert sum(Decimal(str(line[-1])) for line in lines) == total
         assert all(abs(quantity * rate - amount) <= CENT for *_, quantity, _, rate, amount in lines if quantity)
-        costs = defaultdict(int, self.all(f"select day, total_cost from team_cost where team = '{team}'"))
+        costs = defaultdict(int, self.all(f"select day, sum(total_cost) from namespace_cost where {where} group by 1"))
         for day, cost in days:
             self.same(f"{cost:.6f}", costs[day.date()])
 
@@ -242,6 +268,7 @@ class Audit:
             "unallocated": idle("unallocated"),
             "unused": idle("reserved_unused"),
         }
+        queries["idle"] = f"select sum(cost) from idle_cost where {self.in_month}"
         queries |= {f"{name}_share": f"select 100 * ({query}) / ({total('true')})" for name, query in queries.items()}
         queries |= {
             "cash_idle": self.cash_idle("true"),
@@ -254,7 +281,13 @@ class Audit:
             f"select 100 * ({queries['most_unused']}) / sum(cost) "
             f"from workload_cost where {self.in_month} and team = ({worst})"
         )
+        in_namespace = f"select coalesce(sum(total_cost), 0) from namespace_cost where {self.in_month} and namespace"
+        queries["in_namespaces_share"] = f"select 100 * ({in_namespace} <> '__none__') / ({total('true')})"
         shown = figures(page)
+        self.advice(page, "true", shown)
+        assert shown.pop("idle") == shown["unallocated"] + shown["unused"]
+        listed = sum(number(item.span.text) for item in page.select("#namespaces li"))
+        assert shown.pop("in_namespaces") == listed == shown["total"] - shown.pop("in_no_namespace", 0)
         for name, value in shown.items():
             self.same(value, self.value(queries[name]))
         assert sum(number(cells[-1]) for cells in rows(page, "teams").values()) == shown["total"]
@@ -290,7 +323,6 @@ class Audit:
             "findings",
             f"select code, count(distinct day), sum(amount) from findings where {self.in_month} group by 1",
         )
-        self.advice(page, "true")
         self.anomalies(page, "true")
         parts = (
             "select sum(depreciation_cost), sum(energy_cost), sum(opex_cost), sum(site_opex_cost) "
@@ -369,11 +401,39 @@ class Audit:
                 self.same(label, value)
 
 
+def links_of(path):
+    """Each link's text, by the file that it leads to."""
+    found = {}
+    for link in (page := soup(path)).select("a"):
+        target, _, anchor = link["href"].partition("#")
+        assert not anchor or page.find(id=anchor), link
+        found[(path.parent / unquote(target)).resolve() if target else path] = link.text
+    return found
+
+
+def assert_links_stay_with_their_owner(exports):
+    """No link is dead, every page can be reached, and a team's or a namespace's lead only to its own folders."""
+
+    def owner(path):
+        return [unquote(part) for part in path.relative_to(exports).parts[1:-1]]
+
+    pages = [exports / "index.html"]
+    for path in pages:
+        for target in links_of(path):
+            assert target.is_file(), (path, target)
+            assert owner(path) in ([], owner(target)), (path, target)
+            if target.suffix == ".html" and target not in pages:
+                pages.append(target)
+    copies = {path for path in exports.rglob("showback.html") if not list(path.parent.glob("s*.xlsx"))}
+    assert set(exports.rglob("*.html")) - set(pages) <= copies
+
+
 def assert_pages_equal_tables(estate):
     """Follows the overview's links. Returns how many figures were compared."""
     checked = 0
+    assert_links_stay_with_their_owner(estate.root / "focus_exports")
     with duckdb.connect(estate.root / "data/finops.duckdb", read_only=True) as connection:
-        for folder in sorted((estate.root / "focus_exports").iterdir()):
+        for folder in sorted(estate.root.glob("focus_exports/20*")):
             audit, overview = Audit(connection, folder.name), soup(folder / "index.html")
             audit.overview(overview)
             followed = set()
@@ -381,10 +441,12 @@ def assert_pages_equal_tables(estate):
                 path, team = folder / unquote(row.a["href"]), row["data-key"]
                 shown = figures(page := soup(path))
                 audit.statement(page, f"team = '{team}'", team)
-                audit.workbook(path.with_suffix(".xlsx"), team, shown["total"])
+                audit.workbook(path.with_suffix(".xlsx"), f"team = '{team}'", shown["total"])
                 listed = [number(cell.text) for cell in row.select("td")[1:] if cell.text.strip() not in ("", "0")]
+                spread = page.select_one("#spread [data-subtotal]")
+                shown["spread"] = number(spread.text) if spread else 0
                 names = ("change", "spread", "unused_in_tokens", "budget", "forecast", "total")
-                assert listed == [({"spread": 0} | shown)[name] for name in names if name in {"spread", *shown}]
+                assert listed == [shown[name] for name in names if name in shown]
                 followed.add(path)
             for path in {
                 folder / unquote(link["href"]) for link in overview.select("#tree a[href$='department.html']")
@@ -398,7 +460,8 @@ def assert_pages_equal_tables(estate):
                 path, (cluster, namespace) = folder / unquote(item.a["href"]), item.a.text.split("/")
                 page = soup(path)
                 assert figures(page)["total"] == number(item.span.text)
-                audit.statement(page, f"cluster = '{cluster}' and namespace = '{namespace}'", None)
+                audit.statement(page, where := f"cluster = '{cluster}' and namespace = '{namespace}'", None)
+                audit.workbook(path.with_name("statement.xlsx"), where, number(item.span.text))
                 followed.add(path)
             assert followed == set(folder.glob("*/**/*.html"))
             checked += audit.checked

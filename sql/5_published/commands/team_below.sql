@@ -1,5 +1,5 @@
 -- What each team cost while it was in each department, on the report's days and on those that it is compared with.
--- One row per department and team, the department itself included.
+-- One row per department and team, the department itself included. earlier_compared_cost is without corrections.
 with days as (
     select
         team_tree.*,
@@ -18,7 +18,10 @@ select
     max(day) filter (where days.is_current) as last_day,
     coalesce(sum(team_cost.total_cost) filter (where days.is_current), 0) as cost,
     coalesce(sum(as_money(team_cost.total_cost * days.against_scale)) filter (where not days.is_current), 0)
-        as earlier_cost
+        as earlier_cost,
+    coalesce(sum(team_cost.correction_cost) filter (where days.is_current), 0) as correction_cost,
+    coalesce(sum(team_cost.correction_cost) filter (where not days.is_current), 0) as earlier_correction_cost,
+    earlier_cost - as_money(earlier_correction_cost * any_value(days.against_scale)) as earlier_compared_cost
 from days
 left join team_cost using (day, team)
 where days.is_department

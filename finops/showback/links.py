@@ -1,0 +1,63 @@
+"""Where a statement leads: to the files beside it, and to its own other months. Never to anyone else's."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from finops.common.safe_text import namespace_folder, team_folder
+from finops.showback.report import Report
+
+ALL_MONTHS = "all-months"
+"""The folder of the indexes. It lies beside the months' folders, as those of closed months cannot change."""
+STATEMENT, DEPARTMENT = "showback", "department"
+# A program that adds up every showback.xlsx must not count a namespace on top of its teams.
+NAMESPACE_WORKBOOK = "statement.xlsx"
+
+
+def href(target: Path, folder: Path) -> str:
+    """From a page in `folder`. Both are relative to the exports."""
+    return "../" * len(folder.parts) + quote(target.as_posix())
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    """What a month's pages may link to. Each path is relative to its month's folder."""
+
+    extracts: Collection[Path] = ()
+    """The folders that have a focus.csv."""
+    frozen_earlier: Collection[Path] | None = None
+    """The pages of the month before, if it is closed. An earlier release may have written others than today's."""
+
+
+@dataclass(frozen=True)
+class Links:
+    workbook: str
+    has_extract: bool
+    earlier: str | None
+    all_months: str
+
+
+class Linker:
+    def __init__(self, report: Report, neighbours: Neighbours) -> None:
+        self._report, self._extracts = report, neighbours.extracts
+        frozen = neighbours.frozen_earlier
+        self._earlier = set(_earlier_pages(report) if frozen is None else frozen)
+
+    def links(self, page: Path, workbook: str) -> Links:
+        folder, against = Path(self._report.month, page.parent), self._report.against
+        return Links(
+            workbook,
+            # A department's extract has only its own cost, so it is not that of the department's statement.
+            has_extract=page.stem == STATEMENT and page.parent in self._extracts,
+            earlier=href(against / page, folder) if against and page in self._earlier else None,
+            all_months=href(ALL_MONTHS / page.with_name("index.html"), folder),
+        )
+
+
+def _earlier_pages(report: Report) -> Iterator[Path]:
+    for row in report.read("earlier_subject"):
+        if row["scope"] == "namespace":
+            yield namespace_folder(row["cluster"], row["name"]) / f"{STATEMENT}.html"
+        else:
+            yield team_folder(row["name"]) / f"{STATEMENT if row['scope'] == 'team' else DEPARTMENT}.html"
