@@ -47,6 +47,9 @@ def answer_case(
     cost, effects = total_cost(workspace, case), sensitivity(workspace, case, ranges, grid)
     if command == "tco":
         headline = Table(f"{case.node_class} at {case.site}", ["", cost["currency"]], tables.headlines(cost))
+        if not as_json:
+            console().print(printable(cost["verdict"]["sentence"]), style="bold")
+            console().print(printable(cost["verdict"]["basis"]))
         _print(cost, [headline, *tables.tco_tables(cost), tables.assumptions(cost)], as_json=as_json)
     else:
         _print(effects, [*tables.sensitivity_tables(effects), tables.assumptions(effects)], as_json=as_json)

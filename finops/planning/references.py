@@ -1,5 +1,6 @@
 """reference_prices.csv: what renting and APIs cost."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
@@ -28,6 +29,11 @@ class Reference:
     input_per_1m: float | None
     output_per_1m: float | None
     cached_per_1m: float | None
+
+
+def is_of_card(offer: Reference, gpu_model: str) -> bool:
+    """An offer without a model is for all. One for the `L4` is none for the `L40S`."""
+    return not offer.gpu_model or bool(re.search(rf"{re.escape(offer.gpu_model)}(?!\d)", gpu_model, re.IGNORECASE))
 
 
 def read_references(workspace: Workspace, day: date) -> tuple[list[Reference], str]:

@@ -72,9 +72,14 @@ class Year:
         """Above 1 means never."""
         return self.cost_per_gpu_hour(1) / cloud_price
 
+    def rent(self, cloud_price: float) -> float:
+        """Of the same useful hours."""
+        return cloud_price * self.scenario.gpus * self.available_hours * self.scenario.utilisation
+
     def payback_months(self, cloud_price: float) -> float | None:
-        rent = cloud_price * self.scenario.gpus * self.available_hours * self.scenario.utilisation
-        saved = rent - (self.total - self.lines["depreciation"] - self.lines.get("cost_of_capital", 0))
+        saved = self.rent(cloud_price) - (
+            self.total - self.lines["depreciation"] - self.lines.get("cost_of_capital", 0)
+        )
         return 12 * self.scenario.capex / saved if saved > 0 else None
 
 

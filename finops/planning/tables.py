@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
-from finops.common.days import month_name
 from finops.common.figures import figure, whole_cents
 
 Answer = dict[str, Any]
@@ -47,6 +46,8 @@ class Table:
     """The columns that are no numbers."""
     total: list[str] = field(default_factory=list)
     note: str = ""
+    main: int | None = None
+    """In a table that is too wide for a phone, the column that stays beside the first."""
 
 
 def title_of(name: str) -> str:
@@ -98,8 +99,7 @@ def headlines(answer: Answer) -> list[list[str]]:
 
 
 def tco_tables(answer: Answer) -> list[Table]:
-    money, month = answer["currency"], answer["measured_month"]
-    lines = answer["yearly_lines"]
+    money, lines = answer["currency"], answer["yearly_lines"]
     amounts = whole_cents([Decimal(amount) for amount in lines.values()])
     tables = [
         Table(
@@ -118,32 +118,36 @@ def tco_tables(answer: Answer) -> list[Table]:
         ),
     ]
     if answer["renting"] or answer["rented_left_out"]:
-        is_paid = any("paid" in row for row in answer["renting"])
-        note = f"Offers are from {answer['reference_prices']}{', or are what was paid' * is_paid}."
-        if month:
-            note += (
-                f" In {month['days']} days of {month_name(month['month'])}"
-                f" these nodes cost {figure(month['cost'])} {money}."
-                f" The last column rents the {figure(month['held_gpu_hours'], 0)} GPU-hours that pods held."
-            )
-        note = " ".join([note, *_rent_notes(answer)])
-        rows = [
-            [
-                row["offer"],
-                str(row["as_of"] or ""),
-                _sovereign(row),
-                figure(row["gpu_hour"]),
-                break_even(row),
-                payback(row),
-            ]
-            + ([figure(row["month_rented"])] if month else [])
-            for row in answer["renting"]
-        ]
-        headers = ["Offer", "As of", "EU", "GPU-hour", "Break-even", "Payback", *["Month rented"] * bool(month)]
-        tables.append(Table("Against renting", headers, rows, texts=(0, 1, 2), note=note))
+        tables.insert(0, _rent_table(answer))
     if answer["apis"]:
         tables.append(_api_table(answer["apis"]))
     return tables
+
+
+def _rent_table(answer: Answer) -> Table:
+    """Every column is for the same utilisation."""
+    offers, is_paid = answer["renting"], any("paid" in row for row in answer["renting"])
+    notes = [
+        f"A year of owning costs {figure(answer['yearly_cost'], 0)} {answer['currency']}. The year's rent and the "
+        f"payback are for {percent(answer['utilisation'])} of the node's GPU-hours."
+        if offers
+        else "There is no offer for this class's cards.",
+        f"Offers are from {answer['reference_prices']}{', or are what was paid' * is_paid}.",
+    ]
+    if any(row["cheaper"] == ("rent" if row["pays_back_in_use"] else "own") for row in offers):
+        notes.append(
+            "Where the payback seems to say otherwise than the last column, it is because it counts cash alone: no "
+            "residual value, no cost of capital and no renewal of prepaid lines."
+        )
+    rows = [
+        [
+            *(row["offer"], str(row["as_of"] or ""), _sovereign(row), figure(row["gpu_hour"])),
+            *(figure(row["year_rented"], 0), break_even(row), payback(row), row["cheaper"]),
+        ]
+        for row in sorted(offers, key=lambda row: row["gpu_hour"])
+    ]
+    headers = ["Offer", "As of", "EU", "GPU-hour", "A year's rent", "Break-even", "Payback", "Cheaper"]
+    return Table("Against renting", headers, rows, (0, 1, 2), note=" ".join([*notes, *_rent_notes(answer)]), main=7)
 
 
 def _rent_notes(answer: Answer) -> Iterator[str]:
@@ -179,7 +183,7 @@ def _api_table(apis: list[Answer]) -> Table:
         "Hosting is cheaper above the crossing, if the same GPUs can serve that volume. Quality is not compared."
     )
     headers = ["Model", "API", "EU", "At the mix of", "Ours per 1M", "API per 1M", "M tokens a day", "Crossing"]
-    return Table("Against APIs", headers, rows, texts=(0, 1, 2, 3), note=" ".join(notes))
+    return Table("Against APIs", headers, rows, texts=(0, 1, 2, 3), note=" ".join(notes), main=4)
 
 
 def sensitivity_tables(answer: Answer) -> list[Table]:
@@ -193,7 +197,12 @@ def sensitivity_tables(answer: Answer) -> list[Table]:
         [shown(grid[axis]["name"], value) for value in grid[axis]["values"]] for axis in ("rows", "columns")
     )
     return [
-        Table(f"What moves the GPU-hour from {base}", ["Input", "Low", "High", "At low", "At high", "Swing"], factors),
+        Table(
+            f"What moves the GPU-hour from {base}",
+            ["Input", "Low", "High", "At low", "At high", "Swing"],
+            factors,
+            main=5,
+        ),
         Table(
             f"{title_of(grid['rows']['name'])} against {title_of(grid['columns']['name'])}",
             ["", *across],

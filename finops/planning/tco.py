@@ -11,11 +11,11 @@ from finops.config.workspace import Workspace
 from finops.planning.apis import against_apis
 from finops.planning.measured import Measured, measure
 from finops.planning.options import option_name, overridden, typed_number
-from finops.planning.references import read_references
+from finops.planning.references import is_of_card, read_references
 from finops.planning.rented import PaidRent, refuse_rented, why_no_offer
 from finops.planning.scenario import OCCASIONAL, Scenario, Year, choose, from_price_book, price_years, typed_amount
+from finops.planning.verdict import OWN_OFFER, Use, cheaper, verdict
 
-OWN_OFFER = "The price given"
 UTILISATIONS = (0.3, 0.5, 0.7, 0.8, 1.0)
 
 
@@ -41,6 +41,7 @@ class Case:
     tokens_per_second: float | None
     cloud_price: float | None
     origins: dict[str, str]
+    use: Use
 
     @property
     def assumptions(self) -> list[dict[str, Any]]:
@@ -77,11 +78,15 @@ def settle_case(workspace: Workspace, question: Question) -> Case:
     scenario = overridden(scenario, typed, book, day)
     is_busy = measured.use.get("busy_share") is not None
     basis, when = "busy" if is_busy else "held", month_name(measured.month) if measured.month else ""
+    # What was measured is a share of all hours, and utilisation one of the available hours.
+    today, held = (
+        min(share / scenario.availability, 1) if (share := measured.use.get(f"{name}_share")) else None
+        for name in (basis, "held")
+    )
     if "utilisation" not in typed:
-        if not (share := measured.use.get(f"{basis}_share")):
+        if not today:
             raise ConfigError(f"No use of {node_class} at {site} has been measured. Give --utilisation, as 0.7 or 70%.")
-        # What was measured is a share of all hours, and utilisation one of the available hours.
-        scenario = replace(scenario, utilisation=min(share / scenario.availability, 1))
+        scenario = replace(scenario, utilisation=today)
         origins["utilisation"] = f"measured: share of GPU time {basis} in {when}"
     tokens_per_second = (
         float(typed_number("tokens_per_second", speed)) if speed else measured.throughput.get(f"per_{basis}_gpu")
@@ -93,7 +98,8 @@ def settle_case(workspace: Workspace, question: Question) -> Case:
     cloud_price = typed_amount(book, price, day, "--cloud-price") if price else None
     if cloud_price == 0:
         raise ConfigError("--cloud-price: give a price per GPU-hour above 0.")
-    return Case(node_class, site, day, scenario, measured, tokens_per_second, cloud_price, origins)
+    use = Use(scenario.utilisation, "given" if "utilisation" in typed else basis, when, today, held)
+    return Case(node_class, site, day, scenario, measured, tokens_per_second, cloud_price, origins, use)
 
 
 def _against(year: Year, price: float | None) -> dict[str, Any]:
@@ -126,16 +132,29 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
     offers += [
         _offer(one.name, one.gpu_hour, one.eu_sovereign, one.as_of)
         for one in references
-        if one.gpu_hour and one.gpu_model.lower() in gpu_model.lower()
+        if one.gpu_hour and is_of_card(one, gpu_model)
     ]
+    renting = [
+        offer
+        | _against(year, offer["gpu_hour"])
+        | {
+            "month_rented": float(use["held_hours"]) * offer["gpu_hour"] if use else None,
+            "year_rented": year.rent(offer["gpu_hour"]),
+            "cheaper": cheaper(year.cost_per_gpu_hour(), offer["gpu_hour"]),
+        }
+        for offer in offers
+    ]
+    currency, cards = workspace.settings.currency, gpu_model or f"{case.node_class}, which names no gpu_model"
     return {
         "class": case.node_class,
         "site": case.site,
-        "currency": workspace.settings.currency,
+        "currency": currency,
+        "verdict": verdict(renting, year.cost_per_gpu_hour(), case.use, currency=currency, cards=cards),
         "yearly_cost": year.total,
         "yearly_lines": year.lines,
         "cost_per_node_hour": year.total / year.available_hours,
         "utilisation": case.scenario.utilisation,
+        "measured_utilisation": case.use.today,
         "cost_per_gpu_hour": year.cost_per_gpu_hour(),
         "cost_per_1m_tokens": year.cost_per_1m_tokens(case.tokens_per_second) if case.tokens_per_second else None,
         **_against(year, case.cloud_price),
@@ -150,12 +169,7 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
         }
         if use
         else None,
-        "renting": [
-            offer
-            | _against(year, offer["gpu_hour"])
-            | {"month_rented": float(use["held_hours"]) * offer["gpu_hour"] if use else None}
-            for offer in offers
-        ],
+        "renting": renting,
         "rented_left_out": unfit,
         "apis": against_apis(case.measured, references),
         "reference_prices": origin,

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import openpyxl
 import pytest
 from playwright.sync_api import sync_playwright
 
@@ -15,8 +16,9 @@ from finops.schema import tables
 from tests.conftest import ALLOCATOR, ROOT, program, tool_environment
 from tests.publish.test_focus import fill
 from tests.support.bills import charge, deliver
+from tests.support.browser import faults_on_screen, headings_left_behind
 from tests.support.estate import Estate, near
-from tests.support.pages import assert_pages_equal_tables
+from tests.support.pages import assert_pages_equal_tables, figures, number, rows, soup
 from tests.support.rented import rent
 
 pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.early]
@@ -203,8 +205,51 @@ def test_every_figure_on_every_page_equals_its_table(demo):
     assert assert_pages_equal_tables(demo) > 1000
 
 
+def test_the_runs_of_a_job_are_one_line_on_the_page_and_each_is_in_the_workbook(demo):
+    folder = demo.root / "focus_exports/2026-03/teams/research"
+    runs, cost = demo.one(
+        "select count(distinct workload), sum(cost) from workload_cost "
+        "where month(day) = 3 and workload like 'finetune-%' and resource = 'gpu'"
+    )
+    lines = rows(page := soup(folder / "showback.html"), "bill")
+    amount = number(lines["Allocated training/finetune-* gpu"][-1])
+    assert (float(amount), f"GPU, {runs} runs" in page.text, "rest" in lines) == (near(cost, 0.01), True, False)
+    sheet = openpyxl.load_workbook(folder / "showback.xlsx")["Lines"].values
+    each = [row[-1] for row in sheet if row[1].startswith("training/finetune-") and row[2] == "GPU"]
+    assert (len(each), sum(each)) == (runs, near(float(amount)))
+
+
+def test_what_could_be_freed_is_a_part_of_what_was_unused(demo):
+    """Stopping the notebooks would also free the little that they used."""
+    shown = figures(soup(demo.root / "focus_exports/2026-03/teams/vision/showback.html"))
+    freed = demo.one(
+        "select sum(cost) from waste where month(month) = 3 and team = 'vision' "
+        "and kind in ('idle_gpus', 'cpu_request', 'ram_request')"
+    )
+    assert 0.9 * freed < shown["advice"] <= shown["unused"] < freed
+
+
+def test_a_correction_is_beside_the_change_and_not_in_it(demo):
+    months = "select sum(total_cost - correction_cost) from team_cost where team = 'support' group by month(day)"
+    (april,), (march,) = demo.sql(f"{months} order by month(day) desc")
+    shown = figures(soup(demo.root / "focus_exports/2026-04/teams/support/showback.html"))
+    assert shown["change_share"] == round(100 * (april / (march * 4 / 31) - 1)) < 0 < shown["total"] - shown["earlier"]
+    department = figures(soup(demo.root / "focus_exports/2026-04/teams/services/department.html"))
+    assert department["corrections"] == shown["corrections"]
+    said = demo.cli("explain", "--team", "services", "--against", "2026-03", "--pro-rata").out
+    total = next(line for line in said.splitlines() if line.startswith("Total")).split()
+    assert (float(total[-1]), "leaves out corrections" in said) == (near(float(department["change"]), 0.02), True)
+
+
+@pytest.fixture(scope="module")
+def plan_page(demo):
+    path = demo.root.parent / "plan.html"
+    assert demo.cli("plan", "tco", "--class", "h100-4x", "--html", path).code == 0
+    return path
+
+
 @pytest.mark.parametrize("width", [360, 1200])
-def test_pages_in_a_browser(demo, width):
+def test_pages_in_a_browser(demo, plan_page, width):
     flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=program("chromium"), args=flags).new_page(
@@ -221,8 +266,19 @@ def test_pages_in_a_browser(demo, width):
             if link:
                 page.get_by_role("link", name=link, exact=True).last.click()
                 page.wait_for_load_state()
-            assert page.evaluate("document.documentElement.scrollWidth") <= width
+            assert faults_on_screen(page) == []
+            assert width < 720 or headings_left_behind(page) == []
             assert min(chart.bounding_box()["width"] for chart in page.locator("svg").all()) >= 300
         assert page.title() == "platform · April 2026"
         assert page.pdf().startswith(b"%PDF")
-    assert (len(set(loaded)), complaints) == (4, [])
+        # A closed month is frozen, and still leads on to the later ones.
+        page.get_by_role("link", name="March 2026").click()
+        page.get_by_role("link", name="All months").click()
+        assert faults_on_screen(page) == []
+        page.get_by_role("row", name="April 2026").get_by_role("link", name="Statement").click()
+        page.wait_for_load_state()
+        assert page.title() == "platform · April 2026"
+        page.goto(plan_page.as_uri())
+        assert faults_on_screen(page) == []
+        assert width < 720 or headings_left_behind(page) == []
+    assert (len(set(loaded)), complaints) == (7, [])

@@ -1,10 +1,15 @@
 """The planner's reference figures, each worked out from its formula in docs/planning.md."""
 
 import json
+import re
 
 import duckdb
 import pytest
+from bs4 import BeautifulSoup
 
+from finops.planning.break_even import break_even_chart
+from finops.planning.references import Reference, is_of_card
+from finops.planning.verdict import Use, cheaper, verdict
 from tests.support.estate import DAY, Estate, finops, near
 from tests.support.pages import soup
 
@@ -169,6 +174,43 @@ def test_the_page(reference, tmp_path):
     assert [tile.b.text for tile in page.select(".tiles > div")] == ["3.396", "9.509", "65.5 %", "32.6 months"]
     assert (len(page.select("svg")), page.select("script")) == (2, [])
     assert "EU-sovereign cloud (low)" in page.text
+    lead = "Own: at 70 % utilisation an owned GPU-hour costs 3.396 EUR, and a rented one 3.630 at the price given."
+    assert " ".join(page.main.b.text.split()) == lead
+    assert {"Assumed: 70 %", "Owning", "3.63 · The price given"} <= {text.text for text in page.select("svg text")}
+
+
+def test_the_chart_holds_a_crossing_and_a_utilisation_below_a_fifth():
+    """A GPU-hour costs 1 when full, so 20 at 5 %, and an offer of 10 is crossed at 10 %."""
+    answer = {"cost_per_gpu_hour": 20, "utilisation": 0.05, "measured_utilisation": 0.05, "currency": "EUR"}
+    chart = BeautifulSoup(break_even_chart(answer | {"renting": [{"offer": "Dear", "gpu_hour": 10}]}), "html.parser")
+    owning, renting = ([*map(float, re.findall(r"[\d.]+", line["d"]))] for line in chart.select(".mark-line path"))
+    (left, top), (start, level, end, _) = owning[:2], renting
+    assert (start, top < level, left < 0.05 * end, "Today: 5 %" in chart.text) == (0, True, True, True)
+
+
+@pytest.mark.parametrize(
+    ("prices", "choice", "sentence"),
+    [
+        (
+            [4, 5],
+            "own",
+            "costs 3.000 EUR, and the 2 offers to rent ask 4.000 to 5.000.",
+        ),
+        ([2], "rent", "Rent: at 50 % utilisation an owned GPU-hour costs 3.000 EUR, and a rented one 2.000 (Cloud)."),
+        ([3], "same", "Either: "),
+        ([4, 2, 1], "depends", "under 3.000 EUR: that is what owning costs at 50 % utilisation, and 2 of the 3 offers"),
+        ([], None, "No verdict: there is no offer to rent L40S."),
+    ],
+)
+def test_the_verdict(prices, choice, sentence):
+    offers = [{"offer": "Cloud", "gpu_hour": price, "cheaper": cheaper(3, price)} for price in prices]
+    found = verdict(offers, 3, Use(0.5, "given", "", None, None), currency="EUR", cards="L40S")
+    assert (found["choice"], sentence in found["sentence"]) == (choice, True)
+
+
+@pytest.mark.parametrize(("offered", "fits"), [("l40s", True), ("", True), ("L4", False), ("H100", False)])
+def test_an_offer_for_another_card_is_none(offered, fits):
+    assert is_of_card(Reference("Cloud", offered, None, None, 1, None, None, None), "NVIDIA L40S 48GB") == fits
 
 
 @pytest.mark.parametrize(
@@ -210,7 +252,11 @@ def test_from_measurement(estate):
     assert (api["loaded_cost_per_1m_tokens"], api["api_cost_per_1m_tokens"], api["crossing_tokens_per_day"]) == near(
         (9, 6, 12e6)
     )
-    assert "Against APIs" in estate.cli("plan", "tco").out
+    # For the busy quarter of the hours, renting at 2.25 is cheaper than 6. For the held half, owning still costs 3.
+    assert (answer["verdict"]["choice"], offer["cheaper"], offer["year_rented"]) == ("rent", "rent", near(2.25 * 8760))
+    assert "it is 50 %: owning would then cost 3.000, and not be cheaper" in answer["verdict"]["basis"]
+    said = estate.cli("plan", "tco").out
+    assert (said.startswith("Rent: at 25 % utilisation"), "Against APIs" in said) == (True, True)
 
 
 def test_a_teams_cost_per_token_is_over_one_period(estate):
