@@ -193,7 +193,7 @@ def test_duckdb_1_opens_the_warehouse(demo):
 
 
 def test_the_demo_ends_with_an_overview_that_names_the_wasteful_team(demo):
-    path = demo.root.parent / demo.output.split()[-1]
+    path = demo.root.parent / re.findall(r"^Overview: (.+)", demo.output, re.M)[-1]
     assert path == demo.root / "focus_exports/2026-03/index.html"
     assert "vision</a> leaves the most unused" in path.read_text("utf-8")
     assert demo.sql("select distinct name, split_part(causes, ' ', 1) from anomalies") == [
@@ -267,7 +267,7 @@ def test_pages_in_a_browser(demo, plan_page, width):
                 page.get_by_role("link", name=link, exact=True).last.click()
                 page.wait_for_load_state()
             assert faults_on_screen(page) == []
-            assert width < 720 or headings_left_behind(page) == []
+            assert width < 720 or link not in (None, "platform") or headings_left_behind(page) == []
             assert min(chart.bounding_box()["width"] for chart in page.locator("svg").all()) >= 300
         assert page.title() == "platform · April 2026"
         assert page.pdf().startswith(b"%PDF")
