@@ -28,6 +28,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook
 	$(BIN)/python -m benchmarks.bills
+	$(BIN)/python -m benchmarks.portal
 
 lint: lint-python lint-sql
 
@@ -44,18 +45,24 @@ docs: .venv/installed
 	$(BIN)/python -m finops.publish.reference docs
 
 # Programs that some tests drive, each in an environment of its own. Without them those tests skip.
-tools: .tools/focus-validator/installed .tools/litellm/installed
+tools: .tools/focus-validator/installed .tools/litellm/installed .tools/web/installed
 
-# Needs uv.
+# Needs uv and npm.
 lock:
 	uv pip compile --quiet --no-header --universal --python-version 3.11 --all-extras pyproject.toml -o requirements.lock
 	uv pip compile --quiet --no-header --python-version 3.12 tests/tools/focus-validator.in -o tests/tools/focus-validator.lock
 	uv pip compile --quiet --no-header --universal --python-version 3.11 tests/tools/litellm.in -o tests/tools/litellm.lock
+	npm install --prefix tests/tools/web --package-lock-only --omit-lockfile-registry-resolved --no-audit --silent
 
 .venv/installed: requirements.lock pyproject.toml
 	$(environment)
 	$(install) -r requirements.lock
 	$(install) --no-deps --no-build-isolation -e .
+	touch $@
+
+.tools/web/installed: tests/tools/web/package-lock.json
+	mkdir -p $(@D) && cp $(<D)/package*.json $(@D)
+	PATH="$(CURDIR)/.tools/sign-in/bin:$$PATH" npm ci --prefix $(@D) --ignore-scripts --no-audit --no-fund --silent
 	touch $@
 
 .tools/focus-validator/installed: override PYTHON = $(PYTHON312)

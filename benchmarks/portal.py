@@ -15,6 +15,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from random import Random
 
+import httpx
+
 from benchmarks.large_estate import TEAMS, Size
 from benchmarks.large_night import MONTH_BEFORE_NIGHT, NIGHT, copy_inputs, estate, run_days
 from finops import schema
@@ -90,6 +92,9 @@ def measure(root: Path, pause: float, seconds: float) -> None:
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
             port = int(server.stdout.readline().rpartition(":")[2])
+            started = time.perf_counter()
+            httpx.get(f"http://127.0.0.1:{port}/healthz", timeout=120).raise_for_status()
+            print(f"The server answers after {time.perf_counter() - started:.0f} s")
             with ThreadPoolExecutor(len(VIEWERS)) as pool:
                 visits = pool.map(lambda number: browse(port, number, pause, seconds), range(len(VIEWERS)))
                 pages = [page for visit in visits for page in visit]

@@ -4,7 +4,7 @@ kind: PersistentVolumeClaim
 metadata:
   name: finops-workspace
 spec:
-  # Dagster's pods share it. For the CronJob alone, ReadWriteOnce is enough.
+  # Dagster's pods and the portal share it. For the CronJob alone, ReadWriteOnce is enough.
   accessModes: [ReadWriteMany]
   resources:
     requests:

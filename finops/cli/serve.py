@@ -15,7 +15,5 @@ def serve_portal(workspace: Workspace, host: str, port: int) -> None:
         else:
             who = f"People sign in at {portal.oidc.issuer}." if portal.oidc else "Open it through its proxy."
         print(f"The portal is at {address}\n{who} Ctrl-C stops it.", flush=True)
-        if not workspace.warehouse_path.is_file():
-            print("There are no figures yet. They appear once `finops run` has published.", flush=True)
         with suppress(KeyboardInterrupt):
             server.run([listener])

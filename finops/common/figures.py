@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from decimal import ROUND_FLOOR, ROUND_HALF_UP, Decimal, localcontext
+from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 
 CENT = Decimal("0.01")
 # ISO 4217's currencies whose minor unit is not a hundredth.
@@ -11,6 +11,7 @@ _MINOR_PLACES = {
     3: "BHD IQD JOD KWD LYD OMR TND",
     4: "CLF UYW",
 }
+_PRINTING = Context(prec=100, rounding=ROUND_HALF_UP)
 Figure = Decimal | float | int | None
 
 
@@ -22,8 +23,11 @@ def printable(text: object) -> str:
 
 
 def figure(value: Figure, places: int = 2) -> str:
-    with localcontext(rounding=ROUND_HALF_UP):
-        return "unknown" if value is None else f"{value:z,.{places}f}"
+    if isinstance(value, Decimal) and value.is_finite():
+        # Python formats a decimal with `z` ten times more slowly.
+        rounded = value.quantize(Decimal(1).scaleb(-places), context=_PRINTING)
+        return f"{rounded or abs(rounded):,f}"
+    return "unknown" if value is None else f"{value:z,.{places}f}"
 
 
 def signed(value: Decimal | float, places: int = 2) -> str:

@@ -20,6 +20,8 @@ Grant = tuple[str, Span]
 
 TEAM_TABLES = {
     **dict.fromkeys(("tagged_cost", "ledger", "workload_cost", "idle_cost", "token_cost", "anomalies"), "day"),
+    # As sums.py keeps them.
+    **dict.fromkeys(("subject_entry", "dated_holding", "class_idle"), "day"),
     **dict.fromkeys(("waste", "budget_status"), "month"),
 }
 """Each row belongs to one team, on this day or month."""
@@ -96,6 +98,10 @@ class Sight:
     @property
     def is_whole(self) -> bool:
         return self.days is None
+
+    @property
+    def spans(self) -> set[Span]:
+        return {span for spans in self.days or () for span in spans}
 
     def rows_of(self, table: str, source: str) -> str:
         """A query for the rows of a published table that may be seen. A table that is not named here is for admins."""

@@ -1,7 +1,8 @@
 """The web application. Every route that shows anything goes through `guarded`."""
 
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, closing
 from http import HTTPStatus
 
 import anyio
@@ -106,10 +107,17 @@ def create_app(workspace: Workspace) -> Starlette:
 
         return endpoint
 
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        with closing(site):
+            await anyio.to_thread.run_sync(site.warm_up)
+            yield
+
     routes = [Route(path, guarded(handler)) for path, handler in _HANDLERS.items()]
     app = Starlette(
         routes=[Route("/healthz", PlainTextResponse("ok"), methods=["GET"]), *sign_in.routes, *routes],
         middleware=[Middleware(_with_headers)],
+        lifespan=lifespan,
         exception_handlers=dict.fromkeys((RefusalError, HTTPException, Exception), _refused),
     )
     app.state.has_sessions = bool(sign_in.routes)

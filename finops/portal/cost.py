@@ -121,7 +121,8 @@ class Cost:
     def reader(self) -> Reader:
         """Of both periods."""
         period = self.selection.period
-        return self.visit.reader.within((period.earlier or period).first, period.last, self.selection.filters)
+        spans = [one.span for one in (period.earlier, period) if one]
+        return self.visit.reader.within(*spans, filters=self.selection.filters)
 
     def totals(self, page: Page) -> Row:
         """What cost something only in the period before has no row, and counts in the change."""
@@ -151,14 +152,14 @@ class Cost:
             )
             group by all order by step, place
         """
-        return self.selection.reader(self.visit).rows(query, values)
+        return self.selection.reader(self.visit).rows(query, values, needs_days=not self.is_by_month)
 
     def notes(self) -> Iterator[str]:
         """Where a dimension is not whole."""
         reader = self.selection.reader(self.visit, only=(TEAM, DEPARTMENT))
         for name in dict.fromkeys(key.dimension for key in (*self.keys, *self.selection.filters) if key.dimension):
             query = "select distinct day from tagged_cost where not map_contains(tags, $name)"
-            if days := [row["day"] for row in reader.rows(query, {"name": name})]:
+            if days := [row["day"] for row in reader.rows(query, {"name": name}, needs_days=True)]:
                 yield f"{name} has not been worked out for {day_ranges(days)}, so that cost counts as not tagged."
             query = "select 1 from dimension_gap where starts_with(subject, $name) or code = 'dimension_not_filled'"
             if reader.rows(query, {"name": name}):

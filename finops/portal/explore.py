@@ -41,7 +41,6 @@ def page(request: Request, visit: Visit) -> Response:
     if selection.search and not grid.page.count:
         # A search that finds nothing is not shown again: it may be another team's name.
         selection = replace(selection, search="")
-        grid = Grid(replace(view, selection=selection), "/", is_only=True)
     offered = [key for key in keys if key != DEPARTMENT or reader.departments]
     return render(
         "explore.html",

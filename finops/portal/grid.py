@@ -1,13 +1,12 @@
 """One page of a table's rows, worded for the screen."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from finops.common.figures import figure, signed
 from finops.portal.reader import TEAM
-from finops.portal.table import Column, Page, Row
+from finops.portal.table import Column, Row
 from finops.portal.views import View
 from finops.showback.wording import name_text
 
@@ -50,38 +49,23 @@ def shown(value: Any, column: Column, places: int) -> str:
     return name_text(value)
 
 
-@dataclass(frozen=True)
 class Grid:
-    view: View
-    path: str
-    link: Link = lambda row, column: None
-    is_only: bool = False
-    """Whether its page has no other table."""
+    def __init__(self, view: View, path: str, link: Link, *, is_only: bool = False) -> None:
+        """`is_only` says that its page has no other table."""
+        self.view, self.path, self.link, self.is_only = view, path, link, is_only
+        if not (is_only or view.selection.table == view.table.name):
+            view = replace(view, selection=replace(view.selection, sort="", page=1))
+        self.page = view.page(_ROWS_ALONE if is_only else _ROWS_AMONG_OTHERS)
+        self.totals = view.totals(self.page)
+        self.columns = [column for column in view.table.columns if column.title and self._has_news(column)]
 
-    @cached_property
-    def page(self) -> Page:
-        asked = self.view.selection
-        is_paged = self.is_only or asked.table == self.view.table.name
-        view = self.view if is_paged else replace(self.view, selection=replace(asked, sort="", page=1))
-        return view.page(_ROWS_ALONE if self.is_only else _ROWS_AMONG_OTHERS)
-
-    @cached_property
-    def totals(self) -> Row:
-        return self.view.totals(self.page)
-
-    @cached_property
-    def columns(self) -> list[Column]:
-        def has_news(column: Column) -> bool:
-            if column.is_occasional:
-                return any(abs(value or 0) >= 0.005 for value in (self.totals.get(column.field), *self._values(column)))
-            # The one team that the page is about is named at its top.
-            is_named = len(self.view.selection.filters.get(TEAM, self.view.reader.teams)) == 1
-            return not (column.name == "team" and column.is_minor and is_named)
-
-        return [column for column in self.view.table.columns if column.title and has_news(column)]
-
-    def _values(self, column: Column) -> list[Any]:
-        return [row[column.field] for row in self.page.rows]
+    def _has_news(self, column: Column) -> bool:
+        if column.is_occasional:
+            values = self.totals.get(column.field), *(row[column.field] for row in self.page.rows)
+            return any(abs(value or 0) >= 0.005 for value in values)
+        # The one team that the page is about is named at its top.
+        is_named = len(self.view.selection.filters.get(TEAM) or self.view.visit.reader.teams) == 1
+        return not (column.name == "team" and column.is_minor and is_named)
 
     def address(self, **changes: Any) -> str:
         name = self.view.table.name

@@ -45,8 +45,12 @@ class Period:
         return cls("ytd" if name.lower() == "ytd" else name.upper(), first, last, warehouse)
 
     @property
+    def span(self) -> tuple[date, date]:
+        return self.first, self.last
+
+    @property
     def title(self) -> str:
-        if (self.first, self.last) == month_span(month_of(self.first)):
+        if self.span == month_span(month_of(self.first)):
             return month_name(month_of(self.first))
         days = " to ".join(f"{day.day} {day:%B %Y}" for day in sorted({self.first, self.last}))
         return f"{self.name}, {days}" if re.match(r"FY|ytd|\d+-Q", self.name) else days

@@ -1,16 +1,13 @@
-"""Runs a query on the rows that one viewer may see. The relations of `sql/` that it reads become steps of it."""
+"""Runs a query on the rows that one viewer may see."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import lru_cache
-from graphlib import TopologicalSorter
-from pathlib import Path
 
-from finops import schema
-from finops.engine.catalog import RELATIONS, Relation
 from finops.engine.database import Rows, quote_text
-from finops.portal.access import TEAM_TABLES, Sight
+from finops.portal.access import TEAM_TABLES, Sight, Span
+from finops.portal.steps import composed, dated_by
+from finops.portal.sums import SUMS
 from finops.portal.warehouse import Warehouse
 
 NONE = "__none__"
@@ -37,84 +34,61 @@ TEAM, DEPARTMENT, CLUSTER, NAMESPACE, WORKLOAD, CLASS, MODEL, KIND = KEYS = tupl
 )
 
 
-@lru_cache(1000)
-def _read_by(query: str) -> list[str]:
-    """Each after those that it reads."""
-    graph: dict[str, list[str]] = {}
-    wanted = Relation(Path(), query).reads
-    for name in wanted:
-        graph[name] = RELATIONS[name].reads if name in RELATIONS and name not in schema.tables() else []
-        wanted += [one for one in graph[name] if one not in wanted]
-    return list(TopologicalSorter(graph).static_order())
-
-
 @dataclass(frozen=True)
 class Reader:
     warehouse: Warehouse
     _sight: Sight
-    first: date = date.min
-    last: date = date.max
+    teams: Sequence[str] = ()
+    departments: Sequence[str] = ()
+    spans: tuple[Span, ...] = ((date.min, date.max),)
+    """The periods that a query tells apart, in order. The days between them are read too."""
     filters: Filters = field(default_factory=dict)
     """For the tables whose rows belong to a team."""
+
+    @classmethod
+    def of(cls, warehouse: Warehouse, sight: Sight) -> "Reader":
+        query = "select ancestor, max(depth) as depth from team_tree group by all order by all"
+        tree = cls(warehouse, sight).rows(query)
+        departments = [row["ancestor"] for row in tree if row["depth"]]
+        return cls(warehouse, sight, [row["ancestor"] for row in tree], departments)
 
     @property
     def sees_all(self) -> bool:
         return self._sight.is_whole
 
-    def within(self, first: date, last: date, filters: Filters) -> "Reader":
-        return replace(self, first=first, last=last, filters=filters)
+    def within(self, *spans: Span, filters: Filters | None = None) -> "Reader":
+        return replace(self, spans=spans or Reader.spans, filters=filters or {})
 
-    def rows(self, query: str, given: Mapping[str, Value] | None = None, *, keep: bool = True) -> Rows:
+    def rows(
+        self, query: str, given: Mapping[str, Value] | None = None, *, keep: bool = True, needs_days: bool = False
+    ) -> Rows:
         """Do not change them: they are kept for the next viewer with the same sight, unless they may be many."""
-        names, values = _read_by(query), dict(given or {})
-        if DEPARTMENT in self.filters:
-            names = ["team_tree", *(name for name in names if name != "team_tree")]
-        steps = [f"{name} as not materialized (\n{step}\n)" for name in names if (step := self._step(name, values))]
-        whole = f"with {', '.join(steps)}\nfrom (\n{query}\n)"
-        return (self.warehouse.kept_rows if keep else self.warehouse.rows)(whole, tuple(sorted(values.items())))
+        values, warehouse = dict(given or {}), self.warehouse
+        summed = () if needs_days or not warehouse.sums.fit([*self.spans, *self._sight.spans]) else SUMS
 
-    @property
-    def teams(self) -> list[str]:
-        return self._names("select distinct team as name from team_tree")
+        def rows_of(name: str) -> str:
+            seen = self._sight.rows_of(name, f"from summed_{name}" if name in summed else warehouse.sources[name])
+            if name not in TEAM_TABLES or not self.filters:
+                return seen
+            return f"from ({seen}) where {' and '.join(self._condition(key, name, values) for key in self.filters)}"
 
-    @property
-    def departments(self) -> list[str]:
-        return self._names("select distinct ancestor as name from team_tree where depth > 0")
-
-    def _names(self, query: str) -> list[str]:
-        return sorted(row["name"] for row in self.within(date.min, date.max, {}).rows(query))
+        whole = composed(query, self.spans[0][0], self.spans[-1][1], rows_of, summed)
+        return (warehouse.kept_rows if keep else warehouse.rows)(whole, tuple(sorted(values.items())))
 
     def knows(self, key: Key, value: str) -> bool:
         if key in (TEAM, DEPARTMENT):
             return value in self.teams or (key, value) == (DEPARTMENT, NONE)
-        return bool(self.within(date.min, date.max, {key: (value,)}).rows("select 1 from tagged_cost limit 1"))
+        return bool(self.within(filters={key: (value,)}).rows("select 1 from tagged_cost limit 1"))
 
-    def _step(self, name: str, values: dict[str, Value]) -> str | None:
-        if name == "charge_kind":
-            return None
-        if name == "report_period":
-            return (
-                f"select date '{self.first}' as first_day, date '{self.last}' as last_day, "
-                "null::date as against_first_day, null::date as against_last_day"
-            )
-        if name not in schema.tables():
-            return RELATIONS[name].sql
-        dated_by = schema.tables()[name].dated_by
-        first = self.first.replace(day=1) if dated_by == "month" else self.first
-        # A finding about a closed month is filed under the open one.
-        conditions = [f"{dated_by} between '{first}' and '{date.max if name == 'findings' else self.last}'"]
-        for number, (key, wanted) in enumerate(self.filters.items() if name in TEAM_TABLES else ()):
-            values[f"filter_{number}"] = wanted
-            conditions.append(self._condition(key, wanted, f"$filter_{number}", dated_by, values))
-        return f"from ({self._sight.rows_of(name, self.warehouse.sources[name])}) where {' and '.join(conditions)}"
-
-    def _condition(self, key: Key, wanted: tuple[str, ...], given: str, dated_by: str, values: dict[str, Value]) -> str:
+    def _condition(self, key: Key, table: str, values: dict[str, Value]) -> str:
+        wanted, name = self.filters[key], f"filter_{list(self.filters).index(key)}"
+        values[name] = wanted
         if key != DEPARTMENT:
-            value = f"coalesce({key.sql}, '{NONE}')" if NONE in wanted else key.sql
-            return f"{value} in {given}"
-        day = "month_of(day)" if dated_by == "month" else "day"
-        is_below = f"({dated_by}, team) in (select {day}, team from team_tree where ancestor in {{}})"
+            return f"coalesce({key.sql}, '{NONE}') in ${name}" if NONE in wanted else f"{key.sql} in ${name}"
+        tree = self._sight.rows_of("team_tree", self.warehouse.sources["team_tree"])
+        day = "month_of(day)" if dated_by(table) == "month" else "day"
+        is_below = f"({dated_by(table)}, team) in (select {day}, team from ({tree}) where ancestor in"
         if NONE not in wanted:
-            return is_below.format(given)
+            return f"{is_below} ${name})"
         values["departments"] = tuple(self.departments)
-        return f"({is_below.format(given)} or not {is_below.format('$departments::varchar[]')})"
+        return f"({is_below} ${name}) or not {is_below} $departments::varchar[]))"

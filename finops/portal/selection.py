@@ -70,7 +70,7 @@ class Selection:
 
     def reader(self, visit: Visit, *, only: Collection[Key] | None = None) -> Reader:
         filters = {key: values for key, values in self.filters.items() if only is None or key in only}
-        return visit.reader.within(self.period.first, self.period.last, filters)
+        return visit.reader.within(self.period.span, filters=filters)
 
     def narrowed(self, values: Iterable[tuple[Key, str]], *by: Key) -> "Selection":
         return Selection(self.period, {**self.filters, **{key: (value,) for key, value in values}}, by)

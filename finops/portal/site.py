@@ -4,10 +4,12 @@ import logging
 import tempfile
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from typing import Generic, TypeVar
+from uuid import uuid4
 
 import duckdb
 
@@ -20,6 +22,7 @@ from finops.portal.refusal import RefusalError
 from finops.portal.warehouse import Warehouse
 
 T = TypeVar("T")
+_LONGEST_START_SECONDS = 60
 _log = logging.getLogger(__name__)
 
 
@@ -60,16 +63,31 @@ class Site:
         self._scratch = tempfile.TemporaryDirectory(prefix="finops-portal-")
         self._settings = _Followed[tuple[Workspace, Grants]]("The settings cannot be used.")
         self._warehouse = _Followed[Warehouse]("There are no figures to show yet.")
+        self._latest: Warehouse | None = None
 
     def visit(self, identity: Identity | None) -> Visit:
         workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
-        granted, path = grants.of(identity), workspace.warehouse_path
+        granted, warehouse = grants.of(identity), self._current(workspace)
+        return Visit(workspace, identity, Reader.of(warehouse, warehouse.sight(granted)))
 
+    def warm_up(self) -> None:
+        with suppress(RefusalError):
+            self._current(self._started_with).sums.wait(_LONGEST_START_SECONDS)
+
+    def close(self) -> None:
+        if self._latest:
+            self._latest.sums.stop()
+        self._scratch.cleanup()
+
+    def _current(self, workspace: Workspace) -> Warehouse:
         def opened() -> Warehouse:
-            return Warehouse(path, workspace.settings.memory_limit, Path(tempfile.mkdtemp(dir=self._scratch.name)))
+            if self._latest:
+                self._latest.sums.stop()
+            spill = Path(self._scratch.name, uuid4().hex)
+            self._latest = Warehouse(workspace.warehouse_path, workspace.settings.memory_limit, spill)
+            return self._latest
 
-        warehouse = self._warehouse.current(path, opened)
-        return Visit(workspace, identity, Reader(warehouse, warehouse.sight(granted)))
+        return self._warehouse.current(workspace.warehouse_path, opened)
 
     def _read_settings(self) -> tuple[Workspace, Grants]:
         def way_in(portal: Portal | None) -> object:

@@ -136,7 +136,7 @@ _TABLES = [
         "idle",
         "Idle cost",
         "Capacity that did no work. What a team reserved and left unused is a part of its cost, not an addition.",
-        "from idle_summary",
+        "from team_idle",
         [
             _key(TEAM),
             _code("kind", "Kind", _IDLE_KINDS, is_minor=True),

@@ -12,20 +12,32 @@ from finops.engine.catalog import RELATIONS, relations_of
 from finops.engine.database import Engine, Rows, quote_text
 from finops.engine.instances import Instance
 from finops.portal.access import Grant, Sight
+from finops.portal.steps import composed
+from finops.portal.sums import Sums
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import Vocabulary
 from finops.store.conform import conformed
 
 Parameters = tuple[tuple[str, str | tuple[str, ...] | None], ...]
 _KEPT_ANSWERS = 2000
-_COLUMNS = "select table_name, list(column_name) from duckdb_columns() where database_name = 'warehouse' group by all"
+_COLUMNS = """
+    select table_name, list(column_name order by column_index) from duckdb_columns()
+    where database_name = 'warehouse' group by all
+"""
+
+
+def _source(table: str, present: list[str]) -> str:
+    """Casts take a tenth of the time that a query is planned for, so only an earlier release's table gets them."""
+    if present == [column.name for column in schema.tables()[table].columns]:
+        return f"from warehouse.{table}"
+    return conformed(table, f"warehouse.{table}" if present else None, present)
 
 
 class Warehouse:
     """Its tables have no name that a query could use: `Reader` gives each query the rows that its viewer may see."""
 
     def __init__(self, path: Path, memory_limit: str, scratch: Path) -> None:
-        self._instance, self._scratch = Instance({"memory_limit": memory_limit}), scratch
+        self._instance = Instance({"memory_limit": memory_limit})
         self._instance.start_work(scratch)
         engine = Engine(self._instance, scratch)
         with engine.connection:
@@ -34,24 +46,22 @@ class Warehouse:
             engine.provide_rows({"charge_kind": kind_rows()})
             engine.create_macros(call for name in relations_of("published") for call in RELATIONS[name].calls)
             engine.connection.execute("set enable_external_access = false")
-        self.sources = {
-            name: conformed(name, f"warehouse.{name}" if name in present else None, present.get(name, ()))
-            for name in schema.tables()
-        }
+        self.sources = {name: _source(name, present.get(name, [])) for name in schema.tables()}
         self.kept_rows = lru_cache(_KEPT_ANSWERS)(self.rows)
         self.sight = lru_cache(_KEPT_ANSWERS)(self._sight)
-        self.periods = {f"{row['month']:%Y-%m}": row for row in self._all("from {periods} order by month")}
+        self.periods = {f"{row['month']:%Y-%m}": row for row in self._all("from periods order by month")}
         if not self.periods:
             raise FinopsError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
-        charged = self._all("select day, currency, sum(total_cost) as cost from {team_cost} group by all order by day")
-        [tagged] = self._all("select coalesce(sum(cost), 0) as cost from {tagged_cost}")
+        charged = self._all("select day, currency, sum(total_cost) as cost from team_cost group by all order by day")
+        [tagged] = self._all("select coalesce(sum(cost), 0) as cost from tagged_cost")
         if abs(tagged["cost"] - sum(row["cost"] for row in charged)) > 0.005:
             raise FinopsError(f"{path} was written by an earlier release. `finops run` writes it again.")
         self.days: list[date] = [row["day"] for row in charged]
-        self.days_run: set[date] = {row["day"] for row in self._all("select distinct day from {node_price}")}
+        self.days_run: set[date] = {row["day"] for row in self._all("select distinct day from node_price")}
         self.currency: str = charged[0]["currency"] if charged else ""
         self.places = minor_places(self.currency)
-        kinds = {row["kind"] for row in self._all("select distinct kind from {coverage}")}
+        kinds = {row["kind"] for row in self._all("select distinct kind from coverage")}
+        self.sums = Sums(self._instance.connect(), self._composed, list(self.periods))
         self.say = Vocabulary(has_pods=bool(kinds & {"opencost", "kube_state_metrics"}), has_jobs="slurm" in kinds)
 
     def rows(self, query: str, parameters: Parameters = ()) -> Rows:
@@ -60,8 +70,11 @@ class Warehouse:
             names = [column[0] for column in connection.execute(query, values).description]
             return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
 
+    def _composed(self, query: str, first: date = date.min, last: date = date.max) -> str:
+        return composed(query, first, last, self.sources.__getitem__)
+
     def _all(self, query: str) -> Rows:
-        return self.rows(query.format_map({name: f"({self.sources[name]})" for name in schema.tables()}))
+        return self.rows(self._composed(query))
 
     def _sight(self, grants: frozenset[Grant] | None) -> Sight:
         if grants is None:
@@ -72,7 +85,6 @@ class Warehouse:
         above = " or ".join(
             f"(ancestor = {quote_text(team)} and day between '{first}' and '{last}')" for team, (first, last) in grants
         )
-        below = f"select team, list(day) as days from ({self.sources['team_tree']}) where depth > 0 and ({above})"
-        for row in self.rows(f"{below} group by team"):
+        for row in self._all(f"select team, list(day) as days from team_tree where {above} group by team"):
             seen[row["team"]].update(row["days"])
         return Sight.of(seen, self.days)

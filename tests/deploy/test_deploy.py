@@ -7,14 +7,18 @@ import tomllib
 import kubernetes_validate
 import pytest
 import yaml
+from typer.main import get_command
 
 from finops import __version__
+from finops.cli.main import app
 from tests.conftest import ROOT
 
 DOCKERFILE = (ROOT / "Dockerfile").read_text()
 VOLUME, CRONJOB, VALUES = (
     yaml.safe_load((ROOT / "deploy" / f"{name}.yaml").read_text()) for name in ("volume", "cronjob", "dagster-values")
 )
+PORTAL, SERVICE = yaml.safe_load_all((ROOT / "deploy/portal.yaml").read_text())
+PORTAL_POD = PORTAL["spec"]["template"]["spec"]
 [CODE] = VALUES["dagster-user-deployments"]["deployments"]
 NIGHTLY_POD = CRONJOB["spec"]["jobTemplate"]["spec"]["template"]["spec"]
 # The chart copies these values into a pod as they are.
@@ -31,19 +35,27 @@ CODE_POD = {
 
 def test_the_manifests_fit_the_kubernetes_schema():
     pod = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "finops"}, "spec": CODE_POD}
-    for manifest in (VOLUME, CRONJOB, pod):
+    for manifest in (VOLUME, CRONJOB, PORTAL, SERVICE, pod):
         kubernetes_validate.validate(manifest, "1.35", strict=True)
     with pytest.raises(kubernetes_validate.ValidationError):
         kubernetes_validate.validate(CRONJOB | {"spec": CRONJOB["spec"] | {"timezone": "UTC"}}, "1.35", strict=True)
 
 
-@pytest.mark.parametrize("pod", [NIGHTLY_POD, CODE_POD])
+@pytest.mark.parametrize("pod", [NIGHTLY_POD, CODE_POD, PORTAL_POD])
 def test_the_pods_fit_the_image(pod):
     [container] = pod["containers"]
     assert container["image"].endswith(f"/finops:{__version__}")
     assert f"\nUSER {pod['securityContext']['runAsUser']}:" in DOCKERFILE
     assert f" FINOPS_WORKSPACE={container['volumeMounts'][0]['mountPath']} " in DOCKERFILE
     assert pod["volumes"][0]["persistentVolumeClaim"]["claimName"] == VOLUME["metadata"]["name"]
+
+
+def test_the_service_reaches_the_port_that_the_portals_command_listens_on():
+    [container], [port] = PORTAL_POD["containers"], SERVICE["spec"]["ports"]
+    _, name, *flags = container["command"]
+    asked = get_command(app).commands[name].make_context(name, flags).params
+    assert {"name": port["targetPort"], "containerPort": asked["port"]} in container["ports"]
+    assert SERVICE["spec"]["selector"] == PORTAL["spec"]["template"]["metadata"]["labels"]
 
 
 def test_the_chart_finds_the_pipeline_and_reports_nothing():

@@ -39,7 +39,7 @@ def stage(published, tmp_path_factory):
         {"client_id": one, "client_secret": CLIENT_SECRET, "redirect_uris": [to]} for one, to in callbacks.items()
     ]
     setup = {"modules": str(MODULES), "port": urlsplit(issuer).port, "people": PEOPLE, "clients": clients}
-    command = [program("node", TOOLS / "node/bin"), ROOT / "tests/tools/web/provider.mjs", json.dumps(setup)]
+    command = [program("node", TOOLS / "sign-in/bin"), ROOT / "tests/tools/web/provider.mjs", json.dumps(setup)]
     estate = published.copy_to(folder / "workspace")
     oidc = {"issuer": issuer, "client_id": "finops", "client_secret_env": "OIDC_SECRET"}
     estate.settings["portal"] = {"oidc": oidc, "admins": ["finance"]}
@@ -80,16 +80,12 @@ def total(page):
     return page.locator("[data-figure=total]").inner_text()
 
 
-def press_until(page, is_reached, key="Tab"):
+def tab_to(page, text):
     for _ in range(60):
-        if is_reached(
-            page.evaluate(
-                "({...document.activeElement.dataset, name: document.activeElement.name, text: document.activeElement.innerText})"
-            )
-        ):
+        page.keyboard.press("Tab")
+        if page.evaluate("document.activeElement.innerText") == text:
             return
-        page.keyboard.press(key)
-    raise AssertionError("the keyboard does not get there")
+    raise AssertionError(f"the keyboard does not reach {text}")
 
 
 def test_a_team_lead_opens_a_shared_address_and_finds_the_capex_by_keyboard(stage):
@@ -97,7 +93,7 @@ def test_a_team_lead_opens_a_shared_address_and_finds_the_capex_by_keyboard(stag
     assert (page.url, page.locator("h1").inner_text(), total(page)) == (f"{stage.url}/?period=2026-03", "ant", "132.00")
     for name in ("shared", "train", "box"):
         assert [secret for secret in SECRETS if secret in page.content()] == []
-        press_until(page, lambda focused, name=name: focused["text"] == name)
+        tab_to(page, name)
         assert page.evaluate("getComputedStyle(document.activeElement).outlineStyle") == "solid"
         with page.expect_navigation():
             page.keyboard.press("Enter")
@@ -124,7 +120,7 @@ def test_a_team_lead_opens_a_shared_address_and_finds_the_capex_by_keyboard(stag
 
 
 def test_an_analyst_groups_filters_sorts_and_downloads_behind_oauth2_proxy(stage, portal):
-    command = [program("oauth2-proxy", TOOLS / "node/bin"), "--provider=oidc", f"--oidc-issuer-url={stage.issuer}"]
+    command = [program("oauth2-proxy", TOOLS / "sign-in/bin"), "--provider=oidc", f"--oidc-issuer-url={stage.issuer}"]
     command += ["--client-id=proxy", f"--client-secret={CLIENT_SECRET}", f"--cookie-secret={'k' * 32}"]
     command += ["--cookie-secure=false", "--email-domain=*", "--skip-provider-button", "--code-challenge-method=S256"]
     command += ["--scope=openid email groups", f"--upstream={portal}", f"--http-address={urlsplit(stage.proxy).netloc}"]
@@ -223,6 +219,6 @@ def test_the_pages_pass_axe_and_fit(stage, portal, width):
         page.evaluate(axe)
         found = page.evaluate("axe.run({rules: {'target-size': {enabled: true}}, resultTypes: ['violations']})")
         faults += [(address, one["id"], one["nodes"][0]["html"]) for one in found["violations"]]
-        too_wide = "[document.documentElement, ...document.querySelectorAll('.wide')].some(one => one.scrollWidth > one.clientWidth)"
+        too_wide = "[...document.querySelectorAll('html, .wide')].some(one => one.scrollWidth > one.clientWidth)"
         faults += [(address, "too wide")] * page.evaluate(too_wide)
     assert faults == []

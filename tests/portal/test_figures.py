@@ -2,6 +2,9 @@
 
 import csv
 import io
+from contextlib import closing
+from datetime import date
+from urllib.parse import parse_qsl
 
 import jsonschema
 import openapi_spec_validator
@@ -9,7 +12,11 @@ import openpyxl
 import pytest
 from bs4 import BeautifulSoup
 
+from finops.config.workspace import Workspace
+from finops.portal.access import Identity
+from finops.portal.site import Site
 from finops.portal.tables import TABLES
+from finops.portal.views import View
 from tests.support.estate import near
 from tests.support.pages import figures
 from tests.support.portal import HOSTILE, costs, serving_portal, viewer
@@ -128,6 +135,25 @@ def test_idle_tokens_budgets_and_quality(admin):
         ("2026-03-01", "closed"),
     ]
     assert len(admin.get("/api/coverage").json()["rows"]) == 3
+
+
+@pytest.mark.parametrize("groups", ["finance", "ai-heads"])
+def test_the_sums_of_stretches_give_what_the_days_give(published, groups):
+    """March is one stretch. April is two, as a team moves."""
+    with closing(Site(Workspace.open(published.root))) as site:
+        site.warm_up()
+        visit = site.visit(Identity.of(["someone"], [groups]))
+        sums = visit.reader.warehouse.sums
+        assert [sums.fit([(date(2026, 3, first), date(2026, 4, 1))]) for first in (1, 30, 31)] == [True, True, False]
+        asked = [("cost", "period=2026-04&by=department,product"), ("lines", "period=ytd&department=ai")]
+        asked += [(name, "period=ytd&namespace=shared") for name in ("use", "rates", "idle")]
+
+        def answers():
+            return [View.asked(visit, name, parse_qsl(query)).page(99).rows for name, query in asked]
+
+        summed, sums.fit = answers(), lambda spans: False
+        assert all(summed)
+        assert answers() == summed
 
 
 def test_pages_of_rows_add_up_to_the_whole_in_any_order(admin):

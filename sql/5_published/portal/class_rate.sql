@@ -1,12 +1,12 @@
--- subject_rate over all teams. One row per node class and resource.
+-- Where the rates of pods come from. One row per node class and resource.
 select
     node_class,
     resource,
     unit,
-    max(subject_rate.last_day) as last_day,
-    as_price(sum(subject_rate.cost) / nullif(sum(subject_rate.hours), 0)) as rate,
-    sum(subject_rate.cost - subject_rate.actual_cost) as rate_card_cost,
-    sum(columns('^hours$|cost$'))  -- noqa: AL03
-from subject_rate
-where scope = 'team'
+    max(dated_holding.last_day) as last_day,
+    as_price(sum(dated_holding.cost) / nullif(sum(dated_holding.hours), 0)) as rate,
+    sum(dated_holding.cost - dated_holding.actual_cost) as rate_card_cost,
+    sum(columns('^(hours|cost|(depreciation|energy|opex|site_opex|capital|rental)_cost)$'))  -- noqa: AL03
+from dated_holding
 group by node_class, resource, unit
+having sum(dated_holding.hours) > 0

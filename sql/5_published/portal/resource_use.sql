@@ -1,14 +1,8 @@
--- How much of what pods held on the report's days was busy. One row per resource.
+-- How much of what pods held was busy. One row per resource.
 select
     resource,
     unit,
-    sum(workload_cost.hours) as hours,
-    sum(workload_cost.used_hours) as used_hours,
-    sum(workload_cost.unused_hours) as unused_hours,
-    sum(workload_cost.unmeasured_hours) as unmeasured_hours,
-    sum(if(is_estimated, workload_cost.hours, 0)) as estimated_hours,
-    sum(workload_cost.cost) as cost
-from workload_cost
-cross join report_period
-where day between first_day and last_day
+    sum(if(is_estimated, dated_holding.hours, 0)) as estimated_hours,
+    sum(columns('^((used_|unused_|unmeasured_)?hours|cost)$'))  -- noqa: AL03
+from dated_holding
 group by resource, unit
