@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from finops.cli.summary import shown_path
-from finops.common.errors import listing
+from finops.common.errors import FinopsError, listing
 from finops.common.figures import printable
 from finops.config.workspace import Workspace
 from finops.publish.bi.parquet import export_parquet
@@ -27,3 +27,12 @@ def export_to_database(workspace: Workspace) -> None:
         )
     else:
         print("PostgreSQL is up to date: no month has changed.")
+
+
+def export_after(workspace: Workspace, done: str) -> None:
+    """For a command that has published. What it has `done` stands, whatever becomes of the copy."""
+    if workspace.settings.postgres:
+        try:
+            export_to_database(workspace)
+        except FinopsError as failure:
+            raise type(failure)(f"{failure}\n{done} all the same. The next run copies it to PostgreSQL.") from None

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from finops.cli.export import export_after
 from finops.cli.query import json_text
 from finops.cli.restatement import print_restatement
 from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
@@ -61,6 +62,7 @@ def close_month(
     print(f"{month_name(month)} is closed at {closed.close.total_cost:,f} {closed.close.currency}.")
     print(f"Journal:  {shown_path(workspace.exports_dir / month / 'journal.csv')}")
     print(f"Manifest: SHA-256 {closed.seal}")
+    export_after(workspace, f"{month} is closed")
 
 
 def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool) -> None:
@@ -116,13 +118,15 @@ def restate_month(workspace: Workspace, month: str, *, dry_run: bool, yes: bool)
     with locked_workspace(workspace.root) as workspace:
         restatement = Restatement(workspace, month)
         print_restatement(restatement, preview_restatement(restatement))
-        if _is_wanted(f"Restate {month}?", dry_run=dry_run, yes=yes):
-            restatement.record()
-            settle_and_publish(workspace.root)
-            print(
-                f"{month} now follows today's rules. Its files are unchanged; "
-                f"differences are booked in {restatement.correction_month}."
-            )
+        if not _is_wanted(f"Restate {month}?", dry_run=dry_run, yes=yes):
+            return
+        restatement.record()
+        settle_and_publish(workspace.root)
+        print(
+            f"{month} now follows today's rules. Its files are unchanged; "
+            f"differences are booked in {restatement.correction_month}."
+        )
+    export_after(workspace, f"{month} is restated")
 
 
 def verify_months(workspace: Workspace, *, restore: bool) -> None:

@@ -10,7 +10,6 @@ import pytest
 from psycopg.conninfo import make_conninfo
 
 from finops import schema
-from finops.closing.kept_files import kept_settings
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
 from finops.doctor.postgres import try_database
@@ -20,7 +19,7 @@ from tests.conftest import ROOT
 from tests.publish.bi.conftest import FIRST, MARCH, SECOND, TOTALS, edit_warehouse, publish
 from tests.support import servers
 from tests.support.estate import Estate, near
-from tests.support.month_end import done
+from tests.support.month_end import done, month_end
 
 pytestmark = pytest.mark.xdist_group("bi")
 
@@ -261,6 +260,19 @@ def test_a_run_ends_with_it_and_the_doctor_tries_it(ran, empty, monkeypatch):
     assert [advice.level for advice in try_database(Workspace.open(estate.root))] == ["fail"]
 
 
-def test_a_close_keeps_nothing_of_the_connection(estate):
-    kept = kept_settings(estate.root / "finops.yaml")
-    assert ("organisation: Test" in kept, "BI_DATABASE" in kept, "vision_bi" in kept) == (True, False, False)
+def test_a_close_and_a_restatement_end_with_it(tmp_path, empty, monkeypatch):
+    estate = month_end(tmp_path)
+    estate.settings["postgres"] = {"url_env": "BI_DATABASE", "admins": "finance", "retries": 0}
+    estate.run(MARCH, depth="settled")
+    monkeypatch.setenv("BI_DATABASE", empty.address("nobody"))
+    outcome = estate.cli("close", "2026-03")
+    assert (outcome.code, "2026-03 is closed all the same" in outcome.err) == (1, True)
+    [kept] = (path.read_text() for path in estate.root.glob("data/closed/**/finops.yaml"))
+    assert ("organisation: Test" in kept, "BI_DATABASE" in kept, "finance" in kept) == (True, False, False)
+
+    monkeypatch.setenv("BI_DATABASE", empty.address("publisher"))
+    estate.settings["teams"]["aliases"] = {"b": "a"}
+    estate.write()
+    done(estate, "restate", "2026-03")
+    assert empty.teams() == near({"a": 56 + 33, "b": 0, "__idle__": 84})
+    assert empty.sql("select status from finops.periods order by month") == [("closed",), ("open",)]
