@@ -20,9 +20,10 @@ Grant = tuple[str, Span]
 
 TEAM_TABLES = {
     **dict.fromkeys(("tagged_cost", "ledger", "workload_cost", "idle_cost", "token_cost", "anomalies"), "day"),
+    **dict.fromkeys(("waste", "budget_status"), "month"),
     # As sums.py keeps them.
     **dict.fromkeys(("subject_entry", "dated_holding", "class_idle"), "day"),
-    **dict.fromkeys(("waste", "budget_status"), "month"),
+    "advice": "month",
 }
 """Each row belongs to one team, on this day or month."""
 FOR_ADMINS = "This is about all teams, so only admins may see it."

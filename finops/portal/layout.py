@@ -12,10 +12,11 @@ from finops import showback
 from finops.common.figures import figure, signed
 from finops.portal.names import key_title, value_title
 from finops.portal.periods import choices
+from finops.portal.reader import TEAM
 from finops.portal.selection import Selection
 from finops.portal.site import Visit
 from finops.portal.tables import OF_TEAMS
-from finops.showback.wording import name_text
+from finops.showback.wording import PSEUDO_TEAM_MEANINGS, name_text
 
 MENU = {
     "/": "Cost",
@@ -60,6 +61,7 @@ def render(template: str, path: str, visit: Visit, selection: Selection, **value
         "selection": selection,
         "period": selection.period,
         "periods": choices(warehouse, settings.fiscal_year_start),
+        "meaning": PSEUDO_TEAM_MEANINGS.get("".join(selection.filters.get(TEAM, ()))),
         "menu": [(title, of_teams.address(to), to == path) for to, title in MENU.items()],
         "chips": [
             (key_title(key, say), ", ".join(value_title(key, one, say) for one in wanted), selection.without(key))

@@ -15,7 +15,7 @@ from finops.portal.selection import Selection
 from finops.portal.site import Visit
 from finops.portal.table import Column, Row
 from finops.portal.tables import OF_PLACES, OF_TEAMS, OF_WORKLOADS, TABLES
-from finops.portal.views import View, doubts
+from finops.portal.views import View
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,7 @@ def topic(request: Request, visit: Visit) -> Response:
 
     tables = [TABLES[name] for name in TOPICS[path].tables]
     shown = [one for one in tables if not one.is_for_admins or (visit.reader.sees_all and not selection.filters)]
+    views = [View.of(visit, selection, table.name) for table in shown]
     return render(
         "topic.html",
         path,
@@ -61,6 +62,6 @@ def topic(request: Request, visit: Visit) -> Response:
         selection,
         title=title_of(selection, visit),
         kicker=MENU.get(path, "Hours, rates and rules"),
-        grids=[Grid(View.of(visit, selection, table.name), path, link) for table in shown],
-        notes=list(doubts(visit, selection)),
+        grids=[Grid(view, path, link) for view in views],
+        notes=views[0].notes(),
     )

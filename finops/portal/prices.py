@@ -10,7 +10,7 @@ from starlette.responses import Response
 
 from finops.closing.periods import Periods
 from finops.common.days import month_of
-from finops.common.errors import FinopsError
+from finops.common.errors import FinopsError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.portal.layout import render
@@ -64,7 +64,8 @@ def page(request: Request, visit: Visit) -> Response:
         chips=[],
         notes=notes,
         is_frozen=book.is_frozen,
-        charged=sorted({(RESOURCES[one["resource"]], UNITS[one["unit"]], one["unit_price"]) for one in charged}),
+        charged=charged,
+        used=lambda group: listing(sorted(nodes.intersection(group["nodes"])), most=4),
         rents=groups if is_rented else [],
         owned=[]
         if is_rented

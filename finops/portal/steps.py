@@ -8,6 +8,7 @@ from pathlib import Path
 
 from finops import schema
 from finops.engine.catalog import RELATIONS, Relation
+from finops.portal.access import TEAM_TABLES
 
 
 @lru_cache(1000)
@@ -45,4 +46,4 @@ def composed(query: str, first: date, last: date, rows_of: Callable[[str], str],
 
 
 def dated_by(name: str) -> str:
-    return schema.tables()[name].dated_by if name in schema.tables() else "day"
+    return schema.tables()[name].dated_by if name in schema.tables() else TEAM_TABLES[name]

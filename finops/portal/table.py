@@ -50,6 +50,8 @@ class Table:
     order: str
     filters: Sequence[Key]
     values: Mapping[str, Value] = field(default_factory=dict)
+    is_monthly: bool = False
+    """It needs all days of the months that the period touches."""
     is_for_admins: bool = False
     """So that others get a refusal, and not what little `Sight` leaves of it."""
 

@@ -14,7 +14,7 @@ from finops.showback import wording
 OF_TEAMS = (TEAM, DEPARTMENT)
 OF_PLACES = (*OF_TEAMS, CLUSTER, NAMESPACE)
 OF_WORKLOADS = (*OF_PLACES, WORKLOAD)
-_IDLE_KINDS = {"unallocated": "Held by nobody", "reserved_unused": "Reserved but unused"}
+_IDLE_KINDS = {"unallocated": "Unallocated", "reserved_unused": "Reserved but unused"}
 _HOSTING = {"self_hosted": "self-hosted"}
 
 
@@ -40,6 +40,10 @@ def _item(row: Row, say: Vocabulary) -> str:
 
 def _rule(row: Row, say: Vocabulary) -> str:
     return (row["rules"] or "") if row["unit"] else wording.line_detail(row | {"summed": 0}, say) or row["rules"] or ""
+
+
+def _holder(row: Row, say: Vocabulary) -> str:
+    return "Nobody" if row["kind"] == "unallocated" else wording.team_title(row["team"])
 
 
 @cache
@@ -138,7 +142,7 @@ _TABLES = [
         "Capacity that did no work. What a team reserved and left unused is a part of its cost, not an addition.",
         "from team_idle",
         [
-            _key(TEAM),
+            Column("team", "Held by", worded=_holder),
             _code("kind", "Kind", _IDLE_KINDS, is_minor=True),
             _CLASS,
             _sum("gpu_hours", "GPU-hours", "quantity"),
@@ -150,8 +154,8 @@ _TABLES = [
     Table(
         "waste",
         "What could be freed",
-        "For whole months, at what that capacity cost. One workload's kinds overlap, so they have no total.",
-        "from waste",
+        "For whole months, at what that capacity cost. On owned hardware this frees capacity, not cash.",
+        "from advice",
         [
             _key(WORKLOAD),
             _minor("namespace", "Namespace"),
@@ -160,16 +164,18 @@ _TABLES = [
             _minor("month", "Month", "month"),
             Column("kind", ""),
             _minor("advice", "Advice"),
-            _minor("gpu_hours", "GPU-hours", "quantity"),
-            Column("cost", "Worth", "money"),
+            _sum("gpu_hours", "GPU-hours", "quantity"),
+            _sum("unmeasured_cost", "Known only from logs", is_occasional=True),
+            _sum("cost", "Worth"),
         ],
         "cost desc",
         OF_PLACES,
+        is_monthly=True,
     ),
     Table(
         "models",
         "By model",
-        "What callers pay. The price of 1M tokens depends on the mix: output costs more than input, and cached less.",
+        f"What callers pay. {wording.TOKEN_MIX}",
         "from model_use",
         [_key(MODEL), _code("hosting", "Hosting", _HOSTING, is_minor=True), *_TOKENS],
         "cost desc nulls last",
@@ -178,7 +184,7 @@ _TABLES = [
     Table(
         "tokens",
         "By team and model",
-        "An external model's cost is the gateway's estimate. What its bill adds is under the kind TokenTrueUp.",
+        "An external model's cost is the gateway's estimate. What the vendor's bill adds is a line of its own.",
         "from token_summary",
         [_key(TEAM), _key(MODEL), *_TOKENS],
         "cost desc nulls last",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from finops.common.days import day_ranges
+from finops.common.days import day_ranges, month_of, month_span
 from finops.common.figures import figure
 from finops.portal.access import FOR_ADMINS
 from finops.portal.cost import Cost
@@ -32,7 +32,12 @@ class View:
         if name == "cost":
             cost = Cost(visit, selection)
             return cls(visit, selection, cost.table, cost.reader, cost)
-        return cls(visit, selection, TABLES[name], selection.reader(visit, only=TABLES[name].filters))
+        table, period = TABLES[name], selection.period
+        reader = selection.reader(visit, only=table.filters)
+        if table.is_monthly:
+            months = period.first.replace(day=1), month_span(month_of(period.last))[1]
+            reader = reader.within(months, filters=reader.filters)
+        return cls(visit, selection, table, reader)
 
     @classmethod
     def asked(cls, visit: Visit, name: str, given: Iterable[tuple[str, str]], *options: str) -> "View":
@@ -53,13 +58,18 @@ class View:
         return self.cost.totals(page) if self.cost else page.totals
 
     def notes(self) -> list[str]:
-        notes, earlier = list(doubts(self.visit, self.selection)), self.selection.period.earlier
+        notes, earlier = list(_doubts(self.visit, self.selection)), self.selection.period.earlier
         if self.cost and earlier and (gaps := _gaps(self.visit, earlier)):
             notes.append(f"The period before may be too low: {gaps}.")
+        if self.table.name in ("idle", "waste"):
+            uses = self.selection.reader(self.visit).rows("select sum(unmeasured_cost) as cost from dated_holding")
+            if (unmeasured := uses[0]["cost"] or 0) >= 0.005:
+                amount = figure(unmeasured, self.reader.warehouse.places)
+                notes.append(f"Capacity worth {amount} was held without readings, so more may have been unused.")
         return [*notes, *(self.cost.notes() if self.cost else ())]
 
 
-def doubts(visit: Visit, selection: Selection) -> Iterator[str]:
+def _doubts(visit: Visit, selection: Selection) -> Iterator[str]:
     """What is missing from the period's figures."""
     period, reader = selection.period, selection.reader(visit, only=OF_TEAMS)
     if period.missing:

@@ -50,18 +50,18 @@ class Warehouse:
         self.kept_rows = lru_cache(_KEPT_ANSWERS)(self.rows)
         self.sight = lru_cache(_KEPT_ANSWERS)(self._sight)
         self.periods = {f"{row['month']:%Y-%m}": row for row in self._all("from periods order by month")}
-        if not self.periods:
-            raise FinopsError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
         charged = self._all("select day, currency, sum(total_cost) as cost from team_cost group by all order by day")
+        if not (self.periods and charged):
+            raise FinopsError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
         [tagged] = self._all("select coalesce(sum(cost), 0) as cost from tagged_cost")
         if abs(tagged["cost"] - sum(row["cost"] for row in charged)) > 0.005:
             raise FinopsError(f"{path} was written by an earlier release. `finops run` writes it again.")
         self.days: list[date] = [row["day"] for row in charged]
         self.days_run: set[date] = {row["day"] for row in self._all("select distinct day from node_price")}
-        self.currency: str = charged[0]["currency"] if charged else ""
+        self.currency: str = charged[0]["currency"]
         self.places = minor_places(self.currency)
         kinds = {row["kind"] for row in self._all("select distinct kind from coverage")}
-        self.sums = Sums(self._instance.connect(), self._composed, list(self.periods))
+        self.sums = Sums(self._instance.connect(), self._composed, self.days)
         self.say = Vocabulary(has_pods=bool(kinds & {"opencost", "kube_state_metrics"}), has_jobs="slurm" in kinds)
 
     def rows(self, query: str, parameters: Parameters = ()) -> Rows:

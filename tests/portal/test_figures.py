@@ -120,7 +120,9 @@ def test_idle_tokens_budgets_and_quality(admin):
         ("ant", "reserved_unused", "box", 72, 72),
         ("zebra", "reserved_unused", "zebra-rig", 48, 48),
     ]
-    assert ("zebra-job", "idle_gpus", 48) in rows(admin, "/api/waste?period=2026-03", "workload", "kind", "cost")
+    # Waste is for the whole month, whichever of its days are asked for.
+    assert ("zebra-job", "idle_gpus", 48) in rows(admin, "/api/waste?period=2026-03-31", "workload", "kind", "cost")
+    assert admin.get("/api/idle?period=2026-03&team=bee").json()["notes"][-1].startswith("Capacity worth 48.00 was")
     columns = "model", "requests", "input_tokens", "cost", "cost_per_1m_tokens"
     assert rows(admin, "/api/models?period=2026-03", *columns)[1] == ("llm", 4, 8_000_000, 48, 6)
     assert rows(admin, "/api/tokens?period=2026-03&team=ant", *columns) == [("llm", 2, 6_000_000, 36, 6)]
@@ -146,7 +148,7 @@ def test_the_sums_of_stretches_give_what_the_days_give(published, groups):
         sums = visit.reader.warehouse.sums
         assert [sums.fit([(date(2026, 3, first), date(2026, 4, 1))]) for first in (1, 30, 31)] == [True, True, False]
         asked = [("cost", "period=2026-04&by=department,product"), ("lines", "period=ytd&department=ai")]
-        asked += [(name, "period=ytd&namespace=shared") for name in ("use", "rates", "idle")]
+        asked += [(name, "period=ytd&namespace=shared") for name in ("use", "rates", "idle", "waste")]
 
         def answers():
             return [View.asked(visit, name, parse_qsl(query)).page(99).rows for name, query in asked]
