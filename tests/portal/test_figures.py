@@ -139,12 +139,12 @@ def test_idle_tokens_budgets_and_quality(admin):
     assert len(admin.get("/api/coverage").json()["rows"]) == 3
 
 
-@pytest.mark.parametrize("groups", ["finance", "ai-heads"])
+@pytest.mark.parametrize("groups", [["finance"], ["ai-heads", "zebra-leads"]])
 def test_the_sums_of_stretches_give_what_the_days_give(published, groups):
     """March is one stretch. April is two, as a team moves."""
     with closing(Site(Workspace.open(published.root))) as site:
         site.warm_up()
-        visit = site.visit(Identity.of(["someone"], [groups]))
+        visit = site.visit(Identity.of(["someone"], groups))
         sums = visit.reader.warehouse.sums
         assert [sums.fit([(date(2026, 3, first), date(2026, 4, 1))]) for first in (1, 30, 31)] == [True, True, False]
         asked = [("cost", "period=2026-04&by=department,product"), ("lines", "period=ytd&department=ai")]
