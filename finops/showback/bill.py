@@ -1,6 +1,7 @@
 """The lines of a bill, in whole cents: one for each workload, or with the runs of a job folded into one."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
@@ -8,6 +9,7 @@ from finops.common.figures import whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
 from finops.showback.listing import count_of
+from finops.showback.wording import is_correction
 
 
 def in_order(lines: Rows) -> Rows:
@@ -29,14 +31,19 @@ def in_order(lines: Rows) -> Rows:
 
 
 def in_cents(lines: Rows, total: Decimal, unit: Decimal) -> Rows:
-    """Adds `amount`. A job is rounded first and then its runs, so that both stay within a cent of quantity × rate."""
+    """Adds `amount`. What is also shown as a sum is rounded as one first: the corrections, and each job."""
     lines = [dict(line) for line in lines]
-    jobs = _by_job(lines)
-    for runs, amount in zip(jobs, whole_cents([_sum(runs, "cost") for runs in jobs], total, unit), strict=True):
-        amounts = whole_cents([run["cost"] for run in runs], amount, unit) if runs[1:] else [amount]
-        for run, share in zip(runs, amounts, strict=True):
-            run["amount"] = share
+    own, corrections = ([line for line in lines if is_correction(line) == wanted] for wanted in (False, True))
+    for part, amount in _shares([part for part in (own, corrections) if part], total, unit):
+        for runs, job_amount in _shares(_by_job(part), amount, unit):
+            for [run], share in _shares([[run] for run in runs], job_amount, unit):
+                run["amount"] = share
     return lines
+
+
+def _shares(groups: list[Rows], total: Decimal, unit: Decimal) -> Iterator[tuple[Rows, Decimal]]:
+    amounts = [total] if len(groups) == 1 else whole_cents([_sum(group, "cost") for group in groups], total, unit)
+    return zip(groups, amounts, strict=True)
 
 
 def folded(lines: Rows) -> Rows:
