@@ -1,45 +1,34 @@
 """A statement as a spreadsheet, with real numbers and dates."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import date
-from decimal import Decimal
+from collections.abc import Iterator
 from pathlib import Path
-
-from openpyxl import Workbook
-from openpyxl.styles import Font
-from openpyxl.worksheet.worksheet import Worksheet
 
 from finops.config.settings import Settings
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
 from finops.showback.department import Department
 from finops.showback.statement import Statement, UnusedInTokens, total_of
-from finops.showback.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS, name_text
+from finops.showback.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS
+from finops.showback.xlsx import FINE, MONEY, WHOLE, Column, Workbook
 
-_MONEY, _FINE, _WHOLE = "#,##0.00", "#,##0.000000", "#,##0"
-_ROWS_A_SHEET = 2**20 - 1
 _MOST_ADVICE = 10_000
-Column = tuple[str, int, str]
-"""A title, a width and a number format."""
 Facts = dict[str, object]
 
 
 def write_workbook(statement: Statement, settings: Settings, status: str, path: Path) -> None:
     book, money = Workbook(), settings.currency
-    book.remove(book.worksheets[0])
-    _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _summary(statement, settings, status))
+    book.add("Summary", [("Statement", 58, ""), ("", 26, MONEY)], _summary(statement, settings, status))
     sections = {key: statement.to_reader(title) for key, title in SECTIONS.items()}
-    _fill(
-        book,
+    book.add(
         "Lines",
         [
             ("Section", 22, ""),
             ("Item", 44, ""),
             ("Detail", 20, ""),
-            ("Quantity", 18, _FINE),
+            ("Quantity", 18, FINE),
             ("Unit", 16, ""),
-            ("Rate", 14, _FINE),
-            (money, 14, _MONEY),
+            ("Rate", 14, FINE),
+            (money, 14, MONEY),
         ],
         [
             [
@@ -49,18 +38,17 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
             for line in statement.lines
         ],
     )
-    _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], statement.days.items())
+    book.add("Days", [("Day", 14, ""), (money, 14, MONEY)], statement.days.items())
     if statement.team:
         _fill_models(book, statement, money)
-    _fill(
-        book,
+    book.add(
         "Waste",
         [
             (statement.say("Namespace"), 22, ""),
             (statement.say("Workload"), 30, ""),
             ("Kind", 18, ""),
-            ("GPU-hours", 12, _MONEY),
-            (money, 14, _MONEY),
+            ("GPU-hours", 12, MONEY),
+            (money, 14, MONEY),
             ("Advice", 90, ""),
         ],
         _waste(statement.advice),
@@ -72,15 +60,13 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
 def write_department_workbook(department: Department, settings: Settings, status: str, path: Path) -> None:
     """The sheet Teams has no subtotals, so its column adds up to the total."""
     book, money = Workbook(), settings.currency
-    book.remove(book.worksheets[0])
     facts = _heading(department, settings, status) | _change(department) | _corrections(department)
     facts |= _budgets(department)
-    _fill(book, "Summary", [("Statement", 58, ""), ("", 26, _MONEY)], _known(facts))
-    changes: list[Column] = [(title, 24, _MONEY) for title in _change(department) if department.change]
-    _fill(
-        book,
+    book.add("Summary", [("Statement", 58, ""), ("", 26, MONEY)], _known(facts))
+    changes: list[Column] = [(title, 24, MONEY) for title in _change(department) if department.change]
+    book.add(
         "Teams",
-        [("Team", 30, ""), ("In", 40, ""), ("When", 22, ""), (money, 14, _MONEY), *changes],
+        [("Team", 30, ""), ("In", 40, ""), ("When", 22, ""), (money, 14, MONEY), *changes],
         [
             [one.name, " > ".join(one.path[: one.depth]), one.when or None, one.amount, *[one.change] * len(changes)]
             for one in department.branches
@@ -88,25 +74,24 @@ def write_department_workbook(department: Department, settings: Settings, status
         ],
     )
     kinds = [[row["title"], row["detail"], row["amount"]] for row in department.kinds]
-    _fill(book, "Kinds", [("Section", 34, ""), ("Detail", 20, ""), (money, 14, _MONEY)], kinds)
-    _fill(book, "Days", [("Day", 14, ""), (money, 14, _MONEY)], department.days.items())
+    book.add("Kinds", [("Section", 34, ""), ("Detail", 20, ""), (money, 14, MONEY)], kinds)
+    book.add("Days", [("Day", 14, ""), (money, 14, MONEY)], department.days.items())
     _fill_dimensions(book, department, money)
     book.save(path)
 
 
 def _fill_models(book: Workbook, statement: Statement, money: str) -> None:
     unused = statement.unused_by_model
-    _fill(
-        book,
+    book.add(
         "Models",
         [
             ("Model", 30, ""),
-            ("Requests", 14, _WHOLE),
-            ("Input tokens", 18, _WHOLE),
-            ("Output tokens", 18, _WHOLE),
-            (money, 14, _MONEY),
-            ("Per 1M tokens", 16, _FINE),
-            ("Unused serving capacity", 24, _MONEY),
+            ("Requests", 14, WHOLE),
+            ("Input tokens", 18, WHOLE),
+            ("Output tokens", 18, WHOLE),
+            (money, 14, MONEY),
+            ("Per 1M tokens", 16, FINE),
+            ("Unused serving capacity", 24, MONEY),
             ("Note", 40, ""),
         ],
         [
@@ -120,7 +105,7 @@ def _fill_models(book: Workbook, statement: Statement, money: str) -> None:
 def _fill_dimensions(book: Workbook, statement: Statement | Department, money: str) -> None:
     if statement.dimensions:
         values = statement.month.dimensions.every_value(statement.subject, statement.total)
-        _fill(book, "Dimensions", [("Dimension", 26, ""), ("Value", 44, ""), (money, 14, _MONEY)], values)
+        book.add("Dimensions", [("Dimension", 26, ""), ("Value", 44, ""), (money, 14, MONEY)], values)
 
 
 def _heading(statement: Statement | Department, settings: Settings, status: str) -> Facts:
@@ -216,30 +201,3 @@ def _waste(advice: Rows) -> Iterator[list[object]]:
     if rest := advice[_MOST_ADVICE:]:
         title, where = f"{len(rest):,} smaller lines", "All are in the table waste of finops.duckdb."
         yield [None, title, None, sum(row["gpu_hours"] for row in rest), total_of(rest), where]
-
-
-def _fill(book: Workbook, name: str, columns: Sequence[Column], rows: Iterable[Sequence[object]]) -> None:
-    """What does not fit a sheet goes on in the next, such as `Lines 2`."""
-    sheet = _start_sheet(book, name, columns)
-    for count, row in enumerate(rows):
-        if count and count % _ROWS_A_SHEET == 0:
-            sheet = _start_sheet(book, f"{name} {count // _ROWS_A_SHEET + 1}", columns)
-        for number, value in enumerate(row, 1):
-            cell = sheet.cell(count % _ROWS_A_SHEET + 2, number)
-            if isinstance(value, date):
-                cell.value, cell.number_format = value, "yyyy-mm-dd"
-            elif isinstance(value, Decimal | float | int):
-                cell.value, cell.number_format = float(value), columns[number - 1][2]
-            elif value is not None:
-                # Text that starts with = would otherwise be stored as a formula.
-                cell.value, cell.data_type = name_text(value), "s"
-
-
-def _start_sheet(book: Workbook, name: str, columns: Sequence[Column]) -> Worksheet:
-    sheet: Worksheet = book.create_sheet(name)
-    sheet.freeze_panes = "A2"
-    for number, (title, width, _) in enumerate(columns, 1):
-        heading = sheet.cell(1, number, title)
-        heading.font = Font(bold=True)
-        sheet.column_dimensions[heading.column_letter].width = width
-    return sheet

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 
 from finops.common.safe_text import find_team_folder, folder_name, namespace_folder
-from finops.showback import charts, statement, vega, workbook
+from finops.showback import charts, statement, vega, xlsx
 from finops.showback.listing import Listing
 from tests.conftest import program
 from tests.support.estate import DAY
@@ -19,7 +19,7 @@ from tests.support.slurm import job, use_slurm
 
 def test_a_team_with_too_many_lines_gets_sums_that_add_up(estate, monkeypatch):
     monkeypatch.setattr(statement, "Listing", lambda: Listing(team_lines=26, other_lines=24))
-    monkeypatch.setattr(workbook, "_ROWS_A_SHEET", 20)
+    monkeypatch.setattr(xlsx, "_ROWS_A_SHEET", 20)
     for number in range(30):
         estate.pod(f"job{number:02}", namespace="batch", cores=1, team="a", hours=[number % 24])
     estate.pod("x" * 40_000, namespace="other", gpus=1, team="a")
