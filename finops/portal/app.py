@@ -91,7 +91,7 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 def create_app(workspace: Workspace) -> Starlette:
     site, sign_in = Site(workspace), _sign_in(workspace)
     # More at once would only make each slower. Downloads queue apart, as a large one takes seconds.
-    turns, download_turns = anyio.CapacityLimiter((os.cpu_count() or 1) + 1), anyio.CapacityLimiter(2)
+    turns, download_turns = anyio.CapacityLimiter(min(os.cpu_count() or 1, 7) + 1), anyio.CapacityLimiter(2)
 
     def guarded(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
         async def endpoint(request: Request) -> Response:

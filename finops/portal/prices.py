@@ -25,7 +25,7 @@ from finops.stages.prices import price_groups, rent_groups
 
 _PRICES = """
     select cluster || '/' || node as node, resource, unit, unit_price, is_rented
-    from node_price semi join (from ledger where node is not null) using (day, cluster, node)
+    from node_price semi join workload_cost using (day, cluster, node)
     where node_class = $name order by all
 """
 _log = logging.getLogger(__name__)

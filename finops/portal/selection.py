@@ -95,7 +95,9 @@ class Selection:
 
 def _known(key: Key, typed: list[str], reader: Reader) -> tuple[str, ...]:
     """A name that is another team's gets the same answer as one that does not exist."""
-    values = tuple(dict.fromkeys(map(team_key, typed) if key in (TEAM, DEPARTMENT) else typed))
+    if key in (TEAM, DEPARTMENT):
+        typed = [name if name in reader.teams else team_key(name.strip()) for name in typed]
+    values = tuple(dict.fromkeys(typed))
     if len(values) > _MOST_VALUES:
         raise _bad(f"A filter takes at most {_MOST_VALUES} values.")
     if not all(reader.knows(key, value) for value in values):

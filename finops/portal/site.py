@@ -81,10 +81,10 @@ class Site:
 
     def _current(self, workspace: Workspace) -> Warehouse:
         def opened() -> Warehouse:
-            if self._latest:
-                self._latest.sums.stop()
-            spill = Path(self._scratch.name, uuid4().hex)
+            earlier, spill = self._latest, Path(self._scratch.name, uuid4().hex)
             self._latest = Warehouse(workspace.warehouse_path, workspace.settings.memory_limit, spill)
+            if earlier:
+                earlier.retire()
             return self._latest
 
         return self._warehouse.current(workspace.warehouse_path, opened)

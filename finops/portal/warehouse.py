@@ -1,9 +1,12 @@
 """One published finops.duckdb, held open for reading."""
 
+import threading
 from collections import defaultdict
 from datetime import date
 from functools import lru_cache
 from pathlib import Path
+
+from cachetools import LRUCache, cached
 
 from finops import schema
 from finops.common.errors import FinopsError
@@ -19,7 +22,8 @@ from finops.schema.vocabulary import Vocabulary
 from finops.store.conform import conformed
 
 Parameters = tuple[tuple[str, str | tuple[str, ...] | None], ...]
-_KEPT_ANSWERS = 2000
+_KEPT_ROWS, _ROWS_FOR_A_QUERY = 150_000, 10
+_LONGEST_REQUEST_SECONDS = 300
 _COLUMNS = """
     select table_name, list(column_name order by column_index) from duckdb_columns()
     where database_name = 'warehouse' group by all
@@ -47,8 +51,9 @@ class Warehouse:
             engine.create_macros(call for name in relations_of("published") for call in RELATIONS[name].calls)
             engine.connection.execute("set enable_external_access = false")
         self.sources = {name: _source(name, present.get(name, [])) for name in schema.tables()}
-        self.kept_rows = lru_cache(_KEPT_ANSWERS)(self.rows)
-        self.sight = lru_cache(_KEPT_ANSWERS)(self._sight)
+        kept: LRUCache[object, Rows] = LRUCache(_KEPT_ROWS, getsizeof=lambda rows: len(rows) + _ROWS_FOR_A_QUERY)
+        self.kept_rows = cached(kept, lock=threading.Lock())(self.rows)
+        self.sight = lru_cache(1000)(self._sight)
         self.periods = {f"{row['month']:%Y-%m}": row for row in self._all("from periods order by month")}
         charged = self._all("select day, currency, sum(total_cost) as cost from team_cost group by all order by day")
         if not (self.periods and charged):
@@ -69,6 +74,13 @@ class Warehouse:
             values = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters}
             names = [column[0] for column in connection.execute(query, values).description]
             return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
+
+    def retire(self) -> None:
+        """Gives its memory and its file back, once the requests that began on it must have ended."""
+        self.sums.stop()
+        closing = threading.Timer(_LONGEST_REQUEST_SECONDS, self._instance.close)
+        closing.daemon = True
+        closing.start()
 
     def _composed(self, query: str, first: date = date.min, last: date = date.max) -> str:
         return composed(query, first, last, self.sources.__getitem__)
