@@ -28,6 +28,7 @@ from finops.showback.wording import UNITS, is_correction
 
 _MOST_LINES = 5_000
 _MOST_CHANGES = 15
+_OF_CORRECTIONS = ("text", "days", "kind", "item", "quantity", "unit", "requests", "cost")
 
 
 def explain(
@@ -63,6 +64,8 @@ def explain(
             added |= {"bills": bills}
         if true_up := scope == "model" and true_up_of(report, statement.name):
             added |= {"true_up": [{"cost": true_up}]}
+        if statement.has_corrections:
+            added |= {"corrections": [{key: row[key] for key in _OF_CORRECTIONS} for row in statement.reasons]}
         if book.rents:
             added |= {"rented": book.rents}
         if team == RECOVERY:
@@ -177,6 +180,8 @@ def _print_lines(statement: Statement) -> None:
     )
     if statement.summed:
         console().print(f"{statement.summed:,} smaller lines are shown as sums. --json has them all.")
+    if reasons := [[row["text"], signed(row["amount"], statement.month.report.places)] for row in statement.reasons]:
+        print_table("What the corrections are for", ["", "Cost"], reasons, numeric=[1])
 
 
 def _print_models(models: Rows) -> None:

@@ -92,6 +92,9 @@ def _mail_text(statement: Statement | Department, currency: str, status: str) ->
 def _team_lines(statement: Statement, currency: str) -> Iterator[str]:
     if statement.is_department:
         yield "This is the department's own cost only. Another mail has its total with the teams below it."
+    if reasons := statement.reasons:
+        named = [f"{row['text']} ({signed(row['amount'], statement.month.report.places)})" for row in reasons]
+        yield f"The corrections are for: {'; '.join(named[:3])}{'; and more' * bool(named[3:])}."
     if statement.use:
         unused_cost = figure(statement.use["unused_cost"])
         yield f"Your {statement.say('pods')} held and did not use {unused_cost} {currency} of capacity."

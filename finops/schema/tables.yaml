@@ -320,6 +320,24 @@ tables:
       month: The month that books it.
       cluster: The namespace's cluster, or __none__.
       amount: What the team pays on top. Negative for a refund.
+  correction_details:
+    description: >-
+      What each row of corrections is for; its rows here add up to it. One that was booked by release 0.6.0 or earlier has
+      none, nor has a later one for the same day, team and namespace. So take totals from corrections.
+    key: [month, original_day, team, cluster, namespace, kind, model, pool, node_class, description, resource, unit]
+    columns: [quantity, requests, amount, currency]
+    notes:
+      month: The month that books it.
+      cluster: The namespace's cluster, or __none__.
+      kind: "The kind of charge that is corrected, as in the ledger."
+      model: The model that was called, or that the pods serve.
+      node_class: "The class that was held, idle or reserved."
+      description: "An adjustment's description, or a bill's name with its service, model or class."
+      resource: "gpu, cpu, ram or storage. Null on all but hours."
+      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens or Requests.
+      quantity: How many more of the unit there are now. 0 if only the price has changed.
+      requests: How many more requests those tokens came in. Null if that is not known.
+      amount: "The whole difference, by quantity and by price. Negative for a refund."
   recovered_cost:
     description: What each month's charges pay for. A month adds up to its team_cost; the journal credits it.
     key: [month, cost_month, kind, part, origin, for_month]

@@ -14,6 +14,7 @@ from finops.schema.vocabulary import Vocabulary
 from finops.showback import bill
 from finops.showback.budgets import Budget, budgets_of
 from finops.showback.change import PARTS, Change
+from finops.showback.corrections import reasons_of
 from finops.showback.dimensions import Dimensions
 from finops.showback.listing import Listing
 from finops.showback.outside import cash_idle
@@ -180,6 +181,15 @@ class Statement:
     @property
     def corrections(self) -> Decimal:
         return total_of(list(filter(is_correction, self.lines)), "amount")
+
+    def reasons_for(self, line: dict[str, Any]) -> Rows:
+        """Only a correction has any."""
+        rows = self.rows("subject_correction") if is_correction(line) else []
+        return reasons_of(rows, line, self.say, self.month.report.unit) if rows else []
+
+    @property
+    def reasons(self) -> Rows:
+        return [row for line in self.section("adjustments") for row in self.reasons_for(line)]
 
     @property
     def spread(self) -> Decimal:

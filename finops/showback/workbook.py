@@ -54,6 +54,8 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         _waste(statement.advice),
     )
     _fill_dimensions(book, statement, money)
+    if reasons := [[row["text"], row["amount"]] for row in statement.reasons]:
+        book.add("Corrections", [("For", 90, ""), (money, 14, MONEY)], reasons)
     book.save(path)
 
 

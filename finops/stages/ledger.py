@@ -19,7 +19,7 @@ from finops.stages.stored_day import provide_bill_rows, provide_stored
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import Notes, Tables
 
-_COMPARED = ("namespace_cost", "recovered_cost", "findings")
+_COMPARED = ("namespace_cost", "recovered_cost", "findings", "ledger", "node_price", "token_cost")
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Revisions:
     def upstream(self) -> list[Upstream]:
         return [
             tables_of(list(self.revised.values()), _COMPARED, "revised_"),
-            tables_of(self.closed, [*_COMPARED, "corrections"], "closed_"),
+            tables_of(self.closed, [*_COMPARED, "corrections", "correction_details"], "closed_"),
         ]
 
 

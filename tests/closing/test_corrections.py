@@ -2,6 +2,7 @@
 
 import json
 
+import openpyxl
 import pyarrow.parquet as pq
 
 from finops import schema
@@ -37,6 +38,10 @@ def test_a_late_log_is_booked_once_and_everywhere(closed):
     ) == [(APRIL, MARCH, "Adjustment", "Correction", "b", 15)]
     page = (closed.root / "focus_exports/2026-04/teams/b/showback.html").read_text()
     assert "Correction to March 2026 <small>cause: late data" in page
+    reason = "api: 1 more request (1,000 tokens) on 31 March"
+    book = openpyxl.load_workbook(closed.root / "focus_exports/2026-04/teams/b/showback.xlsx")
+    assert (reason in page, list(book["Corrections"].values)[1:]) == (True, [(reason, 15)])
+    assert reason in done(closed, "explain", "--team", "b", "--month", "2026-04")
     # Both months cost 33 a day, so nothing has changed.
     shown = figures(soup(closed.root / "focus_exports/2026-04/teams/b/showback.html"))
     assert shown.items() >= {"total": 48, "corrections": 15, "earlier": 33, "change": 0, "change_share": 0}.items()
@@ -69,6 +74,8 @@ def test_tariffs_across_closed_months_and_undoing_them(closed):
 
     march_tariff(closed, 2)
     assert corrections(closed.run(MARCH, offline=True), "2026-05") == near({"a": -4, "b": -2, "__idle__": -6})
+    details = "select node_class, resource, quantity, amount from correction_details where team = 'a' order by month"
+    assert closed.sql(details) == [("box", "gpu", 0, near(12)), ("box", "gpu", 0, near(-4))]
     assert closed.one("select status, days_run from periods where month(month) = 5") == ("open", 0)
     assert "-4.00" in done(closed, "report", "teams", "--month", "2026-05")
     march_tariff(closed, 2.5)

@@ -85,7 +85,17 @@ def test_it_shows_departments_a_product_with_its_tokens_and_a_reservation(demo):
 def test_march_is_closed_and_a_late_log_corrects_it(demo):
     assert demo.sql("select status from periods order by month") == [("closed",), ("open",)]
     with gzip.open(demo.root / "inputs/litellm/2026-03-31.late.jsonl.gz") as log:
-        spend = sum(json.loads(line)["spend"] for line in log)
+        late = [json.loads(line) for line in log]
+    spend, counted = sum(row["spend"] for row in late), [row for row in late if row["spend"]]
+    tokens = sum(row["prompt_tokens"] + row["completion_tokens"] for row in counted)
+    page = soup(demo.root / "focus_exports/2026-04/teams/support/showback.html")
+    assert {item.span.text: float(item.data.text) for item in page.select(".reasons li")} == near(
+        {
+            f"gpt-4o in helpdesk: {len(counted):,} more requests ({tokens:,} tokens) on 31 March": spend * 0.86,
+            "openai: gpt-4o, billed less estimated, for 31 March in helpdesk": spend * 0.03 * 0.86,
+        },
+        0.01,
+    )
     assert demo.one("select month, original_day, team, namespace, cause, amount from corrections") == pytest.approx(
         ("2026-04-01", "2026-03-31", "support", "helpdesk", "late data", spend * 1.03 * 0.86)
     )

@@ -29,10 +29,12 @@ def figures(page):
 
 def rows(page, table):
     """The cells after the first, by the row's key."""
-    return {
-        row["data-key"]: [cell.text.strip() for cell in row.select("td")[1:]]
-        for row in page.select(f"#{table} tr[data-key]")
-    }
+
+    def cells(row):
+        spanned = [""] * (int(row.td.get("colspan", 1)) - 1)
+        return spanned + [cell.text.strip() for cell in row.select("td")[1:]]
+
+    return {row["data-key"]: cells(row) for row in page.select(f"#{table} tr[data-key]")}
 
 
 class Audit:
@@ -236,6 +238,9 @@ class Audit:
             f"select {key}, sum(quantity), sum(ledger.cost) / sum(quantity), sum(ledger.cost) from {source} group by 1"
         )
         self.table(page, "bill", lines, whole=False)
+        for reasons in page.select("#bill .reasons"):
+            amount = number(reasons.find_parent("tr").select("td")[-1].text)
+            assert sum(number(part.text) for part in reasons.select("data")) == amount
         subtotals = []
         for section in page.select("#bill tbody"):
             subtotals.append(number(section.select_one("[data-subtotal]").text))
