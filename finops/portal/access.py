@@ -20,7 +20,7 @@ Grant = tuple[str, Span]
 
 TEAM_TABLES = {
     **dict.fromkeys(("tagged_cost", "ledger", "workload_cost", "idle_cost", "token_cost", "anomalies"), "day"),
-    **dict.fromkeys(("waste", "budget_status"), "month"),
+    **dict.fromkeys(("waste", "budget_status", "corrections", "correction_details"), "month"),
     # As sums.py keeps them.
     **dict.fromkeys(("subject_entry", "dated_holding", "class_idle"), "day"),
     "advice": "month",

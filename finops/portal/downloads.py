@@ -5,12 +5,9 @@ import io
 from collections.abc import Iterator
 from decimal import Decimal
 from http import HTTPStatus
+from itertools import islice
 from typing import Any
 
-from openpyxl import Workbook
-from openpyxl.cell import WriteOnlyCell
-from openpyxl.styles import Font
-from openpyxl.utils import get_column_letter
 from starlette.requests import Request
 from starlette.responses import Response
 
@@ -20,12 +17,11 @@ from finops.portal.refusal import RefusalError
 from finops.portal.site import Visit
 from finops.portal.table import Page
 from finops.portal.views import View
-from finops.showback.wording import name_text
+from finops.showback.xlsx import FINE, WHOLE, Workbook
 
 MOST_ROWS = 200_000
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
-_FORMATS = {"price": "#,##0.000000", "quantity": "#,##0.000", "count": "#,##0", "share": "0.0%"}
-_FORMATS |= {"day": "yyyy-mm-dd", "month": "yyyy-mm"}
+_FORMATS = {"price": FINE, "quantity": FINE, "count": WHOLE, "share": "0.0%"}
 
 
 def download(request: Request, visit: Visit) -> Response:
@@ -68,34 +64,11 @@ def _csv(view: View, page: Page) -> bytes:
 
 
 def _workbook(view: View, page: Page) -> bytes:
-    book, places = Workbook(write_only=True), view.reader.warehouse.places
-    money = "#,##0" + f".{'0' * places}" * bool(places)
-
-    def cells(sheet: Any, values: list[Any], formats: list[str], *, is_bold: bool = False) -> None:
-        row = []
-        for value, shown in zip(values, formats, strict=True):
-            cell = WriteOnlyCell(sheet, name_text(value) if isinstance(value, str) else value)
-            if isinstance(value, str):
-                # Text that starts with = would otherwise be stored as a formula.
-                cell.data_type = "s"
-            elif not isinstance(value, bool):
-                cell.number_format = shown
-            if is_bold:
-                cell.font = Font(bold=True)
-            row.append(cell)
-        sheet.append(row)
-
-    sheet, formats = book.create_sheet("Rows"), [*(_FORMATS.get(one.kind, money) for one in view.table.columns), money]
-    sheet.freeze_panes = "A2"
-    for number, column in enumerate(view.table.columns, 1):
-        sheet.column_dimensions[get_column_letter(number)].width = 32 if column.kind == "text" else 18
-    for number, row in enumerate(_rows(view, page)):
-        cells(sheet, row, formats, is_bold=not number)
-    about, period = book.create_sheet("About"), view.selection.period
-    about.column_dimensions["A"].width = 16
-    facts = [(view.table.title, view.table.about), ("status", "final" if period.is_final else "provisional")]
-    for fact in [*facts, *view.selection.parameters, *(("note", note) for note in view.notes())]:
-        cells(about, list(fact), ["", ""])
-    saved = io.BytesIO()
-    book.save(saved)
-    return saved.getvalue()
+    book, places = Workbook(), view.reader.warehouse.places
+    money = WHOLE + f".{'0' * places}" * bool(places)
+    columns = [(one.name, 18 if one.is_number else 30, _FORMATS.get(one.kind, money)) for one in view.table.columns]
+    book.add("Rows", [*columns, ("currency", 10, "")], islice(_rows(view, page), 1, None))
+    status = "final" if view.selection.period.is_final else "provisional"
+    facts = [("about", view.table.about), ("status", status), *view.selection.parameters]
+    book.add("About", [(view.table.title, 30, ""), ("", 100, "")], [*facts, *(("note", one) for one in view.notes())])
+    return book.finished()

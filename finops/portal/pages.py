@@ -13,7 +13,7 @@ from finops.portal.layout import MENU, render
 from finops.portal.reader import CLUSTER, KIND, MODEL, NAMESPACE, TEAM, WORKLOAD, Key
 from finops.portal.selection import Selection
 from finops.portal.site import Visit
-from finops.portal.table import Column, Row
+from finops.portal.table import Column, Row, Table
 from finops.portal.tables import OF_PLACES, OF_TEAMS, OF_WORKLOADS, TABLES
 from finops.portal.views import View
 
@@ -25,7 +25,7 @@ class Topic:
 
 
 TOPICS = {
-    "/explain": Topic(("lines", "use", "rates"), OF_WORKLOADS),
+    "/explain": Topic(("lines", "corrections", "use", "rates"), OF_WORKLOADS),
     "/idle": Topic(("idle", "use", "waste"), OF_PLACES),
     "/models": Topic(("models", "tokens", "serving"), OF_TEAMS),
     "/budgets": Topic(("budgets", "year_budgets", "anomalies"), OF_TEAMS),
@@ -52,9 +52,10 @@ def topic(request: Request, visit: Visit) -> Response:
             return called.address("/")
         return None
 
-    tables = [TABLES[name] for name in TOPICS[path].tables]
-    shown = [one for one in tables if not one.is_for_admins or (visit.reader.sees_all and not selection.filters)]
-    views = [View.of(visit, selection, table.name) for table in shown]
+    views = [
+        View.of(visit, selection, name) for name in TOPICS[path].tables if _applies(TABLES[name], selection, visit)
+    ]
+    grids = [Grid(view, path, link) for view in views]
     return render(
         "topic.html",
         path,
@@ -62,6 +63,13 @@ def topic(request: Request, visit: Visit) -> Response:
         selection,
         title=title_of(selection, visit),
         kicker=MENU.get(path, "Hours, rates and rules"),
-        grids=[Grid(view, path, link) for view in views],
+        grids=[grid for grid in grids if grid.page.count or not grid.view.table.is_occasional],
         notes=views[0].notes(),
     )
+
+
+def _applies(table: Table, selection: Selection, visit: Visit) -> bool:
+    """A table without filters is about no team. Any other must be able to follow all that are set."""
+    if table.is_for_admins:
+        return visit.reader.sees_all and not selection.filters
+    return not table.filters or set(selection.filters) <= set(table.filters)

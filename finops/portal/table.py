@@ -50,6 +50,8 @@ class Table:
     order: str
     filters: Sequence[Key]
     values: Mapping[str, Value] = field(default_factory=dict)
+    is_occasional: bool = False
+    """The page leaves it out while it has no rows."""
     is_monthly: bool = False
     """It needs all days of the months that the period touches."""
     is_for_admins: bool = False

@@ -10,6 +10,7 @@ from finops.portal.table import Column, Kind, Row, Table
 from finops.schema.charges import SECTIONS
 from finops.schema.vocabulary import Vocabulary
 from finops.showback import wording
+from finops.showback.corrections import reason_text
 
 OF_TEAMS = (TEAM, DEPARTMENT)
 OF_PLACES = (*OF_TEAMS, CLUSTER, NAMESPACE)
@@ -59,6 +60,7 @@ _COST = _sum("cost", "Cost")
 _RESOURCE = _code("resource", "Resource", wording.RESOURCES)
 _UNIT = _code("unit", "Unit", wording.UNITS, is_minor=True)
 _CLASS = Column("class", "Class", alias="node_class")
+_TEAM_BESIDE = Column("team", "Team", is_minor=True, worded=lambda row, _: wording.team_title(row["team"]))
 _MONTH = Column("month", "Month", "month")
 _TOKENS = [
     _sum("requests", "Requests", "count"),
@@ -81,7 +83,7 @@ _TABLES = [
         "select *, subject as team from statement_line where scope = 'team'",
         [
             Column("item", "Item", worded=_item),
-            Column("team", "Team", is_minor=True, worded=lambda row, _: wording.team_title(row["team"])),
+            _TEAM_BESIDE,
             Column("kind", ""),
             _code("section", "Section", SECTIONS, is_minor=True),
             _RESOURCE,
@@ -93,6 +95,26 @@ _TABLES = [
         ],
         "abs(cost) desc",
         OF_WORKLOADS,
+    ),
+    Table(
+        "corrections",
+        "What the corrections are for",
+        "Differences in closed months that this period books. They are among the lines above.",
+        "select *, subject as team from subject_correction where scope = 'team'",
+        [
+            Column("item", "For", worded=reason_text),
+            _TEAM_BESIDE,
+            Column("corrected_month", "", "month"),
+            Column("kind", ""),
+            Column("namespace", "", alias="booked_to"),
+            Column("quantity", "", "quantity"),
+            Column("unit", ""),
+            Column("requests", "", "count"),
+            _COST,
+        ],
+        "abs(cost) desc",
+        OF_PLACES,
+        is_occasional=True,
     ),
     Table(
         "use",
@@ -160,7 +182,7 @@ _TABLES = [
             _key(WORKLOAD),
             _minor("namespace", "Namespace"),
             Column("cluster", ""),
-            Column("team", "Team", is_minor=True, worded=lambda row, _: wording.team_title(row["team"])),
+            _TEAM_BESIDE,
             _minor("month", "Month", "month"),
             Column("kind", ""),
             _minor("advice", "Advice"),
@@ -266,7 +288,7 @@ _TABLES = [
         "coverage",
         "What the sources saw",
         "Use that a source did not see is charged to no team. Hours that only the GPU exporter missed are unmeasured.",
-        "from source_gap",
+        "from coverage_summary",
         [
             Column("source", "Source"),
             _minor("days", "Days", "count"),

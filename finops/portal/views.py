@@ -81,6 +81,6 @@ def _doubts(visit: Visit, selection: Selection) -> Iterator[str]:
 
 
 def _gaps(visit: Visit, period: Period) -> str:
-    rows = visit.reader.within(period.span).rows("from source_gap where days_with_gaps > 0 order by 1")
+    rows = visit.reader.within(period.span).rows("from coverage_summary where days_with_gaps > 0 order by 1")
     # A small gap must not be rounded away.
     return "; ".join(f"{row['source']} saw {min(100 * row['share_seen'], 99.9):.1f} % of the hours" for row in rows)

@@ -15,10 +15,10 @@ def reasons_of(rows: Rows, line: dict[str, Any], say: Vocabulary, unit: Decimal)
     rows = [row for row in rows if month_name(month_of(row["corrected_month"])) == line["item"]]
     rows.sort(key=lambda row: -abs(row["cost"]))
     amounts = whole_cents([row["cost"] for row in rows], line["amount"], unit)
-    return [row | {"text": _text(row, say), "amount": amount} for row, amount in zip(rows, amounts, strict=True)]
+    return [row | {"text": reason_text(row, say), "amount": amount} for row, amount in zip(rows, amounts, strict=True)]
 
 
-def _text(row: dict[str, Any], say: Vocabulary) -> str:
+def reason_text(row: dict[str, Any], say: Vocabulary) -> str:
     """As in "gpt-4o: 12 more requests (34,500 tokens) on 31 March"."""
     days = days_text(row["days"], list(days_between(*month_span(month_of(row["corrected_month"])))))
     if row["kind"] is None:

@@ -70,6 +70,8 @@ def test_the_change_leaves_corrections_out_and_counts_what_has_ended(admin):
         "total": 1024.54, "corrections": 5, "change": 0, "change_share": 0, "earlier": 1019.54, "ended": 2
     }  # fmt: skip
     assert "2 of 30 days have been run" in shown.select_one("#notes").text
+    reasons = grid(page(admin, "/explain?period=2026-04&team=ant"), "corrections")
+    assert reasons[0] == ["api: 1 more request (1,000 tokens) on 31 March", "5.00"]
 
 
 def test_a_period_with_fewer_days_run_is_scaled(admin):

@@ -34,7 +34,7 @@ _DAILY = [
     "token_cost",
     "workload_cost",
 ]
-_MONTHLY = ["budget_status", "corrections", "team_unit_cost", "waste"]
+_MONTHLY = ["budget_status", "corrections", "correction_details", "team_unit_cost", "waste"]
 _FOR_VIEWERS = {
     **dict.fromkeys(_DAILY, _on_day()),
     **dict.fromkeys(_MONTHLY, _given(TEAM_MONTHS, "given.month = {row}.month and given.team = {row}.team")),
