@@ -26,7 +26,7 @@ dagster-user-deployments:
     - name: finops
       image:
         repository: registry.example/finops
-        tag: "0.6.0"
+        tag: "0.7.0"
         pullPolicy: IfNotPresent
       dagsterApiGrpcArgs: [--module-name, pipelines.definitions]
       port: 3030
