@@ -14,6 +14,7 @@ from bs4 import BeautifulSoup
 
 from finops.config.workspace import Workspace
 from finops.portal.access import Identity
+from finops.portal.pages import TOPICS
 from finops.portal.site import Site
 from finops.portal.tables import TABLES
 from finops.portal.views import View
@@ -188,6 +189,13 @@ def test_a_hostile_name_stays_text_all_the_way_down(admin):
         shown = page(admin, shown.find("a", string=name)["href"])
         assert (shown.h1.text, shown.select("script")) == (name, [])
     assert grid(shown, "lines")[0][-1] == "2.00"
+
+
+@pytest.mark.parametrize("period", ["2026-03", "2026-Q2", "FY2026-Q1", "ytd", "2026-04-01", "2026-03-31..2026-04-02"])
+def test_each_page_opens_with_each_form_of_period_chosen(admin, period):
+    for path in ("/", *TOPICS):
+        chosen = page(admin, f"{path}?period={period}").select("[name=period] [selected]")
+        assert [option["value"] for option in chosen] == [period]
 
 
 def test_every_answer_fits_the_openapi_description(admin):
