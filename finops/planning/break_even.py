@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from finops.common.figures import figure
 from finops.engine.database import Rows
-from finops.planning.tables import Answer, percent
+from finops.planning.tables import Answer, offer_price, percent
 from finops.planning.verdict import deciding
 from finops.showback import charts
 from finops.showback.wording import name_text
@@ -14,7 +14,7 @@ _HEADROOM = 1.4
 
 
 def drawn_offers(offers: Rows) -> Rows:
-    """The cheapest and the dearest, between which all others lie, and one that was really paid."""
+    """The cheapest and the dearest, at the utilisation assumed, and one that was really paid."""
     offers = deciding(offers)
     return offers[:1] + [row for row in offers[1:-1] if "paid" in row][:1] + offers[1:][-1:]
 
@@ -22,21 +22,29 @@ def drawn_offers(offers: Rows) -> Rows:
 def break_even_chart(tco: Answer) -> Markup:
     """The axes hold every crossing and every mark, so that the chart cannot say otherwise than the figures."""
     when_full, offers, marks = tco["cost_per_gpu_hour"] * tco["utilisation"], drawn_offers(tco["renting"]), _marks(tco)
-    top = _HEADROOM * max([when_full / min(marks.values()), *(row["gpu_hour"] for row in offers)]) or 1
-    # The curve falls fastest where it enters the chart, so its points are closest there.
-    shares = [max(when_full / top, 1e-4) ** (1 - step / 40) for step in range(41)]
-    curves = {"Owning": [(100 * share, when_full / share) for share in shares]}
+    top = _HEADROOM * max([when_full / min(marks.values()), *(row["useful_gpu_hour"] for row in offers)]) or 1
+    curves = {"Owning": _paid_for_all_hours(when_full, top)}
     for row in offers:
-        curves[f"{figure(row['gpu_hour'])} · {name_text(row['offer'])}"] = [(x, row["gpu_hour"]) for x in (0, 100)]
+        curves[f"{offer_price(row)} · {name_text(row['offer'])}"] = (
+            _paid_for_all_hours(row["useful_gpu_hour"] * tco["utilisation"], top)
+            if row["reserved"]
+            else [(x, row["gpu_hour"]) for x in (0, 100)]
+        )
     rows: Rows = [{"name": name, "x": x, "y": y} for name, points in curves.items() for x, y in points]
     rows += [
         {"mark": mark, "x": 100 * share, "y": when_full / share, "label_y": top * (0.96 - 0.09 * number)}
         for number, (mark, share) in enumerate(marks.items())
     ]
     cells = [[f"Owning, {mark}", figure(when_full / share, 3)] for mark, share in marks.items()]
-    cells += [[row["offer"], figure(row["gpu_hour"], 3)] for row in offers]
+    cells += [[row["offer"], figure(row["useful_gpu_hour"], 3)] for row in offers]
     spec = _spec(list(curves), top, tco["currency"])
     return charts.svg(_DESCRIPTION, spec, rows) or charts.table(_DESCRIPTION, cells)
+
+
+def _paid_for_all_hours(when_full: float, top: float) -> list[tuple[float, float]]:
+    """The curve falls fastest where it enters the chart, so its points are closest there."""
+    shares = [max(when_full / top, 1e-4) ** (1 - step / 40) for step in range(41)]
+    return [(100 * share, when_full / share) for share in shares]
 
 
 def _marks(tco: Answer) -> dict[str, float]:

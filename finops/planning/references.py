@@ -29,6 +29,8 @@ class Reference:
     input_per_1m: float | None
     output_per_1m: float | None
     cached_per_1m: float | None
+    is_reserved: bool = False
+    """Its GPUs are paid for every hour, used or not."""
 
 
 def is_of_card(offer: Reference, gpu_model: str) -> bool:
@@ -44,7 +46,7 @@ def read_references(workspace: Workspace, day: date) -> tuple[list[Reference], s
     rows = read_table(
         path if is_own else SAMPLE_PRICING_DIR / FILE_NAME,
         ["name", "as_of"],
-        ["gpu_model", *_PRICES, "currency", "eu_sovereign"],
+        ["gpu_model", *_PRICES, "currency", "eu_sovereign", "reserved"],
     )
     as_day = partial(
         parse_day, order=spelling.date_order or evident_date_order(row.cells.get("as_of", "") for row in rows)
@@ -84,4 +86,7 @@ def _reference(row: Row, as_day: Callable[[str], date], rate: float, mark: Decim
     if gpu_hour is None and (sent is None or received is None):
         raise row.error("gpu_hour", "is empty. Give it, or both input_per_1m and output_per_1m")
     details = row.cells.get("gpu_model", ""), row.required("as_of", as_day), row.optional("eu_sovereign", answer)
-    return Reference(row.required("name", str), *details, gpu_hour, sent, received, cached)
+    name, is_reserved = row.required("name", str), row.optional("reserved", answer)
+    if is_reserved is None:
+        is_reserved = bool(re.search(r"\breserved\b", name, re.IGNORECASE))
+    return Reference(name, *details, gpu_hour, sent, received, cached, is_reserved)

@@ -65,7 +65,13 @@ def shown(name: str, value: float) -> str:
 
 
 def break_even(row: Answer) -> str:
-    return percent(row["break_even_utilisation"]) if row["breaks_even"] else "never"
+    if not row["breaks_even"]:
+        return "never"
+    return "always" if row.get("reserved") else percent(row["break_even_utilisation"])
+
+
+def offer_price(row: Answer) -> str:
+    return figure(row["gpu_hour"]) + (f" ({figure(row['useful_gpu_hour'])})" if row["reserved"] else "")
 
 
 def payback(row: Answer) -> str:
@@ -134,6 +140,8 @@ def _rent_table(answer: Answer) -> Table:
         else "There is no offer for this class's cards.",
         f"Offers are from {answer['reference_prices']}{', or are what was paid' * is_paid}.",
     ]
+    if any(row["reserved"] for row in offers):
+        notes.append("A reserved offer is paid for all hours. What a useful one then costs is in brackets.")
     if any(row["cheaper"] == ("rent" if row["pays_back_in_use"] else "own") for row in offers):
         notes.append(
             "Where the payback seems to say otherwise than the last column, it is because it counts cash alone: no "
@@ -141,10 +149,10 @@ def _rent_table(answer: Answer) -> Table:
         )
     rows = [
         [
-            *(row["offer"], str(row["as_of"] or ""), _sovereign(row), figure(row["gpu_hour"])),
+            *(row["offer"], str(row["as_of"] or ""), _sovereign(row), offer_price(row)),
             *(figure(row["year_rented"], 0), break_even(row), payback(row), row["cheaper"]),
         ]
-        for row in sorted(offers, key=lambda row: row["gpu_hour"])
+        for row in sorted(offers, key=lambda row: row["useful_gpu_hour"])
     ]
     headers = ["Offer", "As of", "EU", "GPU-hour", "A year's rent", "Break-even", "Payback", "Cheaper"]
     return Table("Against renting", headers, rows, (0, 1, 2), note=" ".join([*notes, *_rent_notes(answer)]), main=7)

@@ -11,7 +11,7 @@ from finops.config.workspace import Workspace
 from finops.planning.apis import against_apis
 from finops.planning.measured import Measured, measure
 from finops.planning.options import option_name, overridden, typed_number
-from finops.planning.references import is_of_card, read_references
+from finops.planning.references import Reference, is_of_card, read_references
 from finops.planning.rented import PaidRent, refuse_rented, why_no_offer
 from finops.planning.scenario import OCCASIONAL, Scenario, Year, choose, from_price_book, price_years, typed_amount
 from finops.planning.verdict import OWN_OFFER, Use, cheaper, verdict
@@ -113,8 +113,27 @@ def _against(year: Year, price: float | None) -> dict[str, Any]:
     }
 
 
-def _offer(name: str, price: float, is_sovereign: bool | None = None, as_of: date | None = None) -> dict[str, Any]:
-    return {"offer": name, "gpu_hour": price, "eu_sovereign": is_sovereign, "as_of": as_of}
+def _offer(name: str, price: float, listed: Reference | None = None) -> dict[str, Any]:
+    about = {"eu_sovereign": listed and listed.eu_sovereign, "as_of": listed and listed.as_of}
+    return {"offer": name, "gpu_hour": price, **about, "reserved": bool(listed and listed.is_reserved)}
+
+
+def _judged(offer: dict[str, Any], year: Year, use: Mapping[str, Any]) -> dict[str, Any]:
+    """A reserved offer is paid for all hours, as the node is. So no utilisation changes which of them is cheaper."""
+    price, is_reserved = offer["gpu_hour"], offer["reserved"]
+    useful = price / (year.scenario.availability * year.scenario.utilisation) if is_reserved else price
+    judged = _against(year, useful)
+    if is_reserved:
+        ratio = year.total / year.rent(useful)
+        judged |= {"break_even_utilisation": ratio if ratio > 1 else 0, "breaks_even": ratio <= 1}
+    return {
+        **offer,
+        "useful_gpu_hour": useful,
+        **judged,
+        "month_rented": float(use["observed_hours" if is_reserved else "held_hours"]) * price if use else None,
+        "year_rented": year.rent(useful),
+        "cheaper": cheaper(year.cost_per_gpu_hour(), useful),
+    }
 
 
 def _paid_offer(rent: PaidRent) -> dict[str, Any]:
@@ -129,21 +148,8 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
     unfit = {one.node_class: why for one in case.measured.rents if (why := why_no_offer(one, gpu_model))}
     offers = [_offer(OWN_OFFER, case.cloud_price)] if case.cloud_price else []
     offers += [_paid_offer(one) for one in case.measured.rents if one.node_class not in unfit]
-    offers += [
-        _offer(one.name, one.gpu_hour, one.eu_sovereign, one.as_of)
-        for one in references
-        if one.gpu_hour and is_of_card(one, gpu_model)
-    ]
-    renting = [
-        offer
-        | _against(year, offer["gpu_hour"])
-        | {
-            "month_rented": float(use["held_hours"]) * offer["gpu_hour"] if use else None,
-            "year_rented": year.rent(offer["gpu_hour"]),
-            "cheaper": cheaper(year.cost_per_gpu_hour(), offer["gpu_hour"]),
-        }
-        for offer in offers
-    ]
+    offers += [_offer(one.name, one.gpu_hour, one) for one in references if one.gpu_hour and is_of_card(one, gpu_model)]
+    renting = [_judged(offer, year, use) for offer in offers]
     currency, cards = workspace.settings.currency, gpu_model or f"{case.node_class}, which names no gpu_model"
     return {
         "class": case.node_class,

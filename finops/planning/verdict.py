@@ -21,7 +21,8 @@ def cheaper(owning: float, renting: float) -> str:
 
 def deciding(offers: Rows) -> Rows:
     """A price that was given is the question. Without one, every offer is. The cheapest comes first."""
-    return [row for row in offers if row["offer"] == OWN_OFFER] or sorted(offers, key=lambda row: row["gpu_hour"])
+    given = [row for row in offers if row["offer"] == OWN_OFFER]
+    return given or sorted(offers, key=lambda row: row["useful_gpu_hour"])
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,15 @@ def verdict(offers: Rows, owning: float, use: Use, *, currency: str, cards: str)
         return {"choice": None, "sentence": f"No verdict: there is no offer to rent {cards}.", "basis": basis}
     sides = {row["cheaper"] for row in offers} - {"same"}
     choice = "depends" if len(sides) > 1 else next(iter(sides), "same")
+    if any(row["reserved"] for row in offers):
+        basis += " A reserved offer is paid for all hours, so it counts at what a useful hour then costs."
     if use.basis == "busy" and use.held and percent(use.held) != percent(use.assumed):
         basis += " " + _if_held(offers, owning * use.assumed / use.held, use.held)
     return {"choice": choice, "sentence": _sentence(choice, offers, cost, at), "basis": basis}
 
 
 def _sentence(choice: str, offers: Rows, cost: str, at: str) -> str:
-    low, high = (figure(offers[end]["gpu_hour"], 3) for end in (0, -1))
+    low, high = (figure(offers[end]["useful_gpu_hour"], 3) for end in (0, -1))
     if choice == "depends":
         below = sum(row["cheaper"] == "rent" for row in offers)
         counted = f"{below} of the {len(offers)} offers {'is' if below == 1 else 'are'} cheaper, from {low}"
@@ -65,11 +68,12 @@ def _sentence(choice: str, offers: Rows, cost: str, at: str) -> str:
     if not offers[1:]:
         source = "at the price given" if offers[0]["offer"] == OWN_OFFER else f"({offers[0]['offer']})"
         return f"{lead}: {ours}, and a rented one {low} {source}."
-    return f"{lead}: {ours}, and the {len(offers)} offers to rent ask {low} to {high}."
+    return f"{lead}: {ours}, and the {len(offers)} offers to rent cost {low} to {high}."
 
 
 def _if_held(offers: Rows, owning: float, held: float) -> str:
-    beaten = sum(cheaper(owning, row["gpu_hour"]) == "own" for row in offers)
+    sides = [row["cheaper"] if row["reserved"] else cheaper(owning, row["gpu_hour"]) for row in offers]
+    beaten = sides.count("own")
     outcome = f"beat {beaten} of the {len(offers)} offers" if offers[1:] else f"{'' if beaten else 'not '}be cheaper"
     return (
         f"If you would rent for every hour that a GPU was held, it is {percent(held)}: owning would then cost "

@@ -179,10 +179,34 @@ def test_the_page(reference, tmp_path):
     assert {"Assumed: 70 %", "Owning", "3.63 · The price given"} <= {text.text for text in page.select("svg text")}
 
 
+def test_a_reserved_offer_is_paid_for_all_hours(reference, tmp_path):
+    """35,040 GPU-hours a year, of which half are useful. Owning costs 83,300, or 4.755 for a useful one."""
+    estate, path = reference.copy_to(tmp_path / "own"), tmp_path / "plan.html"
+    offers = ["By the hour,3,", "Reserved for a year,3,", "Committed,2,yes", "Reserved in name,2,no"]
+    estate.put("pricing/reference_prices.csv", "as_of,name,gpu_hour,reserved" + f"\n{DAY},".join(["", *offers]))
+    answer = tco(estate, *ROUNDED, "--html", path, utilisation="0.5")
+    columns = "useful_gpu_hour", "year_rented", "break_even_utilisation", "payback_months", "cheaper"
+    assert [[row[name] for name in columns] for row in answer["renting"]] == [
+        near([3, 52_560, 83_300 / 105_120, 12 * 165_900 / 24_560, "rent"]),
+        near([6, 105_120, 0, 12 * 165_900 / 77_120, "own"]),
+        near([4, 70_080, 83_300 / 70_080, 12 * 165_900 / 42_080, "rent"]),
+        near([2, 35_040, 83_300 / 70_080, 12 * 165_900 / 7_040, "rent"]),
+    ]
+    assert "3 of the 4 offers are cheaper, from 2.000" in answer["verdict"]["sentence"]
+    dearest = [cell.text for cell in soup(path).select_one("tbody").select("tr")[-1].select("td")]
+    assert dearest[3:6] == ["3.00 (6.00)", "105,120", "always"]
+    # The hours in which our node would be down are paid for too.
+    assert tco(estate, "--availability", "0.8")["renting"][1]["year_rented"] == near(105_120)
+
+
+def on_demand(price):
+    return {"offer": "Cloud", "gpu_hour": price, "useful_gpu_hour": price, "reserved": False}
+
+
 def test_the_chart_holds_a_crossing_and_a_utilisation_below_a_fifth():
     """A GPU-hour costs 1 when full, so 20 at 5 %, and an offer of 10 is crossed at 10 %."""
     answer = {"cost_per_gpu_hour": 20, "utilisation": 0.05, "measured_utilisation": 0.05, "currency": "EUR"}
-    chart = BeautifulSoup(break_even_chart(answer | {"renting": [{"offer": "Dear", "gpu_hour": 10}]}), "html.parser")
+    chart = BeautifulSoup(break_even_chart(answer | {"renting": [on_demand(10)]}), "html.parser")
     owning, renting = ([*map(float, re.findall(r"[\d.]+", line["d"]))] for line in chart.select(".mark-line path"))
     (left, top), (start, level, end, _) = owning[:2], renting
     assert (start, top < level, left < 0.05 * end, "Today: 5 %" in chart.text) == (0, True, True, True)
@@ -194,7 +218,7 @@ def test_the_chart_holds_a_crossing_and_a_utilisation_below_a_fifth():
         (
             [4, 5],
             "own",
-            "costs 3.000 EUR, and the 2 offers to rent ask 4.000 to 5.000.",
+            "costs 3.000 EUR, and the 2 offers to rent cost 4.000 to 5.000.",
         ),
         ([2], "rent", "Rent: at 50 % utilisation an owned GPU-hour costs 3.000 EUR, and a rented one 2.000 (Cloud)."),
         ([3], "same", "Either: "),
@@ -203,7 +227,7 @@ def test_the_chart_holds_a_crossing_and_a_utilisation_below_a_fifth():
     ],
 )
 def test_the_verdict(prices, choice, sentence):
-    offers = [{"offer": "Cloud", "gpu_hour": price, "cheaper": cheaper(3, price)} for price in prices]
+    offers = [on_demand(price) | {"cheaper": cheaper(3, price)} for price in prices]
     found = verdict(offers, 3, Use(0.5, "given", "", None, None), currency="EUR", cards="L40S")
     assert (found["choice"], sentence in found["sentence"]) == (choice, True)
 
@@ -257,6 +281,11 @@ def test_from_measurement(estate):
     assert "it is 50 %: owning would then cost 3.000, and not be cheaper" in answer["verdict"]["basis"]
     said = estate.cli("plan", "tco").out
     assert (said.startswith("Rent: at 25 % utilisation"), "Against APIs" in said) == (True, True)
+    # Reserved, all 96 hours are paid for: 2.25 is then dearer than owning's 1.5, on either basis.
+    estate.put("pricing/reference_prices.csv", offers.replace("Cloud", "Reserved"))
+    answer = plan(estate, "tco", "--day", DAY)
+    assert (answer["verdict"]["choice"], answer["renting"][0]["month_rented"]) == ("own", 96 * 2.25)
+    assert "owning would then cost 3.000, and be cheaper" in answer["verdict"]["basis"]
 
 
 def test_a_teams_cost_per_token_is_over_one_period(estate):

@@ -6,7 +6,8 @@ select
     count(*) as days,
     sum(class_day.cost) as cost,
     sum(class_day.held_hours) as held_hours,
-    sum(class_day.held_hours) / nullif(sum(observed_hours), 0) as held_share,
+    sum(class_day.observed_hours) as observed_hours,
+    sum(class_day.held_hours) / nullif(sum(class_day.observed_hours), 0) as held_share,
     if(
         sum(unmeasured_hours) <= sum(class_day.held_hours) / 2,
         held_share * (sum(used_hours) / nullif(sum(class_day.held_hours - unmeasured_hours), 0)),
