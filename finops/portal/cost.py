@@ -1,14 +1,12 @@
 """All cost by one or two keys, against the period before, and over time."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property, partial
 
-from finops.common.days import day_ranges
 from finops.engine.database import Rows
-from finops.portal.names import key_title, value_title
+from finops.portal.names import key_title, retitled, value_title
 from finops.portal.reader import DEPARTMENT, NAMESPACE, NONE, TEAM, WORKLOAD, Key, Reader, Value
 from finops.portal.selection import Selection, keys_of
 from finops.portal.site import Visit
@@ -20,7 +18,7 @@ ABOUT = "All cost by one or two keys. The change leaves out corrections to close
 MOST_SERIES = 5
 _MOST_DAYS_DRAWN = 92
 _DOWNWARDS = (TEAM, NAMESPACE, WORKLOAD)
-_IS_CORRECTION = f"kind in {tuple(name for name, kind in KINDS.items() if kind.focus_class)!r}".replace(",)", ")")
+IS_CORRECTION = f"kind in {tuple(name for name, kind in KINDS.items() if kind.focus_class)!r}".replace(",)", ")")
 # A team counts under the highest department above it, or the highest below the one that is being looked at.
 _WITH_DEPARTMENT = """
     tagged_cost left join (
@@ -77,16 +75,22 @@ class Cost:
         names = [f"coalesce({key.sql}{', $within' * (key == DEPARTMENT)}, '{NONE}')" for key in self.keys]
         if self.selection.search:
             values["search"] = self.selection.search.lower()
-            where = "where " + " or ".join(f"contains(lower({name}), $search)" for name in names)
+            say = self.visit.reader.warehouse.say
+            values |= {f"shown_{at}": retitled(key, self.selection.search, say) for at, key in enumerate(self.keys)}
+            found = (
+                f"contains(lower({name}), $search) or {name} in $shown_{at}::text[]" for at, name in enumerate(names)
+            )
+            where = f"where {' or '.join(found)}"
         keys = ", ".join(f"{name} as key_{at}" for at, name in enumerate(names))
         return f"select day, kind, cost, {keys} from {source} {where}", values
 
     @property
-    def table(self) -> Table:
-        period, (entries, values) = self.selection.period, self._entries
+    def _compared(self) -> str:
+        """`total_cost` is null for what cost something only in the period before."""
+        period, (entries, _) = self.selection.period, self._entries
         scaled = "earlier" if period.scale == 1 else f"as_money(earlier * {period.scale!r}::double)"
         keys = ", ".join(f"key_{at}" for at in range(len(self.keys)))
-        query = f"""
+        return f"""
             select * exclude (earlier),
                 {f"coalesce({scaled}, 0)" if period.earlier else "null::decimal(38, 18)"} as earlier_cost,
                 total_cost - correction_cost - earlier_cost as change,
@@ -95,27 +99,32 @@ class Cost:
             from (
                 select {keys},
                     sum(cost) filter (where day >= '{period.first}') as total_cost,
-                    coalesce(sum(cost) filter (where day >= '{period.first}' and {_IS_CORRECTION}), 0)
+                    coalesce(sum(cost) filter (where day >= '{period.first}' and {IS_CORRECTION}), 0)
                         as correction_cost,
                     sum(cost) filter (where day <= '{period.earlier.last if period.earlier else date.min}'
-                        and not {_IS_CORRECTION}) as earlier
+                        and not {IS_CORRECTION}) as earlier
                 from ({entries}) group by all
             )
-            qualify total_cost is not null
         """
+
+    @property
+    def table(self) -> Table:
+        query, (_, values) = f"{self._compared} qualify total_cost is not null", self._entries
         say = self.visit.reader.warehouse.say
         names = [
             Column(key.name, _heading(key, say), alias=f"key_{at}", worded=partial(self._named, key, f"key_{at}"))
             for at, key in enumerate(self.keys)
         ]
-        columns = [*names, *figure_columns(is_compared=bool(period.earlier))]
+        columns = [*names, *figure_columns(is_compared=bool(self.selection.period.earlier))]
         return Table(
             "cost", "Cost", ABOUT, query, columns, "total_cost desc", keys_of(self.visit.workspace.settings), values
         )
 
     def _named(self, key: Key, field: str, row: Row, say: Vocabulary) -> str:
         is_remainder = key == DEPARTMENT and row[field] == self.within != NONE
-        return value_title(key, row[field], say) + ", in no department below it" * is_remainder
+        may_be_hidden = key == DEPARTMENT and row[field] == NONE and not self.visit.reader.sees_all
+        title = value_title(key, row[field], say)
+        return title + ", in no department below it" * is_remainder + " of yours" * may_be_hidden
 
     @property
     def reader(self) -> Reader:
@@ -124,10 +133,26 @@ class Cost:
         spans = [one.span for one in (period.earlier, period) if one]
         return self.visit.reader.within(*spans, filters=self.selection.filters)
 
+    def _largest_ended(self) -> Rows:
+        query = f"{self._compared} qualify total_cost is null order by abs(earlier_cost) desc, key_0 limit 1"
+        return self.reader.rows(query, self._entries[1]) if self.selection.period.earlier else []
+
+    def _ended_cost(self, page: Page) -> Decimal:
+        [row] = [page.whole] if page.count else self._largest_ended() or [{}]
+        return row.get("ended_cost") or Decimal(0)
+
+    def ended(self, page: Page) -> Row | None:
+        """What cost something only in the period before has no row. This is its sum, and its largest part."""
+        if abs(self._ended_cost(page)) < Decimal("0.005"):
+            return None
+        [row], say = self._largest_ended(), self.visit.reader.warehouse.say
+        names = (self._named(key, f"key_{at}", row, say) for at, key in enumerate(self.keys))
+        return row | {"name": ", ".join(names)}
+
     def totals(self, page: Page) -> Row:
-        """What cost something only in the period before has no row, and counts in the change."""
-        totals, ended = page.totals, page.whole.get("ended_cost") or Decimal(0)
-        if not (self.selection.period.earlier and page.count):
+        """What has ended counts in the change."""
+        totals, ended = page.totals, self._ended_cost(page)
+        if not (self.selection.period.earlier and (page.count or ended)):
             return totals | dict.fromkeys(("earlier_cost", "change", "change_share"))
         earlier, change = totals["earlier_cost"] + ended, totals["change"] - ended
         share = float(change / earlier) if earlier >= Decimal("0.005") else None
@@ -153,14 +178,3 @@ class Cost:
             group by all order by step, place
         """
         return self.selection.reader(self.visit).rows(query, values, needs_days=not self.is_by_month)
-
-    def notes(self) -> Iterator[str]:
-        """Where a dimension is not whole."""
-        reader = self.selection.reader(self.visit, only=(TEAM, DEPARTMENT))
-        for name in dict.fromkeys(key.dimension for key in (*self.keys, *self.selection.filters) if key.dimension):
-            query = "select distinct day from tagged_cost where not map_contains(tags, $name)"
-            if days := [row["day"] for row in reader.rows(query, {"name": name}, needs_days=True)]:
-                yield f"{name} has not been worked out for {day_ranges(days)}, so that cost counts as not tagged."
-            query = "select 1 from dimension_gap where starts_with(subject, $name) or code = 'dimension_not_filled'"
-            if reader.rows(query, {"name": name}):
-                yield f"Some use of these days may lack its {name}, so the cost of a value may be too low."

@@ -9,13 +9,14 @@ from finops.portal.cost import next_key
 from finops.portal.grid import Grid
 from finops.portal.layout import render
 from finops.portal.names import key_title, value_title
-from finops.portal.reader import DEPARTMENT, NAMESPACE, NONE, TEAM, WORKLOAD, Key
+from finops.portal.reader import DEPARTMENT, KIND, NAMESPACE, NONE, TEAM, WORKLOAD, Key
 from finops.portal.selection import Selection, keys_of
 from finops.portal.site import Visit
 from finops.portal.table import Column, Row
 from finops.portal.tables import OF_WORKLOADS
 from finops.portal.trend import Trend
 from finops.portal.views import COST_OPTIONS, View
+from finops.schema.charges import KINDS
 
 
 def page(request: Request, visit: Visit) -> Response:
@@ -38,7 +39,8 @@ def page(request: Request, visit: Visit) -> Response:
         return None if is_remainder else _downwards(selection.narrowed(chosen), visit)
 
     grid = Grid(view, "/", link, is_only=True)
-    if selection.search and not grid.page.count:
+    ended = view.cost.ended(grid.page)
+    if selection.search and not (grid.page.count or ended):
         # A search that finds nothing is not shown again: it may be another team's name.
         selection = replace(selection, search="")
     offered = [key for key in keys if key != DEPARTMENT or reader.departments]
@@ -51,9 +53,10 @@ def page(request: Request, visit: Visit) -> Response:
         grid=grid,
         was_searched=bool(asked.search),
         trend=Trend.of(view.cost) if grid.page.count else None,
+        ended=ended,
         notes=view.notes(),
         keys={key: key_title(key, say) for key in offered},
-        names={TEAM: reader.teams, DEPARTMENT: reader.departments},
+        names={TEAM: reader.teams, DEPARTMENT: reader.departments, KIND: list(KINDS)},
         value_title=value_title,
         explanation=selection.only(OF_WORKLOADS).address("/explain") if _can_explain(selection) else None,
     )

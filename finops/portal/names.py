@@ -1,8 +1,9 @@
 """Keys and their values as a page shows them."""
 
 from finops.portal.reader import DEPARTMENT, KIND, NONE, TEAM, Key
+from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
-from finops.showback.wording import STAND_INS, name_text, team_title
+from finops.showback.wording import PSEUDO_TEAMS, STAND_INS, name_text, team_title
 
 
 def key_title(key: Key, say: Vocabulary) -> str:
@@ -18,4 +19,12 @@ def value_title(key: Key, value: str, say: Vocabulary) -> str:
         return "In no department" if key == DEPARTMENT else f"No {key_title(key, say)}"
     if value == "__unmapped__":
         return "No known model"
+    if key == KIND and value in KINDS:
+        return KINDS[value].title or value
     return team_title(value) if key == TEAM else name_text(value)
+
+
+def retitled(key: Key, search: str, say: Vocabulary) -> tuple[str, ...]:
+    """The values that a page shows in other words, where those contain `search`."""
+    values = {*STAND_INS, *PSEUDO_TEAMS, *KINDS, "__unmapped__"}
+    return tuple(sorted(value for value in values if search.lower() in value_title(key, value, say).lower()))

@@ -36,7 +36,7 @@ class Period:
         except (ConfigError, ValueError):
             raise RefusalError(HTTPStatus.BAD_REQUEST, f"Write `period` as {PERIOD_FORMS}.") from None
         if not 0 <= (last - first).days < _MOST_DAYS:
-            raise RefusalError(HTTPStatus.BAD_REQUEST, "`period` must begin with its first day, and end in ten years.")
+            raise RefusalError(HTTPStatus.BAD_REQUEST, "`period` needs its first day first, and ten years at most.")
         if not any(first <= day <= last for day in warehouse.days):
             raise RefusalError(
                 HTTPStatus.NOT_FOUND,

@@ -1,20 +1,19 @@
-"""A table as one request asks for it, with what must be said about its figures."""
+"""A table as one request asks for it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from http import HTTPStatus
 
-from finops.common.days import day_ranges, month_of, month_span
-from finops.common.figures import figure
+from finops.common.days import month_of, month_span
 from finops.portal.access import FOR_ADMINS
 from finops.portal.cost import Cost
-from finops.portal.periods import Period
+from finops.portal.notes import of_cost, of_period, of_unmeasured
 from finops.portal.reader import Reader
 from finops.portal.refusal import RefusalError
 from finops.portal.selection import Selection, keys_of
 from finops.portal.site import Visit
 from finops.portal.table import Page, Row, Table
-from finops.portal.tables import OF_TEAMS, TABLES
+from finops.portal.tables import TABLES
 
 COST_OPTIONS = ("period", "by", "search", "sort")
 
@@ -58,29 +57,7 @@ class View:
         return self.cost.totals(page) if self.cost else page.totals
 
     def notes(self) -> list[str]:
-        notes, earlier = list(_doubts(self.visit, self.selection)), self.selection.period.earlier
-        if self.cost and earlier and (gaps := _gaps(self.visit, earlier)):
-            notes.append(f"The period before may be too low: {gaps}.")
+        notes = [*of_period(self.visit, self.selection)]
         if self.table.name in ("idle", "waste"):
-            uses = self.selection.reader(self.visit).rows("select sum(unmeasured_cost) as cost from dated_holding")
-            if (unmeasured := uses[0]["cost"] or 0) >= 0.005:
-                amount = figure(unmeasured, self.reader.warehouse.places)
-                notes.append(f"Capacity worth {amount} was held without readings, so more may have been unused.")
-        return [*notes, *(self.cost.notes() if self.cost else ())]
-
-
-def _doubts(visit: Visit, selection: Selection) -> Iterator[str]:
-    """What is missing from the period's figures."""
-    period, reader = selection.period, selection.reader(visit, only=OF_TEAMS)
-    if period.missing:
-        yield f"{period.days_run} of {len(period.days)} days have been run. Not run: {day_ranges(period.missing)}."
-    if gaps := _gaps(visit, period):
-        yield f"Sources with gaps: {gaps}. What they missed is not charged, or not measured."
-    if unpriced := reader.rows("select sum(unpriced_tokens) as tokens from token_cost")[0]["tokens"]:
-        yield f"{figure(unpriced, 0)} tokens have no known cost, and are in no total."
-
-
-def _gaps(visit: Visit, period: Period) -> str:
-    rows = visit.reader.within(period.span).rows("from coverage_summary where days_with_gaps > 0 order by 1")
-    # A small gap must not be rounded away.
-    return "; ".join(f"{row['source']} saw {min(100 * row['share_seen'], 99.9):.1f} % of the hours" for row in rows)
+            notes += of_unmeasured(self.visit, self.selection)
+        return [*notes, *(of_cost(self.cost) if self.cost else ())]

@@ -28,6 +28,10 @@ _COLUMNS = """
     select table_name, list(column_name order by column_index) from duckdb_columns()
     where database_name = 'warehouse' group by all
 """
+_MOVED = """
+    select team from (select team, list(ancestor order by depth) as line from team_tree group by day, team)
+    group by team having count(distinct line) > 1
+"""
 
 
 def _source(table: str, present: list[str]) -> str:
@@ -63,6 +67,7 @@ class Warehouse:
             raise FinopsError(f"{path} was written by an earlier release. `finops run` writes it again.")
         self.days: list[date] = [row["day"] for row in charged]
         self.days_run: set[date] = {row["day"] for row in self._all("select distinct day from node_price")}
+        self.moved_teams: set[str] = {row["team"] for row in self._all(_MOVED)}
         self.currency: str = charged[0]["currency"]
         self.places = minor_places(self.currency)
         kinds = {row["kind"] for row in self._all("select distinct kind from coverage")}

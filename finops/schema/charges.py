@@ -26,6 +26,7 @@ class Kind(msgspec.Struct, forbid_unknown_fields=True):
     section: str
     label: str
     focus_description: str
+    title: str = ""
     capacity: Literal["held", "idle", "unobserved"] | None = None
     hosting: Literal["self_hosted", "external"] | None = None
     nets_with: str | None = None
@@ -62,7 +63,7 @@ def kind_rows() -> list[dict[str, Any]]:
     """The table `charge_kind`. DuckDB's format() takes its arguments by position."""
     positions = {field: f"{{{position}}}" for position, field in enumerate(FOCUS_FIELDS)}
     return [
-        {field: value for field, value in msgspec.structs.asdict(kind).items() if field != "label"}
+        {field: value for field, value in msgspec.structs.asdict(kind).items() if field not in ("label", "title")}
         | {"kind": name, "focus_description": kind.focus_description.format_map(positions)}
         for name, kind in KINDS.items()
     ]

@@ -67,6 +67,7 @@ sections:
 #   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description}, {month}, {class}
 #     or {hardware}, which is owned or rented.
 # Where they apply:
+#   title: what the portal calls it, if not by its name.
 #   capacity: held, idle or unobserved, if it is a share of a node.
 #   hosting: self_hosted or external, if it is for calls to a model.
 #   nets_with: the move that it is one side of. Each day, the two sides must add up to 0.
@@ -76,62 +77,82 @@ sections:
 #   focus_class, focus_resource: its ChargeClass; its ResourceId, if it has no node, model or pool.
 kinds:
   Allocated:
-    {cost_column: direct_cost, account: charge, section: pods, capacity: held, tags_follow: pods,
+    {title: Capacity held,
+     cost_column: direct_cost, account: charge, section: pods, capacity: held, tags_follow: pods,
      label: "{}", focus_description: "{capacity} of {hardware} hardware"}
   Idle:
-    {cost_column: direct_cost, account: charge, section: pods, capacity: idle,
+    {title: Unallocated capacity,
+     cost_column: direct_cost, account: charge, section: pods, capacity: idle,
      label: "Unallocated capacity of {}", focus_description: "{capacity} of {hardware} hardware"}
   Unobserved:
-    {cost_column: direct_cost, account: charge, section: pods, capacity: unobserved,
+    {title: Unobserved capacity,
+     cost_column: direct_cost, account: charge, section: pods, capacity: unobserved,
      label: "Unobserved capacity of {}", focus_description: "{capacity} of {hardware} hardware"}
   SelfHostedTokens:
-    {cost_column: self_hosted_token_cost, account: charge, section: tokens, hosting: self_hosted, nets_with: serving,
+    {title: Tokens of own models,
+     cost_column: self_hosted_token_cost, account: charge, section: tokens, hosting: self_hosted, nets_with: serving,
      tags_follow: requests, label: "{}", focus_description: "{meter} of {model}"}
   ExternalTokens:
-    {cost_column: external_token_cost, account: charge, section: tokens, hosting: external, tags_follow: requests,
+    {title: Tokens of APIs,
+     cost_column: external_token_cost, account: charge, section: tokens, hosting: external, tags_follow: requests,
      label: "{}", focus_description: "{meter} of {model}"}
   ServingOffset:
-    {cost_column: serving_offset, account: charge, section: credits, nets_with: serving, tags_follow: serving,
+    {title: Serving paid by callers,
+     cost_column: serving_offset, account: charge, section: credits, nets_with: serving, tags_follow: serving,
      label: "Serving {}, paid by its callers", focus_description: "Serving cost of {model} passed to its callers"}
   SharedCharge:
-    {cost_column: shared_cost, account: charge, section: spread, nets_with: the pool, tags_follow: base,
+    {title: Share of a pool,
+     cost_column: shared_cost, account: charge, section: spread, nets_with: the pool, tags_follow: base,
      label: "Shared pool {}", focus_description: "Share of the pool {pool}"}
   SharedCredit:
-    {cost_column: shared_cost, account: charge, section: credits, nets_with: the pool, tags_follow: pool,
+    {title: Passed to a pool,
+     cost_column: shared_cost, account: charge, section: credits, nets_with: the pool, tags_follow: pool,
      label: "Pods in the shared pool {}", focus_description: "Cost passed to the pool {pool}"}
   IdleCharge:
-    {cost_column: idle_share_cost, account: charge, section: spread, nets_with: idle, tags_follow: base,
+    {title: Share of idle capacity,
+     cost_column: idle_share_cost, account: charge, section: spread, nets_with: idle, tags_follow: base,
      label: Idle capacity, focus_description: "Share of idle {capacity}"}
   IdleCredit:
-    {cost_column: idle_share_cost, account: charge, section: credits, nets_with: idle,
+    {title: Idle capacity passed to teams,
+     cost_column: idle_share_cost, account: charge, section: credits, nets_with: idle,
      label: "Idle capacity, spread onto teams", focus_description: "Idle {capacity} passed to teams"}
   Manual:
-    {cost_column: adjustment_cost, account: charge, section: adjustments, is_one_time: true,
+    {title: Adjustments,
+     cost_column: adjustment_cost, account: charge, section: adjustments, is_one_time: true,
      label: "{}", focus_description: "{description}", focus_resource: manual}
   Correction:
-    {cost_column: correction_cost, account: charge, section: adjustments, is_one_time: true,
+    {title: Corrections,
+     cost_column: correction_cost, account: charge, section: adjustments, is_one_time: true,
      label: "Correction to {}", focus_description: "Correction of {month}: {description}",
      focus_class: Correction, focus_resource: correction}
   Recovery:
-    {cost_column: direct_cost, account: variance, section: recovery,
+    {title: Held hours at cost less their rate,
+     cost_column: direct_cost, account: variance, section: recovery,
      label: "Held hours of {}", focus_description: "Cost of held {capacity} less its rate"}
   Reservation:
-    {cost_column: reservation_cost, account: charge, section: reservations, nets_with: reservations,
+    {title: Reserved and not held,
+     cost_column: reservation_cost, account: charge, section: reservations, nets_with: reservations,
      label: "Reserved cards of {}", focus_description: "GPUs of {class}, reserved and not held"}
   ReservationCredit:
-    {cost_column: reservation_cost, account: charge, section: credits, nets_with: reservations,
+    {title: Idle cards that teams reserved,
+     cost_column: reservation_cost, account: charge, section: credits, nets_with: reservations,
      label: "Cards of {} that teams reserved", focus_description: "Idle GPUs of {class} passed to those who reserved them"}
   ReservationRecovery:
-    {cost_column: reservation_cost, account: variance, section: recovery, nets_with: reservations,
+    {title: Reserved hours at cost less their rate,
+     cost_column: reservation_cost, account: variance, section: recovery, nets_with: reservations,
      label: "Reserved hours of {}", focus_description: "Cost of reserved GPUs of {class} less their rate"}
   Bill:
-    {cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, label: "{}", focus_description: "{description}"}
+    {title: Outside bills,
+     cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, label: "{}", focus_description: "{description}"}
   BillOneOff:
-    {cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, is_one_time: true,
+    {title: One-off items of bills,
+     cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, is_one_time: true,
      label: "{}", focus_description: "{description}"}
   TokenTrueUp:
-    {cost_column: bill_cost, account: bill, section: bills, tags_follow: calls,
+    {title: Tokens billed less estimated,
+     cost_column: bill_cost, account: bill, section: bills, tags_follow: calls,
      label: "{}, billed less estimated", focus_description: "{description}, billed less estimated"}
   RentalTrueUp:
-    {cost_column: bill_cost, account: bill, section: bills, tags_follow: base,
+    {title: Rent billed less estimated,
+     cost_column: bill_cost, account: bill, section: bills, tags_follow: base,
      label: "{}, billed less estimated", focus_description: "{description}, billed less estimated"}

@@ -28,7 +28,7 @@ MARCH = {"ant": 132, "bee": 48, "zebra": 215.54, HOSTILE: 2, "platform": 0, "__i
 
 def page(client, address):
     response = client.get(address)
-    assert response.status_code == 200, response.text
+    assert response.status_code == 200, response.text[-600:]
     return BeautifulSoup(response.text, "html.parser")
 
 
@@ -54,6 +54,8 @@ def rows(client, address, *columns):
         ("by=model,team&kind=SelfHostedTokens&period=2026-04", {"llm/ant": 36, "llm/zebra": 12}),
         ("by=product&team=ant&period=2026-03", {"chat": 96, "__none__": 36}),
         ("by=team&product=chat&period=2026-03", {"ant": 96}),
+        ("by=team&search=idle, not&period=2026-03", {"__idle__": 622}),
+        ("by=kind&search=own models&period=2026-03", {"SelfHostedTokens": 48}),
         ("by=team&search=B&period=2026-03", {"bee": 48, "zebra": 215.54}),
     ],
 )
@@ -73,6 +75,38 @@ def test_the_change_leaves_corrections_out_and_counts_what_has_ended(admin):
     assert "2 of 30 days have been run" in shown.select_one("#notes").text
     reasons = grid(page(admin, "/explain?period=2026-04&team=ant"), "corrections")
     assert reasons[0] == ["api: 1 more request (1,000 tokens) on 31 March", "5.00"]
+
+
+def test_cost_that_has_ended_keeps_its_comparison(admin):
+    totals = admin.get("/api/cost?period=2026-04&namespace=odd").json()["totals"]
+    assert [totals[name] for name in ("total_cost", "earlier_cost", "change", "change_share")] == [0, 2, -2, -1]
+    assert figures(page(admin, "/?period=2026-04&namespace=odd")) == {"ended": 2}
+    assert "The largest was odd, with 2.00" in page(admin, "/?period=2026-04&by=namespace").text
+
+
+@pytest.mark.parametrize(
+    ("who", "query", "note", "unlike"),
+    [
+        ("ai-heads", "period=2026-04", "belonged here: bee (2026-04-01)", "period=2026-03"),
+        ("finance", "period=2026-04&department=ai", "belonged here: bee (2026-04-01)", "period=2026-04"),
+        ("ai-heads", "period=2026-04&team=bee", "belonged here: bee", "period=2026-04&team=ant"),
+        ("finance", "period=2026-04-02&department=__none__", "or none: bee (none)", "period=2026-04-02"),
+        ("finance", "team=ai", "only what ai has itself", "department=ai"),
+        ("finance", "team=ant&by=model", "under no workload, class or model", "team=bee&by=model"),
+        ("finance", "team=ant&model=llm", "under no workload, class or model", "team=ant"),
+        ("finance", "period=2026-03-31..2026-04-02", "rests on the 1 of 3 days", "period=2026-04-01..2026-04-02"),
+    ],
+)
+def test_a_figure_that_is_only_a_part_says_so(portal, who, query, note, unlike):
+    said = [" ".join(viewer(portal, who).get(f"/api/cost?{one}").json()["notes"]) for one in (query, unlike)]
+    assert [note in notes for notes in said] == [True, False]
+
+
+def test_viewers_under_a_mistyped_team_are_told(own):
+    own.settings["teams"]["directory"]["atn"] = {"viewers": "typists"}
+    own.write()
+    with serving_portal(own.root) as url:
+        assert ["wrong name" in viewer(url, who).get("/").text for who in ("typists", "ant-leads")] == [True, False]
 
 
 def test_a_period_with_fewer_days_run_is_scaled(admin):
