@@ -1,13 +1,16 @@
 import gc
+import json
 import os
 import pickle
 import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from filelock import FileLock
 
 from finops.engine.catalog import RELATIONS, Relation
+from finops.showback import vega
 from tests.support.estate import Estate
 from tests.support.month_end import march_closed
 
@@ -31,6 +34,8 @@ gc.set_threshold(200_000)
 
 def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: not item.get_closest_marker("early"))
+    # No collection need look at the modules and the tests again.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -41,6 +46,20 @@ def pytest_runtest_makereport(item, call):
         report.outcome = "failed"
         report.longrepr = f"A skip is a failure in CI. {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _each_chart_drawn_once():
+    """Hundreds of runs publish the same few charts."""
+    draw, drawn = vega._draw_here, {}
+
+    def remembered(*job):
+        if (key := json.dumps(job)) not in drawn:
+            drawn[key] = draw(*job)
+        return drawn[key]
+
+    with mock.patch.object(vega, "_draw_here", remembered):
+        yield
 
 
 @pytest.fixture(autouse=True)
