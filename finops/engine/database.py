@@ -66,7 +66,8 @@ class Engine:
     def _execute_own(self, statement: str) -> duckdb.DuckDBPyConnection:
         """Parses a fixed statement only once, which saves a small day about a twelfth of its time."""
         if statement not in _PARSED:
-            _PARSED[statement] = (calls_in(statement), *self.connection.extract_statements(statement))
+            [parsed] = self.connection.extract_statements(statement)
+            _PARSED[statement] = calls_in(statement), parsed
         calls, parsed = _PARSED[statement]
         self.create_macros(calls)
         return self.connection.execute(parsed)
