@@ -12,7 +12,7 @@ from finops.cli.summary import explain_recovery
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import figure, printable, signed, whole_cents
+from finops.common.figures import figure, printable, signed, total_of, whole_cents
 from finops.config.fields import nearest
 from finops.config.rules import team_key
 from finops.config.workspace import Workspace
@@ -23,7 +23,7 @@ from finops.showback.listing import Listing
 from finops.showback.pages import status_of
 from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report, open_report
-from finops.showback.statement import Statement, Statements, is_mostly_measured, total_of
+from finops.showback.statement import Statement, Statements, is_mostly_measured
 from finops.showback.wording import UNITS, is_correction
 
 _MOST_LINES = 5_000

@@ -6,13 +6,13 @@ from typing import Any
 
 from finops.cli.report_by import Key, amounts_by
 from finops.cli.terminal import console, print_table
-from finops.common.figures import cents, figure, signed, whole_cents
+from finops.common.figures import cents, figure, signed, total_of, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.change import Change
 from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report
-from finops.showback.statement import total_of, with_cents
+from finops.showback.statement import with_cents
 
 _COMPARED = ["earlier_cost", "earlier_compared_cost", "correction_cost", "earlier_correction_cost"]
 

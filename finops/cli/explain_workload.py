@@ -11,14 +11,14 @@ from finops.cli.query import json_text
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name, month_of, month_span
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import cents, figure, printable, whole_cents
+from finops.common.figures import cents, figure, printable, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
 from finops.showback.pages import status_of
 from finops.showback.report import Report, open_report
-from finops.showback.statement import total_of, with_cents
+from finops.showback.statement import with_cents
 from finops.showback.wording import RESOURCES, UNITS
 
 _USE = ("used", "unused", "unmeasured")

@@ -8,14 +8,14 @@ from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
 from finops.closing.tie_out import IMPUTED, across_months, bill_tie_out, tie_out
 from finops.common.days import month_name, month_of
-from finops.common.figures import figure, minor_places, signed
+from finops.common.figures import figure, minor_places, signed, total_of
 from finops.engine.database import Rows
 from finops.publish.exports import reporting
 from finops.schema.charges import PARTS
 from finops.showback.outside import steps_of
 from finops.showback.posting import amount_of
 from finops.showback.report import Report
-from finops.showback.statement import Statements, total_of
+from finops.showback.statement import Statements
 
 _UNKNOWN_BEARERS = {
     "__unobserved__": "Unobserved: no source saw who held it",

@@ -6,7 +6,7 @@ from typing import Any
 
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
-from finops.common.figures import figure, signed, whole_cents
+from finops.common.figures import figure, signed, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
@@ -14,7 +14,7 @@ from finops.showback.department import Organisation
 from finops.showback.outside import cash_idle
 from finops.showback.recovery import AMOUNTS, Recovery
 from finops.showback.report import Report, open_report
-from finops.showback.statement import ZERO, Statements, total_of
+from finops.showback.statement import ZERO, Statements
 
 _MOST_IDLE_ROWS = 6
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
+from typing import Any
 
 CENT = Decimal("0.01")
 # ISO 4217's currencies whose minor unit is not a hundredth.
@@ -55,3 +56,8 @@ def whole_cents(amounts: Sequence[Decimal], total: Decimal | None = None, unit: 
         else:
             rounded[order[-1 - step % len(order)]] -= unit
     return rounded
+
+
+def total_of(rows: list[dict[str, Any]], column: str = "cost") -> Decimal:
+    zero = Decimal(0)
+    return sum((row[column] or zero for row in rows), zero)

@@ -13,9 +13,9 @@ from pathlib import Path
 from finops.config.delivery import Smtp
 from finops.config.workspace import Workspace
 from finops.delivery.messages import DeliveryError, Message
+from finops.showback.xlsx import XLSX_TYPE
 from finops.sources.http import secret_from_environment, trusted_certificates
 
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _TOO_LARGE = 552
 _log = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ def _compose(smtp: Smtp, message: Message, attached: list[Path]) -> EmailMessage
     mail["Date"], mail["Message-ID"] = formatdate(usegmt=True), make_msgid(domain=smtp.sender.partition("@")[2])
     mail.set_content(message.text + _attachment_note(message.attachments, attached))
     for path in (path for path in message.attachments if path in attached):
-        kind, _, subtype = (mimetypes.types_map.get(path.suffix) or _XLSX).partition("/")
+        kind, _, subtype = (mimetypes.types_map.get(path.suffix) or XLSX_TYPE).partition("/")
         mail.add_attachment(_as_attached(path), maintype=kind, subtype=subtype, filename=path.name)
     return mail
 

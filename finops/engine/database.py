@@ -49,6 +49,17 @@ def scan(paths: Sequence[Path]) -> str:
     return f"read_parquet({quote_paths(paths)}, hive_partitioning = false)"
 
 
+def metadata_option(metadata: Mapping[str, object]) -> str:
+    """For a `copy` to Parquet."""
+    pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in metadata.items())
+    return f"kv_metadata {{{pairs}}}"
+
+
+def fetch_rows(cursor: duckdb.DuckDBPyConnection) -> Rows:
+    names = [column[0] for column in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+
+
 class Engine:
     """One piece of work's tables, in memory."""
 
@@ -166,9 +177,7 @@ class Engine:
                             self._present.remove(table)
 
     def rows(self, query: str, *parameters: object) -> Rows:
-        cursor = self.execute(query, *parameters)
-        names = [column[0] for column in cursor.description]
-        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]
+        return fetch_rows(self.execute(query, *parameters))
 
     def read(self, name: str) -> Rows:
         """Builds a small relation and returns it in a fixed order."""
@@ -184,8 +193,7 @@ class Engine:
         if bulk:
             options += ["preserve_order false", "dictionary_size_limit 4096"]
         if metadata:
-            pairs = ", ".join(f"{key}: {quote_text(value)}" for key, value in metadata.items())
-            options.append(f"kv_metadata {{{pairs}}}")
+            options.append(metadata_option(metadata))
         return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
 
 

@@ -17,10 +17,9 @@ from finops.portal.refusal import RefusalError
 from finops.portal.site import Visit
 from finops.portal.table import Page
 from finops.portal.views import View
-from finops.showback.xlsx import FINE, WHOLE, Workbook
+from finops.showback.xlsx import FINE, WHOLE, XLSX_TYPE, Workbook
 
 MOST_ROWS = 200_000
-_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 _FORMATS = {"price": FINE, "quantity": FINE, "count": WHOLE, "share": "0.0%"}
 
 
@@ -33,7 +32,7 @@ def download(request: Request, visit: Visit) -> Response:
             f"That is {count:,} rows, and a download has at most {MOST_ROWS:,}. Choose a shorter period or a filter.",
         )
     page = view.page(MOST_ROWS, keep=False)
-    content, kind = (_csv(view, page), "text/csv") if ending == "csv" else (_workbook(view, page), _XLSX)
+    content, kind = (_csv(view, page), "text/csv") if ending == "csv" else (_workbook(view, page), XLSX_TYPE)
     saved_as = f"{name}-{view.selection.period.name.replace('..', '-to-')}.{ending}"
     return Response(content, media_type=kind, headers={"Content-Disposition": f'attachment; filename="{saved_as}"'})
 

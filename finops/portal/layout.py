@@ -8,7 +8,6 @@ from typing import Any
 import jinja2
 from starlette.responses import HTMLResponse
 
-from finops import showback
 from finops.common.figures import figure, signed
 from finops.portal.names import key_title, value_title
 from finops.portal.periods import choices
@@ -16,7 +15,8 @@ from finops.portal.reader import TEAM
 from finops.portal.selection import Selection
 from finops.portal.site import Visit
 from finops.portal.tables import OF_TEAMS
-from finops.showback.wording import PSEUDO_TEAM_MEANINGS, name_text
+from finops.showback.pages import new_environment
+from finops.showback.wording import PSEUDO_TEAM_MEANINGS
 
 MENU = {
     "/": "Cost",
@@ -29,15 +29,8 @@ MENU = {
 
 @cache
 def _templates() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([Path(one).with_name("templates") for one in (__file__, showback.__file__)]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    environment.filters |= {"text": name_text, "figure": figure, "signed": signed}
+    environment = new_environment(Path(__file__).with_name("templates"))
+    environment.filters |= {"figure": figure, "signed": signed}
     return environment
 
 

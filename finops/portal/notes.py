@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from finops.common.days import day_ranges
+from finops.common.errors import listing
 from finops.common.figures import figure
 from finops.portal.cost import IS_CORRECTION, Cost
 from finops.portal.periods import Period
@@ -92,4 +93,4 @@ def _moves(visit: Visit, selection: Selection, period: Period) -> str:
     for row in reader.within((period.first, own.last)).rows(query, values):
         if (days := whole.intersection(row["days"])) != whole:
             found.append(f"{team_title(row['team'])} ({day_ranges(sorted(days)) if days else 'none'})")
-    return ", ".join(found[:_MOST_MOVES]) + f" and {len(found) - _MOST_MOVES} more" * (len(found) > _MOST_MOVES)
+    return listing(found, _MOST_MOVES) if found else ""

@@ -89,8 +89,9 @@ class Period:
     @property
     def scale(self) -> float:
         """As on a statement, the earlier period is scaled to as many days unless both are whole."""
-        is_whole = not self.earlier or not (self.missing or self.earlier.missing)
-        return 1 if is_whole or not self.earlier else self.days_run / self.earlier.days_run
+        if self.earlier and (self.missing or self.earlier.missing):
+            return self.days_run / self.earlier.days_run
+        return 1
 
 
 def choices(warehouse: Warehouse, fiscal_year_start: int) -> dict[str, dict[str, str]]:

@@ -72,8 +72,8 @@ class Selection:
         filters = {key: values for key, values in self.filters.items() if only is None or key in only}
         return visit.reader.within(self.period.span, filters=filters)
 
-    def narrowed(self, values: Iterable[tuple[Key, str]], *by: Key) -> "Selection":
-        return Selection(self.period, {**self.filters, **{key: (value,) for key, value in values}}, by)
+    def narrowed(self, values: Iterable[tuple[Key, str]]) -> "Selection":
+        return Selection(self.period, {**self.filters, **{key: (value,) for key, value in values}})
 
     def only(self, keys: Collection[Key]) -> "Selection":
         return Selection(self.period, {key: values for key, values in self.filters.items() if key in keys})

@@ -35,12 +35,8 @@ def _minor(name: str, title: str, kind: Kind = "text") -> Column:
     return Column(name, title, kind, is_minor=True)
 
 
-def _item(row: Row, say: Vocabulary) -> str:
-    return wording.item_title(row | {"summed": 0}, say)
-
-
 def _rule(row: Row, say: Vocabulary) -> str:
-    return (row["rules"] or "") if row["unit"] else wording.line_detail(row | {"summed": 0}, say) or row["rules"] or ""
+    return (row["rules"] or "") if row["unit"] else wording.line_detail(row, say) or row["rules"] or ""
 
 
 def _holder(row: Row, say: Vocabulary) -> str:
@@ -82,7 +78,7 @@ _TABLES = [
         "A line with a quantity is that × the period's mean rate. The rule is what gave it its team, or divided it.",
         "select *, subject as team from statement_line where scope = 'team'",
         [
-            Column("item", "Item", worded=_item),
+            Column("item", "Item", worded=wording.item_title),
             _TEAM_BESIDE,
             Column("kind", ""),
             _code("section", "Section", SECTIONS, is_minor=True),

@@ -12,22 +12,18 @@ from finops import schema
 from finops.common.errors import FinopsError
 from finops.common.figures import minor_places
 from finops.engine.catalog import RELATIONS, relations_of
-from finops.engine.database import Engine, Rows, quote_text
+from finops.engine.database import Engine, Rows, fetch_rows, quote_text
 from finops.engine.instances import Instance
 from finops.portal.access import Grant, Sight
 from finops.portal.steps import composed
 from finops.portal.sums import Sums
 from finops.schema.charges import kind_rows
-from finops.schema.vocabulary import Vocabulary
-from finops.store.conform import conformed
+from finops.schema.vocabulary import HOLDERS, Vocabulary
+from finops.store.conform import attach_warehouse, from_warehouse
 
 Parameters = tuple[tuple[str, str | tuple[str, ...] | None], ...]
 _KEPT_ROWS, _ROWS_FOR_A_QUERY = 150_000, 10
 _LONGEST_REQUEST_SECONDS = 300
-_COLUMNS = """
-    select table_name, list(column_name order by column_index) from duckdb_columns()
-    where database_name = 'warehouse' group by all
-"""
 _MOVED = """
     select team from (select team, list(ancestor order by depth) as line from team_tree group by day, team)
     group by team having count(distinct line) > 1
@@ -38,7 +34,7 @@ def _source(table: str, present: list[str]) -> str:
     """Casts take a tenth of the time that a query is planned for, so only an earlier release's table gets them."""
     if present == [column.name for column in schema.tables()[table].columns]:
         return f"from warehouse.{table}"
-    return conformed(table, f"warehouse.{table}" if present else None, present)
+    return from_warehouse(table, present)
 
 
 class Warehouse:
@@ -49,12 +45,11 @@ class Warehouse:
         self._instance.start_work(scratch)
         engine = Engine(self._instance, scratch)
         with engine.connection:
-            engine.execute(f"attach {quote_text(path)} as warehouse (read_only)")
-            present = dict(engine.execute(_COLUMNS).fetchall())
+            present = attach_warehouse(engine, path)
             engine.provide_rows({"charge_kind": kind_rows()})
             engine.create_macros(call for name in relations_of("published") for call in RELATIONS[name].calls)
             engine.connection.execute("set enable_external_access = false")
-        self.sources = {name: _source(name, present.get(name, [])) for name in schema.tables()}
+        self.sources = {name: _source(name, columns) for name, columns in present.items()}
         kept: LRUCache[object, Rows] = LRUCache(_KEPT_ROWS, getsizeof=lambda rows: len(rows) + _ROWS_FOR_A_QUERY)
         self.kept_rows = cached(kept, lock=threading.Lock())(self.rows)
         self.sight = lru_cache(1000)(self._sight)
@@ -72,13 +67,12 @@ class Warehouse:
         self.places = minor_places(self.currency)
         kinds = {row["kind"] for row in self._all("select distinct kind from coverage")}
         self.sums = Sums(self._instance.connect(), self._composed, self.days)
-        self.say = Vocabulary(has_pods=bool(kinds & {"opencost", "kube_state_metrics"}), has_jobs="slurm" in kinds)
+        self.say = Vocabulary.of(HOLDERS[kind] for kind in kinds if kind in HOLDERS)
 
     def rows(self, query: str, parameters: Parameters = ()) -> Rows:
         with self._instance.connect() as connection:
             values = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters}
-            names = [column[0] for column in connection.execute(query, values).description]
-            return [dict(zip(names, row, strict=True)) for row in connection.fetchall()]
+            return fetch_rows(connection.execute(query, values))
 
     def retire(self) -> None:
         """Gives its memory and its file back, once the requests that began on it must have ended."""

@@ -1,8 +1,11 @@
 """Our texts speak of pods and namespaces. Where Slurm schedules, those are jobs and accounts."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
+HOLDERS = {"opencost": "pods", "kube_state_metrics": "pods", "slurm": "jobs"}
+"""What each kind of source reports."""
 _WORDS = {
     "pods or jobs": ("jobs", "pods or jobs"),
     "pod": ("job", "pod or job"),
@@ -21,6 +24,11 @@ _WORD = re.compile(rf"`[^`]*`|\b({'|'.join(_WORDS)})\b", re.IGNORECASE)
 class Vocabulary:
     has_pods: bool = True
     has_jobs: bool = False
+
+    @classmethod
+    def of(cls, holders: Iterable[str]) -> "Vocabulary":
+        found = set(holders)
+        return cls(has_pods=found != {"jobs"}, has_jobs="jobs" in found)
 
     @property
     def is_jobs_only(self) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any
 
-from finops.common.figures import whole_cents
+from finops.common.figures import total_of, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
 from finops.showback.listing import count_of
@@ -42,7 +42,7 @@ def in_cents(lines: Rows, total: Decimal, unit: Decimal) -> Rows:
 
 
 def _shares(groups: list[Rows], total: Decimal, unit: Decimal) -> Iterator[tuple[Rows, Decimal]]:
-    amounts = [total] if len(groups) == 1 else whole_cents([_sum(group, "cost") for group in groups], total, unit)
+    amounts = [total] if len(groups) == 1 else whole_cents([total_of(group) for group in groups], total, unit)
     return zip(groups, amounts, strict=True)
 
 
@@ -62,10 +62,6 @@ def _by_job(lines: Rows) -> list[Rows]:
 def _as_one(runs: Rows) -> dict[str, Any]:
     if not runs[0]["job"]:
         return runs[0]
-    sums = {column: _sum(runs, column) for column in ("quantity", "cost", "amount")}
+    sums = {column: total_of(runs, column) for column in ("quantity", "cost", "amount")}
     rate = sums["cost"] / sums["quantity"] if sums["quantity"] else None
     return runs[0] | sums | {"item": runs[0]["job"], "rate": rate, "summed": 0}
-
-
-def _sum(lines: Rows, column: str) -> Decimal:
-    return sum((line[column] for line in lines), Decimal(0))

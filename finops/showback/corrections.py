@@ -23,10 +23,8 @@ def reason_text(row: dict[str, Any], say: Vocabulary) -> str:
     days = days_text(row["days"], list(days_between(*month_span(month_of(row["corrected_month"])))))
     if row["kind"] is None:
         return f"For {days}; what changed was not recorded"
-    title, where = (
-        item_title(row | {"summed": 0}, say),
-        f" in {name_text(row['booked_to'])}" if row["booked_to"] else "",
-    )
+    title = item_title(row, say)
+    where = f" in {name_text(row['booked_to'])}" if row["booked_to"] else ""
     if not row["is_metered"]:
         return f"{title}, for {days}{where}"
     return f"{title}{where}: {f'{_use(row)} on' if row['direction'] else 'another price for'} {days}"

@@ -10,14 +10,14 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.common.figures import whole_cents
+from finops.common.figures import total_of, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS, SECTIONS
 from finops.showback.budgets import Budget, budgets_of
 from finops.showback.change import Change
 from finops.showback.posting import grouped
 from finops.showback.report import Subject
-from finops.showback.statement import ZERO, Statements, total_of, with_cents
+from finops.showback.statement import ZERO, Statements, with_cents
 from finops.showback.wording import days_text
 
 

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from finops import schema
 from finops.common.days import month_span
-from finops.common.figures import cents, figure, printable, whole_cents
+from finops.common.figures import cents, figure, printable, total_of, whole_cents
 from finops.engine.database import Rows
 from finops.schema.vocabulary import Vocabulary
 from finops.showback import charts
@@ -17,7 +17,7 @@ from finops.showback.dimensions import ESTATE
 from finops.showback.outside import CASH_IDLE, SOURCES, Outside
 from finops.showback.posting import amount_of
 from finops.showback.report import Report
-from finops.showback.statement import ZERO, UnusedInTokens, is_mostly_measured, total_of, with_cents
+from finops.showback.statement import ZERO, UnusedInTokens, is_mostly_measured, with_cents
 from finops.showback.wording import PSEUDO_TEAMS, team_title
 
 _ORIGINS = {

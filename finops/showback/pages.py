@@ -10,7 +10,7 @@ from urllib.parse import quote
 import jinja2
 
 from finops.common.days import month_before, month_name, month_span
-from finops.common.figures import figure, signed
+from finops.common.figures import figure, signed, total_of
 from finops.common.safe_text import namespace_folder, team_folder
 from finops.config.rules import team_key
 from finops.config.settings import Settings
@@ -21,7 +21,7 @@ from finops.showback.links import ALL_MONTHS, DEPARTMENT, NAMESPACE_WORKBOOK, ST
 from finops.showback.listing import PAGE_LINES
 from finops.showback.overview import overview
 from finops.showback.report import Report
-from finops.showback.statement import Statement, Statements, total_of, with_cents
+from finops.showback.statement import Statement, Statements, with_cents
 from finops.showback.workbook import write_department_workbook, write_workbook
 
 
@@ -36,19 +36,30 @@ def _in_minor_units(show: Callable[[Any, int], str]) -> Callable[..., str]:
     return shown
 
 
-@cache
-def _templates() -> jinja2.Environment:
+def new_environment(*folders: Path) -> jinja2.Environment:
+    """For the statements' templates, and for any in `folders` that build on them."""
     environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
+        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
     )
+    environment.filters["text"] = wording.name_text
+    return environment
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = new_environment()
     environment.filters |= {"figure": _in_minor_units(figure), "signed": _in_minor_units(signed)}
-    environment.filters |= {"text": wording.name_text, "month": month_name}
-    environment.filters |= {"team": wording.team_title, "total": total_of, "with_cents": with_cents}
+    environment.filters |= {
+        "month": month_name,
+        "team": wording.team_title,
+        "total": total_of,
+        "with_cents": with_cents,
+    }
     environment.globals |= {
         "words": wording,
         "can_draw": vega.can_draw,

@@ -14,14 +14,12 @@ from finops.common.figures import Figure, figure, minor_places, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
 from finops.schema.charges import kind_rows
-from finops.schema.vocabulary import Vocabulary
+from finops.schema.vocabulary import HOLDERS, Vocabulary
 from finops.showback.posting import amount_of, grouped, posted
 from finops.store.conform import provide_warehouse
 
 Subject = tuple[str, str]
 """A scope (team, department, namespace or model) and a name."""
-
-_HOLDERS = {"opencost": "pods", "kube_state_metrics": "pods", "slurm": "jobs"}
 
 
 class NoFiguresError(ConfigError):
@@ -160,15 +158,14 @@ class Report:
         """Whether each cluster has pods or jobs, by the sources that it was read from."""
         found = defaultdict(set)
         for row in self.engine.rows("select distinct kind, name from coverage"):
-            if holder := _HOLDERS.get(row["kind"]):
+            if holder := HOLDERS.get(row["kind"]):
                 found[row["name"]].add(holder)
         return dict(found)
 
     def words(self, clusters: Collection[str] = ()) -> Vocabulary:
         """For these clusters, or else for the estate."""
         known = [cluster for cluster in clusters if cluster in self._holders] or self._holders
-        holders = {holder for cluster in known for holder in self._holders[cluster]}
-        return Vocabulary(has_pods=holders != {"jobs"}, has_jobs="jobs" in holders)
+        return Vocabulary.of(holder for cluster in known for holder in self._holders[cluster])
 
     def words_about(self, subjects: list[str]) -> Vocabulary:
         """For findings, whose subject begins with the cluster if they are about one."""

@@ -7,7 +7,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.common.figures import CENT, cents, whole_cents
+from finops.common.figures import CENT, cents, total_of, whole_cents
 from finops.engine.database import Rows
 from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
@@ -23,10 +23,6 @@ from finops.showback.report import Report, Subject
 from finops.showback.wording import PSEUDO_TEAMS, impersonal, is_correction, item_title, line_detail
 
 ZERO = Decimal(0)
-
-
-def total_of(rows: Rows, column: str = "cost") -> Decimal:
-    return sum((row[column] or ZERO for row in rows), ZERO)
 
 
 def with_cents(rows: Rows, column: str = "cost", total: Decimal | None = None, unit: Decimal = CENT) -> Rows:
@@ -274,7 +270,7 @@ class Statement:
     @property
     def moved_most(self) -> Rows:
         rows = [row for row in self.rows("largest_change") if cents(row["change"], self.month.report.unit)]
-        return [row | {"title": item_title(row | {"summed": 0}, self.say)} for row in rows]
+        return [row | {"title": item_title(row, self.say)} for row in rows]
 
     @property
     def use(self) -> dict[str, Any] | None:

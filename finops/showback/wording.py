@@ -121,7 +121,7 @@ def days_text(days: Collection[date], run: Sequence[date]) -> str:
 
 
 def item_title(row: dict[str, Any], say: Vocabulary) -> str:
-    if row["summed"]:
+    if row.get("summed"):
         return f"{row['summed']:,} smaller lines" + (f" in {name_text(row['item'])}" if row["item"] else "")
     return say(KINDS[row["kind"]].label).format(name_text(row["item"]))
 
@@ -132,7 +132,7 @@ def is_correction(row: dict[str, Any]) -> bool:
 
 def line_detail(row: dict[str, Any], say: Vocabulary) -> str:
     """The resource, the rule by which it was spread, or the cause of a correction."""
-    if row["summed"]:
+    if row.get("summed"):
         return RESOURCES.get(row["resource"], "")
     if is_correction(row):
         return f"cause: {row['rules']}"

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from finops.common.figures import total_of
 from finops.config.settings import Settings
 from finops.engine.database import Rows
 from finops.schema.charges import SECTIONS
 from finops.showback.department import Department
-from finops.showback.statement import Statement, UnusedInTokens, total_of
+from finops.showback.statement import Statement, UnusedInTokens
 from finops.showback.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS
 from finops.showback.xlsx import FINE, MONEY, WHOLE, Column, Workbook
 

@@ -12,6 +12,7 @@ import xlsxwriter
 
 from finops.showback.wording import name_text
 
+XLSX_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 MONEY, FINE, WHOLE = "#,##0.00", "#,##0.000000", "#,##0"
 Column = tuple[str, int, str]
 """A title, a width, and a number format or none."""

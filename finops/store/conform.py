@@ -37,11 +37,22 @@ def all_months(months: Iterable[Tables], table: str) -> str:
     return f"({' union all '.join(parts) or conformed(table, None, ())})"
 
 
+def attach_warehouse(engine: Engine, path: Path) -> dict[str, list[str]]:
+    """Returns the columns that each declared table has in it, in order."""
+    engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
+    query = """
+        select table_name, list(column_name order by column_index) from duckdb_columns()
+        where database_name = 'warehouse' group by all
+    """
+    present = dict(engine.execute(query).fetchall())
+    return {name: present.get(name, []) for name in schema.tables()}
+
+
+def from_warehouse(table: str, present: Collection[str]) -> str:
+    return conformed(table, f"warehouse.{table}" if present else None, present)
+
+
 def provide_warehouse(engine: Engine, path: Path) -> None:
     """Until the first run after an upgrade, it is still the one that the earlier release wrote."""
-    engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
-    present: dict[str, list[str]] = defaultdict(list)
-    for row in engine.rows("select table_name, column_name from duckdb_columns() where database_name = 'warehouse'"):
-        present[row["table_name"]].append(row["column_name"])
-    for name in schema.tables():
-        engine.provide_view(name, conformed(name, f"warehouse.{name}" if present[name] else None, present[name]))
+    for name, present in attach_warehouse(engine, path).items():
+        engine.provide_view(name, from_warehouse(name, present))

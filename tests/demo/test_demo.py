@@ -16,7 +16,7 @@ from finops.schema import tables
 from tests.conftest import ALLOCATOR, ROOT, program, tool_environment
 from tests.publish.test_focus import fill
 from tests.support.bills import charge, deliver
-from tests.support.browser import faults_on_screen, headings_left_behind
+from tests.support.browser import FLAGS, faults_on_screen, headings_left_behind
 from tests.support.estate import Estate, near
 from tests.support.pages import assert_pages_equal_tables, figures, number, rows, soup
 from tests.support.rented import rent
@@ -260,9 +260,8 @@ def plan_page(demo):
 
 @pytest.mark.parametrize("width", [360, 1200])
 def test_pages_in_a_browser(demo, plan_page, width):
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=program("chromium"), args=flags).new_page(
+        page = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS).new_page(
             viewport={"width": width, "height": 800}
         )
         loaded, complaints = [], []

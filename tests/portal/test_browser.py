@@ -13,6 +13,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.conftest import ROOT, TOOLS, program
+from tests.support.browser import FLAGS
 from tests.support.portal import SECRETS, costs, serving_portal, viewer
 from tests.support.servers import client, free_ports, running
 
@@ -25,7 +26,6 @@ PEOPLE = {
     "pretender": {"email": "cto@example.com", "email_verified": False},
 }
 CLIENT_SECRET = "a-secret-for-tests"
-FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
 
 @pytest.fixture(scope="module")

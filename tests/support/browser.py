@@ -1,5 +1,7 @@
 """What a reader would find wrong with a page in a browser. Each returns the faults, so none is an empty list."""
 
+FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+
 _CUT_LABELS = """() => [...document.querySelectorAll("svg text")].filter(text => {
     const label = text.getBoundingClientRect(), chart = text.closest("svg").getBoundingClientRect();
     return label.width && (label.left < chart.left - 0.5 || label.right > chart.right + 0.5);

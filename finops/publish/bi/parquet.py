@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from finops import schema
 from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
-from finops.engine.database import Engine, quote_name, quote_text
+from finops.engine.database import Engine, metadata_option, quote_name, quote_text
 from finops.showback.report import open_report
 from finops.store.atomic import flush, locked, remove
 from finops.store.data_folder import MONTH_FOLDERS
@@ -74,9 +74,8 @@ def _write(engine: Engine, table: schema.Table, path: Path, export: str, *, doub
         return f"cast({name} as double) as {name}" if doubles and column.sql_type.startswith("DECIMAL") else name
 
     about = {_TABLE_KEY: table.name, "finops_export": export, "description": table.description}
-    pairs = ", ".join(f"{key}: {quote_text(text)}" for key, text in about.items())
     # Snappy and version 1 are what the oldest readers know.
-    options = f"format parquet, compression snappy, parquet_version v1, kv_metadata {{{pairs}}}"
+    options = f"format parquet, compression snappy, parquet_version v1, {metadata_option(about)}"
     query = f"select {', '.join(map(value, table.columns))} from {table.name}"
     rows = int(engine.value(f"copy ({query}) to {quote_text(path)} ({options})"))
     flush(path)

@@ -2,6 +2,7 @@
 
 from finops import schema
 from finops.config.postgres import Postgres
+from finops.engine.database import quote_name
 from finops.publish.bi.bookkeeping import PUBLICATION, ROLES, TEAM_DAYS, TEAM_MONTHS
 
 # A role that has been dropped is not in pg_roles, and would make pg_has_role fail if it were asked for by name.
@@ -56,4 +57,4 @@ def row_condition(table: str, settings: Postgres) -> str:
     if table in (ROLES.name, TEAM_DAYS.name, TEAM_MONTHS.name):
         return _IS_MINE.replace("given.", "")
     conditions = filter(None, [_given(ROLES, "given.is_admin"), _FOR_VIEWERS.get(table)])
-    return " or ".join(f"({one})" for one in conditions).format(schema=f'"{settings.schema_name}"', row=table)
+    return " or ".join(f"({one})" for one in conditions).format(schema=quote_name(settings.schema_name), row=table)
