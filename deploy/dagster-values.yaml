@@ -12,10 +12,35 @@ postgresql:
   postgresqlUsername: dagster
   postgresqlDatabase: dagster
 
+dagsterWebserver:
+  # Every pod has these two contexts, which meet the Pod Security Standard `restricted`.
+  podSecurityContext: &pod
+    runAsNonRoot: true
+    runAsUser: 10001
+    runAsGroup: 10001
+    fsGroup: 10001
+    fsGroupChangePolicy: OnRootMismatch
+    seccompProfile: {type: RuntimeDefault}
+  securityContext: &container
+    allowPrivilegeEscalation: false
+    capabilities: {drop: [ALL]}
+  # Not every container runtime lets a user other than root listen on the chart's port 80.
+  service: {port: 8080}
+  readinessProbe:
+    httpGet: {path: /server_info, port: 8080}
+
 runLauncher:
   type: K8sRunLauncher
+  config:
+    k8sRunLauncher:
+      # A run's pod inherits no security context from the code server.
+      runK8sConfig:
+        podSpecConfig: {securityContext: *pod}
+        containerConfig: {securityContext: *container}
 
 dagsterDaemon:
+  podSecurityContext: *pod
+  securityContext: *container
   # Marks a run whose pod has died as failed, which sends the alert.
   runMonitoring:
     enabled: true
@@ -28,21 +53,16 @@ dagster-user-deployments:
         repository: registry.example/finops
         tag: "0.7.0"
         pullPolicy: IfNotPresent
-      dagsterApiGrpcArgs: [--module-name, pipelines.definitions]
+      # With dagsterApiGrpcArgs instead, "Reload" in the UI would not read finops.yaml again.
+      codeServerArgs: [--module-name, pipelines.definitions]
       port: 3030
       # Each run's pod gets the volume, the secrets and the resources below.
       includeConfigInLaunchedRuns:
         enabled: true
       envSecrets:
         - name: finops
-      podSecurityContext:
-        runAsNonRoot: true
-        runAsUser: 10001
-        fsGroup: 10001
-        fsGroupChangePolicy: OnRootMismatch
-      securityContext:
-        allowPrivilegeEscalation: false
-        capabilities: {drop: [ALL]}
+      podSecurityContext: *pod
+      securityContext: *container
       resources:
         requests: {cpu: 500m, memory: 1Gi}
         # The three sources are read at once, each within memory_limit.

@@ -31,6 +31,17 @@ CODE_POD = {
         | {"envFrom": [{"secretRef": secret} for secret in CODE["envSecrets"]]}
     ],
 }
+RUN = VALUES["runLauncher"]["config"]["k8sRunLauncher"]["runK8sConfig"]
+WEBSERVER, DAEMON = VALUES["dagsterWebserver"], VALUES["dagsterDaemon"]
+# The security contexts of each kind of pod, and of its containers.
+CONTEXTS = {
+    "nightly": (NIGHTLY_POD["securityContext"], NIGHTLY_POD["containers"][0]["securityContext"]),
+    "portal": (PORTAL_POD["securityContext"], PORTAL_POD["containers"][0]["securityContext"]),
+    "code": (CODE["podSecurityContext"], CODE["securityContext"]),
+    "run": (RUN["podSpecConfig"]["securityContext"], RUN["containerConfig"]["securityContext"]),
+    "webserver": (WEBSERVER["podSecurityContext"], WEBSERVER["securityContext"]),
+    "daemon": (DAEMON["podSecurityContext"], DAEMON["securityContext"]),
+}
 
 
 def test_the_manifests_fit_the_kubernetes_schema():
@@ -59,9 +70,35 @@ def test_the_service_reaches_the_port_that_the_portals_command_listens_on():
 
 
 def test_the_chart_finds_the_pipeline_and_reports_nothing():
-    assert importlib.util.find_spec(CODE["dagsterApiGrpcArgs"][-1])
+    assert importlib.util.find_spec(CODE["codeServerArgs"][-1])
     assert "\nENTRYPOINT" not in DOCKERFILE
     assert VALUES["telemetry"] == {"enabled": False}
+
+
+def test_the_chart_starts_the_code_server_that_can_reload():
+    # Given both, the chart starts `dagster api grpc`, which answers a reload and does nothing.
+    assert "codeServerArgs" in CODE
+    assert "dagsterApiGrpcArgs" not in CODE
+
+
+@pytest.mark.parametrize("name", CONTEXTS)
+def test_each_pod_has_what_the_restricted_standard_requires(name):
+    pod, container = CONTEXTS[name]
+    assert pod["runAsNonRoot"] is True
+    assert pod["runAsUser"] > 0
+    assert pod["seccompProfile"] == {"type": "RuntimeDefault"}
+    assert container["allowPrivilegeEscalation"] is False
+    assert container["capabilities"] == {"drop": ["ALL"]}
+
+
+def test_a_run_has_the_code_servers_volume_and_user():
+    assert CODE["includeConfigInLaunchedRuns"] == {"enabled": True}
+    assert CONTEXTS["run"] == CONTEXTS["code"]
+
+
+def test_the_web_server_is_probed_on_a_port_that_needs_no_root():
+    # The chart's probe does not follow the service's port.
+    assert WEBSERVER["readinessProbe"]["httpGet"]["port"] == WEBSERVER["service"]["port"] >= 1024
 
 
 def test_the_image_is_built_from_all_of_the_package():
