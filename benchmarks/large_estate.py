@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from random import Random
 
@@ -51,6 +51,9 @@ class Size:
     is_tagged: bool = False
     """Whether pods and requests carry the values of `DIMENSIONS`."""
     models_per_product: int = MODELS + 1
+    jobs: int = 0
+    """Each is a workload of its own, and holds a part of a free card for a minute."""
+    job_namespaces: int = 1
 
     @property
     def cores(self) -> float:
@@ -101,6 +104,7 @@ def write_day(root: Path, day: date, size: Size) -> None:
         rows = {
             f"c1/{pod['node']}/{pod['namespace']}/{pod['pod']}/main": _row(pod, window, size, random) for pod in pods
         }
+        rows |= {f"job-{one}": _job(one, start, window, size) for one in range(hour, size.jobs, size.hours)}
         _save(folder / f"opencost/allocation-{hour}.json", {"code": 200, "data": [rows]})
         _save(folder / f"opencost/assets-{hour}.json", {"code": 200, "data": _assets(window)})
         times = range(int(start.timestamp()), int(start.timestamp()) + 3600, size.scrape_seconds)
@@ -162,6 +166,33 @@ def _row(pod: dict, window: dict, size: Size, random: Random) -> dict:
         "gpuHours": int(pod["card"] is not None),
         "pvs": None,
         **dict.fromkeys(_MONEY, 0.01234),
+    }
+
+
+def _job(number: int, hour: datetime, window: dict, size: Size) -> dict:
+    name, namespace = f"job-{number:06}", number % size.job_namespaces
+    start = hour + timedelta(minutes=number // size.hours % 59)
+    return {
+        "properties": {
+            "node": f"node-{NODES - 1 - number // size.hours % 24}",
+            "container": "main",
+            "controller": name,
+            "controllerKind": "job",
+            "namespace": f"batch-{namespace}",
+            "pod": f"{name}-x7k2p",
+            "labels": {"team": f"team-{namespace % TEAMS}", "job_name": name},
+        },
+        "window": window,
+        "start": iso_time(start),
+        "end": iso_time(start + timedelta(minutes=1)),
+        "minutes": 1,
+        "cpuCoreRequestAverage": 0.6,
+        "cpuCoreUsageAverage": 0.001,
+        "cpuCoreHours": 0.01,
+        "ramByteRequestAverage": 6e8,
+        "ramByteUsageAverage": 1e8,
+        "ramByteHours": 1e7,
+        "gpuHours": 0.01,
     }
 
 

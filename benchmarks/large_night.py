@@ -72,7 +72,12 @@ def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
             moved = [f"{name} + to_days({shift}) as {name}" for name in times.get(dataset, ["hour"])]
             if dataset == "sample":
                 moved.append(f"list_transform(times_ms, lambda ms: ms + {shift * 86_400_000}) as times_ms")
+            if dataset == "container":
+                moved += [
+                    f"replace({name}, 'job-', 'job{-shift}-') as {name}" for name in ("pod", "controller", "labels")
+                ]
             target = (root / path.relative_to(source)).with_stem(str(day))
+            target.parent.mkdir(parents=True, exist_ok=True)
             options = "compression zstd, compression_level 1, kv_metadata {hours_seen: '24'}"
             duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{target}' ({options})")
 

@@ -1,7 +1,8 @@
 """What the assets are given: a workspace, the run's options, and someone to tell of progress."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 import dagster as dg
@@ -49,8 +50,8 @@ def has_failed_source(failures: Sequence[dg.DagsterEvent]) -> bool:
     return any(failure and failure.metadata.get("in_source") == dg.MetadataValue.bool(True) for failure in ours)
 
 
+@dataclass(frozen=True)
 class Progress:
     """Hears of each day and step that is done. Dagster's own UI needs none of it; `finops run` draws it."""
 
-    def advance(self, step: str) -> None:
-        pass
+    advance: Callable[[str], None] = lambda step: None

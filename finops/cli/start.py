@@ -23,24 +23,23 @@ def start_workspace(folder: Path | None) -> None:
 
 
 def run_demo(folder: Path, seed: int) -> None:
+    print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
     from finops.cli.run import run_with_progress
     from finops.cli.summary import print_summary
     from finops.demo.estate import FIRST_DAY, LAST_DAY
     from finops.demo.workspace import write_demo, write_late_log
     from finops.run.previews import preview_close
-    from finops.stages.ingest import RunOptions
     from finops.store.data_folder import DataFolder
 
-    print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
     write_demo(folder, seed)
     workspace = Workspace.open(folder)
-    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions())
+    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY))
     month = month_of(FIRST_DAY)
     print(f"Closing {month}", flush=True)
     with DataFolder(workspace).lock(), preview_close(workspace, month) as prepared:
         prepared.refuse_unless(allow_gaps=False, accept_findings=False)
         prepared.freeze()
     print("A gateway log arrives late", flush=True)
-    run_with_progress(workspace, [write_late_log(folder, seed)], RunOptions())
+    run_with_progress(workspace, [write_late_log(folder, seed)])
     print_summary(workspace, [month], "These figures are synthetic.")
     print(f"Portal:   finops serve --workspace {shlex.quote(str(folder))}, then open the address that it prints")

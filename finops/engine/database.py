@@ -4,11 +4,8 @@ import re
 import shutil
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
-from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +13,7 @@ import duckdb
 import pyarrow as pa
 from filelock import FileLock
 
+from finops.common.progress import watched
 from finops.engine.catalog import INPUT_TABLES, MACROS, RELATIONS, Relation, calls_in, macros_for
 from finops.engine.instances import Instance, borrowed
 
@@ -68,6 +66,32 @@ class Engine:
         self.connection = instance.connect()
         self.scratch = scratch
         self._present: set[str] = set()
+
+    @contextmanager
+    def beside(self) -> Iterator["Engine"]:
+        """The same tables, for another thread. Arrow tables cannot be read there."""
+        other = Engine(self._instance, self.scratch)
+        other._present = self._present
+        with other.connection:
+            yield other
+
+    @property
+    def is_large(self) -> bool:
+        return self._instance.is_large
+
+    @contextmanager
+    def watched(self, what: str) -> Iterator[None]:
+        """For one long query. DuckDB follows its progress only for a bar, which is not printed."""
+        self.connection.execute("set enable_progress_bar = true; set enable_progress_bar_print = false")
+        with watched(lambda: f"{max(self.connection.query_progress(), 0):.0f} % of {what}"):
+            yield
+
+    def has(self, name: str) -> bool:
+        return name in self._present
+
+    def drop(self, table: str) -> None:
+        self.connection.execute(f"drop table {table}")
+        self._present.remove(table)
 
     def execute(self, statement: str, *parameters: object) -> duckdb.DuckDBPyConnection:
         """Macros are created when first called: all of them would double the time that an engine takes to open."""
@@ -137,45 +161,6 @@ class Engine:
         self.build(name)
         return bool(self._execute_own(f"select 1 from {name} limit 1").fetchall())
 
-    def build_in_pairs(self, *names: str) -> None:
-        """Keeps a second core busy, as much of a large query runs on one. Arrow tables cannot be read this way.
-
-        Only the named relations are sure to stay. Other tables give their memory back after their last reader.
-        """
-        order, wanted = TopologicalSorter[str](), list(names)
-        for name in wanted:
-            if name not in self._present:
-                order.add(name, *(reads := [one for one in RELATIONS[name].reads if one not in self._present]))
-                wanted += [one for one in reads if one not in wanted]
-
-        missing = set(wanted) - self._present
-        # The caller is one more reader.
-        readers = Counter(
-            table for reads in (names, *(RELATIONS[one].reads for one in missing)) for table in _tables(reads)
-        )
-
-        def build_one(name: str) -> str:
-            helper = Engine(self._instance, self.scratch)
-            helper._present = self._present
-            with helper.connection:
-                helper.build(name)
-            return name
-
-        self.create_macros(call for name in wanted for call in RELATIONS[name].calls)
-        order.prepare()
-        running: set[Future[str]] = set()
-        with ThreadPoolExecutor(2) as pool:
-            while order.is_active():
-                running |= {pool.submit(build_one, name) for name in order.get_ready()}
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                for name in (future.result() for future in finished):
-                    order.done(name)
-                    readers.subtract(tables := _tables(RELATIONS[name].reads))
-                    for table in tables & missing:
-                        if not readers[table]:
-                            self.connection.execute(f"drop table {table}")
-                            self._present.remove(table)
-
     def rows(self, query: str, *parameters: object) -> Rows:
         return fetch_rows(self.execute(query, *parameters))
 
@@ -195,12 +180,6 @@ class Engine:
         if metadata:
             options.append(metadata_option(metadata))
         return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
-
-
-def _tables(names: Iterable[str]) -> set[str]:
-    """The tables among those relations, and behind the views among them."""
-    known = [(name, RELATIONS[name]) for name in names if name in RELATIONS]
-    return {table for name, one in known for table in (_tables(one.reads) if one.is_streamed else [name])}
 
 
 def is_abandoned(scratch: Path) -> bool:

@@ -48,6 +48,7 @@ class Instance:
 
     def __init__(self, config: dict[str, Any]) -> None:
         self.macros: set[str] = set()
+        self.is_large = config.get("threads") != 1
         self._root = duckdb.connect(config=_CONFIG | config)
         self._root.execute("set global timezone = 'UTC'")
         # Another release of DuckDB may lack some of them.

@@ -1,8 +1,11 @@
 """Writes a month's FOCUS files: the whole month, and an extract for each team and namespace."""
 
+import io
 import json
+import math
 import uuid
 from collections import defaultdict
+from collections.abc import Iterator
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -12,6 +15,7 @@ import pyarrow.parquet as pq
 
 from finops import __version__, schema
 from finops.common.days import DAY, iso_time, midnight, now
+from finops.common.progress import counted
 from finops.common.safe_text import FORMULA_START, namespace_folder, team_folder
 from finops.config.settings import Settings
 from finops.engine.database import Engine, quote_name, quote_text, scan
@@ -19,6 +23,7 @@ from finops.stages.ledger_tables import Ledger
 
 _SCHEMA_CREATED = "2026-12-29T00:00:00Z"
 _BATCH_ROWS = 40_000
+_OWNER = ["x_Team", "SubAccountName", "x_Namespace"]
 # Before 1.3 there is no AllocatedTags, so Tags must name the consumer on every row.
 _TAGS_OF_CONSUMER = "coalesce(Tags, AllocatedTags, json_object('team', x_Team, 'namespace', x_Namespace)::varchar)"
 _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
@@ -58,48 +63,62 @@ def write_focus_csv(folder: Path) -> None:
         source = pq.ParquetFile(file)
         header = ",".join(source.schema_arrow.names).encode() + b"\n"
 
-        def append(place: Path, lines: pl.Series) -> None:
+        def append(place: Path, lines: list[bytes]) -> None:
             (folder / place).mkdir(parents=True, exist_ok=True)
             with (folder / place / "focus.csv").open("ab") as csv:
                 csv.write(b"" if csv.tell() else header)
-                csv.flush()
-                lines.to_frame().write_csv(csv, include_header=False, quote_style="never")
+                csv.write(b"".join(lines))
 
-        append(Path(), pl.Series(dtype=pl.String))
-        for batch in source.iter_batches(_BATCH_ROWS):
+        append(Path(), [])
+        batches = math.ceil(source.metadata.num_rows / _BATCH_ROWS)
+        for batch in counted(source.iter_batches(_BATCH_ROWS), "parts of focus.csv", batches):
             rows = pl.DataFrame(batch)
-            rows = rows.select("x_Team", "SubAccountName", "x_Namespace", line=_csv_lines(rows))
-            append(Path(), rows["line"])
-            for (team,), extract in rows.partition_by("x_Team", as_dict=True).items():
-                append(team_folder(team), extract["line"])
-            in_namespaces = rows.filter(pl.col("x_Namespace") != "__none__")
-            for place, extract in in_namespaces.partition_by("SubAccountName", "x_Namespace", as_dict=True).items():
-                append(namespace_folder(*place), extract["line"])
+            lines = _csv_lines(rows)
+            append(Path(), lines)
+            by_owner: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+            for number, owner in enumerate(rows.select(_OWNER).iter_rows()):
+                by_owner[owner].append(number)
+            extracts: dict[Path, list[int]] = defaultdict(list)
+            for owner, numbers in by_owner.items():
+                for place in _folders_of(*owner):
+                    extracts[place] += numbers
+            for place, numbers in extracts.items():
+                append(place, [lines[number] for number in sorted(numbers)])
 
 
 def extract_folders(folder: Path) -> set[Path]:
     """Where `write_focus_csv` puts an extract."""
     with (folder / "focus.parquet").open("rb") as file:
-        batches = pq.ParquetFile(file).iter_batches(columns=["x_Team", "SubAccountName", "x_Namespace"])
-        found = {row for batch in batches for row in pl.DataFrame(batch).unique().rows()}
-    teams = {team_folder(team) for team, _, _ in found}
-    return teams | {namespace_folder(cluster, name) for _, cluster, name in found if name != "__none__"}
+        batches = pq.ParquetFile(file).iter_batches(columns=_OWNER)
+        owners = {row for batch in batches for row in pl.DataFrame(batch).unique().rows()}
+    return {place for owner in owners for place in _folders_of(*owner)}
 
 
-def _csv_lines(rows: pl.DataFrame) -> pl.Series:
+def _folders_of(team: str, cluster: str, namespace: str) -> list[Path]:
+    return [team_folder(team), *([] if namespace == "__none__" else [namespace_folder(cluster, namespace)])]
+
+
+def _csv_lines(rows: pl.DataFrame) -> list[bytes]:
     texts = [name for name, kind in rows.schema.items() if kind == pl.String]
     # Every sign that starts a formula sorts before the letters, and a minimum is found faster than a pattern.
     least = rows.select(pl.col(texts).min()).row(0, named=True)
     risky = [name for name in texts if (least[name] or "") < "A" and rows[name].str.contains(FORMULA_START).any()]
     as_text = rows.with_columns(pl.col(risky).str.replace(FORMULA_START, "'$0"))
-    csv = as_text.write_csv(include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ")
-    lines = pl.Series("line", [csv]).str.split("\n").explode()[:-1]
-    if len(lines) == len(rows):
-        return lines
-    # A name holds a line break. A row ends where its quotes are all closed.
-    ends_row = lines.str.count_matches('"', literal=True).cum_sum() % 2 == 0
-    parts = lines.to_frame().group_by(row=ends_row.cum_sum().shift(fill_value=0), maintain_order=True)
-    return parts.agg(pl.col("line").str.join("\n"))["line"]
+    csv = io.BytesIO()
+    as_text.write_csv(csv, include_header=False, datetime_format="%Y-%m-%dT%H:%M:%SZ")
+    csv.seek(0)
+    lines = csv.readlines()
+    return lines if len(lines) == len(rows) else list(_whole_rows(lines))
+
+
+def _whole_rows(lines: list[bytes]) -> Iterator[bytes]:
+    """Where a name holds a line break. A row ends where its quotes are all closed."""
+    row = b""
+    for line in lines:
+        row += line
+        if row.count(b'"') % 2 == 0:
+            yield row
+            row = b""
 
 
 def _metadata(settings: Settings, columns: list[schema.Column], days: dict[date, bool]) -> dict[str, Any]:

@@ -17,6 +17,7 @@ from finops.closing.revise import revisable_months, revise
 from finops.common.days import day_ranges, month_before, month_of
 from finops.common.each_day import each_day
 from finops.common.errors import FinopsError
+from finops.common.progress import counted
 from finops.publish.release import publish
 from finops.run.lost_days import is_lost
 from finops.sources.kinds import feeds
@@ -55,7 +56,7 @@ class Runner:
         self._options = options
 
     def usage(self, days: list[date]) -> Iterator[tuple[date, Tables]]:
-        return each_day(days, lambda day: self._repairing(partial(self._usage, day))[1])
+        return each_day(days, lambda day: self._repairing(partial(self._usage, day))[1], "days measured")
 
     def facts(self, days: list[date], *, allow_gaps: bool = False) -> Iterator[tuple[date, Tables]]:
         """A day counts as run from here on."""
@@ -76,7 +77,7 @@ class Runner:
         return written
 
     def _price(self, days: list[date], *, allow_gaps: bool) -> Iterator[tuple[date, tuple[StoredDay, Tables]]]:
-        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps)))
+        return each_day(days, lambda day: self._repairing(partial(self._facts, day, allow_gaps)), "days priced")
 
     def _usage(self, day: date) -> tuple[StoredDay, Tables]:
         workspace, data = self.periods.workspace_for(month_of(day)), self.periods.data
@@ -109,7 +110,7 @@ class Runner:
             for month in periods.closed
         }
         revisions = replace(revisions, unfilled=unfilled_rows(list(ledgers.values())))
-        for month in periods.open_months:
+        for month in counted(periods.open_months, "months settled"):
             is_closing = periods.preview is not None and periods.preview.closing == month
             inputs = Month(
                 month,

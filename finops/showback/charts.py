@@ -77,14 +77,16 @@ def _inline(description: str, svg: str) -> Markup:
 def daily_bars(charts: list[dict[date, float]], days_in_month: int) -> Callable[[], list[Markup]]:
     """Starts on one chart for each statement, and returns what waits for them."""
     days = list(range(1, days_in_month + 1))
+    # These few short labels always fit, and measuring them is a quarter of the work.
+    labels = {"labelOverlap": False, "labelLimit": 0}
     encoding = {
         "x": {
             "field": "day",
             "type": "ordinal",
             "scale": {"domain": days},
-            "axis": {"values": days[::7], "labelAngle": 0},
+            "axis": {"values": days[::7], "labelAngle": 0, **labels},
         },
-        "y": {"field": "cost", "type": "quantitative", "axis": {"tickCount": 4}},
+        "y": {"field": "cost", "type": "quantitative", "axis": {"tickCount": 4, **labels}},
         "color": {"field": "fill", "type": "nominal", "scale": None},
     }
     tables = [

@@ -11,6 +11,7 @@ import jinja2
 
 from finops.common.days import month_before, month_name, month_span
 from finops.common.figures import figure, signed, total_of
+from finops.common.progress import counted
 from finops.common.safe_text import namespace_folder, team_folder
 from finops.config.rules import team_key
 from finops.config.settings import Settings
@@ -115,7 +116,7 @@ def write_pages(
     costs = [{day: float(cost) for day, cost in one.items()} for one in days]
     daily_charts = charts.daily_bars(costs, month_span(month)[1].day)
     render("overview.html", folder / "index.html", **shared, **overview(organisation), linked=linked)
-    for place, statement in places.items():
+    for place, statement in counted(places.items(), "workbooks"):
         (folder / place).mkdir(parents=True, exist_ok=True)
         write_workbook(statement, settings, status, folder / place / _workbook_of(statement))
     for department in departments:

@@ -2,11 +2,9 @@
 
 import codecs
 import glob
-import gzip
 import io
 import lzma
 import re
-import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from datetime import date, datetime
@@ -15,6 +13,8 @@ from typing import TypeVar
 
 import msgspec
 import pyarrow as pa
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from finops.common.errors import SourceError
 from finops.config.spreadsheet import wide_encoding
@@ -27,6 +27,7 @@ T = TypeVar("T")
 BLOCK_BYTES = 8 * 2**20
 MAX_DOCUMENT_BYTES = 2**30
 MAX_FILE_BYTES = 64 * 2**30
+_LEAST_BLANK_BYTES = 2**20
 _PLACEHOLDERS = ("{date}", "{day}")
 # How each kind of packed file begins.
 _PACKINGS = {
@@ -75,11 +76,12 @@ def raw_blocks(path: Path) -> Iterator[bytes]:
             while block := stream.read(BLOCK_BYTES):
                 if not size:
                     _refuse_packed(path, block)
+                _refuse_blank(path, block)
                 size += len(block)
                 if size > MAX_FILE_BYTES:
                     raise SourceError(f"{path} holds more than {MAX_FILE_BYTES >> 30} GiB. Split it.")
                 yield block
-    except (EOFError, zlib.error, lzma.LZMAError, pa.ArrowInvalid):
+    except (EOFError, IsalError, lzma.LZMAError, pa.ArrowInvalid):  # type: ignore[misc]
         raise cut_off(path) from None
     except OSError as error:
         # Only the system's errors have a number; the others are a decompressor's.
@@ -91,7 +93,8 @@ def raw_blocks(path: Path) -> Iterator[bytes]:
 def _unpacked(file: io.BufferedReader) -> AbstractContextManager[io.BufferedIOBase]:
     match _packing(file.peek()):
         case "gzip":
-            return gzip.GzipFile(fileobj=file)
+            # Four times as fast as the standard library.
+            return igzip.GzipFile(fileobj=file)  # type: ignore[no-untyped-call]
         case "xz":
             return lzma.LZMAFile(file)
         case "zstd" | "lz4" | "bz2" as codec:
@@ -109,6 +112,15 @@ def _refuse_packed(path: Path, head: bytes) -> None:
         raise SourceError(
             f"{path} holds {packing} data. Unpack it, or move it out of the `files` pattern. "
             "A file may be plain, or compressed once with gzip, zstd, xz, bz2 or lz4."
+        )
+
+
+def _refuse_blank(path: Path, block: bytes) -> None:
+    """A small packed file can hold billions of blank lines. A sample tells, as no real text is 99 % white space."""
+    sample = block[::251]
+    if len(block) >= _LEAST_BLANK_BYTES and 100 * len(sample.translate(None, b" \t\r\n")) < len(sample):
+        raise SourceError(
+            f"{path} holds megabytes of blank lines or spaces. Remove them, or move it out of the `files` pattern."
         )
 
 

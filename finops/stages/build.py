@@ -4,7 +4,7 @@ A recipe is all that the work is given. Its key is a hash of just that, so nothi
 the key, and nobody has to list what a result depends on. If the target has a result under that key, it is kept.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +15,7 @@ import duckdb
 
 from finops.engine.catalog import STAGES, sql_for
 from finops.engine.database import Engine, Rows, scan
+from finops.engine.pairs import build_in_pairs
 from finops.stages.code import code_digest
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
@@ -89,9 +90,28 @@ def build(data: DataFolder, recipe: Recipe, target: Target[T_co], work: Callable
         return target.keep(recipe.key, draft, work(engine, draft) or {})
 
 
-def write_tables(engine: Engine, queries: Mapping[str, str], folder: Path) -> None:
-    for name, query in queries.items():
-        engine.write(query, folder / f"{name}.parquet")
+def write_tables(
+    engine: Engine,
+    names: Collection[str],
+    folder: Path,
+    query: Callable[[Engine, str], str],
+    kept: Collection[str] = (),
+) -> None:
+    """Builds the relations, and stores the `query` of each. Only those that are `kept` can be read afterwards."""
+
+    def write(engine: Engine, name: str) -> None:
+        engine.write(query(engine, name), folder / f"{name}.parquet")
+
+    if engine.is_large:
+        build_in_pairs(engine, names, write, kept)
+    else:
+        engine.build(*names)
+        for name in names:
+            write(engine, name)
+
+
+def as_built(engine: Engine, name: str) -> str:
+    return f"from {name}"
 
 
 def outputs_of(stage: str, days: Iterable[Tables]) -> Upstream:

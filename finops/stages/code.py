@@ -15,14 +15,20 @@ _FILES = {
     for path in (folder.glob("*.py") if folder == _PACKAGE else folder.rglob("*"))
     if "__pycache__" not in path.parts and path.is_file()
 }
+_DATA = [
+    (entry.parent, f'"{entry.name}"', path) for path in _FILES if path.suffix != ".py" for entry in (path, path.parent)
+]
+"""Each file that is not Python, with the folder from which and the name by which a module can refer to it."""
 _IMPORT = re.compile(r"^ *(?:from (finops[\w.]*) import (\([^)]*\)|.*)|import (finops[\w.]*))", re.M)
 
 
+@cache
 def _path_of(module: str) -> Path | None:
     base = Path(*module.split("."))
     return next((path for path in (base.with_suffix(".py"), base / "__init__.py") if path in _FILES), None)
 
 
+@cache
 def _used_by(path: Path) -> set[Path]:
     source, found = _FILES[path].decode(), set()
     for package, names, module in _IMPORT.findall(source):
@@ -30,8 +36,7 @@ def _used_by(path: Path) -> set[Path]:
             found.add(_path_of(f"{package}.{name}") or _path_of(package))
         found.add(_path_of(module) if module else None)
     # Declarations and templates lie beside the module that names them.
-    named = {path.with_name(name) for name in re.findall(r'"(\w[\w.-]*)"', source)}
-    data = {other for other in _FILES if other.suffix != ".py" and (other in named or other.parent in named)}
+    data = {other for folder, name, other in _DATA if name in source and folder == path.parent}
     return set(filter(None, found)) | data
 
 

@@ -25,7 +25,7 @@ def fill_tags(
     dimensions = workspace.settings.dimensions
 
     def work(engine: Engine, folder: Path) -> Notes:
-        write_tables(engine, {"tagged_cost": as_declared(engine, "filled_tagged_cost", like="tagged_cost")}, folder)
+        engine.write(as_declared(engine, "filled_tagged_cost", like="tagged_cost"), folder / "tagged_cost.parquet")
         unfilled = float(engine.read("unfilled_cost")[0]["cost"]) if added else 0
         return {"dimensions": [one.source for one in dimensions], "added": added, "unfilled": unfilled}
 
@@ -47,7 +47,7 @@ def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:
         engine.provide_view("team_cost", f"select * exclude (currency) from {all_months([closed], 'team_cost')}")
 
     def work(engine: Engine, folder: Path) -> None:
-        write_tables(engine, {name: as_declared(engine, name) for name in _TREE_TABLES}, folder)
+        write_tables(engine, _TREE_TABLES, folder, as_declared)
 
     given = month_inputs(workspace, closed.month)
     rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent")}

@@ -11,7 +11,7 @@ from finops.config.workspace import Workspace
 from finops.engine.catalog import relations_of, sql_for
 from finops.sources.files import FileIndex
 from finops.sources.http import RequestError
-from finops.sources.kinds import Feed, feeds
+from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
 from finops.stages.bill_ingest import ingest_bills
 from finops.stages.code import code_digest
 from finops.store.data_folder import DataFolder
@@ -63,7 +63,8 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
 
     first = store(days[0])
     yield days[0], sum(one.rows for one in first)
-    for day, stored in each_day(days[1:], store, at_once=1 if any(one.is_large for one in first) else 2):
+    at_once = 1 if any(one.is_large for one in first) else 2
+    for day, stored in each_day(days[1:], store, f"more days of {SOURCE_KINDS[kind].title}", at_once):
         yield day, sum(one.rows for one in stored)
     if failures:
         raise SourceError("\n".join(map(str, failures.values())))

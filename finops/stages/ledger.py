@@ -11,7 +11,7 @@ from finops.common.errors import listing
 from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES, sql_for
 from finops.engine.database import Engine, Rows, open_engine, quote_name, scan
-from finops.stages.build import Recipe, Upstream, build, outputs_of, write_tables
+from finops.stages.build import Recipe, Upstream, as_built, build, outputs_of, write_tables
 from finops.stages.inputs.bill_inputs import month_bill_inputs
 from finops.stages.inputs.month_inputs import month_inputs
 from finops.stages.ledger_tables import CHECKS, Ledger, tables_of
@@ -82,12 +82,12 @@ class Month:
 
 def build_ledger(data: DataFolder, month: Month) -> Ledger:
     def work(engine: Engine, folder: Path) -> Notes:
-        write_tables(engine, {name: as_declared(engine, name) for name in schema.tables()}, folder)
+        write_tables(engine, schema.tables(), folder, as_declared, kept=[*CHECKS, "team_cost"])
         notes: Notes = {
             check: [", ".join(f"{key} {value}" for key, value in row.items()) for row in engine.read(check)[:20]]
             for check in CHECKS
         }
-        cost = engine.value("select coalesce(sum(cost), 0)::double from ledger")
+        cost = engine.value("select coalesce(sum(total_cost), 0)::double from team_cost")
         return notes | {"cost": cost, "days": len(month.facts)}
 
     recipe = month.recipe(data, [*schema.tables(), *CHECKS])
@@ -99,7 +99,7 @@ def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: boo
     names = [*_COMPARED, *["tagged_cost"] * with_tags, *["bill_totals"] * bool(month.workspace.settings.bills)]
 
     def work(engine: Engine, folder: Path) -> Notes:
-        write_tables(engine, {name: as_declared(engine, name) for name in names}, folder)
+        write_tables(engine, names, folder, as_declared)
         return {"cause": cause}
 
     return build(data, month.recipe(data, names, cause), data.snapshot("revised", month.name), work)
@@ -125,8 +125,7 @@ def _empty_facts() -> dict[str, bytes]:
         engine.provide_empty_inputs()
         provide_stored(engine, [])
         provide_bill_rows(engine, [], date.min)
-        engine.build(*outputs)
-        write_tables(engine, {name: f"from {name}" for name in outputs}, engine.scratch)
+        write_tables(engine, outputs, engine.scratch, as_built)
         return {name: (engine.scratch / f"{name}.parquet").read_bytes() for name in outputs}
 
 

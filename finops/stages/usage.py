@@ -11,7 +11,7 @@ from pathlib import Path
 from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES
 from finops.engine.database import Engine
-from finops.stages.build import Recipe, build, write_tables
+from finops.stages.build import Recipe, as_built, build, write_tables
 from finops.stages.inputs.usage_inputs import usage_inputs
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
@@ -27,11 +27,9 @@ def build_usage(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Ta
     relations = [*_OUTPUTS, *_OBSTACLES]
 
     def work(engine: Engine, folder: Path) -> Notes:
-        is_large = stored.upstream.is_large
-        with _ONE_LARGE_DAY if is_large else nullcontext(), stored.unchanged():
-            (engine.build_in_pairs if is_large else engine.build)(*relations)
-            write_tables(engine, {name: f"from {name}" for name in _OUTPUTS}, folder)
-        return {name: engine.read(name) for name in _OBSTACLES}
+        with _ONE_LARGE_DAY if engine.is_large else nullcontext(), stored.unchanged():
+            write_tables(engine, _OUTPUTS, folder, as_built, kept=_OBSTACLES)
+            return {name: engine.read(name) for name in _OBSTACLES}
 
     recipe = Recipe("usage", __name__, relations, [stored.upstream], usage_inputs(workspace, stored.day))
     return build(data, recipe, data.snapshot("usage", stored.day), work)

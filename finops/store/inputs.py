@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finops.common.errors import SourceError
+from finops.common.progress import watched
 from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
 from finops.store.digests import checksum, stamp
@@ -285,7 +286,7 @@ class Partition:
                 engine.provide_arrow(f"held_{self.dataset}", SCHEMAS[self.dataset].empty_table())
             engine.build(f"merged_{self.dataset}")
             query = f"select {', '.join(SCHEMAS[self.dataset].names)} from merged_{self.dataset}"
-            with replacing(self.path) as draft:
+            with replacing(self.path) as draft, watched(lambda: f"storing {self.name}"):
                 rows = engine.write(query, draft, notes, bulk=True)
                 if is_damaged:
                     self._set_aside(rows)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from datetime import UTC, date
@@ -12,6 +13,7 @@ import pyarrow as pa
 
 from finops.common.days import DAY, HOUR, finished_hours, midnight
 from finops.common.errors import SourceError, listing
+from finops.common.progress import counted
 from finops.config.sources import Gateway
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows
@@ -60,7 +62,12 @@ def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | Spe
 
 
 def fetch(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> Fetched:
-    log = _read_day(engine, workspace, gateway, day, index)
+    with ThreadPoolExecutor(1) as beside:
+        staging = Staging(engine, gateway, day, _details(workspace), beside)
+        if gateway.files:
+            log = _read_files(staging, workspace, gateway, day, index)
+        else:
+            log = _read_server(staging, workspace, gateway, day)
     notes = asdict(log if log.is_present else replace(log, hours_seen=0))
     return Fetched(log.is_present, notes, has_remarks=bool(json.loads(log.tally)))
 
@@ -70,12 +77,9 @@ def reaches_back(workspace: Workspace, gateway: Gateway, day: date) -> bool:
         return log.has_rows_before(midnight(day) + DAY)
 
 
-def _read_day(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> LogRead:
-    staging = Staging(engine, gateway, day, _details(workspace))
-    if gateway.files:
-        return _read_files(staging, workspace, gateway, day, index)
+def _read_server(staging: Staging, workspace: Workspace, gateway: Gateway, day: date) -> LogRead:
     with open_log(workspace, gateway) as log:
-        for records in log.records(midnight(day), midnight(day) + DAY):
+        for records in counted(log.records(midnight(day), midnight(day) + DAY), "pages of a gateway's log"):
             staging.add(records)
         summaries = staging.finish()
         # An empty answer is a quiet day only if the log reaches back before it; else retention may have taken it.
@@ -98,9 +102,7 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
     files = [path for path in sorted(own | nearby) if index.may_hold(path, *reach) or (is_named and path in own)]
     unfinished = set()
     read_directly = staging.add_tidy_files(dict(enumerate(files)))
-    for number, path in enumerate(files):
-        if number in read_directly:
-            continue
+    for number, path in counted([one for one in enumerate(files) if one[0] not in read_directly], "files of a gateway"):
         try:
             for records in _file_records(workspace, gateway, path):
                 staging.add(records, number)

@@ -1,6 +1,7 @@
 """Passes records through the allow-list in `sql/1_ingest/`, and keeps what comes out."""
 
 from collections.abc import Iterable
+from concurrent.futures import Executor, Future
 from datetime import date
 from pathlib import Path
 
@@ -8,6 +9,7 @@ import duckdb
 import pyarrow as pa
 
 from finops.common.days import DAY, midnight, today
+from finops.common.progress import counted
 from finops.config.sources import Gateway
 from finops.engine.database import Engine, Rows, quote_paths, scan
 from finops.sources.gateways.details import Details
@@ -21,8 +23,11 @@ _FURTHEST_AHEAD = 31 * DAY
 
 
 class Staging:
-    def __init__(self, engine: Engine, gateway: Gateway, day: date, details: Details) -> None:
-        self._engine = engine
+    """`beside` passes one batch through DuckDB while the caller reads the next."""
+
+    def __init__(self, engine: Engine, gateway: Gateway, day: date, details: Details, beside: Executor) -> None:
+        self._engine, self._beside = engine, beside
+        self._passing: Future[None] | None = None
         self._is_litellm = gateway.format == "litellm"
         self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
         self._size = 0
@@ -48,19 +53,21 @@ class Staging:
         files = {number: path for number, path in files.items() if self._is_litellm and _looks_tidy(path)}
         if not files or self._add_directly(files):
             return set(files)
-        return {number for number, path in files.items() if len(files) > 1 and self._add_directly({number: path})}
+        singly = counted(files.items() if len(files) > 1 else [], "files of a gateway")
+        return {number for number, path in singly if self._add_directly({number: path})}
 
     def _add_directly(self, files: dict[int, Path]) -> bool:
         rows = f"""
             select {list(files)}[cast(file_index as integer) + 1] as file, cast(null as bigint) as line, *
             from read_json(
                 {quote_paths(list(files.values()))}, format = 'newline_delimited', compression = 'uncompressed',
-                hive_partitioning = false, columns = litellm_columns(litellm_metadata())
+                hive_partitioning = false, columns = litellm_columns()
             )
         """
         try:
             self._engine.provide_view("litellm_row", rows)
-            self._write("select * replace (if(is_malformed, error('flaw'), false) as is_malformed) from log_request")
+            with self._engine.watched("a gateway's log"):
+                self._write("select * replace (if(is_malformed, error('flaw'), false) as is_malformed) from log_request")
         except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException):
             return False
         finally:
@@ -70,9 +77,14 @@ class Staging:
     def _flush(self) -> None:
         # DuckDB gives each thread a batch, so one large batch would leave the others idle.
         batches = pa.concat_tables(self._pending).to_batches(max_chunksize=4096)
+        self._wait()
         self._engine.provide_arrow("log_record", pa.Table.from_batches(batches, self._pending[0].schema))
-        self._write("select * from log_request")
+        self._passing = self._beside.submit(self._write, "select * from log_request")
         self._pending, self._size = self._pending[:1], 0
+
+    def _wait(self) -> None:
+        if self._passing:
+            self._passing.result()
 
     def _write(self, query: str) -> None:
         path = self._engine.scratch / f"requests-{len(self._paths)}.parquet"
@@ -81,8 +93,10 @@ class Staging:
 
     def finish(self) -> Rows:
         """Defines `fetched_request`, and returns a summary of each file."""
+        self._wait()
         if self._size or not self._paths:
             self._flush()
+            self._wait()
         self._engine.provide_view("staged_request", f"select * from {scan(self._paths)}")
         self._engine.build("fetched_request")
         return self._engine.read("log_file_summary")

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from finops.common.days import DAY, HOUR, iso_time, midnight
 from finops.common.errors import SourceError
+from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.sources.files import decode_file
@@ -109,7 +110,7 @@ def read_server(workspace: Workspace, cluster: Cluster, hours: list[datetime]) -
     prefix = "/model" if is_kubecost and not str(source.url).endswith("/model") else ""
     allocation_params = {"idle": "false", "accumulate": "false"} if is_kubecost else {"resolution": "1m"}
     with Server(workspace, source, place_of(cluster), quotes_errors=True) as server:
-        for hour in hours:
+        for hour in counted(hours, "hours of OpenCost"):
             window = {"window": f"{iso_time(hour)},{iso_time(hour + HOUR)}"}
             for path, params in (("/allocation", window | allocation_params), ("/assets", window)):
                 place = f"{server.place}: {source.url}{prefix}{path} for {iso_time(hour)}"

@@ -7,6 +7,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
@@ -41,7 +42,7 @@ def _read_day(workspace: Workspace, cluster: Cluster, day: date, index: FileInde
     if cluster.opencost.url:
         yield from read_server(workspace, cluster, finished_hours(day))
         return
-    for path in find_files(workspace, cluster.opencost.files, day):
+    for path in counted(find_files(workspace, cluster.opencost.files, day), "files of OpenCost"):
         if index.may_hold(path, midnight(day), midnight(day) + DAY):
             answer = read_file(path)
             if hours := answer.hours():

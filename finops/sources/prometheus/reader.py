@@ -11,6 +11,7 @@ import msgspec
 import pyarrow as pa
 
 from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
@@ -80,7 +81,7 @@ class DayReader:
             with open_api(self._workspace, self._source, place_of(self._cluster)) as api:
                 yield from self._read_server(api)
         else:
-            for path in find_files(self._workspace, self._source.files, self._day):
+            for path in counted(find_files(self._workspace, self._source.files, self._day), "files of Prometheus"):
                 if index.may_hold(path, midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR):
                     yield from self._read_file(path, index)
             index.save()
@@ -90,7 +91,7 @@ class DayReader:
         edges = [self._start, *(hour + HOUR for hour in finished_hours(self._day))]
         if edges[-1] + MARGIN == self._end:
             edges[-1] = self._end
-        for window in pairwise(edges):
+        for window in counted(list(pairwise(edges)), "hours of Prometheus"):
             for patterns in self._gpu_series:
                 for series, start, end in api.raw(patterns, *window):
                     yield from _samples(self._with_uses(series, api.place), start, end, api.place, Span())

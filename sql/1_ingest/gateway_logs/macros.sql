@@ -1,11 +1,5 @@
 -- Reading the fields of a gateway's log.
 
-create macro litellm_columns(metadata_type) as {
-    'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
-    'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
-    'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
-    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'metadata': metadata_type
-};
 create macro litellm_metadata() as 'STRUCT(
     user_api_key_team_id VARCHAR,
     user_api_key_team_alias VARCHAR,
@@ -17,6 +11,12 @@ create macro litellm_metadata() as 'STRUCT(
     ),
     additional_usage_values STRUCT(cache_read_input_tokens VARCHAR)
 )';
+create macro litellm_columns() as {
+    'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
+    'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
+    'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
+    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'metadata': litellm_metadata()
+};
 -- The same value as md5_number_lower, in a fifth of the time.
 create macro text_key(text) as cast(md5_number(text) >> 64 as ubigint);
 -- Envoy writes - for what is not set, and Kong UNSPECIFIED for a model that the request did not name.
@@ -38,9 +38,13 @@ case
     )))
 end;
 -- Host and port only, as the rest of an address can hold a key. A regular expression here would cost seconds a night.
-create macro authority_of(url) as
-split_part(split_part(split_part(url, '/', if(url like '%://%', 3, 1)), '?', 1), '#', 1);
-create macro host_of(url) as lower(if(contains(url, '@'), split_part(authority_of(url), '@', -1), authority_of(url)));
+create macro authority_of(url) as if(url like '%://%', split_part(url, '/', 3), split_part(url, '/', 1));
+create macro host_of(url) as
+lower(if(
+    contains(url, '@') or contains(url, '?') or contains(url, '#'),
+    split_part(split_part(split_part(authority_of(url), '?', 1), '#', 1), '@', -1),
+    authority_of(url)
+));
 create macro is_bad_amount(text, amount, most) as text <> '' and coalesce(amount not between 0 and most, true);
 -- LiteLLM's table rounds times to milliseconds and its files do not, so copies are compared at that grain.
 create macro copy_time(started_at) as (epoch_us(started_at) + 500) // 1000;

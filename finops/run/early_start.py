@@ -1,0 +1,37 @@
+"""A mistyped year would run thousands of empty days, for hours, and publish a month for every thirty of them."""
+
+from datetime import date
+
+from finops.common.days import DAY
+from finops.common.errors import ConfigError
+from finops.config.workspace import Workspace
+from finops.stages.ingest import RunOptions, ingest, kinds_in_use
+from finops.store.data_folder import DataFolder
+
+_YEAR = 366 * DAY
+
+
+def refuse_early_start(workspace: Workspace, days: list[date], options: RunOptions) -> None:
+    """A doubtful first day is fetched alone. Any source may have it, as a gateway can be older than the nodes."""
+    first, doubt = days[0], _doubt(workspace, days)
+    if not doubt or options.allow_gaps or first in DataFolder(workspace).days_run():
+        return
+    found = (rows for kind in kinds_in_use(workspace.settings) for _, rows in ingest(workspace, kind, [first], options))
+    if not any(list(found)):
+        given = "`start` in finops.yaml" if first == workspace.settings.start else "--from"
+        raise ConfigError(
+            f"No source has data for {first}, {doubt}. Check the year of {given}, or add --allow-gaps to run "
+            "these days all the same."
+        )
+
+
+def _doubt(workspace: Workspace, days: list[date]) -> str | None:
+    book = workspace.price_book
+    starts = [*(one.in_service for one in book.placements), *(rule.since for rule in book.hardware.rented)]
+    earliest = min(starts, default=date.min)
+    if earliest - days[0] > _YEAR:
+        return f"which is over a year before the first node, of {earliest}"
+    # With `start`, days that a source no longer keeps are meant to be booked as unobserved.
+    if earliest <= days[0] and days[-1] - days[0] > _YEAR and not workspace.settings.start:
+        return f"the first of {len(days):,} days"
+    return None
