@@ -10,7 +10,7 @@ from finops.common.days import month_before
 from finops.config.settings import Settings
 from finops.engine.catalog import relations_of
 from finops.engine.database import Engine
-from finops.publish.focus_files import extract_folders, write_focus_csv, write_focus_parquet
+from finops.publish.focus_files import extract_folders, write_focus_files
 from finops.publish.journal import write_journal
 from finops.showback.links import Neighbours
 from finops.showback.pages import linked_months, write_pages
@@ -42,13 +42,12 @@ def build_exports(
 
     def work(engine: Engine, folder: Path) -> None:
         report = Report(engine)
-        write_focus_parquet(engine, settings, ledger, folder)
-        neighbours = Neighbours(extract_folders(folder), None if frozen is None else list(map(Path, frozen)))
-        # Pages keep Python busy, and the CSV files Polars.
-        with ThreadPoolExecutor(1) as pool:
-            csv_files = pool.submit(write_focus_csv, folder)
+        neighbours = Neighbours(extract_folders(engine, ledger), None if frozen is None else list(map(Path, frozen)))
+        # Pages keep Python busy, and the FOCUS files DuckDB and Polars.
+        with engine.beside() as other, ThreadPoolExecutor(1) as pool:
+            focus_files = pool.submit(write_focus_files, other, settings, ledger, folder)
             write_pages(report, settings, month, folder, linked, is_latest=is_latest, neighbours=neighbours)
-            csv_files.result()
+            focus_files.result()
         if report.periods[month]["status"] == "closed":
             write_journal(report, settings, folder / "journal.csv")
 

@@ -29,6 +29,11 @@ _TAGS_OF_CONSUMER = "coalesce(Tags, AllocatedTags, json_object('team', x_Team, '
 _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 
+def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
+    write_focus_parquet(engine, settings, ledger, folder)
+    write_focus_csv(folder)
+
+
 def write_focus_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
     """With its metadata."""
     columns = schema.export_columns(settings.focus_version)
@@ -86,11 +91,9 @@ def write_focus_csv(folder: Path) -> None:
                 append(place, [lines[number] for number in sorted(numbers)])
 
 
-def extract_folders(folder: Path) -> set[Path]:
-    """Where `write_focus_csv` puts an extract."""
-    with (folder / "focus.parquet").open("rb") as file:
-        batches = pq.ParquetFile(file).iter_batches(columns=_OWNER)
-        owners = {row for batch in batches for row in pl.DataFrame(batch).unique().rows()}
+def extract_folders(engine: Engine, ledger: Ledger) -> set[Path]:
+    """Those that get a FOCUS extract."""
+    owners = engine.execute(f"select distinct {', '.join(_OWNER)} from {scan([ledger.path('focus')])}").fetchall()
     return {place for owner in owners for place in _folders_of(*owner)}
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from finops import schema
 from finops.common.days import month_span
+from finops.common.progress import counted
 from finops.engine.database import Engine, quote_name, quote_text
 from finops.stages.build import Recipe, build
 from finops.stages.ledger_tables import Ledger, tables_of
@@ -29,7 +30,9 @@ def editing(engine: Engine, path: Path) -> Iterator[None]:
 
 
 def build_warehouse(data: DataFolder, ledgers: list[Ledger], target: PublishedPath) -> Path:
-    recipe = Recipe("published", __name__, [], [tables_of(ledgers, schema.tables())])
+    # It only copies rows, and runs beside the exports, which can fill the whole limit.
+    limit = data.part_of_memory(1 / 4, 256 * 2**20)
+    recipe = Recipe("published", __name__, [], [tables_of(ledgers, schema.tables())], memory_limit=limit)
     months = {ledger.month: ledger.content for ledger in ledgers}
 
     def work(engine: Engine, draft: Path) -> Notes:
@@ -49,7 +52,7 @@ def build_warehouse(data: DataFolder, ledgers: list[Ledger], target: PublishedPa
 def write_warehouse(engine: Engine, path: Path) -> None:
     """From the published tables that the engine has been given."""
     with editing(engine, path):
-        for name, table in schema.tables().items():
+        for name, table in counted(schema.tables().items(), "tables of the warehouse"):
             statements = [
                 f"create table warehouse.{name} as from {name}",
                 f"comment on table warehouse.{name} is {quote_text(table.description)}",
@@ -70,5 +73,5 @@ def _replace_months(engine: Engine, since: str, path: Path) -> None:
             engine.connection.execute(f"delete from warehouse.{name} {where}")
         # Only a checkpoint frees the old rows' blocks for the new ones.
         engine.connection.execute("commit; checkpoint warehouse; begin")
-        for name, where in changed.items():
+        for name, where in counted(changed.items(), "tables of the warehouse"):
             engine.connection.execute(f"insert into warehouse.{name} by name from {name} {where}")

@@ -12,29 +12,29 @@ PAGE_LINES = 24
 # $1 to $4 are the limits of Listing. $5 and $6 name the only subject, or are null.
 _LINES = """
     with lines as not materialized (
-        select statement_line.*, if(section = 'pods' and is_folded and place <= $4, job, null) as job,
-            section = 'pods' and regexp_matches(item, '/[0-9]+$') as is_job
-        from statement_line left join workload_job using (scope, subject, item)
-        where $5::varchar is null or (scope = $5 and subject = $6)
+        from statement_line where $5::varchar is null or (scope = $5 and subject = $6)
     ), items as (
-        select scope, subject, section, kind, item, is_job, sum(abs(cost)) as weight, count(*) as lines
-        from lines group by all
+        select scope, subject, section, kind, item, sum(abs(cost)) as weight, count(*) as lines from lines group by all
     ), listed as (
-        select scope, subject, kind, item, true as is_listed from items
+        select scope, subject, kind, item, section = 'pods' and regexp_matches(item, '/[0-9]+$') as is_job from items
         qualify sum(lines) over (
             partition by scope, subject, section, is_job order by weight desc, item, kind rows unbounded preceding
         ) - lines < if(is_job, $3, if(scope = 'team', $1, $2))
-    ), ranked as not materialized (
-        select lines.* exclude (is_job), coalesce(is_listed, false) as is_listed
-        from lines left join listed using (scope, subject, kind, item)
+    ), ranked as (
+        select lines.*, listed.item is not null as is_listed,
+            if(section = 'pods' and is_folded and place <= $4, job, null) as job
+        from lines left join workload_job using (scope, subject, item)
+        left join listed using (scope, subject, kind, item)
     )
-    select * exclude (is_listed), 0 as summed from ranked where is_listed
-    union all by name
-    select scope, subject, section, kind, resource, unit, job,
-        coalesce(job, if(section = 'pods' and contains(ranked.item, '/'), split_part(ranked.item, '/', 1), '')) as item,
+    select scope, subject, section, kind,
+        case
+            when is_listed then ranked.item
+            else coalesce(job, if(section = 'pods' and contains(ranked.item, '/'), split_part(ranked.item, '/', 1), ''))
+        end as item,
+        resource, unit, if(is_listed, ranked.rules, null) as rules,
         sum(quantity) as quantity, as_price(sum(cost) / nullif(sum(quantity), 0)) as rate, sum(cost) as cost,
-        sum(estimated_cost) as estimated_cost, count(*) as summed
-    from ranked where not is_listed group by all
+        sum(estimated_cost) as estimated_cost, job, count(*) filter (where not is_listed) as summed
+    from ranked group by all
     order by all
 """
 _CHANGES = """

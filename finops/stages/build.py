@@ -51,6 +51,8 @@ class Recipe:
     rows: Mapping[str, Rows] = field(default_factory=dict)
     arguments: object = None
     """What the work takes besides tables."""
+    memory_limit: str | None = None
+    """In place of the workspace's. It changes no result."""
 
     @cached_property
     def method(self) -> str:
@@ -64,7 +66,7 @@ class Recipe:
 
     @contextmanager
     def loaded(self, data: DataFolder) -> Iterator[Engine]:
-        with data.engine(is_large=any(one.is_large for one in self.upstream)) as engine:
+        with data.engine(is_large=any(one.is_large for one in self.upstream), memory_limit=self.memory_limit) as engine:
             for one in self.upstream:
                 one.provide(engine)
             engine.provide_rows(self.rows)

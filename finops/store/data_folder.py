@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 import msgspec
+from pydantic import ByteSize, TypeAdapter
 
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
@@ -97,6 +98,11 @@ class DataFolder:
     def engine(self, *, is_large: bool = True, memory_limit: str | None = None) -> AbstractContextManager[Engine]:
         self._upgrade()
         return open_engine(self.root / "scratch", memory_limit or self._memory_limit, is_large=is_large)
+
+    def part_of_memory(self, share: float, enough_bytes: int) -> str:
+        """A limit for work that runs beside other work: that share of `memory_limit`, unless that is too little."""
+        whole = TypeAdapter(ByteSize).validate_python(self._memory_limit)
+        return f"{max(int(whole * share), min(whole, enough_bytes))}B"
 
     def lock(self) -> AbstractContextManager[None]:
         """Held while months are settled, closed or published. `locked_workspace` takes it, and reads the settings."""

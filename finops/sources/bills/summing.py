@@ -7,7 +7,6 @@ from pathlib import Path
 
 import duckdb
 import msgspec
-from pydantic import ByteSize, TypeAdapter
 
 from finops.common.errors import SourceError
 from finops.engine.database import Engine
@@ -63,7 +62,9 @@ def sum_file(order: Order, file: BillFile, stored_name: str) -> tuple[Summary, P
 
 def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bool) -> tuple[Summary, Path]:
     is_large = file.size > _LARGE_BYTES
-    with order.data.engine(is_large=is_large, memory_limit=_memory_limit(order) if is_large else None) as engine:
+    # Two large files are read at once.
+    limit = order.data.part_of_memory(1 / 2, _ENOUGH_BYTES) if is_large else None
+    with order.data.engine(is_large=is_large, memory_limit=limit) as engine:
         table = None
         try:
             table = open_table(engine, path, file.name, tidy=tidy)
@@ -79,12 +80,6 @@ def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bo
         months = {row["month"]: msgspec.convert(row, Content) for row in engine.read("bill_file_month")}
         is_oracles = any(column.title.lower().startswith("oci_") for column in table.columns)
         return Summary(months, "effective" in columns, is_oracles), write_rows(engine, order)
-
-
-def _memory_limit(order: Order) -> str:
-    """Half of the setting, as two files are read at once, unless that is little."""
-    limit = TypeAdapter(ByteSize).validate_python(order.workspace.settings.memory_limit)
-    return f"{max(limit // 2, min(limit, _ENOUGH_BYTES))}B"
 
 
 def provide_cells(engine: Engine, order: Order, stored_name: str, query: str) -> None:

@@ -18,6 +18,7 @@ from finops.sources.gateways.records import RECORD_SCHEMA
 
 _BATCH_BYTES = 64 * 2**20
 LEAST_DIRECT_BYTES = 2**20
+_UNLESS_FLAWED = "select * replace (if(is_malformed, error('flaw'), false) as is_malformed) from log_request"
 _FURTHEST_AHEAD = 31 * DAY
 """A record dated later than this has a wrong clock behind it."""
 
@@ -67,7 +68,7 @@ class Staging:
         try:
             self._engine.provide_view("litellm_row", rows)
             with self._engine.watched("a gateway's log"):
-                self._write("select * replace (if(is_malformed, error('flaw'), false) as is_malformed) from log_request")
+                self._write(_UNLESS_FLAWED)
         except (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.IOException):
             return False
         finally:

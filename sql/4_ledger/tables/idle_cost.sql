@@ -1,4 +1,4 @@
--- Both kinds of idle, before any spreading. One row per day, node, resource, kind, team and namespace.
+-- Streamed: both kinds of idle, before any spreading. One row per day, node, resource, kind, team and namespace.
 select
     day,
     cluster,

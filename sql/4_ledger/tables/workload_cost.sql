@@ -1,4 +1,4 @@
--- What pods held and used. One row per day, node, namespace, workload, team and resource.
+-- Streamed: what pods held and used. One row per day, node, namespace, workload, team and resource.
 select
     day,
     cluster,

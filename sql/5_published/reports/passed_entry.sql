@@ -1,7 +1,17 @@
 -- The teams' pod costs in one of the two periods that belong to another team in the other. One row per ledger row.
 -- A team took a workload over, or gave it up, if it has it in one period only, and mostly while the teams of the other
 -- period do not. Jobs that occur in one period only have no such history, and follow the other jobs of their namespace.
-with held as (
+with shared_namespaces as (
+    select
+        cluster,
+        namespace
+    from subject_entry
+    where capacity = 'held' and scope = 'team'
+    group by all
+    having min(subject) <> max(subject)
+),
+
+held as (
     select
         subject,
         is_current,
@@ -17,6 +27,7 @@ with held as (
         bool_or(is_current) over workloads and bool_or(not is_current) over workloads as is_lasting,
         [cluster, namespace, if(is_lasting, coalesce(workload, ''), null)] as unit_key
     from subject_entry
+    semi join shared_namespaces using (cluster, namespace)
     where capacity = 'held' and scope = 'team'
     window workloads as (partition by cluster, namespace, workload)
 ),
