@@ -1,7 +1,9 @@
 """What a large night is compared with: `python -m benchmarks.baselines floor|usual DAY_FOLDER`."""
 
+import gc
 import json
 import sys
+import time
 from pathlib import Path
 
 import msgspec
@@ -45,14 +47,18 @@ class Samples(msgspec.Struct):
 
 
 def floor(folder: Path) -> None:
-    """Only decodes the files."""
+    """Only decodes the files, and prints the seconds. Imports and garbage collection are left out."""
     import duckdb
 
+    gc.disable()
+    started = time.perf_counter()
     for source, shape in {"opencost": Allocations, "prometheus": Samples}.items():
         for path in (folder / source).iterdir():
             msgspec.json.decode(path.read_bytes(), type=shape)
-    logs = f"read_json('{folder}/litellm/*', format = 'newline_delimited', columns = {{prompt_tokens: bigint}})"
-    print(duckdb.sql(f"select sum(prompt_tokens) from {logs}").fetchall())
+    # Given one column and not told that lines are records, DuckDB first infers a schema from each file.
+    options = "format = 'newline_delimited', records = true, ignore_errors = true, columns = {prompt_tokens: bigint}"
+    duckdb.sql(f"select sum(prompt_tokens) from read_json('{folder}/litellm/*', {options})").fetchall()
+    print(time.perf_counter() - started)
 
 
 def usual(folder: Path) -> None:

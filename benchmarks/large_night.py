@@ -44,6 +44,12 @@ def median(runs: list[Run]) -> Run:
     return Run(sorted(run.seconds for run in runs)[len(runs) // 2], max(run.gib for run in runs))
 
 
+def floor_of(files: Path) -> float:
+    """The seconds of the fastest of three parses, so with the files in memory."""
+    command = [sys.executable, "-m", "benchmarks.baselines", "floor", files]
+    return min(float(subprocess.check_output(command)) for _ in range(3))
+
+
 def run_days(root: Path, first: date, last: date, *flags: str) -> Run:
     return timed("finops", "run", "--workspace", root, "--from", first, "--to", last, *flags)
 

@@ -33,10 +33,15 @@ select json_build_object(
         'additional_usage_values', parsed -> 'additional_usage_values'
     )
 )::text
-from {table}, lateral (
-    select case when metadata #>> '{{}}' like '{{%%' and jsonb_typeof(metadata) = 'string'
-        then (metadata #>> '{{}}')::jsonb else metadata end as parsed
-) as unwrapped
+from {table},
+    -- Without `offset 0` and the empty path, the server unpacks the whole of `metadata` anew for each field.
+    lateral (select metadata #> '{{}}' as stored offset 0) as unpacked,
+    lateral (
+        select case
+            when jsonb_typeof(stored) <> 'string' then stored
+            when stored #>> '{{}}' like '{{%%' then (stored #>> '{{}}')::jsonb
+        end as parsed offset 0
+    ) as unwrapped
 where "startTime" >= %s and "startTime" < %s
 """
 # Quoted, since a bare `user` is the name that we logged in with.

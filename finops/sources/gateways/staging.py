@@ -62,7 +62,7 @@ class Staging:
             select {list(files)}[cast(file_index as integer) + 1] as file, cast(null as bigint) as line, *
             from read_json(
                 {quote_paths(list(files.values()))}, format = 'newline_delimited', compression = 'uncompressed',
-                hive_partitioning = false, columns = litellm_columns()
+                hive_partitioning = false, columns = litellm_columns(litellm_metadata())
             )
         """
         try:

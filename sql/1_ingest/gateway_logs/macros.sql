@@ -1,5 +1,11 @@
 -- Reading the fields of a gateway's log.
 
+create macro litellm_columns(metadata_type) as {
+    'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
+    'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
+    'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
+    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'metadata': metadata_type
+};
 create macro litellm_metadata() as 'STRUCT(
     user_api_key_team_id VARCHAR,
     user_api_key_team_alias VARCHAR,
@@ -11,12 +17,6 @@ create macro litellm_metadata() as 'STRUCT(
     ),
     additional_usage_values STRUCT(cache_read_input_tokens VARCHAR)
 )';
-create macro litellm_columns() as {
-    'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
-    'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
-    'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
-    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'metadata': litellm_metadata()
-};
 -- The same value as md5_number_lower, in a fifth of the time.
 create macro text_key(text) as cast(md5_number(text) >> 64 as ubigint);
 -- Envoy writes - for what is not set, and Kong UNSPECIFIED for a model that the request did not name.
