@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 
 from rich.console import Console, RenderableType
@@ -62,7 +62,9 @@ class Display:
     def _tick(self, ended: threading.Event) -> None:
         while not ended.wait(self._said + _QUIET_SECONDS - time.monotonic()):
             if (now := time.monotonic()) >= self._said + _QUIET_SECONDS:
-                self._say(f"  {timedelta(seconds=round(now - self._started))}  {under_way() or 'still working'}")
+                # If the reader of a pipe has gone, the run's own next line reports it.
+                with suppress(OSError):
+                    self._say(f"  {timedelta(seconds=round(now - self._started))}  {under_way() or 'still working'}")
 
     def _say(self, line: str) -> None:
         self._said = time.monotonic()

@@ -1,5 +1,6 @@
 """How far the long work of this process has come. The work only notes it, and `finops run` shows it."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from typing import TypeVar
@@ -7,16 +8,18 @@ from typing import TypeVar
 T = TypeVar("T")
 
 _under_way: list[Callable[[], str]] = []
+_asking = threading.RLock()
 
 
 @contextmanager
 def watched(describe: Callable[[], str]) -> Iterator[None]:
-    """`describe` is called from another thread."""
+    """`describe` is called from another thread, and only while the block lasts."""
     _under_way.append(describe)
     try:
         yield
     finally:
-        _under_way.remove(describe)
+        with _asking:
+            _under_way.remove(describe)
 
 
 def counted(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
@@ -30,4 +33,5 @@ def counted(items: Iterable[T], what: str, total: int | None = None) -> Iterator
 
 def under_way() -> str:
     """Such as `3 of 31 days priced, 12 of 40 tables`."""
-    return ", ".join(filter(None, (describe() for describe in list(_under_way))))
+    with _asking:
+        return ", ".join(filter(None, (describe() for describe in list(_under_way))))

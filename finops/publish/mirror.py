@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from finops.common.errors import ConfigError
+from finops.common.progress import counted
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.publish.indexes import INDEX, is_ours
 from finops.showback.links import ALL_MONTHS
@@ -56,7 +57,7 @@ def mirror_exports(workspace: Workspace) -> Changes:
         raise ConfigError(f"`s3` in {SETTINGS_FILE} needs boto3. Install finops with the extra `s3`.") from None
     changes = Changes(f"s3://{settings.bucket}/{settings.prefix}")
     with open_bucket(workspace, settings, settings.bucket, settings.prefix) as bucket:
-        for month in _months(workspace):
+        for month in counted(_months(workspace), "months in S3"):
             with DataFolder(workspace).lock():
                 if (files := _files(workspace.exports_dir / month)) and _mirror_folder(bucket, month, files, changes):
                     changes.months.append(month)

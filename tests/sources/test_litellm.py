@@ -184,11 +184,13 @@ def test_malformed_lines_are_counted_and_placed_without_their_content(estate):
     [
         "\n".join(lines(2000))[:-40].encode(),
         gzip.compress("\n".join(lines(2000)).encode())[:-500],
+        gzip.compress("\n".join(lines(2000)).encode())[:-8] + bytes(8),
+        gzip.compress(b"")[:10] + b"\xff" * 100,
         f"[{','.join(lines(5))}".encode(),
         f'{{"data": [{",".join(lines(5))}'.encode(),
         b"request_id,startTime,prompt_tokens,completion_tokens\na,2026-03-02 01:00:00,10",
     ],
-    ids=["lines", "gzip", "array", "page", "csv"],
+    ids=["lines", "gzip", "checksum", "deflate", "array", "page", "csv"],
 )
 def test_a_file_that_is_cut_off_fails_its_own_day_only(estate, content):
     estate.serve(DAY, NEXT_DAY)

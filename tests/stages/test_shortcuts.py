@@ -9,6 +9,7 @@ from finops.engine.catalog import relations_of
 from finops.engine.database import Engine
 from finops.showback import vega
 from finops.sources.gateways import staging
+from finops.stages import build as stage_build
 from finops.store import inputs
 from finops.store.inputs import Partition
 from tests.run.test_properties import DAYS, random_estate
@@ -34,13 +35,16 @@ def test_a_large_day_builds_each_relation_once_and_gives_the_same_rows(tmp_path,
 
     def build_alone(engine, name, relation):
         """Two threads that both found a relation missing would both create it."""
-        if threading.current_thread() is not threading.main_thread() and name in relations_of("usage"):
+        if threading.current_thread() is not threading.main_thread() and name not in relations_of(
+            "ingest"
+        ) + relations_of("published"):
             building.names = [*getattr(building, "names", []), name]
             assert building.names == [name]
         build(engine, name, relation)
         building.names = []
 
     monkeypatch.setattr(inputs, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(stage_build, "_MANY_ROWS", 0)
     monkeypatch.setattr(Engine, "_build", build_alone)
     assert estate.fresh_copy(tmp_path / "large").run(DAYS[0]).tables() == expected
 

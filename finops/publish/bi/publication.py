@@ -8,6 +8,7 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from finops import __version__, schema
 from finops.common.errors import ConfigError
+from finops.common.progress import counted
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.publish.bi.access import check_roles, give_access
 from finops.publish.bi.bookkeeping import PUBLICATION
@@ -38,7 +39,7 @@ def publish(database: Database, workspace: Workspace) -> Changes:
             conform(database, _checked_tables(database, workspace))
             changes = Changes()
             give_access(database, report.engine, workspace.settings)
-            for table in schema.tables().values():
+            for table in counted(schema.tables().values(), "tables in PostgreSQL"):
                 replace_months(database, report.engine, table, changes)
         database.execute(f"delete from {_record(database)}")
         database.execute(

@@ -9,6 +9,7 @@ import msgspec
 
 from finops.common.days import DAY, days_between, month_of, month_span
 from finops.common.errors import listing
+from finops.common.progress import counted
 from finops.sources.bills.choice import Choice, choose
 from finops.sources.bills.layouts import is_oracles
 from finops.sources.bills.listing import BillFile, open_files
@@ -29,7 +30,7 @@ def focus_updates(order: Order) -> list[Update]:
         found = _deliveries(order, choice, reader)
         exports = {name: run for delivery in found.values() for name, run in delivery.runs.items()}
         updates = []
-        for month in sorted(filter(order.wants, {*found, *order.held})):
+        for month in counted(sorted(filter(order.wants, {*found, *order.held})), "months of a bill"):
             # A folder with nothing in it is more often a lost mount than a bill that was withdrawn.
             if files or month not in order.replaced:
                 unlisted = [reader.stored_name(file) for file in choice.unlisted.get(month, [])]
