@@ -25,24 +25,24 @@ steps as (
 -- dip, and the step is dropped. The extra minute allows for readings that the exporter served from its cache.
 spans as (
     select
-        series_id,
-        at_ms,
-        next_ms as until_ms,
-        if(next_joules >= reading, next_joules - reading, next_joules) * 1e6 / (next_ms - at_ms) as milliwatts
-    from steps
-    where
-        is_counter and milliwatts * (next_ms - at_ms) <= 3e6 * (next_ms - at_ms + 60000)
-        -- After a restart within a gap, what was drawn before it is unknown.
-        and (next_joules >= reading or next_ms - at_ms <= 600000)
-    union all
-    select
         steps.series_id,
         steps.at_ms,
-        least(steps.next_ms, steps.at_ms + reading_life.life_ms) as until_ms,
-        steps.reading * 1000 as milliwatts
+        if(is_counter, next_ms, least(next_ms, at_ms + reading_life.life_ms)) as until_ms,
+        if(
+            is_counter,
+            if(next_joules >= reading, next_joules - reading, next_joules) * 1e6 / (next_ms - at_ms),
+            reading * 1000
+        ) as milliwatts
     from steps
-    inner join reading_life on steps.series_id = reading_life.series_id
-    where not steps.is_counter
+    left join reading_life on steps.series_id = reading_life.series_id
+    where
+        if(
+            is_counter,
+            milliwatts * (next_ms - at_ms) <= 3e6 * (next_ms - at_ms + 60000)
+            -- After a restart within a gap, what was drawn before it is unknown.
+            and (next_joules >= reading or next_ms - at_ms <= 600000),
+            reading_life.life_ms is not null
+        )
 ),
 
 by_hour as (
