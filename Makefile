@@ -22,6 +22,9 @@ test: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks.large_night
+	$(BIN)/python -m benchmarks.real_rows
+	$(BIN)/python -m benchmarks.many_jobs
+	$(BIN)/python -m benchmarks.small_runs
 	$(BIN)/python -m benchmarks.prometheus_night
 	$(BIN)/python -m benchmarks.slurm_day
 	$(BIN)/python -m benchmarks.dimensions

@@ -53,7 +53,6 @@ class Size:
     models_per_product: int = MODELS + 1
     jobs: int = 0
     """Each is a workload of its own, and holds a part of a free card for a minute."""
-    job_namespaces: int = 1
 
     @property
     def cores(self) -> float:
@@ -170,7 +169,7 @@ def _row(pod: dict, window: dict, size: Size, random: Random) -> dict:
 
 
 def _job(number: int, hour: datetime, window: dict, size: Size) -> dict:
-    name, namespace = f"job-{number:06}", number % size.job_namespaces
+    name = f"job-{number:06}"
     start = hour + timedelta(minutes=number // size.hours % 59)
     return {
         "properties": {
@@ -178,9 +177,9 @@ def _job(number: int, hour: datetime, window: dict, size: Size) -> dict:
             "container": "main",
             "controller": name,
             "controllerKind": "job",
-            "namespace": f"batch-{namespace}",
+            "namespace": "batch",
             "pod": f"{name}-x7k2p",
-            "labels": {"team": f"team-{namespace % TEAMS}", "job_name": name},
+            "labels": {"team": "batch", "job_name": name},
         },
         "window": window,
         "start": iso_time(start),

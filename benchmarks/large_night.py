@@ -1,17 +1,20 @@
-"""The figures in docs/speed.md. Name some parts to run only those; all take about 40 minutes and 45 GB of disk."""
+"""The figures in docs/speed.md. Name some parts to run only those; all take about an hour and 45 GB of disk."""
 
 import argparse
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
+from isal import igzip
 
 from benchmarks.large_estate import Size, write_day, write_workspace
 from finops.common.days import DAY, days_between
@@ -25,23 +28,34 @@ YEAR_BEFORE = days_between(date(2025, 3, 1), date(2026, 2, 28))
 class Run:
     seconds: float
     gib: float
+    lines: tuple[tuple[float, str], ...] = ()
+    """What it printed into a pipe, and after how many seconds."""
+
+    @property
+    def after_fetching(self) -> float:
+        return self.seconds - max(at for at, line in self.lines if line.startswith("Read "))
+
+    @property
+    def longest_silence(self) -> float:
+        return max(later - earlier for (earlier, _), (later, _) in pairwise(self.lines))
 
     def __str__(self) -> str:
         return f"{self.seconds:.1f} s, {self.gib:.2f} GiB"
 
 
-def timed(*arguments: object) -> Run:
+def timed(*arguments: object, cwd: Path | None = None) -> Run:
     os.sync()
     started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, "-m", *map(str, arguments)], stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([sys.executable, "-m", *map(str, arguments)], stdout=subprocess.PIPE, text=True, cwd=cwd)
+    lines = tuple((time.perf_counter() - started, line) for line in process.stdout)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{arguments} failed")
-    return Run(time.perf_counter() - started, usage.ru_maxrss / 2**20)
+    return Run(time.perf_counter() - started, usage.ru_maxrss / 2**20, lines)
 
 
 def median(runs: list[Run]) -> Run:
-    return Run(sorted(run.seconds for run in runs)[len(runs) // 2], max(run.gib for run in runs))
+    return replace(sorted(runs, key=lambda run: run.seconds)[len(runs) // 2], gib=max(run.gib for run in runs))
 
 
 def floor_of(files: Path) -> float:
@@ -88,8 +102,8 @@ def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
             duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{target}' ({options})")
 
 
-def next_night(root: Path) -> Run:
-    """Takes the night out of what is stored and published, and runs it again."""
+def forget_night(root: Path) -> None:
+    """Takes the night out of what is stored and published, so that it can be run again."""
     for path in root.glob(f"data/inputs/*/*/{NIGHT}.parquet"):
         path.unlink()
     (root / f"data/inputs/days/{NIGHT}.json").unlink()
@@ -97,20 +111,47 @@ def next_night(root: Path) -> Run:
     for stage in ("usage", "facts"):
         shutil.rmtree(root / f"data/{stage}/{NIGHT}")
     run_days(root, NIGHT - DAY, NIGHT - DAY, "--offline")
-    return run_days(root, NIGHT, NIGHT)
 
 
 def show(measure: str, result: object, ratio: str = "") -> None:
     print(f"{measure:<44}{result!s:<42}{ratio}", flush=True)
 
 
-def baselines(folder: Path, night: Run) -> None:
-    files = folder / "night/in" / str(NIGHT)
-    show("Input files", f"{sum(path.stat().st_size for path in files.glob('*/*')) / 1e9:.1f} GB")
-    floor = median([timed("benchmarks.baselines", "floor", files) for _ in range(3)])
-    show("Parse floor", floor, f"the night is {night.seconds / floor.seconds:.1f} × that")
-    usual = timed("benchmarks.baselines", "usual", files)
-    show("Usual script", usual, f"{usual.seconds / night.seconds:.1f} × the night")
+def against_floor(measure: str, root: Path, times: int = 3) -> Run:
+    """In turn, as the speed of a shared host drifts. The floor comes first, and leaves the files in memory."""
+    pairs = [(floor_of(root / "in" / str(NIGHT)), fresh_night(root, Size())) for _ in range(times)]
+    floor, night = statistics.median(floor for floor, _ in pairs), median([night for _, night in pairs])
+    show(measure, night, f"{night.seconds / floor:.1f} × the floor of {floor:.1f} s")
+    return night
+
+
+def usual(folder: Path, night: Run) -> None:
+    run = timed("benchmarks.baselines", "usual", folder / "night/in" / str(NIGHT))
+    show("Usual script", run, f"{run.seconds / night.seconds:.1f} × the night")
+
+
+def logs(folder: Path, night: Run) -> None:
+    """The same requests as gzip, and with a cut-off line in the middle of three of the 24 files."""
+    root, files = folder / "logs", Path("in", str(NIGHT))
+    for measure in ("From gzip", "With three malformed lines"):
+        shutil.copytree(folder / "night" / files, root / files, copy_function=os.link)
+        for number, path in enumerate(sorted((root / files / "litellm").iterdir())):
+            if measure == "From gzip":
+                path.with_suffix(".jsonl.gz").write_bytes(igzip.compress(path.read_bytes()))
+                path.unlink()
+            elif number % 8 == 4:
+                lines = path.read_bytes().splitlines(keepends=True)
+                lines.insert(len(lines) // 2, b'{"request_id": \n')
+                path.unlink()
+                path.write_bytes(b"".join(lines))
+        against_floor(measure, root, times=1)
+        shutil.rmtree(root)
+
+
+def unchanged(folder: Path, night: Run) -> None:
+    run = run_days(folder / "night", NIGHT, NIGHT)
+    show("The same night again", run, f"{run.after_fetching:.1f} s after fetching")
+    show("The same night again, offline", run_days(folder / "night", NIGHT, NIGHT, "--offline"))
 
 
 def scale(folder: Path, night: Run) -> None:
@@ -120,29 +161,37 @@ def scale(folder: Path, night: Run) -> None:
         shutil.rmtree(folder / name)
 
 
-def history(folder: Path, night: Run) -> None:
+def month(folder: Path, night: Run) -> None:
     root = folder / "night"
     copy_inputs(root, root, MONTH_BEFORE_NIGHT)
     run_days(root, MONTH_BEFORE_NIGHT[0], NIGHT, "--offline")
     write_workspace(root, tariff=0.131)
-    run = run_days(root, MONTH_BEFORE_NIGHT[0], NIGHT, "--offline")
-    show("Re-pricing 31 large days", run, f"{run.seconds / night.seconds:.1f} × the night")
+    show("Re-pricing 31 large days", run_days(root, MONTH_BEFORE_NIGHT[0], NIGHT, "--offline"))
     show("A run in which nothing changed, offline", run_days(root, NIGHT, NIGHT, "--offline"))
-    one_month = next_night(root)
-    show("A night with one month", one_month)
+    forget_night(root)
+    shutil.copytree(root / "in", folder / "first/in", copy_function=os.link, dirs_exist_ok=True)
+    first = against_floor("The first night of a month", folder / "first", times=1)
+    last = run_days(root, NIGHT, NIGHT)
+    show("The last night of a month", last, f"{last.seconds / first.seconds:.2f} × the first")
+    shutil.rmtree(folder / "first")
+
+
+def year(folder: Path, night: Run) -> None:
+    """After `month`."""
+    root = folder / "night"
     # One hour of every container gives as many rows in the tables as a whole day does.
     fresh_night(folder / "thin", Size(hours=1, requests=50_000, scrape_seconds=600))
     copy_inputs(folder / "thin", root, YEAR_BEFORE)
     run_days(root, YEAR_BEFORE[0], YEAR_BEFORE[-1], "--offline")
-    run = next_night(root)
-    show("A night with 13 months", run, f"{run.seconds / one_month.seconds:.2f} × with one month")
+    forget_night(root)
+    show("The last night of a month, with 13 months", run_days(root, NIGHT, NIGHT))
     show("A run in which nothing changed, with 13 months", run_days(root, NIGHT, NIGHT, "--offline"))
     query = "select team, date_trunc('month', day), sum(total_cost) from team_cost group by all"
     run = median([timed("finops", "query", "--workspace", root, query) for _ in range(3)])
     show("13 months by team, with `finops query`", run)
 
 
-PARTS = {"baselines": baselines, "scale": scale, "history": history}
+PARTS = {"unchanged": unchanged, "logs": logs, "usual": usual, "scale": scale, "month": month, "year": year}
 
 
 def main() -> None:
@@ -152,8 +201,8 @@ def main() -> None:
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
         folder = arguments.folder or Path(temporary)
-        night = median([fresh_night(folder / "night", Size()) for _ in range(3)])
-        show("A large night", night)
+        night = against_floor("A large night", estate(folder / "night", Size()))
+        show("Its first line", f"{night.lines[0][0]:.1f} s", f"then at most {night.longest_silence:.1f} s without one")
         show("finops --help", median([timed("finops", "--help") for _ in range(3)]))
         for name in arguments.parts or PARTS:
             if name != "night":
