@@ -30,28 +30,41 @@ from tests.support.rented import rent
 from tests.support.slurm import job, sacct, sacctmgr
 
 RELEASES = ROOT / "tests/releases"
+TEAMS = {"a": 2 * 56 + 7, "b": 2 * 33 + 15, "__idle__": 2 * 84}
+# Since 0.8.0 there are two more nodes of 144 a day, whose GPUs cost 1 an hour and are charged 2. Each day k holds a
+# card and leaves a reserved one unused, and h's job costs 36. A rented node is idle for a day, and billed 1,000.
+CHARGEBACK = {
+    "k": 2 * (48 + 48 + 9) + 3,
+    "h": 2 * 48,
+    "__recovery__": 2 * (24 + 24 + 36 - 3 * 48),
+    "__idle__": TEAMS["__idle__"] + 2 * (288 - 24 - 24 - 36) + 1000,
+}
 
 
 def write_release(root):
-    """Synthetic: a closed month, a correction to it, an adjustment, and every kind of stored input."""
+    """Synthetic: a closed month, a correction to it, an adjustment, every kind of stored input, and CHARGEBACK."""
     estate = month_end(root)
     estate.dcgm(0.5, pod="train", day=MARCH, step=600)
-    # These clusters cost nothing, so that every release's workspace has the same totals.
-    estate.hardware["classes"]["free"] = BOX | {"capex": {"gpus": 0}}
-    estate.nodes += [f"{name},n1,free,lab,2026-01-01,,," for name in ("k8s", "hpc")]
+    estate.hardware["classes"]["rated"] = BOX
+    estate.nodes += [f"{name},n1,rated,lab,2026-01-01,,," for name in ("k8s", "hpc")]
     estate.settings["clusters"] += [{"name": "k8s"}, {"name": "hpc", "slurm": {"files": "sacct/{date}*"}}]
+    estate.settings["rate_card"] = [{"class": "rated", "from": MARCH, "gpu": 2, "cpu": 0, "ram": 0}]
+    estate.settings["reservations"] = [{"team": "k", "class": "rated", "gpus": 2, "from": MARCH}]
+    estate.settings["dimensions"] = [{"name": "product", "label": "product"}]
+    estate.settings["teams"]["directory"] |= {"science": {}, "h": {"parent": "science"}, "k": {"parent": "science"}}
     for day in (MARCH, APRIL):
         scraped_node(estate, cluster="k8s", day=day)
-        scraped_pod(estate, "scraped", gpus=1, cores_used=1, ram_used=1, team="a", cluster="k8s", day=day)
-        estate.put(f"sacct/{day}.txt", sacct(job(1, "a", day=day)))
-        estate.put(f"sacct/{day}-accounts.txt", sacctmgr(a="root"))
-    # So does the bill, whose two rows cancel each other, and the rented node.
+        scraped_pod(estate, "scraped", gpus=1, team="k", labels={"product": "search"}, cluster="k8s", day=day)
+        estate.put(f"sacct/{day}.txt", sacct(job(1, "h", day=day)))
+        estate.put(f"sacct/{day}-accounts.txt", sacctmgr(h="root"))
     rent(estate, cluster="k8s", nodes="burst-*")
-    estate.hardware["classes"]["burst"]["price_per_hour"] = 0
     scraped_node(estate, "burst-1", cluster="k8s", day=MARCH)
     deliver(
         estate,
-        *(charge(cost, day, service=str(cost), tags={"team": "a"}) for cost in (5, -5) for day in (MARCH, APRIL)),
+        charge(1000, MARCH, service="Burst"),
+        charge(3, MARCH, service="Backup", tags={"team": "k"}),
+        *(charge(9, day, service="Storage", tags={"team": "k"}) for day in (MARCH, APRIL)),
+        covers=[{"rented": "burst", "rows": {"service": "Burst"}}],
     )
     estate.put("pricing/adjustments.csv", f"date,amount,team\n{APRIL},7,a\n")
     done(estate.run(MARCH, APRIL), "close", "2026-03")
@@ -75,13 +88,16 @@ def test_it_opens_whole(released):
     # First from what is stored alone, then with the same requests fetched again, which must count once.
     for flags in (["--offline"], []):
         assert released.cli_run(*flags, first=MARCH, last=APRIL, write=False).code == 0
-        assert released.teams() == near({"a": 2 * 56 + 7, "b": 2 * 33 + 15, "__idle__": 2 * 84})
+        assert released.teams() == near(TEAMS | (CHARGEBACK if "rate_card" in released.settings else {}))
         assert corrections(released) == near({"b": 15})
         assert released.sql("select cause from corrections") == [("late data",)]
         shutil.rmtree(released.root / "data/usage", ignore_errors=True)
         others = "select cluster, sum(hours) from workload_cost where resource = 'gpu' and cluster <> 'c1' group by 1"
         assert dict(released.sql(others)) == {entry["name"]: 48 for entry in released.settings["clusters"][1:]}
         assert released.one("select count(*) from bill_lines") == 4 * ("bills" in released.settings)
+    if "rate_card" in released.settings:
+        assert released.one("select sum(cost) from tagged_cost where tags['product'] = 'search'") == near(2 * 48)
+        assert released.one("select sum(total_cost) from rollup_cost where team = 'science'") == near(213 + 96)
     assert released.gpu_hours("train")[1] == near(12)
     assert frozen(released) == closed
     assert_links_stay_with_their_owner(exports := released.root / "focus_exports")
