@@ -90,8 +90,9 @@ def write_bill(root: Path, form: str, rows: int, parts: int, resources: int) -> 
 def work(task: str, root: Path) -> None:
     """Prints its seconds, without the interpreter's start, and the billed total."""
     if task == "import":
+        from finops.common.run_options import RunOptions
         from finops.config.workspace import Workspace
-        from finops.stages.ingest import BILLS, RunOptions, ingest
+        from finops.stages.ingest import BILLS, ingest
 
         started = time.perf_counter()
         list(ingest(Workspace.open(root), BILLS, [MONTH], RunOptions()))

@@ -6,12 +6,13 @@ from datetime import date
 from pathlib import Path
 
 from finops.common.days import days_between
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.demo.workspace import write_demo
 from finops.engine.database import Rows, open_engine, scan
 from finops.run.runner import locked_runner
 from finops.sources.kinds import SOURCE_KINDS
-from finops.stages.ingest import RunOptions, ingest
+from finops.stages.ingest import ingest
 
 SEEDS = (1, 2, 3)
 STOPS = (7, 14, 21, 31)

@@ -7,12 +7,13 @@ from typing import Any
 import dagster as dg
 
 from finops.closing.periods import Periods
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES
 from finops.run.days import runnable
 from finops.run.runner import Built, Runner
 from finops.sources.kinds import SOURCE_KINDS
-from finops.stages.ingest import BILLS, RunOptions
+from finops.stages.ingest import BILLS
 from finops.stages.lineage import DAILY_ASSETS, asset_parents
 from finops.store.snapshots import Tables
 from pipelines.resources import Progress, WorkspaceResource

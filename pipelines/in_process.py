@@ -8,9 +8,9 @@ import dagster as dg
 
 from finops.common.days import unbroken_ranges
 from finops.common.errors import ConfigError, FinopsError, RunInterruptedError
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.run.outage import publish_outage
-from finops.stages.ingest import RunOptions
 from pipelines.daily import ASSET_OF_STEP, Fetch
 from pipelines.graph import build_definitions, range_tags
 from pipelines.resources import Progress, WorkspaceResource, has_failed_source

@@ -10,8 +10,8 @@ from pydantic import Field
 
 from finops.common.errors import SourceError
 from finops.common.failures import as_finops_error
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
-from finops.stages.ingest import RunOptions
 
 
 class WorkspaceResource(dg.ConfigurableResource[Workspace]):

@@ -176,9 +176,9 @@ def run(
     if offline and replace_inputs:
         raise ConfigError("--offline fetches nothing, so --replace-inputs would only discard. Use one of them.")
     from finops.cli.run import run_and_summarise
+    from finops.common.run_options import RunOptions
 
-    flags = {"offline": offline, "replace_inputs": replace_inputs, "allow_gaps": allow_gaps}
-    run_and_summarise(open_workspace(context, workspace), first, last, **flags)
+    run_and_summarise(open_workspace(context, workspace), first, last, RunOptions(offline, replace_inputs, allow_gaps))
 
 
 @prices.callback(invoke_without_command=True)

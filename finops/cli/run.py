@@ -5,43 +5,42 @@ from datetime import date
 
 from finops.common.days import days_between, month_of, today, unbroken_ranges
 from finops.common.errors import RunInterruptedError
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.run.days import chosen_days
 
 _MOST_MONTHS_SHOWN = 2
 
 
-def run_and_summarise(workspace: Workspace, first: date | None, last: date | None, **flags: bool) -> None:
+def run_and_summarise(workspace: Workspace, first: date | None, last: date | None, options: RunOptions) -> None:
     days = chosen_days(workspace, first, last, today())
     if not days:
         print("Nothing to run yet: no day that is accounted for is over and still open.")
         return
-    run_with_progress(workspace, days, **flags)
+    run_with_progress(workspace, days, options)
     from finops.cli.summary import print_summary
 
     print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])
 
 
-def run_with_progress(workspace: Workspace, days: list[date], **flags: bool) -> None:
-    """The flags are those of `RunOptions`."""
+def run_with_progress(workspace: Workspace, days: list[date], options: RunOptions) -> None:
     print(f"Running {days[0]}" + (f" to {days[-1]} ({len(days)} days)" if len(days) > 1 else ""), flush=True)
     on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _materialise(workspace, days, flags)
+        _materialise(workspace, days, options)
     except KeyboardInterrupt:
         raise RunInterruptedError from None
     finally:
         signal.signal(signal.SIGTERM, on_termination)
 
 
-def _materialise(workspace: Workspace, days: list[date], flags: dict[str, bool]) -> None:
+def _materialise(workspace: Workspace, days: list[date], options: RunOptions) -> None:
     from finops.cli.progress import Display
     from finops.run.early_start import refuse_early_start
     from finops.run.prefetch import Prefetch
-    from finops.stages.ingest import RunOptions
     from finops.stages.inputs.price_inputs import price_inputs
 
-    options, display = RunOptions(**flags), Display(workspace.settings, len(days))
+    display = Display(workspace.settings, len(days))
     # A fault in the price book shows before anything is fetched.
     price_inputs(workspace.price_book, days[0])
     with display.shown():

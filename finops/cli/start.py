@@ -5,6 +5,7 @@ from pathlib import Path
 
 from finops.cli.terminal import console
 from finops.common.days import days_between, month_of
+from finops.common.run_options import RunOptions
 from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
 from finops.starter.workspace import write_starter
 
@@ -33,13 +34,13 @@ def run_demo(folder: Path, seed: int) -> None:
 
     write_demo(folder, seed)
     workspace = Workspace.open(folder)
-    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY))
+    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions())
     month = month_of(FIRST_DAY)
     print(f"Closing {month}", flush=True)
     with DataFolder(workspace).lock(), preview_close(workspace, month) as prepared:
         prepared.refuse_unless(allow_gaps=False, accept_findings=False)
         prepared.freeze()
     print("A gateway log arrives late", flush=True)
-    run_with_progress(workspace, [write_late_log(folder, seed)])
+    run_with_progress(workspace, [write_late_log(folder, seed)], RunOptions())
     print_summary(workspace, [month], "These figures are synthetic.")
     print(f"Portal:   finops serve --workspace {shlex.quote(str(folder))}, then open the address that it prints")

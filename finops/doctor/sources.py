@@ -5,13 +5,14 @@ from datetime import date
 from typing import Any
 
 from finops.common.errors import FinopsError
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level, as_yaml
 from finops.engine.database import Engine
 from finops.sources.files import find_files
 from finops.sources.kinds import Feed, feeds, holdings_feeds
 from finops.stages.facts import refusal_of_gap
-from finops.stages.ingest import RunOptions, fetch, partitions_of
+from finops.stages.ingest import fetch, partitions_of
 from finops.store.data_folder import DataFolder
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from finops.common.errors import FinopsError
+from finops.common.run_options import RunOptions
 from finops.config.sources import Cluster, PodSource
 from finops.config.steps import Step
 from finops.config.workspace import Workspace
@@ -15,7 +16,7 @@ from finops.doctor.advice import Advice
 from finops.engine.database import Engine
 from finops.sources.kinds import feeds
 from finops.stages.facts import open_day
-from finops.stages.ingest import RunOptions, fetch
+from finops.stages.ingest import fetch
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 

@@ -30,11 +30,11 @@ _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 
 def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
-    write_focus_parquet(engine, settings, ledger, folder)
-    write_focus_csv(folder)
+    _write_parquet(engine, settings, ledger, folder)
+    _write_csv(folder)
 
 
-def write_focus_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
+def _write_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
     """With its metadata."""
     columns = schema.export_columns(settings.focus_version)
     values = {one.name: f"cast(null as {one.sql_type})" for one in columns if one.is_unused}
@@ -62,7 +62,7 @@ def _cost_centre(engine: Engine, ledger: Ledger) -> str:
     return f"coalesce({known}[x_Team][if(ChargeClass is null, dayofmonth(ChargePeriodStart), 1)], x_Team)"
 
 
-def write_focus_csv(folder: Path) -> None:
+def _write_csv(folder: Path) -> None:
     """From the folder's Parquet file. Each row is formatted once and copied to up to three files, a batch at a time."""
     with (folder / "focus.parquet").open("rb") as file:
         source = pq.ParquetFile(file)
@@ -80,15 +80,20 @@ def write_focus_csv(folder: Path) -> None:
             rows = pl.DataFrame(batch)
             lines = _csv_lines(rows)
             append(Path(), lines)
-            by_owner: dict[tuple[str, str, str], list[int]] = defaultdict(list)
-            for number, owner in enumerate(rows.select(_OWNER).iter_rows()):
-                by_owner[owner].append(number)
-            extracts: dict[Path, list[int]] = defaultdict(list)
-            for owner, numbers in by_owner.items():
-                for place in _folders_of(*owner):
-                    extracts[place] += numbers
-            for place, numbers in extracts.items():
+            for place, numbers in _extracts(rows).items():
                 append(place, [lines[number] for number in sorted(numbers)])
+
+
+def _extracts(rows: pl.DataFrame) -> dict[Path, list[int]]:
+    """The numbers of each folder's rows. They are grouped by owner first, as a folder's name is slow to work out."""
+    by_owner: dict[tuple[str, str, str], list[int]] = defaultdict(list)
+    for number, owner in enumerate(rows.select(_OWNER).iter_rows()):
+        by_owner[owner].append(number)
+    extracts: dict[Path, list[int]] = defaultdict(list)
+    for owner, numbers in by_owner.items():
+        for place in _folders_of(*owner):
+            extracts[place] += numbers
+    return extracts
 
 
 def extract_folders(engine: Engine, ledger: Ledger) -> set[Path]:

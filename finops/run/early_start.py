@@ -4,8 +4,9 @@ from datetime import date
 
 from finops.common.days import DAY
 from finops.common.errors import ConfigError
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
-from finops.stages.ingest import RunOptions, ingest, kinds_in_use
+from finops.stages.ingest import ingest, kinds_in_use
 from finops.store.data_folder import DataFolder
 
 _YEAR = 366 * DAY

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from datetime import date
 from queue import SimpleQueue
 
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
-from finops.stages.ingest import RunOptions, ingest, kinds_in_use
+from finops.stages.ingest import ingest, kinds_in_use
 
 
 class Prefetch:

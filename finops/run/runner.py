@@ -18,12 +18,13 @@ from finops.common.days import day_ranges, month_before, month_of
 from finops.common.each_day import each_day
 from finops.common.errors import FinopsError
 from finops.common.progress import counted
+from finops.common.run_options import RunOptions
 from finops.publish.release import publish
 from finops.run.lost_days import is_lost
 from finops.sources.kinds import feeds
 from finops.stages.build import UpstreamChangedError
 from finops.stages.facts import build_facts, gaps_of
-from finops.stages.ingest import RunOptions, fetch, partitions_of
+from finops.stages.ingest import fetch, partitions_of
 from finops.stages.ledger import Month, Revisions, build_ledger, build_revision
 from finops.stages.ledger_tables import Ledger
 from finops.stages.stored_day import StoredDay

@@ -1,11 +1,11 @@
 """The ingest stage: fetches a day of a source, and merges it into the stored inputs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from datetime import date
 
 from finops.common.each_day import each_day
 from finops.common.errors import SourceError
+from finops.common.run_options import RunOptions
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.engine.catalog import relations_of, sql_for
@@ -20,13 +20,6 @@ from finops.store.inputs import Partition, Stored
 
 BILLS = "bill"
 """Ingested like a kind of source, but stored by month."""
-
-
-@dataclass(frozen=True)
-class RunOptions:
-    offline: bool = False
-    replace_inputs: bool = False
-    allow_gaps: bool = False
 
 
 def kinds_in_use(settings: Settings) -> list[str]:

@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from finops.common.errors import FinopsError
+from finops.common.run_options import RunOptions
 from finops.config import spelling
 from finops.config.manual_amounts import read_actuals
 from finops.config.slurm import Slurm
@@ -23,7 +24,7 @@ from finops.sources.gateways.reader import _file_records
 from finops.sources.opencost import reader as opencost
 from finops.sources.prometheus.reader import DayReader
 from finops.sources.slurm import reader as slurm
-from finops.stages.ingest import RunOptions, ingest
+from finops.stages.ingest import ingest
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
 from finops.stages.inputs.price_inputs import price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs

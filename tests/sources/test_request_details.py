@@ -8,9 +8,10 @@ import duckdb
 import pyarrow.parquet as pq
 import pytest
 
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.sources.gateways import staging
-from finops.stages.ingest import RunOptions, ingest
+from finops.stages.ingest import ingest
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 from tests.support.estate import DAY, moment, spend_row, stamp

@@ -31,13 +31,11 @@ def test_new_prices_and_rules_read_no_inputs_and_give_the_rows_of_a_fresh_run(tm
 def test_a_large_day_builds_each_relation_once_and_gives_the_same_rows(tmp_path, monkeypatch):
     estate, _ = random_estate(tmp_path / "small", 2)
     expected, build = estate.run(DAYS[0]).tables(), Engine._build
-    building = threading.local()
+    building, unpaired = threading.local(), relations_of("ingest") + relations_of("published")
 
     def build_alone(engine, name, relation):
         """Two threads that both found a relation missing would both create it."""
-        if threading.current_thread() is not threading.main_thread() and name not in relations_of(
-            "ingest"
-        ) + relations_of("published"):
+        if threading.current_thread() is not threading.main_thread() and name not in unpaired:
             building.names = [*getattr(building, "names", []), name]
             assert building.names == [name]
         build(engine, name, relation)

@@ -13,12 +13,13 @@ import pytest
 
 from finops.closing.periods import Periods
 from finops.common.errors import FinopsError
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.engine.catalog import MACROS, STAGES
 from finops.run import runner
 from finops.stages import code
 from finops.stages.build import Recipe
-from finops.stages.ingest import RunOptions, ingest
+from finops.stages.ingest import ingest
 from finops.store import data_folder
 from finops.store.inputs import Partition
 from tests.conftest import ROOT

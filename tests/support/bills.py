@@ -9,8 +9,9 @@ from datetime import date
 
 import duckdb
 
+from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
-from finops.stages.ingest import BILLS, RunOptions, ingest
+from finops.stages.ingest import BILLS, ingest
 from finops.store.bill_months import bill_month
 from finops.store.data_folder import DataFolder
 from tests.support.estate import DAY, moment, stamp
