@@ -14,6 +14,7 @@ from finops.schema.charges import COST_COLUMNS, KINDS
 from finops.schema.vocabulary import Vocabulary
 
 _UNUSED = "Always null."
+_SEVERITIES = ("error", "warning", "info")
 _TYPES = {
     "text": "VARCHAR",
     "json": "VARCHAR",
@@ -85,7 +86,7 @@ class FindingCode:
 
 def _read(name: str) -> Any:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
-    return yaml.load(Path(__file__).with_name(name).read_text("utf-8"), loader)
+    return yaml.load((Path(__file__).parent / name).read_text("utf-8"), loader)
 
 
 @cache
@@ -129,4 +130,7 @@ def export_columns(version: str) -> list[Column]:
 
 @cache
 def finding_codes() -> list[FindingCode]:
-    return [FindingCode(code, **entry) for code, entry in _read("findings.yaml").items()]
+    """The gravest come first. Each topic declares its own in a file."""
+    topics = sorted(Path(__file__).with_name("findings").glob("*.yaml"))
+    found = [FindingCode(code, **entry) for path in topics for code, entry in _read(f"findings/{path.name}").items()]
+    return sorted(found, key=lambda one: _SEVERITIES.index(one.severity))

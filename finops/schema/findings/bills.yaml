@@ -1,0 +1,28 @@
+bills_overlap:
+  severity: error
+  meaning: Two bills have rows of one account for the same days, as a payer's and a member's export do. They may count twice.
+  cure: Keep one of them, or end one with `until` on the day on which the other begins.
+bill_differs:
+  severity: warning
+  meaning: A bill is more than 5 % off the estimate that it covers. The amount is the difference, which is charged.
+  cure: Look for an outdated price, rows that the cover should not have, and keys or nodes that no source reports.
+bill_not_covering:
+  severity: warning
+  meaning: A bill names the vendor of an external model or a rented class that no bill covers, so that cost may count twice.
+  cure: Add the model or the class to the bill's `covers`.
+cover_without_rows:
+  severity: warning
+  meaning: No row of a bill matches a cover that has estimates, so they are not trued up.
+  cure: Compare the cover's `rows` with the table `bill_lines`, and run the day on which the rows start.
+cover_awaits_rows:
+  severity: warning
+  meaning: A cover's rows end before its estimates do, as when the vendor is late. The amount is the estimates that stand.
+  cure: None if those days are recent. Else check that the cover's `rows` still match, and that the use was billed here.
+unowned_bill_rows:
+  severity: warning
+  meaning: Rows of a bill have no known team.
+  cure: Add a team rule with `bill` and `sub_account`, or tag the resources with the team label.
+bill_rows_not_booked:
+  severity: info
+  meaning: A bill has rows for days that have not been run. They are charged once those days are.
+  cure: None, unless the days are before `start` or outside the bill's `from` and `until`.

@@ -1,0 +1,36 @@
+model_without_pods:
+  severity: error
+  meaning: A self-hosted model has tokens, and no pod served it this month.
+  cure: Fix the model's `pods` selector.
+serving_cost_unlogged:
+  severity: warning
+  meaning: A model's pods ran on a day without gateway logs. That cost stays with its owners.
+  cure: Deliver the log and run the day again.
+model_without_tokens:
+  severity: warning
+  meaning: A model held pods and has no tokens this month. Its cost stays with its owners.
+  cure: Fix the model's `requests`, or scale it down.
+tokens_look_lost:
+  severity: warning
+  meaning: A model's GPUs were at least 10 % busy on a day for which the log has no request to it. That day's serving cost is passed to those who called the model on other days.
+  cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly.
+engine_metrics_unmatched:
+  severity: warning
+  meaning: A model ran and its `engine_metrics` match no vLLM counter, so a bypass cannot be seen.
+  cure: Set `engine_metrics` to the name that vLLM serves, and check that Prometheus scrapes it.
+engine_counted_less:
+  severity: warning
+  meaning: The gateways logged over a tenth more tokens than the engines counted. Callers are charged as logged.
+  cure: Check that `engine_metrics` match every replica, and that no request is in two gateways' logs.
+prompts_counted_twice:
+  severity: info
+  meaning: The engines counted prompts twice, as separate prefill and decode engines do. The second count is charged to nobody.
+  cure: None with separate prefill and decode. Otherwise look for a caller that sends prompts round the gateway.
+token_price_capped:
+  severity: warning
+  meaning: A model had so few tokens that its price does not fit the tables. The amount stays with its owners.
+  cure: None, if more requests follow this month. Otherwise set `price_per_1m_weighted_tokens`.
+gateway_bypassed:
+  severity: warning
+  meaning: The engine counted more tokens than the gateways. The surplus is charged to `__unowned__`.
+  cure: Route all callers through a gateway.
