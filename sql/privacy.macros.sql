@@ -14,14 +14,21 @@ create macro key_pattern() as
 create macro is_private(text) as regexp_matches(text, address_pattern() || '|' || key_pattern());
 -- A gateway knows a key by its SHA-256. Only aliases of keys and users are searched, as model ids are hashes too.
 create macro holds_hash(text) as case when strlen(text) >= 64 then regexp_matches(text, '[0-9a-fA-F]{64}') end;
--- The same text always gets the same mask, so sources still agree on a name. JupyterHub's prefix stays, for rules.
+-- A name that was masked before the workspace had its key keeps that mask. finops/store/masks.py sets the variables.
+create macro unkeyed_digits(text) as left(sha256(text), 12);
+create macro keeps_mask(text) as getvariable('kept_masks') is not null and contains(
+    string_split(cast(getvariable('kept_masks') as varchar), ',')[cast('0x' || left(sha256(text), 3) as integer) + 1],
+    unkeyed_digits(text)
+);
+-- In one workspace a text always gets the same mask, so sources agree on a name. JupyterHub's prefix stays, for rules.
 create macro mask_of(text) as
 case when starts_with(text, 'jupyter-') then 'jupyter-' when starts_with(text, 'claim-') then 'claim-' else '' end
-|| 'masked-' || left(sha256(text), 12);
+|| 'masked-' || if(keeps_mask(text), unkeyed_digits(text), left(sha256(getvariable('mask_key') || text), 12));
 create macro masked(text) as case when is_private(text) then mask_of(text) else text end;
 -- With INGEST_POD_UID the name is followed by a space and the pod's id.
 create macro masked_pod(pod) as masked(split_part(pod, ' ', 1)) || substr(pod, length(split_part(pod, ' ', 1)) + 1);
 create macro is_masked(text) as contains(text, 'masked-') and regexp_matches(text, 'masked-[0-9a-f]{12}');
+create macro mask_digits(text) as regexp_extract_all(text, 'masked-([0-9a-f]{12})', 1);
 create macro masked_labels(labels) as
 case
     when is_private(labels)

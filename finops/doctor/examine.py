@@ -26,6 +26,7 @@ from finops.sources.kinds import feeds
 from finops.stages.facts import check_prices, open_day
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
+from finops.store.masks import Masks, new_masks, saved_masks
 
 # These get advice of their own, or follow from a source's failure.
 _TOLD_ELSEWHERE = {
@@ -57,11 +58,21 @@ def day_to_try(workspace: Workspace) -> date:
 
 
 def examine(workspace: Workspace, day: date) -> Examination:
+    masks = saved_masks(workspace.data_dir) or new_masks(workspace.data_dir)
+    examination = _examine(workspace, day, masks)
+    # Advice may be pasted into the settings, so a mask that it names must be the one that a run will store.
+    if "masked-" in repr(examination):
+        DataFolder(workspace).settle_masks(masks)
+    return examination
+
+
+def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
     settings, book = workspace.settings, workspace.price_book
     oldest_needed = min(nightly_days(workspace, today()), default=day)
     examination, words = Examination(), Words(settings, day)
     with tempfile.TemporaryDirectory() as folder:
         scratch = workspace.with_settings(data_dir=str(Path(folder, "chosen")))
+        masks.save(scratch.data_dir)
         sources = examination.sections["Sources"] = [
             *try_sources(scratch, day, oldest_needed),
             *try_bills(scratch, day),
@@ -89,7 +100,7 @@ def examine(workspace: Workspace, day: date) -> Examination:
             found = engine.read("day_finding") + bill_findings(engine, scratch, day)
             examination.sections["Data"] = [*quirks(engine), *_findings(found, words)]
             held = holdings_by_namespace(engine)
-        compared = compare_sources(workspace, day, held, Path(folder, "other"))
+        compared = compare_sources(workspace, day, held, Path(folder, "other"), masks)
         examination.sections["OpenCost and kube-state-metrics"] = list(compared)
     return examination
 

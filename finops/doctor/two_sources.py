@@ -19,6 +19,7 @@ from finops.stages.facts import open_day
 from finops.stages.ingest import fetch
 from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
+from finops.store.masks import Masks
 
 _OTHER: dict[PodSource | None, PodSource] = {"opencost": "prometheus", "prometheus": "opencost"}
 _TITLES = {"opencost": "OpenCost", "prometheus": "kube-state-metrics"}
@@ -44,13 +45,14 @@ def holdings_by_namespace(engine: Engine) -> Holdings:
     return dict(found)
 
 
-def compare_sources(workspace: Workspace, day: date, chosen: Holdings, scratch: Path) -> Iterator[Advice]:
+def compare_sources(workspace: Workspace, day: date, chosen: Holdings, scratch: Path, masks: Masks) -> Iterator[Advice]:
     """`chosen` is what the sources in use gave."""
     for cluster in workspace.settings.clusters:
         if not (cluster.opencost and cluster.prometheus and cluster.name in chosen):
             continue
         own = cluster.pod_source(day)
         assert own
+        masks.save(scratch / cluster.name)
         try:
             other = _from(_OTHER[own], workspace.with_settings(data_dir=str(scratch / cluster.name)), cluster, day)
         except FinopsError as failure:

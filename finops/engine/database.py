@@ -61,16 +61,18 @@ def fetch_rows(cursor: duckdb.DuckDBPyConnection) -> Rows:
 class Engine:
     """One piece of work's tables, in memory."""
 
-    def __init__(self, instance: Instance, scratch: Path) -> None:
-        self._instance = instance
+    def __init__(self, instance: Instance, scratch: Path, variables: Mapping[str, object] | None = None) -> None:
+        self._instance, self._variables = instance, variables
         self.connection = instance.connect()
+        for name, value in (variables or {}).items():
+            self.connection.execute(f"set variable {name} = ?", [value])
         self.scratch = scratch
         self._present: set[str] = set()
 
     @contextmanager
     def beside(self) -> Iterator["Engine"]:
         """The same tables, for another thread. Arrow tables cannot be read there."""
-        other = Engine(self._instance, self.scratch)
+        other = Engine(self._instance, self.scratch, self._variables)
         other._present = self._present
         with other.connection:
             yield other
@@ -195,7 +197,11 @@ def is_abandoned(scratch: Path) -> bool:
 
 @contextmanager
 def open_engine(
-    scratch_parent: Path | None = None, memory_limit: str = "1GiB", *, is_large: bool = True
+    scratch_parent: Path | None = None,
+    memory_limit: str = "1GiB",
+    *,
+    is_large: bool = True,
+    variables: Mapping[str, object] | None = None,
 ) -> Iterator[Engine]:
     """Past `memory_limit`, DuckDB spills into a folder under `scratch_parent` that is removed afterwards.
 
@@ -206,7 +212,7 @@ def open_engine(
     scratch = Path(tempfile.mkdtemp(dir=scratch_parent))
     try:
         with FileLock(scratch / _IN_USE), borrowed(scratch / "spill", memory_limit, is_large=is_large) as instance:
-            engine = Engine(instance, scratch)
+            engine = Engine(instance, scratch, variables)
             with engine.connection:
                 yield engine
     finally:

@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import date
+from functools import cached_property
 from pathlib import Path
 
 import msgspec
@@ -16,6 +17,7 @@ from finops.store.atomic import locked, write_atomically
 from finops.store.closed import ClosedMonth
 from finops.store.day_records import DayRecords, published_days
 from finops.store.inputs import DamagedInputError, Partition
+from finops.store.masks import Masks, new_masks, saved_masks
 from finops.store.snapshots import Snapshot
 
 FORMAT_VERSION = 3
@@ -97,7 +99,19 @@ class DataFolder:
 
     def engine(self, *, is_large: bool = True, memory_limit: str | None = None) -> AbstractContextManager[Engine]:
         self._upgrade()
-        return open_engine(self.root / "scratch", memory_limit or self._memory_limit, is_large=is_large)
+        limit = memory_limit or self._memory_limit
+        return open_engine(self.root / "scratch", limit, is_large=is_large, variables=self._mask_variables)
+
+    @cached_property
+    def _mask_variables(self) -> dict[str, object]:
+        return (saved_masks(self.root) or self.settle_masks()).variables
+
+    def settle_masks(self, draft: Masks | None = None) -> Masks:
+        """The workspace's key. If it has none yet, it gets the draft or a new one, for good."""
+        with locked(self.root / "locks" / "format.lock"):
+            if not (masks := saved_masks(self.root)):
+                (masks := draft or new_masks(self.root)).save(self.root)
+        return masks
 
     def part_of_memory(self, share: float, enough_bytes: int) -> str:
         """A limit for work that runs beside other work: that share of `memory_limit`, unless that is too little."""

@@ -17,9 +17,12 @@ from finops.common.progress import watched
 from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
 from finops.store.digests import checksum, stamp
+from finops.store.masks import KEYED_NOTE
 
 _log = logging.getLogger(__name__)
 
+HOURS_NOTE = "finished_hours"
+"""How many hours of its day were over when an input was last fetched."""
 _LARGE_BYTES = 2 * 2**20
 _TIME = pa.timestamp("us")
 _TEXT = pa.string()
@@ -287,7 +290,7 @@ class Partition:
             engine.build(f"merged_{self.dataset}")
             query = f"select {', '.join(SCHEMAS[self.dataset].names)} from merged_{self.dataset}"
             with replacing(self.path) as draft, watched(lambda: f"storing {self.name}"):
-                rows = engine.write(query, draft, notes, bulk=True)
+                rows = engine.write(query, draft, (notes or {}) | {KEYED_NOTE: True}, bulk=True)
                 if is_damaged:
                     self._set_aside(rows)
                 self.record_version(draft, rows)

@@ -1,9 +1,14 @@
 """E-mail addresses and keys are masked wherever a source lets people write them."""
 
+import hashlib
+import re
+
+import pyarrow.parquet as pq
 import pytest
 
+from finops.common.errors import FinopsError
 from finops.engine.database import open_engine
-from tests.support.estate import near
+from tests.support.estate import DAY, NEXT_DAY, near
 
 pytestmark = pytest.mark.on_demand
 
@@ -42,7 +47,7 @@ ORDINARY = [
 
 
 def test_ordinary_names_are_left_alone():
-    with open_engine(is_large=False) as engine:
+    with open_engine(is_large=False, variables={"mask_key": "k"}) as engine:
         found = engine.rows(
             "select text from (select unnest(?) as text) where masked(text) <> text", PRIVATE + ORDINARY
         )
@@ -80,3 +85,57 @@ def test_a_masked_pod_keeps_its_readings_its_rules_and_its_alias(estate):
     assert estate.one("select used_hours from workload_cost where team = 'by-rule'") == 12
     assert estate.findings("names_masked") == near({"c1/hub": 24})
     assert "canary" not in estate.stored_text()
+
+
+def unkeyed(text):
+    return f"masked-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+
+
+def test_a_guessed_address_cannot_be_confirmed_without_the_key(estate, tmp_path):
+    estate.pod("job", gpus=1, team="canary@example.com")
+    [name] = estate.run().teams().keys() - {"__idle__"}
+    assert estate.run().teams()[name] == 24
+    elsewhere = estate.fresh_copy(tmp_path / "elsewhere").run()
+    [other] = elsewhere.teams().keys() - {"__idle__"}
+    elsewhere.release()
+    assert len({name, other, unkeyed("canary@example.com")}) == 3
+    assert not (estate.root / "data/inputs/mask_key.json").stat().st_mode & 0o007
+
+
+def test_a_name_that_was_masked_without_a_key_keeps_its_mask_and_its_alias(estate):
+    kept, aliased = unkeyed("kept@example.com"), unkeyed("aliased@example.com")
+    estate.settings["teams"] = {"aliases": {"aliased@example.com": "lab"}}
+    estate.pod("kept", gpus=1, team=kept)
+    estate.pod("aliased", gpus=1, team=aliased)
+    estate.run()
+    # The inputs are now made as release 0.8.0 left them.
+    for path in estate.root.glob("data/inputs/*/*/*.parquet"):
+        pq.write_table(pq.read_table(path).replace_schema_metadata(), path)
+        path.with_suffix(".sha256").unlink()
+    (estate.root / "data/inputs/mask_key.json").unlink()
+    for name in ("kept", "aliased", "new"):
+        estate.pod(name, gpus=1, team=f"{name}@example.com", day=NEXT_DAY)
+    teams = estate.run(NEXT_DAY).teams(where="team <> '__idle__'")
+    assert (teams.pop(kept), teams.pop("lab"), *teams.values()) == (48, 48, 24)
+    assert unkeyed("new@example.com") not in teams
+
+
+def test_a_lost_key_is_refused_once_it_has_masked_a_name(estate):
+    key = estate.root / "data/inputs/mask_key.json"
+    estate.heartbeat()
+    estate.run()
+    key.unlink()
+    estate.pod("job", gpus=1, team="canary@example.com")
+    estate.run()
+    key.unlink()
+    with pytest.raises(FinopsError, match=r"mask_key.json is missing.*Restore it"):
+        estate.run()
+    key.write_text("{}")
+    assert sorted(estate.run().teams().values()) == [24, 120]
+
+
+def test_the_doctor_advises_the_mask_that_a_run_then_stores(estate):
+    estate.pod("job", gpus=1, namespace="canary-40example-2ecom")
+    estate.write()
+    [advised] = set(re.findall(r"masked-[0-9a-f]{12}", estate.cli("doctor", "--day", DAY).out))
+    assert estate.run().one("select namespace from holding") == advised

@@ -1,0 +1,85 @@
+"""The workspace's secret for masks, without which nobody can confirm a guess at what a mask stands for."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
+import msgspec
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from finops.common.errors import FinopsError
+from finops.common.progress import counted
+from finops.engine.database import open_engine, quote_name, scan
+from finops.store.atomic import replacing
+
+KEYED_NOTE = "has_mask_key"
+"""Each stored input says that a key made its masks, so that a lost key is told from one that never existed."""
+_BUCKET_DIGITS = 3
+
+
+class Masks(msgspec.Struct):
+    key: str = ""
+    kept: list[str] = []
+    """The digits of the masks that were stored before there was this key. Those names keep them."""
+
+    @property
+    def variables(self) -> dict[str, object]:
+        """For `sql/privacy.macros.sql`. The kept masks are in buckets, as a macro cannot join a table."""
+        if not self.kept:
+            return {"mask_key": self.key}
+        buckets: list[list[str]] = [[] for _ in range(16**_BUCKET_DIGITS)]
+        for digits in self.kept:
+            buckets[int(digits[:_BUCKET_DIGITS], 16)].append(digits)
+        return {"mask_key": self.key, "kept_masks": ",".join(" ".join(bucket) for bucket in buckets)}
+
+    def save(self, data_dir: Path) -> None:
+        with replacing(_path(data_dir)) as draft:
+            draft.touch(0o660)
+            draft.write_bytes(msgspec.json.encode(self))
+
+
+def _path(data_dir: Path) -> Path:
+    return data_dir / "inputs" / "mask_key.json"
+
+
+def saved_masks(data_dir: Path) -> Masks | None:
+    try:
+        masks = msgspec.json.decode(_path(data_dir).read_bytes(), type=Masks)
+    except FileNotFoundError:
+        return None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        raise FinopsError(f"{_path(data_dir)} is damaged. Restore it from a backup.") from None
+    return masks if masks.key else None
+
+
+def new_masks(data_dir: Path) -> Masks:
+    """Refused if a key is lost that has masked something, as the same people would get second names."""
+    path, kept = _path(data_dir), set()
+    for file, found, is_keyed in _stored_masks(data_dir):
+        if is_keyed and not path.exists():
+            raise FinopsError(
+                f"{path} is missing, and {file} has names that were masked with it. Restore it from a backup. If there "
+                "is none, write {} into it to start a new key, under which those names get other masks."
+            )
+        kept.update(found)
+    return Masks(secrets.token_hex(32), sorted(kept))
+
+
+def _stored_masks(data_dir: Path) -> Iterator[tuple[Path, list[str], bool]]:
+    files = [file for folder in ("inputs", "closed", "filled_tags") for file in (data_dir / folder).rglob("*.parquet")]
+    if not files:
+        return
+    with open_engine() as engine:
+        for file in counted(files, "stored files searched for masks"):
+            # The run that needs a damaged file reports it.
+            with suppress(pa.ArrowException, OSError, UnicodeDecodeError, duckdb.Error), file.open("rb") as content:
+                footer = pq.read_metadata(content)
+                texts = [quote_name(one.name) for one in footer.schema.to_arrow_schema() if one.type == pa.string()]
+                query = (
+                    f"select distinct unnest(mask_digits(concat_ws(' ', '', {', '.join(texts)}))) from {scan([file])}"
+                )
+                if found := [digits for (digits,) in engine.execute(query).fetchall()]:
+                    yield file, found, KEYED_NOTE.encode() in (footer.metadata or {})
