@@ -82,8 +82,10 @@ def overview(organisation: Organisation) -> dict[str, Any]:
             (cluster, name, month.of("namespace", f"{cluster}/{name}")) for cluster, name in report.namespaces
         ],
         "findings": [
-            row | {"meaning": cures[row["code"]].meaning_in(report.words_about(row["subjects"]))}
+            # A closed month can have a finding that only an earlier release declared.
+            row | {"meaning": code.meaning_in(report.words_about(row["subjects"])) if code else ""}
             for row in report.read("finding_summary")
+            for code in [cures.get(row["code"])]
         ],
         "bridge_chart": _bridge(report),
         "team_chart": charts.bars(
