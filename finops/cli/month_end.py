@@ -11,6 +11,7 @@ from finops.cli.review import print_across_months, print_bills, print_review, pr
 from finops.cli.summary import shown_path
 from finops.cli.terminal import console, print_table
 from finops.closing import verify
+from finops.closing.close import refuse_out_of_turn
 from finops.closing.periods import Periods
 from finops.closing.restate import Restatement
 from finops.closing.tie_out import across_months, bill_tie_out, tie_out
@@ -22,6 +23,7 @@ from finops.config.workspace import Workspace
 from finops.publish.exports import reporting
 from finops.run.previews import preview_close, preview_restatement
 from finops.run.runner import locked_runner, settle_and_publish
+from finops.stages.ingest import retry_gaps
 from finops.stages.ledger_tables import require_checks
 from finops.store.atomic import write_atomically
 from finops.store.data_folder import DataFolder, locked_workspace
@@ -46,6 +48,8 @@ def close_month(
             if dry_run or not was_closed.pending.exists():
                 return
         else:
+            refuse_out_of_turn(Periods(workspace), month)
+            retry_gaps(workspace, month)
             with preview_close(workspace, month) as prepared:
                 print_review(prepared)
                 prepared.refuse_unless(allow_gaps=allow_gaps, accept_findings=accept_findings)

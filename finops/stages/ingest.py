@@ -1,10 +1,14 @@
 """The ingest stage: fetches a day of a source, and merges it into the stored inputs."""
 
+import logging
 from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import date
 
+from finops.common.days import finished_hours, month_of
 from finops.common.each_day import each_day
-from finops.common.errors import SourceError
+from finops.common.errors import FinopsError, SourceError
+from finops.common.progress import counted
 from finops.common.run_options import RunOptions
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
@@ -14,9 +18,12 @@ from finops.sources.http import RequestError
 from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
 from finops.stages.bill_ingest import ingest_bills
 from finops.stages.code import code_digest
+from finops.stages.gaps import Gaps
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
-from finops.store.inputs import Partition, Stored
+from finops.store.inputs import HOURS_NOTE, Partition, Stored
+
+_log = logging.getLogger(__name__)
 
 BILLS = "bill"
 """Ingested like a kind of source, but stored by month."""
@@ -27,7 +34,10 @@ def kinds_in_use(settings: Settings) -> list[str]:
 
 
 def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:
-    """Yields the rows stored for each day. A source or a day that fails does not keep the others from being stored."""
+    """Yields the rows stored for each day. A source or a day that fails does not keep the others from being stored.
+
+    Afterwards the sources are asked again for the other days of the open months that they lacked.
+    """
     data = DataFolder(workspace)
     data.sweep()
     if kind == BILLS:
@@ -37,6 +47,7 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
         return
     failures: dict[str, SourceError] = {}
     down: set[str] = set()
+    gaps = Gaps(workspace)
 
     def store(day: date) -> list[Stored]:
         found = []
@@ -46,7 +57,8 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
                 continue
             try:
                 if not options.offline:
-                    fetch(workspace, feed, day, options)
+                    with gaps.asking(feed, day) if feed.source.files else nullcontext():
+                        fetch(workspace, feed, day, options)
                 found.append(partitions_of(data, feed, day)[0].stored())
             except SourceError as failure:
                 failures.setdefault(feed.owner.name, failure)
@@ -61,9 +73,34 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
         yield day, sum(one.rows for one in stored)
     if failures:
         raise SourceError("\n".join(map(str, failures.values())))
+    if not options.offline:
+        known = [(feed, day) for day in gaps.open_days if day not in days for feed in gaps.on(day, kind)]
+        _fetch_again(workspace, gaps, [one for one in known if gaps.is_due(*one)])
 
 
-def _is_about_the_day(failure: SourceError) -> bool:
+def retry_gaps(workspace: Workspace, month: str) -> None:
+    """Asks for all that an open month is known to lack, however often it was asked for before."""
+    gaps = Gaps(workspace)
+    days = [day for day in gaps.open_days if month_of(day) == month]
+    _fetch_again(workspace, gaps, [(feed, day) for kind in SOURCE_KINDS for day in days for feed in gaps.on(day, kind)])
+
+
+def _fetch_again(workspace: Workspace, gaps: Gaps, known: list[tuple[Feed, date]]) -> None:
+    """A failure leaves the day as it was, with its gap held aside, and so does not fail the run."""
+    down: set[str] = set()
+    for feed, day in counted(known, "earlier gaps asked for again"):
+        if (place := feed.kind.place_of(feed.owner)) in down:
+            continue
+        try:
+            with gaps.asking(feed, day):
+                fetch(workspace, feed, day, RunOptions())
+        except FinopsError as failure:
+            if not _is_about_the_day(failure):
+                _log.warning("%s still has a gap, as it could not be fetched again. %s", day, failure)
+                down |= set() if feed.source.files else {place}
+
+
+def _is_about_the_day(failure: FinopsError) -> bool:
     """The server answered, and refused what was asked, as it may for a day that it no longer keeps."""
     return isinstance(failure, RequestError) and failure.status in (400, 402, 410, 422)
 
@@ -79,13 +116,14 @@ def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> N
     sql = sql_for("ingest", relations_of("ingest"))
     reading = fingerprint(sql, code_digest(__name__), feed.source, feed.datasets, workspace.settings.spreadsheets)
     index = FileIndex(data.cache(f"{kind.name}-{feed.owner.name}-{reading[:12]}"))
+    hours = {HOURS_NOTE: len(finished_hours(day))}
     with data.engine() as engine:
         fetched = kind.fetch(engine, workspace, feed.owner, day, index)
         if not fetched.has_day:
             _keep_unless_told(partitions[0], kind.place_of(feed.owner), options)
         for partition in reversed(partitions):
             if fetched.has_day or not kind.may_be_quiet or (fetched.has_remarks and not _holds_day(partition)):
-                partition.merge(engine, replace=options.replace_inputs, notes=fetched.notes)
+                partition.merge(engine, replace=options.replace_inputs, notes=fetched.notes | hours)
             elif options.replace_inputs:
                 partition.discard()
 

@@ -1,0 +1,84 @@
+"""Which days of the open months a source is known to lack, and when it is worth asking for them again."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from finops.common.days import DAY, month_of
+from finops.config.workspace import Workspace
+from finops.sources.files import find_files, is_dated
+from finops.sources.kinds import Feed, feeds
+from finops.store.atomic import write_atomically
+from finops.store.data_folder import DataFolder
+from finops.store.digests import stamp
+from finops.store.inputs import DamagedInputError
+from finops.store.snapshots import Tables
+
+_LONGEST_WAIT = 62 * DAY
+"""Before the latest day that was run. It bounds a night's work where months are never closed."""
+_KIND_OF_COVERAGE = {"kube_state_metrics": "prometheus"}
+
+
+class Gaps:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._data = workspace, DataFolder(workspace)
+        closed = max(self._data.closed_months(), default="")
+        days = self._data.days_run()
+        self.open_days = [day for day in days if month_of(day) > closed and workspace.settings.accounts_for(day)]
+
+    def on(self, day: date, kind: str) -> list[Feed]:
+        """The sources of that kind that gave nothing for the day, or only a part of it."""
+        partial = self._incomplete(day)
+        return [
+            feed
+            for feed in feeds(self._workspace.settings, day)
+            if feed.kind.name == kind
+            if (kind, feed.owner.name) in partial or not self._has_rows(feed, day)
+        ]
+
+    def _state(self, feed: Feed, day: date) -> str:
+        """Changes when a saved file does. A file of the day before or after can hold some of the day."""
+        nearby = (day - DAY, day, day + DAY)
+        return stamp(*sorted({path for one in nearby for path in find_files(self._workspace, feed.source.files, one)}))
+
+    @contextmanager
+    def asking(self, feed: Feed, day: date) -> Iterator[None]:
+        """Remembers a fetch that succeeds, with the files as they were before it."""
+        state = self._state(feed, day)
+        yield
+        write_atomically(self._mark(feed, day), state.encode())
+
+    def is_due(self, feed: Feed, day: date) -> bool:
+        """Files are read again once they change. A server that gave a part is asked once more, as that costs much."""
+        if not (feed.source.files and is_dated(feed.source.files)) and day < self.open_days[-1] - _LONGEST_WAIT:
+            return False
+        if not (feed.source.files or self._has_rows(feed, day)):
+            return True
+        mark = self._mark(feed, day)
+        return not mark.exists() or mark.read_bytes() != self._state(feed, day).encode()
+
+    def _mark(self, feed: Feed, day: date) -> Path:
+        return self._data.root / "cache" / "asked" / feed.kind.name / feed.owner.name / str(day)
+
+    def _has_rows(self, feed: Feed, day: date) -> bool:
+        try:
+            stored = self._data.partition(feed.datasets[0], feed.owner.name, day).stored()
+        except DamagedInputError:
+            # The stage that reads it has it fetched again, and says so.
+            return True
+        return stored is not None and stored.rows > 0
+
+    def _incomplete(self, day: date) -> set[tuple[str, str]]:
+        facts = self._data.snapshot("facts", day)
+        # Facts that are lost or damaged are built again by this run, and the next one sees their gaps.
+        with suppress(OSError, pa.ArrowException):
+            if manifest := facts.manifest():
+                with Tables(facts.root / manifest.folder, manifest).path("coverage").open("rb") as file:
+                    rows = pq.ParquetFile(file).read(["kind", "name", "status"]).to_pylist()
+                lacking = (row for row in rows if row["status"] != "complete")
+                return {(_KIND_OF_COVERAGE.get(row["kind"], row["kind"]), row["name"]) for row in lacking}
+        return set()

@@ -1,0 +1,61 @@
+"""What a source is known to lack in an open month is asked for again."""
+
+import pytest
+
+from tests.support import servers
+from tests.support.estate import DAY, NEXT_DAY, moment, near, spend_row
+from tests.support.month_end import APRIL, MARCH, done, month_end
+
+pytestmark = pytest.mark.settled
+
+EXTERNAL = [{"name": "api", "vendor": "Vendor", "requests": {"model_id": "ext"}}]
+
+
+def test_late_files_of_any_source_are_read_by_a_run_of_another_day(estate):
+    estate.settings["external_models"] = EXTERNAL
+    estate.pod("job", gpus=1, team="a", hours=range(12))
+    estate.heartbeat(NEXT_DAY)
+    estate.request(day=NEXT_DAY, team="b", model_id="ext", spend=8)
+    estate.run(DAY, NEXT_DAY)
+    assert estate.teams() == near({"a": 12, "b": 4, "__unobserved__": 72, "__idle__": 60 + 144})
+    estate.pod("job", gpus=1, team="a", hours=range(12, 24))
+    estate.request(team="b", model_id="ext", spend=100)
+    assert estate.run(NEXT_DAY, offline=True).teams()["b"] == 4
+    assert estate.run(NEXT_DAY).teams() == near({"a": 24, "b": 54, "__idle__": 120 + 144})
+    assert estate.sql("select code from findings where code in ('opencost_gap', 'gateway_logs_missing')") == []
+
+
+def test_a_gap_that_cannot_be_fetched_fails_no_run(estate, caplog):
+    estate.pod("job", gpus=1, team="a", hours=range(12))
+    estate.heartbeat(NEXT_DAY)
+    estate.run(DAY, NEXT_DAY)
+    estate.put(f"in/c1/opencost/{DAY}/cut", '{"data": [')
+    assert estate.run(NEXT_DAY).teams()["a"] == 12
+    assert f"{DAY} still has a gap" in caplog.text
+
+
+def test_a_server_is_asked_until_it_has_a_day_and_once_for_the_rest_of_one(estate):
+    estate.settings["external_models"] = EXTERNAL
+    estate.pod("job", gpus=1, team="a", hours=range(12))
+    estate.heartbeat(NEXT_DAY)
+    rows = [spend_row(1, at=moment(12, NEXT_DAY), team="b", model_id="ext", spend=8)]
+    pods = servers.opencost(lambda kind, day, hour: estate.rows["c1", day, hour] if kind == "allocation" else {})
+    with servers.serving(pods) as opencost, servers.serving(lambda asked: servers.litellm(rows)(asked)) as gateway:
+        estate.cluster["opencost"] = {"url": opencost.url}
+        estate.settings["gateways"] = [{"name": "g1", "format": "litellm", "url": gateway.url}]
+        estate.run(DAY, NEXT_DAY).run(NEXT_DAY, depth="on_demand")
+        assert sum(one.params["window"].startswith(f"{DAY}T20") for one in opencost.seen) == 2 * 2
+        opencost.seen.clear()
+        rows.append(spend_row(2, at=moment(12), team="b", model_id="ext", spend=100))
+        assert estate.run(NEXT_DAY).teams()["b"] == 54
+        assert not [one for one in opencost.seen if one.params["window"].startswith(DAY)]
+
+
+@pytest.mark.published
+def test_a_close_first_reads_the_log_that_has_come_since(tmp_path):
+    estate = month_end(tmp_path, "settled")
+    late = estate.logs.pop(("g1", MARCH))
+    estate.run(MARCH, APRIL)
+    estate.logs["g1", MARCH] = late
+    estate.write()
+    assert "March 2026 is closed at 173.00" in done(estate, "close", "2026-03")
