@@ -40,6 +40,8 @@ def at(hour):
         ("gpu[001-003,007],cpu12", "cpu12 gpu001 gpu002 gpu003 gpu007"),
         ("rack[0-1]_blade[9-10]", "rack0_blade9 rack0_blade10 rack1_blade9 rack1_blade10"),
         ("n1[08-10]", "n108 n109 n110"),
+        ("gpu[01-100]", " ".join([*(f"gpu0{n}" for n in range(1, 10)), *(f"gpu{n}" for n in range(10, 101))])),
+        ("n[0998-1001,08,9-10]", "n0998 n0999 n1000 n1001 n08 n9 n10"),
         ("GPU-a[1-2].hpc.example", "gpu-a1.hpc.example gpu-a2.hpc.example"),
         ("b,a,b", "a b"),
         ("None assigned", ""),

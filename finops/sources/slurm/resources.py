@@ -2,17 +2,15 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import product
 from typing import NamedTuple
-
-from ClusterShell.NodeSet import RESOLVER_NOGROUP, NodeSet, NodeSetException
 
 from finops.sources.slurm.answer import FieldError
 
 MOST_NODES = 100_000
 _MOST_UNITS = 1e12
-# Narrower than ClusterShell's own syntax, which has groups, wildcards and operators.
 _HOST = r"(?:[\w.-]|\[\d{1,9}(?:-\d{1,9})?(?:,\d{1,9}(?:-\d{1,9})?)*\])+"
 _HOST_LIST = re.compile(rf"{_HOST}(?:,{_HOST})*", re.ASCII)
 _ENTRY = re.compile(r"([^=\s]+)=(-?\d+(?:\.\d+)?)([KMGTP]?)", re.ASCII)
@@ -33,21 +31,31 @@ def hosts(host_list: str) -> tuple[str, ...]:
         return ()
     if not _HOST_LIST.fullmatch(host_list):
         raise FieldError("its NodeList is no host list")
-    if "[" not in host_list:
-        return tuple(dict.fromkeys(host_list.lower().split(",")))
-    if sum(map(_size, re.findall(_HOST, host_list))) > MOST_NODES:
+    # The odd pieces of a pattern are what stood in its brackets.
+    patterns = [re.split(r"[][]", pattern) for pattern in re.findall(_HOST, host_list.lower())]
+    if sum(math.prod(map(_size, pieces[1::2])) for pieces in patterns) > MOST_NODES:
         raise FieldError(f"its NodeList names more than {MOST_NODES:,} nodes")
-    try:
-        return tuple(NodeSet(host_list.lower(), resolver=RESOLVER_NOGROUP))
-    except (NodeSetException, ValueError):
-        raise FieldError("its NodeList is no host list") from None
+    return tuple(dict.fromkeys(name for pieces in patterns for name in _names(pieces)))
 
 
-def _size(host: str) -> int:
-    def count(ranges: str) -> int:
-        return sum(abs(int(last or first) - int(first)) + 1 for first, last in re.findall(r"(\d+)-?(\d*)", ranges))
+def _ranges(bracket: str) -> Iterator[tuple[range, int]]:
+    """Slurm pads each number to the width of its range's first, so 01-100 ends in 99 and 100."""
+    for first, last in re.findall(r"(\d+)-?(\d*)", bracket):
+        if not (numbers := range(int(first), int(last or first) + 1)):
+            raise FieldError("its NodeList is no host list")
+        yield numbers, len(first)
 
-    return math.prod(map(count, re.findall(r"\[(.*?)\]", host)))
+
+def _size(bracket: str) -> int:
+    return sum(len(numbers) for numbers, _ in _ranges(bracket))
+
+
+def _names(pieces: list[str]) -> Iterator[str]:
+    choices = (
+        [str(number).zfill(width) for numbers, width in _ranges(piece) for number in numbers] if index % 2 else [piece]
+        for index, piece in enumerate(pieces)
+    )
+    return map("".join, product(*choices))
 
 
 @lru_cache(maxsize=2**14)
