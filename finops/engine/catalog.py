@@ -44,7 +44,8 @@ class Relation:
     @cached_property
     def reads(self) -> list[str]:
         code = _COMMENT_OR_TEXT.sub("", self.sql)
-        steps = re.findall(r"^(?:with (?:recursive )?)?(\w+)(?: \([\w, ]+\))? as (?:not materialized )?\(", code, re.M)
+        step = r"^ *(?:with (?:recursive )?)?(\w+)(?: \([\w, ]+\))? as (?:not materialized )?\("
+        steps = re.findall(step, code, re.M)
         named = re.findall(r"\b(?:(?<!distinct )from|join)\s+(\w+)\b(?![.(])", code)
         named = [name for name in named if name not in steps]
         return list(dict.fromkeys([*named, self.skipped_without] if self.skipped_without else named))

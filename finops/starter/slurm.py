@@ -10,6 +10,7 @@ from finops.common.days import DAY, days_between, today
 from finops.common.errors import SourceError, listing
 from finops.config.slurm import Slurm
 from finops.sources.slurm.command import run
+from finops.sources.slurm.visibility import CONFIG_QUERY, has_private_jobs
 from finops.starter.exporters import Exported
 from finops.starter.slurm_nodes import Fields, gres_counts, node_fields, seen_node
 from finops.starter.survey import FIRST_DAYS, Note, Survey
@@ -25,6 +26,8 @@ class SlurmCluster:
     prefix: list[str]
     config: dict[str, str]
     nodes: list[Fields]
+    has_private_jobs: bool | None = False
+    """None if sacctmgr did not say."""
 
     @property
     def node_names(self) -> set[str]:
@@ -47,7 +50,11 @@ def read_cluster(prefix: list[str]) -> SlurmCluster:
     nodes = node_fields(_ask(prefix, "scontrol", "--all", "--oneliner", "show", "node"))
     if not nodes:
         raise SourceError(f"{_PLACE}: `scontrol show node` lists no node. Run this as a user who may see them.")
-    return SlurmCluster(prefix, config, nodes)
+    try:
+        is_private = has_private_jobs(_ask(prefix, "sacctmgr", *CONFIG_QUERY))
+    except SourceError:
+        is_private = None
+    return SlurmCluster(prefix, config, nodes, is_private)
 
 
 def _has_jobs(sacct: list[str], day: date) -> bool:
@@ -86,8 +93,10 @@ def accounting_notes(cluster: SlurmCluster) -> Iterator[Note]:
             "this in slurm.conf and restart slurmctld. It counts from then on, so move `start` to the day after.",
             "AccountingStorageTRES=" + ",".join([*(name for name in tracked if "/" in name), *missing]),
         )
-    if "jobs" in cluster.config.get("PrivateData", "").split(","):
+    if cluster.has_private_jobs:
         yield Note(
-            "Slurm has PrivateData=jobs. Unless finops runs as an operator, it sees only its own user's jobs, and "
-            "the others' look like idle time."
+            "slurmdbd.conf has PrivateData=jobs. Unless finops runs as an operator, it sees only its own user's jobs, "
+            "and the rest of the cluster is unobserved."
         )
+    elif cluster.has_private_jobs is None:
+        yield Note("`sacctmgr show config` failed. Check by hand that sacct shows this user the jobs of all others.")

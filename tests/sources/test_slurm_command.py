@@ -13,8 +13,10 @@ from finops.config.slurm import Slurm
 from finops.config.workspace import Workspace
 from finops.sources.slurm import command
 from finops.sources.slurm.reader import parse
+from finops.sources.slurm.visibility import CONFIG_QUERY, has_private_jobs, hides_jobs, level_query
+from finops.starter.slurm import accounting_notes, read_cluster
 from tests.support.estate import DAY, near
-from tests.support.slurm import held, job, sacct, use_lab, use_slurm
+from tests.support.slurm import held, job, sacct, sacctmgr, use_lab, use_slurm
 from tests.support.slurm_server import real_slurm
 
 pytestmark = pytest.mark.on_demand
@@ -69,6 +71,8 @@ def test_a_real_slurm_gives_the_hours_that_were_submitted(estate):
         query = command.job_query(source, date.fromisoformat(days[0]))
         local = parse("text", slurm.call("TZ=Asia/Kolkata", *query).encode(), source)
         as_json = parse("JSON", slurm.call(*query, "--json").encode(), source)
+        assert has_private_jobs(slurm.call("sacctmgr", *CONFIG_QUERY))
+        assert slurm.call("sacctmgr", *level_query("root")) == "Administrator\n"
 
     expected = {resource: Counter() for resource in ("gpu", "cpu", "ram")}
     spans = []
@@ -172,14 +176,82 @@ def test_a_command_that_is_missing_or_hangs(estate, tmp_path, body, words):
         command.run("Slurm", source.command, source, tmp_path)
 
 
-def test_a_running_job_that_a_later_answer_lacks_is_a_finding_until_the_day_is_replaced(estate):
+def test_a_running_job_that_a_later_answer_lacks_holds_nothing_until_a_newer_one_has_it(estate):
+    running = job(2, "bio", (-5, 30), State="RUNNING")
+    steps = [
+        ([job(1), running], 48),
+        # Slurm has purged the day.
+        ([], 48),
+        ([job(1)], 0),
+        ([job(1), running], 0),
+        ([job(1), job(2, "bio", (-5, 40), State="RUNNING")], 48),
+    ]
+    for jobs, hours in steps:
+        use_slurm(estate, *jobs)
+        assert held(estate.run(), "gpu") == {"physics": 24} | ({"bio": hours} if hours else {})
+        assert estate.sql("select code from holding_problem") == ([] if hours else [("slurm_job_withdrawn",)])
+
+
+def test_files_side_by_side_withdraw_a_job_only_if_they_answer_one_question(estate):
     use_slurm(estate, job(1), job(2, "bio", (-5, 30), State="RUNNING"))
-    assert not estate.run().findings("slurm_job_withdrawn")
-    use_slurm(estate, job(1))
-    assert held(estate.run(), "gpu") == {"physics": 24, "bio": 48}
-    assert set(estate.findings("slurm_job_withdrawn")) == {"c1"}
-    assert held(estate.run(replace_inputs=True), "gpu") == {"physics": 24}
-    assert not estate.findings("slurm_job_withdrawn")
+    estate.put(f"sacct/{DAY}-other-partition.txt", sacct(job(3, "vision", (12, 13))))
+    assert held(estate.run(), "gpu") == {"physics": 24, "bio": 48, "vision": 2}
+    estate.put(f"sacct/{DAY}-again.txt", sacct(job(1)))
+    assert held(estate.run(replace_inputs=True), "gpu") == {"physics": 24, "vision": 2}
+
+
+def test_an_overrun_is_held_aside_until_a_later_days_file_has_its_end(estate):
+    use_slurm(estate, job(1, hours=(0, 25), State="RUNNING", TimelimitRaw=120))
+    assert held(estate.run(), "gpu") == {"physics": 2 * 2}
+    estate.put("sacct/2026-03-03.txt", sacct(job(1, hours=(0, 30), State="TIMEOUT", TimelimitRaw=120)))
+    assert held(estate.run(), "gpu") == {"physics": 2 * 24}
+    assert estate.sql("select code from holding_problem") == []
+
+
+def test_a_command_is_asked_for_the_other_days_of_a_suspended_job(estate):
+    """Nothing took its place on the day before, so the 6 hours lie at its end. A job there would have had them."""
+    paused = job(1, hours=(-12, 12), tres="cpu=10", ElapsedRaw=18 * 3600, Suspended="06:00:00")
+    for before, cores in (([], 60), ([job(2, "bio", (-11, -5), "cpu=10")], 120)):
+        earlier, latest = sacct(paused, *before), sacct(paused)
+        body = f"print({earlier!r} if '2026-02-28T12:00:00' in sys.argv else {latest!r}, end='')"
+        use_slurm(estate, command=script(estate, body))
+        assert held(estate.run(), "cpu") == near({"physics": cores})
+
+
+def stand_ins(estate, controller="none", database="none", user="finops", level="None"):
+    """Slurm's commands behind a prefix, as behind ssh. The two values are those of PrivateData."""
+    config = f"PrivateData = {controller}\n\nSlurmDBD configuration:\nPrivateData = {database}\nSlurmUser = slurm(64)\n"
+    answers = {
+        "sacct ": sacct(job(1)),
+        "sacctmgr show config": config,
+        f"user {user} format=AdminLevel": f"{level}\n",
+        "associations": sacctmgr(physics="root"),
+        "id -un": f"{user}\n",
+        "scontrol show config": f"PrivateData = {controller}\n",
+        "show node": "NodeName=n1 CPUTot=10 RealMemory=1000\n",
+    }
+    return script(estate, f"print(*(v for k, v in {answers!r}.items() if k in ' '.join(sys.argv)), end='')")
+
+
+@pytest.mark.parametrize(
+    ("site", "is_private", "is_hidden"),
+    [
+        ({"controller": "jobs"}, False, False),
+        ({"database": "accounts,jobs"}, True, True),
+        ({"database": "jobs", "level": "Operator"}, True, False),
+        ({"database": "jobs", "user": "slurm"}, True, False),
+    ],
+)
+def test_only_the_databases_private_data_hides_jobs(estate, site, is_private, is_hidden):
+    prefix = stand_ins(estate, **site)
+    assert ["PrivateData=jobs" in note.text for note in accounting_notes(read_cluster(prefix))] == [True] * is_private
+    assert hides_jobs(Slurm(command=[*prefix, "/opt/slurm/bin/sacct"]), estate.root) == is_hidden
+
+
+def test_the_time_of_hidden_jobs_is_not_idle(estate):
+    use_slurm(estate, command=[*stand_ins(estate, database="jobs"), "sacct"])
+    assert estate.run().teams() == near({"physics": 36, "__unobserved__": 144 - 36})
+    assert "PrivateData" in estate.one("select message from findings where code = 'slurm_export_incomplete'")
 
 
 def test_a_later_answer_ends_a_running_job_and_an_older_one_does_not_undo_that(estate):

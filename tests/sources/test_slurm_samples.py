@@ -36,6 +36,9 @@ def test_the_lab_in_each_form(estate, samples):
     for resource, totals, lost in (("gpu", expected["gpu_seconds"], 14), ("cpu", expected["core_seconds"], 28)):
         seconds = {f"{cluster}/{name}": total for cluster in files for name, total in totals.items() if total}
         seconds["export/vision"] -= lost
+        for cluster in ("text", "json") if resource == "cpu" else ():
+            # The totals count job 12's two cores for its 15 seconds of suspension, which the export does not show.
+            seconds[f"{cluster}/physics"] -= 2 * 15
         found = held(estate, resource, by="pod_holding.cluster || '/' || namespace")
         assert {name: hours * 3600 for name, hours in found.items()} == near(seconds, 0.01)
     assert set(estate.sql("select namespace, team from pod_owner")) == {

@@ -68,8 +68,8 @@ def test_slurms_nodes_and_what_its_accounting_lacks():
     assert (shared.name, shared.cards.count, shared.ram_gib) == ("a1", 4, 500)
     assert shared.terms == {"gpu_resources": {"gres/shard": 0.125}}
     assert (partitioned.cards.count, partitioned.ram_gib) == (2, None)
-    config = {"AccountingStorageTRES": "cpu,mem,fs/disk,gres/gpu", "PrivateData": "jobs,usage"}
-    untracked, private = accounting_notes(SlurmCluster([], config, nodes))
+    config = {"AccountingStorageTRES": "cpu,mem,fs/disk,gres/gpu"}
+    untracked, private = accounting_notes(SlurmCluster([], config, nodes, has_private_jobs=True))
     assert untracked.paste == "AccountingStorageTRES=fs/disk,gres/gpu,gres/gpu:a100_1g.10gb,gres/shard"
     assert "PrivateData=jobs" in private.text
 

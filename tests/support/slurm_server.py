@@ -69,6 +69,7 @@ PidFile={folder}/slurmdbd.pid
 StorageType=accounting_storage/mysql
 StorageHost=127.0.0.1
 StorageUser=root
+PrivateData=jobs
 """
 
 

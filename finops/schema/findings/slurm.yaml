@@ -1,11 +1,13 @@
 slurm_gap:
   severity: warning
-  meaning: No answer of `sacct` covers a part of the day. What no known job held in it is booked to `__unobserved__`.
-  cure: Run the day again, or save its jobs again after the day has ended.
+  meaning: >-
+    No answer of `sacct` covers a part of the day, or another finding casts doubt on a job or an answer. What no known
+    job held of that capacity is booked to `__unobserved__`.
+  cure: Mend the day's other findings of Slurm. Then run the day again, or save its jobs again after the day has ended.
 slurm_export_incomplete:
   severity: warning
-  meaning: A saved answer of `sacct` may lack jobs, whose time is then booked as idle.
-  cure: Save it with `--allusers --allocations --duplicates` and the documented columns, or use `slurm.command`.
+  meaning: An answer of `sacct` may lack jobs, so the time that none of its jobs held is booked to `__unobserved__`.
+  cure: Ask as an operator, with `--allusers --allocations --duplicates` and the documented columns.
 slurm_time_guessed:
   severity: warning
   meaning: An answer of `sacct` leaves open which days it covers, or when some jobs began or ended.
@@ -16,19 +18,19 @@ slurm_zone_assumed:
   cure: Set `slurm.timezone` to the zone in which `sacct` ran, and run the days again.
 runaway_job:
   severity: warning
-  meaning: A job is far past its time limit, so its end was probably lost. It is charged only up to that limit.
-  cure: Mend it with `sacctmgr show runawayjobs`, and run its days again with `--replace-inputs`.
+  meaning: A job is far past its time limit, and its end may have been lost. Its time past the limit is booked to `__unobserved__`.
+  cure: Run its days again once it has ended, or once you have mended it with `sacctmgr show runawayjobs`.
 slurm_job_withdrawn:
-  severity: warning
-  meaning: A job was stored while it ran, and a later answer for the day lacks it. It is still charged.
-  cure: If Slurm has since moved its end before the day, run the day again with `--replace-inputs`.
+  severity: info
+  meaning: A job was stored while it ran, and a later answer for the day lacks it, as after a runaway is mended. It holds nothing.
+  cure: None, unless `sacct --jobs` still shows it on that day. Then run the day again with `--replace-inputs`.
 slurm_job_unsized:
   severity: warning
-  meaning: A job's record lacks its nodes or its resources, or they disagree.
+  meaning: A job's record lacks its nodes or its resources, or they disagree. Without them, what it may have held is booked to `__unobserved__`.
   cure: Look at the job with `sacct --jobs`, and save the day again with whole `NodeList` and `AllocTRES` columns.
 slurm_memory_untracked:
   severity: info
-  meaning: Jobs have no memory in `AllocTRES`, so the RAM that they used is booked as idle.
+  meaning: Slurm allocated no memory to some jobs, so they hold none and pay for none.
   cure: Let Slurm allocate memory, as with `CR_Core_Memory`, or give RAM no weight in the class's `split`.
 slurm_gpus_untracked:
   severity: warning
@@ -43,6 +45,10 @@ account_tree_missing:
   meaning: Rules select on `account`, and the ancestors of some accounts that none of them matches are not known.
   cure: Save the list of `sacctmgr` under `slurm.account_files`, or set `slurm.account_command`, and run the day again.
 cards_read_twice:
-  severity: warning
+  severity: error
   meaning: Slurm and Kubernetes seem to tell of the same machines, which are then paid for or held twice.
   cure: Put `slurm` in the entry of the Kubernetes cluster, list each machine once, and export the worker pods' labels.
+node_name_shared:
+  severity: warning
+  meaning: A node of Slurm has the short name of a node of a Kubernetes cluster. Nothing else says that they are one machine.
+  cure: If they are, put `slurm` in the entry of the Kubernetes cluster, and list it once.

@@ -47,6 +47,16 @@ class Run(NamedTuple):
     ram_bytes: float | None
     gres: str | None
 
+    def is_within(self, start: int, end: int) -> bool:
+        return self.started_at < end and (self.ended_at or end) > start
+
+    @property
+    def due_at(self) -> int:
+        """When its time limit runs out."""
+        if self.limit_minutes is None:
+            return LAST_SECOND
+        return self.started_at + self.limit_minutes * 60 + (self.suspended_seconds or 0)
+
 
 class Account(NamedTuple):
     cluster: str | None
@@ -74,8 +84,11 @@ class Answer:
                 raise FieldError("its elapsed time is impossible")
             if run.state not in (*OPEN_STATES, None):
                 run = run._replace(ended_at=until)
-            elif elapsed and run.state != "SUSPENDED":
+            elif elapsed and (run.state != "SUSPENDED" or run.suspended_seconds):
                 self.asked_at = max(self.asked_at or 0, until)
         if run.ended_at is not None and run.ended_at < run.started_at:
             run = run._replace(ended_at=run.started_at, is_time_doubted=True)
+        if run.suspended_seconds is None and run.ended_at and elapsed and not run.is_time_doubted:
+            # The elapsed time leaves out suspensions.
+            run = run._replace(suspended_seconds=max(run.ended_at - run.started_at - elapsed, 0) or None)
         self.runs.append(run)

@@ -13,7 +13,9 @@ from finops.common.errors import SourceError
 from finops.config.slurm import Slurm
 from finops.sources.slurm.answer import ACCOUNT_QUERY, FIELDS, OPTIONS
 
-_SACCT = re.compile(r"(?<![^/\s])sacct$")
+SACCTMGR = r"\g<0>mgr"
+"""It is taken to be beside sacct."""
+_SACCT = re.compile(r"(?<!\S)(\S*/)?sacct$")
 _CURES = {
     "too wide|too large|time range": "Raise MaxQueryTimeRange in slurmdbd.conf to 3 days, or run it as an operator.",
     "host key|permission denied": "Check that this user may run it, and that ssh needs no password and knows the host.",
@@ -29,14 +31,17 @@ def job_query(source: Slurm, day: date) -> list[str]:
     return [*source.command, *OPTIONS, *clusters, "--starttime", start, "--endtime", end, "--format", FIELDS]
 
 
-def account_query(source: Slurm) -> list[str] | None:
-    """sacctmgr is taken to be beside sacct. What follows sacct in the command is sacct's own."""
-    if source.account_command:
-        return [*source.account_command, *ACCOUNT_QUERY]
+def in_place_of_sacct(source: Slurm, program: str) -> list[str] | None:
+    """The command for another program, on the same machine as the same user. What follows sacct is sacct's own."""
     for index, word in reversed(list(enumerate(source.command))):
-        if _SACCT.search(word) and not source.account_files:
-            return [*source.command[:index], f"{word}mgr", *ACCOUNT_QUERY]
+        if _SACCT.search(word):
+            return [*source.command[:index], _SACCT.sub(program, word)]
     return None
+
+
+def account_query(source: Slurm) -> list[str] | None:
+    words = source.account_command or (None if source.account_files else in_place_of_sacct(source, SACCTMGR))
+    return [*words, *ACCOUNT_QUERY] if words else None
 
 
 def run(place: str, arguments: list[str], source: Slurm, folder: Path) -> bytes:

@@ -1,13 +1,15 @@
 """Which time an answer speaks for. Only within it does the absence of a job mean that a node was idle."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
 from finops.common.days import midnight
-from finops.sources.slurm.answer import LAST_SECOND, Answer
+from finops.sources.slurm.answer import LAST_SECOND, Answer, Run
 
 DAY_SECONDS = 86400
+_REACH_SECONDS = 7 * DAY_SECONDS
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,22 @@ class Coverage:
     asked_at: int
     """Running jobs hold until then."""
     remarks: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Found:
+    answer: Answer
+    covers: Coverage
+
+    def remarked(self, remark: str) -> "Found":
+        return replace(self, covers=replace(self.covers, remarks=self.covers.remarks | {remark}))
+
+    def cut_to(self, start: int, end: int) -> list["Found"]:
+        """The answer as sure only of that local day, and the doubt about the rest."""
+        sure = replace(self.covers, start=max(self.covers.start, start), end=min(self.covers.end, end))
+        if sure == self.covers:
+            return [self]
+        return [Found(self.answer, sure), Found(Answer(), self.covers).remarked("local_day")]
 
 
 def day_span(day: date) -> tuple[int, int]:
@@ -58,6 +76,14 @@ def of_file(answer: Answer, named_for: date | None, written_at: int, zone: ZoneI
             remarks.add("query_time_guessed")
             asked_at = min(asked_at, end)
     return Coverage(start, min(end, asked_at), asked_at, frozenset(remarks))
+
+
+def reach(suspended: Iterable[Run], overdue: Iterable[Run], day: date) -> tuple[int, int]:
+    """The time that bears on a day: other days show when a job was suspended, and whether an overdue one ended."""
+    start, end = day_span(day)
+    times = [start, end, *(at for run in suspended for at in (run.started_at, run.ended_at or LAST_SECOND))]
+    times += [run.due_at + _REACH_SECONDS for run in overdue if run.due_at + _REACH_SECONDS > end]
+    return max(min(times), start - _REACH_SECONDS), min(max(times), end + _REACH_SECONDS)
 
 
 def offset_at(zone: ZoneInfo, moment: int) -> int:

@@ -66,8 +66,16 @@ def _jobs(table: Table, zone: ZoneInfo) -> Answer:
             raise table.fault(number, str(fault)) from None
     else:
         if not table.lines[-1].strip() or _is_whole(table, cells):
+            if answer.remarks and _has_reruns(answer):
+                answer.remarks.discard("export")
             return answer
     raise table.fault(len(table.lines), "this last line has no line break, so it seems cut off")
+
+
+def _has_reruns(answer: Answer) -> bool:
+    """Only --duplicates shows two runs of one job, but for those of a resize."""
+    starts = {(run.cluster, run.job, run.started_at) for run in answer.runs if run.state not in ("RESIZING", None)}
+    return len(starts) > len({start[:2] for start in starts})
 
 
 def _is_whole(table: Table, cells: list[str] | None) -> bool:

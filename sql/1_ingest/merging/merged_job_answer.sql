@@ -1,7 +1,7 @@
--- Streamed: the parts of the day for which sacct has answered. An answer goes once another covers as much with no
+-- Streamed: the time for which sacct has answered. An answer goes once another covers as much with no
 -- other remarks. One row per span and set of remarks.
 with answers as (
-    select * from fetched_job_answer
+    select * exclude (copy_rank) from fetched_job_answer
     union
     select * from held_job_answer
 )

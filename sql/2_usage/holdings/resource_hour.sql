@@ -30,7 +30,7 @@ select
     coalesce(
         node_hour.gap, if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
     ) as whole_gap,
-    coalesce(whole_gap, node_hour.part_gap) as gap,
+    coalesce(whole_gap, node_hour.part_gap, if(job_doubt.hours > 0, 'slurm_gap', null)) as gap,
     least(
         capacity_hours - held_hours,
         -- What was held through a gap is known.
@@ -38,7 +38,7 @@ select
             exact(node_capacity.capacity * (node_hour.share_present - if(whole_gap is null, node_hour.share_seen, 0)))
             - coalesce(claimed.bridged_hours, 0),
             0
-        )
+        ) + coalesce(job_doubt.hours, 0)
     ) as gap_hours,
     if(
         unsized_hour.node is null,
@@ -49,4 +49,5 @@ select
 from node_capacity
 inner join node_hour using (cluster, node)
 left join claimed using (cluster, node, resource, hour_ms)
+left join job_doubt using (cluster, node, resource, hour_ms)
 left join unsized_hour using (cluster, node, resource, hour_ms)

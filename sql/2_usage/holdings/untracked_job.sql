@@ -16,8 +16,9 @@ typed_nodes as (
     select distinct
         cluster,
         node
-    from job_container
-    where list_bool_or(list_transform(map_keys(devices), lambda name: starts_with(name, 'gres_gpu')))
+    from job_node
+    inner join job_run using (run_id, cluster)
+    where regexp_matches(job_run.gres, '(^|,)gpu')
 ),
 
 nodes as (
@@ -46,11 +47,11 @@ nodes as (
 select
     cluster,
     node,
-    job_container.pod as job,
-    job_container.hour_ms,
-    job_container.started_ms,
-    job_container.ended_ms,
-    job_container.cpu_hours = 0 as lacks_tres
-from job_container
+    job_run.job,
+    job_node.hour_ms,
+    job_node.started_ms,
+    job_node.ended_ms
+from job_node
+inner join job_run using (run_id, cluster)
 inner join nodes using (cluster, node)
-where job_container.devices is null and (nodes.is_untracked or lacks_tres)
+where job_run.gres is null and not job_run.is_unsized and nodes.is_untracked

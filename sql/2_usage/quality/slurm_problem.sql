@@ -1,10 +1,15 @@
 -- What Slurm's answers lack, and what was assumed in its place. One row per code and subject.
 -- Skipped without slurm_cluster.
-with remarks as (
+with answers as (
+    select stored_job_answer.* from stored_job_answer
+    inner join usage_day on seen_from < usage_day.day + 1 and seen_until > usage_day.day
+),
+
+remarks as (
     select distinct
         cluster,
         unnest(remarks) as remark
-    from stored_job_answer
+    from answers
 ),
 
 wording (remark, code, message) as (
@@ -14,6 +19,10 @@ wording (remark, code, message) as (
         'The export was not made with the documented query. It may lack earlier runs of requeued jobs, or some users.'
     ),
     ('warnings', 'slurm_export_incomplete', 'The JSON lists warnings, so it may lack jobs.'),
+    (
+        'private', 'slurm_export_incomplete',
+        'slurmdbd has PrivateData=jobs, and the user who runs sacct is no operator, so the jobs of others are hidden.'
+    ),
     (
         'local_day', 'slurm_export_incomplete',
         'The file may be of a local day, and that of the day beside it is missing. Jobs between the midnights may lack.'
@@ -29,39 +38,36 @@ wording (remark, code, message) as (
     ('zone_assumed', 'slurm_zone_assumed', 'The times have no zone, and were read as UTC.')
 ),
 
-answered as (
-    select
-        cluster,
-        max(to_ms) as until_ms
-    from answered_span
-    group by cluster
-),
-
 faults as (
     select
         cluster,
         job,
         unnest([
             if(is_time_doubted, 'doubted', null),
-            if(is_withdrawn, 'withdrawn', null),
-            if(is_open and claimed_until_ms < answered.until_ms - 120000 and not runs_again, 'vanished', null),
+            if(has_vanished, 'vanished', null),
             if(is_open and limit_minutes is null and ended_ms - epoch_ms(started_at) > 7 * 86400000, 'endless', null),
-            if(len(nodes) = 0 or cpu_cores is null and gres is null, 'unsized', null),
+            if(is_unsized, 'unsized', null),
             if(len(nodes) > 0 and len(nodes) <> node_count, 'miscounted', null),
             if(ram_gib is null and cpu_cores is not null, 'memoryless', null)
         ]) as fault
     from job_run
-    left join answered using (cluster)
     where ended_ms > started_ms or is_time_doubted
+    union all
+    select
+        cluster,
+        job,
+        'withdrawn' as fault
+    from job_run
+    where is_withdrawn
 ),
 
 fault_wording (fault, code, message) as (
     values
     ('doubted', 'slurm_time_guessed', 'fall in an hour in which the clocks change, or end before they start'),
     ('vanished', 'slurm_time_guessed', 'were last seen running, and hold until then, as no later answer has them'),
-    ('withdrawn', 'slurm_job_withdrawn', 'are charged as running, though a later answer for the day lacks them'),
+    ('withdrawn', 'slurm_job_withdrawn', 'were stored as running, and hold nothing, as a later answer lacks them'),
     ('endless', 'slurm_time_guessed', 'have run for over a week with no known limit, and may be runaways'),
-    ('unsized', 'slurm_job_unsized', 'ran without a NodeList or an AllocTRES, and are charged nothing'),
+    ('unsized', 'slurm_job_unsized', 'ran without a NodeList or an AllocTRES, and are charged to no team'),
     ('miscounted', 'slurm_job_unsized', 'name other nodes than AllocTRES counts, and are divided over those named'),
     ('memoryless', 'slurm_memory_untracked', 'have no mem in AllocTRES, and are charged no RAM')
 ),
@@ -86,7 +92,7 @@ sentences as (
         'runaway_job' as code,
         cluster || '/' || job as subject,
         printf(
-            'The job began on %s with a limit of %d minutes. %.2f hours of this day lie past it, and are not charged.',
+            'The job began on %s with a limit of %d minutes. %.2f hours of this day lie past it, and are held aside.',
             strftime(started_at, '%Y-%m-%d'),
             limit_minutes,
             ms_to_hours(claimed_until_ms - greatest(started_ms, ended_ms))
@@ -103,15 +109,15 @@ sentences as (
             count(distinct job), min(job), arg_min(node, (job, node))
         ) as message
     from untracked_job
-    where not lacks_tres
     group by cluster
     union all
-    select
+    select distinct
         'slurm_no_jobs' as code,
         cluster as subject,
         'sacct answered without any job, so the nodes are booked as idle.' as message
-    from answered
+    from answers
     anti join job_run using (cluster)
+    where not may_lack_jobs(answers.remarks)
 )
 
 select

@@ -1,4 +1,5 @@
--- Signs that Slurm and Kubernetes tell of the same cards, and that we could not join them. One row per node or cluster.
+-- Signs that Slurm and Kubernetes tell of the same cards, and that we could not join them.
+-- One row per code and node or cluster.
 with slurm_nodes as (
     select * from node_size
     semi join slurm_cluster using (cluster)
@@ -6,11 +7,13 @@ with slurm_nodes as (
 ),
 
 -- Two clusters of one kind often have names in common. One of Slurm and one of Kubernetes rarely do.
+-- Only a name with its domain shows that the machine is the same.
 twins as (
     select
         slurm_nodes.cluster,
         slurm_nodes.node,
-        min(other.cluster) as other_cluster
+        min(other.cluster) as other_cluster,
+        bool_or(slurm_nodes.node = other.node and contains(other.node, '.')) as is_same
     from slurm_nodes
     inner join node_size as other
         on short_name(slurm_nodes.node) = short_name(other.node) and may_be_one_host(slurm_nodes.node, other.node)
@@ -42,18 +45,21 @@ mixed as (
 
 sentences as (
     select
+        if(is_same, 'cards_read_twice', 'node_name_shared') as code,
         cluster || '/' || node as subject,
         format('Cluster {} has a node of this name too. If it is one machine, it is paid for twice.', other_cluster)
             as message
     from twins
     union
     select
+        'cards_read_twice' as code,
         cluster as subject,
         'Its pods run slurmd, and Slurm is read under another cluster. If it is the same, those cards count twice.'
             as message
     from workers_elsewhere
     union
     select
+        'cards_read_twice' as code,
         cluster || '/' || node as subject,
         'Both jobs and pods held its cards in one hour, and the pods are not known as workers of Slurm.' as message
     from mixed
@@ -61,8 +67,8 @@ sentences as (
 )
 
 select
-    'cards_read_twice' as code,
+    code,
     subject,
     string_agg(message, ' ' order by message) as message
 from sentences
-group by subject
+group by code, subject

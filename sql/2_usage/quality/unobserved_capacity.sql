@@ -51,7 +51,7 @@ select
                 'In all or part of {} of 24 hours pods ran of which kube-state-metrics lacks the node or the requests.',
                 hours_hit
             )
-        when 'slurm_gap' then format('No answer of sacct covers all or part of {} of 24 hours.', hours_hit)
+        when 'slurm_gap' then format('sacct leaves open who held nodes in all or part of {} of 24 hours.', hours_hit)
         when 'node_unobserved'
             then format(
                 '{} missed the node in all or part of {} of 24 hours while its GPUs were held.', title, hours_hit

@@ -3,7 +3,7 @@ with entries as (
     select
         gres,
         unnest(string_split(gres, ',')) as entry
-    from job_run
+    from job_record
     group by gres
 ),
 
@@ -46,8 +46,7 @@ resources as (
 select
     gres,
     list(resource order by resource) as resources,
-    list(devices order by resource) as counts,
-    exact_sum(if(starts_with(resource, 'gres_gpu') and profile_slices(resource) is null, devices, 0)) as gpus
+    list(devices order by resource) as counts
 from resources
 where devices > 0
 group by gres

@@ -1,36 +1,43 @@
--- The time for which a run is charged, and what it held on all its nodes. One row per stored run.
-with timed as (
+-- The time of the day for which a run is charged, and what it held on all its nodes. One row per stored run.
+-- From ended_ms to doubted_until_ms it may have held them too.
+with answered as (
     select
-        *,
-        -- After a resize, only the time of submission may say when the new size began.
-        epoch_ms(greatest(started_at, submitted_at)) as from_ms,
-        epoch_ms(started_at) + limit_minutes * 60000 + coalesce(suspended_seconds, 0) * 1000 as limit_ms,
-        -- A copy that was saved while it ran is over once the job starts again.
-        epoch_ms(coalesce(ended_at, least(seen_at, lead(started_at) over same_job))) as until_ms,
-        lead(started_at) over same_job is not null as runs_again
-    from stored_job
-    window same_job as (partition by cluster, job order by started_at, ended_at nulls last)
+        cluster,
+        max(to_ms) as answered_until_ms
+    from answered_span
+    cross join usage_day
+    where from_ms < epoch_ms(usage_day.day) + 86400000
+    group by cluster
+),
+
+displaced as (
+    select
+        run_id,
+        sum(to_ms - from_ms) > 120000 as is_displaced
+    from crowded_span
+    group by run_id
 ),
 
 judged as (
     select
         *,
-        -- Slurm lets a job overrun a little, and some that did end were hours over.
-        coalesce(
-            until_ms - limit_ms > greatest(3600000, if(ended_at is null, 0, limit_minutes * 60000))
-            and state is distinct from 'SUSPENDED',
-            false
+        -- Slurm gives lost jobs an end and the state NODE_FAIL when it starts afresh. Any other end is believed,
+        -- unless other jobs had taken its place before then.
+        is_overdue and coalesce(
+            ended_at is null or state = 'NODE_FAIL' or (is_displaced and not was_suspended), false
         ) as is_runaway,
-        -- The runs of one job never overlap.
-        max(until_ms) over (
-            partition by cluster, job order by started_at, until_ms, ended_at nulls last
-            rows between unbounded preceding and 1 preceding
-        ) as earlier_until_ms
-    from timed
+        coalesce(
+            ended_at is null and not (runs_again or is_withdrawn) and until_ms < answered_until_ms - 120000, false
+        ) as has_vanished,
+        epoch_ms(usage_day.day) as day_ms
+    from job_record
+    cross join usage_day
+    left join answered using (cluster)
+    left join displaced using (run_id)
 )
 
 select
-    row_number() over () as run_id,
+    run_id,
     cluster,
     job,
     raw_id,
@@ -39,19 +46,22 @@ select
     regexp_extract(job, '^\d+') as workload,
     cast(json_object('account', account, 'partition', partition, 'qos', qos, 'wckey', wckey) as varchar) as labels,
     hash(cluster, workload, labels) as pod_key,
-    greatest(from_ms, earlier_until_ms, epoch_ms(usage_day.day)) as started_ms,
-    least(until_ms, epoch_ms(usage_day.day) + 86400000) as claimed_until_ms,
+    greatest(from_ms, day_ms) as started_ms,
+    least(until_ms, day_ms + 86400000) as claimed_until_ms,
     least(claimed_until_ms, if(is_runaway, limit_ms, null)) as ended_ms,
+    if(has_vanished and until_ms > day_ms, least(answered_until_ms, day_ms + 86400000), claimed_until_ms)
+        as doubted_until_ms,
     started_at,
     ended_at is null as is_open,
-    runs_again,
+    has_vanished,
+    was_suspended,
     limit_minutes,
-    is_time_doubted,
-    is_withdrawn,
+    is_time_doubted and epoch_ms(started_at) < day_ms + 86400000 and until_ms >= day_ms as is_time_doubted,
+    is_withdrawn and not runs_again as is_withdrawn,
+    len(nodes) = 0 or (cpu_cores is null and gres is null) as is_unsized,
     nodes,
     node_count,
     cpu_cores,
     gib(ram_bytes) as ram_gib,
     gres
 from judged
-cross join usage_day

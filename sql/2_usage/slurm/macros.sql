@@ -1,4 +1,4 @@
--- How Slurm's jobs are placed on nodes, and how Slurm shows in Kubernetes.
+-- How Slurm's jobs are sized and its answers are judged, and how Slurm shows in Kubernetes.
 
 create macro is_slurm_worker(labels) as
 coalesce(
@@ -8,10 +8,25 @@ coalesce(
 create macro short_name(node) as split_part(node, '.', 1);
 -- Two names that both have a domain must agree in it.
 create macro may_be_one_host(name, other) as name = other or name = short_name(other) or short_name(name) = other;
--- A node's part of a job's amount. It is even, unless the smallest of its nodes could not have had that much.
-create macro host_share(amount, size, sizes) as
-if(
-    amount / len(sizes) > list_min(sizes) and list_count(sizes) = len(sizes),
-    size / list_sum(list_sort(sizes)),
-    1 / len(sizes)
+-- These remarks on an answer mean that a node without a job in it may have had one.
+create macro may_lack_jobs(remarks) as list_has_any(remarks, ['export', 'warnings', 'local_day', 'private']);
+-- The room in cards that GPUs take on a row of node_size. What they are charged is up to sized_device.
+-- A part of a card whose size is not known takes next to none.
+create macro card_room(name, size) as
+coalesce(
+    stated_cards(size.gpu_resources, name),
+    case
+        when starts_with(name, 'gres_gpu')
+            then card_fraction(
+                concat_ws(' ', name, size.mig_profile), coalesce(size.mig_slices, card_slices(size.gpu_model))
+            )
+        when name = 'gres_shard' and size.replicas > 1 then 1 / size.replicas
+        else 0.001
+    end
 );
+create macro cards_taken(device, size) as
+list_sum(list_transform(list_zip(device.resources, device.counts), lambda one: one[2] * card_room(one[1], size)));
+-- Whether a GPU's type is a word of a model's name, as h100 is of H100 SXM5.
+create macro is_of_model(name, gpu_model) as
+starts_with(name, 'gres_gpu_')
+and contains(concat('_', regexp_replace(lower(gpu_model), '[^a-z0-9]', '_', 'g'), '_'), substr(name, 9) || '_');

@@ -37,7 +37,7 @@ select
         '%s claimed %.2f %s more than the node has, in %d of 24 hours. All were scaled down to fit.',
         case when not has_jobs then 'Containers' when has_pods then 'Containers and jobs' else 'Jobs' end,
         excess.excess_hours, node_price.unit, excess.hours
-    ) || if(has_jobs, ' A job on several nodes is divided evenly, which it may not have been.', '') as message,
+    ) as message,
     excess.excess_hours * node_price.unit_price as amount
 from excess
 inner join node_price using (cluster, node, resource)

@@ -70,12 +70,21 @@ CASES = {
         4 * 2 + 2 * 3,
         4 * 2 + 2 * 3,
     ),
-    "suspended": ([run(60, (0, 10), ElapsedRaw=4 * 3600, Suspended="06:00:00", TimelimitRaw=240)], 10, 10),
-    "still_suspended": ([run(61, (20, 21), State="SUSPENDED", End="Unknown", TimelimitRaw=90)], 4, 4),
+    "suspended": ([run(60, (0, 10), ElapsedRaw=4 * 3600, Suspended="06:00:00", TimelimitRaw=240)], 10, 4),
+    "still_suspended": (
+        [run(61, (20, 21), State="SUSPENDED", End="Unknown", Suspended="09:00:00", TimelimitRaw=90)],
+        4,
+        1,
+    ),
     "running": ([run(62, (18, 30), State="RUNNING")], 6, 6),
     "runaway": ([run(70, (-20, 30), State="RUNNING", TimelimitRaw=25 * 60)], 5, 5),
     "old_runaway": ([run(71, (-9000, 30), State="RUNNING")], 0, 0),
     "overrun": ([run(72, (0, 2.5), State="TIMEOUT", TimelimitRaw=120)], 2.5, 2.5),
+    "long_overrun": ([run(74, (0, 20), TimelimitRaw=120)], 20, 20),
+    "lost_with_its_controller": ([run(75, (0, 20), State="NODE_FAIL", TimelimitRaw=120)], 2, 2),
+    # Another job had all the cards from 10:00, so this one cannot have run until 20:00.
+    "ended_too_late": ([run(76, (0, 20), TimelimitRaw=120)], 2, 2),
+    "in_its_place": ([run(77, (10, 14), "cpu=1,gres/gpu=4,mem=1G", nodes="ended_too_late")], 16, 4),
     "unlimited": ([run(73, (-200, 30), State="RUNNING", TimelimitRaw="UNLIMITED")], 24, 24),
     "clipped": ([run(80, (-5, 1.5)), run(81, (23.75, 28)), run(82, (-3, 0)), run(83, (24, 25))], 1.75, 1.75),
     "failed": ([run(84, (0, 1), State="FAILED"), run(85, (1, 2), State="CANCELLED by 4242")], 2, 2),
@@ -167,7 +176,7 @@ def test_a_job_is_divided_evenly_over_its_nodes(day):
     assert sorted(rows) == sorted((node, *one) for node in ("w08", "w09", "w10") for one in each.items())
 
 
-def test_a_job_that_cannot_be_even_is_divided_by_the_size_of_its_nodes(estate):
+def test_a_job_takes_no_more_of_a_node_than_that_has(estate):
     estate.hardware["classes"]["small"] = BOX | {"gpus": 1, "cpu_cores": 2}
     estate.nodes.append("c1,n2,small,lab,2026-01-01,,,")
     use_slurm(estate, job(1, hours=(0, 1), tres="cpu=12,gres/gpu=5,mem=40G", nodes="n[1-2]"))
@@ -190,7 +199,7 @@ def test_a_team_comes_from_the_first_rule_for_the_account_or_an_ancestor_else_th
 
 def test_a_runaway_is_a_finding(day):
     found = messages(day, "runaway_job")
-    assert set(found) == {"c1/70", "c1/71"}
+    assert set(found) == {"c1/70", "c1/71", "c1/75", "c1/76"}
     assert "19.00 hours" in found["c1/70"]
     assert "24.00 hours" in found["c1/71"]
     assert (
@@ -199,9 +208,13 @@ def test_a_runaway_is_a_finding(day):
     )
 
 
-def test_cards_that_a_job_may_hold_are_unobserved_while_it_runs(day):
-    assert spare(day) == {"unsized_shards": 4 * 6, "no_tres": 4 * 3}
-    assert day.findings("gpu_unsized") == near({"c1/unsized_shards": 24, "c1/no_tres": 12})
+def test_what_a_job_may_have_held_is_unobserved(day):
+    runaways = {"runaway": 19, "old_runaway": 24, "lost_with_its_controller": 18}
+    assert spare(day) == runaways | {"ended_too_late": 18 - 4, "unsized_shards": 4 * 6, "no_tres": 4 * 3}
+    assert spare(day, "cpu") == runaways | {"ended_too_late": 18, "no_tres": 10 * 3}
+    assert day.findings("gpu_unsized") == near({"c1/unsized_shards": 24})
+    # A runaway's core and GiB cost 0.11 an hour, and a node 6.
+    assert day.findings("slurm_gap") == near({"c1": 75 + 79 * 0.11 + 3 * 6})
     assert "job 94" in messages(day, "slurm_job_unsized")["c1"]
     assert not day.findings("slurm_gpus_untracked")
 
@@ -249,6 +262,13 @@ def sites(tmp_path_factory):
         times = {"Submit": f"2026-03-0{day}{start}", "Start": f"2026-03-0{day}{start}", "End": f"2026-03-0{day}{end}"}
         estate.put(f"madrid/2026-03-0{day}.txt", sacct(job(day, name, **times)))
     add_slurm_cluster(estate, "madrid", None, timezone="Europe/Madrid")
+    add_slurm_cluster(estate, "madrid_alone", (estate.root / f"madrid/{DAY}.txt").read_text(), timezone="Europe/Madrid")
+    reruns = job(1, hours=(0, 1), State="PREEMPTED"), job(1, hours=(2, 4)), job("1.batch", hours=(2, 4))
+    add_slurm_cluster(estate, "with_reruns", sacct(*reruns))
+    # One partition's file was saved at 10:00, and another's after the day.
+    add_slurm_cluster(estate, "vanished", sacct(job(1, hours=(0, 10), State="RUNNING")))
+    estate.put(f"vanished/{DAY}-other.txt", sacct(job(2, hours=(0, 1))))
+    add_slurm_cluster(estate, "no_nodes", sacct(job(1, hours=(0, 3), nodes="")))
     estate.run()
     rows = "select cluster, node, sum(held_hours), sum(unobserved_hours) from resource_hour where resource = 'gpu'"
     estate.cards = {f"{cluster}/{node}": tuple(hours) for cluster, node, *hours in estate.sql(f"{rows} group by all")}
@@ -270,8 +290,12 @@ def sites(tmp_path_factory):
         ("vouched", {"n1": (0, 0)}, set()),
         ("one_type", {"n1": (12, 0), "n2": (0, 4 * 5)}, {"slurm_gpus_untracked", "gpu_unsized"}),
         ("no_shards", {"n1": (24, 0), "shards": (0, 4 * 2)}, {"slurm_gpus_untracked", "gpu_unsized"}),
-        ("export", {"n1": (24, 0)}, {"slurm_export_incomplete"}),
-        ("no_zone", {"n1": (24, 0)}, {"slurm_export_incomplete", "slurm_zone_assumed"}),
+        ("export", {"n1": (24, 72)}, {"slurm_export_incomplete", "slurm_gap"}),
+        ("with_reruns", {"n1": (2 * 3, 0)}, set()),
+        ("no_zone", {"n1": (24, 72)}, {"slurm_export_incomplete", "slurm_gap", "slurm_zone_assumed"}),
+        ("madrid_alone", {"n1": (2, 4)}, {"slurm_export_incomplete", "slurm_gap"}),
+        ("vanished", {"n1": (2 * 10 + 2, 2 * 14)}, {"slurm_time_guessed", "slurm_gap"}),
+        ("no_nodes", {"n1": (0, 2 * 3)}, {"slurm_job_unsized", "slurm_gap"}),
         ("madrid", {"n1": (2 * 1.75, 0)}, set()),
     ],
 )
@@ -321,3 +345,14 @@ def test_jobs_replace_the_pods_in_which_slurm_runs(estate, source):
     assert held(estate, "cpu") == {"physics": 50, "bio": 24}
     assert not spare(estate)
     assert not estate.sql("select * from holding_problem where code = 'cards_read_twice'")
+
+
+def test_machines_that_may_be_read_twice_stop_a_close_unless_only_a_short_name_says_so(estate):
+    estate.nodes.append("c1,gpu1.lab.example,box,lab,2026-01-01,,,")
+    estate.pod("train", gpus=1)
+    add_slurm_cluster(estate, "hpc", sacct(job(1)), ["n1", "gpu1.lab.example"])
+    found = estate.run().sql("select subject, code, severity from findings where code ~ 'cards.*|node_name.*'")
+    assert sorted(found) == [
+        ("hpc/gpu1.lab.example", "cards_read_twice", "error"),
+        ("hpc/n1", "node_name_shared", "warning"),
+    ]
