@@ -143,13 +143,13 @@ class Server:
         too_large = f"{at} answered with more than {MAX_RESPONSE_BYTES >> 20} MiB. Check the url, or narrow the source."
         with self._client.stream("GET", url, params=dict(params)) as response:
             if int(response.headers.get("content-length", 0)) > MAX_RESPONSE_BYTES:
-                raise RequestError(too_large)
+                raise RequestError(too_large, status=413)
             parts, size = [], 0
             for part in response.iter_bytes():
                 parts.append(part)
                 size += len(part)
                 if size > MAX_RESPONSE_BYTES:
-                    raise RequestError(too_large)
+                    raise RequestError(too_large, status=413)
                 if time.monotonic() > deadline:
                     raise httpx.ReadTimeout("deadline passed")
         return response, b"".join(parts)
@@ -168,6 +168,8 @@ class Server:
             cure = f"{cure} {self._key_advice}".strip()
         elif 300 <= status < 400:
             cure = "Redirects are not followed, as they would carry the key along. Set url to the final address."
+        elif status == 413:
+            cure = "The answer is too large. Raise the limit of the server, or of a proxy before it."
         elif status == 429 or status >= 500:
             cure = "Look at the server's log and load, and run again."
         else:

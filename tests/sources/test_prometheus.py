@@ -1,6 +1,7 @@
 """Fetching raw samples."""
 
 import json
+import re
 
 import pytest
 
@@ -22,6 +23,25 @@ def test_a_selector_picks_one_cluster_and_too_many_samples_narrow_the_window(est
     with servers.real_prometheus(estate.series["c1", DAY], tmp_path / "db", "--query.max-samples=50") as url:
         estate.cluster["prometheus"].update(url=url, files=[])
         assert estate.run(replace_inputs=True).gpu_hours("job") == (24, 6, 18, 0)
+
+
+def test_mimirs_answer_that_a_result_is_too_large_narrows_the_window(estate):
+    estate.pod("job", gpus=1)
+    estate.dcgm(0.25, pod="job", step=300)
+
+    def answer(request):
+        if "DCGM" not in request.params["query"]:
+            return 200, EMPTY
+        if int(re.search(r"\[(\d+)s\]$", request.params["query"])[1]) > largest_seconds:
+            return 413, {"status": "error", "errorType": "too_large_entry", "error": "larger than the max"}
+        return 200, {"status": "success", "data": {"resultType": "matrix", "result": estate.series["c1", DAY]}}
+
+    with servers.serving(answer) as server:
+        estate.cluster["prometheus"], largest_seconds = {"url": server.url}, 2400
+        assert estate.run().gpu_hours("job") == (24, 6, 18, 0)
+        largest_seconds = 0
+        with pytest.raises(SourceError, match=r"HTTP 413 .* Raise the limit"):
+            estate.run()
 
 
 def test_readings_and_counter_steps_cross_midnight(estate, tmp_path):

@@ -93,7 +93,8 @@ def _narrowing(
     try:
         series = ask(start, end)
     except RequestError as refusal:
-        is_too_much = refusal.status == 422 or (refusal.status == 503 and "timeout" in refusal.body)
+        # Mimir answers 413 for a result above its message limit, and 422 for its other limits.
+        is_too_much = refusal.status in (413, 422) or (refusal.status == 503 and "timeout" in refusal.body)
         if not is_too_much or end - start <= narrowest:
             raise
         middle = start + (end - start) // step // 2 * step
