@@ -53,6 +53,16 @@ def test_real_rows_parse_once_their_window_is_an_hour(shared, tmp_path):
         on_the_hour(shared, tmp_path, "v1.121.3/allocation-namespace-idle.json")
 
 
+def test_one_answer_for_two_clusters_is_divided_by_their_names(estate):
+    estate.settings["clusters"].append(estate.cluster | {"name": "c2"})
+    estate.nodes.append("c2,n1,box,lab,2026-01-01,,,")
+    estate.pod("c1", gpus=1, team="a")
+    estate.pod("c2", gpus=2, team="b")
+    for row in (row for rows in estate.rows.values() for row in rows.values()):
+        row["properties"]["cluster"] = row["properties"]["pod"]
+    assert estate.run().teams() == near({"a": 24, "b": 48, "__idle__": 216})
+
+
 def test_opencosts_own_idle_and_money_are_ignored(estate):
     estate.pod("job", gpus=1, team="a", raw={"gpuCost": 10**6, "cpuCostIdle": 5})
     window = estate.rows["c1", DAY, 0]["n1/job/job"]["window"]

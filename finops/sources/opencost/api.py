@@ -1,6 +1,6 @@
 """OpenCost's and Kubecost's /allocation and /assets, one UTC hour at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from pathlib import Path
@@ -30,6 +30,7 @@ class _Window(msgspec.Struct, gc=False):
 
 class _Properties(msgspec.Struct, rename="camel", gc=False):
     name: str | None = None
+    cluster: str | None = None
     node: str | None = None
     namespace: str | None = None
     pod: str | None = None
@@ -118,7 +119,7 @@ def read_server(workspace: Workspace, cluster: Cluster, hours: list[datetime]) -
                 # Past its hourly retention, 49 hours by default, Kubecost answers with the whole day.
                 if is_kubecost and any(_is_wider(row.window, hour) for _, row in _rows(response)):
                     continue
-                answer = _tabulate(response, place)
+                answer = _tabulate(response, place, cluster_names(workspace, cluster))
                 if any(other != hour for other in answer.hours()):
                     raise SourceError(
                         f"{place} answered for another hour. Check for a cache or a UTC offset before it."
@@ -126,8 +127,19 @@ def read_server(workspace: Workspace, cluster: Cluster, hours: list[datetime]) -
                 yield answer
 
 
-def read_response(path: Path, content: bytes) -> Answer:
-    return _tabulate(decode_file(path, content, _decode, "a response of OpenCost's /allocation or /assets"), str(path))
+def read_response(path: Path, content: bytes, clusters: Sequence[str]) -> Answer:
+    response = decode_file(path, content, _decode, "a response of OpenCost's /allocation or /assets")
+    return _tabulate(response, str(path), clusters)
+
+
+def cluster_names(workspace: Workspace, cluster: Cluster) -> list[str]:
+    """This cluster's name comes first."""
+    return [cluster.name, *(one.name for one in workspace.settings.clusters if one.name != cluster.name)]
+
+
+def other_clusters(clusters: Sequence[str], answered: set[str | None]) -> Sequence[str]:
+    """One Kubecost can answer for several clusters. Its names are believed only if they include the one asked for."""
+    return clusters[1:] if answered.intersection(clusters[:1]) else []
 
 
 def _rows(response: _Response) -> Iterator[tuple[str, _Row]]:
@@ -140,15 +152,16 @@ def _is_wider(window: _Window, hour: datetime) -> bool:
     return bool(start and end and start.tzinfo and end.tzinfo and start <= hour < end and end - start > HOUR)
 
 
-def _tabulate(response: _Response, place: str) -> Answer:
+def _tabulate(response: _Response, place: str, clusters: Sequence[str]) -> Answer:
     if response.code != 200:
         said = " ".join(response.message.split())[:200]
         raise SourceError(
             f"{place} is an error from OpenCost ({response.code}: {said}). Mend that, and fetch it again."
         )
     containers, assets = [], []
+    others = other_clusters(clusters, {row.properties.cluster for _, row in _rows(response) if row.properties})
     for name, row in _rows(response):
-        if name.rpartition("/")[2] == "__idle__":
+        if name.rpartition("/")[2] == "__idle__" or (row.properties and row.properties.cluster in others):
             continue
         hour, properties = _whole_hour(row.window, place), row.properties or _Properties()
         if row.type is None:

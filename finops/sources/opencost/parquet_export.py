@@ -11,7 +11,7 @@ import pyarrow as pa
 from finops.common.errors import SourceError
 from finops.sources.files import cut_off
 from finops.sources.gpu_annotations import KEYS
-from finops.sources.opencost.api import HOURLY_ROWS_CURE
+from finops.sources.opencost.api import HOURLY_ROWS_CURE, other_clusters
 from finops.store.inputs import SCHEMAS
 
 _TEXTS = {
@@ -41,7 +41,7 @@ _NUMBERS = {
 _REQUIRED = ("window.start", "window.end", "properties.node", "properties.pod", "cpuCoreHours", "ramByteHours")
 
 
-def read_export(path: Path, content: bytes) -> pa.Table:
+def read_export(path: Path, content: bytes, clusters: Sequence[str]) -> pa.Table:
     try:
         frame = pl.read_parquet(io.BytesIO(content))
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
@@ -55,6 +55,7 @@ def read_export(path: Path, content: bytes) -> pa.Table:
             *(_time(columns.text(source)).alias(name) for name, source in _TIMES.items()),
             *(columns.text(source).cast(pl.Float64).fill_nan(None).alias(name) for name, source in _NUMBERS.items()),
             name=columns.text("name"),
+            cluster=columns.text("properties.cluster"),
             is_gpu_shared=columns.text("gpuAllocation.isGPUShared") == "true",
             volumes=columns.volumes(),
             labels=columns.labels("properties.labels.", "label."),
@@ -65,7 +66,8 @@ def read_export(path: Path, content: bytes) -> pa.Table:
         raise SourceError(f"{path} has a time or a quantity that cannot be read. Export the day again.") from None
     is_container = pl.all_horizontal(pl.col("namespace", "pod", "container").is_not_null())
     is_special = pl.col("name").str.contains("__idle__$|__unmounted__").fill_null(False)
-    rows = rows.filter(is_container | ~is_special)
+    is_others = pl.col("cluster").is_in(other_clusters(clusters, set(rows["cluster"].unique()))).fill_null(False)
+    rows = rows.filter((is_container | ~is_special) & ~is_others)
     is_hour = (pl.col("hour") == pl.col("hour").dt.truncate("1h")) & (
         pl.col("until") == pl.col("hour").dt.offset_by("1h")
     )

@@ -1,6 +1,6 @@
 """Reads one day of one cluster, from the server or from saved files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Engine
 from finops.sources.fetched import Fetched, provide_fetched
 from finops.sources.files import FileIndex, find_files, text_blocks, whole
-from finops.sources.opencost.api import Answer, read_response, read_server
+from finops.sources.opencost.api import Answer, cluster_names, read_response, read_server
 from finops.sources.opencost.parquet_export import read_export
 from finops.store.inputs import SCHEMAS
 
@@ -44,15 +44,15 @@ def _read_day(workspace: Workspace, cluster: Cluster, day: date, index: FileInde
         return
     for path in counted(find_files(workspace, cluster.opencost.files, day), "files of OpenCost"):
         if index.may_hold(path, midnight(day), midnight(day) + DAY):
-            answer = read_file(path)
+            answer = read_file(path, cluster_names(workspace, cluster))
             if hours := answer.hours():
                 index.record(path, min(hours), max(hours))
             yield answer.on(day)
     index.save()
 
 
-def read_file(path: Path) -> Answer:
+def read_file(path: Path, clusters: Sequence[str] = ()) -> Answer:
     content = whole(path, text_blocks(path))
     if content.startswith(b"PAR1"):
-        return Answer(read_export(path, content), SCHEMAS["asset"].empty_table())
-    return read_response(path, content)
+        return Answer(read_export(path, content, clusters), SCHEMAS["asset"].empty_table())
+    return read_response(path, content, clusters)
