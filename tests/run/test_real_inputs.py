@@ -13,7 +13,7 @@ pytestmark = pytest.mark.on_demand
 
 LAB_DAY = "2026-12-24"
 REPORTS = ["engine-stuck-at-zero", "failed-stream-spend", "kong-zero-usage", "mcp-free-calls", "mig-four-slices"]
-REPORTS += ["kai-reservation-pod", "otel-agent-total", "prefill-decode", "unmounted-claim"]
+REPORTS += ["kai-reservation-pod", "lws-worker-sets", "otel-agent-total", "prefill-decode", "unmounted-claim"]
 
 
 def workspace(root, *layers):

@@ -5,7 +5,8 @@ select
     namespace,
     workload,
     labels,
-    namespace_labels
+    namespace_labels,
+    node_labels
 from pod_look
 semi join kube_pod_hour using (pod_key)
 union
@@ -15,6 +16,7 @@ select
     namespace,
     workload,
     null as labels,
-    namespace_labels
+    namespace_labels,
+    null as node_labels
 from kube_volume
 where workload is not null

@@ -1,5 +1,5 @@
 -- What rules can see of a pod, from the hour in which it last changed. One row per pod and change.
--- As with OpenCost, a pod's labels lie over its namespace's, and those over its node's.
+-- As with OpenCost, a pod's labels lie over its namespace's. Its node's are kept apart.
 with objects as (
     select
         pod_id,
@@ -42,11 +42,12 @@ select
     layers.from_ms,
     kube_pod.cluster,
     kube_pod.namespace,
-    pod_workload.workload,
-    cast(json_merge_patch(coalesce(of_node, '{}'), coalesce(of_namespace, '{}'), coalesce(of_pod, '{}')) as varchar)
-        as labels,
+    coalesce(set_name(of_pod), pod_workload.workload) as workload,
+    cast(json_merge_patch(coalesce(of_namespace, '{}'), coalesce(of_pod, '{}')) as varchar) as labels,
     layers.of_namespace as namespace_labels,
-    pod_key(kube_pod.cluster, kube_pod.namespace, pod_workload.workload, '', labels, namespace_labels) as pod_key
+    layers.of_node as node_labels,
+    pod_key(kube_pod.cluster, kube_pod.namespace, pod_workload.workload, '', concat(labels, of_node), namespace_labels)
+        as pod_key
 from layers
 inner join kube_pod using (pod_id)
 inner join pod_workload using (pod_id)

@@ -1,4 +1,4 @@
--- A pod's workload: its controller, or the Deployment or CronJob above that. One row per pod.
+-- A pod's workload: its controller, or the Deployment, CronJob or LeaderWorkerSet above that. One row per pod.
 with owners as (
     select
         cluster,
@@ -41,6 +41,18 @@ above as (
     from owners
     where kind <> 'Pod'
     group by all
+    union
+    -- A LeaderWorkerSet's workers are a StatefulSet that is named after their leader, and that has no pod number 0.
+    select
+        cluster,
+        namespace,
+        kind,
+        pod as name,
+        of_pod.name as owner_name
+    from of_pod
+    where
+        kind = 'StatefulSet' and starts_with(pod, of_pod.name || '-')
+        and (cluster, namespace, pod || '-0') not in (select (one.cluster, one.namespace, one.pod) from of_pod as one)
 )
 
 select

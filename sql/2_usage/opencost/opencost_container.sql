@@ -22,6 +22,7 @@ select
     greatest(gib(ram_byte_hours), if(is_unscraped, ram_used_hours, 0), 0) as ram_hours,
     greatest(gpu_hours, 0) as gpu_hours,
     is_gpu_shared,
+    controller_kind = 'daemonset' as is_daemon,
     is_unscraped,
     nullif(volumes, 'null') as volumes
 from labelled_container

@@ -10,6 +10,15 @@ with excess as (
     from resource_hour
     where claimed_hours > capacity_hours * 1.0001
     group by all
+),
+
+on_team_nodes as (
+    select distinct
+        cluster,
+        namespace,
+        true as is_on_team_node
+    from pod_owner
+    where named_team = '__unowned__' and node_team is not null
 )
 
 select
@@ -60,11 +69,14 @@ select
         when bool_and(resource = 'storage')
             then 'Only volumes are here, and no label gives them a team. Add a rule.'
         when bool_and(is_batch_job(has_pods, has_jobs, workload)) then 'No rule or account gives these jobs a team.'
+        when bool_or(is_on_team_node)
+            then 'Only their nodes'' label gives these pods a team, and that does not count. Label the namespace.'
         else 'No rule or label gives these pods a team.'
     end as message,
     exact_sum(cost) as amount
 from holding
 left join cluster_scheduler using (cluster)
+left join on_team_nodes using (cluster, namespace)
 where named_team = '__unowned__' and pool is null
 group by cluster, namespace
 union all

@@ -28,10 +28,11 @@ answers as (
             when 'cluster' then [pod_identity.cluster]
             when 'namespace' then [pod_identity.namespace]
             when 'workload' then [pod_identity.workload]
-            else [pod_label(pod_identity.labels, pod_identity.namespace_labels, questions.label_key)]
+            else [asked_label.label]
         end as texts
     from pod_identity
     cross join questions
+    left join asked_label using (pod_key, label_key)
 ),
 
 distinct_answers as (

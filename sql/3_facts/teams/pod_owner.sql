@@ -12,16 +12,26 @@ with first_match as (
     group by pod_key
 ),
 
+asked as (
+    select
+        pod_key,
+        any_value(label) filter (where is_team_label) as labelled_team,
+        any_value(of_node) filter (where is_team_label) as node_team,
+        map(list(label_key), list(label)) as by_key
+    from asked_label
+    group by pod_key
+),
+
 -- Each in a step of its own, as a macro is planned again wherever its result is named.
 labelled as (
     select
         pod_identity.*,
-        pod_label(pod_identity.labels, pod_identity.namespace_labels, run_day.team_label) as labelled_team,
-        list_transform(
-            run_day.dimension_labels, lambda name: pod_label(pod_identity.labels, pod_identity.namespace_labels, name)
-        ) as dimension_labels,
+        asked.labelled_team,
+        asked.node_team,
+        list_transform(run_day.dimension_labels, lambda name: asked.by_key[name]) as dimension_labels,
         run_day.team_label
     from pod_identity
+    inner join asked using (pod_key)
     cross join run_day
 ),
 
@@ -43,6 +53,7 @@ select
     namespace,
     workload,
     labelled_team,
+    node_team,
     named_team,
     listed_team(named_team, only_teams) as team,
     coalesce(place, case

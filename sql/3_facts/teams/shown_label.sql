@@ -1,0 +1,22 @@
+-- What the source shows for each key that names the team, a dimension or a rule. One row per pod identity and key.
+with keys as (
+    select unnest(list_append(dimension_labels, team_label)) as label_key from run_day
+    union
+    select selector_key.label_key
+    from selector_key
+    inner join selector using (selector_id)
+    where selector.subject = 'pod'
+)
+
+select
+    pod_identity.pod_key,
+    pod_identity.cluster,
+    pod_identity.namespace,
+    pod_identity.workload,
+    keys.label_key,
+    pod_label(pod_identity.labels, pod_identity.namespace_labels, keys.label_key) as shown,
+    spelled_label(pod_identity.namespace_labels, keys.label_key) is not null as is_on_namespace,
+    spelled_label(pod_identity.node_labels, keys.label_key) as of_node
+from pod_identity
+cross join keys
+where keys.label_key is not null
