@@ -30,11 +30,11 @@ opencost_unscraped:
   cure: Check that Prometheus scrapes OpenCost. Pods that ran only in those hours may need a team rule.
 coarse_resolution:
   severity: info
-  meaning: OpenCost measures in steps of 5 minutes, and can miss a short job. The amount is half a step at each start and end.
+  meaning: OpenCost seems to measure in steps of 5 minutes, so starts and ends are estimates. The amount is half a step at each.
   cure: Set `PROMETHEUS_QUERY_RESOLUTION_SECONDS=60` on OpenCost, and run the days again with `--replace-inputs`.
 volume_class_unknown:
   severity: warning
-  meaning: No hour of the day names the storage class of some volumes, so they are in no pool.
+  meaning: No hour of the day names the storage class of some volumes, so that much of the pools is booked to `__unobserved__`.
   cure: "Check that `/assets` or `kube_persistentvolume_info` is scraped and saved, or give a pool `storage_classes: '*'`."
 storage_class_not_priced:
   severity: info
@@ -54,11 +54,11 @@ over_committed:
   cure: If it lasts, check the class's capacity and, for GPUs, its `sharing`.
 container_without_node:
   severity: warning
-  meaning: OpenCost reported use without a node, so it has no price. The node that ran it shows that much more idle.
+  meaning: OpenCost reported use without a node, and no other hour shows which. That much of the cluster's free capacity is booked to `__unobserved__`.
   cure: Check that kube-state-metrics is scraped.
 short_hours:
   severity: warning
-  meaning: Containers ran 55 minutes an hour, as OpenCost builds before April 2025 report on Prometheus 3.
+  meaning: Containers ran 55 minutes an hour, as OpenCost builds before April 2025 report on Prometheus 3. The rest is booked to `__unobserved__`.
   cure: Upgrade OpenCost and run the days again.
 unowned_pods:
   severity: info

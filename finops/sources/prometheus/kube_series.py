@@ -12,7 +12,11 @@ Summary = Literal["samples", "last", "mean", "rate"]
 _POD = ("namespace", "pod", "uid")
 _OWNER = ("owner_kind", "owner_name", "owner_is_controller")
 _CONTAINER = ("namespace", "pod", "container")
-_IN_A_CONTAINER = {"container": ".+"}
+_CGROUPS = (
+    {"container": ".+"},
+    # This is the pod's own cgroup. Its sandbox has no container either, but has an image and lies one level deeper.
+    {"container": "", "pod": ".+", "image": "", "id": "(.*pod[^/:]*)?"},
+)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,9 @@ KUBE_SERIES = [
     KubeSeries("kube_persistentvolume_capacity_bytes", ("persistentvolume",), is_timed=True),
     KubeSeries("kube_persistentvolume_info", ("persistentvolume", "storageclass")),
     # Each start of a container has an id of its own.
-    KubeSeries("container_cpu_usage_seconds_total", (*_CONTAINER, "id", "cpu", "node"), "rate", True, _IN_A_CONTAINER),
-    KubeSeries("container_memory_working_set_bytes", (*_CONTAINER, "id"), "mean", where=_IN_A_CONTAINER),
+    *(
+        KubeSeries("container_cpu_usage_seconds_total", (*_CONTAINER, "id", "cpu", "node"), "rate", True, cgroup)
+        for cgroup in _CGROUPS
+    ),
+    *(KubeSeries("container_memory_working_set_bytes", (*_CONTAINER, "id"), "mean", where=one) for one in _CGROUPS),
 ]

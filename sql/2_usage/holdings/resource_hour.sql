@@ -9,45 +9,77 @@ with claimed as (
         sum(exact(hours * bridged_share)) as bridged_hours
     from claim
     group by all
+),
+
+fitted as (
+    select
+        node_capacity.cluster,
+        node_capacity.node,
+        node_capacity.resource,
+        node_hour.hour_ms,
+        node_hour.share_present,
+        -- What a rented node has in an hour goes by the time for which it was there.
+        if(
+            node_hour.share_present = 1,
+            exact(node_capacity.capacity),
+            exact(node_capacity.capacity * node_hour.share_present)
+        ) as capacity_hours,
+        coalesce(claimed.hours, 0) as claimed_hours,
+        least(claimed_hours, capacity_hours) as held_hours,
+        -- Containers that claim more than the node has are all scaled down to fit.
+        if(claimed_hours > capacity_hours, node_capacity.capacity * node_hour.share_present / claimed_hours, 1)
+            as scale,
+        coalesce(
+            node_hour.gap,
+            if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
+        ) as whole_gap,
+        coalesce(whole_gap, node_hour.part_gap, if(job_doubt.hours > 0, 'slurm_gap', null)) as gap,
+        least(
+            capacity_hours - held_hours,
+            -- What was held through a gap is known.
+            greatest(
+                exact(
+                    node_capacity.capacity * (node_hour.share_present - if(whole_gap is null, node_hour.share_seen, 0))
+                )
+                - coalesce(claimed.bridged_hours, 0),
+                0
+            ) + coalesce(job_doubt.hours, 0)
+        ) as gap_hours,
+        if(
+            unsized_hour.node is null,
+            0,
+            least(capacity_hours - held_hours - gap_hours, exact(unsized_hour.card_hours))
+        ) as unsized_hours,
+        capacity_hours - held_hours - gap_hours - unsized_hours as left_hours
+    from node_capacity
+    inner join node_hour using (cluster, node)
+    left join claimed using (cluster, node, resource, hour_ms)
+    left join job_doubt using (cluster, node, resource, hour_ms)
+    left join unsized_hour using (cluster, node, resource, hour_ms)
+),
+
+claimless as (
+    select
+        cluster,
+        node,
+        resource,
+        hour_ms,
+        exact_sum(claimless_use.hours) as hours
+    from claimless_use
+    group by all
+),
+
+anywhere as (
+    select * exclude (node) from claimless
+    where node is null
 )
 
 select
-    node_capacity.cluster,
-    node_capacity.node,
-    node_capacity.resource,
-    node_hour.hour_ms,
-    node_hour.share_present,
-    -- What a rented node has in an hour goes by the time for which it was there.
-    if(
-        node_hour.share_present = 1,
-        exact(node_capacity.capacity),
-        exact(node_capacity.capacity * node_hour.share_present)
-    ) as capacity_hours,
-    coalesce(claimed.hours, 0) as claimed_hours,
-    least(claimed_hours, capacity_hours) as held_hours,
-    -- Containers that claim more than the node has are all scaled down to fit.
-    if(claimed_hours > capacity_hours, node_capacity.capacity * node_hour.share_present / claimed_hours, 1) as scale,
-    coalesce(
-        node_hour.gap, if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
-    ) as whole_gap,
-    coalesce(whole_gap, node_hour.part_gap, if(job_doubt.hours > 0, 'slurm_gap', null)) as gap,
-    least(
-        capacity_hours - held_hours,
-        -- What was held through a gap is known.
-        greatest(
-            exact(node_capacity.capacity * (node_hour.share_present - if(whole_gap is null, node_hour.share_seen, 0)))
-            - coalesce(claimed.bridged_hours, 0),
-            0
-        ) + coalesce(job_doubt.hours, 0)
-    ) as gap_hours,
-    if(
-        unsized_hour.node is null,
-        0,
-        least(capacity_hours - held_hours - gap_hours, exact(unsized_hour.card_hours))
-    ) as unsized_hours,
-    gap_hours + unsized_hours as unobserved_hours
-from node_capacity
-inner join node_hour using (cluster, node)
-left join claimed using (cluster, node, resource, hour_ms)
-left join job_doubt using (cluster, node, resource, hour_ms)
-left join unsized_hour using (cluster, node, resource, hour_ms)
+    fitted.* exclude (left_hours),
+    -- Use on an unknown node takes alike of all that is left in its cluster.
+    coalesce(left_hours / nullif(sum(left_hours) over (partition by cluster, resource, hour_ms), 0), 0) as left_share,
+    least(left_hours, exact(coalesce(here.hours, 0) + coalesce(anywhere.hours, 0) * left_share)) as claimless_hours,
+    gap_hours + unsized_hours + claimless_hours as unobserved_hours
+from fitted
+left join claimless as here using (cluster, node, resource, hour_ms)
+left join anywhere using (cluster, resource, hour_ms)

@@ -1,11 +1,12 @@
 -- The core-hours and GiB-hours that cAdvisor measured. One row per container, hour and resource.
+-- The container is null for a pod's own cgroup, which holds all of the pod's.
 -- Each start of a container is a series, which ran from its first sample to its last, whatever was lost between them.
 with measured as not materialized (
     select
         * replace (if(metric = 'container_cpu_usage_seconds_total', 'cpu', 'memory') as resource),
         concat_ws(' ', cluster, namespace, pod, container, label_value(labels, 'id')) as run
     from kube_series
-    where starts_with(metric, 'container_') and container <> 'POD'
+    where starts_with(metric, 'container_') and container is distinct from 'POD'
 ),
 
 -- Memory is stored by whole hours, and takes its times from the CPU's counter.

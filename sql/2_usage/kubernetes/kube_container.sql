@@ -1,7 +1,14 @@
 -- What pods held, with the columns of `container`. One row per container and hour. Skipped without stored_kube.
 -- A container holds the greater of its request and its use. The row `POD` has what the pod holds beyond them: its
 -- overhead, and what its largest init container asks for above the containers that it prepares.
-with amounts as not materialized (
+with uses as not materialized (
+    select * from container_use
+    where container is not null
+    union all by name
+    select * from unnamed_use
+),
+
+amounts as not materialized (
     select
         pod_id,
         kube_pod_hour.hour_ms,
@@ -17,11 +24,11 @@ with amounts as not materialized (
     select
         pod_id,
         hour_ms,
-        container_use.container,
-        container_use.resource,
+        uses.container,
+        uses.resource,
         null as requested,
-        container_use.hours / ms_to_hours(kube_pod_hour.ended_ms - kube_pod_hour.started_ms) as used
-    from container_use
+        uses.hours / ms_to_hours(kube_pod_hour.ended_ms - kube_pod_hour.started_ms) as used
+    from uses
     inner join kube_pod_hour using (pod_id, hour_ms)
 ),
 

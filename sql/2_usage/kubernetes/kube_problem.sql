@@ -14,12 +14,3 @@ select
 from sighted_pod
 where uid is null
 group by cluster
-union all
-select
-    'series_missing' as code,
-    cluster || '/kube_persistentvolume_capacity_bytes' as subject,
-    format('{} volumes have neither a capacity nor a request, and are charged to nobody.', count(distinct volume))
-        as message
-from volume_hour
-where gib is null
-group by cluster

@@ -44,20 +44,12 @@ from holding_source
 where is_stand_in
 union all by name
 select
-    'container_without_node' as code,
-    cluster || '/' || namespace as subject,
-    format('{} container-hours name no node, so they have no price.', count(*)) as message
-from container
-where is_pod and node is null and cpu_hours + ram_hours + gpu_hours > 0
-group by cluster, namespace
-union all by name
-select
-    if(storage_class is null, 'volume_class_unknown', 'storage_class_not_priced') as code,
-    concat_ws('/', cluster, storage_class) as subject,
+    'storage_class_not_priced' as code,
+    cluster || '/' || storage_class as subject,
     printf('Volumes of %.0f GiB-hours are in no storage pool, and are charged to nobody.', exact_sum(gib_hours))
         as message
 from volume_claim
-where node is null and gib_hours > 0
+where node is null and storage_class is not null and gib_hours > 0
 group by cluster, storage_class
 union all by name
 select

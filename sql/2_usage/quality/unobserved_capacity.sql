@@ -37,6 +37,17 @@ unsized as (
     inner join unsized_hour using (cluster, node, resource, hour_ms)
     where resource_hour.whole_gap is null
     group by all
+),
+
+claimless as (
+    select
+        claimless_use.* exclude (node, hours),
+        resource_hour.node,
+        resource_hour.claimless_hours,
+        claimless_use.hours * if(claimless_use.node is null, resource_hour.left_share, 1) as weight
+    from claimless_use
+    inner join resource_hour using (cluster, resource, hour_ms)
+    where coalesce(claimless_use.node = resource_hour.node, true)
 )
 
 select
@@ -68,3 +79,9 @@ select
     'gpu_unsized' as code,
     cluster || '/' || node as subject
 from unsized
+union all by name
+select
+    * exclude (hour_ms, claimless_hours, weight),
+    claimless_hours * weight / nullif(sum(exact(weight)) over (partition by cluster, node, resource, hour_ms), 0)
+        as hours
+from claimless

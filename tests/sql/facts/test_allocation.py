@@ -122,7 +122,8 @@ def test_what_has_no_price_is_reported(estate):
     estate.pod("lost", node=None, cores=1)
     estate.run()
     assert estate.findings("resource_not_priced") == {"c1/n1/gpu": None}
-    assert estate.findings("container_without_node") == {"c1/lost": None}
+    # Without GPUs the 10 cores bear half of the node.
+    assert estate.findings("container_without_node") == near({"c1/lost": 7.2})
 
 
 def test_clusters_keep_their_nodes_apart(estate):

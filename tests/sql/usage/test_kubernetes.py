@@ -137,6 +137,32 @@ def test_the_effective_request_and_use_above_it(estate):
     assert held(estate, "ram", "unmeasured_hours") == near({"prepared": 110, "bursting": 0})
 
 
+def test_use_that_only_a_pods_own_cgroup_shows(estate):
+    def cgroup(add, path, cores, ram, **labels):
+        labels |= {"id": f"/kubepods.slice/kubepods-pod1_a.slice{path}", "uid": None}
+        add("container_cpu_usage_seconds_total", lambda now: cores * (now - at(0)), **labels)
+        add("container_memory_working_set_bytes", ram * GIB, **labels)
+
+    scraped_node(estate)
+    above = scraped_pod(estate, "above", cores=1, ram=10)
+    above(REQUESTS, 1, container="helper", resource="cpu")
+    cgroup(above, "", 3, 5)
+    cgroup(above, "/cri-containerd-1.scope", 1, 1, image="pause")
+    cgroup(above, "/cri-containerd-2.scope", 1, 1)
+    cgroup(scraped_pod(estate, "no-requests"), "", 0.5, 20)
+    # Only its main container is named.
+    partly = scraped_pod(estate, "partly", cores=1, cores_used=0.5)
+    partly(REQUESTS, 1, container="helper", resource="cpu")
+    cgroup(partly, "", 2.5, 1)
+    cgroup(scraped_pod(estate, "named", cores=1, cores_used=2, ram_used=4), "", 2.01, 4.01)
+    estate.run()
+    assert held(estate, "cpu") == near({"above": 72, "no-requests": 12, "partly": 72, "named": 48})
+    assert held(estate, "cpu", "used_hours") == near({"above": 72, "no-requests": 12, "partly": 60, "named": 48})
+    assert held(estate, "ram") == near({"above": 240, "no-requests": 480, "partly": 24, "named": 96})
+    assert held(estate, "ram", "used_hours") == near({"above": 120, "no-requests": 480, "partly": 24, "named": 96})
+    assert estate.findings("series_missing") == {}
+
+
 def test_workloads_labels_and_teams(estate):
     estate.settings["teams"] = {"label": "example.com/costOwner"}
     scraped_node(estate, labels={"example.com/cost_owner": "of-node"})
@@ -156,7 +182,7 @@ def test_workloads_labels_and_teams(estate):
     assert set(estate.run().sql("select workload, team, sum(hours) from workload_cost group by all")) == {
         ("site", "web", 24),
         ("nightly", "cron", 24),
-        ("static", "of-node", 24),
+        ("static", "__unowned__", 24),
         ("db", "a", 20),
         ("db", "b", 4),
     }
@@ -268,6 +294,18 @@ def test_volumes_go_to_the_pods_that_mount_them_and_else_to_their_namespace(esta
         }
     )
     assert set(estate.findings("storage_class_not_priced")) == {"c1/slow"}
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+def test_a_volume_without_a_size_leaves_its_pool_unobserved(estate, is_listed):
+    estate.hardware["storage"] = {"disks": POOL}
+    scraped_node(estate)
+    mount(scraped_pod(estate, "db", gpus=1), "data")
+    if is_listed:
+        claim(estate, "db", "data", 90)
+        without(estate, "kube_persistentvolumeclaim_resource_requests_storage_bytes")
+    assert estate.run().teams() == near({"__unowned__": 24, "__unobserved__": 24, "__idle__": 120})
+    assert estate.findings("series_missing")["c1/kube_persistentvolume_capacity_bytes"] == near(24)
 
 
 @pytest.mark.parametrize("metric", ["kube_pod_info", REQUESTS])

@@ -106,8 +106,10 @@ def test_a_volume_keeps_its_class_and_holder_and_an_unmounted_one_has_its_namesp
     estate.write()
     path = estate.root / f"in/c1/opencost/{DAY}/assets-2"
     path.write_text(path.read_text().replace("ceph-rbd", ""))
-    assert estate.run(write=False).teams() == near({"own": 12, "tenant": 5.75, "__idle__": 144 + 6.25})
-    assert estate.findings("volume_class_unknown") == {"c1": None}
+    # The volume `odd` has no class, and 1 GiB in 23 hours.
+    expected = {"own": 12, "tenant": 5.75, "__unobserved__": 0.023, "__idle__": 144 + 6.25 - 0.023}
+    assert estate.run(write=False).teams() == near(expected)
+    assert estate.findings("volume_class_unknown") == near({"c1": 0.023})
 
 
 @pytest.mark.parametrize(("last_minute", "found"), [(35, {"c1": 0.5}), (36, {})])
@@ -117,3 +119,34 @@ def test_a_resolution_of_five_minutes_is_noticed(estate, last_minute, found):
         estate.pod(f"job-{hour}", gpus=1, hours=[hour], minutes=(10, last_minute))
     # Twelve starts and ends, each off by 2.5 minutes of a card.
     assert estate.run().findings("coarse_resolution") == near(found)
+
+
+def test_a_container_without_a_node_takes_its_pods_or_is_unobserved(estate):
+    estate.nodes.append("c1,n2,box,lab,2026-01-01,,,")
+    estate.pod("job", gpus=2, team="a", hours=range(23))
+    estate.pod("job", gpus=2, team="a", hours=[23], node=None)
+    estate.pod("lost", gpus=3, cores=1, team="b", hours=range(10), node=None)
+    estate.heartbeat()
+    assert estate.run().teams() == near({"a": 48, "__unobserved__": 31, "__idle__": 209})
+    assert estate.findings("container_without_node") == near({"c1/lost": 31})
+    query = "select node, sum(hours) from spare_capacity where kind = 'Unobserved' and resource = 'gpu' group by 1"
+    assert dict(estate.sql(query)) == near({"n1": 10, "n2": 20})
+
+
+def test_a_gpu_pod_holds_while_it_starts_or_waits_to_restart_if_prometheus_shows_it_bound(estate):
+    def bound(pod, hours, uid="1", node="n1"):
+        labels = {"namespace": pod, "pod": pod, "uid": uid, "node": node, "container": "main"}
+        estate.metric("kube_pod_container_resource_requests", labels | {"resource": "nvidia_com_gpu"}, 1, hours=hours)
+
+    estate.heartbeat()
+    # It is pending until 01:30, loads its weights until 03:00, and lingers after it has finished at 05:00.
+    bound("slow", (0, 1.5), node="")
+    bound("slow", (1.5, 24))
+    estate.pod("slow", gpus=1, cores=5, team="slow", hours=[3, 4])
+    bound("crashing", (6, 9))
+    estate.pod("crashing", gpus=1, team="crashing", hours=[6, 8])
+    # Another pod had its name.
+    bound("again", (10, 11))
+    bound("again", (13, 14), uid="2")
+    estate.pod("again", gpus=1, team="again", hours=[10, 13])
+    assert estate.run().teams() == near({"slow": 3.5 * 1.5, "crashing": 3, "again": 2, "__idle__": 133.75})
