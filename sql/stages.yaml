@@ -22,7 +22,7 @@ usage:
     rules: [usage_day, cluster_source, engine_selector]
     price_book: [registered_size, rented_rule]
   outputs:
-    [node_capacity, resource_hour, pod_identity, pod_holding, pod_gpu_hour, pod_peak,
+    [node_capacity, resource_hour, pod_identity, node_tenant, pod_holding, pod_gpu_hour, pod_peak,
      pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, engine_tokens,
      cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem,
      rented_time, rent_problem]

@@ -173,7 +173,9 @@ def _exporter_notes(evidence: dict[str, Evidence], nodes: list[SeenNode], strays
     if unmeasured := sorted(name for name in with_cards if not evidence[name].exported_cards):
         yield Note(
             f"No GPU exporter reports on {listing(unmeasured)}. Their cards are charged all the same, and their use is "
-            "unmeasured until Prometheus scrapes dcgm-exporter or AMD's exporter there."
+            "unmeasured until Prometheus scrapes dcgm-exporter or AMD's exporter there. kube-prometheus-stack takes "
+            "only ServiceMonitors with its `release` label: give the GPU Operator that label in "
+            "dcgmExporter.serviceMonitor.additionalLabels."
         )
     if strays:
         yield Note(
