@@ -16,7 +16,7 @@ from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.config.yaml_file import read_yaml
 from finops.engine.catalog import sql_for
-from finops.engine.database import scan
+from finops.engine.database import Rows, scan
 from finops.sources.bills.cost_api import cost_api_updates
 from finops.sources.bills.focus import focus_updates
 from finops.sources.bills.order import DELIVERY_NOTE, Order, Update
@@ -88,14 +88,19 @@ def import_bill(
         whole = (_whole_month(data, bill, date.fromisoformat(path.stem)) for path in stored)
         held = {one.partition.day: one for one in whole if one}
         tag_keys, has_resources = _details(workspace.settings, closed, bill, held)
-        code = sql_for("ingest", ["bill_row", "bill_file_month"]), code_digest(__name__), duckdb.__version__
+        code = (
+            sql_for("ingest", ["bill_row", "bill_file_month", "counted_bill_row"]),
+            code_digest(__name__),
+            duckdb.__version__,
+        )
+        settings = bill.format, bill.provider, bill.currency, bill.deliveries
         order = Order(
             workspace=workspace,
             data=data,
             bill=bill,
             tag_keys=tag_keys,
             has_resources=has_resources,
-            reading=fingerprint(code, bill.format, bill.provider, bill.currency, tag_keys, has_resources)[:16],
+            reading=fingerprint(code, settings, tag_keys, has_resources)[:16],
             wants=wants,
             run_months=months,
             replaced=months if replace else set(),
@@ -183,7 +188,7 @@ def _store(order: Order, update: Update) -> None:
             engine.provide_view("fetched_bill", _fetched(update))
         else:
             engine.provide_arrow("fetched_bill", SCHEMAS[DATASET].empty_table())
-        kept: list[dict[str, object]] = [{"file": name} for name in update.kept_files]
-        engine.provide_rows({"kept_bill_file": kept + [{"day": day} for day in update.kept_days]})
+        kept: Rows = [{"day": day, "sub_account": account} for day, account in update.kept_accounts]
+        engine.provide_rows({"kept_bill_account": kept})
         notes = update.notes.as_notes | {DELIVERY_NOTE: msgspec.json.encode(update.delivery).decode()}
         partition.merge(engine, replace=update.month in order.replaced, notes=notes)

@@ -20,18 +20,20 @@ def aws(estate, *parts, run=""):
     return estate
 
 
-def azure(estate, run, submitted, *charges, **changes):
+def azure(estate, run, submitted, *charges, export="export", last=31, scope="/subscriptions/s", **changes):
+    folder = f"{export}/20260301-202603{last:02}/{run}"
+    resource = f"{scope}/providers/Microsoft.CostManagement/exports/{export}"
     content = as_csv(*charges)
-    blob = {"blobName": f"costs/{AZURE}/{run}/part_0_0001.csv", "byteCount": len(content), "dataRowCount": len(charges)}
+    blob = {"blobName": f"costs/{folder}/part_0_0001.csv", "byteCount": len(content), "dataRowCount": len(charges)}
     manifest = {
-        "exportConfig": {"exportName": "export", "type": changes.pop("type", "FocusCost")},
+        "exportConfig": {"exportName": export, "resourceId": resource, "type": changes.pop("type", "FocusCost")},
         "runInfo": {"submittedTime": f"{submitted}T05:00:00.1234567Z", "startDate": "2026-03-01T00:00:00"},
         "dataRowCount": len(charges),
         "blobs": [blob | changes] if charges else [],
     }
     if charges:
-        deliver_file(estate, content, file=f"{AZURE}/{run}/part_0_0001.csv")
-    return deliver_file(estate, json.dumps(manifest), file=f"{AZURE}/{run}/manifest.json")
+        deliver_file(estate, content, file=f"{folder}/part_0_0001.csv")
+    return deliver_file(estate, json.dumps(manifest), file=f"{folder}/manifest.json")
 
 
 def test_aws_in_new_folders_counts_the_newest_run(estate):
@@ -62,7 +64,26 @@ def test_azure_orders_runs_by_their_time_and_not_by_name_or_arrival(estate):
     shutil.rmtree(estate.root / f"bills/cloud/{AZURE}/aaa")
     assert (imported(estate), remarks(estate)) == (5, ["bill_files_gone"])
     assert imported(estate, replace_inputs=True) == 4
-    assert imported(azure(estate, "mmm", "2026-03-06"), "count(*)") == 0
+    assert imported(azure(estate, "mmm", "2026-03-06")) == 4, "a run without rows erases nothing"
+
+
+@pytest.mark.parametrize("export", ["once", "export"])
+def test_a_one_time_export_of_azure_restates_its_own_days_if_it_is_later(estate, export):
+    azure(estate, "a", "2026-03-12", charge(1), charge(2, NEXT_DAY), charge(4, "2026-03-11"))
+    assert imported(azure(estate, "b", "2026-03-13", charge(8, service="S3"), export=export, last=10)) == 8 + 4
+    assert imported(azure(estate, "c", "2026-03-14", charge(16, NEXT_DAY))) == 16
+    assert remarks(estate) == []
+
+
+def test_exports_of_two_resource_groups_add_up(estate):
+    azure(estate, "a", "2026-03-12", charge(1, ResourceId="x"), export="x", scope="/subscriptions/s/resourceGroups/x")
+    azure(estate, "b", "2026-03-13", charge(2, ResourceId="y"), export="y", scope="/subscriptions/s/resourceGroups/y")
+    assert (imported(estate), remarks(estate)) == (3, [])
+
+
+def test_a_manifest_can_withdraw_a_day_and_an_account(estate):
+    assert imported(aws(estate, [charge(1), charge(2, NEXT_DAY), charge(4, account="other")])) == 7
+    assert (imported(aws(estate, [charge(8, NEXT_DAY)])), remarks(estate)) == (8, [])
 
 
 @pytest.mark.parametrize(
@@ -84,22 +105,10 @@ def test_oracle_adds_files_and_keeps_those_that_expire(estate):
     assert imported(deliver(estate, charge(2), file="FOCUS Reports/2026/03/02/0001000002-00001.csv")) == 3
     (estate.root / "bills/cloud" / first).unlink()
     assert imported(deliver(estate, charge(4, NEXT_DAY), file="FOCUS Reports/2026/03/03/0001000003-00001.csv")) == 7
-
-
-@pytest.mark.parametrize(
-    ("first", "second", "message"),
-    [
-        (f"{AZURE}/one/part.csv", f"{AZURE}/two/part.csv", "two deliveries of 2026-03, and no manifest"),
-        ("march.csv", "march (1).csv", "have the same rows for 2026-03-02"),
-        ("monday/bill.csv", "tuesday/bill.csv", "have the same rows for 2026-03-02"),
-    ],
-)
-def test_a_month_to_date_beside_its_successor_is_refused(estate, first, second, message):
-    assert imported(deliver(estate, charge(1), file=first)) == 1
-    with pytest.raises(SourceError, match=message):
-        imported(deliver(estate, charge(1), charge(2, NEXT_DAY), file=second))
-    assert stored(estate) == 1
-    assert imported(deliver(estate, charge(1), file=first, deliveries="add")) == 4
+    assert imported(deliver(estate, charge(4, NEXT_DAY), file="FOCUS Reports/2026/03/03/0001000003-00002.csv")) == 11
+    assert (
+        imported(deliver(estate, charge(4, NEXT_DAY), file="FOCUS Reports/2026/03/03/0001000003-00002 (1).csv")) == 11
+    )
 
 
 def test_a_file_that_is_renamed_or_replaced_by_another_counts_once(estate):
@@ -119,12 +128,6 @@ def test_a_file_that_expires_is_not_replaced_by_one_for_a_later_day(estate):
         3,
         ["bill_files_gone"],
     )
-
-
-def test_a_shard_that_an_earlier_export_left_behind_is_flagged(estate):
-    deliver_file(estate, as_csv(charge(1)), file="focus-000000000000.csv", at=(0, "2026-03-09"))
-    deliver_file(estate, as_csv(charge(2, NEXT_DAY)), file="focus-000000000001.csv", at=(0, "2026-03-08"))
-    assert (imported(estate), remarks(estate)) == (3, ["bill_stale_part"])
 
 
 def test_an_unchanged_delivery_is_not_read_again(estate, monkeypatch):

@@ -150,6 +150,78 @@ def test_a_row_is_booked_within_its_billing_month(estate):
     assert notes(estate).hours == {date(2026, 3, 2): 24}
 
 
+def test_a_row_that_spans_days_is_divided_over_them_within_its_billing_period(estate):
+    def spanning(cost, service, start, end):
+        return charge(cost, service=service, ChargePeriodStart=start, ChargePeriodEnd=end)
+
+    deliver(
+        estate,
+        spanning(310, "month", "2026-03-01", "2026-03-31T23:59:59Z"),
+        spanning(60, "hours", "2026-03-02T18:00Z", "2026-03-05T06:00Z"),
+        spanning(100, "year", "2026-03-29", "2027-03-29"),
+        spanning(7, "earlier", "2026-01-01", "2026-02-01"),
+    )
+    columns = "service, min(dayofmonth(day)), count(*), sum(records), sum(billed_cost), round(max(effective_cost), 6)"
+    assert imported(estate, columns) == [
+        ("earlier", 1, 1, 1, 7, 7),
+        ("hours", 2, 4, 1, 60, 24),
+        ("month", 1, 31, 1, 310, 10),
+        ("year", 29, 3, 1, 100, Decimal("33.333333")),
+    ]
+
+
+@pytest.mark.parametrize("end", ["2026-03-15T00:00:00Z", ""])
+def test_a_billing_period_from_the_15th_keeps_its_days(estate, end):
+    period = {"BillingPeriodStart": "2026-02-15T00:00:00Z", "BillingPeriodEnd": end}
+    fee = charge(28, "2026-02-15", ChargePeriodEnd="2026-03-15", ChargeCategory="Purchase", **period)
+    deliver(estate, fee, *(charge(10, day, **period) for day in ("2026-02-28", DAY, "2026-03-14")))
+    assert imported(estate, "month(day), sum(billed_cost)") == [(2, 14 + 10), (3, 14 + 20)]
+    assert list(notes(estate).hours) == [date(2026, 3, 2), date(2026, 3, 14)]
+    following = charge(5, "2026-03-15", BillingPeriodStart="2026-03-15")
+    assert imported(deliver(estate, following), "month(day), sum(billed_cost)") == [(2, 24), (3, 39)]
+
+
+@pytest.mark.settled
+def test_with_a_start_in_mid_month_each_day_bears_its_part_of_a_monthly_fee(estate):
+    estate.heartbeat()
+    estate.settings["start"] = DAY
+    deliver(estate, charge(310, "2026-03-01", ChargePeriodEnd="2026-04-01", tags={"team": "a"})).run()
+    assert estate.teams("bill_cost") == {"a": 10}
+
+
+def test_files_that_are_no_bills_are_left_out(estate):
+    strays = {
+        "README.txt": "We read BilledCost.\n",
+        "invoice.pdf": b"%PDF-1.7\n\xff\x00\r",
+        "notes": "",
+        "a.html": "<html>",
+    }
+    for name, content in (strays | {"march.csv.crdownload": as_csv(charge(1))[:-9]}).items():
+        deliver_file(estate, content, file=name)
+    assert imported(estate) == []
+    assert (imported(deliver(estate, charge(9))), remarks(estate)) == (9, [])
+    for name, content in {"teams.csv": "team,head\n", "march.xlsx": b"PK\x03\x04"}.items():
+        deliver_file(estate, content, file=name)
+    assert (imported(estate), remarks(estate)) == (9, ["bill_files_unread"])
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "cuts"),
+    [
+        ("Tags", '"{""team"": ""ab""}"', [1, 2, 3, 4, 11, 18, 19, 20]),
+        ("EffectiveCost", "1200", [1]),
+        ("SubAccountId", "0123", [2]),
+    ],
+)
+def test_a_file_that_is_cut_off_in_its_last_cell_is_refused(estate, title, cell, cuts):
+    row = f"1200,2026-03-01,{DAY},{cell}"
+    text = f"BilledCost,BillingPeriodStart,ChargePeriodStart,{title}\n{row}\n{row}"
+    assert imported(deliver_file(estate, text, currency="EUR")) == 2400, "only the line end is missing"
+    for cut in cuts:
+        with pytest.raises(FinopsError, match=r"bill\.csv, row 3 .*Copy"):
+            imported(deliver_file(estate, text[:-cut]))
+
+
 def test_without_effective_cost_the_billed_is_taken_and_that_is_said(estate):
     deliver_file(estate, f"BilledCost;BillingPeriodStart;ChargePeriodStart\n7;2026-03-01;{DAY}\n", currency="EUR")
     assert imported(estate, "effective_cost") == 7

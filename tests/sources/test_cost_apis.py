@@ -7,6 +7,7 @@ from decimal import Decimal
 import pytest
 
 from finops.common.errors import SourceError
+from finops.sources.bills import cost_replies
 from tests.support import servers
 from tests.support.bills import deliver_file, imported, notes, remarks, stored
 from tests.support.estate import DAY, NEXT_DAY, moment, stamp
@@ -42,6 +43,8 @@ def cost_api(vendor, costs):
             is_known = (request.route, headers["x-api-key"]) == ("/v1/organizations/cost_report", KEY)
             is_known &= "anthropic-version" in headers and int(given["limit"]) <= 31
             start, end = (datetime.fromisoformat(given[name]) for name in ("starting_at", "ending_at"))
+        if vendor == "anthropic" and start.date() >= cost_replies.today():
+            return 400, {"error": {"message": "The window has no finished day."}}
         if not is_known:
             return 401, {"error": {"message": f"Wrong key: {headers}"}}
         days, at = [str(start.date() + timedelta(n)) for n in range((end - start).days)], int(given.get("page", 0))
@@ -69,7 +72,7 @@ def test_all_pages_of_this_month_and_the_last_are_fetched_on_each_run(estate, ve
         assert imported(ask(estate, vendor, server, monkeypatch)) == Decimal("1234.867891")
         assert stored(estate, "lower(provider), sub_account, currency") == [(vendor, "p1", "USD")]
         assert list(notes(estate).hours.values()) == [24] * 31
-        costs |= {"2026-02-28": 0, DAY: 2}
+        costs |= {"2026-02-28": "0", DAY: 2}
         assert imported(estate) == Decimal("1236.567891")
         monkeypatch.setenv("ADMIN_KEY", "CANARY-wrong")
         with pytest.raises(SourceError, match="administrator's key") as refusal:
@@ -103,12 +106,58 @@ def test_saved_pages_are_joined_and_the_newest_reply_counts_for_each_day(estate,
     assert (imported(estate), remarks(estate)) == (25, ["bill_files_gone"])
 
 
-def test_a_newer_reply_for_fewer_projects_is_flagged(estate):
-    other = page("openai", {DAY: 2})
-    other["data"][0]["results"][0]["project_id"] = "p2"
-    save(estate, "openai", page("openai", {DAY: 1}), "p1.json", (0, "2026-03-05"))
-    assert imported(save(estate, "openai", other, "p2.json", (1, "2026-03-05"))) == 2
-    assert remarks(estate) == ["bill_replies_differ"]
+def of_projects(day=DAY, **dollars):
+    results = [{"amount": {"value": value}, "project_id": name.strip("_") or None} for name, value in dollars.items()]
+    return {"data": [bucket("openai", day, 0) | {"results": results}]}
+
+
+def test_replies_for_different_projects_add_up_until_one_has_the_total(estate):
+    save(estate, "openai", of_projects(p1=1), "p1.json", (0, "2026-03-05"))
+    deliver_file(estate, "Saved each night.", file="README.txt")
+    assert (imported(save(estate, "openai", of_projects(p2=2), "p2.json", (1, "2026-03-05"))), remarks(estate)) == (
+        3,
+        [],
+    )
+    assert (imported(save(estate, "openai", of_projects(_=4), "all.json", (2, "2026-03-05"))), remarks(estate)) == (
+        4,
+        [],
+    )
+    save(estate, "openai", of_projects(_=5), "other.json", (2, "2026-03-05"))
+    assert (imported(estate) in (4, 5), remarks(estate)) == (True, ["bill_files_alike"])
+
+
+@VENDORS
+def test_an_empty_or_shorter_reply_erases_nothing(estate, vendor, monkeypatch):
+    costs = {DAY: 1, NEXT_DAY: 2}
+    with servers.serving(cost_api(vendor, costs)) as server:
+        assert imported(ask(estate, vendor, server, monkeypatch)) == 3
+        costs.clear()
+        assert (imported(estate), remarks(estate)) == (3, ["bill_files_gone"])
+        costs[NEXT_DAY] = 4
+        assert imported(estate) == 1 + 4
+        assert (imported(estate, replace_inputs=True), remarks(estate)) == (4, [])
+
+
+def test_a_project_that_a_reply_lacks_stays_unless_its_cost_may_have_moved(estate, monkeypatch):
+    dollars = {"p1": 1, "p2": 2}
+    with servers.serving(lambda request: (200, of_projects(**dollars))) as server:
+        assert imported(ask(estate, "openai", server, monkeypatch)) == 3
+        dollars = {"p1": 4}
+        assert imported(estate) == 4 + 2
+        dollars = {"p1": 4, "p3": 2}
+        assert imported(estate, "sub_account, billed_cost") == [("p1", 4), ("p3", 2)]
+
+
+def test_a_copy_of_an_earlier_reply_does_not_shorten_its_last_day(estate):
+    save(estate, "openai", page("openai", {DAY: 100, NEXT_DAY: 100}), at=(0, "2026-03-05"))
+    assert imported(estate) == 200
+    assert imported(save(estate, "openai", page("openai", {DAY: 40}), at=(0, "2026-03-09"))) == 200
+
+
+def test_anthropic_is_not_asked_for_a_month_without_a_finished_day(estate, monkeypatch):
+    monkeypatch.setattr(cost_replies, "today", lambda: date(2026, 3, 1))
+    with servers.serving(cost_api("anthropic", {"2026-02-28": 7})) as server:
+        assert imported(ask(estate, "anthropic", server, monkeypatch), day="2026-03-01") == 7
 
 
 def test_a_reply_whose_file_time_was_reset_has_its_days(estate):

@@ -12,24 +12,20 @@ bill_without_effective_cost:
   cure: "Export that column, or set `cost: billed` on the bill."
 bill_files_gone:
   severity: warning
-  meaning: Files of a bill's month are gone, and none has taken their place. What was stored is still charged.
-  cure: Put them back, or run a day of that month with `--replace-inputs` to charge only the rest.
+  meaning: A bill's files or replies no longer have days or accounts that they had. What was stored is still charged.
+  cure: None if the export only has the latest days. If the vendor withdrew those rows, run a day of that month with `--replace-inputs`.
 bill_files_alike:
+  severity: error
+  meaning: Two files of a bill may have the same charges, and nothing in them settles it. The message says what counts meanwhile.
+  cure: "Remove the one that is outdated, and run a day of that month with `--replace-inputs`. If both count, set `deliveries: add` on the bill."
+bill_files_unread:
   severity: warning
-  meaning: Two parts of a bill have the same rows for a day. Both are charged, as equal rows can be separate charges.
-  cure: If one is a copy, remove it and run a day of that month with `--replace-inputs`.
-bill_stale_part:
-  severity: warning
-  meaning: A part of a bill is much older than its first, and may be left over from an earlier export. It is charged.
-  cure: If so, remove it and run a day of that month with `--replace-inputs`.
+  meaning: A table or an archive among a bill's files is no FOCUS bill. It is left out.
+  cure: If it has charges, unpack it or export them as FOCUS. Else move it out of the bill's `files`.
 bill_files_unlisted:
   severity: warning
   meaning: Files lie beside a delivery whose manifest does not list them. They are not charged.
   cure: If they are a newer delivery, copy its manifest too. Else remove them.
-bill_replies_differ:
-  severity: warning
-  meaning: Saved replies of a cost API disagree on a day, and the newest file, which counts, may not be the best.
-  cure: Keep only replies that are current and for all projects.
 bill_tags_unreadable:
   severity: warning
   meaning: The tags of some rows of a bill are no JSON object. Those rows are charged as if they had none.

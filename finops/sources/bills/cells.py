@@ -10,6 +10,7 @@ COLUMNS = {
     "billed": ["BilledCost"],
     "effective": ["EffectiveCost", "AmortizedCost"],
     "period_start": ["BillingPeriodStart"],
+    "period_end": ["BillingPeriodEnd"],
     "charge_start": ["ChargePeriodStart"],
     "charge_end": ["ChargePeriodEnd"],
     "currency": ["BillingCurrency", "BilledCurrency"],
@@ -25,6 +26,8 @@ COLUMNS = {
     "commitment_status": ["CommitmentDiscountStatus"],
     "reservation_status": ["CapacityReservationStatus"],
     "resource": ["ResourceId"],
+    "sku": ["SkuId"],
+    "region": ["RegionId", "Region"],
     "line_item": [],
     "allocated_tags": ["AllocatedTags"],
     "tags": ["Tags"],
@@ -34,8 +37,12 @@ COLUMNS = {
 }
 """Each cell is taken from the first of its columns that a file has."""
 _REQUIRED = ("billed", "period_start", "charge_start")
-_TIMES = ("period_start", "charge_start", "charge_end")
+_TIMES = ("period_start", "period_end", "charge_start", "charge_end")
 _AMOUNTS = ("billed", "effective")
+
+
+class NoBillError(SourceError):
+    """The file is something else, as opposed to a bill that cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -69,13 +76,14 @@ def focus_columns(name: str, table: Table, *, has_currency: bool) -> dict[str, C
     for cell, titles in COLUMNS.items():
         if key := next((key for key in map(title_key, titles) if key in keys), None):
             found[cell] = table.columns[keys.index(key)]
-            if keys.count(key) > 1:
-                raise SourceError(f"{name} has two columns named {found[cell].title}. Remove one.")
     if lacking := [COLUMNS[cell][0] for cell in _REQUIRED if cell not in found]:
-        raise SourceError(
+        raise (NoBillError if len(lacking) == len(_REQUIRED) else SourceError)(
             f"{name} is no FOCUS bill: it lacks the columns {listing(lacking)}. "
             "Choose FOCUS as the format of the vendor's export, or move the file out of the bill's `files`."
         )
+    for column in found.values():
+        if keys.count(title_key(column.title)) > 1:
+            raise SourceError(f"{name} has two columns named {column.title}. Remove one.")
     if "currency" not in found and not has_currency:
         raise SourceError(f"{name} has no column BillingCurrency. Say what it is in with the bill's `currency`.")
     return found

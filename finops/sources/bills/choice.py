@@ -19,10 +19,10 @@ class Choice:
 
 
 def choose(files: list[BillFile], read: Callable[[BillFile], Manifest | None], wants: Callable[[date], bool]) -> Choice:
-    files = [file for file in files if not (folder := month_folder(file.name)) or wants(folder.month)]
+    files = [file for file in files if not (folder := month_folder(file.name)) or any(map(wants, folder.months))]
     manifests = {file.name: one for file in files if is_manifest(file.name) and (one := read(file))}
     by_name = {spelling(file.name): file for file in files if file.name not in manifests}
-    chosen = {name: one for name, one in newest(manifests).items() if not one.month or wants(one.month)}
+    chosen = {name: one for name, one in newest(manifests).items() if not one.month or any(map(wants, one.months))}
     runs = [whole_run(name, one, by_name) for name, one in chosen.items()]
     listed = {spelling(place) for one in manifests.values() for part in one.parts for place in part.places}
     owners = {

@@ -1,10 +1,9 @@
-"""Brings the stored months of a cost API's bill up to date. For each day, the newest reply counts."""
+"""Brings the stored months of a cost API's bill up to date. For each day and account, the latest reply counts."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, datetime
-from operator import attrgetter
 from pathlib import Path
 
 import msgspec
@@ -14,7 +13,8 @@ from finops.common.days import DAY, day_ranges
 from finops.common.errors import listing
 from finops.engine.database import Rows
 from finops.sources.bills.cells import COLUMNS
-from finops.sources.bills.cost_pages import VENDORS
+from finops.sources.bills.cost_days import ChosenDay, choose_answers
+from finops.sources.bills.cost_pages import VENDORS, Result
 from finops.sources.bills.cost_replies import Answer, fetched_answers, saved_answers
 from finops.sources.bills.listing import open_files, stored_names
 from finops.sources.bills.order import Order, Update, hours_passed
@@ -48,7 +48,7 @@ def cost_api_updates(order: Order) -> list[Update]:
     write_atomically(cache, msgspec.json.encode({source: months}))
     # A folder with nothing in it is more often a lost mount than a bill that was withdrawn.
     return _updates(
-        order, answers, [one for one in _wanted(order, months) if files or one not in order.replaced], source
+        order, answers, [one for one in _wanted(order, months) if answers or one not in order.replaced], source
     )
 
 
@@ -62,53 +62,56 @@ def _is_from(order: Order, month: date, source: str) -> bool:
 
 
 def _updates(order: Order, answers: list[Answer], months: list[date], source: str) -> list[Update]:
+    by_day = defaultdict(list)
+    for answer in answers:
+        by_day[answer.day].append(answer)
     updates = []
     for month in months:
-        held = (order.delivery(month, _Delivery) or _Delivery({})).times
-        own = sorted((one for one in answers if one.day.replace(day=1) == month), key=attrgetter("time", "last_day"))
-        found = {one.day: one for one in own if one.time >= held.get(one.day, one.time)}
-        kept = sorted(held.keys() - found)
-        if times := dict(sorted((held | {day: one.time for day, one in found.items()}).items())):
+        held = _stored_answers(order, month)
+        days = sorted(held.keys() | {day for day in by_day if day.replace(day=1) == month})
+        chosen = {day: choose_answers(by_day[day], held.get(day), is_fetched=bool(order.bill.url)) for day in days}
+        if chosen:
+            times = {day: one.time for day, one in chosen.items()}
             hours = {day: passed for day, time in times.items() for passed in hours_passed([day], time).values()}
-            notes = BillNotes(hours, order.tag_keys, order.has_resources, list(_remarks(own, found, kept)))
-            updates.append(Update(month, notes, _Delivery(times, source), _rows(order, found), kept_days=kept))
+            notes = BillNotes(hours, order.tag_keys, order.has_resources, list(_remarks(chosen)))
+            rows = _rows(order, [answer for one in chosen.values() for answer in one.answers])
+            kept = [(day, account) for day, one in chosen.items() for account in one.kept_accounts]
+            updates.append(Update(month, notes, _Delivery(times, source), rows, kept))
         elif month in order.replaced and month in order.held:
             updates.append(Update(month))
     return updates
 
 
-def _remarks(answers: list[Answer], found: dict[date, Answer], kept: list[date]) -> Iterator[Remark]:
-    if kept:
-        yield Remark(
-            "bill_files_gone",
-            f"The replies for {day_ranges(kept)} are gone, or older ones have taken their place, and their rows are "
-            "kept. Bring them back, or run with --replace-inputs to take what is there now.",
-        )
-    if doubted := [one for one in answers if one.day in found and _may_be_better(one, found[one.day])]:
-        names = listing(sorted({one.name for one in doubted}), most=3)
-        yield Remark(
-            "bill_replies_differ",
-            f"The newest file counts for {day_ranges(one.day for one in doubted)}, though replies that were left out "
-            f"have other accounts or may be later: {names}. Keep only replies that are for all accounts, and current.",
-        )
+def _stored_answers(order: Order, month: date) -> dict[date, Answer]:
+    """Each stored day as if it were one more reply, with a result for each account that names its file."""
+    if not (delivery := order.delivery(month, _Delivery)):
+        return {}
+    results = defaultdict(list)
+    query = f"select day, sub_account, file, sum(billed_cost) from ({order.held[month].partition.query()}) group by all"
+    with order.data.engine(is_large=False) as engine:
+        for day, account, file, amount in engine.execute(query).fetchall():
+            results[day].append(Result(account, None, None, amount, None, file))
+    last_day = max(results, default=date.min)
+    return {day: Answer(day, results[day], "", time, last_day) for day, time in delivery.times.items()}
 
 
-def _may_be_better(other: Answer, chosen: Answer) -> bool:
-    """Copying files changes their times, and a reply can be for one project only."""
-    differs = sum(one.amount for one in other.results) != sum(one.amount for one in chosen.results)
-    is_no_older = other.last_day > chosen.last_day or (other.last_day, other.time) == (chosen.last_day, chosen.time)
-    named = {one.sub_account for one in other.results if one.amount} - {None}
-    return (differs and is_no_older) or bool(named - {one.sub_account for one in chosen.results})
+def _remarks(chosen: dict[date, ChosenDay]) -> Iterator[Remark]:
+    if kept := [day for day, one in chosen.items() if one.kept_accounts]:
+        yield Remark("bill_files_gone", f"Rows of {day_ranges(kept)} are kept, though no reply has them any more.")
+    if tied := {day: one.tied for day, one in chosen.items() if one.tied}:
+        names = listing(sorted({name for own in tied.values() for name in own}), most=3)
+        message = f"Replies disagree on {day_ranges(tied)}, and nothing tells which replaces which: {names}."
+        yield Remark("bill_files_alike", message)
 
 
-def _rows(order: Order, answers: dict[date, Answer]) -> list[Path]:
+def _rows(order: Order, answers: list[Answer]) -> list[Path]:
     """Results are made into the cells of a FOCUS file, and go the same way from there."""
     vendor, cells = VENDORS[order.bill.format].title, defaultdict[str, Rows](list)
-    for day, answer in answers.items():
+    for answer in answers:
         cells[answer.name] += [
             {
-                "period_start": str(day.replace(day=1)),
-                "charge_start": str(day),
+                "period_start": str(answer.day.replace(day=1)),
+                "charge_start": str(answer.day),
                 "billed": f"{result.amount:.18f}",
                 "effective": f"{result.amount:.18f}",
                 # Both APIs are documented in dollars.

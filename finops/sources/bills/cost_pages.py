@@ -153,6 +153,8 @@ class Vendor:
     """Both answer with seven days and one total unless told otherwise."""
     headers: Mapping[str, str]
     key_header: str | None = None
+    needs_a_finished_day: bool = False
+    """It refuses a window that has none."""
 
 
 VENDORS = {
@@ -178,5 +180,6 @@ VENDORS = {
         },
         headers={"anthropic-version": "2023-06-01"},
         key_header="x-api-key",
+        needs_a_finished_day=True,
     ),
 }

@@ -11,6 +11,7 @@ from pathlib import Path
 from finops.common.days import DAY, midnight, month_of, month_span, now, today
 from finops.common.errors import SourceError
 from finops.sources.bills.cost_pages import VENDORS, Page, Result, Vendor, documents
+from finops.sources.bills.layouts import may_be_a_bill
 from finops.sources.bills.listing import BillFile
 from finops.sources.bills.order import Order, believable
 from finops.sources.files import decode_file, text_blocks, whole
@@ -29,7 +30,7 @@ class Answer:
     """The file, or the API's path."""
     time: datetime
     last_day: date
-    """Of the whole reply."""
+    """The last on which the whole reply has results."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +51,11 @@ def fetched_answers(order: Order, months: list[date]) -> Iterator[Answer]:
         key_header=vendor.key_header,
         key_advice=advice,
     ) as server:
-        for first in (month for month in months if month <= today()):
+        for first in (month for month in months if month + DAY * vendor.needs_a_finished_day <= today()):
             last, time = min(month_span(month_of(first))[1], today()), now()
             days = _joined(_pages(server, vendor, first, last, f"{place}: {order.bill.url}{vendor.path}"))
-            yield from (Answer(day, days[day], vendor.path, time, last) for day in days if first <= day <= last)
+            used = max((day for day, results in days.items() if results), default=date.min)
+            yield from (Answer(day, days[day], vendor.path, time, used) for day in days if first <= day <= last)
 
 
 def _pages(server: Server, vendor: Vendor, first: date, last: date, place: str) -> list[Page]:
@@ -79,7 +81,10 @@ def saved_answers(order: Order, files: list[BillFile]) -> Iterator[Answer]:
     """A page does not say which one it follows, so it is known by its days and by the order of the names."""
     vendor = VENDORS[order.bill.format]
     in_order = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _stem(file.name)))
-    pages = [_Saved(file, page) for file in in_order for page in _saved_pages(vendor, file, order.scratch)]
+    replies = [file for file in in_order if _is_reply(file, order.scratch)]
+    # With no reply beside it, a file that may be a bill is one in the wrong format, and is refused.
+    replies = replies or [file for file in in_order if may_be_a_bill(file.name)]
+    pages = [_Saved(file, page) for file in replies for page in _saved_pages(vendor, file, order.scratch)]
     pages = [one for one in pages if one.page.days or not one.page.has_more]
     links = _links(pages)
     for one in (one for one in pages if one not in links.values()):
@@ -90,7 +95,7 @@ def saved_answers(order: Order, files: list[BillFile]) -> Iterator[Answer]:
         used = [day for day, results in days.items() if results]
         for day, results in days.items():
             file = next(link.file for link in chain if day in link.page.days)
-            yield Answer(day, results, file.name, believable(file.modified, used), max(days))
+            yield Answer(day, results, file.name, believable(file.modified, used), max(used, default=date.min))
 
 
 def _links(pages: list[_Saved]) -> dict[_Saved, _Saved]:
@@ -110,6 +115,16 @@ def _links(pages: list[_Saved]) -> dict[_Saved, _Saved]:
 def _stem(name: str) -> str:
     """So that costs.json comes before costs-2.json."""
     return re.sub(r"(\.[a-z]\w*)+$", "", name)
+
+
+def _is_reply(file: BillFile, scratch: Path) -> bool:
+    """One that is damaged is a reply all the same."""
+    with file.on_disk(scratch) as path:
+        try:
+            head = next(text_blocks(path), b"")
+        except SourceError:
+            return ".json" in file.name.rpartition("/")[2]
+    return head.lstrip().startswith((b"{", b"[")) and b'"data"' in head
 
 
 def _saved_pages(vendor: Vendor, file: BillFile, scratch: Path) -> list[Page]:

@@ -2,39 +2,60 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from datetime import UTC, date
-from pathlib import Path
+from decimal import Decimal
 
 import msgspec
 
-from finops.common.days import DAY, days_between, month_of, month_span
-from finops.common.errors import listing
+from finops.common.days import DAY, day_ranges, days_between, month_of, month_span
+from finops.common.errors import SourceError, listing
 from finops.common.progress import counted
 from finops.sources.bills.choice import Choice, choose
-from finops.sources.bills.layouts import is_oracles
+from finops.sources.bills.counting import Counted, count_rows
+from finops.sources.bills.layouts import is_oracles, may_be_a_bill, run_time
 from finops.sources.bills.listing import BillFile, open_files
 from finops.sources.bills.members import Delivery, ExportRun, Member, combine
 from finops.sources.bills.order import Order, Update, believable, hours_passed
 from finops.sources.bills.reader import Reader
-from finops.sources.bills.repeats import doubts, refuse_repeats, refuse_sibling_runs
+from finops.sources.bills.restating import Doubt, rule_on
+from finops.sources.bills.summing import Content, Summary
 from finops.store.bill_months import BillNotes, Remark
 from finops.store.digests import fingerprint
+
+
+@dataclass
+class _Found:
+    """What the files that are there say of a month. Names are as they are stored."""
+
+    members: dict[str, Member] = field(default_factory=dict)
+    runs: dict[str, ExportRun] = field(default_factory=dict)
+    unlisted: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
 
 
 def focus_updates(order: Order) -> list[Update]:
     """Only for the months that change."""
     with open_files(order.workspace, order.bill) as files, Reader(order, files) as reader:
         choice = choose(files, reader.manifest, order.wants)
-        if order.bill.deliveries != "add":
-            refuse_sibling_runs(file.name for file in choice.loose)
-        found = _deliveries(order, choice, reader)
-        exports = {name: run for delivery in found.values() for name, run in delivery.runs.items()}
+        listed = [file for run in choice.runs for file in run.files]
+        summaries = reader.summaries(read := [*listed, *choice.loose])
+        strays = [file for file in choice.loose if summaries[file.name].refusal]
+        unread = [file for file in strays if may_be_a_bill(file.name)]
+        # With no bill beside it, such a file is the bill in the wrong format.
+        for file in [*listed, *(unread if len(strays) == len(files) else [])]:
+            if refusal := summaries[file.name].refusal:
+                raise SourceError(refusal)
+        found = _found(order, choice, summaries, reader)
+        contents = {reader.stored_name(file): [*summaries[file.name].months.values()] for file in read}
+        months = sorted(filter(order.wants, {*found, *order.held}))
+        if months:
+            found[months[-1]].unread = [reader.stored_name(file) for file in unread]
         updates = []
-        for month in counted(sorted(filter(order.wants, {*found, *order.held})), "months of a bill"):
-            # A folder with nothing in it is more often a lost mount than a bill that was withdrawn.
-            if files or month not in order.replaced:
-                unlisted = [reader.stored_name(file) for file in choice.unlisted.get(month, [])]
-                updates.append(_update(order, month, found.get(month, Delivery({}, {})), exports, unlisted, reader))
+        for month in counted(months, "months of a bill"):
+            # A folder without a bill in it is more often a lost mount than a bill that was withdrawn.
+            if len(files) > len(strays) or month not in order.replaced:
+                updates.append(_update(order, month, found[month], contents, reader))
         return [update for update in updates if update]
 
 
@@ -42,9 +63,8 @@ def _asked(order: Order) -> str:
     return fingerprint(order.tag_keys, order.has_resources)[:12]
 
 
-def _deliveries(order: Order, choice: Choice, reader: Reader) -> dict[date, Delivery]:
-    found: dict[date, Delivery] = defaultdict(lambda: Delivery({}, {}))
-    summaries = reader.summaries([*(file for run in choice.runs for file in run.files), *choice.loose])
+def _found(order: Order, choice: Choice, summaries: dict[str, Summary], reader: Reader) -> dict[date, _Found]:
+    found: dict[date, _Found] = defaultdict(_Found)
 
     def add(file: BillFile, export: str | None = None, run: ExportRun | None = None) -> None:
         summary = summaries[file.name]
@@ -59,64 +79,73 @@ def _deliveries(order: Order, choice: Choice, reader: Reader) -> dict[date, Deli
                 is_additive=adds and not export,
                 has_effective_cost=summary.has_effective_cost,
                 content=content,
+                run=run,
+                made=run_time(file.name) or believable(file.modified, content.used_days),
             )
-            if export and run:
-                found[month].runs[export] = run
 
     for run in choice.runs:
         rows = {file.name: sum(one.records for one in summaries[file.name].months.values()) for file in run.files}
         run.check_rows(rows)
-        export, noted = fingerprint(run.manifest.export)[:16], ExportRun(run.manifest.time, run.manifest.month)
+        manifest = run.manifest
+        export = fingerprint(manifest.export)[:16]
+        scope = None if manifest.scope is None else fingerprint(manifest.scope)[:16]
+        noted = ExportRun(manifest.time, manifest.month, manifest.period, scope)
         if noted.month:
             found[noted.month].runs[export] = noted
         for file in run.files:
             add(file, export, noted)
     for file in choice.loose:
         add(file)
-    return dict(found)
+    for month, files in choice.unlisted.items():
+        found[month].unlisted = [reader.stored_name(file) for file in files]
+    return found
 
 
 def _update(
-    order: Order, month: date, found: Delivery, exports: dict[str, ExportRun], unlisted: list[str], reader: Reader
+    order: Order, month: date, found: _Found, contents: dict[str, list[Content]], reader: Reader
 ) -> Update | None:
     held = order.delivery(month, Delivery) or Delivery({}, {})
-    delivery, gone = combine(found, held, exports)
-    if not (delivery.members or delivery.runs):
-        return Update(month) if month in order.replaced or held.runs else None
-    if order.bill.deliveries != "add":
-        refuse_repeats(month, delivery.members)
-    remarks = [*_remarks(order, delivery, gone, unlisted), *doubts(delivery.members)]
-    notes = BillNotes(_hours(month, delivery), order.tag_keys, order.has_resources, remarks)
-    if gone and len(gone) == len(delivery.members):
+    stamps = {name: (one.stamp, one.delivered) for name, one in found.members.items()}
+    given = msgspec.json.encode([stamps, found.runs, found.unlisted, found.unread]).decode()
+    source = fingerprint(order.reading, order.bill.cost, given)[:16]
+    if source == held.source:
+        return None
+    members, stored = combine(found.members, held.members, contents)
+    runs = held.runs | found.runs
+    if not members:
+        if not runs:
+            return Update(month) if month in order.replaced or held.members else None
+        # A run without rows says that nothing was charged.
+        hours = hours_passed(days_between(*month_span(month_of(month))), max(run.time for run in runs.values()))
+        return Update(month, BillNotes(hours, order.tag_keys, order.has_resources), Delivery({}, runs, source))
+    ruling = rule_on(members, found.members.keys() - held.members.keys(), adds=order.bill.deliveries == "add")
+    doubted = {name for one in ruling.doubts if one.is_left_out for name in one.export.members}
+    rows = count_rows(order, month, members, stored, ruling.restatements, reader, doubted)
+    remarks = [*_remarks(order, rows, found), *_doubts(ruling.doubts, rows)]
+    notes = BillNotes(_hours(rows), order.tag_keys, order.has_resources, remarks)
+    if not found.members:
         before = order.held[month].notes
         notes = msgspec.structs.replace(notes, tag_keys=before.tag_keys, has_resources=before.has_resources)
-    if delivery == held and notes == order.held[month].notes:
-        return None
-    kept = [
-        name
-        for name, one in delivery.members.items()
-        if (old := held.members.get(name)) and (old.stamp, old.reading) == (one.stamp, one.reading)
-    ]
-    rows: list[Path] = reader.rows(sorted(delivery.members.keys() - set(kept)))
-    return Update(month, notes, delivery, rows, kept_files=kept)
+    return Update(month, notes, Delivery(rows.members, runs, source), [rows.rows])
 
 
-def _hours(month: date, delivery: Delivery) -> dict[date, float]:
-    contents = [one.content for one in delivery.members.values()]
-    used = {day for one in contents for day in one.used_days}
-    days = used or {day for one in contents for day in one.spanned_days}
-    times = [*(one.delivered for one in delivery.members.values()), *(run.time for run in delivery.runs.values())]
-    delivered = believable(max(times), used)
+def _hours(rows: Counted) -> dict[date, float]:
+    members = [rows.members[name] for name in rows.days]
+    used = {day for one in members for day in one.content.used_days}
+    with_rows = set().union(*rows.days.values())
+    # A local day reaches into a day on which no row starts.
+    used = {day for day in used if day in with_rows or day - DAY in with_rows}
+    latest = max(one.delivered for one in members)
+    delivered = believable(latest, used)
     # Vendors are up to a day late, so a delivery that soon after its last use says nothing of the time between.
-    ends = [one.used_until.replace(tzinfo=UTC) for one in contents if one.used_until]
-    if ends and delivered == max(times) and delivered - DAY < max(ends):
+    ends = [one.content.used_until.replace(tzinfo=UTC) for one in members if one.content.used_until]
+    if ends and delivered == latest and delivered - DAY < max(ends):
         delivered = min(delivered, max(ends))
-    # A run without rows says that nothing was charged.
-    return hours_passed(days or days_between(*month_span(month_of(month))), delivered)
+    return hours_passed(used or with_rows, delivered)
 
 
-def _remarks(order: Order, delivery: Delivery, gone: list[str], unlisted: list[str]) -> Iterator[Remark]:
-    members = delivery.members
+def _remarks(order: Order, rows: Counted, found: _Found) -> Iterator[Remark]:
+    members = {name: one for name, one in rows.members.items() if name in rows.days}
     lacking = [name for name, one in members.items() if not one.has_effective_cost]
     if lacking and order.bill.cost == "effective":
         yield Remark(
@@ -124,34 +153,50 @@ def _remarks(order: Order, delivery: Delivery, gone: list[str], unlisted: list[s
             f"The billed cost is charged for files without EffectiveCost: {listing(lacking, most=3)}. "
             "Export that column, or set `cost: billed`.",
         )
-    if missed := [name for name in gone if not members[name].is_additive]:
+    gone = {name: one.former_name for name, one in members.items() if one.former_name}
+    if missed := [name for name in gone if not (members[name].is_additive or order.bill.deliveries == "add")]:
         yield Remark(
             "bill_files_gone",
-            f"Stored files are gone, or older ones have taken their place, and their rows are kept: "
-            f"{listing(missed, most=3)}. Bring them back, or run with --replace-inputs to take what is there now.",
+            f"Rows of {day_ranges(day for name in missed for day in rows.days[name])} are kept from files that are "
+            f"gone, or that no longer have them: {listing(sorted({gone[name] for name in missed}), most=3)}.",
         )
-    if unread := [name for name in gone if members[name].is_additive and members[name].asked != _asked(order)]:
+    if unread := sorted({gone[name] for name in gone if members[name].asked != _asked(order)}):
         yield Remark(
             "bill_files_gone",
             f"The rules name other tags or resources than were stored from files that are gone: "
             f"{listing(unread, most=3)}. Their rows count as they are. Bring the files back to have them read again.",
         )
-    if delivery.lost_accounts:
-        yield Remark(
-            "bill_files_gone",
-            f"The files of {listing(delivery.lost_accounts, most=3)} were gone when others were delivered, and their "
-            "rows no longer count. Bring them back, or run with --replace-inputs if that is right.",
-        )
-    if unlisted:
+    if found.unlisted:
         yield Remark(
             "bill_files_unlisted",
-            f"Files that no manifest lists were left out: {listing(unlisted, most=3)}. "
+            f"Files that no manifest lists were left out: {listing(found.unlisted, most=3)}. "
             "If they are a newer delivery, copy its manifest too. Else remove them.",
         )
-    if rows := sum(one.content.unreadable_tags for one in members.values()):
+    if found.unread:
+        yield Remark(
+            "bill_files_unread", f"Files that are no FOCUS bill were left out: {listing(found.unread, most=3)}."
+        )
+    if count := sum(one.content.unreadable_tags for one in members.values()):
         names = [name for name, one in members.items() if one.content.unreadable_tags]
         yield Remark(
             "bill_tags_unreadable",
-            f"The tags of {rows} rows are no JSON object, and those rows count without them: "
+            f"The tags of {count} rows are no JSON object, and those rows count without them: "
             f"{listing(names, most=3)}. Export the bill again.",
         )
+
+
+def _doubts(doubts: list[Doubt], rows: Counted) -> Iterator[Remark]:
+    """A doubt is void once a third delivery has replaced a side that would count."""
+    said = []
+    for one in doubts:
+        sides = [one.other] if one.is_left_out else [one.export, one.other]
+        if set.intersection(*({day for name in it.members for day in rows.days.get(name, ())} for it in sides)):
+            costs: dict[str, Decimal] = defaultdict(Decimal)
+            for name in one.export.members:
+                for currency, cost in rows.left_out.get(name, {}).items():
+                    costs[currency] += cost
+            lost = " and ".join(f"{cost:,.2f} {currency}" for currency, cost in sorted(costs.items()))
+            outcome = f"Of the first, {lost} is left out" if one.is_left_out else "Both count"
+            said.append(f"{one.export.name} and {one.other.name} may have the same charges. {outcome}.")
+    if said:
+        yield Remark("bill_files_alike", " ".join(list(dict.fromkeys(said))[:3]))

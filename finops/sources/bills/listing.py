@@ -45,7 +45,7 @@ class BillFile:
             self.source(copy)
             yield copy
         except SourceError as error:
-            raise SourceError(str(error).replace(str(copy), self.name)) from None
+            raise type(error)(str(error).replace(str(copy), self.name)) from None
         finally:
             copy.unlink(missing_ok=True)
 

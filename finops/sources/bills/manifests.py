@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from finops.common.errors import SourceError
-from finops.sources.bills.layouts import month_folder, run_time
+from finops.sources.bills.layouts import month_folder, run_time, written_day
 from finops.sources.bills.listing import BillFile
 from finops.sources.files import decode_file, text_blocks, whole
 
@@ -28,6 +28,7 @@ class _ExportConfig(msgspec.Struct, rename="camel"):
 class _RunInfo(msgspec.Struct, rename="camel"):
     submitted_time: datetime | None = None
     start_date: str = ""
+    end_date: str = ""
 
 
 class _Written(msgspec.Struct, rename="camel"):
@@ -52,6 +53,14 @@ class Manifest(msgspec.Struct):
     time: datetime
     parts: list[Part]
     rows: int | None = None
+    period: tuple[date, date] | None = None
+    """The days that Azure was asked for. Without it, the run is for its whole month."""
+    scope: str | None = None
+    """The same for all of Azure's exports of one account."""
+
+    @property
+    def months(self) -> set[date]:
+        return {day.replace(day=1) for day in (self.month, *(self.period or ())) if day}
 
 
 @dataclass(frozen=True)
@@ -121,7 +130,12 @@ def _of_azure(file: BillFile, written: _Written) -> Manifest:
         for name, blob in blobs.items()
     ]
     time = time.replace(tzinfo=time.tzinfo or UTC)
-    return Manifest(f"{export} {start[0] if start else month}", month, time, parts, written.data_row_count)
+    first = written_day(run.start_date) or month
+    last = written_day(run.end_date) or (folder and folder.last_day)
+    period = (first, last) if first and last else None
+    scope = config.resource_id.lower().partition("/providers/microsoft.costmanagement/")[0]
+    name = f"{export} {start[0] if start else month}"
+    return Manifest(name, month, time, parts, written.data_row_count, period, scope)
 
 
 def _beside(file: BillFile, name: str) -> str:
@@ -129,9 +143,14 @@ def _beside(file: BillFile, name: str) -> str:
 
 
 def newest(manifests: dict[str, Manifest]) -> dict[str, Manifest]:
-    """Of each export and month, by the manifest's name."""
-    by_export = {manifests[name].export: name for name in sorted(manifests, key=lambda name: manifests[name].time)}
-    return {name: manifests[name] for name in by_export.values()}
+    """Of each export and month, by name. A run that is empty or ends earlier does not outdate the one before."""
+    chosen: dict[str, Manifest] = {}
+    reach: dict[str, date] = {}
+    for name, one in sorted(manifests.items(), key=lambda item: (item[1].time, item[0]), reverse=True):
+        last = date.min if one.rows == 0 or not one.parts else one.period[1] if one.period else date.max
+        if one.export not in reach or last > reach[one.export]:
+            chosen[name], reach[one.export] = one, last
+    return dict(reversed(chosen.items()))
 
 
 def spelling(name: str) -> str:

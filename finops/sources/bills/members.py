@@ -1,15 +1,27 @@
-"""The files that make up a stored month, and which of them stay when a new delivery comes."""
+"""The files that make up a stored month: those that are there, and those of which only stored rows are left."""
 
-from collections import Counter
+from collections.abc import Mapping
 from datetime import date, datetime
 
 import msgspec
+from msgspec.structs import replace
 
+from finops.sources.bills.layouts import family
 from finops.sources.bills.summing import Content
+from finops.store.digests import fingerprint
+
+
+class ExportRun(msgspec.Struct):
+    """What a manifest says of its delivery."""
+
+    time: datetime
+    month: date | None
+    period: tuple[date, date] | None = None
+    scope: str | None = None
 
 
 class Member(msgspec.Struct):
-    """One file's share of a month."""
+    """One version of one file's share of a month."""
 
     stamp: str
     reading: str
@@ -21,84 +33,79 @@ class Member(msgspec.Struct):
     is_additive: bool
     has_effective_cost: bool
     content: Content
-
-
-class ExportRun(msgspec.Struct):
-    time: datetime
-    month: date | None
+    run: ExportRun | None = None
+    made: datetime | None = None
+    """Its time when it was first read, which no later copy renews."""
+    arrival: int = 0
+    """Counts the imports that brought something new."""
+    former_name: str | None = None
+    """It is set once the file is gone or overwritten."""
+    restated: list[tuple[date, bool]] = []
+    """The days on which others have replaced its rows, and whether those are its rows that span days."""
 
 
 class Delivery(msgspec.Struct):
     """Noted with a month's rows."""
 
     members: dict[str, Member]
+    """By the name that their rows have in the column `file`."""
     runs: dict[str, ExportRun]
     """By export."""
-    lost_accounts: list[str] = []
-    """Those whose files were gone when the others were delivered again."""
+    source: str = ""
+    """Stands for all that the month was made from."""
 
 
-def overlap(one: Content, other: Content) -> str | None:
-    """An account for which both have charges that start in the same span of time."""
-    spans = {name: (first, last) for name, first, last in one.accounts}
-    shared = ((name, first, last) for name, first, last in other.accounts if name in spans)
-    return next((name for name, first, last in shared if first <= spans[name][1] and spans[name][0] <= last), None)
+def combine(
+    found: dict[str, Member], held: dict[str, Member], contents: Mapping[str, list[Content]]
+) -> tuple[dict[str, Member], dict[str, str]]:
+    """All members, and the held name of each whose stored rows still serve. `contents` are each file's months."""
+    arrival = 1 + max((one.arrival for one in held.values()), default=0)
+    left = {name: one for name, one in held.items() if not _has_moved(one, found.get(name), contents.get(name, []))}
+    earlier: dict[str, str] = {}
+    for name, one in found.items():
+        if name in left and _is_same(one, left[name]):
+            earlier[name] = name
+    # A file that was only renamed or unpacked is neither gone nor new.
+    missing = [name for name in left if name not in found]
+    for name in sorted(found.keys() - held.keys()):
+        if former := next((other for other in missing if _is_same(found[name], left[other], by_days=True)), None):
+            earlier[name] = former
+            missing.remove(former)
+
+    members, stored = {}, {}
+    for name, one in found.items():
+        members[name] = replace(one, arrival=arrival)
+        if name in earlier:
+            old = left.pop(earlier[name])
+            if earlier[name] == name and (old.stamp, old.reading) == (one.stamp, one.reading):
+                stored[name] = name
+            # A part that is written again along with new ones belongs to their delivery, though it has not changed.
+            if old.stamp == one.stamp or not _has_new_sibling(name, found, earlier):
+                members[name] = replace(one, made=old.made or one.made, arrival=old.arrival, restated=old.restated)
+    for name, one in left.items():
+        label = f"{name} ({fingerprint(one.stamp, one.arrival)[:8]})" if name in found else name
+        members[label], stored[label] = replace(one, former_name=one.former_name or name), name
+    return dict(sorted(members.items())), stored
 
 
-def combine(found: Delivery, held: Delivery, exports: dict[str, ExportRun]) -> tuple[Delivery, list[str]]:
-    """The month to store, and its files of which only the stored rows are left. `exports` are those of all months."""
-    outdated = {name for name, run in held.runs.items() if name in exports and exports[name].time < run.time}
-    # A copy can give the same files an earlier time.
-    outdated = {name for name in outdated if _contents(found, name) != _contents(held, name)}
-    members = {name: one for name, one in found.members.items() if one.export not in outdated}
-    runs = {name: run for name, run in found.runs.items() if name not in outdated}
-    restated = exports.keys() - outdated
-    gone = {name: one for name, one in held.members.items() if name not in members and one.export not in restated}
-
-    # A file that was only moved or unpacked is neither gone nor new.
-    new = [one for name, one in members.items() if name not in held.members or not _is_same(one, held.members[name])]
-    arrived = Counter(tuple(one.content.days) for one in new)
-    for name, one in list(gone.items()):
-        if arrived[key := tuple(one.content.days)]:
-            arrived[key] -= 1
-            del gone[name]
-    new = [one for one in new if arrived[tuple(one.content.days)]]
-
-    replaced = {one.export for one in gone.values() if any(overlap(one.content, other.content) for other in new)}
-    kept = {
-        name: one
-        for name, one in gone.items()
-        if one.is_additive
-        or not new
-        or one.export in outdated
-        or (one.export not in replaced if one.export else not _shares_days(one, new))
-    }
-    members |= kept
-    for name, run in held.runs.items():
-        if name not in restated and (name in {one.export for one in kept.values()} or not (members or runs)):
-            runs[name] = run
-    lost = {*held.lost_accounts, *_accounts(gone)} - _accounts(members)
-    return Delivery(dict(sorted(members.items())), runs, sorted(lost)), sorted(kept)
+def _is_same(one: Member, old: Member, *, by_days: bool = False) -> bool:
+    """`by_days` leaves tags aside."""
+    if one.export and one.delivered < old.delivered:
+        return False
+    return one.stamp == old.stamp or (one.content.days == old.content.days if by_days else one.content == old.content)
 
 
-def _shares_days(one: Member, others: list[Member]) -> bool:
-    """A file that has expired is not replaced by one for later days."""
-
-    def span(members: list[Member]) -> tuple[date, date]:
-        starts = [start.date() for member in members for _, *both in member.content.accounts for start in both]
-        return min(starts), max(starts)
-
-    (first, last), (others_first, others_last) = span([one]), span(others)
-    return first <= others_last and others_first <= last
+def _has_new_sibling(name: str, found: dict[str, Member], earlier: dict[str, str]) -> bool:
+    return any(family(other) == family(name) for other in found if other not in earlier)
 
 
-def _is_same(one: Member, other: Member) -> bool:
-    return one.stamp == other.stamp or one.content.days == other.content.days
+def _has_moved(old: Member, here: Member | None, months: list[Content]) -> bool:
+    """Whether the file still has all the days that it had, and some of their rows belong to another month."""
 
+    def days(*contents: Content) -> dict[date, str]:
+        return {day: digest for content in contents for day, digest, _ in content.days}
 
-def _contents(delivery: Delivery, export: str) -> list[list[tuple[date, str, str]]]:
-    return sorted(one.content.days for one in delivery.members.values() if one.export == export)
-
-
-def _accounts(members: dict[str, Member]) -> set[str]:
-    return {name for one in members.values() for name, _, _ in one.content.accounts}
+    before, anywhere = days(old.content), days(*months)
+    moved = before.keys() - days(*([here.content] if here else []))
+    # Rows that were stored without a sample were all booked in the month in which their billing period began.
+    return moved <= anywhere.keys() and any(before[day] == anywhere[day] or not old.content.samples for day in moved)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,6 +17,8 @@ from finops.store.data_folder import DataFolder
 T = TypeVar("T")
 
 DELIVERY_NOTE = "delivery"
+WRITTEN_TOGETHER = timedelta(minutes=15)
+"""Files whose times are this close were exported or copied in one go, so their times do not order them."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Update:
     """What the reader needs to know next time."""
     rows: list[Path] = field(default_factory=list)
     """Files of `bill_row`, which may hold other months too."""
-    kept_files: list[str] = field(default_factory=list)
-    kept_days: list[date] = field(default_factory=list)
+    kept_accounts: list[tuple[date, str | None]] = field(default_factory=list)
+    """The accounts whose stored rows of a day stay beside those."""
 
 
 def hours_passed(days: Iterable[date], delivered: datetime) -> dict[date, float]:

@@ -26,7 +26,7 @@ class Reader:
         self._files = {self._names[file.name]: file for file in files}
         self._cache = order.data.cache(f"bill-{order.bill.name}")
         self._known = read_notes(self._cache, Summary)
-        self._rows: dict[str, Path] = {}
+        self._rows: dict[str, Path | None] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +56,7 @@ class Reader:
     def rows(self, names: list[str]) -> list[Path]:
         """By stored name."""
         self._read([self._files[name] for name in names if name not in self._rows])
-        return [self._rows[name] for name in names]
+        return [path for name in names if (path := self._rows[name])]
 
     def _read(self, files: list[BillFile]) -> None:
         def read(file: BillFile) -> None:

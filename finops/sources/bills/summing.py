@@ -10,10 +10,12 @@ import msgspec
 
 from finops.common.errors import SourceError
 from finops.engine.database import Engine
-from finops.sources.bills.cells import Column, Table, cell_query, focus_columns
+from finops.sources.bills.cells import Column, NoBillError, Table, cell_query, focus_columns
+from finops.sources.bills.endings import last_byte, refuse_cut_record
+from finops.sources.bills.layouts import is_table, numbered_part
 from finops.sources.bills.listing import BillFile
 from finops.sources.bills.order import Order
-from finops.sources.bills.tables import checksum_verified, open_table
+from finops.sources.bills.tables import open_table
 
 _LARGE_BYTES = 2**20
 _ENOUGH_BYTES = 2**29
@@ -30,8 +32,21 @@ class _MalformedCsvError(SourceError):
     pass
 
 
+class Use(msgspec.Struct, array_like=True):
+    """The usage rows of one day."""
+
+    day: date
+    first_start: datetime
+    last_end: datetime
+    cost: float
+
+    def __add__(self, other: "Use") -> "Use":
+        start, end = min(self.first_start, other.first_start), max(self.last_end, other.last_end)
+        return Use(self.day, start, end, round(self.cost + other.cost, 9))
+
+
 class Content(msgspec.Struct):
-    """What a file holds for one billing month. See bill_file_month.sql."""
+    """What a file holds for one month. See bill_file_month.sql."""
 
     records: int
     unreadable_tags: int
@@ -42,22 +57,38 @@ class Content(msgspec.Struct):
     spanned_days: list[date]
     accounts: list[tuple[str, datetime, datetime]]
     """With the first and the last start of a charge."""
+    samples: list[tuple[date, list[int]]] = []
+    """The marks of each day's earliest charges."""
+    uses: list[Use] = []
+    is_daily: bool = True
+    """False if all its usage rows span days."""
+
+    @property
+    def days_of_use(self) -> list[date]:
+        return [use.day for use in self.uses] if self.samples else self.used_days
 
 
 class Summary(msgspec.Struct):
     months: dict[date, Content]
     has_effective_cost: bool
     has_oracles_columns: bool
+    refusal: str | None = None
+    """Why it is no bill at all."""
 
 
-def sum_file(order: Order, file: BillFile, stored_name: str) -> tuple[Summary, Path]:
+def sum_file(order: Order, file: BillFile, stored_name: str) -> tuple[Summary, Path | None]:
     """With the file of its `bill_row`."""
-    with file.on_disk(order.scratch) as path:
-        try:
-            with checksum_verified(path):
+    try:
+        with file.on_disk(order.scratch) as path:
+            try:
                 return _sum(order, file, path, stored_name, tidy=False)
-        except _MalformedCsvError:
-            return _sum(order, file, path, stored_name, tidy=True)
+            except _MalformedCsvError:
+                return _sum(order, file, path, stored_name, tidy=True)
+    except NoBillError as error:
+        # Without one of its parts, an export would pass for a smaller one.
+        if numbered_part(file.name) and is_table(file.name):
+            raise
+        return Summary({}, False, False, str(error).replace(file.name, stored_name)), None
 
 
 def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bool) -> tuple[Summary, Path]:
@@ -72,6 +103,9 @@ def _sum(order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bo
             provide_cells(
                 engine, order, stored_name, cell_query(table.scan, columns, has_resources=order.has_resources)
             )
+            with last_byte(path) as ending:
+                engine.build("bill_charge")
+            refuse_cut_record(engine, file.name, table, columns, ending.result())
             _check(engine, file.name, table, columns)
         except duckdb.Error as error:
             if isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException) or "space left" in str(error):
@@ -97,7 +131,6 @@ def write_rows(engine: Engine, order: Order) -> Path:
 
 
 def _check(engine: Engine, name: str, table: Table, columns: dict[str, Column]) -> None:
-    engine.build("bill_charge")
     is_from_litellm, has_fault = engine.value("select [bool_or(is_from_litellm), bool_or(has_fault)] from bill_charge")
     if is_from_litellm:
         raise SourceError(

@@ -3,15 +3,12 @@
 import codecs
 import csv
 import re
-from collections import deque
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from finops.common.errors import SourceError
 from finops.engine.database import Engine, quote_paths, quote_text
-from finops.sources.bills.cells import Column, Table, title_key
+from finops.sources.bills.cells import Column, NoBillError, Table, title_key
+from finops.sources.bills.layouts import is_table
 from finops.sources.files import raw_blocks, text_blocks
 
 _HEAD_BYTES = 2**16
@@ -19,23 +16,6 @@ _BUFFER_BYTES = 2**22
 """DuckDB's own buffers do not fit a small `memory_limit`."""
 _MOST_TITLE_ROWS = 10
 _GZIP = b"\x1f\x8b"
-
-
-@contextmanager
-def checksum_verified(path: Path) -> Iterator[None]:
-    """DuckDB unpacks gzip without looking at its checksum, so that is done meanwhile. Damage is reported first."""
-
-    def verify() -> None:
-        with suppress(OSError), path.open("rb") as file:
-            if file.read(len(_GZIP)) == _GZIP:
-                deque(raw_blocks(path), maxlen=0)
-
-    with ThreadPoolExecutor(1) as pool:
-        verified = pool.submit(verify)
-        try:
-            yield
-        finally:
-            verified.result()
 
 
 def open_table(engine: Engine, path: Path, name: str, *, tidy: bool) -> Table:
@@ -54,11 +34,14 @@ def open_table(engine: Engine, path: Path, name: str, *, tidy: bool) -> Table:
 
 def _csv(path: Path, name: str, start: bytes, scratch: Path, *, tidy: bool) -> Table:
     blocks = text_blocks(path)
-    head = next(blocks, b"")
+    try:
+        head = next(blocks, b"")
+    except SourceError as error:
+        raise error if is_table(name) else NoBillError(str(error)) from None
     if not head.strip():
-        raise SourceError(f"{name} is empty. Copy it again, or move it out of the bill's `files`.")
+        raise NoBillError(f"{name} is empty. Copy it again, or move it out of the bill's `files`.")
     if head.lstrip().startswith((b"{", b"[")) and b'"results"' in head:
-        raise SourceError(f"{name} looks like a reply of a cost API. Set the bill's `format` to openai or anthropic.")
+        raise NoBillError(f"{name} looks like a reply of a cost API. Set the bill's `format` to openai or anthropic.")
     offset, skipped, separator, titles = _header(head[:_HEAD_BYTES])
     is_gzip = start.startswith(_GZIP) and not tidy
     written = next(raw_blocks(path))[:_HEAD_BYTES] if is_gzip else start

@@ -13,6 +13,9 @@ from finops.stages.stored_day import StoredDay
 from finops.store.bill_months import BillMonth, BillNotes, Remark, bill_month
 from finops.store.data_folder import DataFolder
 
+_RENAMED = dict.fromkeys(("bill_stale_part", "bill_replies_differ"), "bill_files_alike")
+"""A stored month has the codes of the release that read it."""
+
 
 def day_bill_inputs(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
     day, bills = stored.day, [bill for bill in workspace.settings.bills if bill.applies_on(stored.day)]
@@ -54,7 +57,7 @@ def month_bill_inputs(workspace: Workspace, data: DataFolder, month: str) -> dic
     return {
         "bill_delivery": [row for bill, found in held for row in _delivery(workspace, bill, found, last)],
         "bill_remark": [
-            {"bill": bill.name, "code": remark.code, "message": remark.message}
+            {"bill": bill.name, "code": _RENAMED.get(remark.code, remark.code), "message": remark.message}
             for bill, found in held
             for remark in [*found.notes.remarks, *_not_stored(workspace.settings, bill, found.notes)]
         ],

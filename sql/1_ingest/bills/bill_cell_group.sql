@@ -15,15 +15,19 @@ measured as (
         *,
         -- A local day can have 25 hours.
         coalesce(epoch_us(ended_at) - epoch_us(started_at) <= 25 * 3600e6, true) as is_short,
-        -- What is charged for and when, by which files are compared.
-        hash(started_at, sub_account, service, category, resource) >> 12 as mark
+        -- Files are compared by what is charged for and when. The fine mark also tells the parts of a split bill apart.
+        hash(started_at, sub_account, service, category, resource) >> 12 as mark,
+        hash(mark, sku, region, coalesce(bill_text(resource), allocated_tags, tags, labels)) >> 12 as fine_mark
     from parsed
 )
 
 select
     period_start,
+    period_end,
     cast(started_at as date) as start_day,
     is_short,
+    if(is_short, null, started_at) as long_start,
+    if(is_short, null, ended_at) as long_end,
     provider,
     issuer,
     service,
@@ -50,7 +54,8 @@ select
     max(started_at) as last_start,
     max(ended_at) as last_end,
     sum(mark) as marks,
-    min(cast(epoch_us(started_at) // 60000000 % 1440 as ubigint) << 52 | mark) as first_mark,
+    min(timed_mark(started_at, mark)) as first_mark,
+    min(timed_mark(started_at, fine_mark)) as first_fine_mark,
     bool_or(
         measured.billed_cost is null or measured.effective_cost is null
         or case when ended_at is null then bill_text(cast(charge_end as varchar)) is not null else false end

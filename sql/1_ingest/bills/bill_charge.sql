@@ -3,7 +3,7 @@ with tagged as (
     select
         grouped.* exclude (
             allocated_tags, tags, labels, vendor_tags, project_labels, records, billed_cost, effective_cost,
-            first_start, last_start, last_end, marks, first_mark, has_fault
+            first_start, last_start, last_end, marks, first_mark, first_fine_mark, has_fault
         ),
         bill_tag_set.tags,
         sum(records) as records,
@@ -14,6 +14,7 @@ with tagged as (
         max(last_end) as last_end,
         sum(marks) as marks,
         min(first_mark) as first_mark,
+        min(first_fine_mark, sample_size()) as fine_marks,
         bool_or(has_fault) as has_fault,
         sum(if(is_unreadable, records, 0)) as unreadable_tags
     from bill_cell_group as grouped
@@ -22,7 +23,8 @@ with tagged as (
 )
 
 select
-    billing_month(period_start) as month,
+    period_day(bill_time(period_start)) as period_first,
+    period_last_day(period_first, bill_time(period_end)) as period_last,
     start_day,
     -- Ends are exclusive.
     greatest(cast(last_end - interval 1 microsecond as date), start_day) as end_day,
@@ -49,10 +51,11 @@ select
     last_end,
     marks,
     first_mark,
+    fine_marks,
     unreadable_tags,
     -- No vendor calls its billing account so.
     coalesce(account_type = 'API Key', false) as is_from_litellm,
-    has_fault or month is null or start_day is null
+    has_fault or period_first is null or start_day is null
     or bill_currency(tagged.currency, bill_file.currency) is null as has_fault
 from tagged
 cross join bill_file

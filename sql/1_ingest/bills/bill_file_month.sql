@@ -1,4 +1,4 @@
--- What a file says of each billing month: the days that it has, and enough to tell whether another file repeats it.
+-- What a file says of each month: the days that it has, and enough to tell whether another file repeats it.
 with by_day as (
     select
         month,
@@ -7,7 +7,7 @@ with by_day as (
         sum(unreadable_tags) as unreadable_tags,
         md5(concat_ws(' ', sum(records), sum(marks), sum(billed_cost))) as content,
         cast(min(first_mark) as varchar) as opening
-    from bill_charge
+    from dated_bill_charge
     group by all
 ),
 
@@ -21,23 +21,60 @@ totals as (
     group by all
 ),
 
-span as (
-    select distinct
-        month,
-        start_day,
-        end_day,
-        is_short and coalesce(category = 'Usage', false) as is_use
-    from bill_charge
-),
-
-touched as (
+sampled as (
     select
         month,
-        is_use and end_day >= month and start_day <= last_day(month) as is_use,
-        cast(
-            unnest(generate_series(day_within(start_day, month), day_within(end_day, month), interval 1 day)) as date
-        ) as day
-    from span
+        start_day,
+        min(mark, sample_size()) as marks
+    from (
+        select distinct
+            month,
+            start_day,
+            unnest(fine_marks) as mark
+        from dated_bill_charge
+    )
+    group by all
+),
+
+samples as (
+    select
+        month,
+        list((start_day, marks) order by start_day) as samples
+    from sampled
+    group by all
+),
+
+-- A local day reaches into the next day of UTC.
+touched as (
+    select distinct
+        month,
+        is_short and coalesce(category = 'Usage', false) and is_in_period as is_use,
+        unnest([day, if(is_short, within(end_day, day, least(period_last, last_day(month))), day)]) as day
+    from dated_bill_charge
+),
+
+-- Rows that span days stand for the use only in a file that has no other.
+use_day as (
+    select
+        month,
+        day,
+        is_short,
+        min(first_start) as first_start,
+        coalesce(max(last_end), day + interval 1 day) as last_end,
+        cast(sum(billed_cost) as double) as cost
+    from dated_bill_charge
+    where coalesce(category = 'Usage', true) and is_in_period
+    group by month, day, is_short
+    qualify is_short = bool_or(is_short) over (partition by month)
+),
+
+uses as (
+    select
+        month,
+        list((day, first_start, last_end, cost) order by day) as uses,
+        bool_or(is_short) as is_daily
+    from use_day
+    group by all
 ),
 
 reach as (
@@ -53,7 +90,7 @@ latest as (
     select
         month,
         max(last_end) filter (where is_short and category = 'Usage') as used_until
-    from bill_charge
+    from dated_bill_charge
     group by all
 ),
 
@@ -65,7 +102,7 @@ account as (
         concat_ws(' ', masked(provider), masked(sub_account)) as name,
         min(first_start) as first_start,
         max(last_start) as last_start
-    from bill_charge
+    from dated_bill_charge
     group by month, is_short, provider, sub_account
 ),
 
@@ -82,7 +119,10 @@ accounts as (
     group by all
 )
 
-select * from totals
+select * replace (coalesce(uses.uses, []) as uses, coalesce(is_daily, true) as is_daily)
+from totals
 inner join latest using (month)
 inner join reach using (month)
 inner join accounts using (month)
+inner join samples using (month)
+left join uses using (month)

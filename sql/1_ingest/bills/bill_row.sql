@@ -1,7 +1,7 @@
--- Streamed: a file's rows as they are stored, with their billing month.
+-- Streamed: a file's rows as they are stored, with their month.
 select
     month,
-    day_within(start_day, month) as day,
+    day,
     masked(provider) as provider,
     masked(coalesce(issuer, provider)) as issuer,
     masked(service) as service,
@@ -19,5 +19,5 @@ select
     sum(effective_cost) as effective_cost,
     cast(sum(records) as bigint) as records,
     file
-from bill_charge
+from dated_bill_charge
 group by all

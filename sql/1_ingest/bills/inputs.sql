@@ -1,4 +1,5 @@
 -- The tables that Python fills for a bill. `bill_cell` is a view of the file, with the columns that cells.py names.
+-- `delivered_bill_row` is a view of a month's rows, stored and newly read, before any has replaced another.
 
 -- The one file that is being read, with the settings of its bill.
 create table bill_file (
@@ -8,8 +9,21 @@ create table bill_file (
     tag_keys varchar[] not null
 );
 
--- The stored rows that stay: those of a file or, for a cost API, those of a day.
-create table kept_bill_file (
-    file varchar,
-    day date
+-- The stored rows of a cost API that stay.
+create table kept_bill_account (
+    day date not null,
+    sub_account varchar
+);
+
+-- The rows of `files` on one day whose place the `successors` take. Rows that span days are judged apart from the rest.
+-- Unless is_whole, only the services and categories that the successors have on that day are replaced, and with
+-- spares_use no usage is. Unless is_for_all_accounts, an account that the successors lack altogether stays.
+create table bill_restatement (
+    files varchar[] not null,
+    successors varchar[] not null,
+    day date not null,
+    spans_days boolean not null,
+    is_whole boolean not null,
+    spares_use boolean not null,
+    is_for_all_accounts boolean not null
 );

@@ -22,9 +22,23 @@ case
     when cast(cell as timestamp) between timestamp '2000-01-01' and timestamp '9999-12-31 23:59:59'
         then cast(cell as timestamp)
 end;
+
 -- East of Greenwich, a month begins up to 14 hours before it does in UTC.
-create macro billing_month(cell) as month_of(bill_time(cell) + interval 14 hour);
-create macro day_within(day, month) as least(greatest(day, month), last_day(month));
+create macro period_day(moment) as greatest(cast(moment as date), month_of(moment + interval 14 hour));
+-- A period without a believable end lasts a month. Some write its last day for its end, so only a 1st is left out.
+create macro period_last_day(first_day, period_end) as
+case
+    when period_end is null or period_end <= first_day + 1 or period_end > first_day + interval 5 year
+        then cast(first_day + interval 1 month as date) - 1
+    when dayofmonth(period_day(period_end)) = 1 then period_day(period_end) - 1
+    else cast(period_end as date)
+end;
+create macro within(value, low, high) as least(greatest(value, low), high);
+
+-- Two files are compared by this many of each day's charges.
+create macro sample_size() as 32;
+-- Marks sort by the time of day, so that a day's smallest are the same while the day grows.
+create macro timed_mark(moment, mark) as cast(epoch_us(moment) // 60000000 % 1440 as ubigint) << 52 | mark;
 
 -- Before 1.0 there were more categories. One that we do not know keeps its name.
 create macro charge_category(text) as

@@ -1,7 +1,6 @@
--- Streamed: the month of a bill to store. What has been read replaces what is held, but for the files that stay.
+-- Streamed: the month of a bill to store. What has been read replaces what is held, but for the accounts that stay.
 select * from fetched_bill
 union all by name
 select held_bill.* from held_bill
-where
-    file in (select kept_bill_file.file from kept_bill_file)
-    or day in (select kept_bill_file.day from kept_bill_file)
+semi join kept_bill_account
+    on held_bill.day = kept_bill_account.day and held_bill.sub_account is not distinct from kept_bill_account.sub_account

@@ -1,0 +1,148 @@
+"""Groups a month's files into exports, and tells which of two exports is the later."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from functools import cached_property, cmp_to_key
+from typing import Any
+
+from finops.sources.bills.layouts import family, numbered_part, version_of
+from finops.sources.bills.members import ExportRun, Member
+from finops.sources.bills.order import WRITTEN_TOGETHER
+from finops.sources.bills.summing import Use
+
+
+@dataclass(frozen=True, eq=False)
+class Export:
+    """Files that were written together, and so add to each other."""
+
+    members: dict[str, Member]
+
+    @cached_property
+    def first(self) -> Member:
+        return next(iter(self.members.values()))
+
+    @cached_property
+    def name(self) -> str:
+        """Of its first part."""
+        return self.first.former_name or next(iter(self.members))
+
+    @cached_property
+    def family(self) -> str:
+        return _family(self.name, self.first)
+
+    @property
+    def is_gone(self) -> bool:
+        return self.first.former_name is not None
+
+    @property
+    def run(self) -> ExportRun | None:
+        return (self.first.run or ExportRun(self.first.delivered, None)) if self.first.export else None
+
+    @cached_property
+    def time(self) -> datetime:
+        return self.run.time if self.run else max(map(_made, self.members.values()))
+
+    @cached_property
+    def arrival(self) -> int:
+        return max(one.arrival for one in self.members.values())
+
+    @cached_property
+    def days(self) -> set[date]:
+        return {day for one in self.members.values() for day in one.content.spanned_days}
+
+    @cached_property
+    def is_daily(self) -> bool:
+        return any(one.content.is_daily and one.content.days_of_use for one in self.members.values())
+
+    @cached_property
+    def use_days(self) -> set[date]:
+        contents = [one.content for one in self.members.values() if one.content.is_daily == self.is_daily]
+        return {day for one in contents for day in one.days_of_use}
+
+    @cached_property
+    def uses(self) -> dict[date, Use]:
+        """Of rows that span no days."""
+        found: dict[date, Use] = {}
+        for use in (use for one in self.members.values() if one.content.is_daily for use in one.content.uses):
+            found[use.day] = use + found[use.day] if use.day in found else use
+        return found
+
+    @cached_property
+    def accounts(self) -> set[str]:
+        return {name for one in self.members.values() for name, _, _ in one.content.accounts}
+
+    @cached_property
+    def digests(self) -> set[tuple[date, str]]:
+        return {(day, digest) for one in self.members.values() for day, digest, _ in one.content.days}
+
+    @cached_property
+    def openings(self) -> set[tuple[date, str]]:
+        return {(day, opening) for one in self.members.values() for day, _, opening in one.content.days}
+
+    @cached_property
+    def samples(self) -> dict[date, set[int]]:
+        found = defaultdict(set)
+        for day, marks in (sample for one in self.members.values() for sample in one.content.samples):
+            found[day].update(marks)
+        return dict(found)
+
+
+def _family(name: str, member: Member) -> str:
+    return member.export or (name if member.is_additive else family(name))
+
+
+def _made(member: Member) -> datetime:
+    return member.made or member.delivered
+
+
+def part_number(name: str) -> tuple[int, ...]:
+    part = numbered_part(name)
+    return part[1] if part else ()
+
+
+def exports_of(members: dict[str, Member]) -> list[Export]:
+    """The latest first."""
+    groups: dict[object, list[dict[str, Member]]] = defaultdict(list)
+    for label in sorted(members, key=lambda label: part_number(members[label].former_name or label)):
+        one = members[label]
+        when = one.delivered if one.export else one.former_name and one.arrival
+        own = groups[_family(one.former_name or label, one), one.former_name is None, when]
+        if not own or (not one.export and _is_left_over(one, next(reversed(own[-1].values())))):
+            own.append({})
+        own[-1][label] = one
+    return sorted((Export(one) for own in groups.values() for one in own), key=cmp_to_key(compare), reverse=True)
+
+
+def _is_left_over(part: Member, before: Member) -> bool:
+    """An export in fewer parts than the last leaves the highest numbers behind."""
+    lead = _made(before) - _made(part)
+    return lead > WRITTEN_TOGETHER or (lead >= timedelta(0) and part.arrival < before.arrival)
+
+
+def compare(one: Export, other: Export) -> int:
+    """Above 0 if `one` is the later, and 0 if nothing tells."""
+
+    def by(this: Any, that: Any) -> int:
+        return int(this > that) - int(this < that)
+
+    presence = by(other.is_gone, one.is_gone)
+    if presence and one.digests == other.digests:
+        return presence
+    if one.run and other.run:
+        return by(one.time, other.time) or presence
+    # A copy renews a file's time, so what the rows say comes first.
+    if cut := by(_stops_short(other, one), _stops_short(one, other)):
+        return cut
+    arrival = by(one.arrival, other.arrival)
+    time = by(one.time, other.time) if abs(one.time - other.time) > WRITTEN_TOGETHER else 0
+    reach = by(*(max(it.use_days or it.days) for it in (one, other)))
+    if one.family == other.family:
+        return time if time == reach != 0 else arrival or time
+    return time or reach or by(version_of(one.name), version_of(other.name)) or arrival
+
+
+def _stops_short(one: Export, other: Export) -> bool:
+    """Whether it ends on a day of which the other has more, and goes on. So does an earlier month to date."""
+    last = max(one.uses, default=None)
+    return last in other.uses and last < max(other.uses) and one.uses[last].cost < other.uses[last].cost

@@ -1,0 +1,122 @@
+"""Judges whether a later export has the charges of an earlier one again, by manifests, names and a sample of rows."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from finops.sources.bills.exports import Export, compare, part_number
+from finops.sources.bills.layouts import family, month_folder, plain_name
+from finops.sources.bills.order import WRITTEN_TOGETHER
+
+_SAMPLE = 32
+"""No more than the macro sample_size."""
+_FEW, _MOST, _NEARLY_ALL = 0.1, 0.5, 0.9
+
+
+class Verdict(Enum):
+    SEPARATE = auto()
+    RESTATES = auto()
+    MAY_RESTATE = auto()
+    """The earlier is left out."""
+    MAY_BE_AN_EXCERPT = auto()
+    """The later is left out."""
+    MAY_ADD = auto()
+    """Both count."""
+
+
+@dataclass(frozen=True)
+class _Overlap:
+    """How many of a sample of charges two exports have, on the days of both."""
+
+    both: int
+    earlier: int
+    later: int
+
+    @classmethod
+    def of(cls, earlier: Export, later: Export) -> "_Overlap":
+        both = old = new = 0
+        days = earlier.samples.keys() & later.samples.keys()
+        # A monthly fee starts on the 1st in every export, also in one of other days.
+        for day in (days & earlier.use_days & later.use_days) or days:
+            sample = set(sorted(earlier.samples[day] | later.samples[day])[:_SAMPLE])
+            if (these := sample & earlier.samples[day]) and (those := sample & later.samples[day]):
+                both, old, new = both + len(these & those), old + len(these), new + len(those)
+        return cls(both, old, new)
+
+    @property
+    def share(self) -> float:
+        """Of the smaller."""
+        return self.both / max(min(self.earlier, self.later), 1)
+
+
+def judge(earlier: Export, later: Export, *, is_new: bool) -> Verdict:
+    """With `is_new`, the later's name has not been seen before."""
+    if earlier.run and later.family == earlier.family:
+        return Verdict.RESTATES
+    overlap = _Overlap.of(earlier, later)
+    # This leaves tags, products and regions aside.
+    begins_alike = bool(earlier.openings & later.openings)
+    is_related = begins_alike or bool(overlap.both or earlier.accounts & later.accounts)
+    if later.family == earlier.family:
+        return _of_one_family(earlier, later, overlap, is_related=is_related)
+    if earlier.first.is_additive or later.first.is_additive:
+        names = {plain_name(one.name.rpartition("/")[2]) for one in (earlier, later)}
+        return Verdict.RESTATES if len(names) == 1 and earlier.digests == later.digests else Verdict.SEPARATE
+
+    # Where they agree, it does not matter which is the later.
+    restates = Verdict.RESTATES if compare(later, earlier) or _agree(earlier, later) else Verdict.MAY_RESTATE
+    if is_related and _are_runs_of_one(earlier, later):
+        return restates
+    is_copy = plain_name(family(earlier.name)) == plain_name(family(later.name))
+    is_successor = is_copy or (earlier.is_gone and is_new)
+    if overlap.share >= _FEW or (is_successor and begins_alike):
+        needed = _MOST if is_successor and len(earlier.members) == 1 else _NEARLY_ALL
+        if overlap.later < needed * overlap.earlier and earlier.use_days & later.use_days:
+            return Verdict.MAY_BE_AN_EXCERPT
+        return restates if is_successor or overlap.share >= _MOST else Verdict.MAY_RESTATE
+    if begins_alike and not (earlier.is_gone or later.is_gone):
+        # A bill that is split by tags looks like one that was tagged again, but its files come together and differ.
+        signs = bool(earlier.digests & later.digests) + (later.time - earlier.time > WRITTEN_TOGETHER)
+        return [Verdict.SEPARATE, Verdict.MAY_ADD, Verdict.MAY_RESTATE][signs]
+    return Verdict.SEPARATE
+
+
+def _of_one_family(earlier: Export, later: Export, overlap: _Overlap, *, is_related: bool) -> Verdict:
+    """Versions of one file, or of numbered parts. A higher number adds to a lower one, and never replaces it."""
+    if part_number(later.name) > part_number(earlier.name):
+        return Verdict.SEPARATE
+    if earlier.is_gone or later.is_gone:
+        if earlier.arrival == later.arrival:
+            return Verdict.SEPARATE
+        if not later.is_gone or later.name == earlier.name:
+            return Verdict.RESTATES if is_related else Verdict.MAY_ADD
+    if overlap.share >= _FEW:
+        return Verdict.RESTATES
+    return Verdict.MAY_RESTATE if earlier.digests & later.digests and not later.is_gone else Verdict.SEPARATE
+
+
+def _are_runs_of_one(one: Export, other: Export) -> bool:
+    """By the scope that their manifests name, or by their folders."""
+    if one.run and other.run:
+        return one.run.scope is not None and one.run.scope == other.run.scope
+    folder, others = month_folder(one.name), month_folder(other.name)
+    is_apart = one.name.rpartition("/")[0] != other.name.rpartition("/")[0]
+    return bool(folder and others and is_apart and folder.path.lower() == others.path.lower())
+
+
+def _agree(one: Export, other: Export) -> bool:
+    days = {day for day, _ in one.digests} & {day for day, _ in other.digests}
+    return not any(day in days for day, _ in one.digests ^ other.digests)
+
+
+def repeated_parts(export: Export) -> list[tuple[Export, Export]]:
+    """Equal rows can be separate charges. But a copy gives a part that was left over the time of the others."""
+    if export.run or export.is_gone or len(export.members) == 1:
+        return []
+    parts = [Export({name: one}) for name, one in export.members.items()]
+    first: dict[object, Export] = {}
+    pairs = dict.fromkeys((part, first.setdefault(digest, part)) for part in parts for digest in sorted(part.digests))
+    others = Export(dict(list(export.members.items())[:-1]))
+    overlap = _Overlap.of(parts[-1], others)
+    if overlap.both >= max(_SAMPLE, _MOST * overlap.earlier):
+        pairs[parts[-1], others] = None
+    return [(part, other) for part, other in pairs if part is not other]

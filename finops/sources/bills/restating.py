@@ -1,0 +1,118 @@
+"""Decides which rows of a month's exports give way to which. Rows have no id, so whole days are replaced."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from datetime import date
+
+from finops.sources.bills.exports import Export, exports_of
+from finops.sources.bills.likeness import Verdict, judge, repeated_parts
+from finops.sources.bills.members import Member
+
+_ALWAYS = date.min, date.max
+
+
+@dataclass(frozen=True)
+class Restatement:
+    """See the table bill_restatement."""
+
+    export: Export
+    successor: Export
+    day: date
+    spans_days: bool
+    is_whole: bool = True
+    spares_use: bool = False
+    is_for_all_accounts: bool = False
+
+
+@dataclass(frozen=True)
+class Doubt:
+    export: Export
+    other: Export
+    is_left_out: bool
+    """Whether `export` gives way on the days that both have."""
+
+
+@dataclass
+class Ruling:
+    restatements: list[Restatement] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+
+
+def rule_on(members: dict[str, Member], new_names: set[str], *, adds: bool) -> Ruling:
+    """With `adds`, a file restates only its own earlier versions."""
+    ruling, exports = Ruling(), exports_of(members)
+    for at, earlier in enumerate(exports):
+        found = [
+            one
+            for later in exports[:at]
+            if (later.family == earlier.family or not adds) and (later.run or later.days & earlier.days)
+            for one in _between(earlier, _since(later, earlier), new_names, ruling)
+        ]
+        # Rows that are replaced themselves replace nothing later, or both sides could be lost.
+        lost = {(one.day, one.spans_days) for one in found if one.export is earlier}
+        ruling.restatements += [one for one in found if one.export is earlier or (one.day, one.spans_days) not in lost]
+    if not adds:
+        ruling.doubts += [Doubt(*pair, is_left_out=False) for one in exports for pair in repeated_parts(one)]
+    return ruling
+
+
+def _since(later: Export, earlier: Export) -> Export:
+    """A part that has vanished is not replaced by those that were there beside it."""
+    if later.family != earlier.family or later.run or not earlier.is_gone:
+        return later
+    return Export({name: one for name, one in later.members.items() if one.arrival > earlier.arrival} or later.members)
+
+
+def _between(earlier: Export, later: Export, new_names: set[str], ruling: Ruling) -> Iterator[Restatement]:
+    verdict = judge(earlier, later, is_new=later.name in new_names)
+    if verdict is Verdict.MAY_BE_AN_EXCERPT:
+        earlier, later = later, earlier
+    if verdict not in (Verdict.SEPARATE, Verdict.RESTATES):
+        ruling.doubts.append(Doubt(earlier, later, verdict is not Verdict.MAY_ADD))
+    if verdict not in (Verdict.SEPARATE, Verdict.MAY_ADD):
+        for day in sorted(earlier.days):
+            yield from _restated(earlier, later, day, ruling)
+
+
+def _restated(earlier: Export, later: Export, day: date, ruling: Ruling) -> Iterator[Restatement]:
+    """A day or an account that the later lacks stays, unless a manifest says that the later is whole."""
+    is_successor = later.family == earlier.family
+    has_moved = bool(later.accounts & earlier.accounts and later.accounts - earlier.accounts)
+    is_for_all = is_successor and (bool(later.run) or has_moved)
+    whole = _period(later, earlier)
+    has_use = day in later.use_days
+
+    is_long_whole = (
+        whole == _ALWAYS
+        or bool(earlier.use_days and earlier.use_days <= later.use_days)
+        or (has_use and not (earlier.is_daily and later.is_daily))
+    )
+    yield Restatement(earlier, later, day, True, is_long_whole, is_for_all_accounts=is_for_all)
+
+    old, new = earlier.uses.get(day), later.uses.get(day)
+    if old and new and not later.run:
+        # An export of the latest hours begins or ends within a day.
+        if new.first_start >= old.last_end or old.first_start >= new.last_end:
+            return
+        begins_late = new.first_start > old.first_start and min(earlier.uses) < day == min(later.uses)
+        ends_early = new.last_end < old.last_end and max(later.uses) == day < max(earlier.uses)
+        if ends_early or (begins_late and new.last_end <= old.last_end):
+            yield Restatement(later, earlier, day, False)
+            return
+        if begins_late:
+            ruling.doubts.append(Doubt(earlier, later, is_left_out=True))
+    had_use = day in earlier.use_days
+    is_amid = bool(later.use_days) and min(later.use_days) < day < max(later.use_days)
+    is_whole = has_use or bool(whole and whole[0] <= day < whole[1]) or (is_amid and not had_use)
+    yield Restatement(earlier, later, day, False, is_whole, had_use and not is_whole, is_for_all)
+
+
+def _period(later: Export, earlier: Export) -> tuple[date, date] | None:
+    """The days for which the later's manifest vouches. Its last is left out, as an end may be exclusive."""
+    if not later.run:
+        return None
+    period, before = later.run.period, earlier.run and earlier.run.period
+    if period and not (before and period[0] <= before[0] and before[1] <= period[1]):
+        return period
+    is_of_same_month = earlier.run and (later.family == earlier.family or later.run.month == earlier.run.month)
+    return _ALWAYS if period or is_of_same_month else None

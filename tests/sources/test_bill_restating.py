@@ -1,0 +1,145 @@
+"""What counts when files without a manifest have the same days."""
+
+import pytest
+
+from tests.support.bills import as_csv, charge, deliver, deliver_file, imported, notes, remarks
+from tests.support.estate import DAY, NEXT_DAY, stamp
+
+THIRD_DAY = "2026-03-04"
+EARLY, LATE = (0, "2026-03-10"), (0, "2026-03-12")
+RUNS = "export/20260301-20260331"
+
+
+def put(estate, file, *charges, at=EARLY):
+    return deliver_file(estate, as_csv(*charges), file=file, at=at)
+
+
+def outcome(estate, **options):
+    return imported(estate, **options), remarks(estate)
+
+
+def monthly(cost, **cells):
+    return charge(cost, "2026-03-01", ChargePeriodEnd="2026-04-01", **cells)
+
+
+def hourly(day, hours):
+    return [charge(1, day, ChargePeriodStart=stamp(hour, day), ChargePeriodEnd=stamp(hour + 1, day)) for hour in hours]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("march.csv", "march (1).csv"),
+        ("march (1).csv", "march.csv"),
+        ("monday/bill.csv", "tuesday/bill.csv"),
+        (f"{RUNS}/one/part.csv", f"{RUNS}/two/part.csv"),
+    ],
+)
+def test_the_later_delivery_counts_though_it_arrives_first(estate, first, second):
+    assert imported(put(estate, second, charge(101), charge(100, NEXT_DAY), monthly(62), at=LATE)) == 263
+    assert outcome(put(estate, first, charge(100), charge(140, NEXT_DAY), monthly(31))) == (263, [])
+    estate.settings["bills"][0]["deliveries"] = "add"
+    assert outcome(estate) == (263 + 271, [])
+
+
+def test_a_copy_that_renews_a_files_time_does_not_make_it_the_later(estate):
+    put(estate, "a.csv", charge(101), charge(100, NEXT_DAY), charge(100, THIRD_DAY))
+    assert outcome(put(estate, "b.csv", charge(100), charge(40, NEXT_DAY), at=LATE)) == (301, [])
+    restated = charge(90), charge(100, NEXT_DAY), charge(100, THIRD_DAY)
+    assert imported(put(estate, "c.csv", *restated, at=(0, "2026-03-13"))) == 290
+    put(estate, "a.csv", charge(101), charge(100, NEXT_DAY), charge(100, THIRD_DAY), at=(0, "2026-03-20"))
+    assert outcome(estate) == (290, [])
+
+
+def test_a_second_download_may_have_other_tags_and_the_same_time(estate):
+    put(estate, "march.csv", charge(5, tags={"team": "a"}))
+    put(estate, "march (1).csv", charge(4, tags={"team": "b"}))
+    assert outcome(estate, columns="tags ->> 'team', billed_cost") == ([("b", 4)], [])
+
+
+def test_the_files_of_a_bill_that_is_split_all_count(estate):
+    splits = {
+        "account": {"account": "other"},
+        "account (1)": {"account": "third"},
+        "service": {"service": "S3"},
+        "team": {"tags": {"team": "a"}},
+        "region": {"RegionId": "north"},
+        "resources/x": {"ResourceId": "x"},
+    }
+    put(estate, "plain.csv", charge(1))
+    for number, (name, cells) in enumerate(splits.items(), 1):
+        put(estate, f"{name}.csv", charge(2**number, **cells))
+    assert outcome(estate) == (127, [])
+    (estate.root / "bills/cloud/team.csv").unlink()
+    assert outcome(put(estate, "service.csv", charge(9, service="S3"), at=LATE)) == (128, ["bill_files_gone"])
+
+
+@pytest.mark.parametrize(
+    ("other", "at", "left_out"),
+    [
+        ([charge(3)], LATE, "3.00 EUR"),
+        ([charge(1), charge(2, service="S3"), charge(4, service="EBS"), charge(0)], EARLY, "7.00 EUR"),
+    ],
+    ids=["an excerpt", "neither is the later"],
+)
+def test_what_may_count_twice_is_left_out_with_its_amount(estate, other, at, left_out):
+    put(estate, "all.csv", charge(1), charge(2, service="S3"), charge(4, service="EBS"))
+    assert outcome(put(estate, "more.csv", *other, at=at)) == (7, ["bill_files_alike"])
+    assert f"{left_out} is left out" in notes(estate).remarks[0].message
+    (estate.root / "bills/cloud/more.csv").unlink()
+    assert outcome(estate, replace_inputs=True) == (7, [])
+
+
+@pytest.mark.parametrize("is_run_between", [False, True])
+def test_a_part_that_an_earlier_export_left_behind_counts_only_for_what_is_not_restated(estate, is_run_between):
+    put(estate, "focus-001.csv", charge(2, NEXT_DAY), charge(4, THIRD_DAY))
+    if is_run_between:
+        assert imported(put(estate, "focus-000.csv", charge(1))) == 7
+    put(estate, "focus-000.csv", charge(1), charge(8, NEXT_DAY), at=EARLY if is_run_between else LATE)
+    assert outcome(estate) == (1 + 8 + 4, [])
+
+
+def test_parts_add_up_whichever_is_written_again(estate):
+    put(estate, "part-1.csv", charge(1))
+    assert outcome(put(estate, "part-2.csv", charge(2, service="S3"))) == (3, [])
+    assert outcome(put(estate, "part-1.csv", charge(4), at=LATE)) == (6, [])
+    assert outcome(put(estate, "part-1.csv", charge(8), at=LATE)) == (10, [])
+    assert outcome(put(estate, "part-3.csv", charge(16), at=LATE)) == (26, [])
+    assert outcome(put(estate, "part-4.csv", charge(16), at=LATE)) == (42, ["bill_files_alike"])
+
+
+def test_a_file_of_the_latest_days_adds_to_those_that_it_had(estate):
+    fee = monthly(31, ChargeCategory="Purchase")
+    assert imported(deliver(estate, charge(1, "2026-03-01"), charge(2), fee, monthly(62, ChargeCategory="Tax"))) == 96
+    tax = monthly(93, ChargeCategory="Tax")
+    assert imported(deliver(estate, charge(4), charge(8, NEXT_DAY), tax)) == 1 + 4 + 8 + 31 + 93
+    assert outcome(deliver(estate, charge(16, THIRD_DAY))) == (153, ["bill_files_gone"])
+    assert imported(deliver(estate)) == 153
+    assert len(notes(estate).hours) == 4
+    days = ("2026-03-01", DAY, NEXT_DAY, THIRD_DAY)
+    assert outcome(deliver(estate, *(charge(1, day) for day in days))) == (4, []), "a whole month withdraws the fees"
+
+
+def test_daily_files_that_each_have_the_tax_so_far_count_it_once(estate):
+    first = [charge(1, "2026-03-01", service=service) for service in "abc"]
+    put(estate, "2026-03-01.csv", *first, monthly(31, ChargeCategory="Tax"))
+    assert outcome(put(estate, "2026-03-02.csv", charge(4), monthly(62, ChargeCategory="Tax"))) == (3 + 4 + 62, [])
+
+
+def test_a_file_of_the_latest_hours_keeps_the_rest_of_its_first_day(estate):
+    assert imported(deliver(estate, *hourly(DAY, range(24)), *hourly(NEXT_DAY, range(24)))) == 48
+    assert imported(deliver(estate, *hourly(NEXT_DAY, range(6, 24)), *hourly(THIRD_DAY, range(6)))) == 54
+    assert imported(deliver(estate, *hourly(THIRD_DAY, range(6, 24)))) == 72
+
+
+def test_an_overwritten_file_withdraws_rows_but_no_account(estate):
+    assert imported(deliver(estate, charge(1), charge(2, service="S3"), charge(4, account="other"))) == 7
+    assert outcome(deliver(estate, charge(8))) == (8 + 4, ["bill_files_gone"])
+    assert outcome(deliver(estate, charge(8), charge(5, account="renamed"))) == (8 + 5, [])
+    assert outcome(deliver(estate, charge(1, account="stranger"))) == (14, ["bill_files_gone", "bill_files_alike"])
+
+
+def test_a_row_that_moves_to_another_billing_month_counts_once(estate):
+    assert imported(deliver(estate, charge(1), charge(2, "2026-03-31"))) == 3
+    deliver(estate, charge(1), charge(2, "2026-03-31", BillingPeriodStart="2026-04-01"))
+    assert imported(estate, "month(day), billed_cost") == [(3, 1), (4, 2)]
