@@ -10,7 +10,7 @@ ingest:
     sources: [fetch_day, log_file, log_record, log_call, log_field, litellm_row, staged_request,
       fetched_container, fetched_asset, fetched_kube, fetched_sample, fetched_job, fetched_job_answer, fetched_account,
       held_container, held_asset, held_kube, held_sample, held_job, held_job_answer, held_account, held_request,
-      bill_file, bill_cell, fetched_bill, held_bill, kept_bill_file]
+      bill_file, bill_cell, fetched_bill, held_bill, kept_bill_account, delivered_bill_row, bill_restatement]
   outputs:
     [stored_container, stored_asset, stored_kube, stored_sample, stored_job, stored_job_answer, stored_account,
      stored_request]

@@ -37,11 +37,10 @@ def changing_estate(root, random):
 
 
 def deliver_again(estate, random):
-    """Both months anew, each with some of its days."""
-    days = [*random.sample(DAYS[:2], random.randint(1, 2)), *random.sample(DAYS[2:], random.randint(1, 2))]
+    """Both months anew, with every day, as one that is left out would keep its stored rows."""
     rows = [
         charge(round(random.uniform(-5, 30), 6), day, service=service, tags={"team": random.choice("abf")})
-        for day in days
+        for day in DAYS
         for service in ("LLM", "Compute")
     ]
     return deliver(estate, *rows, covers={"models": "api", "rows": {"service": "LLM"}})

@@ -1,7 +1,7 @@
 """Chooses what counts for one day of a cost API, among its replies and what is stored."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import cmp_to_key
 
@@ -70,8 +70,8 @@ def _stops_short(one: Answer, other: Answer) -> bool:
     return one.last_day == one.day < other.last_day and _total(one) < _total(other)
 
 
-def _compare(one: Answer, other: Answer) -> float:
+def _compare(one: Answer, other: Answer) -> int:
     """Above 0 if `one` is the later. A copy renews a file's time, so what the replies say comes first."""
     lead = one.time - other.time
     reach = (one.last_day - other.last_day).days if abs(lead) <= WRITTEN_TOGETHER else 0
-    return _stops_short(other, one) - _stops_short(one, other) or reach or lead.total_seconds()
+    return _stops_short(other, one) - _stops_short(one, other) or reach or lead // timedelta.resolution

@@ -14,7 +14,6 @@ with tagged as (
         max(last_end) as last_end,
         sum(marks) as marks,
         min(first_mark) as first_mark,
-        min(first_fine_mark, sample_size()) as fine_marks,
         bool_or(has_fault) as has_fault,
         sum(if(is_unreadable, records, 0)) as unreadable_tags
     from bill_cell_group as grouped
@@ -51,7 +50,6 @@ select
     last_end,
     marks,
     first_mark,
-    fine_marks,
     unreadable_tags,
     -- No vendor calls its billing account so.
     coalesce(account_type = 'API Key', false) as is_from_litellm,

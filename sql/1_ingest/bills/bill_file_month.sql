@@ -21,18 +21,18 @@ totals as (
     group by all
 ),
 
+marked as (
+    select distinct
+        start_day,
+        first_fine_mark
+    from bill_cell_group
+),
+
 sampled as (
     select
-        month,
         start_day,
-        min(mark, sample_size()) as marks
-    from (
-        select distinct
-            month,
-            start_day,
-            unnest(fine_marks) as mark
-        from dated_bill_charge
-    )
+        min(first_fine_mark, sample_size()) as marks
+    from marked
     group by all
 ),
 
@@ -40,7 +40,8 @@ samples as (
     select
         month,
         list((start_day, marks) order by start_day) as samples
-    from sampled
+    from by_day
+    inner join sampled using (start_day)
     group by all
 ),
 

@@ -2,5 +2,5 @@
 select * from fetched_bill
 union all by name
 select held_bill.* from held_bill
-semi join kept_bill_account
-    on held_bill.day = kept_bill_account.day and held_bill.sub_account is not distinct from kept_bill_account.sub_account
+semi join kept_bill_account as kept
+    on held_bill.day = kept.day and held_bill.sub_account is not distinct from kept.sub_account

@@ -60,8 +60,8 @@ anti join closed_findings using (day, code, subject)
 where
     code in (
         'rate_without_nodes', 'dimension_not_logged', 'bill_differs', 'bill_not_covering', 'cover_without_rows',
-        'bill_day_missing', 'bill_files_gone', 'bill_files_alike', 'bill_stale_part', 'bill_dimension_not_stored',
-        'bill_without_effective_cost', 'bill_files_unlisted', 'bill_replies_differ', 'bill_tags_unreadable',
+        'bill_day_missing', 'bill_files_gone', 'bill_files_unread', 'bill_dimension_not_stored',
+        'bill_without_effective_cost', 'bill_files_unlisted', 'bill_tags_unreadable',
         'cover_awaits_rows'
     )
 group by all

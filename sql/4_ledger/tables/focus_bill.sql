@@ -86,7 +86,7 @@ select
     category as "ChargeCategory",
     -- The fifth of FOCUS_FIELDS in finops/schema/charges.py is the description.
     format(focus_description, '', '', '', '', description) as "ChargeDescription",
-    if(is_one_time, 'One-Time', 'Usage-Based') as "ChargeFrequency",
+    if(is_one_time, 'One-Time', if(category = 'Purchase', 'Recurring', 'Usage-Based')) as "ChargeFrequency",
     day + 1 as "ChargePeriodEnd",
     day as "ChargePeriodStart",
     if(category = 'Usage', quantity, null) as "ConsumedQuantity",
