@@ -8,6 +8,7 @@ ingest:
   purpose: Fetches a day from each source, and merges it into the stored inputs.
   inputs:
     sources: [fetch_day, log_file, log_record, log_call, log_field, litellm_row, staged_request,
+      kept_request, unlinked_request,
       fetched_container, fetched_asset, fetched_kube, fetched_sample, fetched_job, fetched_job_answer, fetched_account,
       held_container, held_asset, held_kube, held_sample, held_job, held_job_answer, held_account, held_request,
       bill_file, bill_cell, fetched_bill, held_bill, kept_bill_account, delivered_bill_row, bill_restatement]
@@ -21,9 +22,10 @@ usage:
   inputs:
     rules: [usage_day, cluster_source, engine_selector]
     price_book: [registered_size, rented_rule]
+    gateway_inputs: [shared_report]
   outputs:
     [node_capacity, resource_hour, pod_identity, node_tenant, pod_holding, pod_gpu_hour, pod_peak,
-     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, engine_tokens,
+     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, uncertain_copy, engine_tokens,
      cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem,
      rented_time, rent_problem]
 

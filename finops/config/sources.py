@@ -7,7 +7,18 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
-from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Section, SourceName, Text, as_list, nearest
+from finops.config.fields import (
+    Dated,
+    KeyedError,
+    Number,
+    PositiveNumber,
+    Section,
+    SourceName,
+    Text,
+    as_list,
+    nearest,
+    repeated,
+)
 from finops.config.slurm import Slurm
 from finops.config.steps import Step, by_date, value_on
 
@@ -163,12 +174,34 @@ class FieldDefaults(Section):
     model: Text | None = None
 
 
+Words = Annotated[list[Text], BeforeValidator(as_list)]
+
+
+class Statuses(Section):
+    """What a log's own words or codes mean, in any case."""
+
+    success: Words = []
+    failure: Words = []
+    rejected: Words = []
+
+    @property
+    def endings(self) -> dict[str, str]:
+        return {word.lower(): ending for ending, words in self for word in words}
+
+    @model_validator(mode="after")
+    def _one_meaning(self) -> Self:
+        if twice := repeated(word.lower() for _, words in self for word in words):
+            raise ValueError(f"'{twice}' is listed twice. Give each status one meaning")
+        return self
+
+
 class Gateway(Source, Dated):
     name: SourceName
     format: Literal["litellm", "kong", "envoy", "portkey", "otel", "custom"] = "litellm"
     database_url_env: Variable | None = None
     fields: FieldMapping = FieldMapping()
     defaults: FieldDefaults = FieldDefaults()
+    statuses: Statuses = Statuses()
     max_malformed_share: Annotated[Number, Field(le=1)] = 0.01
 
     def _places(self) -> dict[str, Any]:

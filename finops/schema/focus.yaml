@@ -73,7 +73,7 @@ columns:
   x_Team: [text, "1.0", The team or pseudo-team.]
   x_Namespace: [text, "1.0", "The namespace or Slurm account, or __none__."]
   x_RowKind: [text, "1.0", "The kind of charge: KINDS."]
-  x_CostBasis: [text, "1.0", "Amortized; Estimated for external spend, rented nodes and tokens that bypassed the gateway; or Billed."]
+  x_CostBasis: [text, "1.0", "Amortized; Estimated for external spend, rented nodes and estimated tokens; or Billed."]
 # What the exported files have besides. The table stays as it is.
 export_columns:
   CommitmentProgramEligibilityDetails: [json, "1.4", ""]

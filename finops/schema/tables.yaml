@@ -241,7 +241,7 @@ tables:
       currency, is_estimated, unused_cost, unmeasured_cost]
     notes:
       cost: What the team pays. Null if unknown; 0 under `charge` owners.
-      is_estimated: True for external spend and for tokens that bypassed the gateway.
+      is_estimated: True for external spend, broken streams, unknown statuses, and tokens that no gateway logged.
   model_cost:
     description: What each model costs per token and request. While a month is open it covers the days run so far.
     key: [month, model]

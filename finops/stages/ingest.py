@@ -22,6 +22,7 @@ from finops.stages.gaps import Gaps
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 from finops.store.inputs import HOURS_NOTE, Partition, Stored
+from finops.store.shared_reports import share_reports
 
 _log = logging.getLogger(__name__)
 
@@ -126,6 +127,8 @@ def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions) -> N
                 partition.merge(engine, replace=options.replace_inputs, notes=fetched.notes | hours)
             elif options.replace_inputs:
                 partition.discard()
+        if kind.name == "gateway":
+            share_reports(engine, partitions[0])
 
 
 def _holds_day(partition: Partition) -> bool:

@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import date
 
+import pyarrow as pa
+
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, quote_text
 from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
@@ -13,6 +15,7 @@ from finops.stages.ingest import partitions_of
 from finops.store.bill_months import DATASET, BillMonth, bill_month
 from finops.store.data_folder import DataFolder
 from finops.store.inputs import SCHEMAS, Partition, Stored
+from finops.store.shared_reports import shared_reports
 
 _REQUEST_COLUMNS = "* exclude (tags_with_masks) replace (coalesce(tags_with_masks, tags) as tags), tags as plain_tags"
 """Dimensions read `tags`. Rules read `plain_tags`, which are the same whatever the dimensions."""
@@ -48,13 +51,16 @@ class StoredDay:
     found: dict[Partition, Stored]
     bills: dict[str, BillMonth]
     """The day's month of each bill that has one. The usage stage does not read them."""
+    reports: pa.Table
+    """What other days report of this day's calls."""
 
     @classmethod
     def read(cls, workspace: Workspace, data: DataFolder, day: date) -> "StoredDay":
         expected = expected_partitions(workspace, data, day)
         found = {partition: stored for partition in expected if (stored := partition.stored())}
         bills = (bill.name for bill in workspace.settings.bills if bill.applies_on(day))
-        return cls(day, expected, found, {name: month for name in bills if (month := bill_month(data, name, day))})
+        months = {name: month for name in bills if (month := bill_month(data, name, day))}
+        return cls(day, expected, found, months, shared_reports([one for one in found if one.dataset == "request"]))
 
     @property
     def digests(self) -> dict[str, str]:
@@ -64,7 +70,8 @@ class StoredDay:
     @property
     def upstream(self) -> Upstream:
         content = {partition.name: stored.content for partition, stored in self.found.items()}
-        return Upstream(content, self._provide, any(stored.is_large for stored in self.found.values()))
+        is_large = any(stored.is_large for stored in self.found.values())
+        return Upstream([content, self.reports.to_pylist()], self._provide, is_large)
 
     @property
     def bill_rows(self) -> Upstream:
@@ -78,7 +85,7 @@ class StoredDay:
     def _provide(self, engine: Engine) -> None:
         for partition in self.found:
             partition.check()
-        provide_stored(engine, list(self.found))
+        provide_stored(engine, list(self.found), self.reports)
 
     @contextmanager
     def unchanged(self) -> Iterator[None]:
@@ -104,8 +111,10 @@ def provide_bill_rows(engine: Engine, months: list[Partition], day: date) -> Non
     engine.provide_table("stored_bill", " union all by name ".join(["select '' as bill, * from no_bill", *parts]))
 
 
-def provide_stored(engine: Engine, partitions: list[Partition]) -> None:
-    """Defines `stored_<dataset>`, with the name of the cluster or gateway on each row."""
+def provide_stored(engine: Engine, partitions: list[Partition], reports: pa.Table | None = None) -> None:
+    """Defines `stored_<dataset>`, with the name of the cluster or gateway on each row, and `shared_report`."""
+    engine.provide_arrow("_reports", shared_reports([]) if reports is None else reports)
+    engine.provide_table("shared_report", "from _reports")
     for kind in SOURCE_KINDS.values():
         for dataset in kind.all_datasets:
             columns = _REQUEST_COLUMNS if dataset == "request" else "*"

@@ -2,7 +2,7 @@
 
 import logging
 import shutil
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -133,6 +133,11 @@ SCHEMAS = {
             "key_alias": _TEXT,
             "user_id": _TEXT,
             "tags_with_masks": _TEXT,
+            "ending": _TEXT,
+            "call_role": _TEXT,
+            "link_key": pa.uint64(),
+            "parent_key": pa.uint64(),
+            "reporter_key": pa.uint64(),
         }
     ),
     "bill": pa.schema(
@@ -160,8 +165,8 @@ SCHEMAS = {
 }
 _DETAILS = ("key_alias", "user_id", "tags_with_masks")
 """Columns that are filled only for a dimension, and change no amount. Files of version 0.3.0 and earlier lack them."""
-_ADDED = ("gpu_annotations",)
-"""Columns that do change amounts, and that files of version 0.4.0 and earlier lack."""
+_ADDED = ("gpu_annotations", "ending", "call_role", "link_key", "parent_key", "reporter_key")
+"""Columns that do change amounts, and that files of earlier versions lack."""
 
 
 @dataclass(frozen=True)
@@ -222,12 +227,15 @@ class Partition:
     def record_version(self, file: Path, rows: int) -> None:
         write_atomically(self._sums, msgspec.json.encode(self._versions() | {checksum(file): rows}))
 
+    def columns(self) -> list[str]:
+        with self.path.open("rb") as file:
+            return list(pq.read_schema(file).names)
+
     def query(self) -> str:
         """Its rows with today's columns, whichever release wrote them."""
-        with self.path.open("rb") as file:
-            present = pq.read_schema(file).names
-        lacking = [name for name in SCHEMAS[self.dataset].names if name in _DETAILS + _ADDED and name not in present]
-        columns = ["*", *(f"cast(null as varchar) as {name}" for name in lacking)]
+        present = self.columns()
+        lacking = [one for one in SCHEMAS[self.dataset] if one.name in _DETAILS + _ADDED and one.name not in present]
+        columns = ["*", *(f"cast(null as {one.type}) as {one.name}" for one in lacking)]
         return f"select {', '.join(columns)} from {scan([self.path])}"
 
     def stored(self, engine: Engine | None = None) -> Stored | None:
@@ -248,6 +256,13 @@ class Partition:
                     write_atomically(cache, msgspec.json.encode({state: found}))
                     return found
         return None
+
+    def is_readable(self) -> bool:
+        """For a look at another day, whose damage is mended when that day is priced."""
+        try:
+            return self.stored() is not None
+        except DamagedInputError:
+            return False
 
     def _describe(self, engine: Engine | None) -> Stored:
         self.check()
@@ -272,9 +287,12 @@ class Partition:
         if versions and found not in versions:
             raise DamagedInputError(self)
 
+    def lock(self) -> AbstractContextManager[None]:
+        return locked(self.data_dir / "locks" / f"{self.dataset}-{self.source}.lock")
+
     def merge(self, engine: Engine, *, replace: bool, notes: dict[str, object] | None = None) -> None:
         """Joins the relation `fetched_<dataset>` to what is held. A damaged file gives way to a fetch as large."""
-        with locked(self.data_dir / "locks" / f"{self.dataset}-{self.source}.lock"):
+        with self.lock():
             for leftover in self.path.parent.glob(".*.draft"):
                 leftover.unlink()
             is_damaged = False
@@ -318,7 +336,8 @@ def _digest_of(columns: list[str], row: str) -> str:
     if not columns:
         return "''"
     names = ", ".join(columns)
-    return f"coalesce('/' || sum(case when coalesce({names}) is not null then hash({row}, {names}) end), '')"
+    is_set = " or ".join(f"{name} is not null" for name in columns)
+    return f"coalesce('/' || sum(case when {is_set} then hash({row}, {names}) end), '')"
 
 
 class DamagedInputError(SourceError):

@@ -56,6 +56,7 @@ create table gateway_tally (
     gateway varchar not null,
     outcome varchar,
     code varchar,
+    statuses varchar,
     requests bigint not null,
     input_tokens bigint,
     output_tokens bigint,

@@ -5,6 +5,8 @@ import json
 import pytest
 
 from finops.common.errors import SourceError
+from finops.config.spreadsheet import Spelling
+from finops.sources.gateways.csv_log import csv_records
 from tests.support.estate import DAY, moment, near
 
 pytestmark = pytest.mark.on_demand
@@ -173,6 +175,24 @@ def test_an_ambiguous_date_names_its_cell_and_the_setting(estate):
 def test_a_row_whose_cells_slipped_is_malformed(estate):
     with pytest.raises(SourceError, match=r"1 of 2 records .* gateway.log line 2"):
         read(estate, CLEAN.replace("1.5", "1,5"), format="custom", fields=MAPPING)
+
+
+WHOLE = f"when,tokens_in,tokens_out,cost,team\n{DAY} 09:00:00,1200,30,1.25,search\n{DAY} 10:00:00,1200,30,1.25,search"
+COST_LAST = WHOLE.replace("cost,team", "team,cost").replace("1.25,search", "search,1.25")
+
+
+@pytest.mark.parametrize("whole", [WHOLE, COST_LAST], ids=["text", "number"])
+def test_a_csv_that_ends_anywhere_inside_its_last_record_is_refused(tmp_path, whole):
+    def rows(text):
+        paths = {field: [name] for field, name in MAPPING.items()}
+        return sum(map(len, csv_records(tmp_path, text.encode(), iter([]), paths, [], Spelling())))
+
+    assert rows(whole) == rows(whole + "\n\n") == rows(whole[:-1] + "\n") == rows(whole[:-1] + "7") == 2
+    assert rows(whole + "\nTotal,2400\n") == 3, "a footer is only a malformed record"
+    cuts = [whole[:end] for end in range(whole.rindex("\n") + 2, len(whole))]
+    for cut in [*cuts, whole[: whole.rindex(",")] + "\n"]:
+        with pytest.raises(SourceError, match="is cut off"):
+            rows(cut)
 
 
 def test_a_mapped_column_must_be_there(estate):

@@ -16,7 +16,8 @@ pytestmark = pytest.mark.on_demand
 CAPTURE_DAY = "2026-12-25"
 LOG = f"in/g1/{DAY}.jsonl"
 CAPTURED = {
-    ("search", "self_hosted"): (3278, 855),
+    # The successes, and the stream that broke.
+    ("search", "self_hosted"): (3278 + 23, 855 + 7),
     ("support", "self_hosted"): (110, 21),
     ("__unowned__", "self_hosted"): (130, 13),
     ("search", "external"): (1000, 100),
@@ -62,7 +63,7 @@ def test_real_captures(estate, shared, files, keeps_both_of_one_id):
 def test_the_table_and_a_file_of_the_same_rows_are_copies(estate, shared):
     folder = shared / "sources/gateway/samples/litellm-1.108.22"
     both = read_capture(estate, files=[f"{folder}/spend_logs_table.csv", f"{folder}/spend_rows.jsonl"])
-    assert both["search", "self_hosted"] == (3278, 855)
+    assert both["search", "self_hosted"] == CAPTURED["search", "self_hosted"]
 
 
 def test_s3_folders_and_callback_arrays(estate, shared):
@@ -120,6 +121,17 @@ def test_an_empty_answer_is_a_quiet_day_only_if_the_log_reaches_back(estate):
     through_api(estate, [spend_row(1, at=moment(36))], *days)
     statuses = estate.sql("select status from coverage where kind = 'gateway' order by day")
     assert statuses == [("missing",), ("complete",), ("complete",)]
+
+
+def test_a_key_that_sees_only_some_teams_is_refused(estate):
+    """As LiteLLM answers a user who is no admin: their own rows, and 403 for a team that is not theirs."""
+    own_rows = servers.litellm([spend_row(1, at=moment(9))])
+    estate.heartbeat()
+    with servers.serving(lambda request: (403, {}) if "team_id" in request.params else own_rows(request)) as server:
+        estate.settings["gateways"] = [{"name": "g1", "url": server.url}]
+        with pytest.raises(SourceError, match=r"Gateway g1: the key may not read every team's .* proxy_admin_viewer"):
+            estate.run()
+    assert not list(estate.root.glob("data/inputs/request/*/*"))
 
 
 def test_a_gateways_error_text_is_never_repeated(estate):

@@ -49,6 +49,29 @@ def test_the_table_read_directly(estate, shared, postgres, monkeypatch):
         assert "CANARY" not in str(failure.value)
 
 
+@pytest.mark.on_demand
+def test_the_table_and_a_file_of_the_same_rows_are_read_alike(estate, postgres, monkeypatch):
+    estate.serve()
+    estate.settings["dimensions"] = [USER]
+    poll = {"user_api_key_team_id": "b", "internal_call_origin": "background_response_cost_poll"}
+    for metadata, call_type, status in [
+        ({"user_api_key_team_id": "a", "user_api_key_user_id": "ann"}, "acompletion", "success"),
+        (poll, "aget_responses", "success"),
+        ({"user_api_key_team_id": "c", "error_information": {"error_code": "400"}}, "acompletion", "failure"),
+    ]:
+        estate.request(team=None, tokens=(100, 10), user="", metadata=metadata, call_type=call_type, status=status)
+    from_file = estate.run().sql("select * from read_request order by all")
+    columns = ", ".join(f'"{name}" {COLUMN_TYPES.get(name, "text")}' for name in estate.log()[0])
+    with psycopg.connect(postgres) as connection:
+        connection.execute(f'create table "LiteLLM_SpendLogs" ({columns})')
+        rows = 'select * from json_populate_recordset(null::"LiteLLM_SpendLogs", %s)'
+        connection.execute(f'insert into "LiteLLM_SpendLogs" {rows}', [json.dumps(estate.log())])
+    monkeypatch.setenv("LITELLM_DB", postgres)
+    estate.settings["gateways"] = [{"name": "g1", "database_url_env": "LITELLM_DB"}]
+    assert estate.run(replace_inputs=True).teams("self_hosted_token_cost") == near({"a": 12, "b": 12})
+    assert estate.sql("select * from read_request order by all") == from_file
+
+
 def completion(request):
     usage = {"prompt_tokens": 1000, "completion_tokens": 200, "total_tokens": 1200}
     choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": "CANARY answer"}}

@@ -5,6 +5,7 @@ import json
 
 import pytest
 
+from finops.common.errors import ConfigError
 from finops.engine.database import open_engine
 from tests.conftest import tool_environment
 from tests.sources.test_gateway_formats import NOON_MS, read
@@ -47,7 +48,7 @@ def test_records_and_spend_are_conserved(estate):
     }.items():
         estate.request(model_id="ext", spend=spend, **fields)
     estate.log().append(estate.log()[0])
-    estate.request(status="failure", tokens=(900, 30), spend=1024)
+    estate.request(status="failure", spend=1024)
     assert outcomes(estate.run()) == {
         "counted": (2, 1 + 2),
         "copy": (1, 1),
@@ -72,6 +73,7 @@ def test_what_a_call_is_decides_whether_it_is_charged(estate):
         ("free", "call_mcp_tool", 0, 0),
         ("free", "acreate_batch", 0, 0),
         ("free", "asend_message", 500, 0),
+        ("free", "acreate_realtime_client_secret", 0, 0),
         ("tool", "call_mcp_tool", 0, 2),
         ("image", "aimage_generation", 0, 4),
     ]:
@@ -82,7 +84,7 @@ def test_what_a_call_is_decides_whether_it_is_charged(estate):
         estate.request(team="batch", call_type="aretrieve_batch", request_id="b_batch_cost", **poll)
         estate.request(team="later", call_type="aget_responses", request_id="r_background_cost", **poll)
     assert estate.run().teams("external_token_cost") == near({"tool": 1, "image": 2, "batch": 4, "later": 4})
-    assert outcomes(estate) == {"counted": (4, 22), "copy": (2, 16), "not_a_model_call": (3, 0)}
+    assert outcomes(estate) == {"counted": (4, 22), "copy": (2, 16), "not_a_model_call": (4, 0)}
     assert estate.sql("select code from findings") == []
 
 
@@ -96,6 +98,11 @@ def test_each_of_litellms_call_types_and_operations_is_decided():
 
     names = members("types/utils.py", "CallTypes") + members("integrations/otel/model/semconv.py", "GenAIOperation")
     assert len(names) > 150
+    # Version 1.115.1 adds these.
+    names += ["extraction", "aextraction", "arealtime_calls", "arealtime_translation_calls"]
+    names += [
+        f"acreate_realtime_{end}" for end in ("client_secret", "transcription_session", "translation_client_secret")
+    ]
     with open_engine(is_large=False) as engine:
         assert engine.rows("from (select unnest(?) as name) where call_kind(name) is null", names) == []
 
@@ -110,10 +117,70 @@ def test_zero_tokens_from_a_text_model_are_missing_usage(estate, spend):
 
 def test_statuses_as_logs_and_data_frames_spell_them(estate):
     successes = ["200", "200 OK", "200.0", "HTTP/1.1 201 Created", " Success", "True", "1.0", ""]
-    statuses = [*successes, "500.0", "429 Too Many Requests", "Timeout", "2000", "bien"]
+    statuses = [*successes, "SUCCEED", "500.0", "429 Too Many Requests", "Timeout", "THROTTLED"]
     csv_logs(estate, a=[f"r{number},{DAY} 09:00:00,a,1,0,1,{status}" for number, status in enumerate(statuses)])
-    assert outcomes(estate) == {"counted": (8, 8), "failed": (5, 5)}
-    assert estate.one("select message from findings where code = 'status_unknown'").startswith("2 records")
+    assert outcomes(estate) == {"counted": (9, 9), "failed": (4, 4)}
+    assert estate.findings("status_unknown") == {}
+
+
+def test_an_unknown_status_counts_by_its_usage_until_it_is_declared(estate):
+    estate.serve(requests={"gateway": "g1"})
+    estate.settings["gateways"] = [{"name": "g1", "format": "custom", "files": "log", "fields": FIELDS}]
+    rows = ["a,10,0,,ok", "b,10,0,,Listo", "c,10,0,,7", "d,0,4,,Nope", "e,0,0,,Nope", "f,10,0,,CANARY said so"]
+    lines = [f"{row[0]},{DAY} 09:00:00,{row}\n" for row in rows]
+    estate.put("log", "".join(["id,time,team,tin,tout,spend,status\n", *lines]))
+    # Four output tokens weigh as much as ten of input.
+    assert estate.run().teams("self_hosted_token_cost") == near(dict.fromkeys("abcdf", 4.8))
+    assert estate.sql("select team from token_cost where not is_estimated") == [("a",)]
+    message = estate.one("select message from findings where code = 'status_unknown'")
+    assert message == "5 records with 34 tokens have an unknown status: (a longer text), 7, Listo, Nope."
+    assert "CANARY" not in estate.stored_text()
+    declared = {"success": "LISTO", "failure": [7, "canary said so"], "rejected": "nope"}
+    estate.settings["gateways"][0]["statuses"] = declared
+    assert estate.run().sql("select team, cost, is_estimated from token_cost order by 1") == [
+        ("a", 12, False),
+        ("b", 12, False),
+    ]
+    assert estate.findings("status_unknown") == {}
+    declared["success"] = "Nope"
+    with pytest.raises(ConfigError, match="'nope' is listed twice"):
+        estate.run()
+
+
+@pytest.mark.settled
+def test_a_broken_stream_pays_for_its_work_as_an_estimate_and_a_rejection_is_free(estate):
+    estate.serve()
+    estate.settings["dimensions"] = [{"name": "app", "gateway_tag": "app:"}]
+
+    def failure(team, code, output=100, **fields):
+        metadata = {"user_api_key_team_alias": team, "error_information": {"error_code": code}}
+        estate.request(team=team, status="failure", tokens=(750, output), **{"metadata": metadata} | fields)
+
+    estate.request(team="a", tokens=(1750, 100), request_tags=["app:web"])
+    estate.request(team="b", tokens=(750, 100))
+    for code in ("", "500", "408"):
+        failure("a", code, request_tags=["app:batch"])
+    failure("free", "400")
+    failure("free", "500", output=0)
+    failure("free", "", team_id="litellm-internal-health-check")
+    failure("free", None, error_information={"error_code": "429"})
+    # A request of 750 and 100 tokens weighs 1,000, and all that are charged 6,000.
+    assert estate.run().teams("self_hosted_token_cost") == near({"a": 20, "b": 4})
+    charged = "select is_estimated, sum(cost) from ledger where team = 'a' group by 1"
+    assert dict(estate.sql(charged)) == near({False: 8, True: 12})
+    tagged = "select tags['app'], sum(cost) from tagged_cost where team = 'a' group by 1"
+    assert dict(estate.sql(tagged)) == near({"web": 8, "batch": 12})
+    assert outcomes(estate, "requests") == {"counted": (5,), "failed": (3,), "health_check": (1,)}
+
+
+@pytest.mark.settled
+def test_the_part_of_requests_without_token_counts_is_held_aside(estate):
+    estate.serve()
+    for team, tokens in [("a", 1000), ("a", 3000), ("b", 2000), ("c", 0)]:
+        estate.request(team=team, tokens=(tokens, 0))
+    # The fourth request is taken to be of the mean size, 2,000.
+    assert estate.run().teams() == near({"a": 12, "b": 6, "__unobserved__": 6, "__idle__": 120})
+    assert estate.findings("usage_missing") == {"g1": None}
 
 
 @pytest.mark.parametrize("pattern", ["log/*", "log/{date}*"])
@@ -212,10 +279,13 @@ def test_a_request_that_is_read_anew_replaces_itself(estate, unmapped):
     assert outcomes(estate, "requests, output_tokens") == {"counted": (1, 5)}
 
 
-def test_one_id_that_is_alike_within_a_minute_is_counted_twice_and_named(estate):
-    csv_logs(estate, a=[f"r1,{DAY} 09:00:07,a,100,5,10,"], b=[f"r1,{DAY} 09:00,a,100,5,10,", "r2,0,a,1,1,2,"])
-    assert estate.findings("request_ids_reused") == {"g1": 5}
-    assert outcomes(estate) == {"counted": (2, 20), "malformed": (1, 2)}
+def test_a_request_that_a_second_file_has_with_its_time_cut_counts_once(estate):
+    one_file = [f"r3,{DAY} 10:00:{second},b,100,5,4," for second in ("00", "07")]
+    cut = [f"r1,{DAY} 09:00,a,100,5,10,", "r2,0,a,1,1,2,"]
+    csv_logs(estate, b=cut)
+    csv_logs(estate, a=[f"r1,{DAY} 09:00:07,a,100,5,10,", *one_file], b=cut)
+    assert outcomes(estate) == {"counted": (3, 18), "copy": (1, 10), "malformed": (1, 2)}
+    assert estate.findings("copies_uncertain") == {"g1": 5}
 
 
 def test_children_that_come_late_displace_their_parent_for_good(estate):

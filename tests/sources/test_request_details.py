@@ -20,12 +20,14 @@ KEY = {"name": "key", "gateway_field": "key_alias"}
 USER = {"name": "user", "gateway_field": "user"}
 CUSTOMER = {"name": "customer", "gateway_tag": "customer:"}
 OWNERS = [("personal", "u-carol"), ("search-prod", "u-alice"), ("support-bot", "u-bob")]
+LINK_COLUMNS = ["ending", "call_role", "link_key", "parent_key", "reporter_key"]
 CALLERS = "select key_alias, user_id, count(*) from stored_request where outcome = 'counted' group by all order by all"
 CUSTOM = {"format": "custom", "fields": {"started_at": "at", "input_tokens": "tokens", "tags": "tags", "user": "who"}}
 
 
-def mask(text):
-    return f"masked-{hashlib.sha256(text.encode()).hexdigest()[:12]}"
+def mask(estate, text):
+    key = json.loads((estate.root / "data/inputs/mask_key.json").read_text())["key"]
+    return f"masked-{hashlib.sha256((key + text).encode()).hexdigest()[:12]}"
 
 
 def stored_day(estate, day=DAY):
@@ -87,8 +89,8 @@ def test_addresses_keys_and_their_hashes_are_masked(estate):
     call(estate, key=key, user="canary@example.com")
     call(estate, key=hashed, user=f"hashed-jwt-{hashed}")
     assert set(fetch(estate, KEY, USER)) == {
-        (mask(key), mask("canary@example.com"), 1),
-        (mask(hashed), mask(f"hashed-jwt-{hashed}"), 1),
+        (mask(estate, key), mask(estate, "canary@example.com"), 1),
+        (mask(estate, hashed), mask(estate, f"hashed-jwt-{hashed}"), 1),
     }
     assert "canary" not in (text := estate.stored_text().lower())
     assert hashed not in text
@@ -103,7 +105,7 @@ def test_a_private_tag_keeps_the_prefix_of_its_dimension(estate):
         {"name": "é", "gateway_tag": "customer:é:"},
         query="select tags, plain_tags from stored_request",
     )
-    masks = [f"customer:{mask('canary@example.com')}", f"customer:é:{mask('canary@example.org')}"]
+    masks = [f"customer:{mask(estate, 'canary@example.com')}", f"customer:é:{mask(estate, 'canary@example.org')}"]
     assert json.loads(for_dimensions) == [*masks, "app:web"]
     assert json.loads(for_rules) == ["app:web"]
     assert "canary" not in estate.stored_text()
@@ -146,7 +148,7 @@ def test_a_file_without_the_columns_is_read_as_it_is_and_filled_by_a_fetch(estat
     call(estate, user="bob", gateway="g2")
     fetch(estate, USER)
     path = estate.root / f"data/inputs/request/g1/{DAY}.parquet"
-    earlier = pq.read_table(path).drop_columns(["key_alias", "user_id", "tags_with_masks"])
+    earlier = pq.read_table(path).drop_columns(["key_alias", "user_id", "tags_with_masks", *LINK_COLUMNS])
     pq.write_table(earlier, path)
     path.with_suffix(".sha256").unlink()
     written = path.read_bytes()

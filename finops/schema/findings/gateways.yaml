@@ -16,20 +16,20 @@ malformed_lines:
   cure: Fix the named lines and run the day again.
 requests_misfiled:
   severity: warning
-  meaning: A day's file holds requests from two or more days away. Unless their own day's file has them too, nobody is charged.
-  cure: Move them to their day's file, or leave `{date}` out of `files`, and run that day again.
+  meaning: A day's file holds requests of a day that is two or more away and not stored. They are not charged from this file. The amount is their spend.
+  cure: Run their day, and then this one again. If their day has no log, move them to a file that is named for it.
 copies_uncertain:
   severity: warning
   meaning: Records were taken for copies without proof, or differ from the record that was kept. The amount is their spend.
   cure: Log a unique id for each request and map it as `request_id`. For spans, export every span of a trace.
 request_ids_reused:
   severity: warning
-  meaning: Records have one id, and start together or are alike within a minute, as after a spreadsheet rounded ids or times. Each is counted. The amount is their spend.
+  meaning: Records have one id and one start, and differ in their input tokens or team. Each is counted. The amount is their spend.
   cure: Read the log as the gateway wrote it. Such ids cannot show whether two files overlap.
 status_unknown:
   severity: warning
-  meaning: Records have a status that is no known word or HTTP code, and count as failed.
-  cure: Map `fields.status` to the HTTP status, and run the day again.
+  meaning: Records have a status that is no known word or HTTP code. Those with tokens or spend are charged, as an estimate. The amount is their spend.
+  cure: Declare the status under the gateway's `statuses`, and run the day again.
 spend_not_charged:
   severity: warning
   meaning: Failures, health checks or reads of stored results have spend, which a vendor may have billed. Nobody is charged.
@@ -40,7 +40,7 @@ field_never_found:
   cure: Fix its path under `fields`, and run the day with `--replace-inputs`.
 usage_missing:
   severity: warning
-  meaning: Successful requests carry no token counts, or only zeros, so other callers pay their part.
+  meaning: Successful requests carry no token counts, or only zeros. Their likely part of a self-hosted model's cost is held aside.
   cure: Turn on usage logging in the gateway, or fix its `fields`.
 cached_tokens_unreported:
   severity: info
@@ -53,7 +53,7 @@ unowned_requests:
 gateway_quiet:
   severity: info
   meaning: A log covers the day and holds no counted request.
-  cure: If there was traffic, check that the key may see every team's rows.
+  cure: If there was traffic, check that the gateway logs it.
 unlisted_team:
   severity: warning
   meaning: Under `only_listed`, a team is not in the directory. The amount is its pods' cost.

@@ -21,6 +21,7 @@ from finops.sources.files import cut_off
 from finops.sources.gateways.records import MAX_LINE_BYTES, RECORD_SCHEMA, as_utf8, too_long
 
 _OVERFLOW = "overflow"
+_FEW_VALUES = 10
 _DATE_AND_TIME = (
     r"^(?<date>.*?)(?:,?[T ]+(?<hour>\d{1,2})(?<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?<half>(?i)[ap]m)? ?(?<zone>.*))?$"
 )
@@ -46,7 +47,8 @@ def csv_records(
     columns = _positions(path, titles, paths)
     is_quote_padded = f'{separator} "'.encode() in body[:65536] and b'""' not in body[:65536]
     order = spelling.date_order
-    for text in _whole_rows(path, chain([body], rest), line, separator, len(titles)):
+    texts = _whole_rows(path, chain([body], rest), line)
+    for text in _uncut(path, texts, separator, len(titles), len(titles) - 1 in columns.values()):
         if is_quote_padded:
             text = text.replace(f'{separator} "'.encode(), f'{separator}"'.encode())
         frame, lines_read = _read(path, as_utf8(text), separator, len(titles), columns, line)
@@ -96,8 +98,8 @@ def _positions(path: Path, titles: list[str], paths: dict[str, list[str]]) -> di
     return {name: keys.index(key) for key, name in wanted.items() if key in keys}
 
 
-def _whole_rows(path: Path, blocks: Iterator[bytes], line: int, separator: str, width: int) -> Iterator[bytes]:
-    """Cuts at line ends outside quotes."""
+def _whole_rows(path: Path, blocks: Iterator[bytes], line: int) -> Iterator[bytes]:
+    """Cuts at line ends outside quotes. What follows the last line end comes by itself."""
     tail = b""
     for block in blocks:
         text = tail + block
@@ -112,9 +114,46 @@ def _whole_rows(path: Path, blocks: Iterator[bytes], line: int, separator: str, 
         if end:
             yield text[:end]
     if tail.strip():
-        if tail.count(b'"') % 2 or len(next(csv_rows(as_utf8(tail).decode(), separator))) < width:
+        if tail.count(b'"') % 2:
             raise cut_off(path)
-        yield tail + b"\n"
+        yield tail
+
+
+def _uncut(path: Path, texts: Iterator[bytes], separator: str, width: int, reads_last: bool) -> Iterator[bytes]:
+    """Holds the last rows back until it is known that the file does not end inside a record."""
+    last = b""
+    for text in texts:
+        if last and text.endswith(b"\n"):
+            yield last
+            last = b""
+        last += text
+    is_ended = last.endswith(b"\n")
+    if not is_ended or last.rstrip(b"\r\n").rpartition(b"\n")[2].count(separator.encode()) < width - 1:
+        *rows, final = [row for row in csv_rows(as_utf8(last).decode(), separator) if row] or [[""] * width]
+        # Some programs leave out a row's empty last cells, and a footer has one cell or no time.
+        are_full = min(map(len, rows), default=0) >= width
+        is_record = len(final) > 1 and re.search(r"\d:\d\d|\d{9}", " ".join(final))
+        if len(final) < width and (not is_ended or (are_full and is_record)):
+            raise cut_off(path)
+        others = {row[width - 1] for row in rows if len(row) >= width}
+        if reads_last and not last.endswith((b"\n", b"\r", b'"')) and _looks_cut(final[width - 1], others):
+            raise SourceError(
+                f"{path} is cut off inside its last cell, to judge by the rows above. Save it again or, if it is "
+                "whole, end its last line with a line break."
+            )
+    if last:
+        yield last if is_ended else last + b"\n"
+
+
+def _looks_cut(cell: str, others: set[str]) -> bool:
+    """A last line need not have a line end, so only the rest of the column can tell."""
+    if cell in others or not others:
+        return False
+    if cell[:1].isdigit():
+        # Among many numbers, one is the start of another by chance.
+        is_start = len(others) < _FEW_VALUES and any(other.startswith(cell) for other in others)
+        return is_start or cell[-1] in ".,:" or len(cell) < min(map(len, others - {""}), default=0)
+    return any(other.startswith(cell) for other in others)
 
 
 def _read(

@@ -57,6 +57,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "request_id": ["id"],
         "started_at": ["created_at"],
         "status": ["is_success"],
+        "error_code": ["response_status_code"],
         "cache_hit": ["cache_status"],
         "team_alias": ["metadata.team"],
         "user": ["metadata._user"],
@@ -72,6 +73,8 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "started_at": ["span.start"],
         "status": ["span.status"],
         "operation": ["litellm.call_type", "gen_ai.operation.name", "openinference.span.kind"],
+        "error_code": ["http.response.status_code", "error.code", "error.type"],
+        "result_id": ["gen_ai.response.id"],
         "trace": ["span.trace"],
         "parent_id": ["span.parent"],
         "reporter": ["span.reporter"],
@@ -89,7 +92,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     },
     "custom": {},
 }
-_FIXED_FIELDS = ("call", "trace", "parent_id", "reporter")
+_FIXED_FIELDS = ("call", "error_code", "result_id", "trace", "parent_id", "reporter")
 _SIGNS_OF_A_CALL = {
     "kong": ("call",),
     "envoy": ("model", "input_tokens"),
@@ -140,6 +143,10 @@ def prepare_format(engine: Engine, gateway: Gateway, details: Details) -> None:
         engine.provide_view("log_call", f"select * from {calls}")
         fields = "mapped_field"
     engine.connection.execute("set variable spend_divisor = ?", [100 if gateway.format == "portkey" else 1])
+    statuses = gateway.statuses.endings
+    engine.connection.execute(
+        "set variable statuses = map(cast(? as varchar[]), cast(? as varchar[]))", [[*statuses], [*statuses.values()]]
+    )
     for name, texts in {"detail_fields": details.fields, "tag_prefixes": details.tag_prefixes}.items():
         engine.connection.execute(f"set variable {name} = cast(? as varchar[])", [texts])
     engine.build(fields)

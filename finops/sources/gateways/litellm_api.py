@@ -5,7 +5,7 @@ Its paging has no tie-breaker and its total stops at 10,000, so windows are narr
 
 import math
 from collections.abc import Iterator
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
 import msgspec
@@ -17,6 +17,7 @@ from finops.sources.http import RequestError, Server
 
 KEY_ADVICE = "It must belong to a proxy_admin_viewer. A proxy without a database also answers 401."
 _PATH = "/spend/logs/v2"
+_NO_TEAM = "finops-checks-its-rights"
 _OLD_PAGE_SIZE = 100
 _MOST_PAGES_IN_A_SECOND = 1000
 
@@ -35,10 +36,27 @@ class _Key(msgspec.Struct, frozen=True):
 _decode = msgspec.json.Decoder(_Page).decode
 
 
+def _window(start: datetime, end: datetime) -> dict[str, str]:
+    return {"start_date": f"{start:%Y-%m-%d %H:%M:%S}", "end_date": f"{end:%Y-%m-%d %H:%M:%S}"}
+
+
 class SpendLogs:
     def __init__(self, server: Server) -> None:
         self._server = server
         self._page_size = 1000
+
+    def require_all_teams(self) -> None:
+        """Another user's key gets only some rows, without a sign. Only an admin may ask for a team that is unknown."""
+        moment = datetime(2020, 1, 1, tzinfo=UTC)
+        try:
+            self._server.get(_PATH, {**_window(moment, moment), "page_size": 1, "team_id": _NO_TEAM}, _decode)
+        except RequestError as refusal:
+            if refusal.status != 403:
+                raise
+            raise SourceError(
+                f"{self._server.place}: the key may not read every team's requests, so some would not be counted. "
+                "Use the key of a user with the role proxy_admin_viewer."
+            ) from None
 
     def has_rows_before(self, moment: datetime) -> bool:
         return bool(self._page(moment - timedelta(days=366), moment, size=1).data)
@@ -88,8 +106,7 @@ class SpendLogs:
 
     def _page(self, start: datetime, end: datetime, number: int = 1, size: int = 0, order: str = "asc") -> _Page:
         params: dict[str, str | int] = {
-            "start_date": f"{start:%Y-%m-%d %H:%M:%S}",
-            "end_date": f"{end:%Y-%m-%d %H:%M:%S}",
+            **_window(start, end),
             "page": number,
             "page_size": size or self._page_size,
             "sort_by": "startTime",

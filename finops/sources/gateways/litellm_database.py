@@ -27,8 +27,11 @@ select json_build_object(
     'prompt_tokens', prompt_tokens, 'completion_tokens', completion_tokens, 'spend', spend,
     'call_type', call_type, 'user', {user},
     'metadata', json_build_object(
+        'user_api_key_team_id', parsed -> 'user_api_key_team_id',
         'user_api_key_team_alias', parsed -> 'user_api_key_team_alias',
         'user_api_key_alias', {key_alias},
+        'internal_call_origin', parsed -> 'internal_call_origin',
+        'error_information', json_build_object('error_code', parsed -> 'error_information' -> 'error_code'),
         'usage_object', parsed -> 'usage_object',
         'additional_usage_values', parsed -> 'additional_usage_values'
     )
@@ -45,7 +48,10 @@ from {table},
 where "startTime" >= %s and "startTime" < %s
 """
 # Quoted, since a bare `user` is the name that we logged in with.
-_DETAILS = {"key_alias": "parsed -> 'user_api_key_alias'", "user": '"user"'}
+_DETAILS = {
+    "key_alias": "parsed -> 'user_api_key_alias'",
+    "user": """coalesce(nullif("user", ''), parsed ->> 'user_api_key_user_id')""",
+}
 
 
 class SpendTable:

@@ -11,7 +11,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.common.days import DAY, finished_hours, midnight
 from finops.common.errors import SourceError, listing
 from finops.common.progress import counted
 from finops.config.sources import Gateway
@@ -24,9 +24,11 @@ from finops.sources.gateways.details import Details
 from finops.sources.gateways.formats import field_paths
 from finops.sources.gateways.litellm_api import KEY_ADVICE, SpendLogs
 from finops.sources.gateways.litellm_database import SpendTable, open_spend_table
+from finops.sources.gateways.other_days import hand_over
 from finops.sources.gateways.records import is_json, json_records
 from finops.sources.gateways.staging import Staging
 from finops.sources.http import Server
+from finops.store.data_folder import DataFolder
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,9 @@ def open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | Spe
             yield table
     else:
         with Server(workspace, gateway, place, quotes_errors=False, key_advice=KEY_ADVICE) as server:
-            yield SpendLogs(server)
+            logs = SpendLogs(server)
+            logs.require_all_teams()
+            yield logs
 
 
 def fetch(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> Fetched:
@@ -97,9 +101,7 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
     # A file is named for when it was written, perhaps in local time, so its neighbours can hold some of the day.
     nearby = {path for other in (day - DAY, day + DAY) for path in find_files(workspace, gateway.files, other)}
     is_named = is_dated(gateway.files)
-    # The spans of one trace can lie on both sides of midnight.
-    reach = (start - HOUR, end + HOUR) if gateway.format == "otel" else (start, end)
-    files = [path for path in sorted(own | nearby) if index.may_hold(path, *reach) or (is_named and path in own)]
+    files = [path for path in sorted(own | nearby) if index.may_hold(path, start, end) or (is_named and path in own)]
     unfinished = set()
     read_directly = staging.add_tidy_files(dict(enumerate(files)))
     for number, path in counted([one for one in enumerate(files) if one[0] not in read_directly], "files of a gateway"):
@@ -130,7 +132,10 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
         for path, summary in summaries.items()
         if path in own and (is_named or summary["reaches_day"])
     ]
-    tally = staging.tally((summary["file"] for _, summary in judged), are_named_for_day=is_named)
+    numbers = [summary["file"] for _, summary in judged]
+    strays = {other for _, summary in judged if is_named for other in summary["other_days"] or []}
+    handed_over = hand_over(DataFolder(workspace), gateway.name, staging.records_of(numbers), strays)
+    tally = staging.tally(numbers, are_named_for_day=is_named, handed_over=handed_over)
     read = _judge(workspace, gateway, is_present, judged, tally)
     index.save()
     return read

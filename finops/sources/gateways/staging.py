@@ -102,8 +102,13 @@ class Staging:
         self._engine.build("fetched_request")
         return self._engine.read("log_file_summary")
 
-    def tally(self, files: Iterable[int], *, are_named_for_day: bool) -> Rows:
+    def records_of(self, files: list[int]) -> str:
+        """A query that another engine can run while this one is open."""
+        return f"select * from {scan(self._paths)} where list_contains({files}, file)"
+
+    def tally(self, files: Iterable[int], *, are_named_for_day: bool, handed_over: Iterable[date] = ()) -> Rows:
         """What is not stored of the day's own files, and what was guessed."""
+        self._engine.connection.execute("set variable days_handed_over = cast(? as date[])", [list(handed_over)])
         self._engine.provide_rows({"log_file": [{"file": one, "is_named_for_day": are_named_for_day} for one in files]})
         return self._engine.read("log_tally")
 

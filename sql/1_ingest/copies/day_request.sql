@@ -1,11 +1,15 @@
 -- Streamed: the readable calls that started on the day. A line that is there twice still is.
+-- A span that is no call is kept without its names, as it may link two that are.
 select
     * replace (
-        if(hash(request_key, started_at) in (select restated_span.span from restated_span), 'copy', outcome) as outcome
+        if(is_other_traffic, null, team_id) as team_id,
+        if(is_other_traffic, null, team_alias) as team_alias,
+        if(is_other_traffic, null, model) as model,
+        if(is_other_traffic, null, api_base_host) as api_base_host
     ),
     copy_time(started_at) as copy_ms
 from staged_request
 where
-    not is_malformed and not is_other_traffic
+    not is_malformed and (not is_other_traffic or link_key is not null)
     -- As a join with fetch_day, DuckDB would expect one row, and build its hash tables from the whole log.
     and cast(started_at as date) = getvariable('fetch_day')

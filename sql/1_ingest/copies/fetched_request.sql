@@ -1,23 +1,2 @@
--- Streamed: the day's requests, each once. next_key is the key that one more request just like it would get.
-with distinct_requests as not materialized (
-    select
-        day_request.*,
-        1 as number,
-        1 as requests
-    from day_request
-    anti join repeated_request using (request_key, copy_ms)
-    union all by name
-    select * from repeated_request
-    where not is_copy
-)
-
-select
-    * replace (
-        numbered_key(request_key, has_id, number) as request_key,
-        -- A copy is never charged, and no later fetch replaces it.
-        if(outcome = 'copy', null, tags_with_masks) as tags_with_masks,
-        if(outcome = 'copy', null, key_alias) as key_alias,
-        if(outcome = 'copy', null, user_id) as user_id
-    ),
-    numbered_key(distinct_requests.request_key, has_id, requests + 1) as next_key
-from distinct_requests
+-- Streamed: what a fetch of the day hands to the merge. One row per request.
+select * from distinct_request

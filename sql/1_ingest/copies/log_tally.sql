@@ -21,13 +21,14 @@ records as (
         end as outcome,
         case
             when is_unread then 'malformed_lines'
+            when list_contains(getvariable('days_handed_over'), cast(started_at as date)) then null
             when days_off > 1 and is_named_for_day and dated.outcome = 'counted' then 'requests_misfiled'
         end as code,
         input_tokens,
         output_tokens,
         spend
     from dated
-    where is_malformed or is_other_traffic or days_off > 0
+    where is_malformed or (is_other_traffic and link_key is null) or days_off > 0
     union all by name
     select
         if(is_copy, 'copy', null) as outcome,
@@ -36,30 +37,23 @@ records as (
         output_tokens,
         spend
     from repeated_request
-    where is_copy or (has_id and number > 1) or has_twin
-    union all by name
-    select
-        'copies_uncertain' as code,
-        greatest(restated_span.tokens_left_over, 0) as input_tokens,
-        greatest(restated_span.spend_left_over, 0) as spend
-    from restated_span
-    inner join traced_call using (span)
-    cross join fetch_day
-    where
-        cast(traced_call.started_at as date) = fetch_day.day
-        and (restated_span.tokens_left_over > 0 or restated_span.spend_left_over > traced_call.spend * 1e-6 + 1e-9)
+    where is_copy or (has_id and number > 1)
     union all by name
     select
         'status_unknown' as code,
+        unknown_status,
         input_tokens,
-        output_tokens
+        output_tokens,
+        spend
     from day_request
-    where has_unknown_status
+    where unknown_status is not null
 )
 
 select
     outcome,
     code,
+    array_to_string(list_sort(list(distinct unknown_status) filter (where unknown_status is not null))[:5], ', ')
+        as statuses,
     count(*) as requests,
     cast(coalesce(sum(input_tokens), 0) as bigint) as input_tokens,
     cast(coalesce(sum(output_tokens), 0) as bigint) as output_tokens,

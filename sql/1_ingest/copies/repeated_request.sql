@@ -41,26 +41,51 @@ numbered as (
         *,
         if(request is null, 1, dense_rank() over (partition by request_key, copy_ms order by request)) as number
     from identified
+),
+
+-- A second file can have a request with another start, as after a spreadsheet cut the time. The finer one is kept.
+retimed as (
+    select
+        request_key,
+        content,
+        copy_ms,
+        number,
+        list(file) as files,
+        (copy_ms % 60000 = 0, copy_ms % 1000 = 0, copy_ms) as coarseness
+    from numbered
+    where trusts_id and outcome = 'counted' and call_role is distinct from 'result'
+    group by request_key, content, copy_ms, number
+),
+
+twins as (
+    select distinct
+        twin.request_key,
+        twin.copy_ms,
+        twin.number,
+        true as is_twin
+    from retimed as twin
+    inner join retimed as kept using (request_key, content)
+    where
+        kept.copy_ms between twin.copy_ms - 60000 and twin.copy_ms + 60000
+        and kept.coarseness < twin.coarseness and not list_has_any(kept.files, twin.files)
 )
 
 select
-    * exclude (caller, content, request),
+    * exclude (caller, content, request, is_twin),
     max(number) over (partition by request_key, copy_ms) as requests,
-    row_number() over best_first > 1 as is_copy,
+    row_number() over best_first > 1 or is_twin is true as is_copy,
     -- Nothing proves these to be copies, or they differ from the record that is kept.
     is_copy and (outcome = 'counted' or spend > 0) and (
-        not trusts_id
+        not trusts_id or is_twin
         or output_tokens <> first_value(output_tokens) over best_first
         or abs(spend - first_value(spend) over best_first) > spend * 1e-6
-    ) as is_uncertain,
-    -- The same in all but the start, which a spreadsheet may have cut to the minute.
-    copy_ms - lag(copy_ms) over (partition by request_key, content order by copy_ms) between 1 and 60000
-    and outcome = 'counted' as has_twin
+    ) as is_uncertain
 from numbered
+left join twins using (request_key, copy_ms, number)
 window best_first as (
     partition by request_key, copy_ms, number
     order by
         outcome = 'counted' desc, output_tokens desc, input_tokens desc, spend desc, cached_tokens desc,
         team_alias asc, team_id asc, model_id asc, model asc, api_base_host asc, tags asc, outcome asc,
-        user_id asc, key_alias asc, tags_with_masks asc
+        ending asc, user_id asc, key_alias asc, tags_with_masks asc
 )

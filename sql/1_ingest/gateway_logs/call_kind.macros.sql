@@ -15,14 +15,14 @@ case
     ) then 'text'
     when regexp_full_match(
         operation,
-        '(?i)a?(image_(generation|edit)|transcription|speech|rerank(er)?|ocr|decisions|systemone|create_video'
-        || '|video_(generation|remix|edit|extension))'
+        '(?i)a?(image_(generation|edit)|transcription|speech|rerank(er)?|ocr|decisions|systemone|extraction'
+        || '|create_video|video_(generation|remix|edit|extension))'
     ) then 'media'
     when regexp_full_match(operation, '(?i)invoke_(agent|workflow)|plan|agent|chain') then 'wrapper'
     when regexp_full_match(
         operation,
         'a?((litellm\.)?moderation|pass_through_endpoint|llm_passthrough_route|run_thread(_stream)?|create_interaction)'
-        || '|_arealtime|_aresponses_websocket'
+        || '|_arealtime|_aresponses_websocket|a?(create_)?realtime_\w+'
     ) then 'metered'
     when regexp_full_match(operation, 'a?retrieve_batch|background_response') then 'result'
     when regexp_full_match(
@@ -47,18 +47,32 @@ case
     else has_tokens or has_spend
 end;
 
--- success or failure. Null for a word that is neither, which is taken as a failure, with a finding.
+-- What the search for other reports of a call must know of it. LiteLLM serves the last three APIs through another.
+create macro role_of(kind, operation) as
+case
+    when kind in ('result', 'wrapper') then kind
+    when kind <> 'text' or operation = 'acompletion' then null
+    else nullif(regexp_extract(operation, 'responses|anthropic_messages|generate_content'), '')
+end;
+
+-- A 4xx code turns a request away, but 408 and 499 say that one side stopped waiting.
+create macro is_rejection(code) as
+regexp_full_match(trim(code), '(?i)(http\S* )?4(0[0-79]|[1-8]\d|9[0-8])([.,]0+)?( .*)?');
+-- success, failure, rejected or unknown. What the gateway's `statuses` declare comes first.
 create macro status_kind(status) as
 case
     when status is null or status = 'success' then 'success'
+    when map_contains(getvariable('statuses'), lower(trim(status))) then getvariable('statuses')[lower(trim(status))]
     when regexp_full_match(
         trim(status),
-        '(?i)|success(ful)?|succeeded|(status_code_)?ok|completed?|done|finished|true|t|yes|1(\.0+)?|none|null'
-        || '|no.?error|(http\S* )?2\d\d([.,]0+)?( .*)?'
+        '(?i)|success(ful)?|succeed(ed)?|(status_code_)?(ok|unset)|completed?|done|finished|true|t|yes|1(\.0+)?|none'
+        || '|null|no.?error|(http\S* )?2\d\d([.,]0+)?( .*)?'
     ) then 'success'
+    when is_rejection(status) then 'rejected'
+    when regexp_full_match(trim(status), '(?i)(http\S* )?[1345]\d\d([.,]0+)?( .*)?') then 'failure'
+    when regexp_matches(status, '(?i)denied|reject|refus|block|limit|throttl|forbid|unauthori|invalid') then 'rejected'
     when regexp_full_match(
-        trim(status),
-        '(?i).*(fail|error|time.?out|timed|cancel|abort|denied|reject|block|limit).*|false|f|no|0(\.0+)?'
-        || '|(http\S* )?[1345]\d\d([.,]0+)?( .*)?'
+        trim(status), '(?i).*(fail|error|time.?out|timed|cancel|abort|unavailable).*|false|f|no|0(\.0+)?'
     ) then 'failure'
+    else 'unknown'
 end;

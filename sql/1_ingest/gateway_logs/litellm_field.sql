@@ -12,6 +12,7 @@ select
     ) as operation,
     false as is_other_traffic,
     status,
+    coalesce(metadata.error_information.error_code, error_information.error_code) as error_code,
     cache_hit,
     coalesce(nullif(team_id, ''), nullif(metadata.user_api_key_team_id, '')) as team_id,
     nullif(metadata.user_api_key_team_alias, '') as team_alias,
@@ -30,6 +31,10 @@ select
     completion_tokens as output_tokens,
     metadata.usage_object.completion_tokens_details.reasoning_tokens,
     coalesce(spend, response_cost) as spend,
+    -- The table adds a suffix to the id of a result, and the callbacks do not.
+    case
+        when ends_with(request_id, '_cost') then regexp_replace(request_id, '_(batch|background)_cost$', '')
+    end as result_id,
     cast(null as varchar) as trace,
     cast(null as varchar) as parent_id,
     cast(null as varchar) as reporter

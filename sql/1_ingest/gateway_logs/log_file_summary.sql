@@ -19,6 +19,9 @@ select
     ], lambda field: field is not null), null) as unset_fields,
     min(staged_request.started_at) as first_at,
     max(staged_request.started_at) as last_at,
+    list(distinct cast(staged_request.started_at as date)) filter (
+        where cast(staged_request.started_at as date) <> fetch_day.day
+    ) as other_days,
     count(*) filter (where cast(staged_request.started_at as date) = fetch_day.day) as on_day,
     coalesce(cast(first_at as date) <= fetch_day.day and last_at >= fetch_day.day, true) as reaches_day
 from staged_request

@@ -1,5 +1,6 @@
 -- Streamed: the allow-list. Nothing of a log reaches the disk but these columns. One row per call or other record.
--- A request counts if it is a model call that succeeded, and neither a gateway cache hit nor a health check.
+-- A request counts if it is a model call that did not fail, and neither a gateway cache hit nor a health check.
+-- Whether a failure with output is charged depends on its model, which matched_request knows.
 with typed as (
     select
         *,
@@ -10,7 +11,7 @@ with typed as (
         try_cast(output_tokens as bigint) as output_count,
         try_cast(spend as double) as spend_amount,
         call_kind(operation) as kind,
-        status_kind(status) as ending,
+        status_kind(status) as said,
         -- One search of all the names, as nearly every record has nothing to mask.
         is_private(concat_ws(' ', team_id, team_alias, tags, model, model_id)) as needs_masks
     from log_field
@@ -22,17 +23,22 @@ judged as (
         -- A clock that was never set, or a unit that was mistaken.
         coalesce(start_time not between '2020-01-01' and getvariable('latest_start'), false) as is_misdated,
         coalesce(input_count > 0 or output_count > 0, false) as has_tokens,
+        coalesce(spend_amount > 0, false) as has_spend,
+        said in ('failure', 'rejected') as has_failed,
         case
             when is_other_traffic then 'not_a_model_call'
-            when coalesce(ending = 'failure', true) then 'failed'
+            when has_failed and coalesce(output_count, 0) = 0 then 'failed'
+            -- Where the status says nothing, the usage shows whether a model worked.
+            when said = 'unknown' and not (has_tokens or has_spend) then 'failed'
             when team_id = 'litellm-internal-health-check' then 'health_check'
             when lower(cache_hit) in ('true', 't', '1', '1.0', 'yes', 'hit', 'semantic hit') then 'cache_hit'
-            when is_model_call(kind, has_tokens, coalesce(spend_amount > 0, false)) then 'counted'
-            else 'not_a_model_call'
+            when not is_model_call(kind, has_tokens, has_spend) then 'not_a_model_call'
+            when has_failed then 'failed'
+            else 'counted'
         end as outcome,
         -- No text model answers with 0 tokens, so those are stored as unknown.
         outcome = 'counted' and not has_tokens and coalesce(kind = 'text', true) as lacks_usage,
-        outcome = 'counted' or (outcome = 'failed' and output_count > 0) as may_be_charged
+        is_chargeable(outcome, output_count) as may_be_charged
     from typed
 )
 
@@ -50,16 +56,26 @@ select
     ) as is_malformed,
     is_misdated,
     is_other_traffic,
-    ending is null as has_unknown_status,
+    -- A status can be an error's text, which is never kept, so only a single word is named.
+    case
+        when said <> 'unknown' or is_other_traffic then null
+        when regexp_full_match(trim(status), '[\pL\d_.-]{1,32}') and not is_private(status) then trim(status)
+        else '(a longer text)'
+    end as unknown_status,
+    case
+        when not may_be_charged or said = 'success' then null
+        when said = 'unknown' then 'unknown'
+        when said = 'rejected' or is_rejection(error_code) then 'rejected'
+    end as ending,
     request_id is not null as has_id,
     has_id and not is_useless_id(request_id) as trusts_id,
     -- A caller can choose the id, so only its hash is kept.
     text_key(coalesce(request_id, concat_ws('/', start_time, input_count, output_count))) as request_key,
-    -- Each fetch of one result within a day is treated as one more report of a traced call.
-    text_key(case when kind = 'result' then request_id || cast(start_time as date) else trace end) as trace,
-    text_key(case when kind = 'result' then concat(copy_time(start_time)) else reporter end) as reporter,
+    role_of(kind, operation) as call_role,
+    -- All the reads of one result are linked by its id, as the spans of one trace are by that.
+    text_key(case when kind = 'result' and trusts_id then coalesce(result_id, request_id) else trace end) as link_key,
     text_key(parent_id) as parent_key,
-    coalesce(kind = 'wrapper', false) as is_wrapper,
+    text_key(reporter) as reporter_key,
     if(is_misdated, null, start_time) as started_at,
     outcome,
     case when needs_masks then masked(team_id) else team_id end as team_id,
@@ -68,7 +84,7 @@ select
         when not is_private(team_alias) or team_id is null then masked(team_alias)
     end as team_alias,
     case
-        when may_be_charged is not true then null
+        when not may_be_charged then null
         when not needs_masks then tags
         when is_private(tags)
             then cast(to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag))) as varchar)
@@ -86,7 +102,7 @@ select
     case when may_be_charged then detail('user', user_id) end as user_id,
     -- The model of a request that failed without an answer can be whatever the caller typed.
     case
-        when outcome = 'failed' and may_be_charged is not true then null
+        when outcome = 'failed' and not may_be_charged then null
         when needs_masks then masked(model)
         else model
     end as model,

@@ -4,7 +4,8 @@ create macro litellm_columns(metadata_type) as {
     'request_id': 'VARCHAR', 'id': 'VARCHAR', 'startTime': 'VARCHAR', 'status': 'VARCHAR', 'cache_hit': 'VARCHAR',
     'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
     'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
-    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'metadata': metadata_type
+    'call_type': 'VARCHAR', 'user': 'VARCHAR', 'error_information': 'STRUCT(error_code VARCHAR)',
+    'metadata': metadata_type
 };
 create macro litellm_metadata() as 'STRUCT(
     user_api_key_team_id VARCHAR,
@@ -12,13 +13,12 @@ create macro litellm_metadata() as 'STRUCT(
     user_api_key_alias VARCHAR,
     user_api_key_user_id VARCHAR,
     internal_call_origin VARCHAR,
+    error_information STRUCT(error_code VARCHAR),
     usage_object STRUCT(
         prompt_tokens_details STRUCT(cached_tokens VARCHAR), completion_tokens_details STRUCT(reasoning_tokens VARCHAR)
     ),
     additional_usage_values STRUCT(cache_read_input_tokens VARCHAR)
 )';
--- The same value as md5_number_lower, in a fifth of the time.
-create macro text_key(text) as cast(md5_number(text) >> 64 as ubigint);
 -- Envoy writes - for what is not set, and Kong UNSPECIFIED for a model that the request did not name.
 create macro first_set(texts) as list_filter(texts, lambda text: text not in ('', '-', 'UNSPECIFIED'))[1];
 create macro mapped(found, field) as first_set(list_select(found, getvariable('positions')[field]));

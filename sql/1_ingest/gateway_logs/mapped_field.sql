@@ -13,6 +13,7 @@ select
     mapped(found, 'request_id') as request_id,
     mapped(found, 'started_at') as started_at,
     mapped(found, 'status') as status,
+    mapped(found, 'error_code') as error_code,
     mapped(found, 'cache_hit') as cache_hit,
     mapped(found, 'team_id') as team_id,
     first_set([mapped(found, 'team_alias'), if(team_id is null, getvariable('default_team_alias'), null)])
@@ -28,6 +29,7 @@ select
     mapped(found, 'output_tokens') as output_tokens,
     mapped(found, 'reasoning_tokens') as reasoning_tokens,
     mapped(found, 'spend') as spend,
+    mapped(found, 'result_id') as result_id,
     mapped(found, 'trace') as trace,
     mapped(found, 'parent_id') as parent_id,
     mapped(found, 'reporter') as reporter,

@@ -16,7 +16,8 @@ fetched as not materialized (
     where (select count(*) from left_over) > 0
 ),
 
--- A thinner fetch would number requests that look alike differently, or lack the span that another one restates.
+-- A thinner fetch would number requests that look alike differently. Older files have copies without
+-- the links that would prove them again.
 outdone as (
     select
         fetched.request_key,
@@ -34,6 +35,7 @@ outdone as (
 arrived as (
     select
         request_key,
+        link_key,
         input_tokens,
         output_tokens,
         team_id,
@@ -63,6 +65,8 @@ replaced as (
         and coalesce(gone.output_tokens = arrived.output_tokens, true)
         and coalesce(gone.team_id = arrived.team_id, gone.team_alias = arrived.team_alias, true)
         and gone.outcome = arrived.outcome
+        -- Two spans that start together are two spans.
+        and (gone.link_key is null or arrived.link_key is null or gone.request_key = arrived.request_key)
 )
 
 select fetched_request.* from fetched_request anti join outdone using (request_key, copy_ms)

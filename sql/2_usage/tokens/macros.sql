@@ -2,7 +2,7 @@
 
 -- All that decides a request's team, its model and whether it is charged.
 create macro caller_key(request) as hash(
-    request.gateway, request.outcome, request.team_id, request.team_alias, request.rule_tags,
+    request.gateway, request.outcome, request.ending, request.team_id, request.team_alias, request.rule_tags,
     request.model, request.model_id, request.api_base_host, request.has_spend, request.has_output
 );
 -- What follows the prefix in the first such tag, in sorted order.

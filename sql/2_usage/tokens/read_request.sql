@@ -1,6 +1,9 @@
 -- Streamed: the stored requests, ready to be summed. One row per request. Cached tokens are a part of input tokens.
 select
-    * exclude (cached_tokens, spend),
+    * exclude (cached_tokens, spend) replace (
+        if(hash(gateway, request_key, started_at) in (select report_id from restated_report), 'copy', outcome)
+            as outcome
+    ),
     if((select usage_day.has_tag_rules from usage_day), plain_tags, null) as rule_tags,
     coalesce(spend > 0, false) as has_spend,
     coalesce(output_tokens > 0, false) as has_output,

@@ -3,6 +3,7 @@ with grouped as (
     select
         gateway,
         outcome,
+        ending,
         hour_of(epoch_ms(started_at)) as hour_ms,
         team_id,
         team_alias,
@@ -29,6 +30,7 @@ select
     caller_key(grouped) as caller_key,
     gateway,
     outcome,
+    ending,
     hour_ms,
     team_id,
     team_alias,

@@ -63,8 +63,7 @@ union all by name
 select
     'usage_missing' as code,
     gateway as subject,
-    format('{} successful requests have no token counts, or only zeros, and count as 0 tokens.', sum(requests))
-        as message
+    format('{} successful requests have no token counts, or only zeros.', sum(requests)) as message
 from counted_request
 where lacks_usage
 group by gateway

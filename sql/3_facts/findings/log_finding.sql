@@ -1,13 +1,26 @@
 -- Gaps in the gateways' logs, and what had to be left out or guessed in reading them.
-with tallied as (
+with remarks as (
+    select
+        *,
+        input_tokens + output_tokens as tokens
+    from gateway_tally
+    where code is not null
+    union all by name
+    select
+        *,
+        'copies_uncertain' as code
+    from uncertain_copy
+),
+
+tallied as (
     select
         gateway,
         code,
+        max(statuses) as statuses,
         cast(sum(requests) as bigint) as requests,
-        cast(sum(input_tokens + output_tokens) as bigint) as tokens,
+        cast(sum(tokens) as bigint) as tokens,
         nullif(exact_sum(spend), 0) as spend
-    from gateway_tally
-    where code is not null
+    from remarks
     group by all
 )
 
@@ -46,10 +59,10 @@ select
     code,
     gateway as subject,
     format('{} records with {} tokens ', requests, tokens) || case code
-        when 'requests_misfiled' then 'are dated two days or more from their file, where no run looks for them.'
+        when 'requests_misfiled' then 'belong to days that were not stored when this one was read.'
         when 'copies_uncertain' then 'were taken for copies, and may be requests of their own. They are not charged.'
-        when 'request_ids_reused' then 'have the id of another request of their minute. Each is counted.'
-        when 'status_unknown' then 'have a status that is neither a known success nor a failure. They count as failed.'
+        when 'request_ids_reused' then 'have the id and the start of another request. Each is counted.'
+        when 'status_unknown' then concat('have an unknown status', ': ' || statuses, '.')
     end as message,
     spend
 from tallied

@@ -8,13 +8,16 @@ select
     request_group.caller_key,
     request_group.gateway,
     model_entry.hosting,
-    -- A vendor bills a stream that broke after some output. The tokens and spend of other failures are guesses.
-    if(
-        request_group.outcome = 'failed' and model_entry.hosting = 'external'
-        and request_group.has_output and (request_group.has_spend or model_entry.vendor_input_price is not null),
-        'counted',
-        request_group.outcome
-    ) as outcome,
+    -- A stream that broke after some output kept our GPUs busy, or is billed by its vendor. Other failures are free.
+    case
+        when request_group.outcome <> 'failed' or not request_group.has_output then false
+        when model_entry.hosting = 'self_hosted' then coalesce(request_group.ending <> 'rejected', true)
+        when model_entry.hosting = 'external' then request_group.has_spend or model_entry.vendor_input_price is not null
+        else false
+    end as is_broken_stream,
+    if(is_broken_stream, 'counted', request_group.outcome) as outcome,
+    -- The gateway guesses the tokens of a broken stream, and a vendor's price.
+    coalesce(is_broken_stream or request_group.ending = 'unknown' or hosting = 'external', false) as is_estimated,
     team_name(
         coalesce(team_rule.target, clean_name(request_group.team_alias), request_group.team_id), team_naming.aliases
     ) as named_team,

@@ -1,4 +1,5 @@
--- token_use by the values of the dimensions. One row per day, model, team, namespace booked to and values.
+-- token_use by the values of the dimensions. One row per day, model, team, namespace booked to and values,
+-- with estimates apart.
 -- A charge is divided by `weight`. External requests of unknown cost have none, and are left out as no charge has them.
 -- Skipped without tagged_request.
 with callers as (
@@ -8,6 +9,7 @@ with callers as (
         team,
         cluster,
         namespace,
+        is_estimated,
         has_spend
     from counted_request
 ),
@@ -30,6 +32,7 @@ select
     valued.team,
     valued.cluster,
     valued.namespace,
+    valued.is_estimated,
     valued.dimension_values,
     cast(sum(valued.requests) as bigint) as requests,
     cast(sum(valued.input_tokens + valued.output_tokens) as bigint) as tokens,

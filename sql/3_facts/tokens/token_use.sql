@@ -1,10 +1,25 @@
--- Tokens by caller, with the cost of external ones. One row per day, gateway, model, team and namespace booked to.
+-- Tokens by caller, with the cost of external ones.
+-- One row per day, gateway, model, team and namespace booked to, with estimates apart.
 with valued as (
     select
         counted_request.*,
         vendor_cost(counted_request, counted_request.has_spend, model_entry) as external_cost
     from counted_request
     left join model_entry on counted_request.model = model_entry.model
+),
+
+unlogged as (
+    select
+        *,
+        '__unowned__' as team,
+        'bypassed the gateway' as rule
+    from bypass_tokens
+    union all by name
+    select
+        *,
+        '__unobserved__' as team,
+        'requests without token counts' as rule
+    from unmetered_tokens
 ),
 
 uses as (
@@ -14,6 +29,7 @@ uses as (
         team,
         cluster,
         namespace,
+        is_estimated,
         coalesce(hosting = 'external' and external_cost is null, false) as lacks_price,
         min(rule) as rule,
         sum(requests) as requests,
@@ -26,13 +42,12 @@ uses as (
     union all by name
     select
         *,
-        '__unowned__' as team,
         '__none__' as cluster,
         '__none__' as namespace,
+        true as is_estimated,
         false as lacks_price,
-        'bypassed the gateway' as rule,
         0 as requests
-    from bypass_tokens
+    from unlogged
 )
 
 select
@@ -42,6 +57,7 @@ select
     uses.team,
     uses.cluster,
     uses.namespace,
+    uses.is_estimated,
     uses.lacks_price,
     uses.rule,
     cast(uses.requests as bigint) as requests,

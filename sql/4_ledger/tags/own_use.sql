@@ -5,9 +5,10 @@ with calls as (
     select
         charge.*,
         -- Tokens that bypassed the gateway have no request.
-        (day, model, team, cluster, namespace) in (
-            select (tagged.day, tagged.model, tagged.team, tagged.cluster, tagged.namespace) from tagged_use as tagged
-        ) and (hosting = 'external' or not is_estimated) as is_tagged
+        (day, model, team, cluster, namespace, is_estimated) in (
+            select (tagged.day, tagged.model, tagged.team, tagged.cluster, tagged.namespace, tagged.is_estimated)
+            from tagged_use as tagged
+        ) and rule <> 'bypassed the gateway' as is_tagged
     from charge
     where tags_follow = 'requests' and exists (select 1 from dimension_entry)
 ),
@@ -44,8 +45,8 @@ parts as (
         portion(whole_cost, weight, sum(weight) over (caller order by dimension_values), sum(weight) over caller)
             as cost
     from callers
-    inner join tagged_use using (day, model, team, cluster, namespace)
-    window caller as (partition by day, model, team, cluster, namespace)
+    inner join tagged_use using (day, model, team, cluster, namespace, is_estimated)
+    window caller as (partition by day, model, team, cluster, namespace, is_estimated)
     union all by name
     select * from calls
     where not is_tagged

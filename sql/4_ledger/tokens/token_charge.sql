@@ -9,7 +9,7 @@ with metered as (
         hosted_use.cluster,
         hosted_use.namespace,
         hosted_use.rule,
-        hosted_use.gateway is null as is_estimated,
+        hosted_use.is_estimated,
         unnest(['input_tokens', 'cached_tokens', 'output_tokens']) as resource,
         unnest([hosted_use.input_tokens - hosted_use.cached_tokens, hosted_use.cached_tokens, hosted_use.output_tokens])
             as tokens,

@@ -1,4 +1,5 @@
 -- Spans that report a call which another span reports too, with what only they report. One row per such span.
+-- Skipped without traced_call.
 with below as (
     select
         child,
@@ -20,7 +21,7 @@ nested as (
         child,
         child.depth = 0 as is_nearest
     from traced_call as parent
-    inner join traced_call as child on parent.trace = child.trace
+    inner join traced_call as child on parent.link_key = child.link_key
     where
         parent.is_wrapper and not child.is_wrapper
         and parent.root <> child.root and parent.started_at <= child.started_at
@@ -29,7 +30,7 @@ nested as (
 -- A summary gives way to the calls below it.
 summaries as (
     select
-        parent.span,
+        parent.report_id,
         parent.tokens - sum(child.tokens) filter (where is_nearest) as tokens_left_over,
         parent.spend - exact_sum(if(is_nearest, child.spend, 0)) as spend_left_over
     from nested
@@ -39,17 +40,17 @@ summaries as (
         parent.is_wrapper or parent.tokens = 0
         or (
             tokens_left_over = 0
-            and (count_if(is_nearest) > 1 or bool_or(is_nearest and child.reporter = parent.reporter))
+            and (count_if(is_nearest) > 1 or bool_or(is_nearest and child.reporter_key = parent.reporter_key))
         )
 ),
 
 -- A client, a gateway and a server can each report one call, one below the other.
 outermost as (
     select
-        nested.child.span,
+        nested.child.report_id,
         arg_min(nested.parent.request_key, nested.parent.depth) as call_key
     from nested
-    anti join summaries on nested.parent.span = summaries.span
+    anti join summaries on nested.parent.report_id = summaries.report_id
     where nested.parent.input_tokens = nested.child.input_tokens
     group by all
 ),
@@ -58,27 +59,28 @@ reports as (
     select
         traced_call.*,
         -- Where the trace is in pieces, only equal tokens show that two reports belong together.
-        if(count(distinct root) over (partition by trace) > 1, tokens, coalesce(outermost.call_key, request_key))
+        if(count(distinct root) over (partition by link_key) > 1, tokens, coalesce(outermost.call_key, request_key))
             as call_id
     from traced_call
-    anti join summaries using (span)
-    left join outermost using (span)
+    anti join summaries using (report_id)
+    left join outermost using (report_id)
     where tokens > 0 or parent_key is null
 )
 
 select * from summaries
 union all by name
-select child.span
+select child.report_id
 from nested
 where child.tokens = 0 and parent.tokens > 0 and not parent.is_wrapper
 union all by name
 select
-    span,
+    report_id,
     tokens - first_value(tokens) over best_first as tokens_left_over,
     spend - first_value(spend) over best_first as spend_left_over
 from reports
 window
     best_first as (
-        partition by trace, input_tokens, call_id order by has_team desc, spend > 0 desc, started_at asc, reporter asc
+        partition by link_key, input_tokens, call_id
+        order by has_team desc, has_failed asc, spend > 0 desc, started_at asc, reporter_key asc
     )
-qualify reporter <> first_value(reporter) over best_first
+qualify reporter_key <> first_value(reporter_key) over best_first

@@ -1,23 +1,10 @@
--- The spans that would count, each with those above it in its trace. One row per span.
+-- The spans that would count, each with those above it in its trace. One row per span. Skipped without call_report.
 with recursive spans as (
-    select distinct
-        request_key,
-        parent_key,
-        trace,
-        reporter,
-        started_at,
-        is_wrapper,
-        outcome = 'counted' as is_call,
-        coalesce(team_id, team_alias) is not null as has_team,
-        input_tokens,
-        coalesce(input_tokens, 0) + coalesce(output_tokens, 0) as tokens,
-        coalesce(spend, 0) as spend
-    from staged_request
-    cross join fetch_day
-    where
-        trace is not null and has_id and not is_malformed
-        -- The reader looks as far into the files of the days before and after.
-        and started_at between fetch_day.day - interval 1 hour and fetch_day.day + interval 25 hour
+    select
+        *,
+        coalesce(call_role = 'wrapper', false) as is_wrapper
+    from call_report
+    where linked_by = 'trace'
 ),
 
 lineage as (
@@ -37,7 +24,6 @@ lineage as (
 
 select
     own.* exclude (is_call),
-    hash(own.request_key, own.started_at) as span,
     list(distinct lineage.above) filter (where ancestor.is_call and lineage.above <> own.request_key) as calls_above,
     count(distinct lineage.above) filter (
         where ancestor.is_call and ancestor.tokens > 0 and lineage.above <> own.request_key

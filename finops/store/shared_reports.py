@@ -1,0 +1,106 @@
+"""What the days of one gateway must know of each other, so that a call that is reported on two of them counts once.
+
+Each day has a small file of hashes and counts beside its requests. It outlives them, since a later day still needs it.
+"""
+
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from finops.common.days import DAY
+from finops.common.errors import SourceError
+from finops.engine.database import Engine, scan
+from finops.store.atomic import replacing
+from finops.store.digests import stamp
+from finops.store.inputs import SCHEMAS, Partition
+
+_REPORT = pa.schema(
+    {
+        "link_key": pa.uint64(),
+        "linked_by": pa.string(),
+        "request_key": pa.uint64(),
+        "started_at": pa.timestamp("us"),
+        "call_role": pa.string(),
+        "parent_key": pa.uint64(),
+        "reporter_key": pa.uint64(),
+        "is_call": pa.bool_(),
+        "has_failed": pa.bool_(),
+        "has_team": pa.bool_(),
+        "input_tokens": pa.int64(),
+        "tokens": pa.int64(),
+        "spend": pa.float64(),
+    }
+)
+_IS_RESULT = pc.field("linked_by") == "result"
+_DAYS_SEARCHED = 62
+"""How far back files without links are searched for a result. Vendors keep one for about a month."""
+
+
+def _path(log: Partition) -> Path:
+    return log.path.parent / "shared" / log.path.name
+
+
+def share_reports(engine: Engine, log: Partition) -> None:
+    """Brings the day's file up to date with its stored requests."""
+    with log.lock():
+        reports = _outgoing(engine, log) if log.stored(engine) else _REPORT.empty_table()
+        if not reports.num_rows:
+            _path(log).unlink(missing_ok=True)
+            return
+        with replacing(_path(log)) as draft, draft.open("wb") as file:
+            pq.write_table(reports, file, compression="zstd", write_page_checksum=True)
+
+
+def _outgoing(engine: Engine, log: Partition) -> pa.Table:
+    engine.provide_view("kept_request", log.query())
+    has_results = engine.rows("select 1 from kept_request where call_role = 'result' limit 1")
+    earlier = [replace(log, day=log.day - DAY * back) for back in range(1, _DAYS_SEARCHED) if has_results]
+    if unlinked := [one.path for one in earlier if one.is_readable() and "link_key" not in one.columns()]:
+        engine.provide_view(
+            "unlinked_request", f"select request_key, started_at, outcome, input_tokens from {scan(unlinked)}"
+        )
+    else:
+        engine.provide_arrow("unlinked_request", SCHEMAS["request"].empty_table())
+    engine.build("outgoing_report")
+    return engine.connection.sql("from outgoing_report order by all").to_arrow_table().cast(_REPORT)
+
+
+def shared_reports(logs: list[Partition]) -> pa.Table:
+    """All reports of the calls that the day may share with another. It is empty unless another day adds one."""
+    tables = [(log.source, _linked_to(log)) for log in logs] or [("", _REPORT.empty_table())]
+    return pa.concat_tables(table.append_column("gateway", pa.repeat(name, len(table))) for name, table in tables)
+
+
+def _linked_to(log: Partition) -> pa.Table:
+    path = _path(log)
+    if not (own := _read(path)).num_rows:
+        return own
+    neighbours = {_path(replace(log, day=log.day + step)) for step in (-DAY, DAY)}
+    others = [_read(one) for one in sorted(neighbours)]
+    if own.filter(_IS_RESULT).num_rows:
+        distant = set(path.parent.glob("*.parquet")) - neighbours - {path}
+        others += [_results(one, stamp(one)) for one in sorted(distant)]
+    reports = pa.concat_tables([own, *others])
+    elsewhere = reports.filter(pc.field("started_at").cast(pa.date32()) != log.day)
+    elsewhere = elsewhere.filter(pc.is_in(elsewhere["link_key"], own["link_key"]))
+    return reports.filter(pc.is_in(reports["link_key"], elsewhere["link_key"]))
+
+
+@lru_cache(maxsize=4096)
+def _results(path: Path, state: str) -> pa.Table:
+    """Each day with a result looks through all others, so a file is read once for each `state` that it has."""
+    return _read(path).filter(_IS_RESULT)
+
+
+def _read(path: Path) -> pa.Table:
+    try:
+        with path.open("rb") as file:
+            return pq.ParquetFile(file, page_checksum_verification=True).read(use_threads=False).cast(_REPORT)
+    except FileNotFoundError:
+        return _REPORT.empty_table()
+    except (pa.ArrowException, OSError, ValueError):
+        raise SourceError(f"{path} is damaged. Run {path.stem} again, or restore the file from a backup.") from None

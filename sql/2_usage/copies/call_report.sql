@@ -1,0 +1,53 @@
+-- The reports that may share their call with another, of this day and of others. One row per report.
+-- Skipped without stored_request.
+with bridging as (
+    select distinct
+        input_tokens,
+        output_tokens
+    from stored_request
+    where call_role is not null and may_be_bridged(stored_request)
+),
+
+-- Few sizes occur in two APIs, so this keeps the bulk of the requests out of the steps that follow.
+alike as (
+    select
+        team_id,
+        input_tokens,
+        output_tokens
+    from stored_request
+    semi join bridging using (input_tokens, output_tokens)
+    group by all
+    having min(coalesce(call_role, '')) <> max(call_role)
+),
+
+candidates as (
+    select * from stored_request
+    where link_key is not null
+    union all
+    select stored_request.*
+    from stored_request
+    semi join alike
+        on
+            stored_request.team_id is not distinct from alike.team_id
+            and stored_request.input_tokens = alike.input_tokens and stored_request.output_tokens = alike.output_tokens
+    where may_be_bridged(stored_request)
+),
+
+reports as (
+    select
+        gateway,
+        unnest(report_of(candidates))  -- noqa: AL03
+    from candidates
+    union by name
+    select * from shared_report
+)
+
+-- Two gateways can use the same ids.
+select
+    * replace (
+        hash(gateway, link_key) as link_key,
+        hash(gateway, request_key) as request_key,
+        if(parent_key is null, null, hash(gateway, parent_key)) as parent_key
+    ),
+    hash(gateway, reports.request_key, started_at) as report_id
+from reports
