@@ -29,6 +29,9 @@ create macro nearness(hour_ms, to_hour_ms) as 2 * abs(hour_ms - to_hour_ms) + if
 -- The wording that fits a row of cluster_scheduler. Where a cluster has both, a job is known by its number.
 create macro is_batch_job(has_pods, has_jobs, workload) as
 coalesce(has_jobs and (not has_pods or regexp_full_match(workload, '[0-9_+]+')), false);
+-- Today ends with its last finished hour. These take a row that has `day` and `finished_hours`.
+create macro day_share(run) as run.finished_hours / 24;
+create macro day_end_ms(run) as epoch_ms(run.day) + run.finished_hours * 3600000;
 create macro month_of(day) as cast(date_trunc('month', day) as date);
 create macro days_in_month(day) as dayofmonth(last_day(day));
 

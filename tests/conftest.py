@@ -9,6 +9,7 @@ from unittest import mock
 import pytest
 from filelock import FileLock
 
+from finops.common import days
 from finops.engine.catalog import RELATIONS, Relation
 from finops.showback import vega
 from tests.support.estate import Estate
@@ -108,6 +109,12 @@ def ran(built_once, tmp_path):
 def closed(built_once, tmp_path):
     """The estate of `month_end`, with March closed."""
     return built_once(march_closed).copy_to(tmp_path / "closed")
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """Sets the time by which days and hours are over."""
+    return lambda moment: monkeypatch.setattr(days, "now", lambda: moment)
 
 
 @pytest.fixture

@@ -106,7 +106,9 @@ def _steps(root: Path, survey: Survey, hardware: str) -> list[str]:
     blanks = sum(BLANK in line.partition("#")[0] for line in hardware.splitlines())
     first, last = survey.first_day, survey.last_day
     doctor, run = ("", "") if last == today() - DAY else (f" --day {last}", f" --from {first} --to {last}")
-    days = f"{first} to {last}" if first < last else f"{first}{', as far as it has gone' if first == today() else ''}"
+    days = (
+        f"{first} to {last}" if first < last else f"{first}{', up to its last full hour' if first == today() else ''}"
+    )
     return [
         *([f"`cd {shlex.quote(str(root))}`"] if root != Path.cwd() else []),
         f"Replace each {BLANK} in {HARDWARE_FILE} ({blanks}). Amounts are in EUR, unless you change `currency` in "

@@ -3,7 +3,7 @@
 from datetime import date
 
 from finops.closing.periods import Periods
-from finops.common.days import DAY, days_between, month_of
+from finops.common.days import DAY, days_between, finished_hours, month_of
 from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
 
@@ -54,4 +54,7 @@ def chosen_days(workspace: Workspace, first: date | None, last: date | None, tod
         raise ConfigError(
             f"{last} is not before `until: {settings.until}` in finops.yaml. Choose earlier days, or move it."
         )
-    return runnable(workspace, days_between(first, last))
+    days = days_between(first, last)
+    if days == [today] and not finished_hours(today):
+        raise ConfigError(f"No hour of {today} is over yet. Run it after 01:00 UTC.")
+    return runnable(workspace, [day for day in days if day != today or finished_hours(day)])

@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.common.days import DAY, month_span
+from finops.common.days import DAY, month_of, month_span, today
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import Figure, figure, minor_places, whole_cents
 from finops.config.workspace import Workspace
@@ -55,7 +55,8 @@ class Report:
 
     def is_complete(self, month: str) -> bool:
         period = self.periods[month]
-        return bool(period["status"] == "closed" or period["days_run"] == period["days_expected"])
+        is_running = month == month_of(today())
+        return bool(period["status"] == "closed" or (period["days_run"] == period["days_expected"] and not is_running))
 
     def cover_days(self, first: date, last: date, **against: Any) -> None:
         self.first, self.last = first, last

@@ -52,14 +52,14 @@ def open_day(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Itera
     with data.engine(is_large=stored.upstream.is_large) as engine:
         stored.upstream.provide(engine)
         stored.bill_rows.provide(engine)
-        engine.provide_rows(usage_inputs(workspace, stored.day) | _rows(workspace, stored))
+        engine.provide_rows(usage_inputs(workspace, stored.day, stored.finished_hours) | _rows(workspace, stored))
         yield engine
 
 
 def _rows(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
     day = stored.day
-    rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day) | adjustment_inputs(workspace, day)
-    return rows | gateway_inputs(stored) | day_bill_inputs(workspace, stored)
+    rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day, stored.finished_hours)
+    return rows | adjustment_inputs(workspace, day) | gateway_inputs(stored) | day_bill_inputs(workspace, stored)
 
 
 def check_prices(engine: Engine, workspace: Workspace, stored: StoredDay) -> None:

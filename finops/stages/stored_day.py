@@ -7,6 +7,7 @@ from datetime import date
 
 import pyarrow as pa
 
+from finops.common.days import finished_hours, today
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, quote_text
 from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
@@ -14,7 +15,7 @@ from finops.stages.build import Upstream, UpstreamChangedError
 from finops.stages.ingest import partitions_of
 from finops.store.bill_months import DATASET, BillMonth, bill_month
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import SCHEMAS, Partition, Stored
+from finops.store.inputs import HOURS_NOTE, SCHEMAS, Partition, Stored
 from finops.store.shared_reports import shared_reports
 
 _REQUEST_COLUMNS = "* exclude (tags_with_masks) replace (coalesce(tags_with_masks, tags) as tags), tags as plain_tags"
@@ -61,6 +62,14 @@ class StoredDay:
         bills = (bill.name for bill in workspace.settings.bills if bill.applies_on(day))
         months = {name: month for name in bills if (month := bill_month(data, name, day))}
         return cls(day, expected, found, months, shared_reports([one for one in found if one.dataset == "request"]))
+
+    @property
+    def finished_hours(self) -> int:
+        """Today ends where it did at its last fetch, so that a later run does not take the hours since for a gap."""
+        if self.day != today():
+            return 24
+        fetched = (int(one.notes.get(HOURS_NOTE, 0)) for one in self.found.values())
+        return max(fetched, default=0) or max(len(finished_hours(self.day)), 1)
 
     @property
     def digests(self) -> dict[str, str]:

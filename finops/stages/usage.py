@@ -31,5 +31,6 @@ def build_usage(workspace: Workspace, data: DataFolder, stored: StoredDay) -> Ta
             write_tables(engine, _OUTPUTS, folder, as_built, kept=_OBSTACLES)
             return {name: engine.read(name) for name in _OBSTACLES}
 
-    recipe = Recipe("usage", __name__, relations, [stored.upstream], usage_inputs(workspace, stored.day))
+    rows = usage_inputs(workspace, stored.day, stored.finished_hours)
+    recipe = Recipe("usage", __name__, relations, [stored.upstream], rows)
     return build(data, recipe, data.snapshot("usage", stored.day), work)

@@ -3,6 +3,8 @@
 
 create table usage_day (
     day date not null,
+    -- It is 24, except for today.
+    finished_hours integer not null,
     has_tag_rules boolean not null,
     idle_below double not null,
     idle_minutes double not null,

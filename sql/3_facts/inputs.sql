@@ -2,6 +2,8 @@
 
 create table run_day (
     day date not null,
+    -- It is 24, except for today.
+    finished_hours integer not null,
     depreciation varchar not null,
     energy varchar not null,
     rate_policy varchar not null,

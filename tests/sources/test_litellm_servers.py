@@ -3,7 +3,7 @@
 import json
 import os
 import shutil
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import psycopg
 import pytest
@@ -80,7 +80,7 @@ def completion(request):
 
 
 @pytest.mark.early
-def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path):
+def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path, clock):
     command, port = [tool_environment("litellm") / "litellm"], servers.free_port()
     shutil.copyfile(shared / "sources/gateway/samples/harness/hooks.py", tmp_path / "hooks.py")
     offline = ["MODEL_COST_MAP", "BLOG_POSTS", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "POLICY_TEMPLATES"]
@@ -123,6 +123,7 @@ def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path):
                 lambda: all(log.exists() and log.read_text().count("\n") >= 5 for log in logs), "its logs"
             )
     days.add(str(datetime.now(UTC).date()))
+    clock(datetime.now(UTC) + timedelta(days=1))
     logged = [row["spend"] for row in map(json.loads, logs[0].read_text().splitlines()) if row["model_id"] == "llm-1"]
     assert logged == near([1.05] * 4)
     estate.pod("serving", gpus=1, team="platform", day=min(days))

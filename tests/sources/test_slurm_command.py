@@ -4,7 +4,7 @@ import json
 import sys
 import time
 from collections import Counter
-from datetime import UTC, date, datetime
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 
@@ -57,7 +57,7 @@ def submit_all(slurm):
 
 
 @pytest.mark.early
-def test_a_real_slurm_gives_the_hours_that_were_submitted(estate):
+def test_a_real_slurm_gives_the_hours_that_were_submitted(estate, clock):
     use_lab(estate)
     estate.settings["teams"] = {"rules": [{"team": "faculty", "account": "science"}]}
     with real_slurm() as slurm:
@@ -65,6 +65,7 @@ def test_a_real_slurm_gives_the_hours_that_were_submitted(estate):
         runs = slurm.completions()
         days = sorted({run[time][:10] for run in runs for time in ("StartTime", "EndTime")})
         estate.cluster["slurm"] = {"command": [*slurm.prefix, "sacct"]}
+        clock(datetime.now(UTC) + timedelta(hours=1))
         estate.run(*days)
         # Without our environment, as behind ssh, the times come as local text.
         source = Slurm(command=["sacct"], timezone="Asia/Kolkata")

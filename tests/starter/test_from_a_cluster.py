@@ -11,7 +11,7 @@ import pytest
 import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from finops.common.days import DAY, midnight, today
+from finops.common.days import DAY, HOUR, midnight, now, today
 from tests.support import servers
 from tests.support.estate import Estate, finops, near
 from tests.support.slurm_server import real_slurm
@@ -97,7 +97,7 @@ def test_real_scrapes_of_a_cluster_without_gpus_that_exports_only_the_labels_of_
 
 
 @pytest.mark.early
-def test_a_real_slurm(tmp_path, monkeypatch):
+def test_a_real_slurm(tmp_path, monkeypatch, clock):
     root = tmp_path / "costs"
     with real_slurm() as slurm:
         slurm.submit("physics", "--gres=gpu:2", script="sleep 2")
@@ -114,6 +114,7 @@ def test_a_real_slurm(tmp_path, monkeypatch):
         assert "AccountingStorageTRES" not in draft.out + elsewhere.out
         fill_in(root, cards=1)
         days = re.search(r"`finops run --from (\S+) --to (\S+)`", draft.out)
+        clock(now() + HOUR)
         estate = Estate.existing(root, "on_demand").run(*(days.groups() if days else [str(today() - DAY)]), write=False)
         took = slurm.call("sacct", "--allocations", "--noheader", "--format=ElapsedRaw").split()
     seconds = dict(estate.sql("select team, sum(hours) * 3600 from holding where resource = 'gpu' group by team"))

@@ -14,11 +14,11 @@ from finops.stages.inputs.private_text import without_private_text
 from finops.stages.inputs.scheduler_inputs import scheduler_inputs
 
 
-def rule_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
+def rule_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> dict[str, Rows]:
     settings = workspace.settings
     selectors = list(_selectors(workspace, day))
     return scheduler_inputs(settings, day) | {
-        "run_day": [_run_day(workspace, day)],
+        "run_day": [_run_day(workspace, day) | {"finished_hours": finished_hours}],
         "team_alias": [{"alias": name, "team": team} for name, team in _aliases(settings.teams, day).items()],
         "selector": [row | {"selector_id": number} for number, (row, _) in enumerate(selectors)],
         "selector_condition": [

@@ -11,7 +11,7 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 
 
-def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
+def usage_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> dict[str, Rows]:
     settings = workspace.settings
     models = [model for model in settings.models if model.applies_on(day) and model.engine_metrics]
     # Dimensions that only pods have are no reason to read the inputs again.
@@ -20,6 +20,7 @@ def usage_inputs(workspace: Workspace, day: date) -> dict[str, Rows]:
         "usage_day": [
             {
                 "day": day,
+                "finished_hours": finished_hours,
                 "has_tag_rules": any(rule.gateway_tag for rule in settings.teams.rules),
                 "idle_below": settings.waste.idle_below,
                 "idle_minutes": settings.waste.idle_minutes,

@@ -1,4 +1,5 @@
--- The 24 hours of the day.
+-- The hours of the day. Of today, only those that are over.
 select epoch_ms(usage_day.day) + hours.range * 3600000 as hour_ms
 from usage_day
 cross join range(24) as hours
+where hours.range < usage_day.finished_hours

@@ -72,4 +72,4 @@ window whole as (partition by cluster, device, namespace, pod, period_id)
 qualify
     max(idle_periods.until_ms) over whole - min(idle_periods.since_ms) over whole >= usage_day.idle_minutes * 60000
     or min(idle_periods.since_ms) over whole <= epoch_ms(usage_day.day) + 120000
-    or max(idle_periods.until_ms) over whole = epoch_ms(usage_day.day + 1)
+    or max(idle_periods.until_ms) over whole = day_end_ms(usage_day)

@@ -55,7 +55,7 @@ spans as (
             instants.at_ms,
             least(lead(instants.at_ms) over quota, instants.at_ms + instants.life_ms),
             epoch_ms(usage_day.day),
-            epoch_ms(usage_day.day + 1)
+            day_end_ms(usage_day)
         )) as hours
     from instants
     cross join usage_day

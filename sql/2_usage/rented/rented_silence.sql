@@ -39,7 +39,7 @@ others as (
 
 select
     silences.*,
-    ms_to_hours(overlap_ms(from_ms, to_ms, epoch_ms(usage_day.day), epoch_ms(usage_day.day) + 86400000)) as hours,
+    ms_to_hours(overlap_ms(from_ms, to_ms, epoch_ms(usage_day.day), day_end_ms(usage_day))) as hours,
     -- A cluster of rented nodes alone is also silent when it has none.
     silences.cluster in (select others.cluster from others) as is_outage
 from silences

@@ -6,7 +6,7 @@ with answered as (
         max(to_ms) as answered_until_ms
     from answered_span
     cross join usage_day
-    where from_ms < epoch_ms(usage_day.day) + 86400000
+    where from_ms < day_end_ms(usage_day)
     group by cluster
 ),
 
@@ -29,7 +29,8 @@ judged as (
         coalesce(
             ended_at is null and not (runs_again or is_withdrawn) and until_ms < answered_until_ms - 120000, false
         ) as has_vanished,
-        epoch_ms(usage_day.day) as day_ms
+        epoch_ms(usage_day.day) as day_ms,
+        day_end_ms(usage_day) as day_end_ms
     from job_record
     cross join usage_day
     left join answered using (cluster)
@@ -47,16 +48,16 @@ select
     cast(json_object('account', account, 'partition', partition, 'qos', qos, 'wckey', wckey) as varchar) as labels,
     hash(cluster, workload, labels) as pod_key,
     greatest(from_ms, day_ms) as started_ms,
-    least(until_ms, day_ms + 86400000) as claimed_until_ms,
+    least(until_ms, day_end_ms) as claimed_until_ms,
     least(claimed_until_ms, if(is_runaway, limit_ms, null)) as ended_ms,
-    if(has_vanished and until_ms > day_ms, least(answered_until_ms, day_ms + 86400000), claimed_until_ms)
+    if(has_vanished and until_ms > day_ms, least(answered_until_ms, day_end_ms), claimed_until_ms)
         as doubted_until_ms,
     started_at,
     ended_at is null as is_open,
     has_vanished,
     was_suspended,
     limit_minutes,
-    is_time_doubted and epoch_ms(started_at) < day_ms + 86400000 and until_ms >= day_ms as is_time_doubted,
+    is_time_doubted and epoch_ms(started_at) < day_end_ms and until_ms >= day_ms as is_time_doubted,
     is_withdrawn and not runs_again as is_withdrawn,
     len(nodes) = 0 or (cpu_cores is null and gres is null) as is_unsized,
     nodes,

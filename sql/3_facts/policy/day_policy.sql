@@ -1,6 +1,7 @@
 -- The rules that the month's spreading needs from this day. One row.
 select
     run_day.day,
+    run_day.finished_hours,
     run_day.idle_policy,
     if(
         run_day.idle_owner is null,

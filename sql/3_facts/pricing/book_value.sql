@@ -35,8 +35,8 @@ select
     sum(as_money(purchase.capex)) as capex,
     sum(as_money(purchase.residual_value)) as residual_value,
     sum(as_money(purchase.opening_book_value)) as opening_value,
-    sum(as_money(if(owners.is_charged, purchase.depreciation_cost, 0))) as charge,
-    sum(as_money(if(owners.is_charged, 0, purchase.depreciation_cost))) as uncharged
+    sum(as_money(if(owners.is_charged, day_share(run_day) * purchase.depreciation_cost, 0))) as charge,
+    sum(as_money(if(owners.is_charged, 0, day_share(run_day) * purchase.depreciation_cost))) as uncharged
 from owners
 cross join run_day
 inner join purchase on owners.node_id = purchase.node_id

@@ -1,4 +1,5 @@
 -- What a node costs for the day, part by part. One row per node in service.
+-- Today costs only the share of a day that its finished hours are.
 with lines as (
     select
         node_amount.node_id,
@@ -34,12 +35,13 @@ drawn as (
     select
         registered_node.node_id,
         run_day.energy = 'measured' and coalesce(registered_node.gpus, 0) > 0 as is_measured,
-        greatest(registered_node.gpus * 24 - coalesce(node_energy.card_hours, 0), 0) as unread_card_hours,
+        greatest(registered_node.gpus * run_day.finished_hours - coalesce(node_energy.card_hours, 0), 0)
+            as unread_card_hours,
         if(
             is_measured,
-            coalesce(node_energy.energy_kwh, 0) + registered_node.host_power_kw * 24
+            coalesce(node_energy.energy_kwh, 0) + registered_node.host_power_kw * run_day.finished_hours
             + (registered_node.power_kw - registered_node.host_power_kw) / registered_node.gpus * unread_card_hours,
-            registered_node.power_kw * 24
+            registered_node.power_kw * run_day.finished_hours
         ) as energy_kwh
     from registered_node
     cross join run_day
@@ -53,11 +55,13 @@ select
     registered_node.site,
     drawn.energy_kwh,
     if(drawn.is_measured, drawn.unread_card_hours, 0) as rated_card_hours,
-    node_capital.depreciation_cost + coalesce(shared.depreciation_cost, 0) as depreciation_cost,
+    day_share(run_day) * (node_capital.depreciation_cost + coalesce(shared.depreciation_cost, 0)) as depreciation_cost,
     drawn.energy_kwh * site_tariff.pue * site_tariff.energy_price * site_tariff.energy_exchange_rate as energy_cost,
-    coalesce(opex.yearly / opex_calendar.parts_per_year + opex.monthly / opex_calendar.parts_per_month, 0) as opex_cost,
-    coalesce(shared.opex_cost, 0) as site_opex_cost,
-    node_capital.capital_cost + coalesce(shared.capital_cost, 0) as capital_cost,
+    day_share(run_day)
+    * coalesce(opex.yearly / opex_calendar.parts_per_year + opex.monthly / opex_calendar.parts_per_month, 0)
+        as opex_cost,
+    day_share(run_day) * coalesce(shared.opex_cost, 0) as site_opex_cost,
+    day_share(run_day) * (node_capital.capital_cost + coalesce(shared.capital_cost, 0)) as capital_cost,
     coalesce(opex.yearly, 0) as yearly_opex,
     coalesce(opex.monthly, 0) as monthly_opex,
     coalesce(shared.opex_per_year, 0) as site_opex_per_year

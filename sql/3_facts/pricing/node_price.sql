@@ -6,7 +6,7 @@ with shares as (
         node_resource.node_id,
         node_resource.resource,
         node_resource.unit,
-        as_quantity(node_resource.capacity * 24) as capacity_hours,
+        as_quantity(node_resource.capacity * run_day.finished_hours) as capacity_hours,
         -- Under `rate: class`, like nodes of a site are priced at their mean.
         if(run_day.rate_policy = 'class', [node_cost.node_class, node_cost.site], [cast(node_cost.node_id as varchar)])
             as price_group,

@@ -97,7 +97,7 @@ history as (
         teams.team,
         last_days.day,
         last_days.is_weekend,
-        coalesce(daily.cost, 0) as cost
+        coalesce(if(last_days.share = 1, daily.cost, as_money(daily.cost / last_days.share)), 0) as cost
     from teams
     cross join last_days
     left join daily on teams.team = daily.team and last_days.day = daily.day
@@ -131,17 +131,25 @@ levels as (
     group by team
 ),
 
-to_run as (
+-- What is left of today is to come too.
+days_ahead as (
     select
-        count_if(isodow(run_month.first_day + cast(days.range as integer)) <= 5) as weekdays,
-        count(*) as days
+        run_month.first_day + cast(days.range as integer) as day_ahead,
+        1 - coalesce(day_share(day_policy), 0) as share
     from run_month
     cross join range(31) as days
+    left join day_policy on run_month.first_day + cast(days.range as integer) = day_policy.day
     where
         days.range < run_month.days_expected
         and run_month.status = 'open'
-        and run_month.first_day + cast(days.range as integer)
-        > coalesce((select max(day_policy.day) from day_policy), run_month.first_day - 1)
+        and day_ahead >= coalesce((select max(run.day) from day_policy as run), run_month.first_day)
+),
+
+to_run as (
+    select
+        exact_sum(if(isodow(day_ahead) <= 5, share, 0)) as weekdays,
+        exact_sum(share) as days
+    from days_ahead
 ),
 
 later_months as (

@@ -1,9 +1,11 @@
 -- The days of this month and the one before that can serve as history. A team without rows on one of them cost 0.
--- A day of which over a tenth was unobserved only looks cheap, and is left out unless there is no other.
+-- A day of which over a tenth was unobserved only looks cheap, as does today, and is left out unless there is no other.
 select
     day,
     isodow(day) > 5 as is_weekend,
-    sum(if(capacity = 'unobserved', cost, 0)) <= sum(cost) / 10 as is_observed
+    coalesce(any_value(day_share(day_policy)), 1) as share,
+    share = 1 and sum(if(capacity = 'unobserved', cost, 0)) <= sum(cost) / 10 as is_observed
 from recent_entry
+left join day_policy using (day)
 group by day
 qualify is_observed = bool_or(is_observed) over ()

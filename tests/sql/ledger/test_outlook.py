@@ -35,7 +35,9 @@ def outlook(relation, entries, budgets=()):
         )
         engine.provide_rows({"charge_kind": kind_rows(), "team_centre": [], "team_parent": [], "team_successor": []})
         engine.provide_arrow("entries", frame.to_arrow())
-        engine.provide_table("day_policy", "select distinct day from entries where day >= '2026-03-01'")
+        engine.provide_table(
+            "day_policy", "select distinct day, 24 as finished_hours from entries where day >= '2026-03-01'"
+        )
         for name, where in {"ledger": ">=", "prior_ledger": "<"}.items():
             engine.provide_table(
                 name, f"select * replace (as_money(cost) as cost) from entries where day {where} '2026-03-01'"
