@@ -1,25 +1,35 @@
 """Finds what has changed in closed months."""
 
+from contextlib import suppress
+from pathlib import Path
+
+import duckdb
 import msgspec
 
 from finops.closing.periods import Periods
 from finops.common.errors import FinopsError
+from finops.engine.database import open_engine, quote_text
 from finops.store.atomic import read_notes, write_atomically
-from finops.store.closed import MANIFEST, ClosedMonth
+from finops.store.closed import JOURNAL, MANIFEST, ClosedMonth
 from finops.store.data_folder import MONTH_FOLDERS
 from finops.store.digests import stamp
 
-RESTORE_CURE = "`finops verify --restore` puts the closed exports back, and keeps the changed ones beside them."
+_RUN_CURE = "`finops run` puts the closed exports back."
+_RESTORE_CURE = "`finops verify --restore` puts the closed exports back, and keeps the changed ones beside them."
 _MOST_SHOWN = 10
 
 
 def missing_records(periods: Periods) -> list[str]:
     """Losing the record of a close must not open the month again."""
+    workspace = periods.workspace
+    places = dict.fromkeys(_closed_in_warehouse(workspace.warehouse_path), workspace.warehouse_path)
+    for name in (JOURNAL, MANIFEST):
+        places |= {path.parent.name: path.parent for path in workspace.exports_dir.glob(f"{MONTH_FOLDERS}/{name}")}
     found = [
-        f"{path.parent} is a closed month, and its record {periods.data.closed_dir / path.parent.name} is missing. "
-        "Restore it from a backup."
-        for path in sorted(periods.workspace.exports_dir.glob(f"{MONTH_FOLDERS}/{MANIFEST}"))
-        if path.parent.name not in periods.closed
+        f"{place} has {month} as closed, and its record {periods.data.closed_dir / month} is missing. Restore it from "
+        f"a backup. Without one, move {place} to where you keep records, and the month is worked out anew."
+        for month, place in sorted(places.items())
+        if month not in periods.closed
     ]
     previous = None
     for closed in periods.closed.values():
@@ -32,11 +42,21 @@ def missing_records(periods: Periods) -> list[str]:
     return found
 
 
+def _closed_in_warehouse(path: Path) -> list[str]:
+    """One that is missing or damaged has none, and is written again."""
+    with open_engine(is_large=False) as engine, suppress(duckdb.Error):
+        engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
+        return [f"{row['month']:%Y-%m}" for row in engine.rows("from warehouse.periods where status = 'closed'")]
+    return []
+
+
 def file_changes(periods: Periods, closed: ClosedMonth) -> list[str]:
-    exports = closed.export_changes(periods.workspace.exports_dir / closed.month)
+    folder = periods.workspace.exports_dir / closed.month
+    exports = closed.export_changes(folder)
     if len(exports) > _MOST_SHOWN:
         exports[_MOST_SHOWN:] = [f"So have {len(exports) - _MOST_SHOWN} more files."]
-    return closed.record_changes() + exports + ([RESTORE_CURE] if exports else [])
+    cure = _RUN_CURE if closed.awaits_exports(folder) else _RESTORE_CURE
+    return closed.record_changes() + exports + ([cure] if exports else [])
 
 
 def require_unchanged(periods: Periods) -> None:
@@ -49,7 +69,9 @@ def require_unchanged(periods: Periods) -> None:
     }
     problems = missing_records(periods)
     for month in (month for month in stamps if passed.get(month) != stamps[month]):
-        problems += file_changes(periods, periods.closed[month])
+        closed = periods.closed[month]
+        is_awaited = closed.awaits_exports(periods.workspace.exports_dir / month)
+        problems += closed.record_changes() if is_awaited else file_changes(periods, closed)
     if problems:
         raise FinopsError("\n".join(dict.fromkeys(problems)))
     if stamps != passed and not periods.preview:

@@ -48,21 +48,12 @@ def changes(periods: Periods) -> list[str]:
 
 def _warehouse_changes(periods: Periods) -> list[str]:
     path = periods.workspace.warehouse_path
-    if not (periods.closed or path.exists()):
+    if not periods.closed:
         return []
     with open_engine(memory_limit=periods.workspace.settings.memory_limit) as engine:
         try:
             engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
-            marked = engine.rows(
-                "select strftime(month, '%Y-%m') as month from warehouse.periods where status = 'closed'"
-            )
-            found = [
-                f"{path} has {row['month']} as closed, and {periods.data.closed_dir} has no record of it. "
-                "Restore it from a backup."
-                for row in marked
-                if row["month"] not in periods.closed
-            ]
-            return found + [
+            return [
                 f"{path}: the rows of {closed.month} in {name} differ from those of the close. {_REBUILD}"
                 for closed in periods.closed.values()
                 for name in _changed_tables(engine, periods, closed)

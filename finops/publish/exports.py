@@ -19,7 +19,7 @@ from finops.showback.vega import can_draw
 from finops.stages.build import Recipe, Target, build
 from finops.stages.ledger_tables import Ledger, latest_of, tables_of
 from finops.stages.lineage import exported_tables
-from finops.store.closed import ClosedMonth
+from finops.store.closed import JOURNAL, ClosedMonth
 from finops.store.data_folder import DataFolder
 
 
@@ -49,7 +49,7 @@ def build_exports(
             write_pages(report, settings, month, folder, linked, is_latest=is_latest, neighbours=neighbours)
             focus_files.result()
         if report.periods[month]["status"] == "closed":
-            write_journal(report, settings, folder / "journal.csv")
+            write_journal(report, settings, folder / JOURNAL)
 
     tables = tables_of([one for one in ledgers if one.month in (month_before(month), month)], exported_tables())
     # Pages that had to do without charts are written again once they can have them.

@@ -1,21 +1,29 @@
 """Mirrors each month of the exports, and their indexes, to a bucket.
 
 A month's manifest is removed before its first change and written after its last, so a month that has one is whole.
+A closed month also has the manifest of its close, by which the bucket is kept from losing it.
 """
 
+import hashlib
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 
-from finops.common.errors import ConfigError
+from finops.common.days import month_of
+from finops.common.errors import ConfigError, FinopsError
 from finops.common.progress import counted
+from finops.config.operation import S3
 from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.publish.closes import closes_of, require_closes
 from finops.publish.indexes import INDEX, is_ours
 from finops.showback.links import ALL_MONTHS
+from finops.store import closed as close
 from finops.store.data_folder import MONTH_FOLDERS, DataFolder
 from finops.store.digests import checksum
 
@@ -49,17 +57,13 @@ class _Manifest(msgspec.Struct):
 
 def mirror_exports(workspace: Workspace) -> Changes:
     """A month without a local folder stays in the bucket, so that a lost disk erases nothing."""
-    if not (settings := workspace.settings.s3):
-        raise ConfigError(f"{SETTINGS_FILE} no longer has `s3`. Restore it, or reload Dagster's definitions.")
-    try:
-        from finops.sources.bucket import open_bucket
-    except ImportError:
-        raise ConfigError(f"`s3` in {SETTINGS_FILE} needs boto3. Install finops with the extra `s3`.") from None
-    changes = Changes(f"s3://{settings.bucket}/{settings.prefix}")
-    with open_bucket(workspace, settings, settings.bucket, settings.prefix) as bucket:
+    changes = Changes(_location(workspace))
+    with _open(workspace) as bucket:
+        with DataFolder(workspace).lock():
+            _require_closes(bucket, workspace)
         for month in counted(_months(workspace), "months in S3"):
             with DataFolder(workspace).lock():
-                if (files := _files(workspace.exports_dir / month)) and _mirror_folder(bucket, month, files, changes):
+                if _mirror_month(bucket, workspace, month, changes):
                     changes.months.append(month)
         # Last, so that an index leads only to what is there.
         with DataFolder(workspace).lock():
@@ -69,10 +73,70 @@ def mirror_exports(workspace: Workspace) -> Changes:
     return changes
 
 
+def try_bucket(workspace: Workspace) -> None:
+    """Fails where mirroring would be refused, and changes nothing."""
+    with _open(workspace) as bucket:
+        _require_closes(bucket, workspace)
+
+
+def withdrawn_mark(workspace: Workspace, month: str) -> Path:
+    """Tells a month that publishing has removed from one whose folder was lost."""
+    return workspace.data_dir / "cache" / "withdrawn" / month
+
+
+def _settings(workspace: Workspace) -> S3:
+    if not workspace.settings.s3:
+        raise ConfigError(f"{SETTINGS_FILE} no longer has `s3`. Restore it, or reload Dagster's definitions.")
+    return workspace.settings.s3
+
+
+def _location(workspace: Workspace) -> str:
+    return f"s3://{_settings(workspace).bucket}/{_settings(workspace).prefix}"
+
+
+def _open(workspace: Workspace) -> AbstractContextManager["Bucket"]:
+    settings = _settings(workspace)
+    try:
+        from finops.sources.bucket import open_bucket
+    except ImportError:
+        raise ConfigError(f"`s3` in {SETTINGS_FILE} needs boto3. Install finops with the extra `s3`.") from None
+    return open_bucket(workspace, settings, settings.bucket, settings.prefix)
+
+
+def _require_closes(bucket: "Bucket", workspace: Workspace) -> None:
+    """A close from before the workspace's `start` is in nobody's way, unless a local folder would replace it."""
+    first = month_of(workspace.settings.start) if workspace.settings.start else ""
+    held: dict[str, str | None] = {}
+    # Every month begins with a 2, and the bucket may hold much else.
+    for month, _, name in (key.partition("/") for key, *_ in bucket.objects("2")):
+        if name in (close.MANIFEST, close.JOURNAL) and fnmatchcase(month, MONTH_FOLDERS):
+            held.setdefault(month, None)
+            if name == close.MANIFEST:
+                held[month] = hashlib.sha256(bucket.read(f"{month}/{name}")).hexdigest()
+    held = {month: seal for month, seal in held.items() if month >= first or (workspace.exports_dir / month).exists()}
+    require_closes(workspace, closes_of(workspace), held, _location(workspace), "set s3.prefix to another")
+
+
+def _mirror_month(bucket: "Bucket", workspace: Workspace, month: str, changes: Changes) -> bool:
+    """Returns whether anything changed."""
+    folder, withdrawn = workspace.exports_dir / month, withdrawn_mark(workspace, month)
+    files, record = _files(folder), DataFolder(workspace).closed_dir / month
+    closed = close.ClosedMonth.read(record) if record.exists() else None
+
+    def require_frozen(sums: dict[str, str]) -> None:
+        if closed and not (closed.close.exports_sha256 | {close.MANIFEST: closed.seal}).items() <= sums.items():
+            raise FinopsError(f"{folder} is not as it was closed, so it was not uploaded. `finops verify` says why.")
+
+    has_changed = bool(files or withdrawn.exists()) and _mirror_folder(bucket, month, files, changes, require_frozen)
+    withdrawn.unlink(missing_ok=True)
+    return has_changed
+
+
 def _months(workspace: Workspace) -> list[str]:
     """The latest first, as it is the one that readers wait for."""
     with DataFolder(workspace).lock():
-        return sorted((path.name for path in workspace.exports_dir.glob(MONTH_FOLDERS)), reverse=True)
+        folders = workspace.exports_dir, withdrawn_mark(workspace, "")
+        return sorted({path.name for folder in folders for path in folder.glob(MONTH_FOLDERS)}, reverse=True)
 
 
 def _files(folder: Path) -> dict[str, Path]:
@@ -90,8 +154,14 @@ def _mirror_front_page(bucket: "Bucket", page: Path, changes: Changes) -> None:
         changes.uploaded += 1
 
 
-def _mirror_folder(bucket: "Bucket", folder: str, files: dict[str, Path], changes: Changes) -> bool:
-    """Returns whether anything changed."""
+def _mirror_folder(
+    bucket: "Bucket",
+    folder: str,
+    files: dict[str, Path],
+    changes: Changes,
+    check: Callable[[dict[str, str]], None] = lambda _: None,
+) -> bool:
+    """Returns whether anything changed. Before any change, `check` is given the files' checksums."""
     record = _INDEX_RECORD if folder == ALL_MONTHS else MANIFEST
     etags, manifest = bucket.etags(folder), f"{folder}/{record}"
     known: dict[str, _File] = {}
@@ -108,6 +178,9 @@ def _mirror_folder(bucket: "Bucket", folder: str, files: dict[str, Path], change
         # What an interrupted run uploaded is in no manifest, but carries its checksum.
         return file, name in etags and bucket.checksum(f"{folder}/{name}") == file.sha256
 
+    def upload(name: str) -> None:
+        bucket.upload(f"{folder}/{name}", files[name], current[name].sha256)
+
     with ThreadPoolExecutor(_THREADS) as pool:
         examined = dict(zip(files, pool.map(examine, files), strict=True))
         current = {name: file for name, (file, _) in examined.items()}
@@ -115,15 +188,19 @@ def _mirror_folder(bucket: "Bucket", folder: str, files: dict[str, Path], change
         # A month that only the bucket still has may link to an index that is no longer written.
         surplus = set() if folder == ALL_MONTHS else etags.keys() - files.keys()
         if missing or surplus:
+            check({name: file.sha256 for name, file in current.items()})
             if has_manifest:
                 bucket.remove(manifest)
-            list(pool.map(lambda name: bucket.upload(f"{folder}/{name}", files[name], current[name].sha256), missing))
+            # It goes first, so that even half an upload says whose close it is.
+            if close.MANIFEST in missing:
+                upload(close.MANIFEST)
+            list(pool.map(upload, (name for name in missing if name != close.MANIFEST)))
             list(pool.map(lambda name: bucket.remove(f"{folder}/{name}"), surplus))
             stored = bucket.etags(folder)
             for name in missing:
                 current[name].etag = stored.get(name, "unlisted")
             changes.uploaded += len(missing)
             changes.removed += len(surplus)
-    if missing or surplus or current != known:
+    if files and (missing or surplus or current != known):
         bucket.write_json(manifest, msgspec.json.encode(_Manifest(current)))
     return bool(missing or surplus)

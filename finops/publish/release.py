@@ -8,9 +8,10 @@ from finops.config.workspace import Workspace
 from finops.publish.exports import build_exports, reporting
 from finops.publish.indexes import refuse_foreign_folder, write_indexes
 from finops.publish.metrics import metrics_text
+from finops.publish.mirror import withdrawn_mark
 from finops.publish.warehouse import build_warehouse
 from finops.stages.ledger_tables import Ledger, latest_of, require_checks
-from finops.store.atomic import remove
+from finops.store.atomic import remove, write_atomically
 from finops.store.data_folder import DataFolder
 from finops.store.published import publishing
 
@@ -26,8 +27,10 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
         # Pages keep Python busy, and the warehouse DuckDB.
         warehouse = pool.submit(build_warehouse, data, ledgers, publication.at(workspace.warehouse_path))
         unpacked = []
-        for ledger in (one for one in ledgers if not one.closed or one.closed.pending.exists()):
+        for ledger in ledgers:
             folder = workspace.exports_dir / ledger.month
+            if ledger.closed and not ledger.closed.awaits_exports(folder):
+                continue
             if ledger.month not in publication.records and _is_foreign(folder):
                 raise ConfigError(
                     f"{folder} was not written by finops, and would be replaced. Move it, or set exports_dir."
@@ -38,8 +41,8 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
             else:
                 build_exports(data, workspace.settings, ledgers, ledger, months, publication.at(folder))
         warehouse.result()
-        for month in empty_months:
-            publication.records.pop(month, None)
+        # The bucket keeps a month that this data folder never published, as it may be all that is left of it.
+        withdrawn = [month for month in empty_months if publication.records.pop(month, None)]
         with reporting(data, [latest_of(ledgers)]) as report:
             metrics = metrics_text(report, workspace.settings.currency)
         publication.drafts.add(workspace.metrics_path).write_bytes(metrics)
@@ -47,6 +50,8 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
         closed.pending.unlink(missing_ok=True)
         remove(data.snapshot("ledger", closed.month).root)
     # A month that held only corrections goes when they are undone.
+    for month in withdrawn:
+        write_atomically(withdrawn_mark(workspace, month), b"")
     for folder in (workspace.exports_dir / month for month in empty_months):
         if not _is_foreign(folder):
             remove(folder)

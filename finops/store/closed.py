@@ -16,6 +16,7 @@ from finops.store.snapshots import Manifest, StoredTable, Tables
 MANIFEST = "manifest.json"
 SETTINGS = "finops.yaml"
 EXPORTS = "exports.zip"
+JOURNAL = "journal.csv"
 CHARGED = "bases.json"
 TABLES = "tables"
 PRICING = "pricing"
@@ -88,6 +89,14 @@ class ClosedMonth:
 
     def record_changes(self) -> list[str]:
         return [f"{change} {_FROM_BACKUP}" for change in _changes(self.folder, self.close.record_sha256)]
+
+    def awaits_exports(self, folder: Path) -> bool:
+        """Publishing puts them in place after the close, and where a restored backup finds none or an open month's."""
+        if self.pending.exists():
+            return True
+        if folder.is_file() or (folder / MANIFEST).exists() or (folder / JOURNAL).exists():
+            return False
+        return (folder / "metadata.json").exists() or not files_below(folder)
 
     def export_changes(self, folder: Path) -> list[str]:
         if self.pending.exists():

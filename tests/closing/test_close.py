@@ -105,7 +105,6 @@ def append(path):
         ("focus_exports/2026-03/teams/a/showback.html", lambda path: path.unlink(), True),
         ("focus_exports/2026-03/manifest.json", append, True),
         ("focus_exports/2026-03/extra.csv", lambda path: path.touch(), True),
-        ("focus_exports/2026-03", shutil.rmtree, True),
         ("data/closed/2026-03/tables/team_cost.parquet", append, False),
         ("data/closed/2026-03/finops.yaml", append, False),
         ("data/closed/2026-03/manifest.json", lambda path: path.write_text("{"), False),

@@ -19,6 +19,7 @@ from finops.publish import mirror
 from finops.sources.bucket import Bucket
 from tests.support import servers
 from tests.support.bills import aws_run, charge, imported, stored
+from tests.support.month_end import MARCH, done, month_end
 
 pytestmark = pytest.mark.xdist_group("s3")
 
@@ -95,6 +96,49 @@ def test_a_run_publishes_to_the_bucket_and_outlives_a_wrong_key(estate, bucket, 
     bucket.put_object(Key="costs/index.html", Body=b"theirs")
     assert (mirrored(estate), objects(bucket)["index.html"]) == (([], 0, 0), b"theirs")
     assert bucket.Object("costs/2026-03/index.html").content_type == "text/html"
+
+
+def test_the_bucket_follows_a_close_and_a_restatement_and_never_loses_the_close(estate, bucket, tmp_path):
+    def local(month):
+        exports = lived.root / "focus_exports"
+        return {
+            str(one.relative_to(exports)): one.read_bytes() for one in exports.glob(f"{month}/**/*") if one.is_file()
+        }
+
+    lived = month_end(tmp_path / "lived")
+    lived.settings["s3"] = estate.settings["s3"]
+    mirrored(lived.run(MARCH))
+    older = lived.copy_to(tmp_path / "older")
+    done(lived, "close", "2026-03")
+    assert "2026-03/journal.csv" in (march := whole_months(bucket))
+    assert march == local("2026-03")
+    # April has nothing but the corrections, and goes with them.
+    for aliases, has_april in (({"b": "a"}, True), ({}, False)):
+        lived.settings["teams"]["aliases"] = aliases
+        lived.write()
+        done(lived, "restate", "2026-03")
+        assert (whole_months(bucket), bool(local("2026-04"))) == (march | local("2026-04"), has_april)
+    before = objects(bucket)
+    assert not any(name.startswith("2026-04") for name in before)
+
+    (lived.root / "focus_exports/2026-03/journal.csv").unlink()
+    with pytest.raises(FinopsError, match="is not as it was closed"):
+        mirrored(lived)
+    refusal = "has a close of 2026-03 that this workspace has not published"
+    with pytest.raises(FinopsError, match=refusal):
+        mirrored(older)
+    assert (refusal in older.cli("close", "2026-03").err, (older.root / "data/closed").exists()) == (True, False)
+    del older.settings["s3"]
+    older.write()
+    done(older, "close", "2026-03")
+    older.settings["s3"] = estate.settings["s3"]
+    with pytest.raises(FinopsError, match=refusal):
+        mirrored(older)
+    # A new workspace that has no March is not in its way only if it begins later.
+    with pytest.raises(FinopsError, match=refusal):
+        mirrored(estate)
+    estate.settings["start"] = "2026-04-01"
+    assert (mirrored(estate), objects(bucket)) == (([], 0, 0), before)
 
 
 def test_only_what_changed_is_read_uploaded_or_removed(estate, bucket, exports, monkeypatch):

@@ -1,5 +1,6 @@
 """Writes each published table as a Parquet file, in a folder that may hold other files too."""
 
+import json
 import os
 import shutil
 import uuid
@@ -12,11 +13,13 @@ from finops import schema
 from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, metadata_option, quote_name, quote_text
+from finops.publish.closes import Seals, closes_of, require_closes
 from finops.showback.report import open_report
 from finops.store.atomic import flush, locked, remove
 from finops.store.data_folder import MONTH_FOLDERS
 
 _TABLE_KEY = "finops_table"
+_CLOSES_KEY = "finops_closes"
 _DRAFTS = ".finops-export.draft"
 
 
@@ -25,7 +28,7 @@ def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict
     folder = folder.expanduser().resolve()
     _check_folder(workspace, folder)
     paths = {name: folder / f"{name}.parquet" for name in schema.tables()}
-    drafts, export = folder / _DRAFTS, uuid.uuid4().hex
+    drafts = folder / _DRAFTS
     # A run replaces the warehouse under its name, so the one that is open here stays as it is.
     with open_report(workspace) as report, locked(folder / ".finops-export.lock"):
         if foreign := [path.name for name, path in paths.items() if _is_foreign(path, name)]:
@@ -33,6 +36,9 @@ def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict
                 f"{folder} has files that `finops export` did not write, and would replace: {listing(foreign)}. "
                 "Move them, or choose another folder."
             )
+        closes = closes_of(workspace, report)
+        require_closes(workspace, closes, _closes_in(paths), str(folder), "choose another folder")
+        export = {"finops_export": uuid.uuid4().hex, _CLOSES_KEY: json.dumps(closes)}
         remove(drafts)
         drafts.mkdir()
         try:
@@ -68,12 +74,24 @@ def _is_foreign(path: Path, table: str) -> bool:
     return (about.metadata or {}).get(_TABLE_KEY.encode()) != table.encode() or "DuckDB" not in about.created_by
 
 
-def _write(engine: Engine, table: schema.Table, path: Path, export: str, *, doubles: bool) -> int:
+def _closes_in(paths: dict[str, Path]) -> Seals:
+    held: dict[str, str | None] = {}
+    for name, path in paths.items():
+        if path.exists():
+            with path.open("rb") as file:
+                written = pq.ParquetFile(file)
+                periods = written.read().to_pylist() if name == "periods" else []
+                held = {f"{row['month']:%Y-%m}": None for row in periods if row["status"] == "closed"} | held
+                held |= json.loads(written.metadata.metadata.get(_CLOSES_KEY.encode(), "{}"))
+    return held
+
+
+def _write(engine: Engine, table: schema.Table, path: Path, export: dict[str, str], *, doubles: bool) -> int:
     def value(column: schema.Column) -> str:
         name = quote_name(column.name)
         return f"cast({name} as double) as {name}" if doubles and column.sql_type.startswith("DECIMAL") else name
 
-    about = {_TABLE_KEY: table.name, "finops_export": export, "description": table.description}
+    about = {_TABLE_KEY: table.name, **export, "description": table.description}
     # Snappy and version 1 are what the oldest readers know.
     options = f"format parquet, compression snappy, parquet_version v1, {metadata_option(about)}"
     query = f"select {', '.join(map(value, table.columns))} from {table.name}"

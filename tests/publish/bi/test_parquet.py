@@ -64,6 +64,15 @@ def test_doubles_replace_our_earlier_files_and_no_others(estate, tmp_path):
     assert "would replace: waste.parquet, ledger.parquet. Move them" in outcome.err
 
 
+def test_a_folder_does_not_lose_a_close(estate, tmp_path):
+    done(estate, "export", "--to", "parquet", folder := tmp_path / "out")
+    before, manifest = files(folder), estate.root / "data/closed/2026-03/manifest.json"
+    for lose in (lambda: manifest.write_text(manifest.read_text() + " "), lambda: shutil.rmtree(manifest.parent)):
+        lose()
+        outcome = estate.cli("export", "--to", "parquet", folder)
+        assert (outcome.code, "has a close of 2026-03" in outcome.err, files(folder)) == (1, True, before)
+
+
 def test_a_file_that_cannot_be_replaced_leaves_all_as_they_were(estate, tmp_path, monkeypatch):
     done(estate, "export", "--to", "parquet", folder := tmp_path / "out")
     (folder / "team_cost.parquet").unlink()
