@@ -4,14 +4,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache, partial
 from http import HTTPStatus
 from itertools import groupby, pairwise
 
 from finops.common.days import DAY
+from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.config.teams import Teams
 from finops.engine.database import quote_text
 from finops.portal.refusal import RefusalError
+from finops.publish.renames import Rename, names_of, renames_of
 
 Span = tuple[date, date]
 """Both ends included."""
@@ -58,6 +61,15 @@ class Grants:
             for team, entry in settings.teams.directory_on(span[0]).items():
                 for name in entry.viewers:
                     self._by_name[name].add((team, span))
+        self._with_viewers = {team_key(name) for name, entry in settings.teams.directory.items() if entry.viewers}
+        self.renames = lru_cache(1)(partial(renames_of, settings.teams))
+
+    def with_other_names(self, granted: frozenset[Grant], renames: Sequence[Rename]) -> frozenset[Grant]:
+        """A new name that lists viewers of its own is closed to those of the old one."""
+        # An entry that a team has only from a merger on says nothing about that team's past.
+        listed = {team for team, (first, _) in granted if first == date.min}
+        others = names_of(listed, renames, closed=self._with_viewers) - listed
+        return granted | {(team, (date.min, date.max)) for team in others}
 
     def of(self, identity: Identity | None) -> frozenset[Grant] | None:
         """None is everything. Only a portal that signs nobody in has no identity."""

@@ -68,7 +68,9 @@ class Site:
     def visit(self, identity: Identity | None) -> Visit:
         workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
         granted, warehouse = grants.of(identity), self._current(workspace)
-        return Visit(workspace, identity, Reader.of(warehouse, warehouse.sight(granted)))
+        renames = grants.renames(warehouse.lives)
+        sight = warehouse.sight(granted and grants.with_other_names(granted, renames), renames)
+        return Visit(workspace, identity, Reader.of(warehouse, sight))
 
     def warm_up(self) -> None:
         with suppress(RefusalError):

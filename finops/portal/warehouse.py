@@ -17,6 +17,7 @@ from finops.engine.instances import Instance
 from finops.portal.access import Grant, Sight
 from finops.portal.steps import composed
 from finops.portal.sums import Sums
+from finops.publish.renames import Life, Rename
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import HOLDERS, Vocabulary
 from finops.store.conform import attach_warehouse, from_warehouse
@@ -63,6 +64,7 @@ class Warehouse:
         self.days: list[date] = [row["day"] for row in charged]
         self.days_run: set[date] = {row["day"] for row in self._all("select distinct day from node_price")}
         self.moved_teams: set[str] = {row["team"] for row in self._all(_MOVED)}
+        self.lives = tuple(Life(**row) for row in self._all("from team_life"))
         self.currency: str = charged[0]["currency"]
         self.places = minor_places(self.currency)
         kinds = {row["kind"] for row in self._all("select distinct kind from coverage")}
@@ -87,7 +89,7 @@ class Warehouse:
     def _all(self, query: str) -> Rows:
         return self.rows(self._composed(query))
 
-    def _sight(self, grants: frozenset[Grant] | None) -> Sight:
+    def _sight(self, grants: frozenset[Grant] | None, renames: tuple[Rename, ...]) -> Sight:
         if grants is None:
             return Sight()
         seen: dict[str, set[date]] = defaultdict(set)
@@ -98,4 +100,11 @@ class Warehouse:
         )
         for row in self._all(f"select team, list(day) as days from team_tree where {above} group by team"):
             seen[row["team"]].update(row["days"])
+        for one in renames:
+            # A department sees a team's monthly rows only if it has each of the team's names on all days.
+            before = {day for day in seen.get(one.old, ()) if day < one.since}
+            after = {day for day in seen.get(one.new, ()) if day >= one.since and one.is_lasting}
+            for team, days in ((one.new, before), (one.old, after)):
+                if days:
+                    seen[team] |= days
         return Sight.of(seen, self.days)

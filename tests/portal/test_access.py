@@ -13,6 +13,7 @@ from finops.portal.reader import KEYS
 from finops.portal.refusal import RefusalError
 from finops.portal.tables import TABLES
 from tests.support.portal import HOSTILE, SECRETS, costs, crawl, serving_portal, viewer
+from tests.support.renames import renamed
 
 pytestmark = pytest.mark.xdist_group("portal")
 STARTS = ["/", *(f"/?period=2026-03&by={name}" for name in (*(key.name for key in KEYS), "product"))]
@@ -120,6 +121,24 @@ def test_headers_count_only_from_a_trusted_address_and_only_once(own):
         assert viewer(url, source="127.0.0.3").get("/api/cost", headers=claim).status_code == 401
         assert proxy.get("/api/cost", headers=claim).status_code == 200
         assert proxy.get("/api/cost", headers=[*claim, ("Remote-User", "someone")]).status_code == 401
+
+
+def test_viewers_keep_their_team_through_a_rename_and_gain_none_by_a_merger(built_once, tmp_path):
+    estate = built_once(renamed).copy_to(tmp_path / "renamed")
+    directory, team = estate.settings["teams"]["directory"], {"a": 24, "lab": 24}
+    with serving_portal(estate.root) as url:
+
+        def seen(*groups):
+            estate.write()
+            return [costs(viewer(url, group), "period=2026-03") for group in groups]
+
+        assert seen("a-leads", "heads", "small-leads", "big-leads") == [team, team, {"small": 24}, {"big": 48 + 72}]
+        for group in ("a-leads", "heads"):
+            assert "lab" in [row["team"] for row in viewer(url, group).get("/api/budgets").json()["rows"]]
+        directory["lab"] = {"viewers": "lab-leads"}
+        assert seen("a-leads", "lab-leads") == [{"a": 24}, team]
+        del directory["a"]
+        assert seen("lab-leads") == [team]
 
 
 def test_an_entry_follows_its_team_to_a_new_name_from_that_day_on():

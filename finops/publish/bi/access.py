@@ -1,6 +1,7 @@
 """Lets the roles of finops.yaml read, and tells the policies which teams each one has on which days."""
 
 import logging
+from collections.abc import Sequence
 
 import pyarrow as pa
 
@@ -12,6 +13,7 @@ from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import ROLES, TEAM_DAYS, TEAM_MONTHS, all_tables
 from finops.publish.bi.database import Database
 from finops.publish.bi.months import copy_rows
+from finops.publish.renames import Life, Rename, names_of, renames_of
 
 _log = logging.getLogger(__name__)
 
@@ -23,6 +25,12 @@ union
 select periods.month + cast(days.range as integer), viewer.team, viewer.role
 from viewer, periods, range(31) as days
 where days.range < day(last_day(periods.month))
+"""
+_OTHER_NAMES = f"""
+insert into {TEAM_DAYS.name}
+select day, if(team = $1, $2, $1), role from {TEAM_DAYS.name}
+where (team = $1 and day < $3) or (team = $2 and day >= $3 and $4)
+except from {TEAM_DAYS.name}
 """
 _TEAM_MONTHS = f"""
 with days as (select day, cast(date_trunc('month', day) as date) as month from team_tree group by day)
@@ -64,8 +72,10 @@ def check_roles(database: Database) -> None:
 
 def give_access(database: Database, engine: Engine, settings: Settings) -> None:
     given = database.settings
-    pairs = sorted({(role, team_key(team)) for role, teams in given.viewers.items() for team in teams})
-    _warn_of_unknown_teams(engine, settings, pairs)
+    listed = {role: set(map(team_key, teams)) for role, teams in given.viewers.items()}
+    _warn_of_unknown_teams(engine, settings, sorted((role, team) for role in listed for team in listed[role]))
+    renames = renames_of(settings.teams, [Life(**row) for row in engine.read("team_life")])
+    pairs = sorted((role, team) for role in listed for team in names_of(listed[role], renames))
     before = [name for (name,) in database.rows(f"select role from {database.name_of(ROLES.name)}")]
     engine.provide_arrow("viewer", _texts(role=[role for role, _ in pairs], team=[team for _, team in pairs]))
     engine.provide_arrow("reader", _texts(role=given.roles))
@@ -77,9 +87,17 @@ def give_access(database: Database, engine: Engine, settings: Settings) -> None:
     for table in (ROLES, TEAM_DAYS, TEAM_MONTHS):
         engine.provide_table(table.name, queries[table.name])
         database.execute(f"delete from {database.name_of(table.name)}")
+        if table is TEAM_DAYS:
+            _add_other_names(engine, renames)
         copy_rows(database, engine, table)
         database.execute(f"analyze {database.name_of(table.name)}")
     _grant(database, [role for role in before if role not in given.roles])
+
+
+def _add_other_names(engine: Engine, renames: Sequence[Rename]) -> None:
+    """A department sees a team's monthly rows only if it has each of the team's names on all days."""
+    for one in renames:
+        engine.execute(_OTHER_NAMES, one.old, one.new, one.since, one.is_lasting)
 
 
 def _texts(**columns: list[str]) -> pa.Table:

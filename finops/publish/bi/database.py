@@ -57,8 +57,8 @@ class Database:
         with self.connection.transaction():
             self.set(search_path="pg_catalog", timezone="UTC", datestyle="ISO", standard_conforming_strings="on")
             self.set(statement_timeout=timeout, lock_timeout="0", idle_in_transaction_session_timeout="1h")
-            # A policy that was forced on the owner must fail the copy, and not hide rows from it.
-            self.set(row_security="off")
+            # The policies bind the publisher too. Their estimated cost would have every query compiled, to no gain.
+            self.set(row_security="on", jit="off")
             yield
 
     @contextmanager

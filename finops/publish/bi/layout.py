@@ -7,12 +7,11 @@ from finops.common.errors import ConfigError, listing
 from finops.engine.database import quote_name, quote_text
 from finops.publish.bi.bookkeeping import BOOKKEEPING, MONTHS, all_tables
 from finops.publish.bi.database import Database
-from finops.publish.bi.visibility import row_condition
+from finops.publish.bi.visibility import publisher_condition, row_condition
 from finops.store.digests import fingerprint
 
 _MARK = "made_by_finops"
 """A constraint that always holds. Unlike a comment or a row somewhere, it survives any dump and any truncation."""
-_POLICY = "finops_access"
 _TYPES = {"VARCHAR": "text", "DOUBLE": "double precision", "MAP(VARCHAR, VARCHAR)": "jsonb"}
 _TABLES = f"""
 select
@@ -20,11 +19,15 @@ select
     exists (select from pg_constraint where conrelid = class.oid and conname = '{_MARK}'),
     pg_has_role(class.relowner, 'usage'),
     obj_description(class.oid, 'pg_class'),
-    class.relrowsecurity,
-    pg_get_expr(policy.polqual, class.oid) || policy.polroles::text,
-    obj_description(policy.oid, 'pg_policy')
+    class.relrowsecurity and class.relforcerowsecurity,
+    (
+        select coalesce(json_object_agg(polname, json_build_array(
+            concat(pg_get_expr(polqual, polrelid), pg_get_expr(polwithcheck, polrelid), polroles),
+            obj_description(oid, 'pg_policy')
+        )), '{{}}')
+        from pg_policy where polrelid = class.oid
+    )
 from pg_class as class
-left join pg_policy as policy on policy.polrelid = class.oid and policy.polname = '{_POLICY}'
 where class.relnamespace = to_regnamespace(%s) and class.relname = any(%s)
 order by class.relname
 """
@@ -44,8 +47,8 @@ class Found:
     is_owned: bool
     comment: str | None
     is_secured: bool
-    policy: str | None
-    policy_comment: str | None
+    policies: dict[str, list[str]]
+    """Each with the server's reading of it, and its comment."""
     types: dict[str, str] = field(default_factory=dict)
     comments: dict[str, str | None] = field(default_factory=dict)
 
@@ -82,8 +85,7 @@ def our_tables(database: Database) -> dict[str, Found]:
                     f"postgres: {name}.{table}.{column.name} is {one.types[column.name]}, which could change its "
                     f"values. Drop the column, and it comes back as {wanted}."
                 )
-    if len(found) < len(all_tables()):
-        _require_right_to_create(database)
+    _require_right_to_create(database)
     return found
 
 
@@ -148,12 +150,20 @@ def _comment(database: Database, table: schema.Table, held: Found) -> None:
 
 
 def _secure(database: Database, table: str, held: Found) -> None:
-    """The policy's comment seals our condition with the server's reading of it, so that a change to either shows."""
-    name, condition = database.name_of(table), row_condition(table, database.settings)
+    """A policy's comment seals our rule with the server's reading of it, so that a change to either shows."""
+    name = database.name_of(table)
     if not held.is_secured:
-        database.execute(f"alter table {name} enable row level security")
-    if held.policy_comment != fingerprint(condition, held.policy):
-        database.execute(f"drop policy if exists {_POLICY} on {name}")
-        database.execute(f"create policy {_POLICY} on {name} for select using ({condition})")
-        [(_, *about)] = database.rows(_TABLES, database.schema, [table])
-        database.execute(f"comment on policy {_POLICY} on {name} is '{fingerprint(condition, Found(*about).policy)}'")
+        # A view reads with its owner's rights, so the owner must not be exempt.
+        database.execute(f"alter table {name} enable row level security, force row level security")
+    rules = {
+        "finops_access": f"for select using ({row_condition(table, database.settings)})",
+        "finops_publisher": f"for all using ({publisher_condition(name)})",
+    }
+    for policy, rule in rules.items():
+        reading, comment = held.policies.get(policy, (None, None))
+        if comment != fingerprint(rule, reading):
+            database.execute(f"drop policy if exists {policy} on {name}")
+            database.execute(f"create policy {policy} on {name} {rule}")
+            [(_, *about)] = database.rows(_TABLES, database.schema, [table])
+            reading, _ = Found(*about).policies[policy]
+            database.execute(f"comment on policy {policy} on {name} is '{fingerprint(rule, reading)}'")

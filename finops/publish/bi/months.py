@@ -41,12 +41,13 @@ def replace_months(database: Database, engine: Engine, table: schema.Table, chan
         if (held.get(month), recorded.get(month)) != (wanted.get(month), digests.get(month))
     ]
     for month in stale:
-        within = _within(table, month)
-        database.execute(f"delete from {name} where {within}")
+        database.execute(f"delete from {name} where {_within(table, month)}")
         database.execute(f"delete from {record} where table_name = %s and month = %s", table.name, month)
+    if copied := [f"({_within(table, month)})" for month in stale if month in wanted]:
+        changes.written += copy_rows(database, engine, table, " or ".join(copied))
+    for month in stale:
         if month in wanted:
-            changes.written += copy_rows(database, engine, table, within)
-            if database.rows(_totals(table, f"{name} where {within}")) != [(month, *wanted[month])]:
+            if database.rows(_totals(table, f"{name} where {_within(table, month)}")) != [(month, *wanted[month])]:
                 raise FinopsError(
                     f"postgres: {month_of(month)} of {table.name} does not add up as in the warehouse once it is "
                     "copied, so no row was changed. Remove the triggers on that table."
@@ -76,13 +77,17 @@ def copy_rows(database: Database, engine: Engine, table: schema.Table, where: st
     """Each batch is a statement of its own, or the driver would pile up in memory what the server has not yet taken."""
     names, copied = ", ".join(quote_name(one.name) for one in table.columns), 0
     query = f"select {', '.join(map(_value, table.columns))} from {table.name} where {where}"
-    statement = f"copy {database.name_of(table.name)} ({names}) from stdin (format csv)"
+    # PostgreSQL refuses `copy` into a table whose policies bind the writer. No other session ever sees this one.
+    target, staged = database.name_of(table.name), database.name_of("_finops_batch")
+    database.execute(f"create unlogged table {staged} as select {names} from {target} with no data")
     for batch in engine.connection.sql(query).to_arrow_reader(_BATCH_ROWS):
         text = pa.BufferOutputStream()
         csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
-        with database.connection.cursor().copy(statement) as copy:
+        with database.connection.cursor().copy(f"copy {staged} from stdin (format csv)") as copy:
             copy.write(memoryview(text.getvalue()))
+        database.execute(f"insert into {target} ({names}) table {staged}; truncate {staged}")
         copied += batch.num_rows
+    database.execute(f"drop table {staged}")
     return copied
 
 

@@ -7,14 +7,17 @@ import stamina
 from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from finops import __version__, schema
+from finops.common.days import month_of, month_span
 from finops.common.errors import ConfigError
 from finops.common.progress import counted
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.publish.bi.access import check_roles, give_access
-from finops.publish.bi.bookkeeping import PUBLICATION
+from finops.publish.bi.bookkeeping import CLOSES, PUBLICATION
 from finops.publish.bi.database import Database
 from finops.publish.bi.layout import Found, conform, our_tables
 from finops.publish.bi.months import Changes, replace_months
+from finops.publish.bi.views import check_views
+from finops.publish.closes import Seals, closes_of, require_closes
 from finops.showback.report import open_report
 
 _LOCK_WAIT = "2s"
@@ -24,7 +27,9 @@ _LOCK_WAIT = "2s"
 def last_published(database: Database, workspace: Workspace) -> datetime | None:
     """Makes the checks of a publication, and changes nothing."""
     with database.transaction():
-        if PUBLICATION.name not in _checked_tables(database, workspace):
+        found = _checked_tables(database, workspace)
+        _require_closes(database, workspace, found, closes_of(workspace))
+        if PUBLICATION.name not in found:
             return None
         moment: datetime | None = database.rows(f"select max(published_at) from {_record(database)}")[0][0]
         return moment
@@ -36,11 +41,16 @@ def publish(database: Database, workspace: Workspace) -> Changes:
         # Read only now, so that whoever publishes last publishes the newest figures and access.
         database, workspace = _with_newest_settings(database, workspace)
         with open_report(workspace) as report:
-            conform(database, _checked_tables(database, workspace))
+            found, closes = _checked_tables(database, workspace), closes_of(workspace, report)
+            conform(database, found)
+            _require_closes(database, workspace, found, closes)
             changes = Changes()
             give_access(database, report.engine, workspace.settings)
             for table in counted(schema.tables().values(), "tables in PostgreSQL"):
                 replace_months(database, report.engine, table, changes)
+        database.execute(f"delete from {database.name_of(CLOSES.name)}")
+        for month, seal in closes.items():
+            database.execute(f"insert into {database.name_of(CLOSES.name)} values (%s, %s)", month_span(month)[0], seal)
         database.execute(f"delete from {_record(database)}")
         database.execute(
             f"insert into {_record(database)} values (%s, clock_timestamp(), %s)",
@@ -72,6 +82,7 @@ def _with_newest_settings(database: Database, workspace: Workspace) -> tuple[Dat
 def _checked_tables(database: Database, workspace: Workspace) -> dict[str, Found]:
     found, ours = our_tables(database), workspace.settings.organisation
     check_roles(database)
+    check_views(database)
     held = database.rows(f"select organisation from {_record(database)}") if PUBLICATION.name in found else []
     for other in (name for (name,) in held if name != ours):
         raise ConfigError(
@@ -79,6 +90,16 @@ def _checked_tables(database: Database, workspace: Workspace) -> dict[str, Found
             f"would replace. Set postgres.schema to another or, if that is meant, `delete from {_record(database)}`."
         )
     return found
+
+
+def _require_closes(database: Database, workspace: Workspace, found: dict[str, Found], own: Seals) -> None:
+    queries = {
+        "periods": f"select month, null from {database.name_of('periods')} where status = 'closed'",
+        CLOSES.name: f"select month, manifest from {database.name_of(CLOSES.name)}",
+    }
+    held = {month_of(month): seal for name in queries if name in found for month, seal in database.rows(queries[name])}
+    place = f"postgres: the schema {database.settings.schema_name}"
+    require_closes(workspace, own, held, place, "set postgres.schema to another")
 
 
 def _record(database: Database) -> str:

@@ -2,7 +2,7 @@
 
 from finops import schema
 from finops.config.postgres import Postgres
-from finops.engine.database import quote_name
+from finops.engine.database import quote_name, quote_text
 from finops.publish.bi.bookkeeping import PUBLICATION, ROLES, TEAM_DAYS, TEAM_MONTHS
 
 # A role that has been dropped is not in pg_roles, and would make pg_has_role fail if it were asked for by name.
@@ -50,6 +50,11 @@ _FOR_VIEWERS = {
     "periods": _given(ROLES),
     PUBLICATION.name: _given(ROLES),
 }
+
+
+def publisher_condition(table: str) -> str:
+    """Inside a view too, pg_has_role asks about whoever is reading, and not about the view's owner."""
+    return f"(select pg_has_role(relowner, 'usage') from pg_class where oid = {quote_text(table)}::regclass)"
 
 
 def row_condition(table: str, settings: Postgres) -> str:

@@ -3,9 +3,11 @@
 import psycopg
 import pytest
 
+from finops.common.errors import ConfigError
 from finops.publish.bi.bookkeeping import all_tables
-from tests.publish.bi.conftest import FIRST, ODD, ODD_ROLE, SECOND
+from tests.publish.bi.conftest import FIRST, ODD, ODD_ROLE, SECOND, TOTALS, publish
 from tests.support.estate import near
+from tests.support.renames import renamed
 
 pytestmark = pytest.mark.xdist_group("bi")
 
@@ -76,6 +78,42 @@ def test_nobody_else_reads_and_no_reader_writes(published):
     ]:
         with pytest.raises(psycopg.errors.InsufficientPrivilege):
             published.sql(statement, role)
+
+
+def test_a_view_shows_a_role_only_its_own_rows(estate, database):
+    database.sql(
+        """create view finops.totals as select team, sum(total_cost)::float from finops.team_cost group by 1;
+        create view finops.costs as table finops.team_cost;
+        create materialized view finops.kept as table finops.totals;
+        grant all on finops.totals, finops.costs to vision_bi, finance; grant select on finops.kept to finance""",
+        "publisher",
+    )
+    seen = [dict(database.sql("table finops.totals", role)) for role in ("vision_bi", "finance", "publisher")]
+    assert seen == [{"vision": 72}, near(TOTALS), near(TOTALS)]
+    assert database.sql("delete from finops.costs returning team", "vision_bi") == []
+
+    # No policy holds in these, unless the superuser's view reads as whoever asks.
+    database.sql(
+        """create view public.above as table finops.totals; create view public.raw as table finops.ledger;
+        create view public.asked with (security_invoker) as table finops.ledger;
+        grant select on public.above, public.asked to vision_bi"""
+    )
+    assert dict(database.sql("table public.above", "vision_bi")) == {"vision": 72}
+    publish(estate)
+    database.sql("create view public.over as table finops.kept; grant select on public.raw, public.over to vision_bi")
+    with pytest.raises(ConfigError, match=r"vision_bi through public.over, vision_bi through public.raw could see"):
+        publish(estate)
+
+
+def test_a_role_keeps_its_team_through_a_rename_and_gains_none_by_a_merger(built_once, tmp_path, empty):
+    estate = built_once(renamed).copy_to(tmp_path / "renamed")
+    viewers = {"vision_bi": "a", "finance": "lab", "science_bi": "science", "stranger": "small", ODD_ROLE: "big"}
+    estate.settings["postgres"] = {"url_env": "BI_DATABASE", "viewers": viewers}
+    publish(estate)
+    team = {"a": 24, "lab": 24}
+    assert [empty.teams(role) for role in viewers] == [team, team, team, {"small": 24}, {"big": 48 + 72}]
+    for role in ("vision_bi", "finance", "science_bi"):
+        assert {"a", "lab"} <= {name for (name,) in empty.sql("select team from finops.budget_status", role)}
 
 
 def test_members_inherit_and_the_next_publication_takes_access_away(estate, database):

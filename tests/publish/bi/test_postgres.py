@@ -98,6 +98,7 @@ def test_what_was_changed_in_the_database_heals(estate, database):
         insert into finops.ledger (day, team, cost) values ('2020-01-01', 'vision', 1);
         alter table finops.workload_cost drop workload;
         alter table finops.findings disable row level security;
+        alter table finops.ledger no force row level security; drop policy finops_publisher on finops.team_cost;
         alter policy finops_access on finops.model_cost using (true)"""
     )
     assert publish(estate)[0] == ["2020-01", "2026-03", "2026-04"]
@@ -193,6 +194,31 @@ def test_figures_are_not_replaced_by_anothers_or_by_none(estate, database):
     assert "finops.waste.cost is numeric(12,2), which could change its values" in refusal(estate)[1]
     database.sql("alter table finops.waste owner to stranger")
     assert "another role owns these tables in the schema finops: waste" in refusal(estate)[1]
+    assert database.teams() == near(TOTALS)
+
+
+def test_a_close_is_replaced_only_by_itself(estate, database, tmp_path):
+    lost = "has a close of 2026-03 that this workspace has not published"
+    record = estate.root / "data/closed/2026-03"
+    record.rename(tmp_path / "backup")
+    assert lost in refusal(estate)[1]
+    assert [lost in advice.text for advice in try_database(Workspace.open(estate.root))] == [True]
+    assert lost in estate.cli("close", "2026-03").err
+    # It has been closed a second time.
+    shutil.copytree(tmp_path / "backup", record)
+    (record / "manifest.json").write_text(
+        (record / "manifest.json").read_text().replace('"closed_at": "2', '"closed_at": "3')
+    )
+    assert lost in refusal(estate)[1]
+    shutil.copytree(tmp_path / "backup", record, dirs_exist_ok=True)
+    assert publish(estate) == ([], 0, 0)
+    # The record is back, and the warehouse is still that of the other close.
+    edit_warehouse(estate, f"update team_cost set team = 'other' where team = 'vision' and day = '{MARCH}'")
+    assert lost in refusal(estate)[1]
+    # An earlier release kept only the status.
+    database.sql("drop table finops._closes")
+    shutil.rmtree(record)
+    assert lost in refusal(estate)[1]
     assert database.teams() == near(TOTALS)
 
 
