@@ -51,6 +51,7 @@ ledger:
   inputs:
     rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension,
       cluster_scheduler]
+    price_book: [tie_out_entry]
     schema: [charge_kind, finding_code]
     bill_inputs: [bill_delivery, bill_remark]
     last_month: [prior_ledger]

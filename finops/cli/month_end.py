@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from finops.cli.export import export_after
+from finops.cli.export import export_after, refuse_lost_closes
 from finops.cli.query import json_text
 from finops.cli.restatement import print_restatement
 from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
@@ -48,6 +48,7 @@ def close_month(
             if dry_run or not was_closed.pending.exists():
                 return
         else:
+            refuse_lost_closes(workspace)
             refuse_out_of_turn(Periods(workspace), month)
             retry_gaps(workspace, month)
             with preview_close(workspace, month) as prepared:

@@ -50,7 +50,7 @@ def print_review(prepared: Closing) -> None:
     rows = tie_out(workspace, report)
     if any(row["actual"] is not None for row in rows):
         print_tie_out(rows, report.month, currency)
-    # A correction can undo a true-up, as when the tariff that it made up for is mended too.
+    # A correction can take a month away from its actual amounts.
     for month in sorted({month_of(row["for_month"]) for row in elsewhere} & set(report.periods)):
         with reporting(prepared.periods.data, prepared.ledgers) as earlier:
             earlier.cover_month(month)

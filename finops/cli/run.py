@@ -16,11 +16,23 @@ def run_and_summarise(workspace: Workspace, first: date | None, last: date | Non
     days = chosen_days(workspace, first, last, today())
     if not days:
         print("Nothing to run yet: no day that is accounted for is over and still open.")
+        _publish_closed_months(workspace)
         return
     run_with_progress(workspace, days, options)
     from finops.cli.summary import print_summary
 
     print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])
+
+
+def _publish_closed_months(workspace: Workspace) -> None:
+    """A restored backup has them, and neither the warehouse nor the exports."""
+    from finops.cli.export import export_after
+    from finops.run.runner import settle_and_publish
+    from finops.store.data_folder import DataFolder
+
+    if DataFolder(workspace).closed_months():
+        settle_and_publish(workspace.root)
+        export_after(workspace, "The closed months are published")
 
 
 def run_with_progress(workspace: Workspace, days: list[date], options: RunOptions) -> None:

@@ -11,11 +11,13 @@ from functools import cache, partial
 import msgspec
 
 from finops.closing.periods import RULES, Periods, kept_rules
+from finops.common.days import month_of
 from finops.common.errors import ConfigError
 from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.config.yaml_file import read_yaml
-from finops.stages.inputs.adjustment_inputs import adjustment_inputs
+from finops.stages.inputs.actual_inputs import actual_rows
+from finops.stages.inputs.adjustment_inputs import adjustment_inputs, adjustment_rows
 from finops.stages.inputs.price_inputs import price_inputs
 from finops.stages.inputs.usage_inputs import node_sizes
 from finops.store.closed import CHARGED, ClosedMonth
@@ -74,7 +76,12 @@ def _prices_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:
 
 
 def _adjustments_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:
-    return any(adjustment_inputs(then, day) != adjustment_inputs(now, day) for day in days)
+    if any(adjustment_inputs(then, day) != adjustment_inputs(now, day) for day in days):
+        return True
+    # An actual amount decides how much of a true-up is needed.
+    parts = {row["part"] for day in days for row in adjustment_rows(now, day)} - {"other"}
+    actuals = [row for row in actual_rows(now, month_of(days[0])) if row["part"] in parts] if parts else []
+    return any(row not in actual_rows(then, month_of(days[0])) for row in actuals)
 
 
 def _rules_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:

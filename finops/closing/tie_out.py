@@ -10,7 +10,7 @@ from finops.schema.charges import PARTS
 from finops.showback.outside import in_cents
 from finops.showback.posting import amount_of, grouped
 from finops.showback.report import Report
-from finops.stages.inputs.adjustment_inputs import origin_of
+from finops.stages.inputs.actual_inputs import actual_rows
 from finops.store.conform import all_months
 
 IMPUTED = "capital"
@@ -18,24 +18,18 @@ IMPUTED = "capital"
 
 
 def tie_out(workspace: Workspace, report: Report) -> Rows:
-    """Another currency converts at the rate of the month's last day."""
-    book, path = workspace.price_book, table_path(workspace.pricing_dir, "actuals")
-    entered = [one for one in read_actuals(path, book.hardware, workspace.settings) if one.month == report.first]
-    for actual in (one for one in entered if one.part == IMPUTED):
+    entered = read_actuals(
+        table_path(workspace.pricing_dir, "actuals"), workspace.price_book.hardware, workspace.settings
+    )
+    for actual in (one for one in entered if (one.month, one.part) == (report.first, IMPUTED)):
         raise actual.row.error(
             "part",
             "the cost of capital has no invoice to tie out to. For written-off capex, use the part depreciation; "
             "for another rate, remove this row and change cost_of_capital in hardware.yaml",
         )
     actuals = [
-        {
-            "month": actual.month,
-            "part": actual.part,
-            "origin": origin_of(workspace, actual),
-            "amount": f"{actual.amount:.6f}",
-            "exchange_rate": book.rate(actual.currency, report.last, f"{path.name}, row {actual.row.number},"),
-        }
-        for actual in entered
+        {key: row[key] for key in ("part", "origin", "amount", "exchange_rate")} | {"month": report.first}
+        for row in actual_rows(workspace, report.month)
     ]
     posted = [
         {"kind": row["kind"], "part": row["part"], "origin": row["origin"], "amount": f"{row['amount']:f}"}

@@ -12,6 +12,7 @@ from finops.config.workspace import Workspace
 from finops.engine.catalog import STAGES, sql_for
 from finops.engine.database import Engine, Rows, open_engine, quote_name, scan
 from finops.stages.build import Recipe, Upstream, as_built, build, outputs_of, write_tables
+from finops.stages.inputs.actual_inputs import actual_inputs
 from finops.stages.inputs.bill_inputs import month_bill_inputs
 from finops.stages.inputs.month_inputs import month_inputs
 from finops.stages.ledger_tables import CHECKS, Ledger, tables_of
@@ -69,6 +70,7 @@ class Month:
     def recipe(self, data: DataFolder, relations: list[str], arguments: object = None) -> Recipe:
         rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
         rows |= month_bill_inputs(self.workspace, data, self.name)
+        rows |= actual_inputs(self.workspace, data, self.name)
         has_year = any(entry["year_budget"] is not None for entry in rows["team_entry"])
         year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]
         upstream = [

@@ -91,6 +91,18 @@ create table charge_kind (
     focus_resource varchar
 );
 
+-- What the month's adjustments are set against. kind: actual; later, for an adjustment that a later month books for
+-- this one; or closed, for the modelled cost at the close.
+create table tie_out_entry (
+    kind varchar not null,
+    part varchar not null,
+    origin varchar,
+    description varchar,
+    amount decimal(20, 6) not null,
+    exchange_rate double not null,
+    minor_unit double not null
+);
+
 create table finding_code (
     code varchar not null,
     severity varchar not null

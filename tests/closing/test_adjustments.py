@@ -153,4 +153,5 @@ def test_the_drafted_adjustment_closes_the_difference(tmp_path):
         file.write(f"{MARCH},7,tpyo\n")
     estate.write()
     review = [" ".join(line.split()) for line in done(estate, "close", "2026-04", "--dry-run").splitlines()]
-    assert {"Energy lab 24.00 12.00 30.00 -6.00", "warning adjustment_team_unknown tpyo 1"} <= set(review)
+    assert {"2026-04 2026-03 Energy correction +6.00", "warning adjustment_team_unknown tpyo 1"} <= set(review)
+    assert not any("does not tie out" in line for line in review)

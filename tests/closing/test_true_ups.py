@@ -13,7 +13,7 @@ from finops.config.price_book import read_price_book
 from finops.config.workspace import Workspace
 from finops.showback.posting import amount_of, posted
 from tests.support.estate import DAY, near
-from tests.support.month_end import APRIL, MARCH, done, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, month_end
 
 HEADER = "date,amount,pool,part,site\n"
 
@@ -133,6 +133,76 @@ def test_the_journal_credits_the_actual_that_was_trued_up(tmp_path):
         "(for March 2026)"
     )
     assert "The month ties out." in done(estate, "tie-out", "2026-03")
+
+
+@pytest.mark.parametrize(
+    ("rows", "actuals", "adjusted"),
+    [
+        pytest.param(["6,as_charged,energy,,True-up"], ["30"], 6, id="still needed"),
+        pytest.param(["4,as_charged,energy,,True-up"], ["30"], 4, id="accepted in part"),
+        pytest.param(["6,as_charged,energy,,True-up"], ["30.01"], 6, id="a spare cent"),
+        pytest.param(["6,as_charged,energy,lab,True-up"], ["26,lab"], 2, id="mended in part"),
+        pytest.param(["6,as_charged,energy,lab,True-up"], ["21"], -3, id="mended past the actual"),
+        pytest.param(["6,as_charged,energy,,Bill"], ["21"], 0, id="not called a true-up"),
+        pytest.param(["-6,all,energy,,True up"], ["48 USD"], 0, id="a credit for another pool"),
+        pytest.param(["6,as_charged,energy,,A", "-6,as_charged,energy,,B"], ["30"], 0, id="reversed by hand"),
+        pytest.param(["-6,all,energy,,Rebate"], ["24"], -6, id="no true-up"),
+        pytest.param(["6,as_charged,energy,,True-up"], [], 6, id="no actual"),
+    ],
+)
+@pytest.mark.on_demand
+def test_a_true_up_goes_no_further_than_the_actual(tmp_path, rows, actuals, adjusted):
+    """The price book gives 24 for energy."""
+    estate = month_end(tmp_path, "on_demand")
+    estate.put("pricing/adjustments.csv", f"\n{MARCH},".join(["date,amount,pool,part,site,description", *rows]))
+    estate.put("pricing/actuals.csv", "\n2026-03,energy,".join(["month,part,amount,site", *actuals]))
+    # a holds twice as much as b, and half of the node is idle.
+    shares = {"a": 2 / 3, "b": 1 / 3} if ",all," in rows[0] else {"a": 1 / 3, "b": 1 / 6, "__idle__": 1 / 2}
+    expected = {team: adjusted * share for team, share in shares.items() if adjusted}
+    assert estate.run(MARCH).teams("adjustment_cost") == near(expected)
+    assert estate.one("select sum(cost) from recovered_cost where part = 'energy'") == near(24 + adjusted)
+    assert (estate.sql("from money_violation"), estate.findings("true_up_counted_twice")) == ([], {})
+    estate.release()
+
+
+@pytest.mark.on_demand
+def test_a_true_up_waits_for_the_days_that_have_not_been_run(estate):
+    estate.pod("train", gpus=2, team="a")
+    estate.put("pricing/adjustments.csv", f"{HEADER}{DAY},-72,as_charged,depreciation\n")
+    estate.put("pricing/actuals.csv", f"month,part,amount\n2026-03,depreciation,{31 * 144 - 72}\n")
+    assert estate.run().teams("adjustment_cost") == near({"a": -24, "__idle__": -48})
+
+
+def test_a_difference_that_is_trued_up_and_then_mended_is_charged_once(tmp_path):
+    estate = month_end(tmp_path, "settled")
+    actuals = estate.put("pricing/actuals.csv", "month,part,amount\n2026-03,external,8\n")
+    done(estate.run(MARCH, APRIL), "tie-out", "2026-03", "--draft")
+    own = (estate.root / "pricing/adjustments.draft.csv").rename(estate.root / "pricing/adjustments.csv")
+    done(estate, "close", "2026-03")
+    # b bore the true-up of 3. A late log shows that a made those calls. The close has kept the actual.
+    actuals.unlink()
+    estate.request(day=MARCH, team="a", model_id="ext", spend=6)
+    assert corrections(estate.run(MARCH)) == near({"a": 3, "b": -3})
+    assert estate.sql("select distinct cause from corrections") == [("late data",)]
+
+    # Energy is trued up in April, and then March's tariff is mended too. Nothing says what the real amount was.
+    own.write_text(
+        f"{own.read_text()}date,amount,team,part,for_month,description\n{APRIL},6,b,energy,2026-03,True-up\n"
+    )
+    assert estate.run(APRIL).findings("closed_month_has_errors") == {}
+    estate.hardware["sites"]["lab"]["energy_price_kwh"] = [
+        {"from": "2026-01-01", "value": 1.25},
+        {"from": APRIL, "value": 1},
+    ]
+    for entered in ("", "2026-03,energy,30\n"):
+        actuals.write_text(f"month,part,amount\n{entered}")
+        message = estate.run(APRIL).one("select message from findings where code = 'closed_month_has_errors'")
+        assert "true_up_counted_twice (energy)" in message
+    assert "has error findings" in estate.cli("close", "2026-04").err
+    done(estate, "tie-out", "2026-03", "--draft")
+    own.write_text(own.read_text() + (estate.root / "pricing/adjustments.draft.csv").read_text())
+    assert corrections(estate.run(APRIL)) == near({"a": 3, "b": -3, "__idle__": 0})
+    assert estate.findings("closed_month_has_errors") == {}
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from finops.common.days import month_of
 from finops.engine.catalog import RELATIONS, STAGES, needed_for, relations_of
 from finops.engine.database import scan
 from finops.stages.facts import check_prices, open_day
+from finops.stages.inputs.actual_inputs import actual_inputs
 from finops.stages.inputs.bill_inputs import month_bill_inputs
 from finops.stages.inputs.month_inputs import month_inputs
 from finops.stages.ledger import Revisions, as_declared
@@ -68,6 +69,7 @@ class OnDemand(contextlib.ExitStack):
             self.months[month] = self.enter_context(self.data.engine(is_large=False)) if others else first
             self.months[month].provide_rows(month_inputs(self.workspace, month) | Revisions().rows)
             self.months[month].provide_rows(month_bill_inputs(self.workspace, self.data, month))
+            self.months[month].provide_rows(actual_inputs(self.workspace, self.data, month))
         return self.months[month]
 
     def _of_days(self, month, name):

@@ -1,7 +1,11 @@
 closed_month_has_errors:
   severity: error
   meaning: Data that came after a close has cost that cannot be priced under that month's rules, or that may count twice.
-  cure: Fix the settings as for the finding that it names, then `finops restate` the month.
+  cure: Follow the cure of the finding that it names. If that changes the settings, `finops restate` the month.
+true_up_counted_twice:
+  severity: error
+  meaning: A closed month's cost has moved the same way as an adjustment for it, so both may charge the same difference.
+  cure: Enter the month's real amount in `actuals.csv`. If it does not tie out then, add the row that `finops tie-out` drafts.
 adjustment_not_booked:
   severity: error
   meaning: An adjustment was added, changed or removed in a closed month whose inputs have expired.

@@ -17,6 +17,11 @@ with origins as (
     union all
     select
         day,
+        cost
+    from true_up_reversal
+    union all
+    select
+        day,
         amount as cost
     from booked_bill
     where treatment = 'charged'

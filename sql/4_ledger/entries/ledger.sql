@@ -139,9 +139,13 @@ with entries as (
         description,
         min(rule) as rule,
         sum(cost) as cost
-    from adjustment_charge
+    from (
+        select * from adjustment_charge
+        union all by name
+        select * from true_up_reversal
+    ) as adjusted
     group by all
-    having sum(adjustment_charge.cost) <> 0
+    having sum(adjusted.cost) <> 0
     union all by name
     select
         day,

@@ -1,4 +1,4 @@
--- Adjustments that are borne by others than their rows say. One row per day, code and subject.
+-- Adjustments that are borne by others than their rows say, or may be charged twice. One row per day, code and subject.
 select
     adjustment.day,
     'adjustment_team_aliased' as code,
@@ -23,3 +23,16 @@ select
 from true_up_charge
 where team is null
 group by all
+union all
+select
+    last_day(run_month.month) as day,
+    'true_up_counted_twice' as code,
+    concat_ws('/', part, origin) as subject,
+    format(
+        'Since the close the cost has changed by {:.2f}, which an adjustment may already have made up for. {}',
+        drift, if(actual is null, 'No actual amount is given.', 'Together they go past the actual amount.')
+    ) as message,
+    doubled as amount
+from part_balance
+cross join run_month
+where abs(doubled) > rounding

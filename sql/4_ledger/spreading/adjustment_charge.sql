@@ -2,6 +2,8 @@
 select
     day,
     description,
+    part,
+    origin,
     team,
     cluster,
     namespace,
@@ -12,6 +14,8 @@ union all by name
 select
     spread_source.day,
     spread_source.description,
+    spread_source.part,
+    spread_source.origin,
     spread_source.pool,
     spread_charge.rule,
     coalesce(spread_charge.team, '__unowned__') as team,
@@ -23,6 +27,8 @@ union all by name
 select
     day,
     description,
+    part,
+    origin,
     pool,
     if(true_up_charge.team is null, null, pool) as rule,
     coalesce(true_up_charge.team, '__unowned__') as team,

@@ -12,6 +12,8 @@ with running as (
 select
     adjustment.day,
     adjustment.description,
+    adjustment.part,
+    adjustment.origin,
     adjustment.pool,
     running.team,
     coalesce(portion(adjustment.cost, running.cost, running.cost_so_far, running.whole_cost), adjustment.cost) as cost

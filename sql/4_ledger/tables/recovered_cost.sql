@@ -1,41 +1,13 @@
 -- What the month's charges pay for. One row per month of the cost, kind, part, site or vendor, and month it is for.
 with amounts as (
-    select
-        'modelled' as kind,
-        part,
-        origin,
-        cost
-    from node_part
-    where part <> 'capital' or cost <> 0
-    union all by name
-    select
-        'modelled' as kind,
-        'external' as part,
-        vendor as origin,
-        cost
-    from external_charge
-    union all by name
-    select
-        'modelled' as kind,
-        'bills' as part,
-        bill as origin,
-        cost
-    from charged_bill
-    union all by name
-    select
-        'true_up' as kind,
-        part,
-        origin,
-        cost
-    from cover_charge
+    select * from own_cost
     union all by name
     select
         'adjustment' as kind,
         part,
         origin,
-        for_month,
         cost
-    from adjustment
+    from true_up_reversal
     union all by name
     select
         *,

@@ -1,0 +1,4 @@
+-- `finops tie-out` describes its drafts so.
+create macro is_called_true_up(description) as regexp_matches(description, '\btrue.?up', 'i');
+-- As much as both amounts have in common, which is nothing if their signs differ.
+create macro shared_amount(one, other) as greatest(least(one, other), 0) + least(greatest(one, other), 0);

@@ -1,0 +1,14 @@
+-- The adjustments that bring a part of this month to its actual amount. One row per day, description, part and origin.
+-- Skipped without tie_out_entry.
+select
+    day,
+    description,
+    part,
+    origin,
+    sum(cost) as cost
+from adjustment
+where
+    for_month is null
+    and (follows_cost or is_called_true_up(description))
+    and part in (select tie_out_entry.part from tie_out_entry)
+group by all
