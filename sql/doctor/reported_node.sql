@@ -8,6 +8,15 @@ with offers as (
     group by all
 ),
 
+signs as (
+    select
+        cluster,
+        node,
+        bool_or(is_gpu) as is_gpu
+    from gpu_sign
+    group by all
+),
+
 listed as (
     select
         cluster,
@@ -24,18 +33,25 @@ listed as (
 sizes as (
     select
         listed.* exclude (label_count, listed_count),
-        offers.node is not null or product is not null or coalesce(listed_count, 0) > 0 as has_gpus,
+        if(
+            node_slices.node is null,
+            coalesce(signs.is_gpu, false),
+            offers.node is not null or product is not null or coalesce(listed_count, 0) > 0
+        ) as has_gpus,
         -- Null where only the class can tell cards from replicas. The finding gpu_count_differs then checks it.
         case
             -- Under MIG `single` the count is of instances, and says nothing about cards.
             when product like '%-MIG-%' then null
             when label_count is not null then label_count
+            when signs.node is not null and coalesce(listed_count, 0) = 0 then null
             when cluster_source.pod_source = 'opencost' then if(offers.has_other_gpus, null, listed_count)
             when not has_gpus then 0
         end as gpus
     from listed
     inner join cluster_source using (cluster)
     left join offers using (cluster, node)
+    left join signs using (cluster, node)
+    left join node_slices using (cluster, node)
 ),
 
 busy as (

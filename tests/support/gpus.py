@@ -23,9 +23,11 @@ class GpuCluster:
         estate.nodes.append(f"{self.name},{name},{name},lab,2026-01-01,,,")
         if not self.is_opencost:
             scraped_node(estate, name, capacity=capacity or {"pods": 110}, labels=labels, **self.where)
-            self.pod(f"agent-{name}", name)
+            self.pod(f"agent-{name}", name, owner=("DaemonSet", f"agent-{name}"))
             return
-        estate.pod(f"agent-{name}", node=name, cluster=self.name)
+        agent = {"node": name, "namespace": "agents", "pod": f"agent-{name}", "container": "main"}
+        raw = {"properties": agent | {"controllerKind": "daemonset"}}
+        estate.pod(f"agent-{name}", node=name, cluster=self.name, raw=raw)
         count = labels.get("nvidia_com_gpu_count", 0) if "nvidia_com_gpu_replicas" in labels else None
         estate.extra_assets[name] = {"type": "Node", "properties": {"name": name}, "labels": labels, "minutes": 60} | {
             "gpuCount": int(count or (capacity or {}).get("nvidia.com/gpu", 0))

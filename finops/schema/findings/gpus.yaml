@@ -1,14 +1,18 @@
 resource_not_priced:
   severity: error
-  meaning: Containers held GPUs on a node whose class has none.
-  cure: Give the node its right class in the node register.
+  meaning: A node has GPUs and its class has none, or it has more cards than its class all day. Its prices cannot be right.
+  cure: Give the node its right class, or mend the class's `gpus`. For a resource that is no GPU, give it 0 in `gpu_resources`.
+device_unknown:
+  severity: info
+  meaning: Pods asked for a device whose name does not say what it is, on a node whose class has no GPUs.
+  cure: If it is a GPU, give the class `gpus` and `gpu_resources`. If not, give it 0 in `gpu_resources`.
 shared_gpu_unobserved:
   severity: warning
   meaning: A node has GPUs that OpenCost does not count, such as MIG `mixed`, `gpu.shared` or AMD's, and Prometheus could not say who held them.
   cure: Check that kube-state-metrics was scraped in those hours, by the server that finops reads for the cluster.
 gpu_unsized:
   severity: warning
-  meaning: Something may have held a node's GPUs in a way that cannot be turned into cards. What was left of them is unobserved.
+  meaning: Something may have held a node's GPUs in a way that cannot be turned into cards, or cards were busy without a holder. That time is unobserved.
   cure: Do what the message says. Mostly that is to name the resource in the class's `gpu_resources`, with 0 if it is no GPU.
 gpu_size_assumed:
   severity: info
@@ -42,10 +46,6 @@ gpu_readings_frozen:
   severity: warning
   meaning: A card's energy counter stood still for an hour. Its energy counts as unmeasured, and so does activity that did not change.
   cure: Restart dcgm-exporter on the node.
-gpu_use_unattributed:
-  severity: warning
-  meaning: Cards were busier than pods or jobs held them. That time is booked as idle.
-  cure: Look for DRA claims that the exporter does not name or work outside the scheduler, and check the class's `sharing`.
 impossible_readings:
   severity: info
   meaning: DCGM samples were NaN or out of range, and were dropped.

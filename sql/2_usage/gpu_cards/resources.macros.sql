@@ -6,7 +6,7 @@ or (
     and regexp_matches(
         name,
         '_(roce|v?nics?|mlx|(res)?ibs?|[pvs]f|bf|dpu|net|eth|efa|rail|imex|priority|kvm|tun|fuse)\d*(_|$)'
-        || '|^(hugepages|ephemeral|attachable)_'
+        || '|_(eni|sgx|qat|vhost|macvtap)(_|$)|^(hugepages|ephemeral|attachable|kubernetes_io)_'
     )
 );
 -- What one unit of a requested resource is, by its name in kube-state-metrics' spelling, lower-cased. Null if no GPU.
@@ -31,8 +31,10 @@ case
     when name = 'volcano_sh_gpu_number' then 'card'
     when regexp_matches(name, '^nvidia_com_(\w+_)?(g?[abhlptv]\d+[a-z]*|[gr]tx\w*|tesla|geforce|quadro)(_|$)')
         then 'card'
-    when regexp_matches(name, 'gpu|cuda|gaudi|accelerator|neuron|ascend|_v?(npu|tpu|xpu|mlu|dcu)|^(nvidia|amd)_com_')
+    when regexp_matches(name, 'gpu|cuda|gaudi|accel|neuron|ascend|radeon|instinct|_v?([intxp]pu|mlu|dcu|gcu)')
         then 'unknown'
+    when regexp_matches(name, '_([cdqt]px_nps\d|[abhv][128]00|mi\d{3}[ax]?|l40s?|rtx\w*)(_|$)') then 'unknown'
+    when regexp_matches(name, '^(nvidia|amd)_com_') then 'unknown'
 end;
 -- The spelling cannot be reversed, but any that comes to the same is as good in a setting.
 create macro written_resource(name) as
@@ -44,6 +46,9 @@ coalesce(
     if(profile_slices(name) is null, map_from_entries(sizes)[regexp_extract(name, '^gres_(gpu|shard|mps)')], null)
 );
 create macro replicas_of(offered, cards) as if(offered > 0 and cards > 0, ceil(offered / cards), null);
+-- NVIDIA counts the devices behind a resource, and their replicas, in labels that are named after it.
+create macro resource_label(labels, resource, name) as
+nullif(try_cast(node_label(labels, regexp_replace(resource, '_shared$', '') || '_' || name) as integer), 0);
 -- Counts beyond this are a fault of the exporter.
 create macro most_devices() as 10000;
 -- HAMi's scheduler renamed its labels in 2.9. A plain `node` beside the old ones is the scheduler's own.

@@ -1,18 +1,44 @@
 -- GPU nodes whose cards may be held through DRA, so that only an exporter can say who holds them. One row per node.
-with silent as (
+with whole_dcgm as (
+    select
+        cluster,
+        node
+    from gpu_series
+    where exporter = 'DCGM'
+    group by all
+    having not bool_or(is_mig)
+),
+
+without_offer as (
     -- kube-state-metrics has the node's capacity, and no GPU is in it.
     select
         cluster,
         node
     from kube_node
+    where cpu_cores is not null and gpu_count is null
+    union
+    -- OpenCost counts no GPU, and DCGM shows whole cards.
+    select
+        cluster,
+        node
+    from listed_node
+    semi join whole_dcgm using (cluster, node)
+    group by all
+    having max(gpu_count) = 0
+),
+
+silent as (
+    select
+        cluster,
+        node
+    from without_offer
     inner join node_size using (cluster, node)
     semi join node_slices using (cluster, node)
     anti join offered_resource using (cluster, node)
     anti join held_device using (cluster, node)
     anti join slurm_cluster using (cluster)
     where
-        kube_node.cpu_cores is not null and kube_node.gpu_count is null
-        and node_size.is_in_service and node_size.replicas is null
+        node_size.is_in_service and node_size.replicas is null
         and coalesce(list_max(list_transform(node_size.gpu_resources, lambda size: size['cards'])), 0) = 0
 ),
 

@@ -118,6 +118,18 @@ nameless as (
     having lost_hours > 5 / 60
 ),
 
+-- Before 2.20 kube-state-metrics lists no claims. If DCGM names none either, a claimed card looks like a free one.
+blind as (
+    select distinct
+        cluster,
+        node
+    from gpu_series
+    inner join claim_node using (cluster, node)
+    anti join listed_claim using (cluster)
+    anti join claim_series using (cluster)
+    where claim_node.offers_nothing and gpu_series.exporter = 'DCGM'
+),
+
 -- A name lingers into the hour after its pod's last.
 strangers as (
     select
@@ -144,15 +156,16 @@ select
     cluster,
     node,
     hour_ms,
-    hours as card_hours,
+    if(blind.node is null, hours, gpus) as card_hours,
     if(
         names_claims,
         'Its cards are held through DRA, and the exporter did not read them all. Check that it was scraped.',
-        'It offers no GPU resource that we know, and no exporter read its cards. Check its device plugin, or under DRA '
-        || 'run dcgm-exporter with `KUBERNETES_ENABLE_DRA=true`.'
+        'It offers no GPU resource that we know, and no exporter named a holder. Check its device plugin. Under DRA: '
+        || dra_cure()
     ) as reason
 from unread
-where is_needed and hours > 0
+left join blind using (cluster, node)
+where is_needed and card_hours > 0
 union all
 select
     cluster,
@@ -160,9 +173,8 @@ select
     hour_ms,
     never_named.hours * unread.gpus as card_hours,
     format(
-        'Pods had the DRA claim {}, which no exporter names. '
-        || 'Run dcgm-exporter with `KUBERNETES_ENABLE_DRA=true`. Or: {}',
-        claim_name, resource_cure('dra/' || claim_name)
+        'Pods had the DRA claim {}, which no exporter names. {} Or: {}',
+        claim_name, dra_cure(), resource_cure('dra/' || claim_name)
     ) as reason
 from never_named
 inner join unread using (cluster, node, hour_ms)

@@ -8,15 +8,27 @@ with pods as (
     qualify stands_for_its_pod(own)
 ),
 
--- Run:ai writes 0 on a pod that waits, has ended or has no GPU.
+sighted as (
+    select
+        *,
+        list_transform(memory_requests(annotations), lambda name: quantity_mib(label_value(annotations, name)))
+            as container_mibs,
+        -- Run:ai writes 0 on a pod that waits, has ended or has no GPU.
+        coalesce(len(container_mibs) > 0, false) or list_bool_or(list_transform(
+            ['runai_allocated_gpus', 'gpu_fraction', 'gpu_memory'],
+            lambda name: coalesce(
+                try_cast(label_value(annotations, name) as double) <> 0, label_value(annotations, name) <> '', false
+            )
+        )) as has_size
+    from fraction_sighting
+),
+
+-- A pod may show that it has a fraction, and keep its size in an annotation that is not exported.
 annotated as (
-    select * from fraction_sighting
-    where list_bool_or(list_transform(
-        ['runai_allocated_gpus', 'gpu_fraction', 'gpu_memory'],
-        lambda name: coalesce(
-            try_cast(label_value(annotations, name) as double) <> 0, label_value(annotations, name) <> ''
-        )
-    ))
+    select * from sighted
+    where
+        has_size or label_value(annotations, 'received_resource_type') = 'Fraction'
+        or label_value(annotations, 'gpu_fraction_num_devices') is not null
 ),
 
 reserved as (
@@ -29,12 +41,14 @@ reserved as (
 
 -- A pod may return under its name with another fraction, or with none. So the nearest sighting counts, and one from
 -- another time only while the node has a shared card.
-nearest as (
+choices as (
     select
         pods.container_id,
-        arg_max(annotated.annotations, (
-            least(annotated.to_ms, pods.ended_ms) - greatest(annotated.from_ms, pods.started_ms), annotated.annotations
-        )) as annotations
+        arg_max(annotated, (
+            has_size and overlap_ms(annotated.from_ms, annotated.to_ms, pods.started_ms, pods.ended_ms) > 0,
+            least(annotated.to_ms, pods.ended_ms) - greatest(annotated.from_ms, pods.started_ms),
+            annotations
+        )) as sight
     from pods
     inner join annotated using (cluster, namespace, pod)
     left join reserved using (cluster, node, hour_ms)
@@ -43,6 +57,15 @@ nearest as (
         or (annotated.to_ms > pods.started_ms and annotated.from_ms < pods.ended_ms)
         or annotated.from_ms between pods.started_ms and pods.started_ms + 300000
     group by pods.container_id
+),
+
+nearest as (
+    select
+        container_id,
+        choices.sight.annotations,
+        choices.sight.container_mibs,
+        choices.sight.has_size
+    from choices
 ),
 
 asked as (
@@ -57,7 +80,7 @@ asked as (
         pods.ended_ms,
         pods.running_hours,
         gpu_group.gpu_groups,
-        nearest.annotations is not null as is_annotated,
+        nearest.has_size,
         node_sharing.cards_per_gpu,
         node_sharing.gpus / node_sharing.cards_per_gpu as most,
         card_memory.mib as card_mib,
@@ -65,7 +88,10 @@ asked as (
         try_cast(coalesce(label_value(annotations, 'gpu_fraction_num_devices'), '1') as uinteger) as asked_devices,
         up_to(label_value(annotations, 'runai_allocated_gpus'), most) as granted,
         up_to(label_value(annotations, 'gpu_fraction'), 1) as fraction,
-        up_to(label_value(annotations, 'gpu_memory'), coalesce(card_mib, 1e9)) as mib
+        up_to(
+            coalesce(label_value(annotations, 'gpu_memory'), cast(list_sum(nearest.container_mibs) as varchar)),
+            coalesce(card_mib, 1e9) * greatest(len(nearest.container_mibs), 1)
+        ) as mib
     from pods
     inner join node_sharing using (cluster, node, hour_ms)
     inner join card_memory using (cluster, node)
@@ -76,7 +102,7 @@ asked as (
 
 select
     * exclude (
-        is_annotated, cards_per_gpu, most, card_mib, assumption, asked_devices, granted, fraction, mib
+        has_size, cards_per_gpu, most, card_mib, assumption, asked_devices, granted, fraction, mib
     ),
     cards_per_gpu * coalesce(
         granted, up_to(asked_devices, most) * coalesce(fraction, ceil(round(100 * mib / card_mib, 6)) / 100)
@@ -86,7 +112,7 @@ select
     if(coalesce(granted, fraction) is null, asked.assumption, null) as assumption,
     case
         when cards is not null then null
-        when not is_annotated then missing_annotations()
+        when has_size is not true then missing_annotations()
         when mib is not null and card_mib is null then unknown_memory('gpu-memory')
         else 'A pod''s gpu-fraction, gpu-memory or gpu-fraction-num-devices is no number that fits the node. Mend it.'
     end as reason

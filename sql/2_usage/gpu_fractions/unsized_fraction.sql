@@ -9,6 +9,12 @@ with members as (
     from fraction_pod
 ),
 
+-- A user without a size or a label may be on any of them.
+unplaced as (
+    select * from fraction_pod
+    where cards is null and gpu_groups is null
+),
+
 known_groups as (
     select distinct
         cluster,
@@ -17,6 +23,7 @@ known_groups as (
         gpu_group as known_group
     from members
     semi join reservation_pod using (cluster, node, gpu_group)
+    anti join unplaced using (cluster, node)
     where members.cards is not null
 ),
 
@@ -95,6 +102,14 @@ amounts as (
         if(cards is null, most_cards * running_hours * part, 0) as unsized_hours,
         reason
     from users
+    union all by name
+    select
+        * exclude (running_hours),
+        '' as gpu_group,
+        running_hours as unsized_hours,
+        'Pods without a known annotation ran beside cards that KAI or Run:ai shared. Export the pod label '
+        || 'runai-gpu-group, which says who uses them.' as doubt
+    from possible_user
 )
 
 select
@@ -102,7 +117,9 @@ select
     node,
     hour_ms,
     least(exact_sum(unsized_hours), exact_sum(reserved_hours) - coalesce(exact_sum(sized_hours), 0)) as card_hours,
-    coalesce(min(amounts.reason), missing_annotations()) as reason
+    coalesce(
+        min(amounts.reason), if(count(sized_hours) > 0, min(amounts.doubt), null), missing_annotations()
+    ) as reason
 from amounts
 group by cluster, node, hour_ms, gpu_group
 having card_hours > 1e-9

@@ -1,5 +1,5 @@
 -- How a GPU node shares the cards behind its plain resource, such as nvidia.com/gpu. One row per node and hour.
--- From the class, else the node's capacity, else its labels, else whole cards.
+-- From the class, else the node's capacity, else its labels, else whole cards. cards_per_gpu is null if it is in doubt.
 with requests as (
     select
         cluster,
@@ -18,21 +18,21 @@ other_requests as (
     where source <> 'slurm' and resource <> 'nvidia_com_gpu' and kind is distinct from 'slice_size'
 ),
 
--- A gap in the exporter changes no card's layout.
-layouts as (
+partitions as (
     select
-        node_card.cluster,
-        node_card.node,
-        day_hour.hour_ms,
-        arg_min(node_card, nearness(node_card.hour_ms, day_hour.hour_ms)) as seen
-    from node_card
-    cross join day_hour
+        cluster,
+        node,
+        hour_ms,
+        round(exact_sum(slices)) as slices,
+        bool_or(replicas > 1) as has_replicas,
+        bool_or(replicas is null) as is_unsized
+    from mig_offer
     group by all
 ),
 
 facts as (
     select
-        node_offer.* exclude (node_id),
+        node_offer.* exclude (node_id, mig_slices),
         node_size.cluster,
         node_size.node,
         node_size.gpus,
@@ -40,10 +40,13 @@ facts as (
         node_size.mig_profile as class_profile,
         stated_cards(node_size.gpu_resources, node_offer.card_resource) as stated_cards,
         node_slices.slices,
-        layouts.seen.cards as cards_seen,
-        layouts.seen.instances as instances_seen,
-        layouts.seen.profile as profile_seen,
-        coalesce(layouts.seen.has_partitions and node_size.replicas is null, false) as has_partitions,
+        least(node_offer.mig_slices, partitions.slices) as instance_slices,
+        partitions.has_replicas as has_mig_replicas,
+        partitions.is_unsized as has_unsized_instances,
+        node_layout.seen.cards as cards_seen,
+        node_layout.seen.instances as instances_seen,
+        node_layout.seen.profile as profile_seen,
+        coalesce(node_layout.seen.has_partitions and node_size.replicas is null, false) as has_partitions,
         slice_node.node is not null as has_slices,
         concat_ws(' ', node_offer.product, node_size.gpu_model) as card_model,
         case
@@ -53,25 +56,35 @@ facts as (
             when node_offer.mig_slices is null and not node_offer.is_mixed and node_offer.capacity is not null
                 then profile_seen
         end as profile,
+        profile_slices(profile) is not null as is_mig,
+        -- What is offered is divided by the cards that the node shows, or a wrong class would pass for sharing.
+        case
+            when not is_mig and (label_count > gpus or label_count * label_replicas = capacity) then label_count
+            -- An exporter may also show one card for a display, which is not offered.
+            when cards_seen > gpus and capacity > gpus and (cards_seen > gpus + 1 or capacity % cards_seen = 0)
+                then cards_seen
+            else gpus
+        end as cards,
+        instance_slices / coalesce(node_slices.slices, 7) as mig_cards,
         -- Cards that are partitioned are offered under other names.
-        node_size.gpus - coalesce(ceil(node_offer.mig_slices / coalesce(node_slices.slices, 7)), 0) as whole_cards
+        cards - coalesce(ceil(mig_cards), 0) as whole_cards
     from node_offer
     inner join node_size on node_offer.node_id = node_size.node_id
     inner join node_slices using (cluster, node)
     left join slice_node using (cluster, node)
-    left join layouts using (cluster, node, hour_ms)
+    left join node_layout using (cluster, node, hour_ms)
+    left join partitions using (cluster, node, hour_ms)
 ),
 
 modes as (
     select
         *,
-        profile_slices(profile) is not null as is_mig,
         case
             when is_mig and product is not null then replicas_of(capacity, label_count)
-            when is_mig then replicas_of(capacity, instances_seen / cards_seen * gpus)
-            when mig_slices is null then replicas_of(capacity, gpus)
+            when is_mig then replicas_of(capacity, instances_seen / cards_seen * cards)
+            when mig_cards is null then replicas_of(capacity, cards)
             -- The layout is not known, and the instances may take more cards than they fill.
-            when capacity > gpus and coalesce(label_replicas, 1) <= 1 then replicas_of(capacity, whole_cards)
+            when capacity > cards and coalesce(label_replicas, 1) <= 1 then replicas_of(capacity, whole_cards)
         end as offered_replicas,
         if(
             has_slices or stated_cards is not null,
@@ -88,7 +101,17 @@ modes as (
             when resources > 0 then if(resources = 1, capacity * cards_per_gpu, null)
             when class_replicas is null and offered_replicas is not null then capacity * cards_per_gpu
             when product is not null or devices <> gpus * card_replicas then devices * cards_per_gpu * card_replicas
-        end as offered_cards
+        end as offered_cards,
+        card_replicas > 1 and coalesce(class_replicas, nullif(label_replicas, 1)) is null and coalesce(
+            -- Ten to a card is also what HAMi offers, whose slices may be whole cards.
+            card_replicas = 10
+            -- So few GPUs could as well be cards, and only the class speaks for replicas.
+            or (
+                capacity <= greatest(8, 2 * gpus) and not is_mig and mig_cards is null and label_count is null
+                and cards_seen is distinct from cards and not contains(card_model, '-SHARED')
+            ),
+            false
+        ) as is_in_doubt
     from facts
 )
 
@@ -109,30 +132,27 @@ select
     profile_seen,
     has_partitions,
     is_mig,
-    cards_per_gpu,
+    if(is_in_doubt, null, cards_per_gpu) as cards_per_gpu,
     labels is not null or resources > 0 or coalesce(class_replicas, stated_cards) is not null as is_known,
     -- Its other cards may be broken, or offered under a name that we do not know.
     coalesce(resources = 1 and not is_mig and capacity * cards_per_gpu < gpus - 0.001, false) as has_unoffered_cards,
     -- Without labels, nothing says which of its resources are replicas. An hour of changing layouts can show both.
-    bool_and(coalesce(
+    is_in_doubt or bool_and(coalesce(
         class_replicas is null and product is null and label_count is null and not is_mig
-        and coalesce(capacity * cards_per_gpu, 0) + mig_slices / coalesce(slices, 7) > gpus + 0.001,
+        and coalesce(capacity * modes.cards_per_gpu, 0) + mig_cards > gpus + 0.001,
         false
-    )) over (partition by cluster, node) as has_hidden_replicas,
-    -- Ten to a card, which nothing else confirms, is also what HAMi offers.
-    card_replicas = 10 and class_replicas is null and coalesce(label_replicas, 1) <> 10 as may_have_slices,
+    )) over (partition by cluster, node) as has_unknown_replicas,
     -- The cards behind a resource such as gpu.shared, if it is the only one of its kind.
     if(replica_resources = 1, whole_cards - coalesce(ceil(capacity / card_replicas), 0), null) as renamed_cards,
     -- What the node offers, where that is not the class's number of cards. MIG may leave 3 of 7 slices over.
     case
-        when mig_slices / coalesce(slices, 7) > gpus then mig_slices / coalesce(slices, 7)
-        -- A class with too few cards would pass for one that shares them.
-        when offered_replicas > 1 and cards_seen > gpus then cards_seen
+        when cards > gpus and stated_cards is null then cards
+        when mig_cards > gpus and has_unsized_instances is not true then mig_cards
         when is_mig and (product is null or is_mixed) then null
         when is_mig then if(offered_cards between gpus * 0.57 and gpus * 1.001, null, offered_cards)
         when abs(offered_cards - gpus) > 0.001 then offered_cards
     end as other_cards,
-    card_replicas > 1
+    card_replicas > 1 or has_mig_replicas is true
     or coalesce(
         class_replicas is null and regexp_matches(labels, 'nvidia_com_mig_\w+_replicas"\s*:\s*"([2-9]|\d\d)'), false
     ) as is_time_sliced,

@@ -5,18 +5,14 @@ with divided as (
         held_device.*,
         node_sharing.* exclude (cluster, node, hour_ms),
         node_sharing.amounts[held_device.resource] as offered,
-        regexp_replace(held_device.resource, '_shared$', '') as label_stem,
-        nullif(try_cast(node_label(node_sharing.labels, label_stem || '_replicas') as integer), 0) as label_replicas,
+        resource_label(node_sharing.labels, held_device.resource, 'replicas') as label_replicas,
+        mig_offer.is_assumed,
         case
             when kind = 'card' then coalesce(node_sharing.card_replicas, 1)
             when kind = 'slurm_card' or (kind = 'mig' and source = 'slurm') then 1
+            when mig_offer.resource is not null then mig_offer.replicas
             when kind = 'mig'
-                then coalesce(
-                    node_sharing.class_replicas,
-                    replicas_of(offered, try_cast(node_label(node_sharing.labels, label_stem || '_count') as integer)),
-                    label_replicas,
-                    1
-                )
+                then coalesce(node_sharing.class_replicas, label_replicas, if(ends_with(resource, '_shared'), null, 1))
             when kind = 'replica'
                 then coalesce(
                     node_sharing.class_replicas, replicas_of(offered, node_sharing.renamed_cards), label_replicas
@@ -26,6 +22,7 @@ with divided as (
         end as replicas
     from held_device
     left join node_sharing using (cluster, node, hour_ms)
+    left join mig_offer using (cluster, node, hour_ms, resource)
 )
 
 select
@@ -52,7 +49,7 @@ select
     case
         when is_stated then stated_cards
         when is_slice or units > most_devices() then null
-        when has_hidden_replicas and kind in ('card', 'mig') then null
+        when has_unknown_replicas and kind = 'card' then null
         -- AMD's partitions pass for cards, unless the node's capacity gives them away.
         when kind = 'card' then if(has_partitions and cards_per_gpu = 1, null, coalesce(cards_per_gpu, 1))
         when kind = 'slurm_card' and class_replicas is not null then card_fraction(class_profile, slices)
@@ -62,6 +59,8 @@ select
             then if(has_partitions or (instances_seen > 0 and resource = 'gres_gpu'), null, 1)
         else card_fraction(resource, slices) / replicas
     end as cards_each,
+    (has_unknown_replicas and kind = 'card') or (kind = 'mig' and replicas is null) as may_be_replicas,
+    if(is_assumed, replicas, null) as assumed_replicas,
     coalesce(
         kind = 'mig' or (kind = 'card' and divided.is_mig)
         or (kind = 'slurm_card' and coalesce(class_profile, profile_seen) <> ''),

@@ -8,6 +8,8 @@ with readings as (
         coalesce(label_value(series.labels, 'containeridx'), label_value(series.labels, 'container_index')) as slot,
         coalesce(label_value(series.labels, 'deviceuuid'), label_value(series.labels, 'device_uuid')) as card,
         starts_with(series.metric, 'hami_') as is_new,
+        -- Up to 2.6 the cores are a label of the memory's series.
+        try_cast(label_value(series.labels, 'deviceusedcore') as utinyint) / 100 as labelled_cores,
         series.kind,
         series_hour.hour_ms,
         highest_amount(series_hour.readings) * series.scale as amount
@@ -28,9 +30,9 @@ cards as (
 
 slices as (
     select
-        * exclude (kind, amount),
+        * exclude (kind, amount, labelled_cores),
         max(amount) filter (where kind = 'slice_mib') as mib,
-        max(amount) filter (where kind = 'slice_cores') as cores
+        coalesce(max(amount) filter (where kind = 'slice_cores'), max(labelled_cores)) as cores
     from readings
     where kind <> 'card_mib'
     group by all

@@ -40,7 +40,8 @@ select
     hour_ms,
     started_ms,
     ended_ms,
-    resource
+    resource,
+    may_be_replicas
 from sized_device
 where
     cards_each is null and (not is_slice or units > most_devices())
@@ -58,7 +59,8 @@ select
     hour_ms,
     container.started_ms,
     container.ended_ms,
-    gpu_request.resource
+    gpu_request.resource,
+    false as may_be_replicas
 from gpu_request
 anti join with_known_gpus using (cluster, node)
 inner join node_size using (cluster, node)

@@ -22,10 +22,11 @@ with assumed as (
         cluster,
         node,
         case
-            when sized_device.resource = 'nvidia_com_gpu' and node_sharing.may_have_slices
-                then
-                    'It offers ten GPUs for each card, which were taken as tenths. If they are HAMi''s slices, scrape '
-                    || 'its scheduler with the cluster''s `prometheus`.'
+            when sized_device.assumed_replicas is not null
+                then printf(
+                    'Its cards were taken to be full of %s, with %g replicas of each. Export all node labels.',
+                    sized_device.resource, sized_device.assumed_replicas
+                )
             when sized_device.kind = 'replica' and regexp_matches(sized_device.resource, '_\d+[abcq]$')
                 then format('Its capacity of {} was taken to fill its cards.', sized_device.resource)
         end as assumption,

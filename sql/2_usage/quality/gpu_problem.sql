@@ -1,4 +1,4 @@
--- What is amiss in the exporters' readings whatever the prices. One row per code and node, or cluster.
+-- What is amiss in the GPUs and their readings whatever the prices. One row per code and node, or cluster.
 -- hours are the card-hours concerned.
 with impossible as (
     select
@@ -8,28 +8,6 @@ with impossible as (
     semi join day_hour using (hour_ms)
     where not is_possible
     group by series_id
-),
-
--- One holder of a part of a card may keep all of it busy.
-with_shared_cards as (
-    select * from gpu_container
-    where is_time_sliced
-),
-
-unattributed as (
-    select
-        cluster,
-        node,
-        exact_sum(node_activity.busy_card_hours - resource_hour.held_hours) as hours
-    from node_activity
-    inner join resource_hour using (cluster, node, hour_ms)
-    inner join node_sharing using (cluster, node, hour_ms)
-    anti join with_shared_cards using (cluster, node, hour_ms)
-    where
-        resource_hour.resource = 'gpu' and resource_hour.gap is null and resource_hour.unsized_hours = 0
-        and not node_sharing.is_time_sliced
-        and least(node_activity.busy_card_hours, resource_hour.capacity_hours) > resource_hour.held_hours + 0.25
-    group by cluster, node
 ),
 
 mixed_a100 as (
@@ -97,17 +75,7 @@ from card_energy
 where is_frozen_throughout
 group by cluster, node
 union all by name
-select
-    'gpu_use_unattributed' as code,
-    cluster,
-    node,
-    printf(
-        'Cards were busy for %.1f GPU-hours more than %s held. That time is counted as idle.',
-        hours, if(cluster_source.pod_source is null, 'jobs', 'pods')
-    ) as message,
-    hours
-from unattributed
-inner join cluster_source using (cluster)
+select * from unpriced_gpu
 union all by name
 select
     'gpu_readings_disagree' as code,

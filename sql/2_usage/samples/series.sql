@@ -20,6 +20,7 @@ with known (metric, kind, scale) as (
     ('gpu_energy_consumed', 'joules', 0.000001),
     ('gpu_power_usage', 'watts', 1),
     ('gpu_package_power', 'watts', 1),
+    ('gpu_average_package_power', 'watts', 1),
     ('gpu_used_vram', 'memory_gib', 1 / 1024),
     ('kube_pod_container_resource_requests', 'request', 1),
     ('kube_node_status_capacity', 'capacity', 1),
@@ -27,6 +28,7 @@ with known (metric, kind, scale) as (
     ('kube_pod_resourceclaim_info', 'dra_claim', 1),
     ('hami_vgpu_memory_allocated_bytes', 'slice_mib', 1 / 1048576),
     ('vGPUMemoryAllocated', 'slice_mib', 1 / 1048576),
+    ('vGPUPodsDeviceAllocated', 'slice_mib', 1 / 1048576),
     ('hami_vgpu_core_allocated_ratio', 'slice_cores', 0.01),
     ('vGPUCoreAllocated', 'slice_cores', 0.01),
     ('hami_gpu_memory_limit_bytes', 'card_mib', 1 / 1048576),
@@ -51,8 +53,9 @@ stored as (
 names as (
     select
         metric,
-        regexp_extract(metric, '(?:^|_)(gpu_(gfx_activity|energy_consumed|power_usage|package_power|used_vram))$', 1)
-            as amd_name
+        regexp_extract(
+            metric, '(?:^|_)(gpu_(gfx_activity|energy_consumed|power_usage|(average_)?package_power|used_vram))$', 1
+        ) as amd_name
     from stored
     group by metric
 )

@@ -34,7 +34,7 @@ where unmeasured_hours > greatest(0.05, 0.005 * hours)
 union all
 select
     problems.code,
-    concat_ws('/', problems.cluster, problems.node) as subject,
+    concat_ws('/', problems.cluster, problems.node, problems.resource) as subject,
     problems.message,
     problems.hours * node_price.unit_price as amount
 from problems

@@ -96,12 +96,12 @@ def test_cards_on_no_known_node_are_reported(estate):
     assert estate.run().findings("gpu_node_unknown") == {"c1": None}
 
 
-def test_free_cards_come_from_the_price_book_and_busy_ones_without_a_pod_are_reported(estate):
+def test_free_cards_come_from_the_price_book_and_busy_ones_without_a_pod_are_unobserved(estate):
     estate.pod("job", gpus=1, team="a")
     estate.dcgm(1, pod="job")
     estate.dcgm(0.5, card=1)
-    assert estate.run().one("select hours from idle_cost where resource = 'gpu'") == 72
-    assert estate.findings("gpu_use_unattributed") == near({"c1/n1": 12})
+    assert estate.run().one("select hours from idle_cost where resource = 'gpu'") == 48
+    assert estate.findings("gpu_unsized") == near({"c1/n1": 24})
 
 
 def test_energy_follows_the_holder_through_resets_dips_and_copies(estate):

@@ -137,6 +137,22 @@ def test_fractions_of_kai_and_runai(estate, cluster):
     user("wrong", "wrong", gpu_fraction="NaN")
     user("returns", "returns", hours=(0, 12), gpu_fraction="0.5")
     user("returns", "returns", hours=(12, 24), gpu_fraction="0.1")
+    # Under NvFractions each container asks for memory, and a card has 40 GiB.
+    main, side = (f"nvidia.com/container.{name}.gpu-memory" for name in ("main", "side-car"))
+    for name in ("new", "new-two", "unexported", "unlabelled", "labelled"):
+        cluster.node(name, {GPU: 4}, nvidia(memory=40960))
+        reserve(name, None if name in ("new", "unlabelled") else name)
+        user(f"old-{name}", name, None if name in ("new", "unlabelled") else name, gpu_fraction="0.25")
+    for name in ("new-two", "unexported"):
+        reserve(name, f"{name}-2", number=1)
+        user(f"other-{name}", name, f"{name}-2", gpu_fraction="0.5")
+    user("request", "new", **{f"{main}.request": "10GiB", f"{main}.limit": "20Gi"})
+    user("containers", "new", **{f"{main}.limit": "4096Mi", f"{side}.request": "4G"})
+    user("two-cards", "new-two", gpu_fraction_num_devices="2", **{f"{main}.request": "20Gi"})
+    user("unexported", "unexported", hours=(0, 8), gpu_fraction_num_devices="2")
+    user("received", "unexported", hours=(8, 10), received_resource_type="Fraction")
+    for name in ("unlabelled", "labelled"):
+        user(f"bare-{name}", name, hours=(0, 6), received_resource_type="Regular")
     holder = {"exported_namespace": "kai-resource-reservation"}
     cluster.dcgm("halves", 0, 0.3, "gpu-reservation-halves-0", **holder)
     cluster.dcgm("halves", 0, 400, "gpu-reservation-halves-0", metric=WATTS, **holder)
@@ -147,10 +163,15 @@ def test_fractions_of_kai_and_runai(estate, cluster):
     # 10,000 of 40,960 MiB round up to 0.25.
     cards = {"half": 0.5, "quarter": 0.125, "whole": 2, "several": 0.6, "granted": 0.35, "memory": 0.25}
     cards |= {"by-name": 0.1, "known": 0.25, "counted": 0.5, "returns": 0.3}
+    cards |= {f"old-{name}": 0.25 for name in ("new", "new-two", "unexported", "unlabelled", "labelled")}
+    # 4,096 MiB and 4 GB are 7,911 MiB, which round up to 0.2.
+    cards |= {"other-new-two": 0.5, "other-unexported": 0.5, "request": 0.25, "containers": 0.2, "two-cards": 1}
     assert cluster.by_workload() == near({name: 24 * one for name, one in cards.items()})
     assert cluster.unobserved() == near(
         {"hidden": 24, "half-hidden": 0.75 * 8, "uncounted": 24, "no-memory": 24, "wrong": 24}
+        | {"unexported": 1.25 * 8 + 2, "unlabelled": 0.75 * 6}
     )
+    assert cluster.says("gpu_unsized", "unlabelled", "runai-gpu-group")
     assert cluster.says("gpu_unsized", "hidden", "allowlist=pods=[gpu-fraction,")
     assert cluster.says("gpu_unsized", "no-memory", "nvidia.com/gpu.memory")
     assert cluster.says("gpu_unsized", "wrong", "no number")
@@ -191,6 +212,7 @@ def test_slices_of_hami_and_volcano(estate, cluster):
         ("first", "placed", {GPU: 1, memory: 7}, 0.75 / 1.25),
         ("second", "placed", {GPU: 1, memory: 7}, 0.5 / 1.25),
         ("two-cards", "placed", {GPU: 2, memory: 7}, 0.4),
+        ("oldest", "placed", {GPU: 1, memory: 7}, 0.3),
         ("only-whole", "only-whole", {GPU: 1}, 1),
         ("volcano", "volcano", {number: 2, vmemory: 2000, vcores: 10}, 0.5),
         ("volcano-cores", "volcano", {number: 1, vmemory: 800, vcores: 60}, 0.6),
@@ -206,6 +228,8 @@ def test_slices_of_hami_and_volcano(estate, cluster):
     scheduled("first", "a", 60000, 0)
     scheduled("first", "a", 60000, 0, legacy=True)
     scheduled("second", "a", 8000, 50, legacy=True)
+    oldest = {"nodename": "placed", "podnamespace": "oldest", "podname": "oldest", "deviceuuid": "c"}
+    cluster.series("vGPUPodsDeviceAllocated", 8000 * 2**20, deviceusedcore="30", **oldest)
     for card in "bc":
         scheduled("two-cards", card, 16000, 0)
     estate.run()
@@ -286,6 +310,10 @@ def test_amds_exporter_and_holders_that_only_an_exporter_shows(estate, cluster):
     cluster.amd("plain", 0, "gpu_energy_consumed", lambda at: at % 10**6 * 500 * 10**6, "plain", hours=(0, 24.1))
     cluster.amd("prefixed", 0, "amd_gpu_gfx_activity", 75, "prefixed", serial_number="N/A", job_user="alice")
     cluster.amd("prefixed", 0, "amd_gpu_package_power", 250, "prefixed", serial_number="N/A")
+    cluster.node("radeon", {"amd.com/gpu": 4})
+    cluster.pod("radeon", "radeon", {"amd.com/gpu": 1})
+    cluster.amd("radeon", 0, "gpu_gfx_activity", 50, "radeon")
+    cluster.amd("radeon", 0, "amd_gpu_average_package_power", 200, "radeon")
     cluster.node("partitions", {"amd.com/gpu": 8}, gpus=1)
     cluster.pod("partitions", "partitions", {"amd.com/gpu": 4})
     cluster.node("uncounted", {"example.com/licence": 1})
@@ -301,8 +329,8 @@ def test_amds_exporter_and_holders_that_only_an_exporter_shows(estate, cluster):
     cluster.node("vm", {"nvidia.com/NVIDIA_A10-4Q": 12, "nvidia.com/NVIDIA_A10-12Q": 4})
     cluster.pod("vm", "vm", {"nvidia.com/NVIDIA_A10-4Q": 1}, hours=(0, 2))
     estate.run()
-    assert cluster.by_workload() == near({"plain": 24, "prefixed": 24, "partitions": 12})
-    assert cluster.by_workload("used_hours") == near({"plain": 6, "prefixed": 18, "partitions": 4.8})
-    assert cluster.by_workload("energy_kwh") == near({"plain": 12, "prefixed": 6, "partitions": 4.8})
+    assert cluster.by_workload() == near({"plain": 24, "prefixed": 24, "radeon": 24, "partitions": 12})
+    assert cluster.by_workload("used_hours") == near({"plain": 6, "prefixed": 18, "radeon": 12, "partitions": 4.8})
+    assert cluster.by_workload("energy_kwh") == near({"plain": 12, "prefixed": 6, "radeon": 4.8, "partitions": 4.8})
     assert cluster.unobserved() == near({"uncounted": 4 * 3, "own-name": 5, "vm": 4 * 2})
     assert "alice" not in estate.stored_text()

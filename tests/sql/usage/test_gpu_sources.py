@@ -132,4 +132,5 @@ def test_slurms_devices_and_the_readings_of_its_jobs(estate):
         assert held(estate, column) == near({str(number): 12 * one[place] for number, one in jobs.items() if one[2]})
     assert {name for name, flag in held(estate, "is_estimated::int").items() if flag} == {"5", "6", "9", "11", "12"}
     query = "select node, sum(hours) from unobserved_capacity where resource = 'gpu' group by 1"
-    assert dict(estate.sql(query)) == {"mixed": 48, "parts": 48}
+    # Three instances of `untyped` were busy without a job.
+    assert dict(estate.sql(query)) == near({"mixed": 48, "parts": 48, "untyped": 3 * 12 * 2 / 7})

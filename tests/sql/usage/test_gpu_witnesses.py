@@ -54,7 +54,7 @@ def test_a_few_stuck_hours_get_no_advice_to_stop_or_to_shrink(estate):
 
 
 @pytest.mark.parametrize(
-    ("product", "offered", "of_class", "hours", "code"),
+    ("product", "offered", "of_class", "hours", "codes"),
     [
         ("NVIDIA-RTX-PRO-6000-Blackwell-Server-Edition", 16, {}, 6, None),
         ("NVIDIA-RTX-PRO-5000-Blackwell", 8, {}, 12, None),
@@ -62,17 +62,17 @@ def test_a_few_stuck_hours_get_no_advice_to_stop_or_to_shrink(estate):
         ("NVIDIA-X1", 28, {}, 24 / 7, None),
         ("NVIDIA-X1", 16, {}, 6, "mig_slices_assumed"),
         ("NVIDIA-X1", 12, {"mig_slices": 3}, 8, None),
-        ("NVIDIA-A30", 28, {}, 6, "gpu_count_differs"),
+        ("NVIDIA-A30", 28, {}, 6, "gpu_count_differs resource_not_priced"),
     ],
 )
-def test_the_slices_of_a_card(estate, product, offered, of_class, hours, code):
+def test_the_slices_of_a_card(estate, product, offered, of_class, hours, codes):
     label(estate, gpu_product=product, gpu_count=4, mig_strategy="mixed", mig_1g_24gb_count=offered)
     estate.hardware["classes"]["box"].update(of_class)
     estate.pod("job", team="a")
     ask(estate, "job", "nvidia_com_mig_1g_24gb")
     estate.dcgm(1, pod="job", labels=instance(3, "1g.24gb") | {"modelName": product})
     assert estate.run().gpu_hours("job") == near((hours, hours, 0, 0))
-    assert estate.sql("select code from findings") == ([(code,)] if code else [])
+    assert estate.one("select string_agg(code, ' ' order by code) from findings") == codes
 
 
 @pytest.mark.parametrize(

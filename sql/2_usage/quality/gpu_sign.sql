@@ -1,0 +1,65 @@
+-- What shows, or may show, GPUs on a node that the price book gives none. One row per node and sign.
+-- A sign is a resource, or without one, the node's labels or its exporter.
+with signs as (
+    select
+        cluster,
+        node,
+        resource,
+        kind,
+        false as is_held
+    from offered_device
+    union
+    select
+        cluster,
+        node,
+        resource,
+        kind,
+        true as is_held
+    from held_device
+    union
+    select
+        cluster,
+        node,
+        resource,
+        kind,
+        true as is_held
+    from gpu_request
+    semi join day_hour using (hour_ms)
+    where kind is null and devices > 0 and not is_other_device(resource)
+    union
+    select
+        cluster,
+        node,
+        if(gpu_count > 0, 'nvidia_com_gpu', null) as resource,
+        'card' as kind,
+        false as is_held
+    from listed_node
+    where gpu_count > 0 or contains(labels, 'nvidia_com_gpu_product"')
+    union
+    select
+        cluster,
+        node,
+        null as resource,
+        'card' as kind,
+        false as is_held
+    from node_card
+)
+
+select
+    signs.cluster,
+    signs.node,
+    written_resource(signs.resource) as resource,
+    signs.kind is not null as is_gpu,
+    node_size.node is not null as is_registered,
+    bool_or(signs.is_held) as is_held
+from signs
+left join node_size on signs.cluster = node_size.cluster and signs.node = node_size.node and node_size.is_in_service
+where
+    coalesce(node_size.gpus, 0) = 0
+    -- A class that says of a resource that it is no GPU has answered for the cards behind it too.
+    and if(
+        signs.resource is null,
+        coalesce(len(node_size.gpu_resources), 0) = 0,
+        stated_cards(node_size.gpu_resources, signs.resource) is null
+    )
+group by all
