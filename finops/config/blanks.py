@@ -26,6 +26,8 @@ _WANTED = {
 
 def wanted(keys: Sequence[str]) -> str:
     """What to write in place of the blank that these keys lead to."""
+    if tuple(keys[-2:-1]) == ("gpu_resources",):
+        return "the cards that one unit takes, such as 1 or 0.001, or 0 if it is no GPU"
     return next((text for end, text in _WANTED.items() if tuple(keys[-len(end) :]) == end), "its value")
 
 

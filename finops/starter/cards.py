@@ -2,18 +2,33 @@
 
 import math
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
+from typing import Any
 
 from finops.engine.database import open_engine
 from finops.starter.survey import Cards
 
 _MOST_CARDS = 16
-_GPU_RESOURCE = r"(nvidia_com|amd_com)_.+|habana_ai_gaudi|gpu_intel_com_(i915|xe)|volcano_sh_vgpu_number"
-# Amounts of a slice, and what NVIDIA's and AMD's network operators offer under the same prefixes.
-_NO_DEVICE = r"gpumem|gpucores|priority|hostdev|mlnx|rdma|roce|sriov|nic|_ib(_|\d|$)|_[vp]f(_|\d|$)"
 _PROFILE = r"(?<!\d)([1-8])g[._](\d+)gb"
+
+
+@cache
+def _ask(expression: str, text: str) -> Any:
+    """A draft goes by the rules of a run, which are macros."""
+    with open_engine(is_large=False) as engine:
+        return engine.value(f"select {expression} from (select ? as name)", text)
+
+
+def _kind(resource: str) -> str | None:
+    """Only extended resources have a domain, and so an underscore."""
+    expression = "coalesce(gpu_kind(name), if(is_other_device(name), null, 'stranger'))"
+    return _ask(expression, resource.lower()) if "_" in resource else None
+
+
+def _written(resources: Iterable[str]) -> list[str]:
+    return [_ask("written_resource(name)", name.lower()) for name in sorted(resources)]
 
 
 @dataclass(frozen=True)
@@ -29,13 +44,23 @@ class Evidence:
     is_sliced: bool = False
     """The cluster runs HAMi, whose slices have the name of whole cards."""
 
+    def _of_kind(self, *kinds: str) -> dict[str, int]:
+        return {name: round(count) for name, count in self.capacity.items() if count > 0 and _kind(name) in kinds}
+
     @property
     def offered(self) -> dict[str, int]:
-        return {
-            name: round(count)
-            for name, count in self.capacity.items()
-            if count > 0 and re.fullmatch(_GPU_RESOURCE, name) and not re.search(_NO_DEVICE, name)
-        }
+        """Cards and their parts, under names that a run can size."""
+        return self._of_kind("card", "replica", "mig", "slice")
+
+    @property
+    def unsized(self) -> dict[str, int]:
+        """GPUs to go by their names, in units that only the class can give."""
+        return {} if self.offered else self._of_kind("unknown")
+
+    @property
+    def strangers(self) -> dict[str, int]:
+        """Devices whose names do not say whether they are GPUs."""
+        return {} if self.offered else self._of_kind("stranger")
 
     @property
     def maker(self) -> str:
@@ -58,16 +83,9 @@ def model_name(reported: str | None) -> str | None:
     return re.sub(r"[\s_-]+", " ", bare).strip() or None
 
 
-@cache
-def card_slices(model: str | None) -> int | None:
-    with open_engine(is_large=False) as engine:
-        slices: int | None = engine.value("select card_slices(?)", model or "")
-        return slices
-
-
 def cards_of_instances(instances: Mapping[str, int], model: str | None) -> int | None:
     """The fewest cards that hold these MIG instances, given by names that contain their profile."""
-    slices = card_slices(model)
+    slices = _ask("card_slices(name)", model or "")
     if not slices:
         return None
     card_gb = re.search(r"(\d+) ?gb", model or "", re.IGNORECASE)
@@ -84,6 +102,19 @@ def cards_of_instances(instances: Mapping[str, int], model: str | None) -> int |
 
 
 def count_cards(node: Evidence) -> Cards:
+    cards = _counted(node)
+    if node.unsized:
+        names = _written(node.unsized)
+        each = round(cards.count / sum(node.unsized.values()), 9) if cards.count and len(names) == 1 else None
+        doubt = f"it offers {', '.join(names)}, and `gpu_resources` must say how many cards one of each is"
+        return Cards(cards.count or None, cards.model, doubt, resources=dict.fromkeys(names, each))
+    if node.strangers and cards.count == 0:
+        names = _written(node.strangers)
+        return replace(cards, doubt=f"it offers {', '.join(names)}. If that is a GPU, add `gpus` and `gpu_resources`")
+    return cards
+
+
+def _counted(node: Evidence) -> Cards:
     labels, exported = node.labels, node.exported_cards
     model = model_name(node.product or node.exported_model or labels.get("amd_com_gpu_product_name"))
     labelled = _whole_number(labels.get("nvidia_com_gpu_count"))

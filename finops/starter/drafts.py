@@ -66,11 +66,11 @@ def _settings(survey: Survey) -> Iterator[str]:
 def _entry(content: dict[str, Any], keys: tuple[str, ...]) -> Iterator[str]:
     indent = "  " * len(keys)
     for key, value in content.items():
-        if key == "capex":
+        if key in ("capex", "gpu_resources"):
             yield f"{indent}{key}:"
             yield from _entry(value, (*keys, key))
         else:
-            yield f"{indent}{key}: {inline(value)}" + (f"  # {wanted((*keys, key))}" if value == BLANK else "")
+            yield f"{indent}{inline(key)}: {inline(value)}" + (f"  # {wanted((*keys, key))}" if value == BLANK else "")
 
 
 def _hardware(survey: Survey, classes: list[DraftClass]) -> Iterator[str]:

@@ -9,7 +9,7 @@ from datetime import datetime
 from finops.starter.probe import Labels, Probe, exported
 
 _DCGM = "DCGM_FI_(DEV_(GPU_UTIL|FB_USED|FB_FREE|POWER_USAGE|BOARD_POWER|GPU_TEMP|TOTAL_ENERGY)|PROF_GR_ENGINE).*"
-_AMD = "(amd_)?gpu_(gfx_activity|power_usage|package_power|total_vram|used_vram)"
+_AMD = "(amd_)?gpu_(gfx_activity|power_usage|(average_)?package_power|total_vram|used_vram)"
 _SLICERS = "hami_gpu_memory_limit_bytes|GPUDeviceMemoryLimit|volcano_vgpu_device_memory_limit"
 CARD_METRICS = f"{_DCGM}|{_AMD}|habanalabs_utilization|{_SLICERS}"
 _HOSTS = ("Hostname", "hostname", "NodeName", "nodeid", "exported_node", "node", "kubernetes_node")

@@ -10,7 +10,7 @@ import yaml
 
 from finops.common.errors import listing
 from finops.config.fields import label_key
-from finops.sources import gpu_annotations
+from finops.sources.gpu_annotations import ALLOW_LIST, is_size
 from finops.starter.probe import Labels, Probe, exported
 from finops.starter.survey import Note
 
@@ -23,12 +23,9 @@ _APTNESS = {
 }
 _NO_TEAM = r"(gpu|pod|node|instance|rollout|worker)_group$|(ray_io|x_k8s_io)_group$"
 _KNOWN_SPELLINGS = ("kai.scheduler/queue", "runai/queue")
-NODE_LABELS = tuple(
-    f"nvidia.com/{name}" for name in ("gpu.product", "gpu.count", "gpu.replicas", "gpu.memory", "mig.strategy")
-)
+_CARD_LABELS = {"nvidia_com_gpu_product", "nvidia_com_gpu_count", "nvidia_com_gpu_replicas"}
 _KAI_NAMESPACES = {"kai-scheduler", "kai-resource-reservation", "runai", "runai-reservation"}
-_KAI_LABELS = ("runai-gpu-group",)
-_KAI_ANNOTATIONS = tuple(key.replace("_", "-") for key in gpu_annotations.KEYS)
+_KAI_LABELS = ("runai-gpu-group", "runai-gpu-group/*")
 
 Pod = tuple[str, str]
 
@@ -68,6 +65,10 @@ class Carried:
         """One for each pod that has the label, itself or through its namespace."""
         found = (labels.get(key) or self.namespaces.get(pod[0], {}).get(key) for pod, labels in self.pods.items())
         return list(filter(None, found))
+
+    @property
+    def has_reservations(self) -> bool:
+        return any(pod.startswith("gpu-reservation-") for _, pod in self.pods)
 
     @property
     def has_kai(self) -> bool:
@@ -118,9 +119,10 @@ def allow_list(team_label: str, *, has_nvidia: bool, has_kai: bool = False) -> s
     labels = {"pods": [team, *(_KAI_LABELS if has_kai else ())], "namespaces": [team]}
     lists = {("--metric-labels-allowlist", "metricLabelsAllowlist"): labels}
     if has_nvidia:
-        labels["nodes"] = list(NODE_LABELS)
+        # Some of NVIDIA's labels are named after a MIG profile, so no list of names has them all.
+        labels["nodes"] = ["*"]
     if has_kai:
-        lists["--metric-annotations-allowlist", "metricAnnotationsAllowList"] = {"pods": list(_KAI_ANNOTATIONS)}
+        lists["--metric-annotations-allowlist", "metricAnnotationsAllowList"] = {"pods": list(ALLOW_LIST)}
     entries = {names: [f"{kind}=[{','.join(keys)}]" for kind, keys in one.items()] for names, one in lists.items()}
     values = {"kube-state-metrics": {key: one for (_, key), one in entries.items()}}
     return "\n".join(
@@ -132,15 +134,24 @@ def allow_list(team_label: str, *, has_nvidia: bool, has_kai: bool = False) -> s
     )
 
 
+def _lacks_mig_labels(labels: Labels) -> bool:
+    """A node that has all its labels has `mig.capable`, also where no card is partitioned."""
+    return labels.get("nvidia_com_mig_strategy") == "mixed" and not any(
+        re.fullmatch(r"nvidia_com_mig_(capable|\w+_count)", key) for key in labels
+    )
+
+
 def missing_allow_list(carried: Carried, team_label: str, nvidia_nodes: list[Labels]) -> Iterator[Note]:
     has_team = team_label in carried.keys
     node_keys = {key for labels in nvidia_nodes for key in labels}
     is_there = {
         "the team label of pods": has_team and any(carried.pods.values()),
         "the team label of namespaces": has_team and any(carried.namespaces.values()),
-        "the GPU labels of nodes": not nvidia_nodes or node_keys >= set(map(label_key, NODE_LABELS[:3])),
+        "the GPU labels of nodes": not nvidia_nodes or node_keys >= _CARD_LABELS,
+        "the labels that count MIG instances": not any(map(_lacks_mig_labels, nvidia_nodes)),
         "KAI's annotations, without which shared cards are unobserved": not carried.has_kai
-        or bool(carried.annotations & set(map(label_key, _KAI_ANNOTATIONS))),
+        or any(map(is_size, carried.annotations)),
+        "the label that says who shares a card": not carried.has_reservations or "runai_gpu_group" in carried.keys,
     }
     if missing := [what for what, there in is_there.items() if not there]:
         spelling = _likely_spelling(team_label)

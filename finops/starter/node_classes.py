@@ -32,6 +32,8 @@ class DraftClass:
         entry: dict[str, Any] = {}
         if cards.count != 0:
             entry = ({"gpu_model": cards.model} if cards.model else {}) | {"gpus": cards.count or BLANK}
+        if cards.resources:
+            entry["gpu_resources"] = {name: each or BLANK for name, each in cards.resources.items()}
         capex = dict.fromkeys(["gpus", "server"] if entry else ["server"], BLANK)
         return entry | {
             "cpu_cores": _plain(node.cpu_cores) or BLANK,
@@ -64,8 +66,8 @@ def draft_classes(nodes: Iterable[SeenNode]) -> list[DraftClass]:
     kinds: dict[tuple[object, ...], list[list[SeenNode]]] = defaultdict(list)
     for node in sorted(nodes, key=lambda node: node.ram_gib or 0):
         cards = node.cards
-        # Nodes whose cards could not be counted are alike only if they offer the same.
-        counted = cards.doubt if cards.count is None else cards.count
+        # Nodes without a count of cards are alike only if they offer the same.
+        counted = (cards.count or cards.doubt, str(cards.resources))
         sizes = kinds[cards.model or cards.maker, counted, node.cpu_cores, str(node.terms)]
         if not sizes or (node.ram_gib or 0) > (sizes[-1][0].ram_gib or 0) * _SAME_RAM:
             sizes.append([])

@@ -19,6 +19,8 @@ class Cards:
     """Why the count may be wrong."""
     maker: str = "gpu"
     """Tells cards apart where their model is unknown."""
+    resources: dict[str, float | None] = field(default_factory=dict)
+    """The cards that one unit takes of each resource that a run cannot size. None if nothing tells."""
 
 
 @dataclass(frozen=True)

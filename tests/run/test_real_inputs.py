@@ -44,7 +44,8 @@ def test_a_real_opencost_through_long_outages(shared, tmp_path):
     # It sees 9 minutes after 19:00 and 4 before 21:00, of an estate that costs 74 an hour.
     lost, seen = 107 / 60, 24 - 107 / 60
     assert estate.findings("opencost_gap") == near({"lab": 74 * lost}, 1e-4)
-    assert estate.teams()["__unobserved__"] == near(74 * lost, 1e-4)
+    # It also misses the first 29:47 minutes of db-0 on whole-b, whose card costs 2 and is seen to be busy.
+    assert estate.teams()["__unobserved__"] == near(74 * lost + 2 * 1787 / 3600, 1e-4)
     query = "select namespace, resource, sum(hours) from workload_cost group by all"
     held = {(namespace, resource): hours for namespace, resource, hours in estate.sql(query)}
     assert held["whole", "gpu"] == near(2 * seen, 1e-4)

@@ -48,6 +48,35 @@ def test_nodes_share_a_class_only_if_they_are_alike():
     }
 
 
+def test_gpus_under_an_unknown_name_are_never_drafted_as_cpu_nodes():
+    def node(name, exported_cards=0, **devices):
+        capacity = {"cpu": 64, "memory": 2**37, "pods": 110, "ephemeral_storage": 9, "hugepages_2Mi": 9} | devices
+        return seen_in_kubernetes(name, Evidence(capacity, exported_cards=exported_cards), None, None)
+
+    nodes = [
+        node("milli", example_com_gpu_milli=4000),
+        node("counted", 4, example_com_gpu_milli=4000),
+        node("npu", huawei_com_Ascend910=8),
+        node("stranger", example_com_big=4),
+        node("plain"),
+        node("networked", rdma_hca=63, intel_com_sriov_netdevice=8, devices_kubevirt_io_kvm=1000),
+    ]
+    assert {
+        tuple(node.name for node in one.nodes): (
+            one.entry.get("gpus"),
+            one.entry.get("gpu_resources"),
+            bool(one.doubts),
+        )
+        for one in draft_classes(nodes)
+    } == {
+        ("milli",): ("FILL_IN", {"example.com/gpu_milli": "FILL_IN"}, True),
+        ("counted",): (4, {"example.com/gpu_milli": 0.001}, True),
+        ("npu",): ("FILL_IN", {"huawei.com/ascend910": "FILL_IN"}, True),
+        ("stranger",): (None, None, True),
+        ("networked", "plain"): (None, None, False),
+    }
+
+
 def test_the_team_label_is_the_apt_one_that_most_pods_carry():
     pods = {("ml", f"p{number}"): {"app": "x", "runai_gpu_group": "g", "owner": "ann"} for number in range(3)}
     carried = Carried(pods | {("web", "p"): {}}, {"ml": {"example_com_team": "vision"}}, set())
@@ -55,8 +84,19 @@ def test_the_team_label_is_the_apt_one_that_most_pods_carry():
     assert (label, "3 of 4 pods" in note.text) == ("example_com_team", True)
     [missing] = missing_allow_list(carried, label, [{}])
     labels, annotations = missing.paste.splitlines()[:2]
-    assert "pods=[example.com/team,runai-gpu-group],namespaces=[example.com/team],nodes=[nvidia.com/gpu.pr" in labels
+    assert labels.endswith(
+        "=[example.com/team,runai-gpu-group,runai-gpu-group/*],namespaces=[example.com/team],nodes=[*]"
+    )
     assert annotations.startswith("--metric-annotations-allowlist=pods=[gpu-fraction,")
+    assert annotations.endswith(",received-resource-type,nvidia.com/container.*]")
+
+
+@pytest.mark.parametrize(("more", "is_asked"), [({}, True), ({"nvidia_com_mig_1g_10gb_count": "7"}, False)])
+def test_a_list_of_node_labels_that_lacks_those_of_mig_is_replaced(more, is_asked):
+    carried = Carried({("ml", "p"): {"team": "a"}}, {"ml": {"team": "a"}}, set())
+    labels = {f"nvidia_com_gpu_{name}": "1" for name in ("product", "count", "replicas")}
+    notes = missing_allow_list(carried, "team", [labels | {"nvidia_com_mig_strategy": "mixed"} | more])
+    assert ["nodes=[*]" in note.paste for note in notes] == [True] * is_asked
 
 
 def test_slurms_nodes_and_what_its_accounting_lacks():

@@ -15,7 +15,7 @@ from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.sources.files import decode_file
-from finops.sources.gpu_annotations import KEYS
+from finops.sources.gpu_annotations import gpu_annotations
 from finops.sources.http import Server
 from finops.store.inputs import SCHEMAS
 
@@ -218,7 +218,7 @@ def _gpu_annotations(text: bytes) -> bytes | None:
     """Annotations can be long, and few pods have any of these."""
     if b"gpu" not in text or not isinstance(annotations := msgspec.json.decode(text.decode(errors="replace")), dict):
         return None
-    kept = {key: str(annotations[key]) for key in sorted(KEYS) if annotations.get(key)}
+    kept = gpu_annotations(annotations)
     return msgspec.json.encode(kept) if kept else None
 
 

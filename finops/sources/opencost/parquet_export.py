@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from finops.common.errors import SourceError
 from finops.sources.files import cut_off
-from finops.sources.gpu_annotations import KEYS
+from finops.sources.gpu_annotations import RECEIVED, is_size
 from finops.sources.opencost.api import HOURLY_ROWS_CURE, other_clusters
 from finops.store.inputs import SCHEMAS
 
@@ -123,7 +123,10 @@ class _Columns:
 
     def gpu_annotations(self) -> pl.Expr:
         found = self._under("properties.annotations.")
-        members = [_member(key, found[key].replace("", None)) for key in sorted(KEYS) if key in found]
+        kept = {key: value.replace("", None) for key, value in found.items() if is_size(key)}
+        if RECEIVED in found:
+            kept[RECEIVED] = pl.when(found[RECEIVED] == "Fraction").then(found[RECEIVED])
+        members = [_member(key, value) for key, value in sorted(kept.items())]
         return _json_object(members).replace("{}", None) if members else pl.lit(None, pl.String)
 
     def volumes(self) -> pl.Expr:

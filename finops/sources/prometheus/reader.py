@@ -137,7 +137,9 @@ class DayReader:
         if not any(_fits(labels, patterns) for patterns in wanted):
             return None, number
         del labels["__name__"]
-        return (metric, msgspec.json.encode(stored_labels(labels), order="sorted").decode()), number
+        if (stored := stored_labels(metric, labels)) is None:
+            return None, number
+        return (metric, msgspec.json.encode(stored, order="sorted").decode()), number
 
 
 def _fits(labels: dict[str, str], patterns: Patterns) -> bool:

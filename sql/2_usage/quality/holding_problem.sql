@@ -1,18 +1,6 @@
 -- What is amiss in the holdings whatever the prices. lost_share is of the cluster's held cost.
-with unpriced as (
-    select
-        claim.cluster,
-        claim.node,
-        claim.resource,
-        exact_sum(claim.hours) as hours
-    from claim
-    semi join node_capacity using (cluster, node)
-    anti join node_capacity as priced using (cluster, node, resource)
-    group by all
-),
-
 -- Builds before April 2025 lose five minutes of every hour on Prometheus 3.
-short_hours as (
+with short_hours as (
     select
         cluster,
         hour_ms,
@@ -23,16 +11,6 @@ short_hours as (
     having longest between 0.9 and 0.93 and count(*) filter (where running_hours >= 0.9) >= count(*) / 2
 )
 
-select
-    'resource_not_priced' as code,
-    concat_ws('/', cluster, node, resource) as subject,
-    printf(
-        '%s held %.2f hours of %s, which the class of this node lacks.',
-        if(cluster_source.pod_source is null, 'Jobs', 'Containers'), hours, resource
-    ) as message
-from unpriced
-inner join cluster_source using (cluster)
-union all by name
 select * from kube_problem
 union all by name
 select
