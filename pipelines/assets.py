@@ -21,7 +21,7 @@ _GROUPS = {
     "cost": ("team_cost", "namespace_cost", "workload_cost", "dimension_cost", "idle_cost", "node_price", "focus"),
     "chargeback": ("tagged_cost", "team_tree", "rollup_cost", "recovery"),
     "tokens": ("token_cost", "model_cost", "team_unit_cost", "deployments", "gateway_requests"),
-    "bills": ("bill_lines", "bill_totals"),
+    "bills": ("bill_lines", "bill_totals", "unbilled_estimates"),
     "accounting": ("periods", "corrections", "recovered_cost", "depreciation_schedule"),
     "quality": ("coverage", "findings"),
 }

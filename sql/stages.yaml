@@ -43,7 +43,7 @@ facts:
   outputs:
     [node_price, price_book_cost, book_value, holding, spare_capacity, reserved_capacity, gpu_activity, quota_usage,
      token_use, tagged_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
-     idle_period, workload_peak, model_hour, booked_bill, day_cover, coverage, day_finding]
+     idle_period, workload_peak, model_hour, booked_bill, day_cover, external_route, coverage, day_finding]
 
 ledger:
   folder: 4_ledger
@@ -55,6 +55,7 @@ ledger:
     schema: [charge_kind, finding_code]
     bill_inputs: [bill_delivery, bill_remark]
     last_month: [prior_ledger]
+    earlier_estimates: [prior_unbilled_estimates]
     fiscal_year: [year_rollup_cost]
     closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month,
       closed_ledger, closed_node_price, closed_tagged_cost, unfilled_month, closed_token_cost,

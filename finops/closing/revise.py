@@ -8,7 +8,7 @@ from finops.closing.causes import Charged, Digests, cause_of, charged_at
 from finops.closing.fill import added_dimensions
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
-from finops.common.days import month_span
+from finops.common.days import month_before, month_span
 from finops.stages.ledger import Month, Revisions, build_revision
 from finops.stages.stored_day import expected_partitions
 from finops.store.bill_months import bill_partition
@@ -32,6 +32,12 @@ def revisable_months(periods: Periods) -> list[str]:
     return [month for month in kept if not lost_inputs(periods, month)]
 
 
+def closed_before(periods: Periods, revisions: Revisions, month: str) -> Tables | None:
+    """The latest reading of the month before, if that is closed."""
+    closed = periods.closed.get(month_before(month))
+    return revisions.revised.get(closed.month, closed.tables) if closed else None
+
+
 def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[str, Digests]) -> Revisions:
     """The facts of the revisable months, and the inputs behind them. Call with the workspace lock held."""
     revisions = Revisions([closed.tables for closed in periods.closed.values()])
@@ -39,7 +45,9 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
     for month, closed in periods.closed.items():
         if month in facts:
             revisions.causes[month] = cause = cause_of(periods, month, charged[month], inputs[month])
-            revised = Month(month, periods.workspace_for(month), facts[month])
+            revised = Month(
+                month, periods.workspace_for(month), facts[month], before=closed_before(periods, revisions, month)
+            )
             revisions.revised[month] = build_revision(
                 periods.data, revised, cause, with_tags=bool(added_dimensions(periods, month))
             )

@@ -14,13 +14,20 @@ from finops.config.sources import Source
 Difference = Literal["proportional", "unowned"]
 
 
+def _all_or_some(value: object) -> object:
+    """Every row has a provider."""
+    if isinstance(value, str) and value != "all":
+        raise ValueError("must be `all`, or say which rows, as {service: Amazon Bedrock}")
+    return [{"provider": "*"}] if value == "all" else as_list(value)
+
+
 class Cover(Section):
     """Rows of a bill that are the invoice for cost which we have estimated already."""
 
     models: Annotated[list[Text], BeforeValidator(as_list)] = []
     rented: Annotated[list[Text], BeforeValidator(as_list)] = []
     rows: Annotated[list[BillSelector], BeforeValidator(as_list)] = []
-    """Any of them may match. Without one, it is all that no earlier cover has taken."""
+    """Any of them may match. Without one, it takes the rows that its models or classes are billed as."""
     difference: Difference | None = None
 
     @property
@@ -47,11 +54,17 @@ class Bill(Source, Dated):
     exclude_tax: bool = False
     covers: Annotated[list[Cover], BeforeValidator(as_list)] = []
     difference: Difference = "proportional"
+    separate: Annotated[list[BillSelector], BeforeValidator(_all_or_some)] = []
+    """Rows that repeat no other bill, and pay for no estimate but that of their cover."""
+
+    @property
+    def selectors(self) -> list[BillSelector]:
+        return [*self.separate, *(rows for cover in self.covers for rows in cover.rows)]
 
     @property
     def rules(self) -> dict[str, object]:
         """What decides the charges, as opposed to where the rows come from."""
-        return self.model_dump(include={"cost", "exclude_tax", "covers", "difference"})
+        return self.model_dump(include={"cost", "exclude_tax", "covers", "difference", "separate"})
 
     def has_source_of(self, other: "Bill") -> bool:
         """Then it is the same bill, whatever it is called."""
@@ -67,6 +80,6 @@ class Bill(Source, Dated):
         if self.format == "focus" and self.url:
             raise KeyedError("url", "is for the formats openai and anthropic. Give a FOCUS bill's folder in `files`")
         for number, cover in enumerate(self.covers[:-1]):
-            if not cover.rows:
-                raise KeyedError(("covers", number), "takes every row, and leaves none to the next. Add `rows`")
+            if self.format == "focus" and not cover.rows:
+                raise KeyedError(("covers", number), "may take every row, which leaves none to the next. Add `rows`")
         return self

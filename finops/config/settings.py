@@ -118,7 +118,7 @@ class Settings(Section):
     def bill_selectors(self, bill: Bill) -> list[BillSelector]:
         """All that look at its rows."""
         rules = [rule for rule in self.teams.rules if rule.subject == "bill" and _is_named(bill.name, rule.bill)]
-        return [*rules, *(rows for cover in bill.covers for rows in cover.rows)]
+        return [*rules, *bill.selectors]
 
     def bill_tag_keys(self, bill: Bill) -> set[str]:
         """The only tags of its rows that may be stored."""

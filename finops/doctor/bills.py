@@ -9,6 +9,8 @@ from finops.doctor.advice import Advice, a_day, as_yaml, literal_glob
 from finops.engine.database import Engine, Rows
 from finops.stages.inputs.bill_inputs import month_bill_inputs
 from finops.stages.inputs.month_inputs import month_inputs
+from finops.stages.inputs.scheduler_inputs import scheduler_inputs
+from finops.stages.ledger_tables import tables_of
 from finops.store.data_folder import DataFolder
 
 _MOST_ACCOUNTS = 10
@@ -29,11 +31,17 @@ def unowned_accounts(engine: Engine, currency: str) -> Iterator[Advice]:
         yield Advice("warn", f"So have {len(rest)} more accounts. After a run, the table bill_lines lists them.")
 
 
-def bill_findings(engine: Engine, workspace: Workspace, day: date) -> Rows:
+def provide_bill_month(engine: Engine, workspace: Workspace, day: date) -> None:
+    """What becomes of a bill's rows is decided for the month, of which the doctor has this one day."""
+    month = month_of(day)
+    rows = month_inputs(workspace, month) | month_bill_inputs(workspace, DataFolder(workspace), month)
+    engine.provide_rows(rows | scheduler_inputs(workspace.settings, day))
+    tables_of([], ["unbilled_estimates"], "prior_").provide(engine)
+
+
+def bill_findings(engine: Engine, workspace: Workspace) -> Rows:
     """What a run would find of the month, as far as this one day shows it."""
     if not workspace.settings.bills:
         return []
-    month = month_of(day)
-    engine.provide_rows(month_inputs(workspace, month) | month_bill_inputs(workspace, DataFolder(workspace), month))
     rows = (row for row in engine.read("delivery_finding") if row["code"] != "bill_rows_not_booked")
     return [row | {"currency": workspace.settings.currency} for row in rows]

@@ -11,7 +11,7 @@ from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice, Level, Words
 from finops.doctor.bill_sources import try_bills
-from finops.doctor.bills import bill_findings, unowned_accounts
+from finops.doctor.bills import bill_findings, provide_bill_month, unowned_accounts
 from finops.doctor.chargeback import idle_dimensions, unknown_reservers
 from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
 from finops.doctor.postgres import try_database
@@ -82,6 +82,7 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
         stored = StoredDay.read(scratch, data, day)
         with open_day(scratch, data, stored) as engine:
             check_prices(engine, scratch, stored)
+            provide_bill_month(engine, scratch, day)
             sources += missing_series(engine, scratch, day)
             nodes, since = engine.read("reported_node"), min(settings.start or day, day)
             examination.drafted_nodes = draft_rows(nodes, book, since)
@@ -97,7 +98,7 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
             ]
             if any(advice.level == "fail" for advice in sources):
                 return examination
-            found = engine.read("day_finding") + bill_findings(engine, scratch, day)
+            found = engine.read("day_finding") + bill_findings(engine, scratch)
             examination.sections["Data"] = [*quirks(engine), *_findings(found, words)]
             held = holdings_by_namespace(engine)
         compared = compare_sources(workspace, day, held, Path(folder, "other"), masks)

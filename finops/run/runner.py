@@ -13,7 +13,7 @@ from finops.closing.fill import added_dimensions, filled_ledger, unfilled_rows
 from finops.closing.integrity import require_unchanged
 from finops.closing.periods import Periods
 from finops.closing.retention import expire_inputs
-from finops.closing.revise import revisable_months, revise
+from finops.closing.revise import closed_before, revisable_months, revise
 from finops.common.days import day_ranges, month_before, month_of
 from finops.common.each_day import each_day
 from finops.common.errors import FinopsError
@@ -121,6 +121,7 @@ class Runner:
                 earlier=list(ledgers.values()),
                 revisions=revisions if month == periods.correction_month else Revisions(),
                 status="closed" if is_closing else "open",
+                before=closed_before(periods, revisions, month) or ledgers.get(month_before(month)),
             )
             ledger = build_ledger(periods.data, inputs)
             if facts[month] or is_closing or ledger.rows("ledger") or ledger.rows("findings"):
@@ -133,7 +134,8 @@ class Runner:
             return revisions.revised[month]
         periods = self.periods.before_restatement(month)
         facts = [tables for _, tables in Runner(periods).facts(periods.days.get(month, []))]
-        return build_revision(periods.data, Month(month, periods.workspace_for(month), facts), "", with_tags=True)
+        inputs = Month(month, periods.workspace_for(month), facts, before=closed_before(periods, revisions, month))
+        return build_revision(periods.data, inputs, "", with_tags=True)
 
     def _noted(self, stage: str, day: date, tables: Tables) -> Tables:
         if tables.is_new:

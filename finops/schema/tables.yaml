@@ -152,8 +152,8 @@ columns:
   sub_account_name: [text, Its name.]
   category: [text, "Usage, Purchase, Tax, Credit or Adjustment. Null if the file has none."]
   line_item: [text, "From a cost API, the model or the vendor's line."]
-  treatment: [text, "charged, covered (it only trues an estimate up) or excluded (tax under exclude_tax)."]
-  cover: [text, "On a covered row, the models or classes that it is for."]
+  treatment: [text, "charged, covered (it only trues an estimate up), held (it may count twice) or excluded (tax under exclude_tax)."]
+  cover: [text, "The models or classes of the cover that takes the row."]
   billed_cost: [money, What the invoice asks.]
   effective_cost: [money, "The same, with prepayments spread over the use that they cover."]
   original_currency: [text, The currency of the bill.]
@@ -163,6 +163,9 @@ columns:
   unbooked_cost: [money, The part of billed_cost on days that have not been run or that the bill is not read for.]
   prepaid_cost: [money, "Billed less effective cost: paid for other months, or if negative, paid in others. 0 under `cost` billed."]
   excluded_tax: [money, The tax that exclude_tax leaves out.]
+  held_cost: [money, "Rows that are out of the ledger, as they may repeat an estimate or another bill."]
+  target: [text, The external model or the rented class.]
+  vendor: [text, The model's vendor or the class's provider.]
   waiting_cost: [money, "Covered use on days that the bill has only in part, whose estimate stands meanwhile."]
   estimated_cost: [money, "What was charged as tokens or rented nodes, and is covered by this bill."]
 
@@ -371,18 +374,29 @@ tables:
     columns: [records, billed_cost, effective_cost, cost, currency, original_billed_cost, original_effective_cost,
       exchange_rate]
     notes:
-      team: Who is charged. Null on rows that are covered or excluded.
+      team: Who is charged. Null on rows that are covered, held or excluded.
       rule: "What gave the row its team: a team rule or a tag."
       records: The vendor's rows that it sums.
-      cost: "What the team is charged: effective_cost, or billed_cost under `cost` billed. 0 if covered or excluded."
+      cost: "What the team is charged: effective_cost, or billed_cost under `cost` billed. 0 on other rows."
       currency: The workspace's currency.
   bill_totals:
     description: From each bill's billed total to what is charged for it. The other amounts add up to billed_cost.
     key: [month, bill]
-    columns: [billed_cost, unbooked_cost, prepaid_cost, excluded_tax, waiting_cost, estimated_cost, bill_cost, currency]
+    columns: [billed_cost, unbooked_cost, prepaid_cost, excluded_tax, waiting_cost, estimated_cost, bill_cost, currency,
+      held_cost]
+    formerly: {held_cost: "0"}
     notes:
       billed_cost: All that the vendor has billed for the month.
       bill_cost: Its part of team_cost.bill_cost.
+  unbilled_estimates:
+    description: >-
+      What was charged for external models and rented nodes, and is in no bill of the month. The next month's bills may
+      pay for its last days. It has only days for which a bill is read.
+    key: [day, part, target, team, cluster, namespace]
+    columns: [vendor, cost, currency]
+    notes:
+      part: external or rented.
+      team: The caller. Null for rent.
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,

@@ -11,6 +11,7 @@ BILL_STEPS = {
     "unbooked_cost": "Days not run",
     "prepaid_cost": "Prepaid",
     "excluded_tax": "Tax left out",
+    "held_cost": "Held, may count twice",
     "waiting_cost": "Days in part",
     "estimated_cost": "Charged as estimates",
     "bill_cost": "Charged as bills",

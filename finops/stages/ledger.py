@@ -61,11 +61,13 @@ class Month:
     workspace: Workspace
     facts: list[Tables]
     prior: Ledger | None = None
-    """The month before gives forecasts and anomalies their history. No charge depends on it."""
+    """The month before gives forecasts and anomalies their history."""
     earlier: list[Ledger] = field(default_factory=list)
     """The months before it, of which a yearly budget takes those in its fiscal year."""
     revisions: Revisions = field(default_factory=Revisions)
     status: str = "open"
+    before: Tables | None = None
+    """The month before as it is known today, for the estimates that this month's bills may pay."""
 
     def recipe(self, data: DataFolder, relations: list[str], arguments: object = None) -> Recipe:
         rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
@@ -76,6 +78,7 @@ class Month:
         upstream = [
             outputs_of("facts", self.facts) if self.facts else _no_facts(),
             tables_of([self.prior] if self.prior else [], ["ledger"], "prior_"),
+            tables_of([self.before] if self.before else [], ["unbilled_estimates"], "prior_"),
             tables_of(year, ["rollup_cost"], "year_"),
             *self.revisions.upstream,
         ]
@@ -97,8 +100,9 @@ def build_ledger(data: DataFolder, month: Month) -> Ledger:
 
 
 def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: bool) -> Tables:
-    """Only the tables that a closed month is compared by, filled from or tied out with."""
-    names = [*_COMPARED, *["tagged_cost"] * with_tags, *["bill_totals"] * bool(month.workspace.settings.bills)]
+    """Only the tables that a closed month is compared by, filled from or tied out with, or that the next one reads."""
+    of_bills = ["bill_totals", "unbilled_estimates"] * bool(month.workspace.settings.bills)
+    names = [*_COMPARED, *["tagged_cost"] * with_tags, *of_bills]
 
     def work(engine: Engine, folder: Path) -> Notes:
         write_tables(engine, names, folder, as_declared)

@@ -13,6 +13,7 @@ _ORIGINS = {
     "schema": [],
     "command": [],
     "last_month": ["ledger"],
+    "earlier_estimates": ["daily_facts"],
     "fiscal_year": ["rollup_cost"],
     "revised_months": ["closed_months", "daily_facts"],
 }

@@ -70,7 +70,7 @@ create table team_alias (
     team varchar not null
 );
 
--- purpose: team, model, pool, engine or cover. Of the selectors that match, the lowest id wins.
+-- purpose: team, model, pool, engine, cover or separate. Of the selectors that match, the lowest id wins.
 create table selector (
     selector_id integer not null,
     subject varchar not null,

@@ -14,7 +14,7 @@ with seen as (
         'bill' as subject,
         dimension_values
     from booked_bill
-    where treatment = 'charged'
+    where not is_excluded and len(covers) = 0
 ),
 
 each_value as (

@@ -4,6 +4,7 @@ select
     sub_account,
     sum(amount) filter (where named_team = '__unowned__') as cost,
     bool_or(named_team <> '__unowned__' and not is_pseudo_team(named_team)) as has_owned_rows
-from booked_bill
+from treated_bill
+where treatment = 'charged'
 group by all
 having cost <> 0

@@ -51,6 +51,11 @@ def add_bills(estate, random, owed, estimates):
     lacking = random.choice(DAYS[:2])
     for day in DAYS:
         hours = range(first := random.randrange(20), first + random.randint(1, 3))
+        if day == lacking:
+            # The day costs too much to have been billed on another.
+            hours = range(24)
+            estate.request(day=day, team="a", model_id="ext", spend=1000)
+            owed[day] += 500
         estate.pod("burst", node="burst-1", day=day, hours=hours, gpus=random.randint(1, 8), team=random.choice(TEAMS))
         if day == lacking:
             owed[day] += 40 * len(hours)

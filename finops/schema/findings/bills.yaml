@@ -1,15 +1,15 @@
 bills_overlap:
   severity: error
-  meaning: Two bills have rows of one account for the same days, as a payer's and a member's export do. They may count twice.
-  cure: Keep one of them, or end one with `until` on the day on which the other begins.
+  meaning: A bill has what another bill or an adjustment may have, as a payer's and a member's export do. The amount is held out of the ledger.
+  cure: Keep one of them, or end one with `until` on the day on which the other begins. If both are due, list the rows under the bill's `separate`.
+bill_not_covering:
+  severity: error
+  meaning: Rows of a bill may be the invoice for an external model or a rented class whose estimate is charged. The amount is held out of the ledger.
+  cure: If they are, add the model or the class to the bill's `covers`, with `rows` that match them. If not, list them under its `separate`.
 bill_differs:
   severity: warning
   meaning: A bill is more than 5 % off the estimate that it covers. The amount is the difference, which is charged.
   cure: Look for an outdated price, rows that the cover should not have, and keys or nodes that no source reports.
-bill_not_covering:
-  severity: warning
-  meaning: A bill names the vendor of an external model or a rented class that no bill covers, so that cost may count twice.
-  cure: Add the model or the class to the bill's `covers`.
 cover_without_rows:
   severity: warning
   meaning: No row of a bill matches a cover that has estimates, so they are not trued up.

@@ -1,7 +1,7 @@
 rent_unknown:
   severity: warning
   meaning: Rented nodes may have run while nothing reported them, and that time is not charged. The amount, if any, is for the nodes that were seen next to it.
-  cure: Run the day again while the source still has it, or let the provider's bill cover the class.
+  cure: Run the day again while the source still has it, or let the provider's bill cover the class, which books that time to `__unobserved__`.
 rent_bridged:
   severity: warning
   meaning: A rented node is charged through an outage of its source, as it was there on both sides. The amount is that rent.

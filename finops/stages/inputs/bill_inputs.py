@@ -42,6 +42,7 @@ def day_bill_inputs(workspace: Workspace, stored: StoredDay) -> dict[str, Rows]:
                 "part": "external" if cover.models else "rented",
                 "target": target,
                 "is_unowned": (cover.difference or bill.difference) == "unowned",
+                "has_rows": bool(cover.rows),
             }
             for bill in bills
             for cover in bill.covers

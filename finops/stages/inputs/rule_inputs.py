@@ -106,6 +106,8 @@ def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any]
         for cover in bill.covers:
             for rows in [one.conditions() for one in cover.rows] or [[]]:
                 yield selector("bill", "cover", cover.name), [("bill", None, [bill.name]), *rows]
+        for one in bill.separate:
+            yield selector("bill", "separate", bill.name), [("bill", None, [bill.name]), *one.conditions()]
 
 
 def _self_hosted(model: Model) -> dict[str, Any]:

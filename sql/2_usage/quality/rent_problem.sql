@@ -1,5 +1,6 @@
 -- Where the rent rests on more than the cluster's list of nodes, or may be short. One row per code, subject and node.
--- hours are the node-hours concerned. Skipped without rented_rule.
+-- hours are the node-hours concerned, and may_be_empty says that a silent cluster may just have had no node.
+-- Skipped without rented_rule.
 with paid as (
     select
         cluster,
@@ -18,14 +19,16 @@ silent as (
             bool_or(is_outage),
             'A rented node is charged for that time only if it was seen on both sides.',
             'Either the cluster had none, or its source was down and rent is missing.'
-        ) as sentence
+        ) as sentence,
+        not bool_or(is_outage) as may_be_empty
     from rented_silence
     where hours > ms_to_hours(slack_ms())
     group by cluster
     union all
     select distinct
         cluster,
-        'OpenCost''s /assets has nothing all day, so a rented node is charged only while it has pods.' as sentence
+        'OpenCost''s /assets has nothing all day, so a rented node is charged only while it has pods.' as sentence,
+        false as may_be_empty
     from node_watch
     anti join listed_node using (cluster)
     anti join kube_watch using (cluster)
@@ -112,6 +115,7 @@ problems as (
         cluster as subject,
         cut_off.node,
         string_agg(silent.sentence, ' ' order by silent.sentence) as message,
+        bool_and(silent.may_be_empty) as may_be_empty,
         cut_off.hours
     from silent
     left join cut_off using (cluster)

@@ -1,4 +1,4 @@
--- The team rules and covers of which every key matches a bill's row. One row per row and selector.
+-- The team rules, covers and `separate` of which every key matches a bill's row. One row per row and selector.
 -- Vendors spell one name in several cases, so case is ignored. Skipped without stored_bill.
 with conditions as (
     select

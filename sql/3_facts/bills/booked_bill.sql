@@ -1,11 +1,13 @@
 -- The day's rows of each bill, in our currency and with their team. One row per bill, kind of row, team and values.
--- An unused commitment is __idle__'s whatever the rules say. Skipped without stored_bill.
+-- An unused commitment is __idle__'s whatever the rules say. It takes the whole month to say whether a row is charged,
+-- and which of the covers that match takes it. Skipped without stored_bill.
 with first_match as (
     select
         entry_id,
         arg_min(target, selector_id) filter (where purpose = 'team') as team,
         arg_min(place, selector_id) filter (where purpose = 'team') as place,
-        arg_min(target, selector_id) filter (where purpose = 'cover') as cover
+        list(target order by selector_id) filter (where purpose = 'cover') as covers,
+        bool_or(purpose = 'separate') as is_separate
     from bill_match
     group by entry_id
 ),
@@ -15,12 +17,9 @@ treated as (
         bill_entry.*,
         first_match.place,
         bill_source.is_billed_cost,
-        case
-            when bill_source.excludes_tax and bill_entry.category = 'Tax' then 'excluded'
-            when first_match.cover is not null and not bill_entry.is_unused then 'covered'
-            else 'charged'
-        end as treatment,
-        if(treatment = 'covered', first_match.cover, null) as cover,
+        bill_source.excludes_tax and coalesce(bill_entry.category = 'Tax', false) as is_excluded,
+        coalesce(first_match.covers, []) as covers,
+        coalesce(first_match.is_separate, false) as is_separate,
         coalesce(first_match.team, bill_entry.tags[run_day.team_tag]) as written_team,
         list_transform(
             run_day.dimension_tags,
@@ -38,7 +37,7 @@ named as (
         treated.*,
         team_naming.only_teams,
         case
-            when treated.treatment <> 'charged' then null
+            when treated.is_excluded then null
             when treated.is_unused then '__idle__'
             else team_name(treated.written_team, team_naming.aliases)
         end as named_team
@@ -58,9 +57,12 @@ summed as (
         sub_account_name,
         category,
         line_item,
+        hash(bill, provider, issuer, service, service_category, line_item) as item_id,
         spans_days,
-        treatment,
-        cover,
+        is_unused,
+        is_excluded,
+        is_separate,
+        covers,
         named_team,
         if(named_team is null or is_unused, named_team, listed_team(named_team, only_teams)) as team,
         case

@@ -1,9 +1,22 @@
--- What each bill covers. One row per day, cover and model or class. A day is compared once the bill has all of it.
--- Skipped without cover_entry.
+-- What each bill covers. One row per day, cover and model or class. Skipped without cover_entry.
+-- A day is observed unless a gap in a log, or in the list of nodes, may have kept use out of its estimate.
 select
     run_day.day,
     cover_entry.*,
-    bill_source.hours_seen = 24 as is_compared
+    not if(
+        cover_entry.part = 'external',
+        exists (
+            select 1 from gateway_source
+            where not gateway_source.is_present
+        ),
+        exists (
+            select 1 from rent_problem
+            where
+                rent_problem.code = 'rent_unknown' and (
+                    rent_problem.may_be_empty is not true
+                    or cover_entry.target not in (select rented_time.node_class from rented_time)
+                )
+        )
+    ) as is_observed
 from cover_entry
 cross join run_day
-inner join bill_source on cover_entry.bill = bill_source.bill

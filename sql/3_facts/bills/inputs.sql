@@ -19,5 +19,6 @@ create table cover_entry (
     cover varchar not null,
     part varchar not null,
     target varchar not null,
-    is_unowned boolean not null
+    is_unowned boolean not null,
+    has_rows boolean not null
 );

@@ -1,4 +1,4 @@
--- Days that a bill lacks, and rows that no team takes. Skipped without bill_source.
+-- Days that a bill lacks, and names that are masked. Skipped without bill_source.
 select
     'bill_day_missing' as code,
     bill as subject,
@@ -9,24 +9,10 @@ from bill_source
 where hours_seen < 24
 union all
 select
-    'unowned_bill_rows' as code,
-    concat_ws('/', bill, sub_account) as subject,
-    if(
-        bool_and(named_team = '__unowned__'),
-        'No rule or tag gives these rows a team.',
-        'These rows have no team, or one that is not in teams.directory.'
-    ) as message,
-    exact_sum(booked_bill.amount) as amount
-from booked_bill
-where team = '__unowned__'
-group by bill, sub_account
-having sum(abs(booked_bill.amount)) > 0
-union all
-select
     'names_masked' as code,
     'bill ' || bill as subject,
     'The name of a team or an account looked like an e-mail address or a key, and is masked.' as message,
     exact_sum(booked_bill.amount) as amount
 from booked_bill
-where is_masked(concat_ws(' ', named_team, sub_account))
+where is_masked(concat_ws(' ', if(len(covers) = 0, named_team, null), sub_account))
 group by bill

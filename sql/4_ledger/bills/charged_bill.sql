@@ -14,13 +14,13 @@ select
     sub_account_name,
     coalesce(category, 'Usage') as category,
     bill || ': ' || coalesce(service, provider)
-    || if(coalesce(booked_bill.category = 'Usage', true), '', ' (' || lower(booked_bill.category) || ')')
+    || if(coalesce(treated_bill.category = 'Usage', true), '', ' (' || lower(treated_bill.category) || ')')
         as description,
     dimension_values,
     min(rule) as rule,
     sum(billed_cost) as billed_cost,
     sum(amount) as cost
-from booked_bill
+from treated_bill
 where treatment = 'charged'
 group by all
-having sum(booked_bill.amount) <> 0 or sum(booked_bill.billed_cost) <> 0
+having sum(treated_bill.amount) <> 0 or sum(treated_bill.billed_cost) <> 0

@@ -23,7 +23,7 @@ with origins as (
     select
         day,
         amount as cost
-    from booked_bill
+    from treated_bill
     where treatment = 'charged'
     union all
     select
@@ -158,7 +158,7 @@ bills as (
     select
         month as day,
         'the bill ' || bill as subject,
-        billed_cost - unbooked_cost - prepaid_cost - excluded_tax - waiting_cost as expected,
+        billed_cost - unbooked_cost - prepaid_cost - excluded_tax - held_cost - waiting_cost as expected,
         estimated_cost + bill_cost as actual
     from bill_totals
     where expected <> actual

@@ -1,25 +1,17 @@
--- Each cover's rows against the estimates, over the month. One row per bill and cover. Skipped without day_cover.
--- Use on a day that the bill has only in part waits, as its estimate does. Without any row, nothing is known yet.
+-- Each cover's rows against the estimates, over the month. One row per bill and cover. Skipped without month_cover.
+-- Without any row, nothing is known yet.
 with covers as (
     select
-        day_cover.bill,
-        day_cover.cover,
-        day_cover.part,
-        day_cover.is_unowned,
-        min(if(day_cover.part = 'external', coalesce(day_model.vendor, day_cover.target), day_cover.target)) as origin,
-        list(distinct day_cover.day) filter (where day_cover.is_compared) as days
-    from day_cover
-    left join day_model on day_cover.day = day_model.day and day_cover.target = day_model.model
+        month_cover.bill,
+        month_cover.cover,
+        month_cover.part,
+        month_cover.is_unowned,
+        min(if(month_cover.part = 'external', coalesce(day_model.vendor, month_cover.target), month_cover.target))
+            as origin,
+        list(distinct month_cover.day) filter (where not month_cover.is_observed) as blind_days
+    from month_cover
+    left join day_model on month_cover.day = day_model.day and month_cover.target = day_model.model
     group by all
-),
-
-covered as (
-    select
-        booked_bill.*,
-        list_contains(coalesce(covers.days, []), booked_bill.day) or coalesce(booked_bill.category <> 'Usage', false)
-            as is_compared
-    from booked_bill
-    inner join covers using (bill, cover)
 ),
 
 billed as (
@@ -31,23 +23,34 @@ billed as (
         max(day) filter (where is_compared) as last_day,
         arg_max(provider, (amount, provider, issuer)) as provider,
         arg_max(issuer, (amount, provider, issuer)) as issuer
-    from covered
+    from treated_bill
+    where treatment = 'covered'
     group by all
+),
+
+days as (
+    select
+        cover_day.*,
+        cover_day.billed_cost > cover_day.estimated_cost and list_contains(covers.blind_days, cover_day.day) as is_blind
+    from cover_day
+    inner join covers using (bill, cover)
 ),
 
 estimated as (
     select
         bill,
         cover,
-        sum(cost) filter (where not is_awaited) as cost,
-        sum(cost) filter (where is_awaited) as awaited_cost,
-        min(day) filter (where is_awaited) as awaited_from
-    from cover_estimate
+        sum(estimated_cost) filter (where is_compared) as cost,
+        sum(estimated_cost) filter (where is_awaited) as awaited_cost,
+        min(day) filter (where is_awaited) as awaited_from,
+        sum(billed_cost - estimated_cost) filter (where is_blind) as blind_cost,
+        max(day) filter (where is_blind) as blind_day
+    from days
     group by all
 )
 
 select
-    covers.*,
+    covers.* exclude (blind_days),
     billed.provider,
     billed.issuer,
     billed.last_day,
@@ -56,7 +59,10 @@ select
     coalesce(estimated.cost, 0) as estimated_cost,
     estimated.awaited_cost,
     estimated.awaited_from,
-    billed.cost - estimated_cost as difference
+    estimated.blind_day,
+    billed.cost - estimated_cost as difference,
+    -- What is billed beyond the estimate on a day with a gap in its source may be anyone's use.
+    least(coalesce(estimated.blind_cost, 0), greatest(difference, 0)) as unobserved_cost
 from covers
 left join billed using (bill, cover)
 left join estimated using (bill, cover)

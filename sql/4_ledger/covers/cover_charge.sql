@@ -1,60 +1,91 @@
 -- Divides each cover's difference as its estimates were borne: by the callers, or by all who bore the nodes' cost.
--- One row per cover, day, model or class, team and namespace booked to. Skipped without day_cover.
-with weights as (
-    select
-        * exclude (cost),
-        cover_estimate.cost as weight
+-- One row per cover, day, model or class, team and namespace booked to. Skipped without month_cover.
+with compared as (
+    select cover_estimate.*
     from cover_estimate
-    where model is not null and cost > 0 and not is_awaited
+    inner join cover_day using (bill, cover, day)
+    where cover_day.is_compared
+),
+
+weights as (
+    select
+        bill,
+        cover,
+        target,
+        greatest(day, run_month.month) as day,
+        vendor as origin,
+        target as model,
+        team,
+        cluster,
+        namespace,
+        sum(cost) as weight
+    from compared
+    cross join run_month
+    where part = 'external' and cost > 0
+    group by all
     union all by name
     select
-        cover_day.bill,
-        cover_day.cover,
-        cover_day.target,
-        cover_day.day,
+        compared.bill,
+        compared.cover,
+        compared.target,
+        compared.day,
         borne_cost.origin,
         borne_cost.team,
         borne_cost.cost as weight
-    from cover_day
+    from compared
     inner join borne_cost
-        on cover_day.day = borne_cost.day and cover_day.part = borne_cost.part and cover_day.target = borne_cost.origin
-    where not cover_day.is_awaited
+        on compared.day = borne_cost.day and compared.part = borne_cost.part and compared.target = borne_cost.origin
 ),
 
 divided as (
     select
         cover_balance.bill,
         cover_balance.cover,
-        cover_balance.part,
-        cover_balance.provider,
-        cover_balance.issuer,
         weights.model,
         weights.cluster,
         weights.namespace,
         coalesce(weights.day, cover_balance.last_day) as day,
         coalesce(weights.origin, cover_balance.origin) as origin,
         coalesce(weights.team, '__unowned__') as team,
-        cover_balance.bill || ': ' || coalesce(weights.target, cover_balance.cover) as description,
+        coalesce(weights.target, cover_balance.cover) as target,
         if(weights.team is null, 'unowned', 'as_estimated') as rule,
         coalesce(
             portion(
-                cover_balance.difference,
+                cover_balance.difference - cover_balance.unobserved_cost,
                 weights.weight,
                 sum(weights.weight) over (
-                    one_cover order by weights.day, weights.target, weights.team, weights.cluster, weights.namespace
+                    one_cover
+                    order by
+                        weights.day, weights.target, weights.origin, weights.team, weights.cluster, weights.namespace
                 ),
                 sum(weights.weight) over one_cover
             ),
-            cover_balance.difference
+            cover_balance.difference - cover_balance.unobserved_cost
         ) as cost
     from cover_balance
     left join weights
         on cover_balance.bill = weights.bill and cover_balance.cover = weights.cover and not cover_balance.is_unowned
     window one_cover as (partition by cover_balance.bill, cover_balance.cover)
+    union all by name
+    select
+        bill,
+        cover,
+        blind_day as day,
+        origin,
+        '__unobserved__' as team,
+        cover as target,
+        'unobserved' as rule,
+        unobserved_cost as cost
+    from cover_balance
 )
 
 select
-    *,
-    if(part = 'rented', 'RentalTrueUp', 'TokenTrueUp') as kind
+    divided.* exclude (target),
+    cover_balance.part,
+    cover_balance.provider,
+    cover_balance.issuer,
+    bill || ': ' || divided.target as description,
+    if(cover_balance.part = 'rented', 'RentalTrueUp', 'TokenTrueUp') as kind
 from divided
-where cost <> 0
+inner join cover_balance using (bill, cover)
+where divided.cost <> 0

@@ -4,7 +4,7 @@ with new_errors as (
         month_of(day) as month,
         string_agg(distinct code || ' (' || subject || ')', ', ' order by code || ' (' || subject || ')') as errors
     from revised_findings
-    anti join closed_findings using (day, code, subject)
+    anti join closed_findings using (day, code, subject, severity)
     where severity = 'error'
     group by all
 )
@@ -59,7 +59,7 @@ from revised_findings
 anti join closed_findings using (day, code, subject)
 where
     code in (
-        'rate_without_nodes', 'dimension_not_logged', 'bill_differs', 'bill_not_covering', 'cover_without_rows',
+        'rate_without_nodes', 'dimension_not_logged', 'bill_differs', 'cover_without_rows',
         'bill_day_missing', 'bill_files_gone', 'bill_files_unread', 'bill_dimension_not_stored',
         'bill_without_effective_cost', 'bill_files_unlisted', 'bill_tags_unreadable',
         'cover_awaits_rows'

@@ -4,46 +4,6 @@ with last_run as (
     select coalesce(max(day), (select run_month.month from run_month)) as day from day_policy
 ),
 
-accounts as (
-    select
-        bill,
-        provider,
-        sub_account,
-        day,
-        sum(amount) as amount
-    from booked_bill
-    group by all
-),
-
--- Estimates that no bill covers, with the names by which a bill may have the same cost.
-uncovered as (
-    select
-        day,
-        model as target,
-        lower(vendor) as vendor,
-        cost
-    from external_charge
-    anti join day_cover on external_charge.day = day_cover.day and external_charge.model = day_cover.target
-    union all
-    select
-        day,
-        node_class as target,
-        lower(site) as vendor,
-        cost
-    from node_price
-    anti join day_cover on node_price.day = day_cover.day and node_price.node_class = day_cover.target
-    where is_rented
-),
-
-sellers as (
-    select
-        bill,
-        day,
-        lower(string_agg(distinct concat_ws(' ', provider, issuer, service, line_item), ' ')) as names
-    from booked_bill
-    group by all
-),
-
 of_month as (
     select
         code,
@@ -64,40 +24,47 @@ of_month as (
     union all by name
     select
         'bills_overlap' as code,
-        one.bill || ' and ' || other.bill as subject,
+        least(bill, repeats) || ' and ' || greatest(bill, repeats) as subject,
         format(
-            'Both have rows of the account {} for the same days, and both are charged.',
-            min(concat_ws(' ', one.provider, one.sub_account))
+            'Both may have the cost of {} from {} to {}. The rows of {} are held out of the ledger.',
+            min(concat_ws(' ', provider, sub_account)), min(day), max(day),
+            string_agg(distinct bill, ' and ' order by bill)
         ) as message,
-        sum(least(abs(one.amount), abs(other.amount))) as amount
-    from accounts as one
-    inner join accounts as other
-        on
-            one.bill < other.bill and one.day = other.day and one.sub_account is not distinct from other.sub_account
-            -- Two customers of one vendor can both have rows without an account.
-            and (one.sub_account is not null or (one.amount = other.amount and one.amount <> 0))
-    group by one.bill, other.bill
+        sum(amount) as amount
+    from treated_bill
+    where repeats is not null
+    group by subject
     union all by name
     select
         'bill_not_covering' as code,
-        sellers.bill || '/' || uncovered.target as subject,
-        format('The bill names the vendor of {}, whose estimate is charged too.', uncovered.target) as message,
-        sum(uncovered.cost) as amount
-    from uncovered
-    inner join sellers on uncovered.day = sellers.day and contains(sellers.names, uncovered.vendor)
-    group by sellers.bill, uncovered.target
+        bill || '/' || may_pay_for as subject,
+        format(
+            'Its rows of {} may be the invoice for {}, whose estimate is charged. They are held out of the ledger.',
+            left(array_to_string(list_sort(list(distinct coalesce(line_item, service, provider))), '; '), 300),
+            may_pay_for
+        ) as message,
+        sum(amount) as amount
+    from treated_bill
+    where may_pay_for is not null and repeats is null
+    group by bill, may_pay_for
     union all by name
     select
-        if(billed_cost is null, 'cover_without_rows', 'bill_differs') as code,
+        'bill_differs' as code,
         bill || '/' || cover as subject,
-        if(
-            billed_cost is null,
-            'On the days run, no row of the bill matches the cover, so the estimate stands.',
-            format('On the days compared, the bill has {:.2f} and the estimate is {:.2f}.', billed_cost, estimated_cost)
-        ) as message,
-        coalesce(difference, estimated_cost) as amount
+        format('On the days compared, the bill has {:.2f} and the estimate is {:.2f}.', billed_cost, estimated_cost)
+            as message,
+        difference as amount
     from cover_balance
-    where abs(coalesce(difference, estimated_cost)) * 20 > estimated_cost
+    where not agrees(billed_cost, estimated_cost)
+    union all by name
+    select
+        'cover_without_rows' as code,
+        bill || '/' || cover as subject,
+        'On the days run, no row of the bill matches the cover, so the estimate stands.' as message,
+        awaited_cost as amount
+    from cover_balance
+    anti join treated_bill using (bill, cover)
+    where awaited_cost > 0
     union all by name
     select
         'cover_awaits_rows' as code,

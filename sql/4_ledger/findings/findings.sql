@@ -7,6 +7,8 @@ with of_month as (
     select * from tag_finding
     union all by name
     select * from delivery_finding
+    union all by name
+    select * from bill_team_finding
 ),
 
 found as (

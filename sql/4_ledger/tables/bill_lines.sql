@@ -21,5 +21,5 @@ select
     sum(billed_cost) as billed_cost,
     sum(effective_cost) as effective_cost,
     sum(if(treatment = 'charged', amount, 0)) as cost
-from booked_bill
+from treated_bill
 group by all

@@ -4,8 +4,9 @@ with amounts as (
         bill,
         billed_cost,
         billed_cost - amount as prepaid_cost,
-        if(treatment = 'excluded', amount, 0) as excluded_tax
-    from booked_bill
+        if(treatment = 'excluded', amount, 0) as excluded_tax,
+        if(treatment = 'held', amount, 0) as held_cost
+    from treated_bill
     union all by name
     select
         bill,

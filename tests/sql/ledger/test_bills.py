@@ -9,7 +9,7 @@ import pytest
 from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
 from tests.support.bills import charge, deliver
-from tests.support.estate import DAY, NEXT_DAY, moment, near
+from tests.support.estate import DAY, NEXT_DAY, moment, near, stamp
 from tests.support.rented import OpenCostCluster, rent, with_own_node
 
 pytestmark = pytest.mark.on_demand
@@ -49,7 +49,7 @@ def test_a_rows_team_is_its_rules_then_its_tags_and_an_unused_commitment_is_idle
     teams = {"research": 1, "by-name": 2, "data": 4, "new": 8, "one": 16, "__unowned__": 32, "__idle__": 64}
     assert estate.teams("bill_cost") == teams
     assert estate.one("select sum(total_cost) from team_cost") == 144 + 127
-    assert estate.one("select subject, amount from bill_finding") == ("cloud/9", 32)
+    assert estate.one("select subject, amount from bill_team_finding") == ("cloud/9", 32)
 
 
 @pytest.mark.parametrize(
@@ -154,7 +154,7 @@ def test_a_day_that_was_delivered_before_its_end_keeps_its_estimate(estate):
     ("cells", "true_up", "findings"),
     [
         ({}, 1, [("cover_awaits_rows", 10)]),
-        ({"ChargePeriodEnd": "2026-04-01"}, -9, [("bill_differs", -9)]),
+        ({"ChargePeriodEnd": stamp(24, NEXT_DAY)}, -9, [("bill_differs", -9)]),
         ({"ChargeCategory": "Purchase"}, -9, [("bill_differs", -9)]),
     ],
 )
@@ -165,6 +165,49 @@ def test_days_after_a_covers_last_row_keep_their_estimate_unless_it_may_be_for_t
     deliver(estate, *rows, covers={"models": "api", "rows": {"service": "LLM"}}).run(DAY, NEXT_DAY)
     assert estate.teams("bill_cost") == near({"a": true_up})
     assert estate.sql("select code, amount from delivery_finding") == findings
+
+
+@pytest.mark.parametrize(
+    ("first", "billed", "expected"),
+    [
+        (20, 40, {"a": 20, "b": 20}),
+        (20, 38, {"a": 19, "b": 19}),
+        (20, 44, {"a": 22, "b": 22}),
+        # So little more than the second day's 20 cannot hold the first, which the bill then lacks.
+        (100, 21, {"a": 100, "b": 21}),
+    ],
+)
+def test_a_day_without_rows_may_be_billed_on_the_next(estate, first, billed, expected):
+    calls(estate, a=first)
+    calls(estate, NEXT_DAY, b=20)
+    deliver(estate, charge(billed, NEXT_DAY), covers={"models": "api"}).run(DAY, NEXT_DAY)
+    assert estate.teams(where="team <> '__idle__'") == near(expected)
+    assert estate.sql("select day, team, cost from unbilled_estimates") == [(DAY, "a", 100)] * (first == 100)
+
+
+def test_tax_alone_refunds_no_estimate(estate):
+    calls(estate, a=30)
+    rows = charge(6, service="LLM", ChargeCategory="Tax"), charge(0)
+    deliver(estate, *rows, covers={"models": "api", "rows": {"service": "LLM"}}).run()
+    assert estate.teams(where="team <> '__idle__'") == {"a": 30, "__unowned__": 6}
+
+
+def test_what_is_billed_for_a_day_without_a_log_is_unobserved(estate):
+    calls(estate, a=30)
+    calls(estate, NEXT_DAY)
+    deliver(estate, charge(33), charge(100, NEXT_DAY), covers={"models": "api"}).run(DAY, NEXT_DAY)
+    assert estate.teams(where="team <> '__idle__'") == {"a": 33, "__unobserved__": 100}
+
+
+def test_rent_that_is_billed_for_an_outage_is_unobserved(estate):
+    """The node is seen for two hours, and billed for three."""
+    rent(estate)
+    cluster = with_own_node(OpenCostCluster(estate))
+    cluster.node("burst-1", (9, 12))
+    cluster.pod("train", "burst-1", (9, 12), gpus=8, team="a")
+    cluster.outage(11, 13)
+    deliver(estate, charge(120), covers={"rented": "burst"}).run()
+    assert estate.teams("bill_cost") == near({"__unobserved__": 40})
 
 
 def test_a_cover_that_matches_nothing_refunds_nobody(estate):
@@ -217,20 +260,6 @@ def test_all_who_bore_a_rented_nodes_cost_share_its_difference(estate, settings,
     )
 
 
-def test_what_may_count_twice_is_flagged(estate):
-    calls(estate, a=30)
-    deliver(estate, charge(7), charge(100, account="other"), name="payer")
-    deliver(estate, charge(7), name="member")
-    for name, cost in {"org": 1, "other-org": 2, "same-org": 2}.items():
-        deliver(estate, charge(cost, account=""), name=name)
-    deliver(estate, charge(31, account="key", service="Vendor on Cloud"), name="market").run()
-    assert estate.sql("select code, subject, amount from delivery_finding order by 1, 2") == [
-        ("bill_not_covering", "market/api", 30),
-        ("bills_overlap", "member and payer", 7),
-        ("bills_overlap", "other-org and same-org", 2),
-    ]
-
-
 def test_a_rule_on_a_tag_that_was_not_stored_is_an_error_until_the_bill_is_read_again(estate):
     estate.heartbeat()
     deliver(estate, charge(5, tags={"owner": "x", "secret": "CANARY"})).run()
@@ -258,6 +287,7 @@ def test_one_off_rows_are_no_guide_to_the_forecast(estate):
         ({"covers": [{"models": "api"}, {"rented": "x"}]}, "leaves none to the next"),
         ({"covers": [{"models": "api", "rows": {"service": "a"}}, {"models": "api"}]}, "covers api already"),
         ({"covers": {"rented": "box"}}, "'box' is no rented class"),
+        ({"separate": True}, "must be `all`, or say which rows"),
         ({"files": "s3://bucket/prefix"}, "nothing names the server"),
         ({"name": "other"}, "'cloud' is not under `bills`"),
     ],

@@ -1,0 +1,35 @@
+-- What has been charged as an estimate of a vendor's price. One row per day, model and caller, or day and rented class.
+-- The last days of the month before are here too, if no bill had them then. Skipped without bill_day.
+with estimates as (
+    select
+        day,
+        'external' as part,
+        model as target,
+        vendor,
+        team,
+        cluster,
+        namespace,
+        cost
+    from external_charge
+    union all by name
+    select
+        day,
+        'rented' as part,
+        node_class as target,
+        site as vendor,
+        sum(cost) as cost
+    from node_price
+    where is_rented
+    group by all
+    union all by name
+    select prior_unbilled_estimates.* exclude (currency)
+    from prior_unbilled_estimates
+    inner join run_month on prior_unbilled_estimates.day >= run_month.month - billing_delay()
+)
+
+select
+    estimates.*,
+    estimates.day < run_month.month as is_carried
+from estimates
+cross join run_month
+where exists (select 1 from bill_day)
