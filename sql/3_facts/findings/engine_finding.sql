@@ -15,7 +15,7 @@ union all
 select
     'prompts_counted_twice' as code,
     model as subject,
-    format('The engines counted {} prompt tokens a second time. They are not taken for a bypass.', tokens_counted_twice)
+    format('The engines counted {} prompt tokens more than once. That is not taken for a bypass.', tokens_counted_twice)
         as message
 from engine_balance
 where tokens_counted_twice > 0

@@ -59,11 +59,15 @@ select
     served.input_tokens - logged_input as more_input,
     served.cached_tokens - coalesce(logged.cached_tokens, 0) as more_cached,
     served.output_tokens - logged_output as more_output,
-    -- Both kinds of engine may be in one series. A caller who went round the gateway would have got answers too.
+    -- A prompt counts again for each answer that is sampled from it (n > 1), and where prefill and decode are in one
+    -- series. A caller who went round the gateway would have got answers too, so more prompts alone are no bypass.
+    -- Prefill writes one token a request, and requests that span midnight leave a little more.
+    (if(logged_output > 2 * logged.requests, logged.requests, 0) + logged_output / 100)
+    * least(20 * more_input / nullif(logged_input, 0), 1) as output_slack,
     coalesce(
-        served.output_tokens > 0 and logged_output > 2 * logged.requests
-        and more_output <= logged.requests + logged_output / 100
-        and more_input between logged_input / 20 and logged_input * 1.02,
+        served.output_tokens > 0 and logged_output > 0 and more_input > 0 and more_output <= output_slack
+        -- Prefill computes a prompt only once more. Beyond that, only output that matches closely rules out a bypass.
+        and (more_input - more_cached <= logged_input * 1.02 or more_output <= logged_output / 1000),
         false
     ) as is_counted_twice,
     served.prefill_tokens + if(is_counted_twice, more_input, 0) as tokens_counted_twice

@@ -9,12 +9,14 @@ pytestmark = pytest.mark.on_demand
 M = 1_000_000
 
 
-def count(estate, pod, prompt, generation):
-    for name, tokens in {"prompt": prompt, "generation": generation}.items():
+def count(estate, pod, prompt, generation, cached=0):
+    for name, tokens in {
+        "prompt_tokens": prompt,
+        "generation_tokens": generation,
+        "prompt_tokens_cached": cached,
+    }.items():
         labels = {"model_name": "llm", "pod": pod}
-        estate.metric(
-            f"vllm:{name}_tokens_total", labels, lambda second, tokens=tokens: tokens * (second > 0), step=3600
-        )
+        estate.metric(f"vllm:{name}_total", labels, lambda second, tokens=tokens: tokens * (second > 0), step=3600)
 
 
 @pytest.fixture
@@ -31,17 +33,22 @@ def served(estate):
         ({"prefill": (2 * M, 1), "decode": (2 * M, 400_000)}, 0),
         ({"both in one series": (4 * M, 400_001)}, 0),
         ({"one series, and requests that span midnight": (4 * M + 2000, 400_400)}, 0),
+        ({"n=4, with prefix caching": (8 * M, 402_000, 6 * M)}, 0),
+        ({"n=4, without it": (8 * M, 400_000)}, 0),
+        ({"n=2 on a few requests": (2 * M + 20_000, 400_000, 20_000)}, 0),
+        ({"other calls, few and alike": (2 * M + 10_000, 402_000)}, 24 * 0.015 / 3.015),
+        ({"other calls, with short answers": (5 * M, 402_000)}, 24 * 3.005 / 6.005),
         ({"one": (2 * M, 400_000), "other": (2 * M, 40_000)}, 24 * 2.1 / 5.1),
         ({"prefill": (4 * M, 2), "decode": (4 * M, 800_000)}, 12),
         ({"one": (2 * M, 400_000), "other": (2 * M, 400_000)}, 12),
     ],
 )
-def test_a_prompt_that_two_engines_count_is_no_bypass(served, engines, unowned):
+def test_a_prompt_that_is_counted_again_is_no_bypass(served, engines, unowned):
     for pod, tokens in engines.items():
         count(served, pod, *tokens)
     charged = served.run().teams("self_hosted_token_cost")
     assert charged == near({"search": 24 - unowned} | ({"__unowned__": unowned} if unowned else {}))
-    assert bool(served.findings("prompts_counted_twice")) == ("other" not in engines)
+    assert bool(served.findings("prompts_counted_twice")) == ("other" not in "".join(engines))
 
 
 def test_health_checks_and_broken_streams_reached_the_engine_through_the_gateway(served):
