@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
+from finops.closing.renamed_classes import under_todays_classes
 from finops.common.days import month_after, month_of, month_span
 from finops.common.errors import ConfigError
 from finops.config.bills import Bill
@@ -117,7 +118,8 @@ class Periods:
             or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
         ]
         bills = self._with_later_bills(closed.month, rules.bills)
-        return self.workspace.with_settings(gateways=gateways, **kept_rules(rules) | {"bills": bills})
+        kept = kept_rules(rules) | under_todays_classes(rules, self.as_closed(closed.month), self.workspace)
+        return self.workspace.with_settings(gateways=gateways, **kept | {"bills": bills})
 
     def _with_later_bills(self, month: str, own: list[Bill]) -> list[Bill]:
         """One that was added after the close counts once its month is imported. The next close keeps its rules."""

@@ -49,8 +49,11 @@ def test_the_journal_posts_the_variance_on_its_own_account(rated):
     }
 
 
-def test_a_closed_month_keeps_its_rates_and_tree_and_a_late_price_moves_only_pseudo_teams(rated):
-    rated.settings |= {"rate_card": [{"class": "box", "gpu": 9}], "reservations": []}
+@pytest.mark.parametrize("name", ["box", "renamed"])
+def test_a_closed_month_keeps_its_rates_and_tree_and_a_late_price_moves_only_pseudo_teams(rated, name):
+    rated.hardware["classes"] = {name: rated.hardware["classes"]["box"]}
+    rated.nodes = [row.replace(",box,", f",{name},") for row in rated.nodes]
+    rated.settings |= {"rate_card": [{"class": name, "gpu": 9}], "reservations": []}
     rated.settings["teams"]["directory"]["b"]["parent"] = "other"
     rated.hardware["sites"]["lab"]["energy_price_kwh"] = 2
     rated.run(APRIL, offline=True, depth="settled")
