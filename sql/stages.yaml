@@ -34,7 +34,7 @@ facts:
   purpose: Prices a day's nodes, and gives each holding and each request its team.
   inputs:
     rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, reservation_entry,
-      cover_entry, cluster_scheduler]
+      team_line, cover_entry, cluster_scheduler]
     price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry,
       rented_class, bill_rate]
     gateway_inputs: [gateway_source, gateway_tally]
@@ -50,7 +50,7 @@ ledger:
   purpose: Settles a month. It prices tokens, spreads shared and idle cost, adds corrections, and makes every table.
   inputs:
     rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension,
-      cluster_scheduler]
+      team_family, entry_loan, cluster_scheduler]
     price_book: [tie_out_entry]
     schema: [charge_kind, finding_code]
     bill_inputs: [bill_delivery, bill_remark]

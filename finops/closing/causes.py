@@ -7,6 +7,7 @@ today's code, so that a new release is not taken for a new price.
 from collections.abc import Callable
 from datetime import date
 from functools import cache, partial
+from typing import Any
 
 import msgspec
 
@@ -87,7 +88,10 @@ def _adjustments_differ(then: Workspace, now: Workspace, days: list[date]) -> bo
 def _rules_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:
     def rules(settings: Settings) -> object:
         listed = settings.teams.only_listed and sorted(settings.teams.directory)
-        return settings.model_dump(include=set(RULES) - {"bills"}, exclude={"teams": {"directory"}}), listed
+        # The rates and reservations follow a class that is renamed in the price book.
+        exclude: dict[str, Any] = {key: {"__all__": {"node_class"}} for key in ("rate_card", "reservations")}
+        exclude["teams"] = {"directory"}
+        return settings.model_dump(include=set(RULES) - {"bills"}, exclude=exclude), listed
 
     # A bill that has been added is late data.
     bills = {bill.name: bill.rules for bill in now.settings.bills}

@@ -8,7 +8,7 @@ from finops.common.errors import listing
 from finops.config.dimensions import Dimension
 from finops.engine.database import Rows
 from finops.stages.filling import TAGS, fill_tags, fill_tree
-from finops.stages.inputs.month_inputs import parent_rows
+from finops.stages.inputs.team_inputs import parent_rows
 from finops.stages.ledger_tables import Ledger
 from finops.store.snapshots import Tables
 

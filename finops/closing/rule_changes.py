@@ -129,9 +129,10 @@ def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     yield from by_name("teams.aliases", *aliases)
     if all(one.only_listed for one in both):
         yield from by_name("teams.directory", *(dict.fromkeys(map(team_key, one.directory), True) for one in both))
-    # A department moves no money, but a restated month takes today's tree.
+    # A restated month takes today's tree. That moves money only where a department has a reservation.
     was, now = ({f"{team}.parent": parent for team, parent in one.parents_on(day).items()} for one in both)
-    yield from _differences("teams.directory", was, now, Reach(onward=frozenset()))
+    reach = Reach(columns=_RESERVED) if new.reservations else Reach(onward=frozenset())
+    yield from _differences("teams.directory", was, now, reach)
     for subject, reach in {"pod": _OF_PODS, "request": Reach(columns=_TOKENS), "bill": Reach(columns=_BILLS)}.items():
         rules = (
             {at: rule for at, rule in enumerate(one.rules) if rule.applies_on(day) and rule.subject == subject}

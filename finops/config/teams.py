@@ -1,5 +1,6 @@
 """The `teams` of finops.yaml: their names, and the organisation's tree."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from datetime import date
 from typing import Annotated, Any, Generic, Self, TypeVar
@@ -56,7 +57,7 @@ class TeamEntry(Section):
         return {} if data is None else data
 
 
-def _chain(name: str, links: Mapping[str, str]) -> list[str]:
+def chain(name: str, links: Mapping[str, str]) -> list[str]:
     """The name and all that it leads to. In a circle, the last one is there twice."""
     found = [name]
     while found[-1] in links and found[-1] not in found[:-1]:
@@ -76,33 +77,92 @@ class Teams(Section):
         links = {team_key(name): team_key(teams[0]) for name, teams in found.items() if teams}
         return {name: team for name, team in links.items() if name != team}
 
-    def _alias_chains(self, day: date) -> dict[str, list[str]]:
+    def alias_chains(self, day: date) -> dict[str, list[str]]:
         """A month that was closed before aliases chained may have a circle. It was charged by the first step."""
         links = self._alias_links(day)
-        chains = {name: _chain(name, links) for name in links}
-        return {name: chain[:2] if repeated(chain) else chain for name, chain in chains.items()}
+        chains = {name: chain(name, links) for name in links}
+        return {name: names[:2] if repeated(names) else names for name, names in chains.items()}
 
     def aliases_on(self, day: date) -> dict[str, str]:
         """Each alias as it is written, with the team at the end of its chain."""
-        chains = self._alias_chains(day)
+        chains = self.alias_chains(day)
         applying = (name for name, entries in self.aliases.items() if any(one.applies_on(day) for one in entries))
         return {name: chains.get(team_key(name), [name])[-1] for name in applying}
 
+    def renames_after(self, day: date) -> dict[str, str]:
+        """The name that each team of the day will take, if that may be the same team's.
+
+        It is not if the two have an entry each, or if the team goes into a department. Of several later names, it is
+        the first that has an entry, or else the next.
+        """
+        starts = sorted({one.since for entries in self.aliases.values() for one in entries if one.since > day})
+        aliases, directory = self.alias_chains(day), self.directory_on(day)
+        departments = set(self.parents_on(day).values()) if starts else set()
+        later: dict[str, list[str]] = defaultdict(list)
+        for start in starts:
+            for name, names in self.alias_chains(start).items():
+                if name not in aliases:
+                    later[name].append(names[-1])
+        return {
+            name: names[0] if name in directory else next((one for one in names if one in directory), names[0])
+            for name, names in later.items()
+            if (name not in directory or names[0] not in directory) and names[0] not in departments
+        }
+
     def directory_on(self, day: date) -> dict[str, TeamEntry]:
-        """By the name that the tables use. A team without an entry is served by that of its nearest alias."""
-        own, chains = {team_key(name): entry for name, entry in self.directory.items()}, self._alias_chains(day)
-        aliased = sorted((name for name in own if name in chains), key=lambda name: -len(chains[name]))
-        return {chains[name][-1]: own[name] for name in aliased} | own
+        """By the name that the tables use. A team without an entry is served by those of its nearest aliases."""
+        own = self._own_entries
+        nearest_aliases: dict[str, list[str]] = defaultdict(list)
+        for name, names in sorted(self.alias_chains(day).items(), key=lambda alias: -len(alias[1])):
+            if name in own and not any(one in own for one in names[1:]):
+                nearest_aliases[names[-1]].append(name)
+        return {
+            team: self._merged_entry(names, day) if names[1:] else own[names[0]]
+            for team, names in nearest_aliases.items()
+        } | own
+
+    def merged_with_department(self, day: date) -> set[str]:
+        """The aliases of which a department has become the same team. Their cost and budgets are a part of its own."""
+        ends = {name: names[-1] for name, names in self.alias_chains(day).items()}
+        parents = self._written_parents(day)
+        return {name for name in ends if ends[name] in (ends.get(one, one) for one in chain(name, parents)[1:])}
+
+    @property
+    def _own_entries(self) -> dict[str, TeamEntry]:
+        return {team_key(name): entry for name, entry in self.directory.items()}
+
+    def _written_parents(self, day: date) -> dict[str, str]:
+        written = {team: value_on(entry.parent, day) for team, entry in self._own_entries.items()}
+        return {team: team_key(parent) for team, parent in written.items() if parent}
+
+    def _merged_entry(self, names: list[str], day: date) -> TeamEntry:
+        """Teams that merge bring their budgets, and keep only the department and the cost centre that they share."""
+        own, parents, within = self._own_entries, self._written_parents(day), self.merged_with_department(day)
+        names = [name for name in names if name not in within] or names
+        entries = [own[name] for name in names]
+        if len(entries) == 1:
+            return entries[0]
+        lines = [chain(name, parents)[1:] for name in names]
+        centres = {value_on(entry.cost_centre, day) for entry in entries}
+        values: dict[str, Any] = {
+            "parent": next((one for one in lines[0] if all(one in line for line in lines)), None),
+            "cost_centre": centres.pop() if len(centres) == 1 else None,
+        }
+        for field in ("budget_per_month", "budget_per_year"):
+            budgets = [one for entry in entries if (one := value_on(getattr(entry, field), day)) is not None]
+            values[field] = sum(budgets) if budgets else None
+        steps = {field: [_EndingStep.model_construct(since=date.min, value=value)] for field, value in values.items()}
+        return entries[-1].model_copy(update=steps)
 
     def parents_on(self, day: date) -> dict[str, str]:
         """A department that was merged hands its teams on to the one that it went into."""
-        merged = {name: chain[-1] for name, chain in self._alias_chains(day).items()}
+        merged = {name: names[-1] for name, names in self.alias_chains(day).items()}
         written = {team: value_on(entry.parent, day) for team, entry in self.directory_on(day).items()}
         links = {team: team_key(parent) for team, parent in written.items() if parent}
         parents = {}
         for team, parent in links.items():
             # A team that took over its own department moves up.
-            above = (merged.get(one, one) for one in _chain(parent, links) if merged.get(one) != team)
+            above = (merged.get(one, one) for one in chain(parent, links) if merged.get(one) != team)
             if found := next(above, None):
                 parents[team] = found
         return parents
@@ -149,8 +209,8 @@ class Teams(Section):
         changes |= {step.since for entry in self.directory.values() for step in entry.parent}
         for day in sorted(changes - {date.max}):
             links = links_on(day)
-            for chain in (_chain(name, links) for name in links):
-                if chain[0] == chain[-1]:
-                    written = next((name for name in getattr(self, key) if team_key(name) == chain[0]), chain[0])
+            for names in (chain(name, links) for name in links):
+                if names[0] == names[-1]:
+                    written = next((name for name in getattr(self, key) if team_key(name) == names[0]), names[0])
                     when = "" if day == date.min else f" from {day}"
-                    raise KeyedError((key, written), f"goes round in a circle{when}: {' → '.join(chain)}. {cure}")
+                    raise KeyedError((key, written), f"goes round in a circle{when}: {' → '.join(names)}. {cure}")

@@ -61,7 +61,11 @@ def _comparison(model: dict[str, Any], offer: _Offer, days: int) -> dict[str, An
     """A model's cost is fixed and an API's follows volume, so they cross at one daily volume."""
     basis = offer.only_for or model
     mix, loaded = mix_of(basis), float(model["loaded_cost_per_1m_tokens"])
-    tokens, price = (model["input_tokens"] + model["output_tokens"]) / days, offer.prices.times(mix)
+    tokens, price = model["input_tokens"] + model["output_tokens"], offer.prices.times(mix)
+    if model.get("unlogged_cost"):
+        # The days without logs are taken to have served as many tokens for their cost as the others.
+        tokens = float(model["serving_cost"] / model["cost_per_1m_tokens"]) * 1e6
+    tokens /= days
     effort = _effort(model, mix)
     return {
         "model": model["model"],

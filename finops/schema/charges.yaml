@@ -8,7 +8,7 @@ columns:
   self_hosted_token_cost:
     {title: Own models, group: Tokens, description: Its tokens of self-hosted models.}
   serving_offset:
-    {title: Offset, group: Own pods, description: The credit (negative) for pods that serve a model to its callers.}
+    {title: Offset, group: Own pods, description: "The credit (negative) for pods that serve a model; for __unobserved__, the serving cost of days whose callers are unknown."}
   external_token_cost:
     {title: APIs, group: Tokens, description: Its requests to external models. An estimate.}
   shared_cost:
@@ -100,6 +100,14 @@ kinds:
     {title: Serving paid by callers,
      cost_column: serving_offset, account: charge, section: credits, nets_with: serving, tags_follow: serving,
      label: "Serving {}, paid by its callers", focus_description: "Serving cost of {model} passed to its callers"}
+  UnloggedServing:
+    {title: Serving unknown callers,
+     cost_column: serving_offset, account: charge, section: pods, nets_with: unlogged serving,
+     label: "Serving {} to unknown callers", focus_description: "Serving cost of {model} whose callers are unknown"}
+  UnloggedCredit:
+    {title: Serving held aside,
+     cost_column: serving_offset, account: charge, section: credits, nets_with: unlogged serving, tags_follow: serving,
+     label: "Serving {}, held aside as its callers are unknown", focus_description: "Serving cost of {model} held aside"}
   SharedCharge:
     {title: Share of a pool,
      cost_column: shared_cost, account: charge, section: spread, nets_with: the pool, tags_follow: base,

@@ -48,7 +48,8 @@ columns:
   unpriced_tokens: [count, The part of input and output tokens whose cost is unknown.]
   serving_cost: [money, "Everything that the model's pods held; for an external model, its spend. Null if unknown."]
   unsold_cost: [money, The part of serving_cost that stays with the owners. Negative if a set price recovers more.]
-  unlogged_cost: [money, "The part of serving_cost from days without gateway logs, whose tokens are missing."]
+  unlogged_cost: [money, "The part of serving_cost from days whose tokens are not all known. Figures per token leave those days out."]
+  renamed_cost: [money, The part of cost that was booked under the team's earlier names.]
   cost_per_1m_tokens: [price, Total cost ÷ (input + output tokens) × 1M.]
   loaded_cost_per_1m_tokens: [price, The same with the model's part of idle and shared cost. Compare this with an API.]
   cost_per_request: [price, Total cost ÷ requests.]
@@ -287,8 +288,8 @@ tables:
     key: [month, team]
     columns: [budget, cost, budget_used, threshold, status, forecast, forecast_low, forecast_high, currency,
       is_department, month_status, year_status, year_start, year_budget, year_cost, year_budget_used, year_forecast,
-      year_days_run]
-    formerly: {is_department: "false", month_status: status, year_status: "'no_budget'"}
+      year_days_run, renamed_cost]
+    formerly: {renamed_cost: "0", is_department: "false", month_status: status, year_status: "'no_budget'"}
     notes:
       cost: total_cost of the days run so far, with that of the teams below it.
       status: The worse of month_status and year_status.

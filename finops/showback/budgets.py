@@ -35,10 +35,10 @@ class Budget:
 
 
 def budgets_of(report: Report, row: dict[str, Any] | None, total: Decimal | None = None) -> list[Budget]:
-    """`total` is the month's cost in the cents that are printed beside it."""
+    """`total` is the month's cost under the team's present name, in the cents that are printed beside it."""
     if row is None:
         return []
-    total = cents(row["cost"], report.unit) if total is None else total
+    total = cents(row["cost"], report.unit) if total is None else total + cents(row["renamed_cost"], report.unit)
 
     def budget(prefix: str, period: str, cost: Decimal, status: str, gap: str = "") -> Budget:
         amount, used, forecast = (row[prefix + column] for column in ("budget", "budget_used", "forecast"))

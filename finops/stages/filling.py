@@ -45,11 +45,13 @@ def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:
 
     def provide(engine: Engine) -> None:
         engine.provide_view("team_cost", f"select * exclude (currency) from {all_months([closed], 'team_cost')}")
+        has_use = "direct_cost <> 0 or self_hosted_token_cost <> 0 or external_token_cost <> 0 or bill_cost <> 0"
+        engine.provide_view("active_team", f"select day, team from team_cost where {has_use}")
 
     def work(engine: Engine, folder: Path) -> None:
         write_tables(engine, _TREE_TABLES, folder, as_declared)
 
     given = month_inputs(workspace, closed.month)
-    rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent")}
+    rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent", "entry_loan")}
     recipe = Recipe("ledger", __name__, _TREE_TABLES, [Upstream(closed.manifest.tables["team_cost"], provide)], rows)
     return build(data, recipe, data.snapshot(TREE, closed.month), work)

@@ -127,3 +127,12 @@ create table reservation_entry (
     cluster varchar,
     gpus double not null
 );
+
+-- A team's line is its departments from the top down, and then itself. If it is to be renamed, the other two columns
+-- have the new name and the line that ends in it.
+create table team_line (
+    team varchar not null,
+    line varchar[] not null,
+    successor varchar,
+    renamed_line varchar[]
+);

@@ -33,11 +33,32 @@ create table team_entry (
     year_budget double
 );
 
--- The names that are aliases on the month's last day. is_rename: the successor has taken over the name's entry.
+-- The names that are aliases on the month's last day, with the end of their chain and its next step. That step is null
+-- for a team that was merged along with its department. gives_entry: the next name has taken over the name's entry.
 create table team_successor (
     team varchar not null,
     successor varchar not null,
-    is_rename boolean not null
+    next_name varchar,
+    gives_entry boolean not null
+);
+
+-- The names that aliases join or part within the month, on each of its days. day_names are those of the family that
+-- are no alias on the day, the shortest-lived first. entries counts the family's entries in the directory.
+create table team_family (
+    day date not null,
+    team varchar not null,
+    family varchar not null,
+    day_names varchar[] not null,
+    entries integer not null
+);
+
+-- A name without an entry in the directory, and another name of the same team that has one. Before the alias between
+-- them begins, successor is the new name.
+create table entry_loan (
+    day date not null,
+    team varchar not null,
+    lender varchar not null,
+    successor varchar
 );
 
 -- These two have a row for each day of the month on which the team has one.

@@ -1,7 +1,7 @@
 rate_without_nodes:
   severity: info
-  meaning: The rate card has a rate for a class of which no node is in service. If the class was renamed, its hours are charged at cost.
-  cure: End the entry with `until`, or give it the new name. For a closed month, then use `finops restate`.
+  meaning: The rate card has a rate for a class of which no node is in service.
+  cure: End the entry with `until`, or name the class that the nodes are in. For a closed month, then use `finops restate`.
 reservations_exceed_capacity:
   severity: warning
   meaning: More cards of a class are reserved than are in service. Teams pay only for cards that were there and free.
@@ -10,10 +10,6 @@ reservation_team_unknown:
   severity: warning
   meaning: A reservation names a team that is otherwise unknown, which may be a typing error.
   cure: Fix the name under `reservations`, or add the team to `teams.directory`.
-reservation_not_shared:
-  severity: warning
-  meaning: A department pays for reserved cards while the teams below it hold cards of that class, and pay for those too.
-  cure: Give the reservation to the teams that run the pods.
 cost_not_spread:
   severity: warning
   meaning: No team has a base, so a pool or idle capacity stays where it is.

@@ -4,16 +4,16 @@ model_without_pods:
   cure: Fix the model's `pods` selector.
 serving_cost_unlogged:
   severity: warning
-  meaning: A model's pods ran on a day without gateway logs. That cost stays with its owners.
-  cure: Deliver the log and run the day again.
+  meaning: A model's pods ran on a day for which a gateway that may carry it has no log. That cost is held aside on `__unobserved__`.
+  cure: Deliver the log. If the gateway was not in use, set its `from` or `until`.
 model_without_tokens:
   severity: warning
-  meaning: A model held pods and has no tokens this month. Its cost stays with its owners.
+  meaning: A model held pods, and has no tokens this month or no gateway was in use. Its cost stays with its owners.
   cure: Fix the model's `requests`, or scale it down.
 tokens_look_lost:
   severity: warning
-  meaning: A model's GPUs were at least 10 % busy on a day for which the log has no request to it. That day's serving cost is passed to those who called the model on other days.
-  cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly.
+  meaning: A model's GPUs were at least 10 % busy on a day for which the logs have no token of it. That day's serving cost is held aside on `__unobserved__`.
+  cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly. If its owners do, set `engine_metrics` or `charge`.
 engine_metrics_unmatched:
   severity: warning
   meaning: A model ran and its `engine_metrics` match no vLLM counter, so a bypass cannot be seen.
@@ -24,8 +24,8 @@ engine_counted_less:
   cure: Check that `engine_metrics` match every replica, and that no request is in two gateways' logs.
 prompts_counted_twice:
   severity: info
-  meaning: The engines counted prompts twice, as separate prefill and decode engines do. The second count is charged to nobody.
-  cure: None with separate prefill and decode. Otherwise look for a caller that sends prompts round the gateway.
+  meaning: The engines counted prompts more than once, as they do with separate prefill and decode, or for a request with several answers (`n`). The repeats are charged to nobody.
+  cure: None in those two cases. Otherwise look for a caller that sends prompts round the gateway.
 token_price_capped:
   severity: warning
   meaning: A model had so few tokens that its price does not fit the tables. The amount stays with its owners.

@@ -12,6 +12,7 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.stages.inputs.private_text import without_private_text
 from finops.stages.inputs.scheduler_inputs import scheduler_inputs
+from finops.stages.inputs.team_inputs import line_rows
 
 
 def rule_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> dict[str, Rows]:
@@ -45,6 +46,7 @@ def rule_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> di
             for one in settings.reservations
             if one.applies_on(day)
         ],
+        "team_line": line_rows(settings.teams, day) if settings.reservations else [],
     }
 
 

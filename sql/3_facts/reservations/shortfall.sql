@@ -1,51 +1,61 @@
--- Reserved card-hours that a team did not hold. One row per reservation and hour that has some.
--- A held card counts against the reservation for its own cluster first, and then against the one for any.
--- Skipped without reservation.
-with nodes as (
-    select * from held_price semi join reservation using (node_class)
-    where resource = 'gpu'
+-- Reserved card-hours that were not held. One row per reservation and hour that has some.
+-- A held card counts against one reservation: its team's, else that of the nearest department above with room left.
+-- Of each, the one for the card's own cluster comes before the one for any. Skipped without reservation.
+with recursive offers as (
+    select
+        *,
+        -- A card that a reservation for its cluster can still use is the last to be used by one for any.
+        exists(
+            select 1 from reservation
+            where
+                list_contains(held.line, reservation.team)
+                and reservation.node_class = held.node_class
+                and reservation.cluster = held.cluster
+        ) as is_wanted
+    from reservable_hour as held
 ),
 
--- While some of its cards are unobserved, the team may be holding them. It gets the benefit of that doubt.
--- Rented cards are reserved only while a node is there: in each hour, for as long as the one that stayed longest.
-hours as (
+-- Each level of the tree takes two steps, from the lowest up: an odd one for the cluster, and an even one for any.
+steps as (
     select
-        reservation.*,
-        resource_hour.hour_ms,
-        exact(reservation.cards * max(resource_hour.share_present)) as reserved_hours,
-        least(
-            sum(resource_hour.unobserved_hours),
-            exact(reserved_hours * max(resource_hour.unobserved_hours / resource_hour.capacity_hours))
-        ) as unseen_hours
-    from resource_hour
-    inner join nodes using (cluster, node, resource)
-    inner join reservation
-        on nodes.node_class = reservation.node_class and coalesce(nodes.cluster = reservation.cluster, true)
-    group by reservation.team, reservation.node_class, reservation.cluster, reservation.cards, resource_hour.hour_ms
-),
-
-held as (
-    select
-        pod_owner.team,
-        nodes.node_class,
-        nodes.cluster,
-        pod_gpu_hour.hour_ms,
-        sum(pod_gpu_hour.hours) as hours
-    from pod_gpu_hour
-    inner join nodes using (cluster, node)
-    inner join pod_owner on pod_gpu_hour.pod_key = pod_owner.pod_key
-    group by all
-),
-
-counted as (
-    select
-        team,
+        line,
         node_class,
+        cluster,
         hour_ms,
-        unnest([cluster, null]) as counted_in,
-        unnest([held.hours, greatest(held.hours - coalesce(hours.reserved_hours, 0), 0)]) as hours
-    from held
-    left join hours using (team, node_class, cluster, hour_ms)
+        is_wanted,
+        2 * max(len(line)) over () + 1 as step,
+        cast(null as varchar) as team,
+        cast(null as varchar) as counted_in,
+        exact(0) as used_hours,
+        hours as spare_hours
+    from offers
+    union all
+    select
+        steps.line,
+        steps.node_class,
+        steps.cluster,
+        steps.hour_ms,
+        steps.is_wanted,
+        steps.step - 1 as step,
+        reserved_hour.team,
+        reserved_hour.cluster as counted_in,
+        exact(least(steps.spare_hours, greatest(
+            coalesce(reserved_hour.reserved_hours, 0) + steps.spare_hours - sum(steps.spare_hours) over (
+                partition by reserved_hour.team, reserved_hour.cluster, steps.node_class, steps.hour_ms
+                order by steps.is_wanted, steps.cluster, steps.line
+                rows unbounded preceding
+            ),
+            0
+        ))) as taken_hours,
+        exact(steps.spare_hours - taken_hours) as spare_hours
+    from steps
+    left join reserved_hour
+        on
+            steps.line[steps.step // 2] = reserved_hour.team
+            and steps.node_class = reserved_hour.node_class
+            and steps.hour_ms = reserved_hour.hour_ms
+            and if(steps.step % 2 = 1, steps.cluster, null) is not distinct from reserved_hour.cluster
+    where steps.step > 1 and steps.spare_hours > 0
 )
 
 select
@@ -53,13 +63,13 @@ select
     hours.node_class,
     hours.cluster,
     hours.hour_ms,
-    hours.reserved_hours - hours.unseen_hours - coalesce(sum(counted.hours), 0) as short_hours
-from hours
-left join counted
+    hours.reserved_hours - hours.unseen_hours - coalesce(sum(steps.used_hours), 0) as short_hours
+from reserved_hour as hours
+left join steps
     on
-        hours.team = counted.team
-        and hours.node_class = counted.node_class
-        and hours.cluster is not distinct from counted.counted_in
-        and hours.hour_ms = counted.hour_ms
+        hours.team = steps.team
+        and hours.node_class = steps.node_class
+        and hours.cluster is not distinct from steps.counted_in
+        and hours.hour_ms = steps.hour_ms
 group by hours.team, hours.node_class, hours.cluster, hours.hour_ms, hours.reserved_hours, hours.unseen_hours
 having short_hours > 0

@@ -95,6 +95,29 @@ with entries as (
     union all by name
     select
         day,
+        'UnloggedServing' as kind,
+        '__unobserved__' as team,
+        cluster,
+        model,
+        sum(held_cost) as cost
+    from serving_part
+    where held_cost <> 0
+    group by all
+    union all by name
+    select
+        day,
+        'UnloggedCredit' as kind,
+        team,
+        cluster,
+        namespace,
+        model,
+        -sum(held_cost) as cost
+    from serving_part
+    where held_cost <> 0
+    group by all
+    union all by name
+    select
+        day,
         kind,
         team,
         cluster,

@@ -1,27 +1,6 @@
 -- What shows only over the month: cost that could not pass to those it was meant for.
 -- One row per day, code and subject.
-with unrequested as (
-    select
-        serving_day.day,
-        serving_day.model
-    from serving_day
-    inner join model_rate on serving_day.model = model_rate.model
-    anti join hosted_use on serving_day.day = hosted_use.day and serving_day.model = hosted_use.host_model
-    where serving_day.is_logged and model_rate.weighted_tokens > 0
-),
-
-held_below as (
-    select
-        day,
-        team_tree.ancestor as team,
-        holding.node_class,
-        holding.resource
-    from holding
-    inner join team_tree using (day, team)
-    where team_tree.depth > 0
-),
-
-known_team as (
+with known_team as (
     select team from team_entry
     union
     select team from holding
@@ -32,34 +11,35 @@ known_team as (
 )
 
 select
-    serving_day.day,
-    if(serving_day.is_logged, 'model_without_tokens', 'serving_cost_unlogged') as code,
-    serving_day.model as subject,
+    day,
+    unlogged_day.code,
+    model as subject,
     if(
-        serving_day.is_logged,
-        format(
-            'The model {} and has no tokens this month. Its cost stays with its owners.',
-            (select if(bool_or(cluster_scheduler.has_pods), 'held pods', 'ran jobs') from cluster_scheduler)
-        ),
-        'Gateway logs are missing. The serving cost of the day stays with its owners, and overstates cost per token.'
-    ) as message,
-    sum(serving_day.cost) as amount
-from serving_day
-inner join model_rate on serving_day.model = model_rate.model
-where not serving_day.is_logged or model_rate.weighted_tokens = 0
+        unlogged_day.code = 'tokens_look_lost',
+        printf('Its GPUs were %.0f %% busy, and no token was logged.', 100 * unlogged_day.busy_share),
+        'A gateway''s log is missing, so its callers are not all known.'
+    ) || ' The serving cost of the day is held aside on __unobserved__.' as message,
+    sum(serving_part.held_cost) as amount
+from serving_part
+inner join unlogged_day using (day, model)
+where unlogged_day.is_held_aside
 group by all
 union all
 select
     day,
-    'tokens_look_lost' as code,
+    'model_without_tokens' as code,
     model as subject,
-    printf('Its GPUs were %.0f %% busy, and no request was logged.', 100 * sum(used_hours) / sum(hours)) as message,
-    sum(cost) as amount
-from holding
-semi join unrequested using (day, model)
-where resource = 'gpu'
-group by day, model
-having sum(used_hours) >= sum(hours) / 10
+    format(
+        'The model {} and {}. Its cost stays with its owners.',
+        (select if(bool_or(cluster_scheduler.has_pods), 'held pods', 'ran jobs') from cluster_scheduler),
+        if(serving_day.is_logged, 'has no tokens this month', 'no gateway was in use')
+    ) as message,
+    sum(serving_day.cost) as amount
+from serving_day
+inner join model_rate using (model)
+left join unlogged_day using (day, model)
+where if(serving_day.is_logged, model_rate.weighted_tokens = 0, unlogged_day.code is null)
+group by all
 union all
 select
     day,
@@ -82,11 +62,17 @@ select
     day,
     'gateway_bypassed' as code,
     model as subject,
-    format('The engine served {} tokens that no gateway logged. They are charged to __unowned__.', sum(tokens))
-        as message,
-    sum(cost) as amount
-from token_charge
-where is_estimated
+    format(
+        'The engine served {} tokens that no gateway logged. They are charged to __unowned__.',
+        sum(input_tokens + output_tokens)
+    ) as message,
+    sum(
+        priced(millions(input_tokens - cached_tokens), input_price) + priced(millions(cached_tokens), cached_price)
+        + priced(millions(output_tokens), output_price)
+    ) as amount
+from hosted_use
+inner join token_price using (day, model)
+where gateway is null and team = '__unowned__' and is_charged and input_price is not null
 group by day, model
 union all
 select
@@ -129,14 +115,4 @@ select
     sum(cost) as amount
 from reservation_charge
 anti join known_team using (team)
-group by all
-union all
-select
-    day,
-    'reservation_not_shared' as code,
-    team || '/' || node_class as subject,
-    'Teams below it held cards of the class, which do not count against its reservation.' as message,
-    sum(cost) as amount
-from reservation_charge
-semi join held_below using (day, team, node_class, resource)
 group by all

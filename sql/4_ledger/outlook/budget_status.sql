@@ -1,48 +1,39 @@
 -- Each team's month and fiscal year against its budgets. One row per team or department that has cost or a budget.
 -- Each day after the last one run is expected at the mean of the last 28 days' weekdays, or of their weekend days.
--- A team that is renamed takes its yearly budget along, with what it has spent of it.
-with renamed as (
-    select * from team_successor
-    where is_rename
-),
-
-budgets as (
+-- A team that is renamed takes its budgets along, with what it has spent of them.
+with budgets as (
     select
         team,
-        team_entry.budget,
-        if(renamed.successor is null, team_entry.year_budget, null) as year_budget
+        if(budget_heir.takes_month, null, team_entry.budget) as budget,
+        if(budget_heir.takes_year, null, team_entry.year_budget) as year_budget
     from team_entry
-    left join renamed using (team)
+    left join budget_heir using (team)
+),
+
+spent as (
+    select
+        coalesce(budget_heir.heir, rollup_cost.team) as team,
+        sum(rollup_cost.total_cost) as cost,
+        sum(if(budget_heir.heir is null, 0, rollup_cost.total_cost)) as renamed_cost
+    from rollup_cost
+    left join budget_heir on rollup_cost.team = budget_heir.team and budget_heir.takes_month
+    group by all
 ),
 
 teams as (
-    select team from rollup_cost
+    select team from spent
     where not is_pseudo_team(team)
     union
     select team from budgets
     where budget is not null or year_budget is not null
 ),
 
-spent as (
-    select
-        team,
-        sum(total_cost) as cost
-    from rollup_cost
-    group by team
-),
-
-year_so_far as (
-    select * from year_rollup_cost
-    union all by name
-    select * from rollup_cost
-),
-
 spent_in_year as (
     select
-        coalesce(renamed.successor, year_so_far.team) as team,
-        sum(year_so_far.total_cost) as cost
-    from year_so_far
-    left join renamed on year_so_far.team = renamed.team
+        coalesce(budget_heir.heir, year_to_date.team) as team,
+        sum(year_to_date.total_cost) as cost
+    from year_to_date
+    left join budget_heir on year_to_date.team = budget_heir.team and budget_heir.takes_year
     group by all
 ),
 
@@ -166,6 +157,7 @@ forecasts as (
         teams.team,
         as_money(budgets.budget) as budget,
         coalesce(spent.cost, 0) as spent_cost,
+        coalesce(spent.renamed_cost, 0) as renamed_cost,
         spent_cost + expected_cost(to_run, levels) as forecast,
         as_money(budgets.year_budget) as year_budget,
         if(budgets.year_budget is null, null, coalesce(spent_in_year.cost, 0)) as year_cost,
@@ -189,6 +181,7 @@ select
     forecasts.team,
     forecasts.budget,
     forecasts.spent_cost as cost,
+    forecasts.renamed_cost,
     forecasts.spent_cost / nullif(forecasts.budget, 0) as budget_used,
     greatest(budget_threshold(spent_cost, budget), budget_threshold(year_cost, year_budget)) as threshold,
     budget_verdict(spent_cost, forecast, budget) as month_status,

@@ -91,29 +91,15 @@ takers as (
     semi join spread_source on spread_charge.source_id = spread_source.source_id and spread_source.part is null
 ),
 
--- Where a set price recovers more than a model costs, its callers bear all of that cost and no more.
-callers as (
-    select
-        token_charge.host_model as model,
-        token_charge.team,
-        sum(token_charge.cost) / greatest(
-            model_rate.serving_cost, sum(sum(token_charge.cost)) over (partition by token_charge.host_model)
-        ) as share
-    from token_charge
-    inner join model_rate on token_charge.host_model = model_rate.model
-    where token_charge.cost > 0
-    group by token_charge.host_model, token_charge.team, model_rate.serving_cost
-),
-
 served as (
     select
         held.part,
         held.origin,
         held.on_day,
-        unnest([callers.team, held.team]) as team,
-        unnest([1, -1]) * held.cost * callers.share as cost
+        unnest([serving_bearer.team, held.team]) as team,
+        unnest([1, -1]) * held.cost * serving_bearer.share as cost
     from held
-    inner join callers on held.model = callers.model
+    inner join serving_bearer using (day, model)
 ),
 
 amounts as (
@@ -156,9 +142,10 @@ select
     part,
     origin,
     on_day as day,
-    team,
+    coalesce(team_rename.day_name, amounts.team) as team,
     sum(exact(amounts.cost)) as cost
 from amounts
+left join team_rename on amounts.on_day = team_rename.day and amounts.team = team_rename.team
 group by all
 -- Less is what rounding leaves with a model's owners.
 having sum(exact(amounts.cost)) >= 0.0001

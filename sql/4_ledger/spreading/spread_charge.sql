@@ -32,7 +32,7 @@ bases as (
         team_base.team,
         sum(team_base.base) as base
     from rules
-    cross join team_base
+    inner join team_base on coalesce(rules.day = team_base.day, true)
     where
         not rules.is_scoped
         or (rules.cluster = team_base.cluster and coalesce(rules.resource = team_base.resource, true))
@@ -72,10 +72,11 @@ weights as (
     union all
     select
         rules.source_id,
-        external_charge.team,
+        coalesce(team_rename.day_name, external_charge.team) as team,
         sum(external_charge.cost) as weight
     from rules
     inner join external_charge on rules.split = 'spend' and coalesce(rules.origin = external_charge.vendor, true)
+    left join team_rename on rules.day = team_rename.day and external_charge.team = team_rename.team
     group by all
     having weight > 0
 )

@@ -15,8 +15,9 @@ select
     adjustment.part,
     adjustment.origin,
     adjustment.pool,
-    running.team,
+    coalesce(team_rename.day_name, running.team) as team,
     coalesce(portion(adjustment.cost, running.cost, running.cost_so_far, running.whole_cost), adjustment.cost) as cost
 from adjustment
 left join running on adjustment.part = running.part and adjustment.origin is not distinct from running.origin
+left join team_rename on adjustment.day = team_rename.day and running.team = team_rename.team
 where adjustment.follows_cost

@@ -7,20 +7,21 @@ with volumes as (
         sum(input_tokens) as input_tokens,
         sum(cached_tokens) as cached_tokens,
         sum(output_tokens) as output_tokens,
-        sum(unpriced_requests) as unpriced_requests,
-        sum(unpriced_tokens) as unpriced_tokens,
         sum(cost) as charged_cost
     from token_cost
     group by model
 ),
 
--- Shared cost, and the idle cost that no rate has in it, per unit of all other direct cost and reservations.
-overhead as (
+-- Figures per token and per request take cost and traffic from the same days: those whose callers are all known.
+known as (
     select
-        (coalesce(sum(cost) filter (where pool is not null), 0) + (select coalesce(sum(cost), 0) from uncovered_idle))
-        / nullif(sum(cost) filter (where pool is null), 0) as ratio
-    from charge
-    where capacity = 'held' or (reserved_class is not null and quantity is not null)
+        model,
+        sum(input_tokens + output_tokens - if(token_cost.hosting = 'external', unpriced_tokens, 0)) as tokens,
+        sum(requests - if(token_cost.hosting = 'external', unpriced_requests, 0)) as requests
+    from token_cost
+    left join day_model using (day, model)
+    anti join unlogged_day on token_cost.day = unlogged_day.day and day_model.host_model = unlogged_day.model
+    group by model
 ),
 
 latest_price as (
@@ -45,7 +46,7 @@ models as (
         coalesce(volumes.hosting, 'self_hosted') as hosted,
         if(hosted = 'external', volumes.charged_cost, model_share.serving_cost) as total_cost,
         -- Rounding token prices leaves dust that is no unsold capacity.
-        model_share.serving_cost - coalesce(volumes.charged_cost, 0) as difference,
+        model_share.serving_cost - coalesce(volumes.charged_cost, 0) - model_share.held_cost as difference,
         if(abs(difference) < 0.000001, 0, difference) as unsold_cost,
         model_share.unlogged_cost,
         if(hosted = 'external', 0, model_share.unused_cost) as unused_cost,
@@ -54,13 +55,18 @@ models as (
         coalesce(volumes.input_tokens, 0) as input_tokens,
         coalesce(volumes.cached_tokens, 0) as cached_tokens,
         coalesce(volumes.output_tokens, 0) as output_tokens,
-        volumes.input_tokens + volumes.output_tokens - if(hosted = 'external', volumes.unpriced_tokens, 0) as tokens,
-        volumes.requests - if(hosted = 'external', volumes.unpriced_requests, 0) as priced_requests,
+        known.tokens,
+        known.requests as known_requests,
+        if(hosted = 'external', total_cost, model_share.known_cost) as known_cost,
+        coalesce(model_share.overhead_cost / nullif(model_share.serving_cost, 0), 0) as overhead_ratio,
+        model_share.known_gpu_hours,
+        model_share.known_energy_kwh,
         model_share.gpu_hours,
         model_share.energy_kwh,
         model_share.co2_kg
     from volumes
     full join model_share using (model)
+    left join known using (model)
 )
 
 select
@@ -76,19 +82,17 @@ select
     models.input_tokens,
     models.cached_tokens,
     models.output_tokens,
-    per_million(models.total_cost, models.tokens) as cost_per_1m_tokens,
-    per_million(models.total_cost * (1 + if(models.hosted = 'external', 0, coalesce(overhead.ratio, 0))), models.tokens)
-        as loaded_cost_per_1m_tokens,
-    as_rate(models.total_cost / nullif(models.priced_requests, 0)) as cost_per_request,
+    per_million(models.known_cost, models.tokens) as cost_per_1m_tokens,
+    per_million(models.known_cost * (1 + models.overhead_ratio), models.tokens) as loaded_cost_per_1m_tokens,
+    as_rate(models.known_cost / nullif(models.known_requests, 0)) as cost_per_request,
     latest_price.input_price as input_price_per_1m,
     latest_price.cached_price as cached_price_per_1m,
     latest_price.output_price as output_price_per_1m,
     models.gpu_hours,
     models.energy_kwh,
     models.co2_kg,
-    models.tokens / nullif(models.gpu_hours, 0) as tokens_per_gpu_hour,
-    models.tokens / nullif(models.energy_kwh, 0) as tokens_per_kwh
+    models.tokens / nullif(models.known_gpu_hours, 0) as tokens_per_gpu_hour,
+    models.tokens / nullif(models.known_energy_kwh, 0) as tokens_per_kwh
 from models
 cross join run_month
-cross join overhead
 left join latest_price on models.model = latest_price.model

@@ -12,4 +12,5 @@ select
     sums.*,
     coalesce(team_centre.cost_centre, sums.team) as cost_centre
 from sums
-left join team_centre using (day, team)
+left join borrowed_entry using (day, team)
+left join team_centre on sums.day = team_centre.day and coalesce(borrowed_entry.lender, sums.team) = team_centre.team

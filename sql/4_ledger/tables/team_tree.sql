@@ -24,7 +24,9 @@ tree as (
         team_parent.parent as ancestor,
         tree.depth + 1 as depth
     from tree
-    inner join team_parent on tree.day = team_parent.day and tree.ancestor = team_parent.team
+    left join borrowed_entry on tree.day = borrowed_entry.day and tree.ancestor = borrowed_entry.team
+    inner join team_parent
+        on tree.day = team_parent.day and coalesce(borrowed_entry.lender, tree.ancestor) = team_parent.team
 )
 
 select * from tree

@@ -48,9 +48,9 @@ serving as (
         pods.cost,
         as_money(offsets.moved * (pods.cost / sum(pods.cost) over (partition by offsets.basis))) as credit
     from pods
-    inner join serving_day using (day, model, team, cluster, namespace, resource)
+    inner join serving_part using (day, model, team, cluster, namespace, resource)
     inner join offsets using (model, team, cluster, namespace)
-    where serving_day.is_passed_on and pods.cost > 0
+    where serving_part.held_cost + serving_part.passed_cost > 0 and pods.cost > 0
 ),
 
 tokens as (
@@ -101,7 +101,7 @@ token_scopes as (
         scopes.basis,
         scopes.team,
         serving_mix.model,
-        exact_sum(serving_mix.of_all) as share
+        exact_sum(serving_mix.share) as share
     from scopes
     inner join serving_mix
         on

@@ -7,23 +7,9 @@ with owners as (
         team,
         cluster,
         namespace,
-        sum(cost) as cost,
-        sum(if(is_logged, cost, 0)) as logged_cost
-    from serving_day
+        sum(passed_cost) as weight
+    from serving_part
     group by all
-),
-
--- The cost of days without logs is not passed on, so it earns no credit, unless there is no other.
-weighed as (
-    select
-        *,
-        case
-            when sum(logged_cost) over of_model > 0 then logged_cost
-            when sum(cost) over of_model > 0 then cost
-            else 1
-        end as weight
-    from owners
-    window of_model as (partition by model)
 ),
 
 running as (
@@ -31,7 +17,7 @@ running as (
         *,
         sum(weight) over (partition by model order by weight, team, cluster, namespace) as weight_so_far,
         sum(weight) over (partition by model) as total_weight
-    from weighed
+    from owners
     where weight > 0
 ),
 
@@ -47,9 +33,11 @@ sold as (
 select
     sold.day,
     sold.model,
-    running.team,
+    coalesce(team_rename.day_name, running.team) as team,
     running.cluster,
     running.namespace,
-    -portion(sold.cost, running.weight, running.weight_so_far, running.total_weight) as cost
+    -sum(portion(sold.cost, running.weight, running.weight_so_far, running.total_weight)) as cost
 from sold
 inner join running on sold.model = running.model
+left join team_rename on sold.day = team_rename.day and running.team = team_rename.team
+group by all

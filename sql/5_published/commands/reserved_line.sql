@@ -1,13 +1,14 @@
 -- The reservations that were charged on the report's days, beside what their teams held of that class.
--- One row per team and class.
+-- A department's hours include those of the teams below it. One row per team and class.
 with held as (
     select
-        workload_cost.team,
+        team_tree.ancestor as team,
         node_price.node_class,
         sum(workload_cost.hours) as hours
     from workload_cost
     cross join report_period
     inner join node_price using (day, cluster, node, resource)
+    inner join team_tree using (day, team)
     where resource = 'gpu' and day between report_period.first_day and report_period.last_day
     group by all
 )

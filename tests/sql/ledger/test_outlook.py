@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from finops.engine.database import open_engine
-from finops.schema.charges import kind_rows
+from finops.schema.charges import COST_COLUMNS, kind_rows
 from tests.support.estate import near
 
 MARCH = [date(2026, 3, 1) + timedelta(days=offset) for offset in range(31)]
@@ -33,7 +33,8 @@ def outlook(relation, entries, budgets=()):
         engine.provide_rows(
             {"run_month": [month], "team_entry": [{"team": team, "budget": amount} for team, amount in budgets]}
         )
-        engine.provide_rows({"charge_kind": kind_rows(), "team_centre": [], "team_parent": [], "team_successor": []})
+        engine.provide_rows({name: [] for name in ("team_centre", "team_parent", "team_successor", "entry_loan")})
+        engine.provide_rows({"charge_kind": kind_rows()})
         engine.provide_arrow("entries", frame.to_arrow())
         engine.provide_table(
             "day_policy", "select distinct day, 24 as finished_hours from entries where day >= '2026-03-01'"
@@ -42,8 +43,10 @@ def outlook(relation, entries, budgets=()):
             engine.provide_table(
                 name, f"select * replace (as_money(cost) as cost) from entries where day {where} '2026-03-01'"
             )
-        totals = "select day, team, team as cost_centre, sum(cost) as total_cost, 0 as correction_cost from ledger"
-        engine.provide_table("team_cost", f"{totals} group by all")
+        columns = ", ".join(f"{'sum(cost)' if name == 'direct_cost' else 0} as {name}" for name in COST_COLUMNS)
+        totals = f"select day, team, team as cost_centre, sum(cost) as total_cost, {columns} from ledger"
+        engine.provide_table("team_cost", f"{totals} group by day, team")
+        engine.provide_table("active_team", "select day, team from team_cost")
         engine.provide_table("year_rollup_cost", "from team_cost limit 0")
         return engine.read(relation)
 

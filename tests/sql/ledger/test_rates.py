@@ -174,8 +174,40 @@ def test_half_an_hour_that_nobody_saw_is_half_an_hour_not_charged(estate):
     assert estate.run().one("select sum(hours) from reserved_capacity") == near(2 * 22.5)
 
 
-def test_a_department_that_pays_for_cards_beside_its_teams_is_pointed_out(estate):
-    estate.settings["teams"] = {"directory": {"dept": {}, "a": {"parent": "dept"}}}
-    reserve(estate, dept=1)
-    estate.pod("train", gpus=1, team="a")
-    assert estate.run().findings("reservation_not_shared") == {"dept/box": 24}
+@pytest.mark.parametrize(
+    ("reserved", "held", "charged"),
+    [
+        ({"top": 2}, {"a": 1, "b": 1, "outside": 1}, {}),
+        ({"dept": 3}, {"dept": 1, "a": 1, "b": 1}, {"dept": 24}),
+        ({"top": 1, "dept": 2, "a": 1}, {"a": 2}, {"top": 24, "dept": 24}),  # each card counts once, from below
+        ({"dept": 1, "a": 2}, {"dept": 2}, {"a": 48}),  # a department's pods do not use a team's reservation
+    ],
+)
+def test_a_departments_reservation_is_used_by_the_teams_below_it(estate, reserved, held, charged):
+    directory = {"top": {}, "dept": {"parent": "top"}, "a": {"parent": "dept"}, "b": {"parent": "top"}}
+    estate.settings["teams"] = {"directory": directory}
+    reserve(estate, **reserved)
+    for team, gpus in held.items():
+        estate.pod(team, gpus=gpus, team=team)
+    assert dict(estate.run().sql("select team, sum(hours) from reserved_capacity group by 1")) == near(charged)
+
+
+def test_a_team_uses_the_reservations_of_the_department_that_it_is_in_on_the_day(estate):
+    two_clusters(estate)
+    estate.settings["teams"] = {"directory": {"dept": {}, "a": {"parent": [{"from": NEXT_DAY, "value": "dept"}]}}}
+    reserve(estate, dept=1, a=1)[0]["cluster"] = "c1"
+    for day in (DAY, NEXT_DAY):
+        for cluster in ("c1", "c2"):
+            estate.pod("train", gpus=1, team="a", cluster=cluster, day=day)
+    # The team's own reservation takes the card in c2, which the department's cannot use.
+    assert estate.run(DAY, NEXT_DAY).sql("select day, team, hours from reserved_capacity") == [(DAY, "dept", 24)]
+
+
+@pytest.mark.parametrize(("is_in_use", "charged"), [(False, 0), (True, 48)])
+def test_a_reservation_under_a_name_that_the_team_takes_later(estate, is_in_use, charged):
+    estate.settings["teams"] = {"aliases": {"a": {"team": "lab", "from": NEXT_DAY}}}
+    reserve(estate, lab=2)
+    estate.pod("train", gpus=2, team="a")
+    if is_in_use:
+        estate.pod("web", cores=1, team="lab")
+    assert estate.run().one("select coalesce(sum(hours), 0) from reserved_capacity") == charged

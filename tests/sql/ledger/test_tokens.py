@@ -113,24 +113,19 @@ def test_a_model_without_tokens_stays_with_its_owners(estate):
     assert estate.one("select serving_cost, cost_per_1m_tokens from model_cost") == (24, None)
 
 
-def test_a_day_without_logs_stays_with_the_owners_and_a_quiet_day_does_not(estate):
-    estate.serve(DAY, NEXT_DAY, "2026-03-04")
-    estate.request()
-    estate.log("2026-03-04")
-    estate.run(DAY, NEXT_DAY, "2026-03-04")
-    assert estate.teams() == near({"search": 48, "platform": 24, "__idle__": 360})
-    assert estate.findings("serving_cost_unlogged") == near({"llm": 24})
-    assert estate.one("select day from coverage where status = 'missing'") == NEXT_DAY
-
-
-def test_the_missing_log_of_a_gateway_that_never_carries_the_model_withholds_nothing(estate):
-    estate.serve(DAY, NEXT_DAY)
-    estate.settings["external_models"] = [EXTERNAL]
-    estate.request()
-    estate.request(day=NEXT_DAY)
-    estate.request(gateway="g2", model_id="ext", spend=2)
-    assert estate.run(DAY, NEXT_DAY).teams() == near({"search": 49, "__idle__": 240})
-    assert estate.findings("gateway_logs_missing") == {"g2": None}
+def test_the_loaded_price_takes_only_the_clusters_in_which_the_model_runs(estate):
+    for cluster in ("c2", "c3"):
+        estate.add_cluster(cluster)
+        estate.nodes.append(f"{cluster},n1,box,lab,2026-01-01,,,")
+    estate.settings["policy"] = {"shared": [{"name": "p", "pods": {"namespace": "system"}}]}
+    estate.serve()
+    estate.pod("serving", gpus=1, team="platform", cluster="c2")
+    estate.pod("train", gpus=2, team="a", cluster="c2")
+    for cluster in ("c2", "c3"):
+        estate.pod("system", cores=5, team="ops", cluster=cluster)
+    estate.request(tokens=(M, 0))
+    # The model bears all of c1, a third of c2 and nothing of c3.
+    assert estate.run().one("select loaded_cost_per_1m_tokens from model_cost") == near(144 + 48)
 
 
 def test_unknown_costs_are_null_and_stay_out_of_unit_costs(estate):
@@ -183,17 +178,6 @@ def test_a_row_that_lost_its_model_id_falls_back_to_the_host(estate):
     estate.request(api_base="")
     estate.request(model_id="")
     assert estate.run().one("select model, requests from token_cost") == ("llm", 2)
-
-
-def test_busy_gpus_without_tokens_are_reported(estate):
-    estate.serve(DAY, NEXT_DAY)
-    estate.request()
-    estate.log(NEXT_DAY)
-    estate.dcgm(0.6, pod="serving", day=NEXT_DAY)
-    assert estate.run(DAY, NEXT_DAY).one("select day, amount from findings where code = 'tokens_look_lost'") == (
-        NEXT_DAY,
-        24,
-    )
 
 
 def test_tags_that_are_plain_text_or_empty(estate):

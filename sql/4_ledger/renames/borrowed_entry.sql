@@ -1,0 +1,13 @@
+-- A name that has no entry in the directory is served by that of the team's other name. One row per day and team.
+-- A new name that is in use before its alias begins is another team, and neither serves the other until they merge.
+with merging as (
+    select successor from entry_loan
+    semi join active_team on entry_loan.day = active_team.day and entry_loan.successor = active_team.team
+)
+
+select
+    day,
+    team,
+    lender
+from entry_loan
+anti join merging using (successor)

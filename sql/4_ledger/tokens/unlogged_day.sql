@@ -1,0 +1,73 @@
+-- The days on which a model's callers are not all known. One row per day and model that has pods.
+-- `code` is the finding that says why. It is null if no gateway was in use, since no log can then be awaited.
+with served as (
+    select
+        day,
+        model,
+        sum(used_hours) filter (where resource = 'gpu') / nullif(sum(hours) filter (where resource = 'gpu'), 0)
+            as busy_share
+    from holding
+    where model is not null
+    group by day, model
+),
+
+called as (
+    select
+        day,
+        gateway,
+        host_model as model,
+        sum(weighted_tokens) as weighted_tokens
+    from hosted_use
+    group by all
+),
+
+-- A gateway may carry any model, unless it has logs in the month and none of them has a request to that model.
+gateways as (
+    select
+        *,
+        bool_or(is_present) over (partition by gateway) as has_logs
+    from gateway_day
+),
+
+evidence as (
+    select
+        served.*,
+        count(gateways.gateway) > 0 as has_gateway,
+        bool_or(not gateways.is_present and (not gateways.has_logs or called.model is not null)) as lacks_log
+    from served
+    left join gateways on served.day = gateways.day
+    left join called on gateways.gateway = called.gateway and served.model = called.model
+    group by all
+),
+
+with_tokens as (
+    select distinct
+        day,
+        model
+    from called
+    where weighted_tokens > 0
+),
+
+-- Where the owners pay, it does not matter who called.
+charged as (
+    select distinct
+        day,
+        host_model as model
+    from day_model
+    where is_charged
+)
+
+select
+    day,
+    model,
+    evidence.busy_share,
+    case
+        when not evidence.has_gateway then null
+        when evidence.lacks_log then 'serving_cost_unlogged'
+        when with_tokens.model is null and evidence.busy_share >= 0.1 then 'tokens_look_lost'
+    end as code,
+    code is not null and charged.model is not null as is_held_aside
+from evidence
+left join with_tokens using (day, model)
+left join charged using (day, model)
+where code is not null or not evidence.has_gateway
