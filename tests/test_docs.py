@@ -7,7 +7,7 @@ import pytest
 from finops.publish import reference
 from tests.conftest import ROOT
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "sql/README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), ROOT / "sql/README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def anchors(page):

@@ -34,8 +34,11 @@ def findings_page() -> str:
     lines = [
         "# Findings",
         "",
-        "A gap or a repair leaves a row in the table `findings`, and the run still ends with exit code 0.",
-        f"An `error` means that some cost is unknown; a `warning`, that cost may be with the wrong team. {_GENERATED}",
+        "Where the inputs do not settle an amount, it is held aside on `__unobserved__` or out of the ledger, or it is",
+        "marked as an estimate. That leaves a row in the table `findings`, and the run still ends with exit code 0.",
+        "",
+        "An `error` stops a close, as some cost is unknown or may count twice. A `warning` asks for what would",
+        f"make the figures more complete, and `info` explains one. {_GENERATED}",
         "",
         "| Code | Severity | Meaning | Cure |",
         "|---|---|---|---|",
