@@ -40,7 +40,7 @@ def _is_money(keys: tuple[str, ...]) -> bool:
     return at is not None and not any(key in _LINE_TERMS for key in inner[at + 2 :])
 
 
-def spell_out_signs(root: yaml.Node, currency: str, place: object = None) -> None:
+def spell_out_signs(root: yaml.Node, currency: str) -> None:
     """Puts its code in place of each currency sign in the file's amounts."""
     sections = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
     rates = sections.get("exchange_rates")
@@ -50,7 +50,7 @@ def spell_out_signs(root: yaml.Node, currency: str, place: object = None) -> Non
             try:
                 number, marks = split_marks(node.value)
                 if marks:
-                    node.value = f"{number} {Currencies(currency, rated).code(*marks, place=place)}"
+                    node.value = f"{number} {Currencies(currency, rated).code(*marks)}"
             except ValueError as problem:
                 raise NodeError(node, f"{'.'.join(keys)}: {problem}") from None
 

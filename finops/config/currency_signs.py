@@ -1,11 +1,8 @@
 """The currency of a typed amount. A sign that several currencies share is never guessed."""
 
-import logging
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-
-_log = logging.getLogger(__name__)
 
 _KRONER = "DKK ISK NOK SEK"
 _USERS = {
@@ -66,7 +63,7 @@ class Currencies:
     own: str = ""
     rated: Collection[str] = ()
 
-    def code(self, *marks: str, place: object = None) -> str:
+    def code(self, *marks: str) -> str:
         """The one currency that all the codes and signs of an amount stand for."""
         fitting = [code for code in meanings(marks[0]) if all(code in meanings(mark) for mark in marks)]
         if not fitting:
@@ -76,8 +73,11 @@ class Currencies:
         sign, rated = marks[0], [code for code in fitting if code in self.rated]
         abroad = _ABROAD.get(sign.lower())
         if self.own in fitting:
-            if place and abroad in rated and abroad != self.own:
-                _log.warning(f"{place}: {sign} is read as {self.own}, not {abroad}. Write the code to be sure.")
+            if abroad in rated and abroad != self.own:
+                raise ValueError(
+                    f"{sign} could be {self.own} or {abroad}, as exchange_rates has {abroad}. "
+                    "Write the currency's code in its place"
+                )
             return self.own
         if abroad and rated in ([], [abroad]):
             return abroad

@@ -1,14 +1,11 @@
 """Finds an amount that an unquoted comma has cut in two, as 12,500.00 into 12 and 500.00."""
 
-import logging
 import re
 from collections.abc import Sequence
 
 from finops.config.currency_signs import MARK
 from finops.config.spelling import DecimalMark
 from finops.config.spreadsheet import Row
-
-_log = logging.getLogger(__name__)
 
 _BEFORE = rf"[-+−\u2013( ]*(?:(?:{MARK}) ?){{0,2}}[-+−\u2013( ]*"
 _AFTER = rf"[-) ]*(?:(?:{MARK}) ?){{0,2}}[-) ]*"
@@ -20,11 +17,10 @@ _NUMBER = re.compile(rf"{_BEFORE}\d[\d.]*{_AFTER}", re.IGNORECASE)
 _FREE_TEXT = re.compile(r"^$|note|comment|remark|memo|desc|detail|text|info|reason|purpose", re.IGNORECASE)
 
 
-def refuse_split_numbers(rows: Sequence[Row], column: str, decimal_mark: DecimalMark | None) -> None:
+def refuse_split_numbers(rows: Sequence[Row], column: str, dated_by: str, decimal_mark: DecimalMark | None) -> None:
     """For a file that is separated by commas. A row that leaves out its last cell has room for the second half."""
     rows = [row for row in rows if column in row.cells]
     has_points = decimal_mark == "." or any(re.search(r"\.\d\d?(?!\d)", row.cells[column]) for row in rows)
-    doubtful = []
     for row in rows:
         at = row.header.names.index(column)
         before, cell, after, later = (row.at(at + step) for step in (-1, 0, 1, 2))
@@ -44,10 +40,13 @@ def refuse_split_numbers(rows: Sequence[Row], column: str, decimal_mark: Decimal
         if is_fraction and _WHOLE.fullmatch(cell) and _are_joined(row, cell, after):
             if not _may_hold_numbers(row, at + 1) or not after.isdigit():
                 raise _cut(row, column, cell, after)
-            if not has_points:
-                doubtful.append(f"{row.path}, row {row.number}: '{cell},{after}' is read as two cells")
-    if doubtful:
-        _log.warning(f"{doubtful[0]}. If that is right, set spreadsheets.decimal_mark to '.'; if not, quote it.")
+            # A cut would have pushed a later date out of its column.
+            if not has_points and dated_by not in row.header.names[at:]:
+                raise row.error(
+                    column,
+                    f"'{cell},{after}' may be two cells, or one number with a decimal comma. Put such a number in "
+                    "quotes. If they are two cells, set spreadsheets.decimal_mark in finops.yaml to '.'",
+                )
 
 
 def _are_joined(row: Row, first: str, second: str) -> bool:

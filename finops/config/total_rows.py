@@ -1,18 +1,16 @@
 """Rows that add up others, which must not be booked a second time."""
 
-import logging
 import re
 from collections.abc import Callable, Collection, Sequence
 from decimal import Decimal
 
 from finops.config.spreadsheet import Row
 
-_log = logging.getLogger(__name__)
-
 _WORD = r"((grand|sub|running|overall)[- ]?)?(totals?|totale|totaal|sum|summe|suma|gesamt(summe)?|zwischensumme)|Σ|合計"
 _ALONE = re.compile(rf"\W*({_WORD})\W*", re.IGNORECASE)
 _IN_PHRASE = re.compile(rf"\W*({_WORD})[ :(].*|.* ({_WORD})\W*", re.IGNORECASE)
 _COUNT = re.compile(r"[\d.,]+( \w+)?")
+_CENT = Decimal("0.01")
 _DATED_TOTALS = "amount"
 """Only beside this column can a total have a date. In the register, a row with a date is a node."""
 
@@ -20,8 +18,9 @@ _DATED_TOTALS = "amount"
 def without_totals(
     rows: Sequence[Row], money: str, dated_by: str, names: Collection[str], number: Callable[[str], Decimal | None]
 ) -> list[Row]:
-    """One that its rows do not add up to, or that has all that an entry needs, is not skipped in silence."""
+    """A total that its rows do not add up to is refused, as it may be an entry, or an entry may be missing."""
     kept: list[Row] = []
+    totals: list[tuple[Row, Decimal | None, Decimal]] = []
     so_far, at_last_total = Decimal(0), Decimal(0)
     real_names = {name.lower() for name in names}
     for row in rows:
@@ -29,16 +28,21 @@ def without_totals(
         agrees = bool(kept) and amount in (so_far, so_far - at_last_total)
         label = _label(row, real_names)
         if label is not None and _is_total(row, label, money, dated_by, agrees=agrees):
-            could_be_booked = dated_by in row.cells and row.header.names[label] in (None, "description")
-            if amount is not None and (could_be_booked or not agrees):
-                _log.warning(
-                    f"{row.path}, row {row.number} is skipped as a total. It says {amount:f}, and the {money} cells "
-                    f"above it add up to {so_far:f}."
-                )
+            totals.append((row, amount, so_far))
             at_last_total = so_far
         else:
             kept.append(row)
             so_far += amount or 0
+    edges = [Decimal(0), *(above for *_, above in totals), so_far]
+    for at, (row, amount, above) in enumerate(totals, 1):
+        # A total may also stand above its rows. A spreadsheet saves the digits that it shows, so each may be rounded.
+        sums = (so_far, edges[at + 1] - above, *(above - edge for edge in edges[:at]))
+        if amount is not None and all(abs(amount - one) > _CENT * len(kept) for one in sums):
+            raise row.error(
+                money,
+                f"is a total of {amount:f}, and the cells above it add up to {above:f}. Mend the total or its rows, "
+                "or delete it. If it is an entry, reword it",
+            )
     return kept
 
 

@@ -58,7 +58,7 @@ class TableReader:
         _check_comments(sheet.comments, layout)
         rows = without_totals(sheet.rows, layout.money, layout.dated_by, self.names, self._number)
         if sheet.separator == ",":
-            refuse_split_numbers(rows, layout.money, self.spelling.decimal_mark)
+            refuse_split_numbers(rows, layout.money, layout.dated_by, self.spelling.decimal_mark)
         for row in rows:
             self._refuse_stray_currency(row, layout.money)
         check_other_columns(rows, [*layout.doubts, QUANTITY, SHARE, DISCOUNT, EXCHANGE_RATE, SCALE])
@@ -71,7 +71,7 @@ class TableReader:
         if stated and any(set(stated).isdisjoint(meanings(mark)) for mark in marks):
             raise row.error("currency", f"says {row.cells['currency']}, and the amount says {marks[-1]}. Remove one")
         marks += [row.cells["currency"]] if stated else []
-        currency = row.required(column, lambda _: self.currencies.code(*marks, place=row.path)) if marks else None
+        currency = row.required(column, lambda _: self.currencies.code(*marks)) if marks else None
         return number, currency
 
     def _signed(self, text: str) -> tuple[Decimal, list[str]]:

@@ -38,12 +38,12 @@ def actuals(estate, text):
 @pytest.mark.parametrize(
     ("text", "own", "rated", "expected"),
     [
-        ("$5", "CAD", ["USD"], "CAD"),
+        ("$5", "CAD", ["EUR"], "CAD"),
         ("$5", "EUR", ["USD", "GBP"], "USD"),
         ("US$5", "CAD", [], "USD"),
         ("$5 USD", "CAD", [], "USD"),
         ("AUD $5", "CAD", [], "AUD"),
-        ("£5", "EGP", ["GBP"], "EGP"),
+        ("£5", "EGP", ["USD"], "EGP"),
         ("£5", "EUR", ["GBP"], "GBP"),
         ("¥5", "CNY", ["JPY"], "CNY"),
         ("5 kr.", "DKK", ["SEK"], "DKK"),
@@ -70,19 +70,29 @@ def test_a_sign_that_could_be_two_currencies_is_refused(text, rated, message):
         split_currency(text, Currencies("EUR", rated))
 
 
-def test_dollars_are_canadian_in_every_file_of_a_canadian_workspace(estate, caplog):
-    estate.settings["currency"] = "CAD"
-    estate.hardware["classes"]["box"]["capex"] = {"all": "$1000", "cards": "US$20"}
+def test_dollars_are_canadian_in_every_file_of_a_canadian_workspace(estate):
+    estate.settings["currency"], estate.hardware["exchange_rates"] = "CAD", {"EUR": 1.5}
+    estate.hardware["classes"]["box"]["capex"] = {"all": "$1000", "cards": "€20"}
     estate.hardware["sites"]["lab"]["energy_price_kwh"] = [{"from": DAY, "value": "$0.1"}]
     found = book(
         estate,
         nodes=f"{NODES},capex\n{NODE},$900\n",
-        adjustments=f'date,amount,team,currency\n{DAY},"$1,000.00",a\n{DAY},$7,a,USD\n{DAY},8,a,$\n',
+        adjustments=f'date,amount,team,currency\n{DAY},"$1,000.00",a\n{DAY},7,a,EUR\n{DAY},8,a,$\n',
     )
-    assert [one.currency for one in found.hardware.classes["box"].capex.values()] == ["CAD", "USD"]
+    assert [one.currency for one in found.hardware.classes["box"].capex.values()] == ["CAD", "EUR"]
     assert found.hardware.sites["lab"].energy_price_kwh[0].value.currency == found.placements[0].capex.currency == "CAD"
-    assert [(one.amount, one.currency) for one in found.adjustments] == [(1000, "CAD"), (7, "USD"), (8, "CAD")]
-    assert "hardware.yaml: $ is read as CAD, not USD" in caplog.text
+    assert [(one.amount, one.currency) for one in found.adjustments] == [(1000, "CAD"), (7, "EUR"), (8, "CAD")]
+
+
+def test_dollars_need_a_code_where_the_workspace_has_its_own_and_a_rate_for_usd(estate):
+    estate.settings["currency"] = "AUD"
+    text = f"date,amount,team,currency\n{DAY},$7,a,USD\n{DAY},A$8,a\n{DAY},9,a\n"
+    assert amounts(estate, text) == [(7, "USD"), (8, "AUD"), (9, "AUD")]
+    with pytest.raises(ConfigError, match=r"row 5, column amount: \$ could be AUD or USD, as exchange_rates has USD"):
+        amounts(estate, f"{text}{DAY},$1,a\n")
+    estate.hardware["classes"]["box"]["capex"] = {"all": "$1000"}
+    with pytest.raises(ConfigError, match=r"line 4: classes.box.capex.all: \$ could be AUD or USD"):
+        amounts(estate, text)
 
 
 def test_an_ambiguous_sign_in_hardware_yaml_has_its_line(estate):
@@ -112,9 +122,19 @@ def test_a_number_that_a_comma_has_cut_is_refused(estate, titles, cells):
         amounts(estate, f"date,team,{titles}\n{DAY},a,{cells}\n")
 
 
-@pytest.mark.parametrize("cells", ['"120",410', "120.00,410", "120,4100", "120,7", "120,500 GPU-hours"])
+@pytest.mark.parametrize("cells", ['"120",410', "120.00,410", "120,4100", "120,500 GPU-hours"])
 def test_a_number_beside_an_amount_is_not_always_its_rest(estate, cells):
     assert amounts(estate, f"date,team,amount,PO\n{DAY},a,{cells}\n") == [(120, "EUR")]
+
+
+def test_what_may_be_a_decimal_comma_is_refused_unless_something_shows_two_cells(estate):
+    text = f"date,team,amount,rack\n{DAY},a,1200,7\n"
+    with pytest.raises(ConfigError, match=r"row 2, column amount: '1200,7' may be two cells, or one number"):
+        amounts(estate, text)
+    assert amounts(estate, f"{text}{DAY},a,0.5,8\n") == [(1200, "EUR"), (0.5, "EUR")]
+    assert amounts(estate, f"team,amount,rack,date\na,1200,7,{DAY}\n") == [(1200, "EUR")]
+    estate.settings["spreadsheets"] = {"decimal_mark": "."}
+    assert amounts(estate, text) == [(1200, "EUR")]
 
 
 @pytest.mark.parametrize(
@@ -205,12 +225,17 @@ def test_a_total_is_no_node(estate, total, caplog):
 def test_a_total_is_never_booked(estate, total, caplog):
     text = f"date,amount,team,pool,description\n{DAY},5,a\n{DAY},7,a,,Total support\n{total}\n"
     assert amounts(estate, text) == [(5, "EUR"), (7, "EUR")]
-    assert ("row 4 is skipped as a total" in caplog.text) == (",all," in total), "only that one could be an entry"
+    assert not caplog.text
 
 
-def test_a_total_that_does_not_add_up_is_named(estate, caplog):
-    assert actuals(estate, "month,part,amount\n2026-03,energy,5\n2026-03,Total,9\n") == [5]
-    assert "row 3 is skipped as a total. It says 9, and the amount cells above it add up to 5." in caplog.text
+def test_a_total_that_does_not_add_up_is_refused(estate):
+    with pytest.raises(ConfigError, match=r"row 3, column amount: is a total of 9, and the cells above it add up to 5"):
+        actuals(estate, "month,part,amount\n2026-03,energy,5\n2026-03,Total,9\n")
+
+
+def test_a_total_may_stand_above_its_rows_or_be_rounded(estate):
+    text = f"date,amount,team\nTotal,12\nSubtotal,5\n{DAY},5,a\nSubtotal,7.01\n{DAY},7,a\n"
+    assert amounts(estate, text) == [(5, "EUR"), (7, "EUR")]
 
 
 @pytest.mark.parametrize(
