@@ -135,7 +135,7 @@ def _notes(report: Report, workload: Workload, document: dict[str, Any], others:
         months = listing([row["month"] for row in others], most=24)
         notes.append(f"It also cost {report.money(total_of(others))} in {months}. Leave out --month to see it all.")
     if any(row["is_estimated"] for row in document["rates"]):
-        notes.append("On time-sliced GPUs its charge is exact, and its use is estimated.")
+        notes.append("Its use of time-sliced GPUs is estimated, or its division over nodes of different prices.")
     corrected = report.engine.rows(
         "select distinct original_day from corrections "
         "where cluster = ? and namespace = ? and list_contains(?, original_day)",

@@ -124,7 +124,7 @@ _TABLES = [
             _minor("used_hours", "Used", "quantity"),
             _minor("unused_hours", "Unused", "quantity"),
             _minor("unmeasured_hours", "Unmeasured", "quantity"),
-            Column("estimated_hours", "With estimated use", "quantity", is_occasional=True, is_minor=True),
+            Column("estimated_hours", "Use or price estimated", "quantity", is_occasional=True, is_minor=True),
             _COST,
         ],
         "cost desc",

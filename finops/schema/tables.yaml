@@ -220,7 +220,7 @@ tables:
     columns: [unit, hours, used_hours, unused_hours, unmeasured_hours, energy_kwh, co2_kg, unit_price, cost, currency,
       is_estimated, actual_cost]
     formerly: {actual_cost: cost}
-    notes: {unit_price: "The rate card's rate, else the node's price.", cost: hours × unit_price., is_estimated: "True on time-sliced GPUs, where use and energy are the node's shares."}
+    notes: {unit_price: "The rate card's rate, else the node's price.", cost: hours × unit_price., is_estimated: "True on time-sliced GPUs, where use and energy are the node's shares, and for a job whose division over nodes of different prices is not known."}
   idle_cost:
     description: >-
       Capacity that did no work, under every idle policy alike. reserved_unused is a part of the team's own cost, not an

@@ -318,6 +318,6 @@ class Statement:
                 ZERO,
             ),
             "Held without readings: the charge is exact, its use unknown": use.get("unmeasured_cost", ZERO),
-            "Time-sliced GPUs: the charge is exact, its use estimated": use.get("shared_gpu_cost", ZERO),
+            "Estimated use of time-sliced GPUs, or price of work on unlike nodes": use.get("shared_gpu_cost", ZERO),
         }
         return {text: amount for text, amount in found.items() if cents(amount)}

@@ -21,7 +21,7 @@ def _ask(expression: str, text: str) -> Any:
         return engine.value(f"select {expression} from (select ? as name)", text)
 
 
-def _kind(resource: str) -> str | None:
+def kind_of(resource: str) -> str | None:
     """Only extended resources have a domain, and so an underscore."""
     expression = "coalesce(gpu_kind(name), if(is_other_device(name), null, 'stranger'))"
     return _ask(expression, resource.lower()) if "_" in resource else None
@@ -45,7 +45,7 @@ class Evidence:
     """The cluster runs HAMi, whose slices have the name of whole cards."""
 
     def _of_kind(self, *kinds: str) -> dict[str, int]:
-        return {name: round(count) for name, count in self.capacity.items() if count > 0 and _kind(name) in kinds}
+        return {name: round(count) for name, count in self.capacity.items() if count > 0 and kind_of(name) in kinds}
 
     @property
     def offered(self) -> dict[str, int]:

@@ -12,7 +12,7 @@ from finops.config.slurm import Slurm
 from finops.sources.slurm.command import run
 from finops.sources.slurm.visibility import CONFIG_QUERY, has_private_jobs
 from finops.starter.exporters import Exported
-from finops.starter.slurm_nodes import Fields, gres_counts, node_fields, seen_node
+from finops.starter.slurm_nodes import Fields, gres_counts, gres_of_kind, node_fields, seen_node
 from finops.starter.survey import FIRST_DAYS, Note, Survey
 
 _PLACE = "Slurm"
@@ -84,6 +84,7 @@ def accounting_notes(cluster: SlurmCluster) -> Iterator[Note]:
     for node in cluster.nodes:
         gres = gres_counts(node.get("Gres", ""))
         needed |= {f"gres/{name}" for name in ("gpu", "shard", "mps") if gres.get(name)}
+        needed |= {f"gres/{name}" for name in gres_of_kind(gres, "slurm_card", "unknown")}
         # Only its type tells a MIG instance from a card.
         needed |= {f"gres/gpu:{kind}" for kind in gres.get("gpu", ()) if re.search(r"\dg\.\d+gb", kind)}
     tracked = cluster.config.get("AccountingStorageTRES", "").split(",")

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from finops.starter.cards import cards_of_instances, model_name
+from finops.starter.cards import cards_of_instances, kind_of, model_name
 from finops.starter.exporters import Exported
 from finops.starter.survey import Cards, SeenNode
 
@@ -31,6 +31,24 @@ def gres_counts(gres: str) -> dict[str, Counter[str]]:
     return {name: +counts for name, counts in found.items()}
 
 
+def gres_of_kind(gres: dict[str, Counter[str]], *kinds: str) -> list[str]:
+    """Beside `gpu`, a run takes no other GRES for a card."""
+    names = [] if gres.get("gpu") else [name for name in gres if gres[name] and not re.search("mem|util|ram", name)]
+    return [name for name in names if kind_of(re.sub(r"\W", "_", f"gres_{name}")) in kinds]
+
+
+def _other_cards(gres: dict[str, Counter[str]]) -> Cards | None:
+    if names := gres_of_kind(gres, "slurm_card"):
+        types = sum((gres[name] for name in names), Counter[str]())
+        return Cards(types.total(), model_name(" + ".join(sorted(filter(None, types)))), maker=names[0])
+    if names := [f"gres/{name}" for name in gres_of_kind(gres, "unknown")]:
+        doubt = f"it has {', '.join(names)}, and `gpu_resources` must say how many cards one of each is"
+        return Cards(None, doubt=doubt, resources=dict.fromkeys(names))
+    if names := [f"gres/{name}" for name in gres_of_kind(gres, "stranger")]:
+        return Cards(doubt=f"it has {', '.join(names)}. If that is a GPU, add `gpus` and `gpu_resources`")
+    return None
+
+
 def _cards(gpus: Counter[str], shown: Exported) -> Cards:
     instances = {kind: count for kind, count in gpus.items() if re.search(_MIG, kind)}
     whole = gpus.total() - sum(instances.values())
@@ -49,7 +67,7 @@ def _cards(gpus: Counter[str], shown: Exported) -> Cards:
 
 def seen_node(fields: Fields, shown: Exported) -> SeenNode:
     gres = gres_counts(fields.get("Gres", ""))
-    cards = _cards(gres.get("gpu", Counter()), shown)
+    cards = _other_cards(gres) or _cards(gres.get("gpu", Counter()), shown)
     parts = {
         f"gres/{name}": round(cards.count / gres[name].total(), 9)
         for name in _PARTS_OF_A_CARD

@@ -68,7 +68,8 @@ def test_thanos_and_mimir_get_their_parameters_and_tenant(estate, flavour, param
     with servers.serving(lambda _: (200, EMPTY)) as server:
         estate.cluster["prometheus"] = {"url": f"{server.url}/prefix/", "flavour": flavour, "tenant": "gpu"}
         assert estate.run().gpu_hours("job") == (24, 0, 0, 24)
-    assert {(one.route, one.headers[header]) for one in server.seen} == {("/prefix/api/v1/query", "gpu")}
+    routes = {(f"/prefix/api/v1/{path}", "gpu") for path in ("query", "query_range")}
+    assert {(one.route, one.headers[header]) for one in server.seen} == routes
     assert all(one.params.items() >= params.items() for one in server.seen)
     assert estate.one("select status from coverage where kind = 'prometheus'") == "missing"
 

@@ -114,6 +114,22 @@ def test_slurms_nodes_and_what_its_accounting_lacks():
     assert "PrivateData=jobs" in private.text
 
 
+def test_slurms_accelerators_are_drafted_under_any_gres():
+    kinds = ["npu:910b:8", "vnpu:16", "big:2", "nvme:1,bandwidth:lustre:no_consume:4G", "gpu:2,cuda:1"]
+    nodes = node_fields("".join(f"NodeName=n{n} CPUTot=64 Gres={gres}\n" for n, gres in enumerate(kinds)))
+    cards = [seen_node(node, Exported()).cards for node in nodes]
+    assert [(one.count, bool(one.doubt)) for one in cards] == [
+        (8, False),
+        (None, True),
+        (0, True),
+        (0, False),
+        (2, False),
+    ]
+    assert (cards[0].model, cards[1].resources) == ("910b", {"gres/vnpu": None})
+    [untracked] = accounting_notes(SlurmCluster([], {"AccountingStorageTRES": "cpu,gres/gpu"}, nodes))
+    assert untracked.paste == "AccountingStorageTRES=gres/gpu,gres/npu,gres/vnpu"
+
+
 def test_a_source_that_fails_leaves_one_message_and_no_file(tmp_path, monkeypatch):
     root = tmp_path / "costs"
     monkeypatch.setenv("PATH", str(tmp_path))

@@ -12,8 +12,8 @@ rent_from_pods:
   cure: Store OpenCost's /assets beside /allocation, or check that kube-state-metrics exports `kube_node_info`.
 rented_class_uncertain:
   severity: warning
-  meaning: A node's labels are missing or changed, so the `rented` rules may give it the wrong class, or none.
-  cure: Export the nodes' labels, or match the node by name under `rented`.
+  meaning: A node has no labels, so a `rented` rule by labels could not be tried. Or a machine that no rule fits had its name, and that time is unobserved.
+  cure: Export the nodes' labels, or add a rule under `rented` that fits the node.
 rented_node_registered:
   severity: info
   meaning: A node matches a `rented` rule and is in service in the register, which comes first.

@@ -44,11 +44,15 @@ account_tree_missing:
   severity: warning
   meaning: Rules select on `account`, and the ancestors of some accounts that none of them matches are not known.
   cure: Save the list of `sacctmgr` under `slurm.account_files`, or set `slurm.account_command`, and run the day again.
+account_rule_unmatched:
+  severity: error
+  meaning: A team rule names an account in which no job ran, and jobs whose ancestors are not known may lie below it. They are charged to their own account's name.
+  cure: Supply the tree as for `account_tree_missing`, or give each such account a rule, or remove the rule.
 cards_read_twice:
   severity: error
   meaning: Slurm and Kubernetes seem to tell of the same machines, which are then paid for or held twice.
   cure: Put `slurm` in the entry of the Kubernetes cluster, list each machine once, and export the worker pods' labels.
 node_name_shared:
   severity: warning
-  meaning: A node of Slurm has the short name of a node of a Kubernetes cluster. Nothing else says that they are one machine.
+  meaning: A node of Slurm has the short name of a node of a Kubernetes cluster. No exporter shows that they have the same cards.
   cure: If they are, put `slurm` in the entry of the Kubernetes cluster, and list it once.

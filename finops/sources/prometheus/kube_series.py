@@ -86,3 +86,13 @@ KUBE_SERIES = [
     ),
     *(KubeSeries("container_memory_working_set_bytes", (*_CONTAINER, "id"), "mean", where=one) for one in _CGROUPS),
 ]
+
+POD_SERIES = [
+    KubeSeries("kube_pod_labels", _POD),
+    KubeSeries("kube_namespace_labels", ("namespace",)),
+    KubeSeries("kube_pod_status_phase", (*_POD, "phase"), "mean", where={"phase": "Pending|Running"}),
+    KubeSeries(
+        "kube_pod_container_resource_requests", (*_POD, "container", "resource"), where={"resource": "cpu|memory"}
+    ),
+]
+"""What OpenCost's answers blur or leave out. They are stored with the samples, under `pods:` and their name."""

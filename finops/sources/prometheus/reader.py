@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 import msgspec
+import polars as pl
 import pyarrow as pa
 
 from finops.common.days import DAY, HOUR, finished_hours, midnight
@@ -21,7 +22,7 @@ from finops.sources.prometheus.answer import Series, labels_of, not_raw, read_fi
 from finops.sources.prometheus.api import NARROWEST, Api, Patterns, open_api, place_of
 from finops.sources.prometheus.gpu_series import gpu_series, stored_labels
 from finops.sources.prometheus.kube_day import KubeDay
-from finops.sources.prometheus.kube_series import KUBE_SERIES, KubeSeries
+from finops.sources.prometheus.kube_series import KUBE_SERIES, POD_SERIES, KubeSeries
 from finops.sources.prometheus.samples import Span, by_hour, parsed, to_ms, within
 
 MARGIN = timedelta(minutes=10)
@@ -67,6 +68,7 @@ class DayReader:
         self._start, self._end = midnight(day) - MARGIN, midnight(day) + DAY + MARGIN
         self._gpu_series = gpu_series(self._source)
         self._kube_series = KUBE_SERIES if has_holdings(cluster, day) else []
+        self._pod_series = POD_SERIES if cluster.pod_source(day) == "opencost" else []
         self._by_metric: dict[str, tuple[list[KubeSeries], list[Patterns]]] = {}
         self._uses: dict[bytes, _Uses] = {}
 
@@ -103,6 +105,15 @@ class DayReader:
             for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *hours, with_zeros=rule.keeps_zeros):
                 numbered = ((self.kube.number(rule, labels_of(labels, api.place)), text) for labels, text in series)
                 self.kube.add_hourly(numbered, api.place)
+        for rule in self._pod_series if edges[1:] else []:
+            yield from self._read_hourly(api, rule, midnight(self._day), finished_hours(self._day)[-1] + HOUR)
+
+    def _read_hourly(self, api: Api, rule: KubeSeries, start: datetime, end: datetime) -> Iterator[pa.Table]:
+        for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, start, end, with_zeros=False):
+            named = ((_pod_name(rule, labels_of(labels, api.place)), text) for labels, text in series)
+            for names, samples in parsed(named, api.place):
+                # A server may date an hour's figure at its end.
+                yield by_hour(names, within(samples.with_columns(pl.col("times_ms") - 1), start, end))
 
     def _read_file(self, path: Path, index: FileIndex) -> Iterator[pa.Table]:
         series = self._with_uses(read_file(path), str(path))
@@ -134,12 +145,18 @@ class DayReader:
         rules, wanted = self._by_metric[metric]
         rule = next((one for one in rules if _fits(labels, one.where)), None)
         number = self.kube.number(rule, labels) if rule else None
+        if rule := next((one for one in self._pod_series if one.metric == metric and _fits(labels, one.where)), None):
+            return _pod_name(rule, labels), number
         if not any(_fits(labels, patterns) for patterns in wanted):
             return None, number
         del labels["__name__"]
         if (stored := stored_labels(metric, labels)) is None:
             return None, number
         return (metric, msgspec.json.encode(stored, order="sorted").decode()), number
+
+
+def _pod_name(rule: KubeSeries, labels: dict[str, str]) -> tuple[str, str]:
+    return f"pods:{rule.metric}", rule.stored_labels(labels)
 
 
 def _fits(labels: dict[str, str], patterns: Patterns) -> bool:

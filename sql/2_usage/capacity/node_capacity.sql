@@ -8,7 +8,8 @@ with resources as (
         unnest(['GPU-Hours', 'Core-Hours', 'GiB-Hours', 'GiB-Hours']) as unit,
         unnest([gpus, cpu_cores, ram_gib, storage_gib]) as capacity
     from node_size
-    where is_in_service
+    -- Only rented nodes have negative ids.
+    where is_in_service or node_id < 0
 )
 
 select * replace (as_quantity(capacity) as capacity) from resources

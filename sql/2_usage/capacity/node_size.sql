@@ -6,6 +6,5 @@ from registered_size
 union all by name
 select
     * exclude (rule, node_class),
-    true as is_in_service,
     true as is_rented
-from rented_node
+from priced_rental

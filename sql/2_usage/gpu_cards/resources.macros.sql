@@ -7,8 +7,12 @@ or (
         name,
         '_(roce|v?nics?|mlx|(res)?ibs?|[pvs]f|bf|dpu|net|eth|efa|rail|imex|priority|kvm|tun|fuse)\d*(_|$)'
         || '|_(eni|sgx|qat|vhost|macvtap)(_|$)|^(hugepages|ephemeral|attachable|kubernetes_io)_'
+        || '|^gres_\w*(tmp|scratch|disk|ssd|nvme|local|lustre|bandwidth|licen[cs]e)'
     )
 );
+-- Slurm counts these in whole devices, as it does GPUs.
+create macro is_slurm_accelerator(name) as
+regexp_full_match(name, 'gres_([hintxp]pu|mlu|dcu|gcu|gaudi|ascend)\d*[a-z]?');
 -- What one unit of a requested resource is, by its name in kube-state-metrics' spelling, lower-cased. Null if no GPU.
 --   card        a card, unless the node divides its cards       replica     an equal part of a card, for certain
 --   mig         a MIG instance                                  slice       a part that a slice_size measures
@@ -20,7 +24,7 @@ case
     when regexp_matches(name, '^gres_gpu(_|$)') then 'slurm_card'
     when regexp_matches(name, '^gres_shard(_|$)') then 'shard'
     when regexp_matches(name, '^gres_mps(_|$)') then 'unknown'
-    when starts_with(name, 'gres_') then null
+    when is_slurm_accelerator(name) then 'slurm_card'
     when name = 'volcano_sh_vgpu_number' then 'slice'
     when regexp_full_match(name, 'nvidia_com_gpu(mem|mem_percentage|cores)') then 'slice_size'
     when regexp_full_match(name, 'volcano_sh_vgpu_(memory|memory_percentage|cores)') then 'slice_size'

@@ -11,27 +11,48 @@ with claimed as (
     group by all
 ),
 
+capacity as (
+    select
+        node_capacity.* exclude (node),
+        node_hour.node,
+        node_hour.hour_ms,
+        node_capacity.node as priced_node,
+        coalesce(reused_hour.lacks_class, false) as lacks_class
+    from node_hour
+    left join reused_hour using (cluster, node, hour_ms)
+    inner join node_capacity
+        on
+            node_hour.cluster = node_capacity.cluster
+            and coalesce(reused_hour.priced_node, node_hour.node) = node_capacity.node
+),
+
 fitted as (
     select
-        node_capacity.cluster,
-        node_capacity.node,
-        node_capacity.resource,
+        capacity.cluster,
+        capacity.node,
+        capacity.priced_node,
+        capacity.resource,
         node_hour.hour_ms,
         node_hour.share_present,
         -- What a rented node has in an hour goes by the time for which it was there.
         if(
             node_hour.share_present = 1,
-            exact(node_capacity.capacity),
-            exact(node_capacity.capacity * node_hour.share_present)
+            exact(capacity.capacity),
+            exact(capacity.capacity * node_hour.share_present)
         ) as capacity_hours,
-        coalesce(claimed.hours, 0) as claimed_hours,
+        -- Nobody is charged for a machine whose price is not known.
+        if(lacks_class, 0, coalesce(claimed.hours, 0)) as claimed_hours,
         least(claimed_hours, capacity_hours) as held_hours,
         -- Containers that claim more than the node has are all scaled down to fit.
-        if(claimed_hours > capacity_hours, node_capacity.capacity * node_hour.share_present / claimed_hours, 1)
-            as scale,
+        case
+            when lacks_class then 0
+            when claimed_hours > capacity_hours then capacity.capacity * node_hour.share_present / claimed_hours
+            else 1
+        end as scale,
         coalesce(
+            if(lacks_class, 'rented_class_uncertain', null),
             node_hour.gap,
-            if(node_hour.lacks_requests and node_capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
+            if(node_hour.lacks_requests and capacity.resource = 'gpu', 'shared_gpu_unobserved', null)
         ) as whole_gap,
         coalesce(whole_gap, node_hour.part_gap, if(job_doubt.hours > 0, 'slurm_gap', null)) as gap,
         least(
@@ -39,7 +60,7 @@ fitted as (
             -- What was held through a gap is known.
             greatest(
                 exact(
-                    node_capacity.capacity * (node_hour.share_present - if(whole_gap is null, node_hour.share_seen, 0))
+                    capacity.capacity * (node_hour.share_present - if(whole_gap is null, node_hour.share_seen, 0))
                 )
                 - coalesce(claimed.bridged_hours, 0),
                 0
@@ -51,8 +72,8 @@ fitted as (
             least(capacity_hours - held_hours - gap_hours, exact(unsized_hour.card_hours))
         ) as unsized_hours,
         capacity_hours - held_hours - gap_hours - unsized_hours as left_hours
-    from node_capacity
-    inner join node_hour using (cluster, node)
+    from capacity
+    inner join node_hour using (cluster, node, hour_ms)
     left join claimed using (cluster, node, resource, hour_ms)
     left join job_doubt using (cluster, node, resource, hour_ms)
     left join unsized_hour using (cluster, node, resource, hour_ms)
@@ -75,7 +96,9 @@ anywhere as (
 )
 
 select
-    fitted.* exclude (left_hours),
+    fitted.* exclude (node, priced_node, left_hours),
+    fitted.priced_node as node,
+    fitted.node as reported_node,
     -- Use on an unknown node takes alike of all that is left in its cluster.
     coalesce(left_hours / nullif(sum(left_hours) over (partition by cluster, resource, hour_ms), 0), 0) as left_share,
     least(left_hours, exact(coalesce(here.hours, 0) + coalesce(anywhere.hours, 0) * left_share)) as claimless_hours,

@@ -4,21 +4,23 @@
 with clusters as (
     select
         cluster,
-        bool_or(regexp_matches(gres, '(^|,)gpu=')) as shows_cards,
+        bool_or(regexp_matches(gres, '(^|,)gpu=') or is_slurm_accelerator(job_resource.resource)) as shows_cards,
         bool_or(regexp_matches(gres, '(^|,)(shard|mps)')) as shows_parts
     from job_run
-    where gres is not null
+    inner join job_resource using (gres)
     group by cluster
 ),
 
--- A site may list only some types.
+-- A site may list only some types, or call its cards something else.
 typed_nodes as (
-    select distinct
+    select
         cluster,
         node
     from job_node
     inner join job_run using (run_id, cluster)
-    where regexp_matches(job_run.gres, '(^|,)gpu')
+    semi join job_device using (gres)
+    where not regexp_full_match(job_run.gres, '((shard|mps)[^,]*,?)+')
+    group by all
 ),
 
 nodes as (
@@ -54,4 +56,5 @@ select
 from job_node
 inner join job_run using (run_id, cluster)
 inner join nodes using (cluster, node)
-where job_run.gres is null and not job_run.is_unsized and nodes.is_untracked
+anti join job_device using (gres)
+where not job_run.is_unsized and nodes.is_untracked

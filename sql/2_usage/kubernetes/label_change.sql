@@ -6,13 +6,7 @@ with own as (
         cluster,
         case metric when 'kube_namespace_labels' then 'namespace ' || namespace else 'node ' || node end as object,
         first_ms,
-        to_json(map_from_entries(list_transform(
-            list_filter(
-                map_entries(cast(cast(labels as json) as map (varchar, varchar))),
-                lambda entry: starts_with(entry.key, 'label_')
-            ),
-            lambda entry: (entry.key[7:], entry.value)
-        ))) as labels
+        object_labels(labels) as labels
     from kube_series
     where ends_with(metric, '_labels')
 ),

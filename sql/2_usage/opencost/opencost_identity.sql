@@ -1,9 +1,20 @@
--- Streamed: OpenCost's part of `pod_identity`.
-select distinct
-    pod_key(cluster, namespace, controller, pod, labels, namespace_labels) as pod_key,
-    cluster,
-    namespace,
-    coalesce(controller, split_part(pod, ' ', 1)) as workload,
-    labels,
-    namespace_labels
-from labelled_container
+-- Streamed: OpenCost's part of `pod_identity`. own_labels are the sets that Prometheus shows on the pods themselves.
+with pods as (
+    select distinct
+        pod_key(cluster, namespace, controller, pod, labels, namespace_labels) as pod_key,
+        cluster,
+        namespace,
+        split_part(pod, ' ', 1) as pod,
+        coalesce(controller, split_part(labelled_container.pod, ' ', 1)) as workload,
+        labels,
+        namespace_labels
+    from labelled_container
+)
+
+select
+    pods.* exclude (pod),
+    list(distinct scraped_label.labels order by scraped_label.labels) filter (where scraped_label.labels is not null)
+        as own_labels
+from pods
+left join scraped_label using (cluster, namespace, pod)
+group by all

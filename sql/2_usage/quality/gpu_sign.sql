@@ -29,6 +29,18 @@ with signs as (
     union
     select
         cluster,
+        job_node.node,
+        job_resource.resource,
+        null as kind,
+        true as is_held
+    from job_resource
+    anti join job_device using (gres)
+    inner join job_run using (gres)
+    inner join job_node using (run_id, cluster)
+    where not is_other_device(job_resource.resource)
+    union
+    select
+        cluster,
         node,
         if(gpu_count > 0, 'nvidia_com_gpu', null) as resource,
         'card' as kind,

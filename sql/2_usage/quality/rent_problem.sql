@@ -93,19 +93,12 @@ doubted as (
     select
         cluster,
         node,
-        case
-            when count(rented_match.labels) = 0 and min(rented_match.rule) <> coalesce(min(rented_node.rule), -1)
-                then 'It has no labels all day, so a `rented` rule by labels could not be tried on it.'
-            when bool_or(rented_match.is_contradicted and rented_match.rule = rented_node.rule)
-                then format(
-                    'Its labels fit its `rented` rule for only a part of the day. It is priced as {} for all of it.',
-                    min(rented_node.node_class)
-                )
-        end as message
+        'It has no labels all day, so a `rented` rule by labels could not be tried on it.' as message
     from rented_match
     anti join registered using (cluster, node)
     left join rented_node using (cluster, node)
     group by cluster, node
+    having count(rented_match.labels) = 0 and min(rented_match.rule) <> coalesce(min(rented_node.rule), -1)
 ),
 
 problems as (
@@ -164,7 +157,6 @@ problems as (
         rented_time.hours
     from doubted
     left join rented_time using (cluster, node)
-    where doubted.message is not null
     union all by name
     select distinct
         'rented_node_registered' as code,

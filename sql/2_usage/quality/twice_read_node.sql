@@ -22,6 +22,31 @@ twins as (
     group by all
 ),
 
+cards as (
+    select distinct
+        cluster,
+        node,
+        card,
+        has_slurm
+    from exporter_series
+    inner join cluster_source using (cluster)
+    semi join node_capacity using (cluster, node)
+    -- Without a serial number, a card is known only by its host's name.
+    where not contains(card, '/')
+),
+
+-- A card's UUID shows it, whatever the two call the machine.
+same_cards as (
+    select
+        cards.cluster,
+        cards.node,
+        min(other.cluster || '/' || other.node) as other_node
+    from cards
+    inner join cards as other using (card)
+    where cards.has_slurm and not other.has_slurm
+    group by all
+),
+
 workers_elsewhere as (
     select distinct pod_container.cluster
     from pod_container
@@ -40,7 +65,7 @@ mixed as (
     semi join slurm_cluster using (cluster)
     where gpu_hours > 0 or cardinality(devices) > 0
     group by cluster, node, hour_ms
-    having count(distinct source) > 1
+    having count(distinct source = 'slurm') > 1
 ),
 
 sentences as (
@@ -50,6 +75,16 @@ sentences as (
         format('Cluster {} has a node of this name too. If it is one machine, it is paid for twice.', other_cluster)
             as message
     from twins
+    anti join same_cards using (cluster, node)
+    union
+    select
+        'cards_read_twice' as code,
+        cluster || '/' || node as subject,
+        format(
+            'Its exporter shows a card of {} too. If they are two machines that one Prometheus scrapes, give each '
+            || 'cluster a `selector`.', other_node
+        ) as message
+    from same_cards
     union
     select
         'cards_read_twice' as code,

@@ -26,7 +26,7 @@ gaps as (
 unsized as (
     select
         cluster,
-        node,
+        resource_hour.node,
         resource,
         exact_sum(resource_hour.unsized_hours) as hours,
         format(
@@ -34,8 +34,8 @@ unsized as (
             count(*), array_to_string(list_sort(list_distinct(flatten(list(unsized_hour.reasons)))), ' ')
         ) as message
     from resource_hour
-    inner join unsized_hour using (cluster, node, resource, hour_ms)
-    where resource_hour.whole_gap is null
+    inner join unsized_hour using (cluster, resource, hour_ms)
+    where unsized_hour.node = resource_hour.reported_node and resource_hour.whole_gap is null
     group by all
 ),
 
@@ -63,6 +63,8 @@ select
                 hours_hit
             )
         when 'slurm_gap' then format('sacct leaves open who held nodes in all or part of {} of 24 hours.', hours_hit)
+        when 'rented_class_uncertain'
+            then format('In {} of 24 hours its name was that of a machine that no `rented` rule fits.', hours_hit)
         when 'node_unobserved'
             then format(
                 '{} missed the node in all or part of {} of 24 hours while its GPUs were held.', title, hours_hit

@@ -1,10 +1,19 @@
 -- For how long each rented node is paid this day. One row per node. Skipped without rented_node.
+with hours as (
+    select
+        cluster,
+        coalesce(reused_hour.priced_node, node) as node,
+        rented_hour.share_present
+    from rented_hour
+    left join reused_hour using (cluster, node, hour_ms)
+)
+
 select
-    rented_node.node_id,
+    priced_rental.node_id,
     cluster,
     node,
-    rented_node.node_class,
-    sum(cast(rented_hour.share_present * 3600 as integer)) / 3600 as hours
-from rented_node
-inner join rented_hour using (cluster, node)
+    priced_rental.node_class,
+    sum(cast(hours.share_present * 3600 as integer)) / 3600 as hours
+from priced_rental
+inner join hours using (cluster, node)
 group by all

@@ -12,6 +12,8 @@ with shape as (
 
 select * from opencost_container
 union all by name
+select * from stalled_container
+union all by name
 select * from kube_container
 union all by name
 select * from shape

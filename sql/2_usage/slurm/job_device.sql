@@ -1,52 +1,17 @@
--- Cards and their parts, named as kube-state-metrics would spell them. One row per distinct `gres` of a job.
-with entries as (
-    select
-        gres,
-        unnest(string_split(gres, ',')) as entry
-    from job_record
-    group by gres
+-- The cards and parts of cards among a job's GRES, by their names or as a class says. One row per such `gres`.
+with stated as (
+    select unnest(gpu_resources) as size from node_size
 ),
 
-counts as (
-    select
-        gres,
-        'gres_' || regexp_extract(entry, '^\w+') as kind,
-        regexp_replace(regexp_extract(entry, ':(.*)=', 1), '[^a-z0-9]', '_', 'g') as card_type,
-        cast(split_part(entry, '=', 2) as double) as devices
-    from entries
-),
-
-kinds as (
-    select
-        gres,
-        kind,
-        exact_sum(if(card_type = '', devices, 0)) as in_all,
-        exact_sum(if(card_type = '', 0, devices)) as with_type
-    from counts
-    group by all
-),
-
--- The entry without a type includes those with one.
-resources as (
-    select
-        gres,
-        kind as resource,
-        if(kind = 'gres_gpu', in_all - with_type, greatest(in_all, with_type)) as devices
-    from kinds
-    union all
-    select
-        gres,
-        kind || '_' || card_type as resource,
-        exact_sum(devices) as devices
-    from counts
-    where kind = 'gres_gpu' and card_type <> ''
-    group by all
+cards as (
+    select size['resource'] as resource from stated
+    where size['cards'] > 0
 )
 
 select
     gres,
     list(resource order by resource) as resources,
     list(devices order by resource) as counts
-from resources
-where devices > 0
+from job_resource
+where devices > 0 and (gpu_kind(resource) is not null or resource in (select cards.resource from cards))
 group by gres

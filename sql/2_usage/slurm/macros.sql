@@ -20,6 +20,7 @@ coalesce(
             then card_fraction(
                 concat_ws(' ', name, size.mig_profile), coalesce(size.mig_slices, card_slices(size.gpu_model))
             )
+        when is_slurm_accelerator(name) then 1
         when name = 'gres_shard' and size.replicas > 1 then 1 / size.replicas
         else 0.001
     end

@@ -16,7 +16,8 @@ with by_workload as (
         sum(pod_holding.measured) as measured,
         sum(pod_holding.used) as used,
         sum(pod_holding.energy_kwh) as energy_kwh,
-        coalesce(bool_or(pod_holding.is_estimated), false) as is_estimated
+        coalesce(bool_or(pod_holding.is_estimated), false) as is_use_estimated,
+        bool_or(pod_holding.is_division_open) as is_division_open
     from pod_holding
     inner join pod_owner on pod_holding.pod_key = pod_owner.pod_key
     group by all
@@ -69,9 +70,13 @@ select
     priced(rounded.hours, held_price.actual_price) as actual_cost,
     held_price.node_class,
     held_price.has_rate,
-    rounded.is_estimated
+    -- Where a job's hours lay matters only if its nodes differ in price.
+    rounded.is_use_estimated
+    or (rounded.is_division_open and min(held_price.unit_price) over job < max(held_price.unit_price) over job)
+        as is_estimated
 from rounded
 inner join held_price using (cluster, node, resource)
 -- A provider may have the name of a site, and has none of its figures.
 left join site_tariff on held_price.site = site_tariff.site and not held_price.is_rented
 where rounded.hours > 0
+window job as (partition by cluster, rounded.namespace, rounded.workload, resource)

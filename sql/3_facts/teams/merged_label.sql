@@ -27,7 +27,9 @@ seen as (
         tenants.is_unlisted,
         list_contains(tenants.daemon_keys, pod_key) as is_daemon,
         -- Older builds merge only a few keys. One that is merged is on every pod of the node.
-        bool_and(shown_label.shown is not null) over (partition by tenants.place, shown_label.label_key) as is_on_all
+        bool_and(shown_label.shown is not null) over (partition by tenants.place, shown_label.label_key) as is_on_all,
+        bool_or(list_count(shown_label.own_values) > 0) over (partition by shown_label.cluster, shown_label.label_key)
+            as is_exported
     from tenants
     inner join shown_label using (pod_key)
 ),
@@ -85,6 +87,11 @@ group by all
 having
     not bool_or(seen.is_on_namespace)
     and coalesce(
+        -- Prometheus has the pod's own labels. That one is missing there counts only if other pods show its key.
+        case
+            when bool_or(list_contains(seen.own_values, shown)) then false
+            when bool_and(seen.is_exported and coalesce(list_count(seen.own_values) = 0, false)) then true
+        end,
         bool_and(of_nodes.node is not null and seen.is_on_all) filter (where not seen.is_unscraped),
         bool_or(of_nodes.node is not null)
     )

@@ -16,7 +16,9 @@ select
     keys.label_key,
     pod_label(pod_identity.labels, pod_identity.namespace_labels, keys.label_key) as shown,
     spelled_label(pod_identity.namespace_labels, keys.label_key) is not null as is_on_namespace,
-    spelled_label(pod_identity.node_labels, keys.label_key) as of_node
+    spelled_label(pod_identity.node_labels, keys.label_key) as of_node,
+    list_transform(pod_identity.own_labels, lambda own: nullif(trim(spelled_label(own, keys.label_key)), ''))
+        as own_values
 from pod_identity
 cross join keys
 where keys.label_key is not null

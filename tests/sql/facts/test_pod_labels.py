@@ -68,6 +68,22 @@ def test_under_opencost_a_label_that_the_node_has_too_is_the_pods_if_anything_sh
     assert by_workload(estate.run()) == owned | {"guest": "__unowned__", "bare": "__unowned__"}
 
 
+def test_a_prometheus_beside_opencost_tells_a_teams_own_pods_from_guests_on_its_nodes(estate):
+    team = {"team": "research"}
+    add_nodes(estate, "opencost", n1=team, n2=team)
+    # /assets lacks the labels of this one.
+    estate.extra_assets["n2"] = {"type": "Node", "properties": {"name": "n2"}, "minutes": 60}
+    pods = {"own": ("n1", team), "guest": ("n1", {"app": "x"}), "visitor": ("n2", {"app": "x"})}
+    for pod, (node, labels) in pods.items():
+        add_pod(estate, "opencost", pod, node, labels=labels)
+        shown = {f"label_{key}": value for key, value in labels.items()}
+        estate.metric("kube_pod_labels", {"namespace": "shared", "pod": pod} | shown, 1, step=600)
+    add_pod(estate, "opencost", "unscraped")
+    assert by_workload(estate.run()) == {"own": "research"} | dict.fromkeys(
+        ["guest", "visitor", "unscraped"], "__unowned__"
+    )
+
+
 def test_a_nodes_label_is_not_carried_into_an_unscraped_hour_nor_kept_when_it_changes(estate):
     add_nodes(estate, "opencost", n1={"team": "morning"})
     add_pod(estate, "opencost", "guest", hours=range(12))

@@ -110,7 +110,7 @@ def test_rules_by_labels_and_what_comes_before_them(estate, cluster):
     assert estate.one("select sum(cost) from node_price where node = 'n1'") == near(145)
     assert rent_findings(estate) == near(
         {
-            ("rented_class_uncertain", "c1/reused"): 80,
+            ("rented_class_uncertain", "c1/reused"): 40,
             ("rented_class_uncertain", "c1/spot-bare"): 4,
             ("rented_node_registered", "c1/n1"): None,
         }
@@ -124,6 +124,28 @@ def test_rules_by_labels_and_what_comes_before_them(estate, cluster):
         f"matched no node on {DAY}. That is normal if none was rented; --day tries another.",
         f"does not apply on {DAY}.",
     ]
+
+
+def test_machines_that_have_one_name_are_each_priced_by_their_own_labels(estate, cluster):
+    rent(estate, labels={"pool": "small"}, **{"class": "small"})
+    rent(estate, labels={"pool": "spot"}, **{"class": "spot"})
+    rent(estate, labels={"pool": "full"})
+    classes = estate.hardware["classes"]
+    classes["spot"] = classes["burst"] | {"price_per_hour": 20}
+    classes["small"] = classes["burst"] | {"price_per_hour": 10, "gpus": 1}
+    with_own_node(cluster)
+    lives = {"small": ((1, 2), 1), "spot": ((4, 6), 8), "full": ((6, 9), 8), "stranger": ((12, 13), 8)}
+    for pool, (hours, gpus) in lives.items():
+        cluster.node("reused", hours, labels={"pool": pool}, gpus=gpus)
+        cluster.pod(pool, "reused", hours, gpus=gpus, team=pool)
+    # This one keeps running under a label that no rule names.
+    cluster.node("drained", (1, 2), labels={"pool": "full"})
+    cluster.node("drained", (2, 3), labels={"pool": "drain"})
+    estate.run()
+    assert rents(estate) == near({"reused (small)": 10, "reused": 3 * 20, "reused (burst)": 3 * 40, "drained": 80})
+    charged = {"small": 9, "spot": 2 * 18, "full": 3 * 36, "__unobserved__": 20}
+    assert estate.teams(where="team not in ('__idle__', 'platform')") == near(charged)
+    assert rent_findings(estate) == near({("rented_class_uncertain", "c1/reused"): 20})
 
 
 def test_pods_show_a_node_that_the_list_lacks(estate, cluster):

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from tests.support import servers
 from tests.support.estate import DAY, GIB, near
 
 pytestmark = pytest.mark.on_demand
@@ -150,3 +151,35 @@ def test_a_gpu_pod_holds_while_it_starts_or_waits_to_restart_if_prometheus_shows
     bound("again", (13, 14), uid="2")
     estate.pod("again", gpus=1, team="again", hours=[10, 13])
     assert estate.run().teams() == near({"slow": 3.5 * 1.5, "crashing": 3, "again": 2, "__idle__": 133.75})
+
+
+def test_a_gpu_pod_that_is_bound_and_does_not_run_again_holds_until_it_has_finished(estate, tmp_path):
+    def scraped(pod, phases, node="n1", uid="1", labels=None, **requests):
+        named, life = {"namespace": pod, "pod": pod, "uid": uid}, (min(phases.values())[0], max(phases.values())[1])
+        for resource, amount in ({"nvidia_com_gpu": 1} | requests).items():
+            asked = named | {"node": node, "container": "main", "resource": resource}
+            estate.metric("kube_pod_container_resource_requests", asked, amount, hours=life, step=60)
+        estate.metric("kube_pod_labels", named | (labels or {"label_team": pod}), 1, hours=life, step=60)
+        for phase, (start, end) in phases.items():
+            within = range(int((start - life[0]) * 3600), int((end - life[0]) * 3600))
+            series = named | {"phase": phase}
+            estate.metric("kube_pod_status_phase", series, lambda at, on=within: int(at in on), hours=life, step=60)
+
+    estate.heartbeat()
+    estate.metric("kube_namespace_labels", {"namespace": "web-7d9f-x2k4q", "label_team": "web"}, 1, step=600)
+    scraped("web-7d9f-x2k4q", {"Pending": (1.5, 24)}, labels={"label_pod_template_hash": "7d9f"}, cpu=5)
+    scraped("failed", {"Pending": (2, 3.5), "Failed": (3.5, 24)})
+    scraped("finished", {"Succeeded": (0, 24)})
+    scraped("unbound", {"Pending": (0, 24)}, node="")
+    scraped("crashed", {"Running": (4, 8)})
+    estate.pod("crashed", gpus=1, team="crashed", hours=[4])
+    # It is replaced by a pod of its name that works.
+    scraped("mended", {"Pending": (10, 12)})
+    scraped("mended", {"Running": (12, 13)}, uid="2")
+    estate.pod("mended", gpus=1, team="mended", hours=[12])
+    charged = {"web": 22.5 * 1.5, "failed": 1.5, "crashed": 4, "mended": 3}
+    assert estate.run().teams() == near(charged | {"__idle__": 144 - 42.25})
+    assert estate.sql("select distinct workload from holding where team = 'web'") == [("web",)]
+    with servers.real_prometheus(estate.series["c1", DAY], tmp_path / "db") as url:
+        estate.cluster["prometheus"] = {"url": url}
+        assert estate.run(replace_inputs=True).teams() == near(charged | {"__idle__": 144 - 42.25})

@@ -1,0 +1,42 @@
+-- A job's GRES, named as kube-state-metrics would spell them. One row per distinct `gres` and resource.
+with entries as (
+    select
+        gres,
+        unnest(string_split(gres, ',')) as entry
+    from job_record
+    group by gres
+),
+
+counts as (
+    select
+        gres,
+        'gres_' || regexp_replace(regexp_extract(entry, '^[^:=]+'), '[^a-z0-9]', '_', 'g') as kind,
+        regexp_replace(regexp_extract(entry, ':(.*)=', 1), '[^a-z0-9]', '_', 'g') as card_type,
+        cast(split_part(entry, '=', 2) as double) as devices
+    from entries
+),
+
+kinds as (
+    select
+        gres,
+        kind,
+        exact_sum(if(card_type = '', devices, 0)) as in_all,
+        exact_sum(if(card_type = '', 0, devices)) as with_type
+    from counts
+    group by all
+)
+
+-- The entry without a type includes those with one.
+select
+    gres,
+    kind as resource,
+    if(kind = 'gres_gpu', in_all - with_type, greatest(in_all, with_type)) as devices
+from kinds
+union all
+select
+    gres,
+    kind || '_' || card_type as resource,
+    exact_sum(devices) as devices
+from counts
+where kind = 'gres_gpu' and card_type <> ''
+group by all
