@@ -6,35 +6,31 @@ with amounts as (
         bill,
         cover,
         day,
-        cost as estimated
-    from cover_estimate
-    where cover is not null
+        estimated_cost
+    from cover_amount
+    where estimated_cost <> 0
     union all by name
-    select
-        bill,
-        cover,
-        day,
-        if(is_compared, amount, null) as billed,
-        is_use as has_use,
-        -- Such a row may be for any day.
-        category = 'Purchase' as is_open_ended
-    from placed_bill
-    where cover is not null
+    -- Rows that come late go back to the day of their use.
+    select cover_amount.* exclude (estimated_cost) replace (cover_amount.day - coalesce(cover_delay.delay, 0) as day)
+    from cover_amount
+    left join cover_delay using (bill, cover)
 ),
 
 days as (
     select
-        bill,
-        cover,
-        day,
+        amounts.bill,
+        amounts.cover,
+        amounts.day,
         coalesce(bill_day.is_whole, false) as is_whole,
-        coalesce(sum(amounts.estimated), 0) as estimated_cost,
-        sum(amounts.billed) as billed_cost,
-        coalesce(bool_or(amounts.has_use), false) as is_used,
-        coalesce(bool_or(amounts.is_open_ended and amounts.billed is not null), false) as reaches_all
+        coalesce(sum(amounts.estimated_cost), 0) as estimated_cost,
+        sum(amounts.billed_cost) as billed_cost,
+        coalesce(bool_or(amounts.is_used), false) as is_used,
+        coalesce(bool_or(amounts.reaches_all), false) as reaches_all,
+        amounts.day + coalesce(cover_delay.delay, 0) as billed_on
     from amounts
-    left join bill_day using (bill, day)
-    group by bill, cover, day, bill_day.is_whole
+    left join cover_delay using (bill, cover)
+    left join bill_day on amounts.bill = bill_day.bill and amounts.day + coalesce(cover_delay.delay, 0) = bill_day.day
+    group by amounts.bill, amounts.cover, amounts.day, cover_delay.delay, bill_day.is_whole
 ),
 
 reached as (
@@ -45,7 +41,7 @@ reached as (
             false
         ) as is_reached,
         -- A day without rows may have been billed on another, once the bill has gone past it.
-        not is_reached and not is_used and day < (
+        not is_reached and not is_used and billed_on < (
             select max(bill_day.day) from bill_day
             where bill_day.bill = days.bill and bill_day.is_whole
         ) as is_passed

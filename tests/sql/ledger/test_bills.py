@@ -185,6 +185,28 @@ def test_a_day_without_rows_may_be_billed_on_the_next(estate, first, billed, exp
     assert estate.sql("select day, team, cost from unbilled_estimates") == [(DAY, "a", 100)] * (first == 100)
 
 
+@pytest.mark.parametrize(
+    ("estimated", "billed", "expected", "standing"),
+    [
+        # Each day is billed on the next, 10 % dearer, so the last is still to come.
+        ([10, 20, 30, 40], [0, 11, 22, 33], [11, 22, 33, 40], "d"),
+        ([30, 10, 20, 50, 5], [0, 0, 30, 10, 20], [30, 10, 20, 50, 5], "de"),
+        # These rows are on their own days, and the bill lacks the first.
+        ([10, 20, 30, 40], [0, 21, 31.5, 42], [10, 21, 31.5, 42], "a"),
+        # A bill that is far below its estimates fits no delay.
+        ([1, 100, 100, 100], [0, 10, 10, 10], [1, 10, 10, 10], "a"),
+    ],
+)
+def test_rows_that_follow_their_use_by_days_are_set_against_that_use(estate, estimated, billed, expected, standing):
+    days = [f"2026-03-0{2 + number}" for number in range(len(estimated))]
+    for day, team, spend in zip(days, "abcde", estimated, strict=False):
+        calls(estate, day, **{team: spend})
+    rows = [charge(cost, day) for day, cost in zip(days, billed, strict=True) if cost]
+    deliver(estate, *rows, covers={"models": "api"}).run(*days)
+    assert estate.teams(where="team <> '__idle__'") == near(dict(zip("abcde", expected, strict=False)))
+    assert estate.one("select string_agg(team, '' order by team) from unbilled_estimates") == standing
+
+
 def test_tax_alone_refunds_no_estimate(estate):
     calls(estate, a=30)
     rows = charge(6, service="LLM", ChargeCategory="Tax"), charge(0)

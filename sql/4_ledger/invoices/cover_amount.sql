@@ -1,0 +1,33 @@
+-- What is estimated and billed under each cover. One row per cover and day with rows or estimates.
+-- Skipped without month_cover.
+with amounts as (
+    select
+        bill,
+        cover,
+        day,
+        cost as estimated
+    from cover_estimate
+    where cover is not null
+    union all by name
+    select
+        bill,
+        cover,
+        day,
+        if(is_compared, amount, null) as billed,
+        is_use as has_use,
+        -- Such a row may be for any day.
+        category = 'Purchase' as is_open_ended
+    from placed_bill
+    where cover is not null
+)
+
+select
+    bill,
+    cover,
+    day,
+    coalesce(sum(estimated), 0) as estimated_cost,
+    sum(billed) as billed_cost,
+    coalesce(bool_or(has_use), false) as is_used,
+    coalesce(bool_or(is_open_ended and billed is not null), false) as reaches_all
+from amounts
+group by all
