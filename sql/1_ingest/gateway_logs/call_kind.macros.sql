@@ -70,9 +70,12 @@ case
     ) then 'success'
     when is_rejection(status) then 'rejected'
     when regexp_full_match(trim(status), '(?i)(http\S* )?[1345]\d\d([.,]0+)?( .*)?') then 'failure'
-    when regexp_matches(status, '(?i)denied|reject|refus|block|limit|throttl|forbid|unauthori|invalid') then 'rejected'
+    when regexp_matches(
+        status,
+        '(?i)denied|reject|refus|block|limit|throttl|forbid|unauthori|invalid|exhausted|(too.?many|bad).?request'
+    ) then 'rejected'
     when regexp_full_match(
-        trim(status), '(?i).*(fail|error|time.?out|timed|cancel|abort|unavailable).*|false|f|no|0(\.0+)?'
+        trim(status), '(?i).*(fail|error|time.?out|timed|cancel|abort|unavailable|deadline).*|false|f|no|0(\.0+)?'
     ) then 'failure'
     else 'unknown'
 end;
