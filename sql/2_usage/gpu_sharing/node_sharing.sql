@@ -149,6 +149,7 @@ select
         when cards > gpus and stated_cards is null then cards
         when mig_cards > gpus and has_unsized_instances is not true then mig_cards
         when is_mig and (product is null or is_mixed) then null
+        when is_in_doubt and label_count is null then null
         when is_mig then if(offered_cards between gpus * 0.57 and gpus * 1.001, null, offered_cards)
         when abs(offered_cards - gpus) > 0.001 then offered_cards
     end as other_cards,

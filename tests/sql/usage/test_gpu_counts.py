@@ -49,6 +49,7 @@ def test_a_node_that_offers_more_gpus_than_its_class_has_cards(estate, cluster):
         "one-failed": (7, {}, 8, 1),
         "shared-too": (32, nvidia(product="L4-SHARED", count=8, replicas=4), 0, 1 / 4),
         "nothing-says": (8, {}, 0, None),
+        "uneven": (6, {}, 0, None),
         "perhaps-hami": (40, nvidia(product="L4", count=4, replicas=1), 4, None),
         "tenths": (40, nvidia(product="L4-SHARED", count=4, replicas=10), 0, 1 / 10),
         "sliced": (8, nvidia(product="L4-SHARED", count=4, replicas=2), 0, 1 / 2),
@@ -63,7 +64,7 @@ def test_a_node_that_offers_more_gpus_than_its_class_has_cards(estate, cluster):
             cluster.dcgm(name, card)
     estate.run()
     assert cluster.by_workload() == near({name: 12 * each for name, (*_, each) in cases.items() if each})
-    assert cluster.unobserved() == {"nothing-says": 4 * 6, "perhaps-hami": 4 * 6}
+    assert cluster.unobserved() == dict.fromkeys(["nothing-says", "uneven", "perhaps-hami"], 4 * 6)
     assert cluster.says("gpu_unsized", "nothing-says", "set its `sharing`")
     too_few = {"labelled", "exported", "one-failed", "shared-too"}
     assert set(cluster.findings("resource_not_priced", "1")) == too_few
