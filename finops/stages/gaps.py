@@ -14,7 +14,7 @@ from finops.sources.files import find_files, is_dated
 from finops.sources.kinds import Feed, feeds
 from finops.store.atomic import write_atomically
 from finops.store.data_folder import DataFolder
-from finops.store.digests import stamp
+from finops.store.digests import fingerprint, stamp
 from finops.store.inputs import DamagedInputError
 from finops.store.snapshots import Tables
 
@@ -37,8 +37,19 @@ class Gaps:
             feed
             for feed in feeds(self._workspace.settings, day)
             if feed.kind.name == kind
-            if (kind, feed.owner.name) in partial or not self._has_rows(feed, day)
+            if (kind, feed.owner.name) in partial or not self._has_rows(feed, day) or self._has_grown(feed, day)
         ]
+
+    def _log_files(self, feed: Feed, day: date) -> list[str]:
+        """The names and sizes of a gateway's files that are named for the day."""
+        named = [one for one in feed.source.files if feed.kind.name == "gateway" and is_dated([one])]
+        paths = find_files(self._workspace, named, day)
+        return [fingerprint(path, path.stat().st_size) for path in paths if path.is_file()]
+
+    def _has_grown(self, feed: Feed, day: date) -> bool:
+        """A log looks whole with any one of its files, so only the arrival of another shows that it was not."""
+        mark = self._mark(feed, day)
+        return mark.exists() and not set(self._log_files(feed, day)) <= set(mark.read_text("ascii", "replace").split())
 
     def _state(self, feed: Feed, day: date) -> str:
         """Changes when a saved file does. A file of the day before or after can hold some of the day."""
@@ -48,9 +59,9 @@ class Gaps:
     @contextmanager
     def asking(self, feed: Feed, day: date) -> Iterator[None]:
         """Remembers a fetch that succeeds, with the files as they were before it."""
-        state = self._state(feed, day)
+        states = [self._state(feed, day), *self._log_files(feed, day)]
         yield
-        write_atomically(self._mark(feed, day), state.encode())
+        write_atomically(self._mark(feed, day), "\n".join(states).encode())
 
     def is_due(self, feed: Feed, day: date) -> bool:
         """Files are read again once they change. A server that gave a part is asked once more, as that costs much."""
@@ -59,7 +70,7 @@ class Gaps:
         if not (feed.source.files or self._has_rows(feed, day)):
             return True
         mark = self._mark(feed, day)
-        return not mark.exists() or mark.read_bytes() != self._state(feed, day).encode()
+        return not mark.exists() or self._state(feed, day) not in mark.read_text("ascii", "replace").split()
 
     def _mark(self, feed: Feed, day: date) -> Path:
         return self._data.root / "cache" / "asked" / feed.kind.name / feed.owner.name / str(day)

@@ -1,7 +1,12 @@
 """What a source is known to lack in an open month is asked for again."""
 
+import json
+from datetime import date
+
 import pytest
 
+from finops.config.workspace import Workspace
+from finops.stages.gaps import Gaps
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, moment, near, spend_row
 from tests.support.month_end import APRIL, MARCH, done, month_end
@@ -23,6 +28,25 @@ def test_late_files_of_any_source_are_read_by_a_run_of_another_day(estate):
     assert estate.run(NEXT_DAY, offline=True).teams()["b"] == 4
     assert estate.run(NEXT_DAY).teams() == near({"a": 24, "b": 54, "__idle__": 120 + 144})
     assert estate.sql("select code from findings where code in ('opencost_gap', 'gateway_logs_missing')") == []
+
+
+def test_a_late_file_of_a_log_that_looked_whole_is_read_once(estate):
+    estate.settings["external_models"] = EXTERNAL
+    estate.settings["gateways"] = [{"name": "g1", "format": "litellm", "files": "logs/{date}*"}]
+    estate.heartbeat(DAY, NEXT_DAY)
+
+    def save(number, day):
+        row = spend_row(number, at=moment(12, day), team="b", model_id="ext", spend=8)
+        estate.put(f"logs/{day}-{number}.jsonl", json.dumps(row))
+
+    save(1, DAY)
+    save(2, NEXT_DAY)
+    assert estate.run(DAY, NEXT_DAY).teams()["b"] == 8
+    save(3, DAY)
+    assert estate.run(NEXT_DAY).teams()["b"] == 12
+    # A file that is rotated away is no reason to read the others again.
+    (estate.root / f"logs/{DAY}-1.jsonl").unlink()
+    assert Gaps(Workspace.open(estate.root)).on(date.fromisoformat(DAY), "gateway") == []
 
 
 def test_a_gap_that_cannot_be_fetched_fails_no_run(estate, caplog):
