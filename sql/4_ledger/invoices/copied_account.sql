@@ -6,6 +6,8 @@ with accounts as (
         bill,
         day,
         sub_account,
+        -- Azure names a subscription with or without its path, and a spreadsheet drops the zeros that begin an id.
+        regexp_replace(lower(sub_account), '^(/?subscriptions/)?0*', '') as account,
         list(distinct coalesce(cloud_of(provider), lower(provider))) as providers,
         list(distinct coalesce(lower(service), '')) as services,
         bool_or(len(covers) > 0) as is_covering,
@@ -27,14 +29,14 @@ of_bills as (
     where
         (
             list_has_any(one.providers, other.providers) or list_has_any(one.services, other.services)
-            or (one.sub_account = other.sub_account and one.total = other.total)
+            or (one.account = other.account and one.total = other.total)
         )
         and case
             -- An export that names no account can only be known by its amount.
             when one.sub_account is null and other.sub_account is not null
                 then one.total <> 0 and one.total = other.day_total
             when
-                one.sub_account = other.sub_account
+                one.account = other.account
                 or (coalesce(one.sub_account, other.sub_account) is null and one.total = other.total and one.total <> 0)
                 then (other.is_covering, abs(other.total), one.bill) > (one.is_covering, abs(one.total), other.bill)
         end

@@ -172,6 +172,15 @@ def test_an_account_that_two_bills_have_is_charged_once(estate):
     ]
 
 
+def test_an_account_is_the_same_however_a_bill_spells_it(estate):
+    estate.heartbeat()
+    for name, accounts in {"one": ["/subscriptions/ab-12", "0123", "10"], "other": ["AB-12", "123", "1"]}.items():
+        rows = [charge(5, account=account, tags={"team": team}) for account, team in zip(accounts, "abc", strict=True)]
+        deliver(estate, *rows, name=name)
+    assert teams(estate.run()) == {"a": 5, "b": 5, "c": 10}
+    assert estate.sql("select code, amount from delivery_finding") == [("bills_overlap", 10)]
+
+
 def test_of_two_bills_the_one_that_covers_is_kept(estate):
     call(estate, "claude", "Anthropic", "a", 30)
     deliver(estate, sold(31, "AWS", "Amazon Bedrock"), name="first")
