@@ -55,7 +55,7 @@ ledger:
     price_book: [tie_out_entry]
     schema: [charge_kind, finding_code]
     bill_inputs: [bill_delivery, bill_remark]
-    last_month: [prior_ledger]
+    last_month: [prior_ledger, prior_findings, prior_deployments]
     earlier_estimates: [prior_unbilled_estimates]
     fiscal_year: [year_rollup_cost]
     closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month,

@@ -71,7 +71,7 @@ def _print_uncertainties(report: Report, currency: str) -> None:
         if statement.adjusted:
             amounts[f"Adjustments and corrections to {team}"] = statement.adjusted
     [estimates] = report.read("uncertain_cost")
-    amounts["Estimated: external spend, and tokens that bypassed the gateway"] = estimates["estimated"]
+    amounts["Estimated: external spend, and tokens that the logs do not prove"] = estimates["estimated"]
     if estimates["rented"]:
         amounts["Estimated: rented nodes, at their price per hour"] = estimates["rented"]
     if estimates["trued_up"]:

@@ -7,10 +7,10 @@ today's code, so that a new release is not taken for a new price.
 from collections.abc import Callable
 from datetime import date
 from functools import cache, partial
-from typing import Any
 
 import msgspec
 
+from finops.closing.changed_classes import ChangedClasses
 from finops.closing.periods import RULES, Periods, kept_rules
 from finops.common.days import month_of
 from finops.common.errors import ConfigError
@@ -61,7 +61,9 @@ def cause_of(periods: Periods, month: str, charged: Charged, held: Digests) -> s
 def _as_charged(periods: Periods, month: str, close: str) -> Workspace:
     restated = periods.closed[close].folder / periods.closed[month].restatement.name
     rules = read_yaml(restated, Settings, is_frozen=True) if restated.exists() else periods.as_closed(month).settings
-    return periods.as_closed(close).with_settings(**kept_rules(rules))
+    # It is no restatement that rates and reservations follow a change of classes.
+    classes = ChangedClasses(month, rules, periods.as_closed(month), periods.workspace)
+    return periods.as_closed(close).with_settings(**kept_rules(rules) | classes.settings)
 
 
 def _prices_differ(then: Workspace, now: Workspace, days: list[date]) -> bool:
@@ -88,10 +90,7 @@ def _adjustments_differ(then: Workspace, now: Workspace, days: list[date]) -> bo
 def _rules_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:
     def rules(settings: Settings) -> object:
         listed = settings.teams.only_listed and sorted(settings.teams.directory)
-        # The rates and reservations follow a class that is renamed in the price book.
-        exclude: dict[str, Any] = {key: {"__all__": {"node_class"}} for key in ("rate_card", "reservations")}
-        exclude["teams"] = {"directory"}
-        return settings.model_dump(include=set(RULES) - {"bills"}, exclude=exclude), listed
+        return settings.model_dump(include=set(RULES) - {"bills"}, exclude={"teams": {"directory"}}), listed
 
     # A bill that has been added is late data.
     bills = {bill.name: bill.rules for bill in now.settings.bills}

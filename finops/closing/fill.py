@@ -6,10 +6,12 @@ from finops.closing.periods import Periods
 from finops.common.days import month_span
 from finops.common.errors import listing
 from finops.config.dimensions import Dimension
+from finops.config.teams import Teams
 from finops.engine.database import Rows
 from finops.stages.filling import TAGS, fill_tags, fill_tree
-from finops.stages.inputs.team_inputs import parent_rows
+from finops.stages.inputs.team_inputs import directory_inputs, parent_rows
 from finops.stages.ledger_tables import Ledger
+from finops.store.closed import Close
 from finops.store.snapshots import Tables
 
 
@@ -60,6 +62,14 @@ def _with_tree(periods: Periods, ledger: Ledger) -> Ledger:
     month, at_close = ledger.month, periods.as_closed(ledger.month).settings.teams
     kept, today = periods.workspace_for(month).settings.teams, periods.workspace.settings.teams
     teams = next((one for one in (kept, today) if parent_rows(one, month)), kept)
-    if parent_rows(teams, month) == parent_rows(at_close, month) and "team_tree" in ledger.manifest.tables:
+    is_same = parent_rows(teams, month) == parent_rows(at_close, month) and "team_tree" in ledger.manifest.tables
+    if is_same and not _lost_renamed_teams(periods.closed[month].close, teams):
         return ledger
     return ledger.filled_with(fill_tree(periods.data, periods.workspace.with_settings(teams=teams), ledger))
+
+
+def _lost_renamed_teams(close: Close, teams: Teams) -> bool:
+    """Up to 0.8.0, a name without an entry was in no department before its rename. No correction can mend that."""
+    if not teams.has_departments or [int(part) for part in close.finops_version.split(".")[:2]] > [0, 8]:
+        return False
+    return any(loan["successor"] for loan in directory_inputs(teams, close.month)["entry_loan"])

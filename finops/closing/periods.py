@@ -6,7 +6,7 @@ from datetime import date
 from functools import cached_property
 from pathlib import Path
 
-from finops.closing.renamed_classes import under_todays_classes
+from finops.closing.changed_classes import ChangedClasses
 from finops.common.days import month_after, month_of, month_span
 from finops.common.errors import ConfigError
 from finops.config.bills import Bill
@@ -104,12 +104,17 @@ class Periods:
             self._workspaces[month] = self._under_closed_rules(closed) if closed else self.workspace
         return self._workspaces[month]
 
-    def _under_closed_rules(self, closed: ClosedMonth) -> Workspace:
-        at_close = rules = self.as_closed(closed.month).settings
+    def changed_classes(self, closed: ClosedMonth) -> ChangedClasses:
+        at_close = self.as_closed(closed.month)
+        rules = at_close.settings
         if self.preview and self.preview.restating == closed.month:
             rules = self.workspace.settings
         elif closed.restatement.exists() and not (self.preview and self.preview.before_restatements):
             rules = read_yaml(closed.restatement, Settings, is_frozen=True)
+        return ChangedClasses(closed.month, rules, at_close, self.workspace)
+
+    def _under_closed_rules(self, closed: ClosedMonth) -> Workspace:
+        at_close, classes = self.as_closed(closed.month).settings, self.changed_classes(closed)
         # A gateway that was added later has no missing logs in this month: it had none.
         gateways = [
             gateway
@@ -117,8 +122,8 @@ class Periods:
             if gateway.name in [one.name for one in at_close.gateways]
             or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
         ]
-        bills = self._with_later_bills(closed.month, rules.bills)
-        kept = kept_rules(rules) | under_todays_classes(rules, self.as_closed(closed.month), self.workspace)
+        bills = self._with_later_bills(closed.month, classes.rules.bills)
+        kept = kept_rules(classes.rules) | classes.settings
         return self.workspace.with_settings(gateways=gateways, **kept | {"bills": bills})
 
     def _with_later_bills(self, month: str, own: list[Bill]) -> list[Bill]:

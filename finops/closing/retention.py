@@ -4,9 +4,11 @@ from finops.closing.periods import Periods
 from finops.common.days import month_of, month_span, today
 from finops.stages.inputs.adjustment_inputs import adjustment_rows
 from finops.stages.ledger_tables import Ledger
+from finops.stages.stored_day import expected_partitions, provide_stored
 from finops.store.atomic import remove, write_atomically
 from finops.store.conform import all_months
 from finops.store.digests import fingerprint
+from finops.store.shared_reports import has_results, mark_paid, shared_reports
 
 
 def is_past_keeping(periods: Periods, month: str) -> bool:
@@ -35,8 +37,19 @@ def expire_inputs(periods: Periods, ledgers: list[Ledger]) -> None:
     for month, closed in periods.closed.items():
         if month not in needed and is_past_keeping(periods, month):
             if not closed.expired.exists():
+                _mark_paid_results(periods, month)
                 write_atomically(closed.expired, adjustments_mark(periods, month).encode())
             daily = ("inputs/*/*", "inputs/days", "cache/inputs/*/*", "usage", "facts")
             patterns = [*(f"{folder}/{month}-*" for folder in daily), f"revised/{month}", f"cache/as_closed/{month}"]
             for path in [path for pattern in patterns for path in periods.data.root.glob(pattern)]:
                 remove(path)
+
+
+def _mark_paid_results(periods: Periods, month: str) -> None:
+    """The month can get no more refunds, so a later read of its results must not be charged in their place."""
+    for day in periods.days.get(month, []):
+        for log in expected_partitions(periods.workspace_for(month), periods.data, day):
+            if log.dataset == "request" and has_results(log) and log.is_readable():
+                with periods.data.engine() as engine:
+                    provide_stored(engine, [log], shared_reports([log]))
+                    mark_paid(engine, log)

@@ -45,6 +45,7 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
     for month, closed in periods.closed.items():
         if month in facts:
             revisions.causes[month] = cause = cause_of(periods, month, charged[month], inputs[month])
+            revisions.unfollowed[month] = periods.changed_classes(closed).unfollowed
             revised = Month(
                 month, periods.workspace_for(month), facts[month], before=closed_before(periods, revisions, month)
             )

@@ -21,7 +21,7 @@ class Fetched:
     notes: dict[str, object] = field(default_factory=dict)
     """Stored with the rows."""
     has_remarks: bool = False
-    """Whether the notes say something even though the source lacks the day."""
+    """Whether there are rows or notes to keep even though the source lacks the day."""
 
 
 def provide_fetched(engine: Engine, dataset: str, tables: Iterable[pa.Table]) -> int:

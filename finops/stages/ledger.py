@@ -32,12 +32,21 @@ class Revisions:
     causes: dict[str, str] = field(default_factory=dict)
     lost: dict[str, list[str]] = field(default_factory=dict)
     """Inputs that a close rested on, and that are gone. None are named if they expired and adjustments have changed."""
+    unfollowed: dict[str, list[str]] = field(default_factory=dict)
+    """Classes that were split or merged in a way that the month's rates and reservations cannot follow."""
     unfilled: Rows = field(default_factory=list)
 
     @property
     def rows(self) -> dict[str, Rows]:
         return {
-            "revised_month": [{"month": month_span(month)[0], "cause": self.causes[month]} for month in self.revised],
+            "revised_month": [
+                {
+                    "month": month_span(month)[0],
+                    "cause": self.causes[month],
+                    "unfollowed": self.unfollowed.get(month, []),
+                }
+                for month in self.revised
+            ],
             "unrevised_month": [
                 {"month": month_span(month)[0], "lost": listing(names, most=3) if names else None}
                 for month, names in self.lost.items()
@@ -77,7 +86,7 @@ class Month:
         year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]
         upstream = [
             outputs_of("facts", self.facts) if self.facts else _no_facts(),
-            tables_of([self.prior] if self.prior else [], ["ledger"], "prior_"),
+            tables_of([self.prior] if self.prior else [], ["ledger", "findings", "deployments"], "prior_"),
             tables_of([self.before] if self.before else [], ["unbilled_estimates"], "prior_"),
             tables_of(year, ["rollup_cost"], "year_"),
             *self.revisions.upstream,

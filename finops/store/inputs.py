@@ -138,6 +138,7 @@ SCHEMAS = {
             "link_key": pa.uint64(),
             "parent_key": pa.uint64(),
             "reporter_key": pa.uint64(),
+            "id_source": pa.uint64(),
         }
     ),
     "bill": pa.schema(
@@ -167,6 +168,9 @@ _DETAILS = ("key_alias", "user_id", "tags_with_masks")
 """Columns that are filled only for a dimension, and change no amount. Files of version 0.3.0 and earlier lack them."""
 _ADDED = ("gpu_annotations", "ending", "call_role", "link_key", "parent_key", "reporter_key")
 """Columns that do change amounts, and that files of earlier versions lack."""
+_MERGE_ONLY = ("id_source",)
+"""Columns that only the next merge reads, and so are in no digest. Earlier files lack them too."""
+_LATER = _DETAILS + _ADDED + _MERGE_ONLY
 
 
 @dataclass(frozen=True)
@@ -234,7 +238,7 @@ class Partition:
     def query(self) -> str:
         """Its rows with today's columns, whichever release wrote them."""
         present = self.columns()
-        lacking = [one for one in SCHEMAS[self.dataset] if one.name in _DETAILS + _ADDED and one.name not in present]
+        lacking = [one for one in SCHEMAS[self.dataset] if one.name in _LATER and one.name not in present]
         columns = ["*", *(f"cast(null as {one.type}) as {one.name}" for one in lacking)]
         return f"select {', '.join(columns)} from {scan([self.path])}"
 
@@ -267,7 +271,7 @@ class Partition:
     def _describe(self, engine: Engine | None) -> Stored:
         self.check()
         names = SCHEMAS[self.dataset].names
-        row = f"hash({', '.join(name for name in names if name not in _DETAILS + _ADDED)})"
+        row = f"hash({', '.join(name for name in names if name not in _LATER)})"
         # Closed months record the first digest, so it must stay as it is.
         added, details = (_digest_of([name for name in names if name in some], row) for some in (_ADDED, _DETAILS))
         digests = [f"concat(count(*), '/', sum({row}), {added})", details]

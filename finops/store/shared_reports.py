@@ -13,7 +13,7 @@ import pyarrow.parquet as pq
 
 from finops.common.days import DAY
 from finops.common.errors import SourceError
-from finops.engine.database import Engine, scan
+from finops.engine.database import Engine, quote_text, scan
 from finops.store.atomic import replacing
 from finops.store.digests import stamp
 from finops.store.inputs import SCHEMAS, Partition
@@ -51,14 +51,33 @@ def share_reports(engine: Engine, log: Partition) -> None:
         if not reports.num_rows:
             _path(log).unlink(missing_ok=True)
             return
-        with replacing(_path(log)) as draft, draft.open("wb") as file:
-            pq.write_table(reports, file, compression="zstd", write_page_checksum=True)
+        _write(log, reports)
+
+
+def mark_paid(engine: Engine, log: Partition) -> None:
+    """Marks the day's reads of results that count, before its inputs expire. The engine has those as stored inputs."""
+    with log.lock():
+        engine.provide_arrow("_own", _read(_path(log)))
+        engine.build("restated_report")
+        report_id = f"hash({quote_text(log.source)}, request_key, started_at)"
+        counts = f"linked_by = 'result' and is_call and {report_id} not in (from restated_report)"
+        marked = f"select * replace (if({counts}, 'paid', call_role) as call_role) from _own"
+        _write(log, engine.connection.sql(marked).to_arrow_table().cast(_REPORT))
+
+
+def has_results(log: Partition) -> bool:
+    return bool(_read(_path(log)).filter(_IS_RESULT).num_rows)
+
+
+def _write(log: Partition, reports: pa.Table) -> None:
+    with replacing(_path(log)) as draft, draft.open("wb") as file:
+        pq.write_table(reports, file, compression="zstd", write_page_checksum=True)
 
 
 def _outgoing(engine: Engine, log: Partition) -> pa.Table:
     engine.provide_view("kept_request", log.query())
-    has_results = engine.rows("select 1 from kept_request where call_role = 'result' limit 1")
-    earlier = [replace(log, day=log.day - DAY * back) for back in range(1, _DAYS_SEARCHED) if has_results]
+    reads_results = engine.rows("select 1 from kept_request where call_role = 'result' limit 1")
+    earlier = [replace(log, day=log.day - DAY * back) for back in range(1, _DAYS_SEARCHED) if reads_results]
     if unlinked := [one.path for one in earlier if one.is_readable() and "link_key" not in one.columns()]:
         engine.provide_view(
             "unlinked_request", f"select request_key, started_at, outcome, input_tokens from {scan(unlinked)}"

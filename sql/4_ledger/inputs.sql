@@ -16,9 +16,11 @@ create table run_month (
 );
 
 -- Closed months that were worked out again. Their tables arrive as revised_<table>, and the frozen as closed_<table>.
+-- unfollowed has the classes that were split or merged in a way that the month's rates and reservations cannot follow.
 create table revised_month (
     month date not null,
-    cause varchar not null
+    cause varchar not null,
+    unfollowed varchar[] not null
 );
 
 -- lost is null where the inputs have expired and the adjustments have changed since.

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.conftest import ROOT
-from tests.support.estate import Estate, near
+from tests.support.estate import BOX, Estate, near
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
 
 CUSTOMER = {"name": "customer", "label": "customer", "gateway_tag": "customer:"}
@@ -60,6 +60,54 @@ def test_a_closed_month_keeps_its_rates_and_tree_and_a_late_price_moves_only_pse
     assert corrections(rated) == near({"__recovery__": 16, "__idle__": 8})
     parents = rated.sql("select day, ancestor from team_tree where depth = 1 order by 1")
     assert parents == [(MARCH, "dept"), (APRIL, "other")]
+
+
+def close_with(estate, classes, **rules):
+    """Closes March with a node in each of the classes, on which `a` holds one GPU."""
+    estate.settings |= {"start": MARCH, "until": "2026-04-02"} | rules
+    register(estate, classes)
+    for day in (MARCH, APRIL):
+        for number in range(len(classes)):
+            estate.pod(f"train-{number}", node=f"n{number}", gpus=1, team="a", day=day)
+    done(estate.run(MARCH, APRIL), "close", "2026-03")
+
+
+def register(estate, classes):
+    estate.hardware["classes"] = dict.fromkeys(classes, BOX)
+    estate.nodes = [f"c1,n{number},{name},lab,2026-01-01,,," for number, name in enumerate(classes)]
+
+
+@pytest.mark.settled
+def test_a_closed_months_rates_follow_a_split_or_a_merger_or_stop_the_next_close(estate):
+    card = [{"class": name, "gpu": rate} for name, rate in {"p": 2, "q": 2, "r": 3, "s": 3}.items()]
+    close_with(estate, "ppqrss", rate_card=card, reservations=[{"team": "a", "class": "s", "gpus": 2}])
+    estate.settings |= {"rate_card": [], "reservations": []}
+    for classes in ("pxqrss", "xyyrzz", "ppprss"):
+        register(estate, classes)
+        estate.run(APRIL, offline=True)
+        assert (corrections(estate), estate.findings("closed_class_regrouped")) == ({}, {})
+    register(estate, "ppxxsy")
+    message = "select severity, message from findings where code = 'closed_class_regrouped'"
+    severity, text = estate.run(APRIL, offline=True).one(message)
+    assert (severity, "were in q, r, s at" in text) == ("error", True)
+    done(estate, "restate", "2026-03")
+    assert estate.findings("closed_class_regrouped") == {}
+
+
+def test_a_department_gets_back_the_days_that_an_old_release_left_out_before_a_rename(estate, monkeypatch):
+    directory = {"dept": {"budget_per_year": 500}, "lab": {"parent": "dept"}}
+    aliases = {"a": {"team": "lab", "from": APRIL}}
+    estate.settings |= {"start": MARCH, "until": "2026-04-02", "teams": {"directory": directory, "aliases": aliases}}
+    for day in (MARCH, APRIL):
+        estate.pod("train", gpus=1, team="a", day=day)
+    with monkeypatch.context() as release:
+        release.setattr("finops.closing.close.__version__", "0.8.0")
+        release.setattr("finops.stages.inputs.team_inputs._loan_rows", lambda *_: [])
+        done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+    year = f"select year_cost from budget_status where team = 'dept' and month = '{APRIL}'"
+    assert estate.one(year) == 24
+    assert estate.run(APRIL, offline=True).one(year) == 48
+    done(estate, "verify")
 
 
 def test_a_later_dimension_fills_the_closed_month_and_outlives_its_inputs(rated):

@@ -21,7 +21,7 @@ def test_the_review_comes_first(original):
     lines = [" ".join(line.split()) for line in original.output.splitlines()]
     assert "March 2026: 1 of 1 days have been run" in lines
     assert "opencost/c1 0 100.0" in lines
-    assert "Estimated: external spend, and tokens that bypassed the gateway 5.00 2.9" in lines
+    assert "Estimated: external spend, and tokens that the logs do not prove 5.00 2.9" in lines
     assert any("gpu_unmeasured c1/n1 1 84.00" in line for line in lines)
     assert {"Depreciation 144.00 0.00 0.00 144.00", "Energy 24.00 0.00 0.00 24.00", "Difference 0.00"} <= set(lines)
     assert "March 2026 is closed at 173.00 EUR." in lines

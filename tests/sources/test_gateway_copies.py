@@ -157,3 +157,42 @@ def test_the_spans_of_a_call_may_lie_on_both_sides_of_midnight(estate, order):
     for day in order:
         fetch_spans(estate, traces(spans[day]), day)
     assert estate.sql("select day, input_tokens from token_cost") == [(NEXT_DAY, 30)]
+
+
+@pytest.mark.published
+def test_a_better_read_after_the_first_ones_month_has_expired_is_shown_and_not_charged(estate):
+    with_vendor(estate, MARCH, APRIL)
+    estate.settings["start"] = MARCH
+    for name in ("paid", "outdone"):
+        read_batch(estate, MARCH, name, spend=20, team=name)
+    read_batch(estate, APRIL, "outdone", team="outdone")
+    done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+    estate.settings["keep_inputs_days"] = 1
+    estate.write()
+    done(estate, "run", "--from", APRIL, "--to", APRIL)
+    assert not (estate.root / f"data/inputs/request/g1/{MARCH}.parquet").exists()
+    read_batch(estate, APRIL, "paid", spend=26, team="paid")
+    assert estate.run(APRIL, depth="settled").sql(CHARGED) == [(MARCH, "paid", 10), (APRIL, "outdone", 20)]
+    assert estate.findings("copies_uncertain") == {"g1": 3}
+
+
+def test_after_a_rotation_a_like_request_with_another_id_is_another_request(estate):
+    with_vendor(estate)
+    estate.request(model_id="ext", spend=2)
+    estate.run().log()[0]["request_id"] = "another"
+    assert estate.run().sql(CHARGED) == [(DAY, "search", 2)]
+    # Another kind of log has ids of its own.
+    fields = {"request_id": "id", "started_at": "startTime", "team_id": "team_id", "model": "model"}
+    fields |= {"input_tokens": "prompt_tokens", "output_tokens": "completion_tokens", "spend": "spend"}
+    estate.settings["gateways"][0] |= {"format": "custom", "fields": fields}
+    estate.logs["g1", DAY] = [estate.log()[0] | {"id": name} for name in "xy"]
+    assert estate.run().sql(CHARGED) == [(DAY, "id-search", 2)]
+
+
+@pytest.mark.parametrize(("hours", "status"), [(15, "complete"), (2, "missing")])
+def test_a_day_without_a_file_takes_its_requests_from_its_neighbours(estate, hours, status):
+    with_vendor(estate)
+    for hour in range(hours):
+        estate.request(day=NEXT_DAY, hour=-1 - hour, model_id="ext", spend=2)
+    assert estate.run().sql(CHARGED) == [(DAY, "search", hours)]
+    assert estate.one("select status from coverage where kind = 'gateway'") == status

@@ -20,7 +20,7 @@ KEY = {"name": "key", "gateway_field": "key_alias"}
 USER = {"name": "user", "gateway_field": "user"}
 CUSTOMER = {"name": "customer", "gateway_tag": "customer:"}
 OWNERS = [("personal", "u-carol"), ("search-prod", "u-alice"), ("support-bot", "u-bob")]
-LINK_COLUMNS = ["ending", "call_role", "link_key", "parent_key", "reporter_key"]
+LINK_COLUMNS = ["ending", "call_role", "link_key", "parent_key", "reporter_key", "id_source"]
 CALLERS = "select key_alias, user_id, count(*) from stored_request where outcome = 'counted' group by all order by all"
 CUSTOM = {"format": "custom", "fields": {"started_at": "at", "input_tokens": "tokens", "tags": "tags", "user": "who"}}
 

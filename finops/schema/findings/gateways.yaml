@@ -32,8 +32,8 @@ status_unknown:
   cure: Declare the status under the gateway's `statuses`, and run the day again.
 spend_not_charged:
   severity: warning
-  meaning: Failures, health checks or reads of stored results have spend, which a vendor may have billed. Nobody is charged.
-  cure: Let the vendor's bill cover the model, or book what it billed in `adjustments.csv`.
+  meaning: Failures, health checks or reads of stored results have spend, which a vendor may have billed. Nobody is charged. For broken streams without spend, the amount is an estimate.
+  cure: Let the vendor's bill cover the model, or book what it billed in `adjustments.csv`. To charge broken streams, set `prices_per_1m`.
 field_never_found:
   severity: warning
   meaning: A field that the gateway's `fields` maps is set in no request of the day.

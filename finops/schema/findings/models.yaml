@@ -12,8 +12,8 @@ model_without_tokens:
   cure: Fix the model's `requests`, or scale it down.
 tokens_look_lost:
   severity: warning
-  meaning: A model's GPUs were at least 10 % busy on a day for which the logs have no token of it. That day's serving cost is held aside on `__unobserved__`.
-  cure: Check that the gateway still logs the model under the same id, and that nobody calls it directly. If its owners do, set `engine_metrics` or `charge`.
+  meaning: A model had requests, or GPUs that were at least 10 % busy, on a day for which the logs have no token of it. That day's serving cost is held aside on `__unobserved__`.
+  cure: Check that the gateway still logs the model under the same id and with its usage, and that nobody calls it directly. If its owners do, set `engine_metrics` or `charge`.
 engine_metrics_unmatched:
   severity: warning
   meaning: A model ran and its `engine_metrics` match no vLLM counter, so a bypass cannot be seen.
@@ -28,7 +28,7 @@ prompts_counted_twice:
   cure: None in those two cases. Otherwise look for a caller that sends prompts round the gateway.
 token_price_capped:
   severity: warning
-  meaning: A model had so few tokens that its price does not fit the tables. The amount stays with its owners.
+  meaning: A model had so few tokens that its price does not fit the tables. The amount is held aside on `__unobserved__`.
   cure: None, if more requests follow this month. Otherwise set `price_per_1m_weighted_tokens`.
 gateway_bypassed:
   severity: warning

@@ -143,6 +143,9 @@ def prepare_format(engine: Engine, gateway: Gateway, details: Details) -> None:
         engine.provide_view("log_call", f"select * from {calls}")
         fields = "mapped_field"
     engine.connection.execute("set variable spend_divisor = ?", [100 if gateway.format == "portkey" else 1])
+    # Another kind of log, or another field, can give the same request another id.
+    id_source = repr((gateway.format, bool(gateway.files), gateway.fields.request_id))
+    engine.connection.execute("set variable id_source = md5_number_lower(?)", [id_source])
     statuses = gateway.statuses.endings
     engine.connection.execute(
         "set variable statuses = map(cast(? as varchar[]), cast(? as varchar[]))", [[*statuses], [*statuses.values()]]

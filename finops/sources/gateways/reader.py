@@ -30,6 +30,9 @@ from finops.sources.gateways.staging import Staging
 from finops.sources.http import Server
 from finops.store.data_folder import DataFolder
 
+_WIDEST_OFFSET = 14
+"""Hours. A file that is named in local time can hold so much of a neighbouring day, and lack the rest."""
+
 
 @dataclass(frozen=True)
 class LogRead:
@@ -73,7 +76,9 @@ def fetch(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, ind
         else:
             log = _read_server(staging, workspace, gateway, day)
     notes = asdict(log if log.is_present else replace(log, hours_seen=0))
-    return Fetched(log.is_present, notes, has_remarks=bool(json.loads(log.tally)))
+    # What a neighbouring day's file holds of a missing day is charged all the same.
+    has_remarks = not log.is_present and bool(json.loads(log.tally) or engine.rows("from fetched_request limit 1"))
+    return Fetched(log.is_present, notes, has_remarks=has_remarks)
 
 
 def reaches_back(workspace: Workspace, gateway: Gateway, day: date) -> bool:
@@ -124,6 +129,7 @@ def _read_files(staging: Staging, workspace: Workspace, gateway: Gateway, day: d
     if is_named:
         # An empty file is a quiet day. One that holds only other days is a stale copy, or misnamed.
         is_present = bool(own) and (has_day or own.isdisjoint(summaries))
+        is_present |= any((summary["hours_on_day"] or 0) > _WIDEST_OFFSET for summary in summaries.values())
     else:
         spans = [span for path in own if (span := index.span(path))]
         is_present = has_day or (any(first < end for first, _ in spans) and any(last >= start for _, last in spans))

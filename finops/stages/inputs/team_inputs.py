@@ -25,7 +25,7 @@ def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
         "team_centre": [
             {"day": day, "team": team, "cost_centre": centre}
             for day in days
-            for team, entry in (directory | teams.directory_on(day)).items()
+            for team, entry in teams.directory_on(day).items()
             if (centre := value_on(entry.cost_centre, day))
         ],
         "team_parent": parent_rows(teams, month),

@@ -23,6 +23,11 @@ select
         where cast(staged_request.started_at as date) <> fetch_day.day
     ) as other_days,
     count(*) filter (where cast(staged_request.started_at as date) = fetch_day.day) as on_day,
+    bit_count(
+        bit_or(1 << hour(staged_request.started_at)) filter (
+            where cast(staged_request.started_at as date) = fetch_day.day
+        )
+    ) as hours_on_day,
     coalesce(cast(first_at as date) <= fetch_day.day and last_at >= fetch_day.day, true) as reaches_day
 from staged_request
 cross join fetch_day

@@ -69,6 +69,7 @@ select
     end as ending,
     request_id is not null as has_id,
     has_id and not is_useless_id(request_id) as trusts_id,
+    if(trusts_id, getvariable('id_source'), null) as id_source,
     -- A caller can choose the id, so only its hash is kept.
     text_key(coalesce(request_id, concat_ws('/', start_time, input_count, output_count))) as request_key,
     role_of(kind, operation) as call_role,

@@ -35,7 +35,7 @@ outdone as (
 arrived as (
     select
         request_key,
-        link_key,
+        id_source,
         input_tokens,
         output_tokens,
         team_id,
@@ -65,8 +65,8 @@ replaced as (
         and coalesce(gone.output_tokens = arrived.output_tokens, true)
         and coalesce(gone.team_id = arrived.team_id, gone.team_alias = arrived.team_alias, true)
         and gone.outcome = arrived.outcome
-        -- Two spans that start together are two spans.
-        and (gone.link_key is null or arrived.link_key is null or gone.request_key = arrived.request_key)
+        -- Two ids from the same place are two requests, however alike these are.
+        and (gone.request_key = arrived.request_key or coalesce(gone.id_source <> arrived.id_source, true))
 )
 
 select fetched_request.* from fetched_request anti join outdone using (request_key, copy_ms)

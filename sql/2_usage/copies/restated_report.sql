@@ -1,12 +1,14 @@
 -- The reports of a call that another report stands for. One row per report. Skipped without call_report.
--- A result is paid for once, however often and on whichever days it is read.
+-- A result is paid for once, however often and on whichever days it is read. A read that was paid in a month whose
+-- inputs have expired cannot be refunded, so no other displaces it.
 with rereads as (
     select report_id
     from call_report
     where linked_by = 'result' and is_call
     qualify
         report_id <> first_value(report_id) over (
-            partition by link_key order by spend desc, tokens desc, has_team desc, started_at asc, report_id asc
+            partition by link_key
+            order by call_role = 'paid' desc, spend desc, tokens desc, has_team desc, started_at asc, report_id asc
         )
 ),
 

@@ -25,6 +25,19 @@ uncharged as (
     group by all
 ),
 
+-- A gateway may log no spend for a stream that broke. The model's other requests of the day show what it may have cost.
+unpriced_streams as (
+    select
+        gateway,
+        model,
+        sum(if(outcome = 'failed', requests, 0)) as streams,
+        sum(if(outcome = 'failed', input_tokens + output_tokens, 0)) as tokens,
+        exact_sum(spend) / nullif(sum(if(has_spend, input_tokens + output_tokens, 0)), 0) as token_price
+    from matched_request
+    where hosting = 'external' and (outcome = 'counted' or (outcome = 'failed' and has_output))
+    group by gateway, model
+),
+
 in_policy as (
     select team from pool_entry
     union
@@ -97,6 +110,15 @@ select
     ) as message,
     spend
 from uncharged
+union all by name
+select
+    'spend_not_charged' as code,
+    concat_ws('/', gateway, 'failed', model) as subject,
+    format('{} streams broke after {} tokens, and have no spend or price. Nobody is charged.', streams, tokens)
+        as message,
+    exact(tokens * token_price) as spend
+from unpriced_streams
+where streams > 0
 union all by name
 select
     'unmapped_model' as code,

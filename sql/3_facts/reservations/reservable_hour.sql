@@ -1,24 +1,32 @@
 -- The card-hours that teams held of the classes that are reserved, with the teams whose reservations they can use:
 -- the departments from the top down, and then the team. One row per team, class, cluster and hour.
 -- Skipped without reservation.
-with holders as (
+-- A reservation may be written for a team's or a department's new name that is not in use yet.
+with renamed as (
+    select team_line.* from team_line
+    anti join pod_owner on team_line.successor = pod_owner.team
+    anti join reservation on team_line.team = reservation.team
+    where team_line.successor is not null
+),
+
+new_names as (
+    select map(list(team), list(successor)) as by_name from renamed
+),
+
+holders as (
     select
         pod_owner.pod_key,
-        -- A reservation may be written for a new name that is not in use yet.
-        if(
-            team_line.successor is not null
-            and team_line.successor not in (select others.team from pod_owner as others)
-            and pod_owner.team not in (select reservation.team from reservation),
-            team_line.renamed_line,
-            team_line.line
-        ) as line,
-        pod_owner.team
+        coalesce(renamed.renamed_line, team_line.line, [pod_owner.team]) as names,
+        -- The team's own name has been changed already.
+        list_transform(names[:-2], lambda name: coalesce(new_names.by_name[name], name)) || names[-1:] as line
     from pod_owner
+    cross join new_names
     left join team_line on pod_owner.team = team_line.team
+    left join renamed on pod_owner.team = renamed.team
 )
 
 select
-    coalesce(holders.line, [holders.team]) as line,
+    holders.line,
     held_price.node_class,
     cluster,
     pod_gpu_hour.hour_ms,

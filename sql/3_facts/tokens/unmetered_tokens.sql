@@ -1,23 +1,28 @@
--- What a self-hosted model's requests without token counts would weigh at the mean size of its others of the day.
--- One row per model that has both. An engine's own counters show these tokens better. Skipped without request_group.
+-- What a self-hosted model's requests without token counts would weigh at the mean size of its others of the day, else
+-- of all that its pods served. One row per model. An engine's own counters show these tokens better.
+-- Skipped without request_group.
 with sizes as (
     select
         model,
-        sum(requests) filter (where lacks_usage) / sum(requests) filter (where not lacks_usage) as share,
-        round(sum(input_tokens) * share) as more_input,
-        round(sum(cached_tokens) * share) as more_cached,
-        round(sum(output_tokens) * share) as more_output
+        model_entry.host_model,
+        sum(requests) filter (where lacks_usage) as lacking,
+        sum(requests) filter (where not lacks_usage) as metered,
+        sum(input_tokens) as input_tokens,
+        sum(cached_tokens) as cached_tokens,
+        sum(output_tokens) as output_tokens
     from counted_request
-    where hosting = 'self_hosted'
-    group by model
+    inner join model_entry using (model)
+    where model_entry.hosting = 'self_hosted'
+    group by all
 )
 
 select
     sizes.model,
-    cast(sizes.more_input as bigint) as input_tokens,
-    cast(sizes.more_cached as bigint) as cached_tokens,
-    cast(sizes.more_output as bigint) as output_tokens
+    cast(sum(alike.input_tokens) * sizes.lacking / sum(alike.metered) as bigint) as input_tokens,
+    cast(sum(alike.cached_tokens) * sizes.lacking / sum(alike.metered) as bigint) as cached_tokens,
+    cast(sum(alike.output_tokens) * sizes.lacking / sum(alike.metered) as bigint) as output_tokens
 from sizes
-inner join model_entry on sizes.model = model_entry.model
-anti join engine_balance on engine_balance.model in (model_entry.model, model_entry.host_model)
-where sizes.share > 0
+inner join sizes as alike on sizes.host_model = alike.host_model
+anti join engine_balance on engine_balance.model in (sizes.model, sizes.host_model)
+where sizes.lacking > 0 and alike.metered > 0 and (sizes.model = alike.model or sizes.metered is null)
+group by sizes.model, sizes.lacking

@@ -38,6 +38,16 @@ select
     format('Since the close it has errors, so its corrections may lack cost or repeat it: {}.', left(errors, 500))
         as message
 from new_errors
+union all
+select
+    'closed_class_regrouped' as code,
+    strftime(month, '%Y-%m') as subject,
+    format(
+        'Its rates or reservations do not fit the nodes that were in {} at its close, so its corrections may be wrong.',
+        array_to_string(unfollowed, ', ')
+    ) as message
+from revised_month
+where len(unfollowed) > 0
 union all by name
 select
     code,

@@ -14,11 +14,12 @@ select
     day,
     unlogged_day.code,
     model as subject,
-    if(
-        unlogged_day.code = 'tokens_look_lost',
-        printf('Its GPUs were %.0f %% busy, and no token was logged.', 100 * unlogged_day.busy_share),
-        'A gateway''s log is missing, so its callers are not all known.'
-    ) || ' The serving cost of the day is held aside on __unobserved__.' as message,
+    case
+        when unlogged_day.code = 'serving_cost_unlogged'
+            then 'A gateway''s log is missing, so its callers are not all known.'
+        when unlogged_day.lacks_counts then 'None of its requests has token counts.'
+        else printf('Its GPUs were %.0f %% busy, and no token was logged.', 100 * unlogged_day.busy_share)
+    end || ' The serving cost of the day is held aside on __unobserved__.' as message,
     sum(serving_part.held_cost) as amount
 from serving_part
 inner join unlogged_day using (day, model)
@@ -79,7 +80,7 @@ select
     day,
     'token_price_capped' as code,
     model as subject,
-    'The month has so few tokens that their price was capped. The rest stays with the model''s owners.' as message,
+    'The month has so few tokens that their price was capped. The rest is held aside on __unobserved__.' as message,
     as_money(exact_sum(hosted_use.weighted_tokens * token_price.uncharged_rate / 1e6)) as amount
 from hosted_use
 inner join token_price using (day, model)

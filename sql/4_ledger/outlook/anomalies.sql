@@ -64,25 +64,43 @@ names as (
     group by all
 ),
 
+-- A day that lacks requests can be a spike, but is no yardstick. A self-hosted model's cost is that of its pods.
+gaps as (
+    select
+        'team' as scope,
+        team as name,
+        day
+    from caller_gap
+    union
+    select
+        'model' as scope,
+        model as name,
+        day
+    from caller_gap
+    anti join rates using (model)
+),
+
 series as (
     select
         names.scope,
         names.name,
         recent_day.day,
         recent_day.is_weekend,
-        cast(coalesce(totals.cost, 0) as double) as cost
+        cast(coalesce(totals.cost, 0) as double) as cost,
+        if(gaps.day is null, cast(coalesce(totals.cost, 0) as double), null) as whole_cost
     from names
     inner join recent_day on names.first_day <= recent_day.day
     left join totals on names.scope = totals.scope and names.name = totals.name and recent_day.day = totals.day
+    left join gaps on names.scope = gaps.scope and names.name = gaps.name and recent_day.day = gaps.day
 ),
 
 judged as (
     select
         *,
-        count(*) over before as days,
-        median(cost) over before as expected,
+        count(whole_cost) over before as days,
+        median(whole_cost) over before as expected,
         -- Steady cost has no deviation at all, so a tenth of the level is the least that counts as one.
-        greatest(1.4826 * mad(cost) over before, 0.1 * expected, 1) as deviation
+        greatest(1.4826 * mad(whole_cost) over before, 0.1 * expected, 1) as deviation
     from series
     window before as (
         partition by scope, name, is_weekend order by day
@@ -106,6 +124,8 @@ rises as (
         - coalesce(sum(items.cost) filter (where items.day < flagged.day), 0) / flagged.days as rise
     from flagged
     inner join items on flagged.scope = items.scope and flagged.name = items.name
+    anti join gaps
+        on items.scope = gaps.scope and items.name = gaps.name and items.day = gaps.day and flagged.day > gaps.day
     where items.day between flagged.day - 28 and flagged.day and (isodow(items.day) > 5) = flagged.is_weekend
     group by flagged.scope, flagged.name, flagged.day, flagged.days, flagged.cost, flagged.expected, items.item
     qualify rise >= max(rise) over (partition by flagged.scope, flagged.name, flagged.day) / 10

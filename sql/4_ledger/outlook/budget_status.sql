@@ -82,19 +82,34 @@ daily as (
     select * from levelled semi join last_days using (day)
 ),
 
+gaps as (
+    select distinct
+        coalesce(below.ancestor, team_successor.successor, caller_gap.team) as team,
+        caller_gap.day
+    from caller_gap
+    left join team_successor on caller_gap.team = team_successor.team
+    left join below on coalesce(team_successor.successor, caller_gap.team) = below.team
+),
+
 -- Days before a team first appears say nothing about it.
-history as (
+known_days as (
     select
         teams.team,
         last_days.day,
         last_days.is_weekend,
+        gaps.day is null as is_whole,
         coalesce(if(last_days.share = 1, daily.cost, as_money(daily.cost / last_days.share)), 0) as cost
     from teams
     cross join last_days
     left join daily on teams.team = daily.team and last_days.day = daily.day
+    left join gaps on teams.team = gaps.team and last_days.day = gaps.day
     qualify
         last_days.day
         >= least(min(daily.day) over (partition by teams.team), (select run_month.first_day from run_month))
+),
+
+history as (
+    select * from known_days qualify is_whole = bool_or(is_whole) over (partition by team)
 ),
 
 errors as (

@@ -12,17 +12,34 @@ with sold as (
     group by day, token_charge.host_model
 ),
 
+-- The share of the logged days' cost that a capped price does not pass on.
+capped as (
+    select
+        model_rate.model,
+        exact_sum(hosted_use.weighted_tokens * token_price.uncharged_rate / 1e6) / model_rate.logged_cost as share
+    from hosted_use
+    inner join token_price using (day, model)
+    inner join model_rate on hosted_use.host_model = model_rate.model
+    where token_price.uncharged_rate > 0 and hosted_use.is_charged and not token_price.is_set_price
+    group by model_rate.model, model_rate.logged_cost
+),
+
 held as (
     select
         serving_day.*,
         sum(serving_day.cost) over of_day as day_cost,
         sum(serving_day.cost) over (of_day order by team, cluster, namespace, resource) as cost_so_far,
-        if(is_held_aside, greatest(day_cost - coalesce(sold.cost, 0), 0), 0) as day_held_cost,
+        case
+            when is_held_aside then greatest(day_cost - coalesce(sold.cost, 0), 0)
+            when is_logged and capped.share > 0 then as_money(day_cost * capped.share)
+            else 0
+        end as day_held_cost,
         if(day_held_cost = day_cost, serving_day.cost, portion(day_held_cost, serving_day.cost, cost_so_far, day_cost))
             as held_cost,
         if(is_logged or is_held_aside, serving_day.cost - held_cost, 0) as offered_cost
     from serving_day
     left join sold using (day, model)
+    left join capped using (model)
     window of_day as (partition by day, model)
 )
 

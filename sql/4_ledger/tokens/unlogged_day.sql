@@ -16,7 +16,8 @@ called as (
         day,
         gateway,
         host_model as model,
-        sum(weighted_tokens) as weighted_tokens
+        sum(weighted_tokens) as weighted_tokens,
+        sum(input_tokens + output_tokens) as tokens
     from hosted_use
     group by all
 ),
@@ -40,12 +41,14 @@ evidence as (
     group by all
 ),
 
-with_tokens as (
-    select distinct
+logged as (
+    select
         day,
-        model
+        model,
+        sum(weighted_tokens) > 0 as has_tokens,
+        sum(tokens) = 0 as lacks_counts
     from called
-    where weighted_tokens > 0
+    group by day, model
 ),
 
 -- Where the owners pay, it does not matter who called.
@@ -61,13 +64,15 @@ select
     day,
     model,
     evidence.busy_share,
+    logged.lacks_counts,
     case
         when not evidence.has_gateway then null
         when evidence.lacks_log then 'serving_cost_unlogged'
-        when with_tokens.model is null and evidence.busy_share >= 0.1 then 'tokens_look_lost'
+        when logged.lacks_counts then 'tokens_look_lost'
+        when logged.has_tokens is not true and evidence.busy_share >= 0.1 then 'tokens_look_lost'
     end as code,
     code is not null and charged.model is not null as is_held_aside
 from evidence
-left join with_tokens using (day, model)
+left join logged using (day, model)
 left join charged using (day, model)
 where code is not null or not evidence.has_gateway

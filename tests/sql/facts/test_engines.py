@@ -9,14 +9,16 @@ pytestmark = pytest.mark.on_demand
 M = 1_000_000
 
 
-def count(estate, pod, prompt, generation, cached=0):
+def count(estate, pod, prompt, generation, cached=0, **when):
     for name, tokens in {
         "prompt_tokens": prompt,
         "generation_tokens": generation,
         "prompt_tokens_cached": cached,
     }.items():
         labels = {"model_name": "llm", "pod": pod}
-        estate.metric(f"vllm:{name}_total", labels, lambda second, tokens=tokens: tokens * (second > 0), step=3600)
+        estate.metric(
+            f"vllm:{name}_total", labels, lambda second, tokens=tokens: tokens * (second > 0), step=3600, **when
+        )
 
 
 @pytest.fixture

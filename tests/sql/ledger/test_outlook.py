@@ -24,7 +24,8 @@ def office(days, **fields):
     return [entry(day, 20 if day.weekday() > 4 else 100, **fields) for day in days]
 
 
-def outlook(relation, entries, budgets=()):
+def outlook(relation, entries, budgets=(), unlogged=()):
+    """`unlogged` are the days without the log of the gateway that carries the model `api`."""
     month = {"month": MARCH[0], "first_day": MARCH[0], "days_expected": 31, "organisation": "", "currency": "EUR"}
     month |= {"status": "open", "idle_minutes": 15, "office_from": 7, "office_until": 19, "office_timezone": "UTC"}
     month |= {"year_start": date(2026, 1, 1), "year_end": date(2026, 12, 31)}
@@ -48,6 +49,15 @@ def outlook(relation, entries, budgets=()):
         engine.provide_table("team_cost", f"{totals} group by day, team")
         engine.provide_table("active_team", "select day, team from team_cost")
         engine.provide_table("year_rollup_cost", "from team_cost limit 0")
+        missing = pl.DataFrame({"day": pl.Series(unlogged, dtype=pl.Date)}).to_arrow()
+        engine.provide_arrow("missing", missing)
+        for name, where in {"day_finding": ">=", "prior_findings": "<"}.items():
+            found = "select day, 'gateway_logs_missing' as code, 'g' as subject from missing"
+            engine.provide_table(name, f"{found} where day {where} '2026-03-01'")
+        engine.provide_table("unlogged_day", "select day, code, subject as model from day_finding limit 0")
+        engine.provide_table("day_model", "select 'api' as model, null::varchar as host_model")
+        engine.provide_table("prior_deployments", "select 'g' as gateway, 'api' as model")
+        engine.provide_table("deployments", "from prior_deployments limit 0")
         return engine.read(relation)
 
 
@@ -86,6 +96,18 @@ def test_gaps_are_no_history_and_days_never_run_are_not_forecast():
     [status] = outlook("budget_status", office(MARCH[20:24]) + blind)
     # 240 so far, then 26 to 31 March: four weekdays and a weekend.
     assert float(status["forecast"]) == near(240 + 440)
+
+
+def test_a_day_without_logs_is_no_history_for_its_callers_alone():
+    days, calls = FEBRUARY + MARCH[:13], {"kind": "ExternalTokens", "model": "api", "workload": None}
+    unlogged = FEBRUARY[8:] + MARCH[:4]
+    entries = office([day for day in days if day not in unlogged], **calls) + office(days, team="pods")
+    spike = entry(MARCH[2], 300, team="pods", workload="runaway")
+    found = outlook("anomalies", [*entries, spike], unlogged=unlogged)
+    assert [(row["day"], row["name"]) for row in found] == [(MARCH[2], "pods")]
+    # Twelve weekdays and six weekend days are still to come.
+    ahead = {row["team"]: row["forecast"] - row["cost"] for row in outlook("budget_status", entries, unlogged=unlogged)}
+    assert ahead == {"a": 1320, "pods": 1320}
 
 
 def test_thresholds_and_statuses():

@@ -211,3 +211,14 @@ def test_a_reservation_under_a_name_that_the_team_takes_later(estate, is_in_use,
     if is_in_use:
         estate.pod("web", cores=1, team="lab")
     assert estate.run().one("select coalesce(sum(hours), 0) from reserved_capacity") == charged
+
+
+@pytest.mark.parametrize(("is_in_use", "charged"), [(False, 24), (True, 48)])
+def test_a_reservation_under_a_name_that_the_department_takes_later(estate, is_in_use, charged):
+    directory = {"dept": {}, "group": {"parent": "dept"}, "a": {"parent": "group"}}
+    estate.settings["teams"] = {"directory": directory, "aliases": {"dept": {"team": "lab", "from": NEXT_DAY}}}
+    reserve(estate, lab=2)
+    estate.pod("train", gpus=1, team="a")
+    if is_in_use:
+        estate.pod("web", cores=1, team="lab")
+    assert estate.run().one("select sum(hours) from reserved_capacity") == charged

@@ -79,6 +79,15 @@ def test_teams_that_merge_bear_their_own_parts_until_then(estate):
     assert budgets(estate) == [("b", 900, near(135), 9000, near(135))]
 
 
+def test_an_unlisted_team_takes_the_cost_centre_of_a_listed_one_only_from_their_merger(estate):
+    organise(estate, {"a": ENTRY}, a=("b", NEXT_DAY))
+    for day in (DAY, NEXT_DAY):
+        for team, gpus in {"a": 1, "b": 2}.items():
+            estate.pod(team, gpus=gpus, team=team, day=day)
+    by_centre = "select cost_centre, sum(total_cost) from team_cost where team in ('a', 'b') group by 1"
+    assert dict(estate.run(DAY, NEXT_DAY).sql(by_centre)) == {"CC-1": 24 + 72, "b": 48}
+
+
 def test_an_owner_that_merges_is_credited_all_that_its_pods_cost(estate):
     organise(estate, {"platform": {}, "b": ENTRY}, platform=("b", NEXT_DAY))
     estate.settings["policy"] = {"idle": "proportional"}

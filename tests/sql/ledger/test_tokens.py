@@ -197,7 +197,7 @@ def test_a_price_too_large_for_its_column_is_capped_or_unknown(estate):
     estate.request(tokens=(25, 0))
     estate.request(tokens=(1, 0), model_id="ext", spend=100, team="b")
     # An output token may cost 900,000, so an input token 360,000.
-    assert estate.run().teams() == near({"search": 9e6, "platform": 15e6, "b": 1.6e6, "__idle__": 120e6})
+    assert estate.run().teams() == near({"search": 9e6, "__unobserved__": 15e6, "b": 1.6e6, "__idle__": 120e6})
     assert estate.findings("token_price_capped") == near({"llm": 15e6}, 0.01)
     costs = estate.sql("select cost_per_1m_tokens, loaded_cost_per_1m_tokens from model_cost order by model")
     assert costs == [(None, None), near((24e6 / 25 * M, None), 0.01)]

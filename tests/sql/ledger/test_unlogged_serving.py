@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.sources.test_record_outcomes import EXTERNAL
+from tests.sql.facts.test_engines import count
 from tests.support.estate import DAY, NEXT_DAY, near
 
 pytestmark = pytest.mark.on_demand
@@ -80,3 +82,60 @@ def test_a_busy_day_without_tokens_is_held_aside(estate, activity, held):
     aside = {"__unobserved__": held} if held else {}
     assert estate.run(DAY, NEXT_DAY).teams() == near({"search": 48 - held, "__idle__": 240} | aside)
     assert estate.findings("tokens_look_lost") == ({"llm": held} if held else {})
+
+
+@pytest.mark.parametrize(
+    ("other_tokens", "charged"), [(M, {"search": 24, "__unobserved__": 24}), (0, {"__unobserved__": 48})]
+)
+def test_a_day_on_which_no_request_has_counts_is_held_aside(estate, other_tokens, charged):
+    estate.serve(DAY, NEXT_DAY)
+    estate.request(tokens=(other_tokens, 0))
+    estate.request(tokens=(0, 0), team="support", day=NEXT_DAY)
+    assert estate.run(DAY, NEXT_DAY).teams() == near(charged | {"__idle__": 240})
+    assert estate.findings("tokens_look_lost") == {"llm": charged["__unobserved__"]}
+
+
+def test_an_adapter_without_counts_takes_the_mean_of_its_pods(estate):
+    estate.serve()
+    estate.settings["models"].append({"name": "tuned", "served_by": "llm", "requests": {"model_id": "tuned"}})
+    for model_id, tokens in [("llm-1", M), ("llm-1", 3 * M), ("tuned", 0)]:
+        estate.request(model_id=model_id, tokens=(tokens, 0))
+    assert estate.run().teams() == near({"search": 16, "__unobserved__": 8, "__idle__": 120})
+
+
+@pytest.mark.settled
+def test_all_gaps_in_one_month_with_dimensions(estate):
+    days = ["2026-02-27", *(f"2026-03-0{number}" for number in range(2, 7))]
+    earlier, mixed, missing, uncounted, bypassed, half_counted = days
+    estate.settings |= {"dimensions": [{"name": "app", "gateway_tag": "app:"}], "external_models": [EXTERNAL]}
+    estate.serve(*days, engine_metrics=True)
+    estate.heartbeat(*days)
+
+    def call(day, team, app, tokens=(750_000, 100_000), **fields):
+        estate.request(day=day, team=team, request_tags=[f"app:{app}"], tokens=tokens, cached=0, **fields)
+
+    # Each call weighs 1M, and the three days that are known have 8M for 72.
+    for day in (mixed, uncounted, bypassed, half_counted):
+        call(day, "c", "web", model_id="ext", spend=20)
+    call(mixed, "c", "web", (375_000, 50_000), model_id="ext", status="failure")
+    call(mixed, "a", "web")
+    call(mixed, "a", "batch", status="failure")
+    call(mixed, "b", "web", status="Listo")
+    count(estate, "engine", 3 * 750_000, 3 * 100_000, day=mixed)
+    call(uncounted, "b", "web", (0, 0))
+    call(bypassed, "a", "web")
+    count(estate, "engine", 2 * 750_000, 2 * 100_000, day=bypassed)
+    count(estate, "engine", 750_000, 100_000, day=missing)
+    call(half_counted, "a", "web")
+    call(half_counted, "a", "batch", status="failure")
+    call(half_counted, "b", "web", (0, 0))
+    estate.run(*days, allow_gaps=True)
+    charged = {"a": 45, "b": 9, "c": 40, "__unowned__": 9, "__unobserved__": 48 + 9, "__idle__": 600}
+    assert estate.teams(where=f"day > '{earlier}'") == near(charged)
+    tagged = "select tags['app'], sum(cost) from tagged_cost where team in ('a', 'b') group by 1"
+    assert dict(estate.sql(tagged)) == near({"web": 36, "batch": 18})
+    assert estate.findings("gateway_bypassed") == near({"llm": 9})
+    assert estate.findings("spend_not_charged") == near({"g1/failed/api": 5})
+    # The 25 days to come cost the mean of the days on which a team's requests are known.
+    assert estate.one("select forecast from budget_status where team = 'c'") == near(40 + 25 * 10)
+    assert estate.one("select forecast from budget_status where team = 'a'") == near(45 + 25 * 15)
