@@ -8,7 +8,7 @@ from finops.cli.explain_bills import bills_of, print_bills, true_up_of
 from finops.cli.explain_rates import PriceBookBehind, print_rates
 from finops.cli.explain_teams import Department, print_rates_against_cost, print_reservations, reservations_of
 from finops.cli.query import json_text
-from finops.cli.summary import explain_recovery
+from finops.cli.summary import explain_recovery, print_held
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
@@ -96,6 +96,8 @@ def explain(
         if true_up:
             console().print(f"That is the estimate. The vendor's bill adds {signed(true_up)} for its callers.")
         print_bills(report, added.get("bills", []))
+        if team:
+            print_held(report, currency)
         print_reservations(report, added.get("reservations", []))
         if added.get("recovery"):
             print_rates_against_cost(report, added["rates_against_cost"])

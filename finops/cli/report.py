@@ -8,7 +8,7 @@ from operator import itemgetter
 
 from finops.cli.query import json_text, print_rows
 from finops.cli.report_days import Wanted, cover
-from finops.cli.summary import print_recovery
+from finops.cli.summary import print_held, print_recovery
 from finops.cli.terminal import console, print_table
 from finops.common.figures import figure, whole_cents
 from finops.config.workspace import Workspace
@@ -99,6 +99,8 @@ def print_report(workspace: Workspace, summary: str | None, wanted: Wanted, outp
                     _print_summary(report, name, rows)
                 elif recovery := Recovery.of(report):
                     print_recovery(recovery, currency)
+            if found.keys() & {"teams", "bills"}:
+                print_held(report, currency)
             for note in notes:
                 console().print(note)
             return

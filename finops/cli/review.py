@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from finops.cli.summary import explain_recovery, print_findings
+from finops.cli.summary import explain_recovery, print_findings, print_held
 from finops.cli.terminal import print_table
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
@@ -45,6 +45,7 @@ def print_review(prepared: Closing) -> None:
     print_findings(report, currency)
     _print_parts(report, currency)
     print_bills(bill_tie_out(prepared.periods, report), report.month, currency)
+    print_held(report, currency)
     explain_recovery(report, currency)
     print_across_months(elsewhere := across_months(report), currency)
     rows = tie_out(workspace, report)

@@ -6,6 +6,7 @@ from typing import Any
 
 from finops.cli.terminal import console, print_table
 from finops.common.days import month_name
+from finops.common.errors import listing
 from finops.common.figures import figure, signed, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.schema import finding_codes
@@ -17,6 +18,7 @@ from finops.showback.report import Report, open_report
 from finops.showback.statement import ZERO, Statements
 
 _MOST_IDLE_ROWS = 6
+_HOLDING_CODES = ("bill_not_covering", "bills_overlap", "bill_files_alike")
 
 
 def shown_path(path: Path) -> str:
@@ -29,6 +31,7 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
         with open_report(workspace) as report:
             report.cover_month(month)
             _print_teams(report, currency)
+            print_held(report, currency)
             organisation = Organisation(Statements(report))
             _print_departments(organisation, currency)
             _print_budgets(organisation, currency)
@@ -65,6 +68,15 @@ def _print_teams(report: Report, currency: str) -> None:
         numeric=range(1, len(columns) + 2),
         total=["Total", *[""] * len(columns), report.money(report.total)],
     )
+
+
+def print_held(report: Report, currency: str) -> None:
+    held = [row for row in report.read("finding_summary") if row["code"] in _HOLDING_CODES and row["amount"]]
+    if held:
+        console().print(
+            f"{report.money(total_of(held, 'amount'))} {currency} of the bills may count twice, so it is held out of "
+            f"the ledger and is in no team's figure. See the findings: {listing([row['code'] for row in held])}."
+        )
 
 
 def _print_departments(organisation: Organisation, currency: str) -> None:

@@ -24,6 +24,9 @@ from finops.store.atomic import drafting
 from finops.store.digests import checksum, files_below, stamp
 from finops.store.published import PlainFolder
 
+_COUNTED_TWICE = "true_up_counted_twice"
+"""It cannot be accepted, as its amount is in the ledger and an actual amount always settles it."""
+
 
 @dataclass(frozen=True)
 class Closing:
@@ -48,7 +51,12 @@ class Closing:
                 f"{month} is still open, as these days have not been run: {day_ranges(self.missing_days)}. Run them, "
                 "or add --allow-gaps to book what no source has to __unobserved__."
             )
-        if self.errors and not accept_findings:
+        if _COUNTED_TWICE in self.errors:
+            reasons.append(
+                f"{month} is still open, as it has error findings: {listing(self.errors)}. Mend them. "
+                f"--accept-findings does not pass {_COUNTED_TWICE}, as that cost may be charged twice."
+            )
+        elif self.errors and not accept_findings:
             reasons.append(
                 f"{month} is still open, as it has error findings: {listing(self.errors)}. Mend them, or add "
                 "--accept-findings to close it with that cost unknown."

@@ -4,13 +4,14 @@ from finops.closing.kept_files import kept_settings
 from finops.closing.periods import Periods
 from finops.closing.revise import lost_inputs
 from finops.closing.rule_changes import rule_changes
-from finops.common.days import month_span
+from finops.common.days import month_span, now
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
 from finops.stages.ledger_tables import Ledger
 from finops.store.atomic import write_atomically
+from finops.store.closed import RESTATED_AT
 from finops.store.conform import all_months
 from finops.store.snapshots import Tables
 
@@ -60,7 +61,8 @@ class Restatement:
             return {row["team"]: [column for column in COST_COLUMNS if row[column]] for row in engine.rows(query)}
 
     def record(self) -> None:
-        write_atomically(self._closed.restatement, self._rules.encode())
+        text = f"{RESTATED_AT}{now().isoformat(timespec='microseconds')}\n{self._rules}"
+        write_atomically(self._closed.restatement, text.encode())
 
 
 def _charged(ledgers: list[Ledger]) -> str:

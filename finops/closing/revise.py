@@ -50,7 +50,11 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
                 month, periods.workspace_for(month), facts[month], before=closed_before(periods, revisions, month)
             )
             revisions.revised[month] = build_revision(
-                periods.data, revised, cause, with_tags=bool(added_dimensions(periods, month))
+                periods.data,
+                revised,
+                cause,
+                with_tags=bool(added_dimensions(periods, month)),
+                adjustments=adjustments_mark(periods, month),
             )
         elif not closed.expired.exists():
             revisions.lost[month] = lost_inputs(periods, month)
@@ -58,9 +62,17 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
             if last := periods.data.snapshot("revised", month).current(None):
                 revisions.revised[month] = last
                 revisions.causes[month] = _noted_cause(periods, month, charged[month], last)
+            if _has_new_adjustments(periods, month, charged[month], last):
+                revisions.unbooked.append(month)
         elif closed.expired.read_text() != adjustments_mark(periods, month):
-            revisions.lost[month] = []
+            revisions.unbooked.append(month)
     return revisions
+
+
+def _has_new_adjustments(periods: Periods, month: str, charged: Charged, revised: Tables | None) -> bool:
+    if revised and "adjustments" in revised.notes:
+        return bool(revised.notes["adjustments"] != adjustments_mark(periods, month))
+    return "adjustments" in cause_of(periods, month, charged, charged.digests)
 
 
 def _noted_cause(periods: Periods, month: str, charged: Charged, revised: Tables) -> str:

@@ -1,9 +1,13 @@
-"""No copy may lose a close. A month that a copy has as closed is replaced only by that same close."""
+"""No copy may lose a close, a restatement or a day, as after a lost disk it may be all that is left of them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
+from pathlib import Path
 
+from finops.common.days import DAY, day_ranges, days_between, month_span, today
 from finops.common.errors import FinopsError, listing
 from finops.config.workspace import Workspace
+from finops.engine.database import Engine, scan
 from finops.showback.report import Report
 from finops.store.closed import ClosedMonth
 from finops.store.conform import all_months
@@ -13,8 +17,17 @@ Seals = Mapping[str, str | None]
 """Closed months, each with the SHA-256 of its manifest. It is None where a copy does not say."""
 
 
+FOCUS_FILE = "focus.parquet"
+CHARGED_DAYS = """
+    select distinct cast("ChargePeriodStart" at time zone 'UTC' as date),
+        case when "x_RowKind" = 'Allocated' then "SubAccountId" end from {focus}
+    where "ChargeCategory" = 'Usage' and "ChargeClass" is null and "ChargePeriodStart" >= '{since} 00:00:00+00'
+"""
+"""The days that FOCUS rows have, each with the clusters in which something was held. Both databases speak this."""
+
+
 class LostCloseError(FinopsError):
-    """A copy has a close that the workspace lacks."""
+    """A copy has a close, a restatement or days that the workspace lacks."""
 
 
 def closes_of(workspace: Workspace, report: Report | None = None) -> dict[str, str]:
@@ -40,4 +53,52 @@ def require_closes(workspace: Workspace, own: Seals, held: Seals, place: str, el
             f"{place} has a close of {listing(lost)} that this workspace has not published, so it was left as it is. "
             f"Restore {DataFolder(workspace).closed_dir} from a backup that has it, and run `finops run`. Without such "
             f"a backup, keep that copy as the record, and {elsewhere}."
+        )
+
+
+def charged_days_in(engine: Engine, path: Path, month: str) -> list[tuple[date, str | None]]:
+    return engine.execute(CHARGED_DAYS.format(focus=scan([path]), since=month_span(month)[0])).fetchall()
+
+
+def restatements_of(workspace: Workspace) -> dict[str, str]:
+    return {month: one.restated_at for month, one in DataFolder(workspace).closed_months().items() if one.restated_at}
+
+
+def require_restatements(workspace: Workspace, held: Mapping[str, str], place: str) -> None:
+    """`held` has the time of each month's latest restatement that the copy has seen."""
+    closed = DataFolder(workspace).closed_months()
+    if lost := sorted(month for month, time in held.items() if month in closed and time > closed[month].restated_at):
+        raise LostCloseError(
+            f"{place} has a restatement of {listing(lost)} that this workspace lacks, so it was left as it is. "
+            f"Restore {DataFolder(workspace).closed_dir} from a later backup and run `finops run`, or put the rules "
+            "back into finops.yaml and `finops restate` the month again."
+        )
+
+
+def require_days(
+    workspace: Workspace,
+    months: Iterable[str],
+    read: Callable[[str], Iterable[tuple[date, str | None]]],
+    place: str,
+    elsewhere: str,
+) -> None:
+    """`read` gives the copy's CHARGED_DAYS from the start of one of its `months`, if that lacks days here."""
+    data, lost = DataFolder(workspace), set()
+    closed, run = data.closed_months(), set(data.days_run())
+    for month in (month for month in months if month > max(closed, default="")):
+        first, last = month_span(month)
+        days = set(filter(workspace.settings.accounts_for, days_between(first, min(last, today() - DAY))))
+        # A source that no longer has a day gives it as a gap.
+        gaps = {(day, f"cluster/{name}") for day in days & run for name in data.day_records.accepted_gaps(day)}
+        # A cluster's other source may still have holdings on such a day.
+        if gaps and (own := workspace.exports_dir / month / FOCUS_FILE).exists():
+            with data.engine(is_large=False) as engine:
+                gaps.difference_update(charged_days_in(engine, own, month))
+        if (lacking := days - run) or gaps:
+            lost |= {day for day, cluster in read(month) if day in lacking or (day, cluster) in gaps}
+    if lost:
+        raise LostCloseError(
+            f"{place} has days that this workspace lacks, so it was left as it is: {day_ranges(lost)}. Run them, or "
+            f"restore {data.root / 'inputs'} from a backup. If neither has them, keep that copy as the record, and "
+            f"{elsewhere}."
         )

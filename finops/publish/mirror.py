@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, field
+from datetime import date
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,7 +21,15 @@ from finops.common.errors import ConfigError, FinopsError
 from finops.common.progress import counted
 from finops.config.operation import S3
 from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.publish.closes import closes_of, require_closes
+from finops.publish.closes import (
+    FOCUS_FILE,
+    charged_days_in,
+    closes_of,
+    require_closes,
+    require_days,
+    require_restatements,
+    restatements_of,
+)
 from finops.publish.indexes import INDEX, is_ours
 from finops.showback.links import ALL_MONTHS
 from finops.store import closed as close
@@ -33,6 +42,7 @@ if TYPE_CHECKING:
 MANIFEST = "_manifest.json"
 # Readers take a folder with a manifest for a month.
 _INDEX_RECORD = "_uploaded.json"
+_RESTATED = "_restated.json"
 _THREADS = 8
 
 
@@ -61,6 +71,8 @@ def mirror_exports(workspace: Workspace) -> Changes:
     with _open(workspace) as bucket:
         with DataFolder(workspace).lock():
             _require_closes(bucket, workspace)
+            if (restated := restatements_of(workspace)).items() - (known := _restated(bucket)).items():
+                bucket.write_json(_RESTATED, msgspec.json.encode(known | restated))
         for month in counted(_months(workspace), "months in S3"):
             with DataFolder(workspace).lock():
                 if _mirror_month(bucket, workspace, month, changes):
@@ -107,14 +119,32 @@ def _require_closes(bucket: "Bucket", workspace: Workspace) -> None:
     """A close from before the workspace's `start` is in nobody's way, unless a local folder would replace it."""
     first = month_of(workspace.settings.start) if workspace.settings.start else ""
     held: dict[str, str | None] = {}
+    etags: dict[str, str] = {}
     # Every month begins with a 2, and the bucket may hold much else.
-    for month, _, name in (key.partition("/") for key, *_ in bucket.objects("2")):
+    for key, etag, *_ in bucket.objects("2"):
+        month, _, name = key.partition("/")
+        if name == FOCUS_FILE:
+            etags[month] = etag
         if name in (close.MANIFEST, close.JOURNAL) and fnmatchcase(month, MONTH_FOLDERS):
             held.setdefault(month, None)
             if name == close.MANIFEST:
                 held[month] = hashlib.sha256(bucket.read(f"{month}/{name}")).hexdigest()
     held = {month: seal for month, seal in held.items() if month >= first or (workspace.exports_dir / month).exists()}
-    require_closes(workspace, closes_of(workspace), held, _location(workspace), "set s3.prefix to another")
+    place, elsewhere = _location(workspace), "set s3.prefix to another"
+    require_closes(workspace, closes_of(workspace), held, place, elsewhere)
+    require_restatements(workspace, _restated(bucket), place)
+
+    def charged_days(month: str) -> list[tuple[date, str | None]]:
+        with DataFolder(workspace).engine(is_large=False) as engine:
+            bucket.download(f"{month}/{FOCUS_FILE}", etags[month], path := engine.scratch / FOCUS_FILE)
+            return charged_days_in(engine, path, month)
+
+    require_days(workspace, etags.keys() & _months(workspace), charged_days, place, elsewhere)
+
+
+def _restated(bucket: "Bucket") -> dict[str, str]:
+    is_there = any(name == _RESTATED for name, *_ in bucket.objects(_RESTATED))
+    return msgspec.json.decode(bucket.read(_RESTATED), type=dict[str, str]) if is_there else {}
 
 
 def _mirror_month(bucket: "Bucket", workspace: Workspace, month: str, changes: Changes) -> bool:

@@ -25,6 +25,7 @@ from finops.sources.kinds import feeds
 from finops.stages.build import UpstreamChangedError
 from finops.stages.facts import build_facts, gaps_of
 from finops.stages.ingest import fetch, partitions_of
+from finops.stages.inputs.actual_inputs import note_adjustments
 from finops.stages.ledger import Month, Revisions, build_ledger, build_revision
 from finops.stages.ledger_tables import Ledger
 from finops.stages.stored_day import StoredDay
@@ -124,6 +125,8 @@ class Runner:
                 before=closed_before(periods, revisions, month) or ledgers.get(month_before(month)),
             )
             ledger = build_ledger(periods.data, inputs)
+            if note_adjustments(periods.workspace, periods.data, month, ledger):
+                ledger = build_ledger(periods.data, inputs)
             if facts[month] or is_closing or ledger.rows("ledger") or ledger.rows("findings"):
                 ledgers[month] = ledger
         return list(ledgers.values())

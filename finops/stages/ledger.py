@@ -31,9 +31,11 @@ class Revisions:
     revised: dict[str, Tables] = field(default_factory=dict)
     causes: dict[str, str] = field(default_factory=dict)
     lost: dict[str, list[str]] = field(default_factory=dict)
-    """Inputs that a close rested on, and that are gone. None are named if they expired and adjustments have changed."""
+    """Inputs that a close rested on, and that are gone."""
     unfollowed: dict[str, list[str]] = field(default_factory=dict)
     """Classes that were split or merged in a way that the month's rates and reservations cannot follow."""
+    unbooked: list[str] = field(default_factory=list)
+    """The months whose adjustments have changed since their inputs were lost or expired."""
     unfilled: Rows = field(default_factory=list)
 
     @property
@@ -49,7 +51,7 @@ class Revisions:
             ],
             "unrevised_month": [
                 {"month": month_span(month)[0], "lost": listing(names, most=3) if names else None}
-                for month, names in self.lost.items()
+                for month, names in [*self.lost.items(), *((month, []) for month in self.unbooked)]
             ],
             "unfilled_month": self.unfilled,
         }
@@ -108,16 +110,16 @@ def build_ledger(data: DataFolder, month: Month) -> Ledger:
     return Ledger.of(month.name, build(data, recipe, data.snapshot("ledger", month.name), work))
 
 
-def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: bool) -> Tables:
+def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: bool, adjustments: str = "") -> Tables:
     """Only the tables that a closed month is compared by, filled from or tied out with, or that the next one reads."""
     of_bills = ["bill_totals", "unbilled_estimates"] * bool(month.workspace.settings.bills)
     names = [*_COMPARED, *["tagged_cost"] * with_tags, *of_bills]
 
     def work(engine: Engine, folder: Path) -> Notes:
         write_tables(engine, names, folder, as_declared)
-        return {"cause": cause}
+        return {"cause": cause, "adjustments": adjustments}
 
-    return build(data, month.recipe(data, names, cause), data.snapshot("revised", month.name), work)
+    return build(data, month.recipe(data, names, [cause, adjustments]), data.snapshot("revised", month.name), work)
 
 
 def _no_facts() -> Upstream:

@@ -19,6 +19,8 @@ class Remark(msgspec.Struct, frozen=True):
 
     code: str
     message: str
+    costs: dict[str, Decimal] = {}
+    """What is left out, by currency."""
 
 
 class BillNotes(msgspec.Struct):

@@ -20,6 +20,7 @@ JOURNAL = "journal.csv"
 CHARGED = "bases.json"
 TABLES = "tables"
 PRICING = "pricing"
+RESTATED_AT = "# Restated at "
 _FROM_BACKUP = "Restore it from a backup."
 
 
@@ -63,6 +64,14 @@ class ClosedMonth:
     def restatement(self) -> Path:
         """The settings whose rules replace those of the close."""
         return self.folder.with_name(f"{self.month}.restated.yaml")
+
+    @property
+    def restated_at(self) -> str:
+        """It sorts by time. It is empty without a restatement, and 0 for one that has no time in its first line."""
+        if not self.restatement.exists():
+            return ""
+        first_line = self.restatement.read_text("utf-8").partition("\n")[0]
+        return first_line.removeprefix(RESTATED_AT) if first_line.startswith(RESTATED_AT) else "0"
 
     @property
     def pending(self) -> Path:

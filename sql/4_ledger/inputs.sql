@@ -23,7 +23,7 @@ create table revised_month (
     unfollowed varchar[] not null
 );
 
--- lost is null where the inputs have expired and the adjustments have changed since.
+-- lost is null in a row which says that the adjustments have changed since the inputs were lost or expired.
 create table unrevised_month (
     month date not null,
     lost varchar
@@ -115,7 +115,7 @@ create table charge_kind (
 );
 
 -- What the month's adjustments are set against. kind: actual; later, for an adjustment that a later month books for
--- this one; or closed, for the modelled cost at the close.
+-- this one; or closed, for the modelled cost at the close, or in an open month when it was adjusted.
 create table tie_out_entry (
     kind varchar not null,
     part varchar not null,
@@ -137,11 +137,13 @@ create table bill_delivery (
     day date not null,
     records bigint not null,
     billed_cost decimal(38, 18) not null,
-    exchange_rate decimal(24, 12)
+    exchange_rate decimal(24, 12),
+    was_charged_whole boolean not null  -- The month was closed by a release that held no row aside.
 );
 
 create table bill_remark (
     bill varchar not null,
     code varchar not null,
-    message varchar not null
+    message varchar not null,
+    amount decimal(38, 18)
 );

@@ -1,6 +1,7 @@
 """What happens to closed months when later knowledge arrives."""
 
 import json
+import shutil
 
 import openpyxl
 import pyarrow.parquet as pq
@@ -131,7 +132,12 @@ def test_lost_inputs_are_no_refund(closed):
     assert corrections(closed.run(APRIL)) == near({"a": 12, "b": 6, "__idle__": 18})
     assert list(closed.findings("closed_month_inputs_lost")) == ["2026-03"]
     assert "request/g1/2026-03-31" in closed.cli("restate", "2026-03").err
-    assert closed.run(MARCH).findings("closed_month_inputs_lost") == {}
+    assert closed.findings("adjustment_not_booked") == {}
+    closed.put("pricing/adjustments.csv", f"date,amount,team\n{MARCH},5,a\n")
+    assert list(closed.run(APRIL).findings("adjustment_not_booked")) == ["2026-03"]
+    shutil.rmtree(closed.root / "data/revised")
+    assert list(closed.run(APRIL).findings("adjustment_not_booked")) == ["2026-03"]
+    assert closed.run(MARCH).findings("closed_month_inputs_lost") == closed.findings("adjustment_not_booked") == {}
 
 
 def test_a_close_that_could_not_correct_a_month_keeps_its_cause_for_later(closed):

@@ -1,5 +1,8 @@
 """Bills that pay for the estimates of another month, or for estimates that they do not name."""
 
+import pytest
+
+from finops.stages.inputs import bill_inputs
 from tests.support.bills import charge, deliver
 from tests.support.estate import near
 from tests.support.month_end import APRIL, MARCH, corrections, done, month_end
@@ -41,3 +44,45 @@ def test_a_row_is_held_for_an_estimate_of_the_month_before(tmp_path):
     deliver(estate, charge(5, APRIL, service="Amazon Bedrock", tags={"team": "c"})).run(MARCH, APRIL)
     assert (estate.teams("external_token_cost"), estate.teams("bill_cost")) == ({"b": 5}, {})
     assert estate.findings("bill_not_covering") == {"cloud/api": 5}
+
+
+def test_a_monthly_row_covers_the_days_from_the_start_on_across_a_close(tmp_path):
+    """A period from the 15th has 31 days of 6 and a fee of 1 each. Two are accounted for, and estimated at 5."""
+
+    def period(cost, **cells):
+        dates = {"BillingPeriodStart": "2026-03-15", "BillingPeriodEnd": "2026-04-15", "ChargePeriodEnd": "2026-04-15"}
+        return charge(cost, "2026-03-15", **dates, **cells)
+
+    estate, fee = month_end(tmp_path, "settled"), period(31, ChargeCategory="Purchase", tags={"team": "a"})
+    deliver(estate, period(186, service="LLM"), fee, covers=COVERS).run(MARCH, APRIL)
+    assert estate.teams("bill_cost") == near({"a": 2, "b": 2})
+    assert estate.findings("bill_rows_not_booked") == near({"cloud": 29 * 7})
+    done(estate, "close", "2026-03")
+    deliver(estate, period(248, service="LLM"), fee).run(APRIL)
+    assert (corrections(estate), estate.teams("bill_cost")) == (near({"b": 2}), near({"a": 2, "b": 1 + 3}))
+
+
+def test_the_commands_say_what_is_held(tmp_path):
+    estate = deliver(month_end(tmp_path), charge(7, MARCH, service="Amazon Bedrock", tags={"team": "a"}))
+    for part in ("part-1.csv", "part-2.csv"):
+        deliver(estate, charge(4, MARCH, account="other", BillingCurrency="USD"), name="parts", file=part)
+    outputs = [estate.cli_run(first=MARCH).out, estate.cli("close", "2026-03").out]
+    outputs += [
+        done(estate, *words, "--month", "2026-03") for words in (["report", "bills"], ["explain", "--team", "a"])
+    ]
+    # The repeated 4 USD are 2 EUR.
+    assert all("9.00 EUR of the bills may count twice" in " ".join(one.split()) for one in outputs)
+
+
+@pytest.mark.parametrize(("cost", "charged"), [(5.2, {}), (70, {"c": 70})])
+@pytest.mark.on_demand
+def test_what_an_earlier_release_charged_is_held_only_if_it_agrees_with_the_estimate(
+    tmp_path, monkeypatch, cost, charged
+):
+    monkeypatch.setattr(bill_inputs, "_charged_whole", lambda *_: ["cloud"])
+    estate = deliver(
+        month_end(tmp_path, "on_demand"), charge(cost, MARCH, service="Amazon Bedrock", tags={"team": "c"})
+    )
+    assert estate.run(MARCH).teams("bill_cost") == charged
+    assert (estate.findings("bill_not_covering"), estate.sql("from money_violation")) == ({"cloud/api": cost}, [])
+    estate.release()

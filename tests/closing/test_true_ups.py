@@ -198,7 +198,7 @@ def test_a_difference_that_is_trued_up_and_then_mended_is_charged_once(tmp_path)
         actuals.write_text(f"month,part,amount\n{entered}")
         message = estate.run(APRIL).one("select message from findings where code = 'closed_month_has_errors'")
         assert "true_up_counted_twice (energy)" in message
-    assert "has error findings" in estate.cli("close", "2026-04").err
+    assert "has error findings" in estate.cli("close", "2026-04", "--accept-findings").err
     done(estate, "tie-out", "2026-03", "--draft")
     own.write_text(own.read_text() + (estate.root / "pricing/adjustments.draft.csv").read_text())
     assert corrections(estate.run(APRIL)) == near({"a": 3, "b": -3, "__idle__": 0})
@@ -259,3 +259,16 @@ def test_a_close_keeps_what_is_read_and_no_address_or_key(estate, tmp_path):
     assert (frozen.hardware, frozen.placements) == (live.hardware, live.placements)
     [one] = frozen.adjustments
     assert (one.amount, one.currency, one.description) == (Decimal("1.125"), "CAD", "Ask [address] for [key]")
+
+
+def test_a_true_up_without_an_actual_stops_the_close_once_its_cause_is_mended(tmp_path):
+    estate = month_end(tmp_path, "settled")
+    estate.put("pricing/adjustments.csv", f"{HEADER}{MARCH},6,as_charged,energy\n")
+    assert estate.run(MARCH).findings("true_up_counted_twice") == {}
+    estate.hardware["sites"]["lab"]["energy_price_kwh"] = 1.125
+    assert estate.run(MARCH).findings("true_up_counted_twice") == near({"energy": 3})
+    refused = estate.cli("close", "2026-03", "--accept-findings")
+    assert (refused.code, "charged twice: true_up_counted_twice" in refused.err) == (1, True)
+    # A true-up that is worked out anew rests on the mended cost.
+    estate.put("pricing/adjustments.csv", f"{HEADER}{MARCH},3,as_charged,energy\n")
+    assert estate.run(MARCH).findings("true_up_counted_twice") == {}

@@ -174,6 +174,7 @@ def with_corrections_and_adjustments(root):
     rows = [charge(5, tags={"team": "a"}), charge(-1, service="S3"), charge(0, EffectiveCost=2, service="Prepaid")]
     rows += [
         charge(9, EffectiveCost=0, ChargeCategory="Purchase"),
+        charge(2, EffectiveCost=0, ChargeCategory="Purchase", service="Plan", ChargePeriodEnd="2026-03-04"),
         charge(41, service="GPU"),
         charge(2, ServiceCategory="Storage"),
     ]

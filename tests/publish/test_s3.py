@@ -19,6 +19,7 @@ from finops.publish import mirror
 from finops.sources.bucket import Bucket
 from tests.support import servers
 from tests.support.bills import aws_run, charge, imported, stored
+from tests.support.estate import DAY, NEXT_DAY
 from tests.support.month_end import MARCH, done, month_end
 
 pytestmark = pytest.mark.xdist_group("s3")
@@ -118,6 +119,10 @@ def test_the_bucket_follows_a_close_and_a_restatement_and_never_loses_the_close(
         lived.write()
         done(lived, "restate", "2026-03")
         assert (whole_months(bucket), bool(local("2026-04"))) == (march | local("2026-04"), has_april)
+        if has_april:
+            restated_once = lived.copy_to(tmp_path / "once")
+    with pytest.raises(FinopsError, match="has a restatement of 2026-03 that this workspace lacks"):
+        mirrored(restated_once)
     before = objects(bucket)
     assert not any(name.startswith("2026-04") for name in before)
 
@@ -139,6 +144,17 @@ def test_the_bucket_follows_a_close_and_a_restatement_and_never_loses_the_close(
         mirrored(estate)
     estate.settings["start"] = "2026-04-01"
     assert (mirrored(estate), objects(bucket)) == (([], 0, 0), before)
+
+
+def test_the_bucket_keeps_the_days_that_a_lost_disk_had(estate, bucket, tmp_path):
+    for day in (DAY, NEXT_DAY):
+        estate.pod("job", gpus=1, team="a", day=day)
+    mirrored(estate.run(DAY, NEXT_DAY))
+    before, fresh = objects(bucket), estate.fresh_copy(tmp_path / "fresh")
+    with pytest.raises(FinopsError, match=f"has days that this workspace lacks, so it was left as it is: {DAY}."):
+        mirrored(fresh.run(NEXT_DAY))
+    assert objects(bucket) == before
+    assert mirrored(fresh.run(DAY))[0] == ["2026-03"]
 
 
 def test_only_what_changed_is_read_uploaded_or_removed(estate, bucket, exports, monkeypatch):

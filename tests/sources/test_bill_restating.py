@@ -105,7 +105,10 @@ def test_parts_add_up_whichever_is_written_again(estate):
     assert outcome(put(estate, "part-1.csv", charge(4), at=LATE)) == (6, [])
     assert outcome(put(estate, "part-1.csv", charge(8), at=LATE)) == (10, [])
     assert outcome(put(estate, "part-3.csv", charge(16), at=LATE)) == (26, [])
-    assert outcome(put(estate, "part-4.csv", charge(16), at=LATE)) == (42, ["bill_files_alike"])
+    assert outcome(put(estate, "part-4.csv", charge(16), at=LATE)) == (26, ["bill_files_alike"])
+    assert notes(estate).remarks[0].costs == {"EUR": 16}
+    estate.settings["bills"][0]["deliveries"] = "add"
+    assert outcome(estate) == (42, [])
 
 
 def test_a_file_of_the_latest_days_adds_to_those_that_it_had(estate):
@@ -113,7 +116,7 @@ def test_a_file_of_the_latest_days_adds_to_those_that_it_had(estate):
     assert imported(deliver(estate, charge(1, "2026-03-01"), charge(2), fee, monthly(62, ChargeCategory="Tax"))) == 96
     tax = monthly(93, ChargeCategory="Tax")
     assert imported(deliver(estate, charge(4), charge(8, NEXT_DAY), tax)) == 1 + 4 + 8 + 31 + 93
-    assert outcome(deliver(estate, charge(16, THIRD_DAY))) == (153, ["bill_files_gone"])
+    assert outcome(deliver(estate, charge(16, THIRD_DAY))) == (153, [])
     assert imported(deliver(estate)) == 153
     assert len(notes(estate).hours) == 4
     days = ("2026-03-01", DAY, NEXT_DAY, THIRD_DAY)
@@ -136,10 +139,52 @@ def test_an_overwritten_file_withdraws_rows_but_no_account(estate):
     assert imported(deliver(estate, charge(1), charge(2, service="S3"), charge(4, account="other"))) == 7
     assert outcome(deliver(estate, charge(8))) == (8 + 4, ["bill_files_gone"])
     assert outcome(deliver(estate, charge(8), charge(5, account="renamed"))) == (8 + 5, [])
-    assert outcome(deliver(estate, charge(1, account="stranger"))) == (14, ["bill_files_gone", "bill_files_alike"])
+    assert outcome(deliver(estate, charge(1, account="stranger"))) == (13, ["bill_files_gone", "bill_files_alike"])
+    assert notes(estate).remarks[1].costs == {"EUR": 1}
+    assert outcome(deliver(estate, charge(1, account="stranger"), deliveries="add")) == (14, [])
 
 
 def test_a_row_that_moves_to_another_billing_month_counts_once(estate):
     assert imported(deliver(estate, charge(1), charge(2, "2026-03-31"))) == 3
     deliver(estate, charge(1), charge(2, "2026-03-31", BillingPeriodStart="2026-04-01"))
     assert imported(estate, "month(day), billed_cost") == [(3, 1), (4, 2)]
+
+
+@pytest.mark.parametrize(("cost", "at"), [(5, EARLY), (6, LATE)])
+def test_of_files_that_differ_in_their_tags_one_is_left_out(estate, cost, at):
+    put(estate, "a.csv", charge(5, tags={"team": "a"}))
+    assert outcome(put(estate, "b.csv", charge(cost, tags={"team": "b"}), at=at)) == (cost, ["bill_files_alike"])
+    assert notes(estate).remarks[0].costs == {"EUR": 5}
+
+
+@pytest.mark.parametrize(
+    ("costs", "total", "codes"),
+    [
+        pytest.param([0, 30, 40], 70, [], id="from the first day"),
+        pytest.param([10, 0, 60.5], 70.5, [], id="to the next day"),
+        pytest.param([25, 45, 0], 70, [], id="divided over two"),
+        pytest.param([10, 0, 41], 71, ["bill_files_gone"], id="only lacking"),
+        pytest.param([0, 20, 49.9], 79.9, [], id="rolled on"),
+    ],
+)
+def test_use_that_the_vendor_moves_to_another_day_counts_once(estate, costs, total, codes):
+    def days(*costs):
+        return [charge(cost, day) for cost, day in zip(costs, (DAY, NEXT_DAY, THIRD_DAY), strict=True) if cost]
+
+    assert imported(deliver(estate, *days(10, 20, 40))) == 70
+    assert (float(imported(deliver(estate, *days(*costs)))), remarks(estate)) == (total, codes)
+
+
+def test_a_window_of_hours_rolls_into_the_next_month_without_a_finding(estate):
+    assert imported(deliver(estate, *hourly("2026-03-30", range(18, 24)), *hourly("2026-03-31", range(18)))) == 24
+    assert outcome(deliver(estate, *hourly("2026-03-31", range(18, 24)), *hourly("2026-04-01", range(18)))) == (48, [])
+    assert outcome(deliver(estate, *hourly("2026-04-01", range(24)))) == (54, [])
+
+
+def test_a_correction_for_an_earlier_month_that_a_rolling_export_repeats_counts_once(estate):
+    def correction(cost, day):
+        return charge(cost, day, BillingPeriodStart="2026-03-01")
+
+    assert imported(deliver(estate, correction(16, "2026-02-10"), charge(1, "2026-03-01"), charge(2))) == 19
+    assert outcome(deliver(estate, correction(16, "2026-02-10"), charge(2), charge(4, NEXT_DAY))) == (23, [])
+    assert outcome(deliver(estate, correction(32, "2026-02-11"), charge(4, NEXT_DAY), charge(8, THIRD_DAY))) == (63, [])

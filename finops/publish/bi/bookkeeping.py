@@ -11,6 +11,7 @@ _COLUMNS = {
     "month": ("date", "The first day of the UTC month."),
     "digest": ("text", "Stands for the month's rows in the warehouse, as they were copied."),
     "manifest": ("text", "The SHA-256 of the manifest of its close."),
+    "restated_at": ("text", "When it was last restated, if ever."),
     "role": ("text", "A database role under `postgres` in finops.yaml."),
     "is_admin": ("flag", "Whether it sees every row."),
     "team": ("text", "A team or department that it sees."),
@@ -27,7 +28,9 @@ PUBLICATION = _table(
 MONTHS = _table(
     "_months", "What has been copied. A month without a row is copied again.", ["table_name", "month"], "digest"
 )
-CLOSES = _table("_closes", "The closed months, which only the same close may replace.", ["month"], "manifest")
+CLOSES = _table(
+    "_closes", "The closed months, which only the same close may replace.", ["month"], "manifest", "restated_at"
+)
 ROLES = _table("_roles", "The roles that may read. Each publication writes it anew.", ["role"], "is_admin")
 TEAM_DAYS = _table("_team_days", "The teams that each role sees on each day.", ["day", "team", "role"])
 TEAM_MONTHS = _table("_team_months", "The teams that each role sees on all days of a month.", ["month", "team", "role"])

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import uuid
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -13,13 +14,22 @@ from finops import schema
 from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, metadata_option, quote_name, quote_text
-from finops.publish.closes import Seals, closes_of, require_closes
+from finops.publish.closes import (
+    Seals,
+    charged_days_in,
+    closes_of,
+    require_closes,
+    require_days,
+    require_restatements,
+    restatements_of,
+)
 from finops.showback.report import open_report
 from finops.store.atomic import flush, locked, remove
 from finops.store.data_folder import MONTH_FOLDERS
 
 _TABLE_KEY = "finops_table"
 _CLOSES_KEY = "finops_closes"
+_RESTATED_KEY = "finops_restated"
 _DRAFTS = ".finops-export.draft"
 
 
@@ -37,8 +47,9 @@ def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict
                 "Move them, or choose another folder."
             )
         closes = closes_of(workspace, report)
-        require_closes(workspace, closes, _closes_in(paths), str(folder), "choose another folder")
+        _require_all_it_has(workspace, report.engine, closes, paths)
         export = {"finops_export": uuid.uuid4().hex, _CLOSES_KEY: json.dumps(closes)}
+        export[_RESTATED_KEY] = json.dumps(restatements_of(workspace))
         remove(drafts)
         drafts.mkdir()
         try:
@@ -74,8 +85,10 @@ def _is_foreign(path: Path, table: str) -> bool:
     return (about.metadata or {}).get(_TABLE_KEY.encode()) != table.encode() or "DuckDB" not in about.created_by
 
 
-def _closes_in(paths: dict[str, Path]) -> Seals:
+def _require_all_it_has(workspace: Workspace, engine: Engine, closes: Seals, paths: dict[str, Path]) -> None:
     held: dict[str, str | None] = {}
+    restated: dict[str, str] = {}
+    months: list[str] = []
     for name, path in paths.items():
         if path.exists():
             with path.open("rb") as file:
@@ -83,7 +96,13 @@ def _closes_in(paths: dict[str, Path]) -> Seals:
                 periods = written.read().to_pylist() if name == "periods" else []
                 held = {f"{row['month']:%Y-%m}": None for row in periods if row["status"] == "closed"} | held
                 held |= json.loads(written.metadata.metadata.get(_CLOSES_KEY.encode(), "{}"))
-    return held
+                restated |= json.loads(written.metadata.metadata.get(_RESTATED_KEY.encode(), "{}"))
+                months += [f"{row['month']:%Y-%m}" for row in periods]
+    place, elsewhere = str(paths["focus"].parent), "choose another folder"
+    require_closes(workspace, closes, held, place, elsewhere)
+    require_restatements(workspace, restated, place)
+    if paths["focus"].exists():
+        require_days(workspace, months, partial(charged_days_in, engine, paths["focus"]), place, elsewhere)
 
 
 def _write(engine: Engine, table: schema.Table, path: Path, export: dict[str, str], *, doubles: bool) -> int:

@@ -1,7 +1,7 @@
 """The order in which PostgreSQL is checked and brought up to date."""
 
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 import stamina
 from psycopg.errors import DeadlockDetected, LockNotAvailable
@@ -17,7 +17,15 @@ from finops.publish.bi.database import Database
 from finops.publish.bi.layout import Found, conform, our_tables
 from finops.publish.bi.months import Changes, replace_months
 from finops.publish.bi.views import check_views
-from finops.publish.closes import Seals, closes_of, require_closes
+from finops.publish.closes import (
+    CHARGED_DAYS,
+    Seals,
+    closes_of,
+    require_closes,
+    require_days,
+    require_restatements,
+    restatements_of,
+)
 from finops.showback.report import open_report
 
 _LOCK_WAIT = "2s"
@@ -44,13 +52,14 @@ def publish(database: Database, workspace: Workspace) -> Changes:
             found, closes = _checked_tables(database, workspace), closes_of(workspace, report)
             conform(database, found)
             _require_closes(database, workspace, found, closes)
-            changes = Changes()
+            changes, restated = Changes(), restatements_of(workspace)
             give_access(database, report.engine, workspace.settings)
             for table in counted(schema.tables().values(), "tables in PostgreSQL"):
                 replace_months(database, report.engine, table, changes)
         database.execute(f"delete from {database.name_of(CLOSES.name)}")
         for month, seal in closes.items():
-            database.execute(f"insert into {database.name_of(CLOSES.name)} values (%s, %s)", month_span(month)[0], seal)
+            row = month_span(month)[0], seal, restated.get(month)
+            database.execute(f"insert into {database.name_of(CLOSES.name)} values (%s, %s, %s)", *row)
         database.execute(f"delete from {_record(database)}")
         database.execute(
             f"insert into {_record(database)} values (%s, clock_timestamp(), %s)",
@@ -98,8 +107,18 @@ def _require_closes(database: Database, workspace: Workspace, found: dict[str, F
         CLOSES.name: f"select month, manifest from {database.name_of(CLOSES.name)}",
     }
     held = {month_of(month): seal for name in queries if name in found for month, seal in database.rows(queries[name])}
-    place = f"postgres: the schema {database.settings.schema_name}"
-    require_closes(workspace, own, held, place, "set postgres.schema to another")
+    place, elsewhere = f"postgres: the schema {database.settings.schema_name}", "set postgres.schema to another"
+    require_closes(workspace, own, held, place, elsewhere)
+    if CLOSES.name in found:
+        rows = database.rows(f"select month, restated_at from {database.name_of(CLOSES.name)}")
+        require_restatements(workspace, {month_of(month): time for month, time in rows if time}, place)
+
+    def charged_days(month: str) -> list[tuple[date, str | None]]:
+        return database.rows(CHARGED_DAYS.format(focus=database.name_of("focus"), since=month_span(month)[0]))
+
+    if {"periods", "focus"} <= found.keys():
+        months = [month_of(month) for (month,) in database.rows(f"select month from {database.name_of('periods')}")]
+        require_days(workspace, months, charged_days, place, elsewhere)
 
 
 def _record(database: Database) -> str:

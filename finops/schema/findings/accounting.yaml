@@ -4,12 +4,12 @@ closed_month_has_errors:
   cure: Follow the cure of the finding that it names. If that changes the settings, `finops restate` the month.
 true_up_counted_twice:
   severity: error
-  meaning: A closed month's cost has moved the same way as an adjustment for it, so both may charge the same difference.
+  meaning: A month's cost has moved the same way as an earlier adjustment for it, so both may charge the same difference.
   cure: Enter the month's real amount in `actuals.csv`. If it does not tie out then, add the row that `finops tie-out` drafts.
 adjustment_not_booked:
   severity: error
-  meaning: An adjustment was added, changed or removed in a closed month whose inputs have expired.
-  cure: Put that month's rows in `adjustments.csv` back as they were, and date the difference in an open month.
+  meaning: An adjustment was added, changed or removed in a closed month whose inputs have expired or are lost.
+  cure: Restore the inputs. Or put that month's rows in `adjustments.csv` back as they were, and date the difference in an open month.
 closed_month_inputs_lost:
   severity: warning
   meaning: Stored inputs that a closed month rested on are gone, so it gets no further corrections.

@@ -13,10 +13,10 @@ bill_without_effective_cost:
 bill_files_gone:
   severity: warning
   meaning: A bill's files or replies no longer have days or accounts that they had. What was stored is still charged.
-  cure: None if the export only has the latest days. If the vendor withdrew those rows, run a day of that month with `--replace-inputs`.
+  cure: None if the export is only shorter. If the vendor withdrew those rows, run a day of that month with `--replace-inputs`.
 bill_files_alike:
   severity: error
-  meaning: Two files of a bill may have the same charges, and nothing in them settles it. The message says what counts meanwhile.
+  meaning: Two files of a bill may have the same charges, and nothing in them settles it. The amount is held out of the ledger.
   cure: "Remove the one that is outdated, and run a day of that month with `--replace-inputs`. If both count, set `deliveries: add` on the bill."
 bill_files_unread:
   severity: warning

@@ -69,6 +69,11 @@ class Export:
         return found
 
     @cached_property
+    def corrected_days(self) -> set[date]:
+        """The days before its own on which some of its charges start."""
+        return {day for day, _ in self.digests if day < min(self.days)}
+
+    @cached_property
     def accounts(self) -> set[str]:
         return {name for one in self.members.values() for name, _, _ in one.content.accounts}
 

@@ -1,7 +1,7 @@
 """Brings the stored months of a FOCUS bill up to date with its files."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date
 from decimal import Decimal
@@ -13,7 +13,7 @@ from finops.common.errors import SourceError, listing
 from finops.common.progress import counted
 from finops.sources.bills.choice import Choice, choose
 from finops.sources.bills.counting import Counted, count_rows
-from finops.sources.bills.layouts import is_oracles, may_be_a_bill, run_time
+from finops.sources.bills.layouts import family, is_oracles, may_be_a_bill, run_time
 from finops.sources.bills.listing import BillFile, open_files
 from finops.sources.bills.members import Delivery, ExportRun, Member, combine
 from finops.sources.bills.order import Order, Update, believable, hours_passed
@@ -119,9 +119,9 @@ def _update(
         hours = hours_passed(days_between(*month_span(month_of(month))), max(run.time for run in runs.values()))
         return Update(month, BillNotes(hours, order.tag_keys, order.has_resources), Delivery({}, runs, source))
     ruling = rule_on(members, found.members.keys() - held.members.keys(), adds=order.bill.deliveries == "add")
-    doubted = {name for one in ruling.doubts if one.is_left_out for name in one.export.members}
+    doubted = {name for one in ruling.doubts for name in one.export.members}
     rows = count_rows(order, month, members, stored, ruling.restatements, reader, doubted)
-    remarks = [*_remarks(order, rows, found), *_doubts(ruling.doubts, rows)]
+    remarks = [*_remarks(order, rows, found, contents), *_doubts(ruling.doubts, rows)]
     notes = BillNotes(_hours(rows), order.tag_keys, order.has_resources, remarks)
     if not found.members:
         before = order.held[month].notes
@@ -144,7 +144,16 @@ def _hours(rows: Counted) -> dict[date, float]:
     return hours_passed(used or with_rows, delivered)
 
 
-def _remarks(order: Order, rows: Counted, found: _Found) -> Iterator[Remark]:
+def _has_rolled(gone: Content, now: list[Content]) -> bool:
+    """Whether the file under its name merely begins later, as an export of the latest days does."""
+    days = {day for one in now for day in one.days_of_use}
+    accounts = {name for one in now for name, _, _ in one.accounts}
+    lacked = {*gone.days_of_use} - days
+    lacked |= {last_start.date() for name, _, last_start in gone.accounts if name not in accounts}
+    return bool(days and lacked) and max(lacked) < min(days)
+
+
+def _remarks(order: Order, rows: Counted, found: _Found, contents: dict[str, list[Content]]) -> Iterator[Remark]:
     members = {name: one for name, one in rows.members.items() if name in rows.days}
     lacking = [name for name, one in members.items() if not one.has_effective_cost]
     if lacking and order.bill.cost == "effective":
@@ -154,7 +163,15 @@ def _remarks(order: Order, rows: Counted, found: _Found) -> Iterator[Remark]:
             "Export that column, or set `cost: billed`.",
         )
     gone = {name: one.former_name for name, one in members.items() if one.former_name}
-    if missed := [name for name in gone if not (members[name].is_additive or order.bill.deliveries == "add")]:
+    parts: dict[str, list[Content]] = defaultdict(list)
+    for name, months in contents.items():
+        parts[family(name)] += months
+    missed = [
+        name
+        for name, former in gone.items()
+        if not (members[name].is_additive or _has_rolled(members[name].content, parts[family(former)]))
+    ]
+    if missed and order.bill.deliveries != "add":
         yield Remark(
             "bill_files_gone",
             f"Rows of {day_ranges(day for name in missed for day in rows.days[name])} are kept from files that are "
@@ -186,17 +203,20 @@ def _remarks(order: Order, rows: Counted, found: _Found) -> Iterator[Remark]:
 
 
 def _doubts(doubts: list[Doubt], rows: Counted) -> Iterator[Remark]:
-    """A doubt is void once a third delivery has replaced a side that would count."""
+    """A doubt is void once a third delivery has replaced the side that would count."""
+
+    def left_out(names: Iterable[str]) -> dict[str, Decimal]:
+        costs: dict[str, Decimal] = defaultdict(Decimal)
+        for name in names:
+            for currency, cost in rows.left_out.get(name, {}).items():
+                costs[currency] += cost
+        return dict(sorted(costs.items()))
+
     said = []
-    for one in doubts:
-        sides = [one.other] if one.is_left_out else [one.export, one.other]
-        if set.intersection(*({day for name in it.members for day in rows.days.get(name, ())} for it in sides)):
-            costs: dict[str, Decimal] = defaultdict(Decimal)
-            for name in one.export.members:
-                for currency, cost in rows.left_out.get(name, {}).items():
-                    costs[currency] += cost
-            lost = " and ".join(f"{cost:,.2f} {currency}" for currency, cost in sorted(costs.items()))
-            outcome = f"Of the first, {lost} is left out" if one.is_left_out else "Both count"
-            said.append(f"{one.export.name} and {one.other.name} may have the same charges. {outcome}.")
+    for one in (doubts := [one for one in doubts if rows.days.keys() & one.other.members]):
+        lost = " and ".join(f"{cost:,.2f} {currency}" for currency, cost in left_out(one.export.members).items())
+        outcome = f"Of the first, {lost or 'nothing'} is left out"
+        said.append(f"{one.export.name} and {one.other.name} may have the same charges. {outcome}.")
     if said:
-        yield Remark("bill_files_alike", " ".join(list(dict.fromkeys(said))[:3]))
+        costs = left_out({name for one in doubts for name in one.export.members})
+        yield Remark("bill_files_alike", " ".join(list(dict.fromkeys(said))[:3]), costs)

@@ -19,8 +19,8 @@ class Verdict(Enum):
     """The earlier is left out."""
     MAY_BE_AN_EXCERPT = auto()
     """The later is left out."""
-    MAY_ADD = auto()
-    """Both count."""
+    MAY_BE_RENAMED = auto()
+    """The later has other accounts. It is left out, since its file can be read again."""
 
 
 @dataclass(frozen=True)
@@ -73,10 +73,10 @@ def judge(earlier: Export, later: Export, *, is_new: bool) -> Verdict:
         if overlap.later < needed * overlap.earlier and earlier.use_days & later.use_days:
             return Verdict.MAY_BE_AN_EXCERPT
         return restates if is_successor or overlap.share >= _MOST else Verdict.MAY_RESTATE
-    if begins_alike and not (earlier.is_gone or later.is_gone):
+    if begins_alike and not earlier.is_gone and (earlier.first.restated or not later.is_gone):
         # A bill that is split by tags looks like one that was tagged again, but its files come together and differ.
-        signs = bool(earlier.digests & later.digests) + (later.time - earlier.time > WRITTEN_TOGETHER)
-        return [Verdict.SEPARATE, Verdict.MAY_ADD, Verdict.MAY_RESTATE][signs]
+        is_split = not earlier.digests & later.digests and later.time - earlier.time <= WRITTEN_TOGETHER
+        return Verdict.SEPARATE if is_split else Verdict.MAY_RESTATE
     return Verdict.SEPARATE
 
 
@@ -88,7 +88,9 @@ def _of_one_family(earlier: Export, later: Export, overlap: _Overlap, *, is_rela
         if earlier.arrival == later.arrival:
             return Verdict.SEPARATE
         if not later.is_gone or later.name == earlier.name:
-            return Verdict.RESTATES if is_related else Verdict.MAY_ADD
+            if is_related:
+                return Verdict.RESTATES
+            return Verdict.SEPARATE if later.first.is_additive else Verdict.MAY_BE_RENAMED
     if overlap.share >= _FEW:
         return Verdict.RESTATES
     return Verdict.MAY_RESTATE if earlier.digests & later.digests and not later.is_gone else Verdict.SEPARATE

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date
+from math import isclose
 
 from finops.sources.bills.exports import Export, exports_of
 from finops.sources.bills.likeness import Verdict, judge, repeated_parts
 from finops.sources.bills.members import Member
 
 _ALWAYS = date.min, date.max
+_EXACT, _NEAR = 1e-7, 0.05
 
 
 @dataclass(frozen=True)
@@ -26,10 +28,10 @@ class Restatement:
 
 @dataclass(frozen=True)
 class Doubt:
+    """`export` gives way on the days that both have, so that nothing counts twice."""
+
     export: Export
     other: Export
-    is_left_out: bool
-    """Whether `export` gives way on the days that both have."""
 
 
 @dataclass
@@ -51,8 +53,11 @@ def rule_on(members: dict[str, Member], new_names: set[str], *, adds: bool) -> R
         # Rows that are replaced themselves replace nothing later, or both sides could be lost.
         lost = {(one.day, one.spans_days) for one in found if one.export is earlier}
         ruling.restatements += [one for one in found if one.export is earlier or (one.day, one.spans_days) not in lost]
-    if not adds:
-        ruling.doubts += [Doubt(*pair, is_left_out=False) for one in exports for pair in repeated_parts(one)]
+        repeats = [] if adds else [Doubt(*pair) for pair in repeated_parts(earlier)]
+        parts = {one.export.name: one.export for one in repeats}
+        rest = Export({name: one for name, one in earlier.members.items() if name not in parts})
+        ruling.restatements += [one for part in parts.values() for one in _left_out(part, rest)]
+        ruling.doubts += repeats
     return ruling
 
 
@@ -65,13 +70,23 @@ def _since(later: Export, earlier: Export) -> Export:
 
 def _between(earlier: Export, later: Export, new_names: set[str], ruling: Ruling) -> Iterator[Restatement]:
     verdict = judge(earlier, later, is_new=later.name in new_names)
-    if verdict is Verdict.MAY_BE_AN_EXCERPT:
+    if verdict in (Verdict.MAY_BE_AN_EXCERPT, Verdict.MAY_BE_RENAMED):
         earlier, later = later, earlier
     if verdict not in (Verdict.SEPARATE, Verdict.RESTATES):
-        ruling.doubts.append(Doubt(earlier, later, verdict is not Verdict.MAY_ADD))
-    if verdict not in (Verdict.SEPARATE, Verdict.MAY_ADD):
+        ruling.doubts.append(Doubt(earlier, later))
+    if verdict is Verdict.MAY_BE_RENAMED:
+        yield from _left_out(earlier, later, is_for_all_accounts=True)
+    elif verdict is not Verdict.SEPARATE:
         for day in sorted(earlier.days):
             yield from _restated(earlier, later, day, ruling)
+
+
+def _left_out(export: Export, other: Export, *, is_for_all_accounts: bool = False) -> list[Restatement]:
+    return [
+        Restatement(export, other, day, spans_days, day in other.use_days, is_for_all_accounts=is_for_all_accounts)
+        for day in sorted(export.days & other.days)
+        for spans_days in (False, True)
+    ]
 
 
 def _restated(earlier: Export, later: Export, day: date, ruling: Ruling) -> Iterator[Restatement]:
@@ -87,7 +102,12 @@ def _restated(earlier: Export, later: Export, day: date, ruling: Ruling) -> Iter
         or bool(earlier.use_days and earlier.use_days <= later.use_days)
         or (has_use and not (earlier.is_daily and later.is_daily))
     )
-    yield Restatement(earlier, later, day, True, is_long_whole, is_for_all_accounts=is_for_all)
+    # Corrections for earlier months all fall on the first day, and only the days that they are for tell them apart.
+    lacked = set() if is_long_whole or day > min(earlier.days) else earlier.corrected_days - later.corrected_days
+    if lacked and lacked != earlier.corrected_days:
+        ruling.doubts.append(Doubt(earlier, later))
+    spares_corrections = bool(lacked) and lacked == earlier.corrected_days
+    yield Restatement(earlier, later, day, True, is_long_whole, spares_corrections, is_for_all)
 
     old, new = earlier.uses.get(day), later.uses.get(day)
     if old and new and not later.run:
@@ -100,11 +120,33 @@ def _restated(earlier: Export, later: Export, day: date, ruling: Ruling) -> Iter
             yield Restatement(later, earlier, day, False)
             return
         if begins_late:
-            ruling.doubts.append(Doubt(earlier, later, is_left_out=True))
+            ruling.doubts.append(Doubt(earlier, later))
     had_use = day in earlier.use_days
     is_amid = bool(later.use_days) and min(later.use_days) < day < max(later.use_days)
     is_whole = has_use or bool(whole and whole[0] <= day < whole[1]) or (is_amid and not had_use)
+    is_whole = is_whole or _is_billed_elsewhere(earlier, later, day)
     yield Restatement(earlier, later, day, False, is_whole, had_use and not is_whole, is_for_all)
+
+
+def _is_billed_elsewhere(earlier: Export, later: Export, day: date) -> bool:
+    """Whether the later's other days have grown by the use that it lacks, so that the vendor has moved it there."""
+    if day not in earlier.uses or not later.uses:
+        return False
+    lacked = [use.cost for one, use in earlier.uses.items() if one not in later.uses]
+    # A rolling export gains as many hours as it drops, so there only an exact amount in its old hours tells.
+    has_rolled = day < min(later.uses)
+    grown = [
+        use.cost - old.cost
+        for one, use in later.uses.items()
+        if (old := earlier.uses.get(one)) and not (has_rolled and use.last_end > old.last_end)
+    ]
+    new = [] if has_rolled else [use.cost for one, use in later.uses.items() if one not in earlier.uses]
+    return any(
+        isclose(cost, growth, rel_tol=tolerance)
+        for cost in filter(None, (earlier.uses[day].cost, sum(lacked)))
+        for growths, tolerance in (([*grown, sum(grown)], _EXACT if has_rolled else _NEAR), (new, _EXACT))
+        for growth in growths
+    )
 
 
 def _period(later: Export, earlier: Export) -> tuple[date, date] | None:

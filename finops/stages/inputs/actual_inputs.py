@@ -1,8 +1,10 @@
 """What a month's adjustments are set against, as the table that the ledger stage reads."""
 
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 
 import pyarrow.parquet as pq
 
@@ -16,15 +18,16 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.stages.inputs.adjustment_inputs import origin_of
 from finops.stages.inputs.private_text import without_private_text
+from finops.store.adjusted_parts import AdjustedPart, adjusted_parts, note_adjusted_parts
 from finops.store.closed import PRICING, ClosedMonth
 from finops.store.data_folder import DataFolder
+from finops.store.snapshots import Tables
 
 
 def actual_inputs(workspace: Workspace, data: DataFolder, month: str) -> dict[str, Rows]:
     """Only for the parts that have an adjustment, so that most runs do not depend on actuals.csv."""
-    first, last = month_span(month)
-    adjustments = [one for one in workspace.price_book.adjustments if _is_for(one, first, last)]
-    if not (parts := {one.part for one in adjustments} - {"other"}):
+    last, adjustments = month_span(month)[1], _adjustments(workspace, month)
+    if not (parts := {one.part for one in adjustments}):
         return {"tie_out_entry": []}
     closes, actuals = data.closed_months(), actual_rows(workspace, month)
     # People clear actuals.csv for the next month, which must not bring a true-up back.
@@ -39,7 +42,16 @@ def actual_inputs(workspace: Workspace, data: DataFolder, month: str) -> dict[st
         if one.since > last
     ]
     unit = {"minor_unit": 10 ** -minor_places(workspace.settings.currency)}
-    rows = actuals + later + (_as_closed(closes[month]) if month in closes else [])
+    if month in closes:
+        before = {part: _modelled(closes[month].tables, part) for part in sorted(parts)}
+    else:
+        before = {part: one.modelled for part, one in adjusted_parts(data).get(month, {}).items()}
+    rows = actuals + later
+    rows += [
+        {"kind": "closed", "part": part, "origin": origin or None, "amount": f"{cost:.6f}", "exchange_rate": 1}
+        for part, costs in before.items()
+        for origin, cost in sorted(costs.items())
+    ]
     return {"tie_out_entry": [row | unit for row in rows if row["part"] in parts]}
 
 
@@ -54,10 +66,15 @@ def actual_rows(workspace: Workspace, month: str, kept_by: ClosedMonth | None = 
     return [_row(workspace, "actual", one, last) for one in actuals if one.month == first]
 
 
-def _is_for(adjustment: Adjustment, first: date, last: date) -> bool:
-    return (
-        adjustment.for_month == first if adjustment.for_month else adjustment.since <= last and first < adjustment.until
-    )
+def _adjustments(workspace: Workspace, month: str) -> list[Adjustment]:
+    """Those for a part of the month's cost."""
+    first, last = month_span(month)
+    return [
+        one
+        for one in workspace.price_book.adjustments
+        if one.part != "other"
+        and (one.for_month == first if one.for_month else one.since <= last and first < one.until)
+    ]
 
 
 def _row(workspace: Workspace, kind: str, entry: ManualAmount, day: date) -> dict[str, object]:
@@ -66,12 +83,31 @@ def _row(workspace: Workspace, kind: str, entry: ManualAmount, day: date) -> dic
     return about | {"amount": f"{entry.amount:.6f}", "exchange_rate": rate}
 
 
-def _as_closed(closed: ClosedMonth) -> Rows:
-    with closed.tables.path("recovered_cost").open("rb") as file:
-        rows = pq.ParquetFile(file).read().to_pylist()
-    return [
-        {"kind": "closed", "part": row["part"], "origin": row["origin"], "amount": f"{row['cost']:.6f}"}
-        | {"exchange_rate": 1}
-        for row in rows
-        if row["kind"] in ("modelled", "true_up")
-    ]
+def note_adjustments(workspace: Workspace, data: DataFolder, month: str, ledger: Tables) -> bool:
+    """Notes what the adjusted parts of a whole open month cost. Returns whether that changes the month's inputs."""
+    marks: dict[str, dict[str, str]] = defaultdict(dict)
+    for one in sorted(_adjustments(workspace, month), key=lambda one: (one.amount, one.currency)):
+        origin = origin_of(workspace, one) or ""
+        marks[one.part][origin] = f"{marks[one.part].get(origin, '')}{one.amount:+.6f} {one.currency} "
+    periods = _read(ledger, "periods") if marks else []
+    parts = {
+        part: AdjustedPart(period["days_run"], adjusted, _modelled(ledger, part))
+        for period in periods
+        if period["days_run"] >= period["days_expected"]
+        for part, adjusted in marks.items()
+    }
+    return note_adjusted_parts(data, month, parts)
+
+
+def _modelled(tables: Tables, part: str) -> dict[str, Decimal]:
+    """By site or vendor. The empty one is always there, so that a part without any cost has a row."""
+    costs = defaultdict(Decimal, {"": Decimal(0)})
+    for row in _read(tables, "recovered_cost"):
+        if row["part"] == part and row["kind"] in ("modelled", "true_up"):
+            costs[row["origin"] or ""] += row["cost"]
+    return dict(costs)
+
+
+def _read(tables: Tables, name: str) -> Rows:
+    with tables.path(name).open("rb") as file:
+        return list(pq.ParquetFile(file).read().to_pylist())

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from datetime import date
+from decimal import Decimal
+
+import pyarrow.parquet as pq
 
 from finops.common.days import month_span
 from finops.common.errors import listing
@@ -55,14 +58,35 @@ def month_bill_inputs(workspace: Workspace, data: DataFolder, month: str) -> dic
     first, last = month_span(month)
     bills = [bill for bill in workspace.settings.bills if bill.applies_in(first)]
     held = [(bill, found) for bill in bills if (found := bill_month(data, bill.name, first))]
+    charged_whole = _charged_whole(data, month) if held else []
     return {
-        "bill_delivery": [row for bill, found in held for row in _delivery(workspace, bill, found, last)],
+        "bill_delivery": [
+            row | {"was_charged_whole": bill.name in charged_whole}
+            for bill, found in held
+            for row in _delivery(workspace, bill, found, last)
+        ],
         "bill_remark": [
             {"bill": bill.name, "code": _RENAMED.get(remark.code, remark.code), "message": remark.message}
+            | {"amount": _left_out(workspace, remark, last)}
             for bill, found in held
             for remark in [*found.notes.remarks, *_not_stored(workspace.settings, bill, found.notes)]
         ],
     }
+
+
+def _charged_whole(data: DataFolder, month: str) -> list[str]:
+    """The bills of a month that was closed by a release which held no row aside."""
+    closed = data.closed_months().get(month)
+    if not (closed and closed.close.rows.get("bill_totals")):
+        return []
+    with closed.tables.path("bill_totals").open("rb") as file:
+        return [row["bill"] for row in pq.ParquetFile(file).read().to_pylist() if "held_cost" not in row]
+
+
+def _left_out(workspace: Workspace, remark: Remark, day: date) -> str | None:
+    rates = {currency: workspace.price_book.known_rate(currency, day) for currency in remark.costs}
+    costs = [remark.costs[currency] * Decimal(str(rate)) for currency, rate in rates.items() if rate]
+    return f"{sum(costs):.12f}" if costs else None
 
 
 def _delivery(workspace: Workspace, bill: Bill, month: BillMonth, last: date) -> Rows:

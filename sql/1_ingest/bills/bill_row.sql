@@ -12,7 +12,8 @@ select
     masked(resource) as resource,
     masked(line_item) as line_item,
     is_unused,
-    not is_short as spans_days,
+    -- A correction for another month is for none of this one's days, so it is kept apart from their use.
+    not is_short or (not is_in_period and coalesce(category = 'Usage', true)) as spans_days,
     tags,
     currency,
     sum(billed_cost) as billed_cost,

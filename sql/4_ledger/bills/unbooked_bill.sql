@@ -2,7 +2,6 @@
 -- Skipped without bill_delivery.
 select
     bill,
-    sum(records) as records,
     min(day) as first_day,
     max(day) as last_day,
     sum(converted(billed_cost, exchange_rate)) as billed_cost

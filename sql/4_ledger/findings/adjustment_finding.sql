@@ -29,7 +29,7 @@ select
     'true_up_counted_twice' as code,
     concat_ws('/', part, origin) as subject,
     format(
-        'Since the close the cost has changed by {:.2f}, which an adjustment may already have made up for. {}',
+        'The cost has changed by {:.2f}, which an earlier adjustment may already have made up for. {}',
         drift, if(actual is null, 'No actual amount is given.', 'Together they go past the actual amount.')
     ) as message,
     doubled as amount

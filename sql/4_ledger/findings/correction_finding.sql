@@ -19,7 +19,7 @@ union all
 select
     'adjustment_not_booked' as code,
     strftime(month, '%Y-%m') as subject,
-    'Its rows in adjustments.csv have changed since its inputs expired. The change is not charged.' as message
+    'Its rows in adjustments.csv have changed, and its inputs are gone. The change is not charged.' as message
 from unrevised_month
 where lost is null
 union all
@@ -72,7 +72,7 @@ where
         'rate_without_nodes', 'dimension_not_logged', 'bill_differs', 'cover_without_rows',
         'bill_day_missing', 'bill_files_gone', 'bill_files_unread', 'bill_dimension_not_stored',
         'bill_without_effective_cost', 'bill_files_unlisted', 'bill_tags_unreadable',
-        'cover_awaits_rows'
+        'cover_awaits_rows', 'true_up_counted_twice'
     )
 group by all
 union all by name

@@ -8,7 +8,8 @@ of_month as (
     select
         code,
         bill as subject,
-        string_agg(message, ' ' order by message) as message
+        string_agg(message, ' ' order by message) as message,
+        sum(amount) as amount
     from bill_remark
     group by all
     union all by name
@@ -16,8 +17,7 @@ of_month as (
         'bill_rows_not_booked' as code,
         bill as subject,
         format(
-            '{} rows from {} to {} are on days that have not been run, or that the bill is not read for.',
-            records, first_day, last_day
+            'It has cost from {} to {} on days that have not been run, or that it is not read for.', first_day, last_day
         ) as message,
         billed_cost as amount
     from unbooked_bill

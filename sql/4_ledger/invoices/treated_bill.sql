@@ -8,6 +8,30 @@ with doubts as (
     group by row_id
 ),
 
+-- What an earlier release has charged and closed is refunded only if its amount shows it to be the estimates' invoice.
+doubted_cost as (
+    select
+        placed_bill.bill,
+        doubts.targets,
+        sum(placed_bill.amount) as cost,
+        min(placed_bill.row_id) as row_id
+    from placed_bill
+    inner join doubts using (row_id)
+    semi join bill_delivery on placed_bill.bill = bill_delivery.bill and bill_delivery.was_charged_whole
+    group by all
+),
+
+kept as (
+    select
+        doubted_cost.bill,
+        doubted_cost.targets
+    from doubted_cost
+    inner join doubted_row using (row_id)
+    inner join standing_estimate using (part, target)
+    group by doubted_cost.bill, doubted_cost.targets, doubted_cost.cost
+    having not agrees(doubted_cost.cost, sum(standing_estimate.cost))
+),
+
 treated as (
     select
         placed_bill.*,
@@ -16,7 +40,9 @@ treated as (
         if(cover is null, doubts.targets, min(doubts.targets) over one_cover) as may_pay_for,
         case
             when is_excluded then 'excluded'
-            when coalesce(repeats, may_pay_for) is not null then 'held'
+            when repeats is not null then 'held'
+            when may_pay_for is not null and (bill, may_pay_for) not in (select (kept.bill, kept.targets) from kept)
+                then 'held'
             when cover is not null then 'covered'
             else 'charged'
         end as treatment

@@ -96,7 +96,7 @@ select
     reversal,
     drift,
     rounding,
-    -- This is what the model has gained since the close, and an adjustment may already have charged.
+    -- This is what the model has gained since the close or the adjustment, which may already have charged it.
     shared_amount(
         drift, if(actual is null, true_up + later_true_up, shared_amount(excess + reversal, adjusted + reversal))
     ) as doubled

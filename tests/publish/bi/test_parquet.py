@@ -13,7 +13,7 @@ import pytest
 
 from finops import schema
 from tests.conftest import ROOT
-from tests.publish.bi.conftest import ODD, TOTALS, edit_warehouse
+from tests.publish.bi.conftest import FIRST, ODD, TOTALS, edit_warehouse
 from tests.support.estate import Estate, near
 from tests.support.month_end import done
 
@@ -71,6 +71,21 @@ def test_a_folder_does_not_lose_a_close(estate, tmp_path):
         lose()
         outcome = estate.cli("export", "--to", "parquet", folder)
         assert (outcome.code, "has a close of 2026-03" in outcome.err, files(folder)) == (1, True, before)
+
+
+def test_a_folder_does_not_lose_a_day_or_a_restatement(estate, tmp_path):
+    shutil.copy(estate.root / "data/closed/2026-03/finops.yaml", estate.root / "data/closed/2026-03.restated.yaml")
+    done(estate, *(export := ("export", "--to", "parquet", tmp_path / "out")))
+    lost, record = f"lacks, so it was left as it is: {FIRST}.", estate.root / f"data/inputs/days/{FIRST}.json"
+    record.unlink()
+    assert lost in estate.cli(*export).err
+    # A gap in one of a cluster's sources loses nothing while the workspace has that cluster's holdings.
+    record.write_text('{"accepted_gaps": ["c1"]}')
+    done(estate, *export)
+    (estate.root / "focus_exports/2026-04/focus.parquet").unlink()
+    assert lost in estate.cli(*export).err
+    (estate.root / "data/closed/2026-03.restated.yaml").unlink()
+    assert "has a restatement of 2026-03" in estate.cli(*export).err
 
 
 def test_a_file_that_cannot_be_replaced_leaves_all_as_they_were(estate, tmp_path, monkeypatch):

@@ -222,6 +222,21 @@ def test_a_close_is_replaced_only_by_itself(estate, database, tmp_path):
     assert database.teams() == near(TOTALS)
 
 
+def test_the_copy_does_not_lose_a_day_or_a_restatement(estate, database):
+    shutil.copy(estate.root / "data/closed/2026-03/finops.yaml", estate.root / "data/closed/2026-03.restated.yaml")
+    publish(estate)
+    lost, record = f"lacks, so it was left as it is: {FIRST}.", estate.root / f"data/inputs/days/{FIRST}.json"
+    record.unlink()
+    assert lost in refusal(estate)[1]
+    # A gap in one of a cluster's sources loses nothing while the workspace has that cluster's holdings.
+    record.write_text('{"accepted_gaps": ["c1"]}')
+    publish(estate)
+    (estate.root / "focus_exports/2026-04/focus.parquet").unlink()
+    assert lost in refusal(estate)[1]
+    (estate.root / "data/closed/2026-03.restated.yaml").unlink()
+    assert "has a restatement of 2026-03" in refusal(estate)[1]
+
+
 def test_bad_settings_get_one_message(estate, empty, monkeypatch):
     settings = estate.settings["postgres"]
     for change, said in [

@@ -1,0 +1,46 @@
+"""What each part of an open month's cost was when an adjustment for it was first booked.
+
+Nothing else tells a true-up that is still needed from one whose difference has since been mended.
+"""
+
+from decimal import Decimal
+
+import msgspec
+
+from finops.store.atomic import read_notes, write_atomically
+from finops.store.data_folder import DataFolder
+
+_FILE = "inputs/adjusted_parts.json"
+
+
+class AdjustedPart(msgspec.Struct):
+    """Each of its amounts is by site or vendor, which is empty where there is none."""
+
+    days: int
+    adjusted: dict[str, str]
+    """Stands for the adjustments."""
+    modelled: dict[str, Decimal]
+
+    def following(self, earlier: "AdjustedPart | None") -> "AdjustedPart":
+        """An amount stays as it was first noted, until its site or vendor is adjusted anew."""
+        if not earlier or earlier.days != self.days:
+            return self
+        changed = {origin for origin, _ in self.adjusted.items() ^ earlier.adjusted.items()}
+        kept = {origin: cost for origin, cost in earlier.modelled.items() if origin not in changed}
+        renewed = {origin: cost for origin, cost in self.modelled.items() if origin in changed}
+        return self if "" in changed else AdjustedPart(self.days, self.adjusted, kept | renewed)
+
+
+def adjusted_parts(data: DataFolder) -> dict[str, dict[str, AdjustedPart]]:
+    """By month and part."""
+    return read_notes(data.root / _FILE, dict[str, AdjustedPart])
+
+
+def note_adjusted_parts(data: DataFolder, month: str, parts: dict[str, AdjustedPart]) -> bool:
+    """Returns whether the record has changed. Call with the workspace lock held."""
+    months = adjusted_parts(data)
+    earlier = months.get(month, {})
+    months[month] = {part: one.following(earlier.get(part)) for part, one in parts.items()}
+    if months[month] != earlier:
+        write_atomically(data.root / _FILE, msgspec.json.encode(months))
+    return months[month] != earlier
