@@ -268,7 +268,7 @@ def test_a_true_up_without_an_actual_stops_the_close_once_its_cause_is_mended(tm
     estate.hardware["sites"]["lab"]["energy_price_kwh"] = 1.125
     assert estate.run(MARCH).findings("true_up_counted_twice") == near({"energy": 3})
     refused = estate.cli("close", "2026-03", "--accept-findings")
-    assert (refused.code, "charged twice: true_up_counted_twice" in refused.err) == (1, True)
+    assert (refused.code, "does not pass true_up_counted_twice" in refused.err) == (1, True)
     # A true-up that is worked out anew rests on the mended cost.
     estate.put("pricing/adjustments.csv", f"{HEADER}{MARCH},3,as_charged,energy\n")
     assert estate.run(MARCH).findings("true_up_counted_twice") == {}
