@@ -54,7 +54,8 @@ def write_release(root):
     estate.settings["teams"]["directory"] |= {"science": {}, "h": {"parent": "science"}, "k": {"parent": "science"}}
     for day in (MARCH, APRIL):
         scraped_node(estate, cluster="k8s", day=day)
-        scraped_pod(estate, "scraped", gpus=1, team="k", labels={"product": "search"}, cluster="k8s", day=day)
+        labels = {"product": "search", "owner": "masked@example.com"}
+        scraped_pod(estate, "scraped", gpus=1, team="k", labels=labels, cluster="k8s", day=day)
         estate.put(f"sacct/{day}.txt", sacct(job(1, "h", day=day)))
         estate.put(f"sacct/{day}-accounts.txt", sacctmgr(h="root"))
     rent(estate, cluster="k8s", nodes="burst-*")
