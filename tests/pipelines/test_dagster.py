@@ -30,8 +30,10 @@ def test_the_graph_leads_from_the_sources_to_every_table(estate):
     parents = {name: {key.to_user_string() for key in node.parent_keys} for name, node in nodes.items()}
     assert parents["daily_usage"] == sources - {"bill_inputs"} | hand_kept
     assert parents["daily_facts"] == sources | hand_kept | {"daily_usage"}
-    assert parents["ledger"] == {"daily_facts", "node_price", "corrections"}
-    assert (parents["namespace_cost"], parents["team_cost"]) == ({"ledger"}, {"namespace_cost", "rules"})
+    assert parents["ledger"] == {"daily_facts", "node_price", "corrections", "coverage", "bill_inputs"} | hand_kept
+    assert parents["namespace_cost"] == {"ledger"}
+    # A team's cost centre follows its renames, which the month's use tells from mergers.
+    assert parents["team_cost"] == {"namespace_cost", "rules", "daily_facts", "node_price", "coverage", "bill_inputs"}
     assert parents["corrections"] == {"closed_months", "daily_facts", "rules"}
     assert all(not parents[name] & set(schema.tables()) for name in ("node_price", "coverage", "periods"))
     assert all(node.description for node in nodes.values())
@@ -112,7 +114,7 @@ def a_model_with_a_caller(root):
     ("relation", "right", "wrong", "check", "message"),
     [
         ("spare_capacity", "hours <> 0", "hours > 100", "money_is_conserved", "Money is not conserved"),
-        ("serving_offset", "-portion(", "portion(", "money_is_conserved", "Money is not conserved"),
+        ("serving_offset", "-sum(portion(", "sum(portion(", "money_is_conserved", "Money is not conserved"),
         ("ledger", "'SelfHostedTokens'", "'Undeclared'", "money_is_conserved", "Money is not conserved"),
         ("focus", "'Usage-Based'", "'Weekly'", "focus_rules_hold", "The FOCUS rows break a rule"),
     ],

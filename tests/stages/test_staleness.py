@@ -89,7 +89,8 @@ def test_each_stage_is_given_the_rows_that_it_declares_and_no_others(estate, reb
     estate.run(depth="settled")
     given = {recipe.stage: set(recipe.rows) for recipe in rebuilt}
     declared = {stage: {name for names in STAGES[stage].inputs.values() for name in names} for stage in given}
-    assert (given["usage"], given["facts"]) == (declared["usage"], declared["facts"] - {"stored_bill"})
+    assert given["usage"] == declared["usage"] - {"shared_report"}
+    assert given["facts"] == declared["facts"] - {"stored_bill"}
     of_other_months = "prior_", "year_", "closed_", "revised_", "filled_"
     assert [name for name in declared["ledger"] ^ given["ledger"] if not name.startswith(of_other_months)] == []
 

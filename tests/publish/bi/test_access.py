@@ -113,7 +113,8 @@ def test_a_role_keeps_its_team_through_a_rename_and_gains_none_by_a_merger(built
     team = {"a": 24, "lab": 24}
     assert [empty.teams(role) for role in viewers] == [team, team, team, {"small": 24}, {"big": 48 + 72}]
     for role in ("vision_bi", "finance", "science_bi"):
-        assert {"a", "lab"} <= {name for (name,) in empty.sql("select team from finops.budget_status", role)}
+        # The new name's row has what was spent under the old one.
+        assert dict(empty.sql("select team, cost from finops.budget_status", role))["lab"] == 48
 
 
 def test_members_inherit_and_the_next_publication_takes_access_away(estate, database):

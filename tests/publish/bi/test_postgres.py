@@ -293,7 +293,9 @@ def test_a_run_ends_with_it_and_the_doctor_tries_it(ran, empty, monkeypatch):
     assert "ok    postgres: the schema finops can be written, and gets its tables" in estate.cli("doctor").out
     assert empty.sql("select from pg_tables where schemaname = 'finops'") == []
     outcome = estate.cli_run("--offline")
-    assert (outcome.code, "Publish\nCopy to PostgreSQL\n" in outcome.out) == (0, True)
+    # A slow step prints indented lines of progress in between.
+    steps = "".join(line for line in outcome.out.splitlines(keepends=True) if not line.startswith("  "))
+    assert (outcome.code, "Publish\nCopy to PostgreSQL\n" in steps) == (0, True)
     assert empty.teams() == near({"a": 24, "__idle__": 120})
     [advice] = try_database(Workspace.open(estate.root))
     assert "was last published at 20" in advice.text
