@@ -2,13 +2,7 @@
 -- Under one id, another prompt size or caller is another request. Without an id that can be trusted, any difference
 -- is; equal lines in one file are separate requests, and equal lines in two files are copies.
 -- What is stored only for a dimension tells no requests apart, so that adding one changes no count.
-with shared_keys as (
-    select request_key from day_request
-    group by request_key
-    having count(*) > 1
-),
-
-described as (
+with described as (
     select
         *,
         coalesce(team_id, team_alias) as caller,
@@ -17,7 +11,7 @@ described as (
             concat(input_tokens, '/', cached_tokens, '/', output_tokens, '/', spend)
         ]) as content
     from day_request
-    semi join shared_keys using (request_key)
+    semi join shared_key using (request_key)
 ),
 
 identified as (

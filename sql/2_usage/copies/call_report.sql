@@ -1,35 +1,16 @@
 -- The reports that may share their call with another, of this day and of others. One row per report.
 -- Skipped without stored_request.
-with bridging as (
-    select distinct
-        input_tokens,
-        output_tokens
-    from stored_request
-    where call_role is not null and may_be_bridged(stored_request)
-),
-
--- Few sizes occur in two APIs, so this keeps the bulk of the requests out of the steps that follow.
-alike as (
-    select
-        team_id,
-        input_tokens,
-        output_tokens
-    from stored_request
-    semi join bridging using (input_tokens, output_tokens)
-    group by all
-    having min(coalesce(call_role, '')) <> max(call_role)
-),
-
-candidates as (
+with candidates as (
     select * from stored_request
     where link_key is not null
     union all
     select stored_request.*
     from stored_request
-    semi join alike
+    semi join bridged_size
         on
-            stored_request.team_id is not distinct from alike.team_id
-            and stored_request.input_tokens = alike.input_tokens and stored_request.output_tokens = alike.output_tokens
+            stored_request.team_id is not distinct from bridged_size.team_id
+            and stored_request.input_tokens = bridged_size.input_tokens
+            and stored_request.output_tokens = bridged_size.output_tokens
     where may_be_bridged(stored_request)
 ),
 
