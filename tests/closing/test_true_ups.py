@@ -239,12 +239,14 @@ def test_a_close_keeps_what_is_read_and_no_address_or_key(estate, tmp_path):
     estate.settings |= {"currency": "CAD", "spreadsheets": {"decimal_mark": ","}}
     estate.cluster["opencost"] = {"url": f"http://127.0.0.1:9003/{key}"}
     estate.hardware["classes"]["box"]["capex"] = {"all": "$1000"}
+    # Beside a rate for USD, the sign would be ambiguous.
+    estate.hardware["exchange_rates"] = {"GBP": 2}
     estate.write()
     hardware = estate.root / "pricing/hardware.yaml"
     hardware.write_text(f"# From ann@example.com\n{hardware.read_text()}")
     for name, text in {
         "nodes": "cluster;node;class;site;in_service;capex;Ccy;owner\n"
-        "c1;N1;box;lab;25/06/25;1.234,125;USD;ann@example.com",
+        "c1;N1;box;lab;25/06/25;1.234,125;GBP;ann@example.com",
         "adjustments": f"# {key}\nday;amount;team;reason\n{DAY};$1,125;a;Ask ann@example.com for {key}",
         "actuals": "By ann@example.com\nmonth,part,actual,notes\nMar-26,energy,5,ann@example.com",
     }.items():

@@ -60,7 +60,9 @@ def test_the_table_and_a_file_of_the_same_rows_are_read_alike(estate, postgres, 
         ({"user_api_key_team_id": "c", "error_information": {"error_code": "400"}}, "acompletion", "failure"),
     ]:
         estate.request(team=None, tokens=(100, 10), user="", metadata=metadata, call_type=call_type, status=status)
-    from_file = estate.run().sql("select * from read_request order by all")
+    # Only the note of where an id came from may differ.
+    read = "select * exclude (id_source) from read_request order by all"
+    from_file = estate.run().sql(read)
     columns = ", ".join(f'"{name}" {COLUMN_TYPES.get(name, "text")}' for name in estate.log()[0])
     with psycopg.connect(postgres) as connection:
         connection.execute(f'create table "LiteLLM_SpendLogs" ({columns})')
@@ -69,7 +71,7 @@ def test_the_table_and_a_file_of_the_same_rows_are_read_alike(estate, postgres, 
     monkeypatch.setenv("LITELLM_DB", postgres)
     estate.settings["gateways"] = [{"name": "g1", "database_url_env": "LITELLM_DB"}]
     assert estate.run(replace_inputs=True).teams("self_hosted_token_cost") == near({"a": 12, "b": 12})
-    assert estate.sql("select * from read_request order by all") == from_file
+    assert estate.sql(read) == from_file
 
 
 def completion(request):
