@@ -84,7 +84,8 @@ def _adjustments_differ(then: Workspace, now: Workspace, days: list[date]) -> bo
     # An actual amount decides how much of a true-up is needed.
     parts = {row["part"] for day in days for row in adjustment_rows(now, day)} - {"other"}
     actuals = [row for row in actual_rows(now, month_of(days[0])) if row["part"] in parts] if parts else []
-    return any(row not in actual_rows(then, month_of(days[0])) for row in actuals)
+    before = actual_rows(then, month_of(days[0])) if actuals else []
+    return any(row not in before for row in actuals)
 
 
 def _rules_differ(then: Workspace, now: Workspace, _: list[date]) -> bool:

@@ -7,6 +7,7 @@ import duckdb
 import msgspec
 
 from finops.closing.periods import Periods
+from finops.common.days import month_of
 from finops.common.errors import FinopsError
 from finops.engine.database import open_engine, quote_text
 from finops.store.atomic import read_notes, write_atomically
@@ -46,7 +47,7 @@ def _closed_in_warehouse(path: Path) -> list[str]:
     """One that is missing or damaged has none, and is written again."""
     with open_engine(is_large=False) as engine, suppress(duckdb.Error):
         engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
-        return [f"{row['month']:%Y-%m}" for row in engine.rows("from warehouse.periods where status = 'closed'")]
+        return [month_of(row["month"]) for row in engine.rows("from warehouse.periods where status = 'closed'")]
     return []
 
 

@@ -6,7 +6,6 @@ from datetime import date
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from finops.common.days import DAY, month_of
 from finops.config.workspace import Workspace
@@ -32,11 +31,11 @@ class Gaps:
 
     def on(self, day: date, kind: str) -> list[Feed]:
         """The sources of that kind that gave nothing for the day, or only a part of it."""
-        partial = self._incomplete(day)
+        of_kind = [feed for feed in feeds(self._workspace.settings, day) if feed.kind.name == kind]
+        partial = self._incomplete(day) if of_kind else set()
         return [
             feed
-            for feed in feeds(self._workspace.settings, day)
-            if feed.kind.name == kind
+            for feed in of_kind
             if (kind, feed.owner.name) in partial or not self._has_rows(feed, day) or self._has_grown(feed, day)
         ]
 
@@ -88,8 +87,7 @@ class Gaps:
         # Facts that are lost or damaged are built again by this run, and the next one sees their gaps.
         with suppress(OSError, pa.ArrowException):
             if manifest := facts.manifest():
-                with Tables(facts.root / manifest.folder, manifest).path("coverage").open("rb") as file:
-                    rows = pq.ParquetFile(file).read(["kind", "name", "status"]).to_pylist()
+                rows = Tables(facts.root / manifest.folder, manifest).read("coverage")
                 lacking = (row for row in rows if row["status"] != "complete")
                 return {(_KIND_OF_COVERAGE.get(row["kind"], row["kind"]), row["name"]) for row in lacking}
         return set()

@@ -54,6 +54,11 @@ class Tables:
     def rows(self, table: str) -> int:
         return self.manifest.tables[table].rows
 
+    def read(self, table: str) -> list[dict[str, Any]]:
+        """For a table that is too small to be worth an engine."""
+        with self.path(table).open("rb") as file:
+            return list(pq.ParquetFile(file).read().to_pylist())
+
     def is_whole(self) -> bool:
         try:
             return all(checksum(self.path(name)) == table.checksum for name, table in self.manifest.tables.items())

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finops import schema
+from finops.common.days import month_of
 from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, metadata_option, quote_name, quote_text
@@ -94,10 +95,10 @@ def _require_all_it_has(workspace: Workspace, engine: Engine, closes: Seals, pat
             with path.open("rb") as file:
                 written = pq.ParquetFile(file)
                 periods = written.read().to_pylist() if name == "periods" else []
-                held = {f"{row['month']:%Y-%m}": None for row in periods if row["status"] == "closed"} | held
+                held = {month_of(row["month"]): None for row in periods if row["status"] == "closed"} | held
                 held |= json.loads(written.metadata.metadata.get(_CLOSES_KEY.encode(), "{}"))
                 restated |= json.loads(written.metadata.metadata.get(_RESTATED_KEY.encode(), "{}"))
-                months += [f"{row['month']:%Y-%m}" for row in periods]
+                months += [month_of(row["month"]) for row in periods]
     place, elsewhere = str(paths["focus"].parent), "choose another folder"
     require_closes(workspace, closes, held, place, elsewhere)
     require_restatements(workspace, restated, place)

@@ -6,8 +6,6 @@ from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 
-import pyarrow.parquet as pq
-
 from finops.common.days import month_span
 from finops.common.errors import ConfigError
 from finops.common.figures import minor_places
@@ -89,7 +87,7 @@ def note_adjustments(workspace: Workspace, data: DataFolder, month: str, ledger:
     for one in sorted(_adjustments(workspace, month), key=lambda one: (one.amount, one.currency)):
         origin = origin_of(workspace, one) or ""
         marks[one.part][origin] = f"{marks[one.part].get(origin, '')}{one.amount:+.6f} {one.currency} "
-    periods = _read(ledger, "periods") if marks else []
+    periods = ledger.read("periods") if marks else []
     parts = {
         part: AdjustedPart(period["days_run"], adjusted, _modelled(ledger, part))
         for period in periods
@@ -102,12 +100,7 @@ def note_adjustments(workspace: Workspace, data: DataFolder, month: str, ledger:
 def _modelled(tables: Tables, part: str) -> dict[str, Decimal]:
     """By site or vendor. The empty one is always there, so that a part without any cost has a row."""
     costs = defaultdict(Decimal, {"": Decimal(0)})
-    for row in _read(tables, "recovered_cost"):
+    for row in tables.read("recovered_cost"):
         if row["part"] == part and row["kind"] in ("modelled", "true_up"):
             costs[row["origin"] or ""] += row["cost"]
     return dict(costs)
-
-
-def _read(tables: Tables, name: str) -> Rows:
-    with tables.path(name).open("rb") as file:
-        return list(pq.ParquetFile(file).read().to_pylist())

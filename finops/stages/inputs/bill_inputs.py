@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
-import pyarrow.parquet as pq
-
 from finops.common.days import month_span
 from finops.common.errors import listing
 from finops.config.bills import Bill
@@ -79,8 +77,7 @@ def _charged_whole(data: DataFolder, month: str) -> list[str]:
     closed = data.closed_months().get(month)
     if not (closed and closed.close.rows.get("bill_totals")):
         return []
-    with closed.tables.path("bill_totals").open("rb") as file:
-        return [row["bill"] for row in pq.ParquetFile(file).read().to_pylist() if "held_cost" not in row]
+    return [row["bill"] for row in closed.tables.read("bill_totals") if "held_cost" not in row]
 
 
 def _left_out(workspace: Workspace, remark: Remark, day: date) -> str | None:
