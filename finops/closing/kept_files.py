@@ -63,7 +63,7 @@ def kept_price_book(workspace: Workspace) -> dict[str, str]:
 def _hardware(path: Path, currency: str) -> str:
     root = compose(path)
     if root:
-        spell_out_signs(root, currency)
+        spell_out_signs(root, path, currency)
     return as_text(root)
 
 

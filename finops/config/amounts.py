@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
+from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from finops.common.errors import ConfigError
 from finops.config.currency_signs import SIGN, Currencies, split_marks
-from finops.config.fields import Currency, Number, Section
+from finops.config.fields import Currency, Number, Section, such_that
 from finops.config.spelling import parse_number
-from finops.config.steps import Step, by_date
-from finops.config.yaml_file import NodeError, scalars
+from finops.config.steps import Step, as_steps, by_date
+from finops.config.yaml_file import scalars
 
 _MONEY_KEYS = (
     "energy_price_kwh",
@@ -41,7 +42,7 @@ def _is_money(keys: tuple[str, ...]) -> bool:
     return at is not None and not any(key in _LINE_TERMS for key in inner[at + 2 :])
 
 
-def spell_out_signs(root: yaml.Node, currency: str) -> None:
+def spell_out_signs(root: yaml.Node, path: Path, currency: str) -> None:
     """Replaces each currency sign in the file's amounts with the currency's code."""
     sections = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
     rates = sections.get("exchange_rates")
@@ -53,7 +54,7 @@ def spell_out_signs(root: yaml.Node, currency: str) -> None:
                 if marks:
                     node.value = f"{number} {Currencies(currency, rated).code(*marks)}"
             except ValueError as problem:
-                raise NodeError(node, f"{'.'.join(keys)}: {problem}") from None
+                raise ConfigError(f"{path}, line {node.start_mark.line + 1}: {'.'.join(keys)}: {problem}.") from None
 
 
 class Amount(Section):
@@ -92,18 +93,11 @@ LargeSums = BeforeValidator(_no_grouping_points)
 
 
 def _as_steps(value: Any) -> Any:
-    if isinstance(value, list):
-        return value
-    return [value if isinstance(value, dict) else {"from": date.min, "value": Amount.model_validate(value)}]
+    return as_steps(value if isinstance(value, list | dict) else Amount.model_validate(value))
 
 
-def _each_step(fits: Callable[[Amount], bool], problem: str) -> AfterValidator:
-    def check(steps: list[Step[Amount]]) -> list[Step[Amount]]:
-        if not all(fits(step.value) for step in steps):
-            raise ValueError(problem)
-        return steps
-
-    return AfterValidator(check)
+def _each_step(holds: Callable[[Amount], bool], problem: str) -> AfterValidator:
+    return such_that(lambda steps: all(holds(step.value) for step in steps), problem)
 
 
 def _from_percent(value: Any) -> Any:

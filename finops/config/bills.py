@@ -1,12 +1,12 @@
 """Declares the `bills` of finops.yaml, which are what others invoice."""
 
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator
 
 from finops.common.days import month_of, month_span
-from finops.config.fields import Currency, Dated, KeyedError, OneOrMany, Section, SourceName, Text, as_list
+from finops.config.fields import Currency, Dated, KeyedError, OneOrMany, Section, SourceName, Text, as_list, check
 from finops.config.operation import S3Server
 from finops.config.rules import BillSelector
 from finops.config.sources import Source
@@ -34,11 +34,10 @@ class Cover(Section):
     def name(self) -> str:
         return ", ".join(self.models or self.rented)
 
-    @model_validator(mode="after")
-    def _covers_one_kind(self) -> Self:
+    @check
+    def _covers_one_kind(self) -> None:
         if bool(self.models) == bool(self.rented):
             raise ValueError("give either `models`, from external_models, or `rented`, a class in hardware.yaml")
-        return self
 
 
 class Bill(Source, Dated):
@@ -75,11 +74,10 @@ class Bill(Source, Dated):
         first, last = month_span(month_of(month))
         return self.since <= last and first < self.until
 
-    @model_validator(mode="after")
-    def _fits_format(self) -> Self:
+    @check
+    def _fits_format(self) -> None:
         if self.format == "focus" and self.url:
             raise KeyedError("url", "is for the formats openai and anthropic. Give a FOCUS bill's folder in `files`")
         for number, cover in enumerate(self.covers[:-1]):
             if self.format == "focus" and not cover.rows:
                 raise KeyedError(("covers", number), "may take every row, which leaves none to the next. Add `rows`")
-        return self

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field
 
 from finops.config.amounts import Amount, LargeSums, Steps
-from finops.config.fields import Day, Globs, KeyedError, PositiveNumber, Section, Text, as_list, nearest
+from finops.config.fields import AtLeastOne, Day, Globs, KeyedError, PositiveNumber, Section, Text, check, nearest
 
 Per = Literal["node", "gpu", "kw"]
 _NO_COMMAS = "Inside {...} write numbers without commas, as 140000"
@@ -41,13 +41,12 @@ class CapexLine(Amount):
         amount = super()._expand(data["amount"])
         return {key: value for key, value in data.items() if key != "amount"} | amount
 
-    @model_validator(mode="after")
-    def _has_sound_terms(self) -> Self:
+    @check
+    def _has_sound_terms(self) -> None:
         if self.nodes and not self.since:
             raise KeyedError("nodes", "goes with `from`. Add that, or give a node's own price in the register's capex")
         if self.years and self.years > 100:
             raise KeyedError("years", "is the length of the line's life, such as 3. Give its first day as `from`")
-        return self
 
     def covers(self, node: str) -> bool:
         return any(fnmatchcase(node, pattern.lower()) for pattern in self.nodes or ["*"])
@@ -76,15 +75,14 @@ class Shared(Section):
     """This says which nodes of a site bear a cost, and by what weight. Without `by`, each bears the same."""
 
     by: Literal["node", "power", "gpus", "capex"] | None = None
-    classes: Annotated[list[Text], Field(min_length=1), BeforeValidator(as_list)] | None = None
+    classes: AtLeastOne[Text] | None = None
 
 
 class SiteCost(RunningCost, Shared):
-    @model_validator(mode="after")
-    def _is_total_or_price(self) -> Self:
+    @check
+    def _is_total_or_price(self) -> None:
         if self.per and self.by:
             raise KeyedError("by", "divides a total, and `per` gives the price of one unit. Remove one of them")
-        return self
 
 
 DatedAmount = Steps | RunningCost

@@ -1,10 +1,10 @@
 """Declares the `delivery` of finops.yaml, which says where statements and alerts go."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from finops.config.fields import Cron, KeyedError, Number, OneOrMany, PositiveNumber, Section, Text, matching
+from finops.config.fields import Cron, KeyedError, Number, OneOrMany, PositiveNumber, Section, Text, check, matching
 from finops.config.sources import Variable
 
 _ADDRESS_CURE = "{text!r} is not an e-mail address. Write one address as team@example.com"
@@ -21,13 +21,12 @@ class Smtp(Section):
     ca_file: Text | None = None
     timeout_seconds: PositiveNumber = 30
 
-    @model_validator(mode="after")
-    def _can_log_in(self) -> Self:
+    @check
+    def _can_log_in(self) -> None:
         if bool(self.username) != bool(self.password_env):
             raise ValueError("needs both username and password_env, or neither")
         if self.username and self.security == "none":
             raise KeyedError("security", "would send the password in the clear. Use starttls or tls")
-        return self
 
 
 class Webhook(Section):
@@ -45,8 +44,7 @@ class Delivery(Section):
     """These addresses are mailed when a run fails."""
     cron: Cron = "0 7 * * *"
 
-    @model_validator(mode="after")
-    def _can_mail_operators(self) -> Self:
+    @check
+    def _can_mail_operators(self) -> None:
         if self.operators and not self.smtp:
             raise KeyedError("operators", "cannot be mailed without a server. Add delivery.smtp")
-        return self

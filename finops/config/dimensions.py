@@ -1,10 +1,10 @@
 """Declares the `dimensions` of finops.yaml, by which cost is tagged besides its team."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, Field
 
-from finops.config.fields import Section, Text, as_list, repeated
+from finops.config.fields import OneOrMany, Section, Text, check, repeated
 
 
 class Dimension(Section):
@@ -29,13 +29,12 @@ class Dimension(Section):
         """A dimension whose name now stands for other values is a new one."""
         return [self.name, self.label, self.gateway_tag, self.gateway_field, *filter(None, [self.bill_tag])]
 
-    @model_validator(mode="after")
-    def _has_values(self) -> Self:
+    @check
+    def _has_values(self) -> None:
         if not (self.label or self.is_for_requests or self.bill_tag):
             raise ValueError(
                 f"nothing says where '{self.name}' is written. Add label, gateway_tag, gateway_field or bill_tag"
             )
-        return self
 
 
 def _each_once(dimensions: list[Dimension]) -> list[Dimension]:
@@ -45,4 +44,4 @@ def _each_once(dimensions: list[Dimension]) -> list[Dimension]:
     return distinct
 
 
-Dimensions = Annotated[list[Dimension], BeforeValidator(as_list), AfterValidator(_each_once)]
+Dimensions = Annotated[OneOrMany[Dimension], AfterValidator(_each_once)]

@@ -2,10 +2,11 @@
 
 import difflib
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from datetime import date
-from typing import Annotated, Any, Self, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -21,6 +22,10 @@ class KeyedError(ValueError):
     def __init__(self, key: str | tuple[str | int, ...], message: str) -> None:
         super().__init__(message)
         self.steps = (key,) if isinstance(key, str) else key
+
+
+def sentence(problem: str) -> str:
+    return problem if problem.endswith((".", "?")) else f"{problem}."
 
 
 def nearest(name: str, valid: Iterable[str]) -> str:
@@ -57,6 +62,16 @@ class Section(BaseModel):
         return data
 
 
+def check(method: Callable[[Any], None]) -> Any:
+    """Marks a method that compares a section's keys once each is valid. It refuses them by raising a ValueError."""
+
+    def checked(section: Section) -> Section:
+        method(section)
+        return section
+
+    return model_validator(mode="after")(checked)
+
+
 def _iso_day(value: Any) -> Any:
     if isinstance(value, date):
         return value
@@ -78,21 +93,19 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
+def such_that(holds: Callable[[Any], object], problem: str) -> AfterValidator:
+    """Refuses a value for which the condition does not hold. `problem` may quote the value as {text}."""
+
+    def checked(value: T) -> T:
+        if not holds(value):
+            raise ValueError(problem.format(text=value))
+        return value
+
+    return AfterValidator(checked)
+
+
 def matching(pattern: str, problem: str) -> AfterValidator:
-    """Refuses text that does not fit the pattern as a whole. `problem` may quote the text as {text}."""
-
-    def check(text: str) -> str:
-        if not re.fullmatch(pattern, text):
-            raise ValueError(problem.format(text=text))
-        return text
-
-    return AfterValidator(check)
-
-
-def _text(value: str) -> str:
-    if not value.strip():
-        raise ValueError("must not be empty")
-    return value.strip()
+    return such_that(lambda text: re.fullmatch(pattern, text), problem)
 
 
 def _cron(line: str) -> str:
@@ -113,13 +126,14 @@ Number = Annotated[float, Field(ge=0, le=1e12), BeforeValidator(yaml_number)]
 PositiveNumber = Annotated[float, Field(gt=0, le=1e12), BeforeValidator(yaml_number)]
 _CURRENCY_CODE = matching("[A-Za-z]{3}", "'{text}' is not a currency. Use a three-letter code such as EUR")
 Currency = Annotated[str, _CURRENCY_CODE, AfterValidator(lambda code: code.upper())]
-Text = Annotated[str, AfterValidator(_text)]
+Text = Annotated[str, AfterValidator(lambda text: text.strip()), such_that(bool, "must not be empty")]
 Cron = Annotated[Text, AfterValidator(_cron)]
 _FOLDER_CURE = "'{text}' also names a folder. Use letters, digits, '.', '-' and '_', at most 80"
 SourceName = Annotated[str, matching(r"(?a)[A-Za-z0-9][\w.-]{0,79}", _FOLDER_CURE)]
 OneOrMany = Annotated[list[T], BeforeValidator(as_list)]
 """A single entry may be written without the brackets of a list."""
-Globs = Annotated[list[str], Field(min_length=1), BeforeValidator(as_list)]
+AtLeastOne = Annotated[list[T], Field(min_length=1), BeforeValidator(as_list)]
+Globs = AtLeastOne[str]
 
 
 class Dated(Section):
@@ -128,11 +142,10 @@ class Dated(Section):
     since: Day = Field(default=date.min, alias="from")
     until: Day = date.max
 
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    @check
+    def _in_order(self) -> None:
         if self.until <= self.since:
             raise KeyedError("until", "must be after `from`; `until` is the first day on which this no longer applies")
-        return self
 
     def applies_on(self, day: date) -> bool:
         return self.since <= day < self.until
@@ -143,6 +156,11 @@ class Dated(Section):
 
 def repeated(names: Iterable[str]) -> str | None:
     return next((name for name, count in Counter(names).items() if count > 1), None)
+
+
+def folded(name: str) -> str:
+    """Names are compared in this form, since a Mac may save an accent as a character of its own."""
+    return unicodedata.normalize("NFC", name.lower())
 
 
 def label_key(key: str) -> str:

@@ -1,9 +1,9 @@
 """Declares hardware.yaml, which says what sites, node classes, storage pools and shared assets cost."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated, Self
+from typing import Annotated
 
-from pydantic import Discriminator, Field, Tag, model_validator
+from pydantic import Discriminator, Field, Tag
 
 from finops.config.amounts import Amount, DatedNumber, ExchangeRate, LargeSums, Pue, Steps, YearlyRate
 from finops.config.cost_lines import CapexLine, CapexLines, RunningCost, RunningCosts, Shared, SiteCost, SiteCosts
@@ -17,6 +17,7 @@ from finops.config.fields import (
     PositiveNumber,
     Section,
     Text,
+    check,
     nearest,
 )
 from finops.config.node_shape import NodeShape
@@ -43,17 +44,13 @@ class Bought(Section):
     residual_value: Annotated[Amount, LargeSums] = Amount(value=0)
     capex: CapexLines = {}
 
-    @model_validator(mode="after")
-    def _has_a_life(self) -> Self:
+    @check
+    def _has_a_life(self) -> None:
         if self.capex and not self.depreciation_years:
             raise ValueError("has capex, so depreciation_years is required. Add it")
-        for key, value in (
-            ("depreciation_years", self.depreciation_years),
-            ("residual_value", self.residual_value.value),
-        ):
-            if value and not self.capex:
-                raise KeyedError(key, f"there is no capex to write off. Add `capex`, or for a lease remove {key}")
-        return self
+        if not self.capex and (self.depreciation_years or self.residual_value.value):
+            key = "depreciation_years" if self.depreciation_years else "residual_value"
+            raise KeyedError(key, f"there is no capex to write off. Add `capex`, or for a lease remove {key}")
 
 
 class Equipment(Bought):
@@ -68,13 +65,12 @@ class Equipment(Bought):
         yield from (("year", *line) for line in self.opex_per_year.items())
         yield from (("month", *line) for line in self.opex_per_month.items())
 
-    @model_validator(mode="after")
-    def _has_a_price(self) -> Self:
+    @check
+    def _has_a_price(self) -> None:
         if not (self.capex or self.opex_per_year or self.opex_per_month):
             raise ValueError("has no price. Add capex and depreciation_years, or for a lease opex_per_month")
         if not self.power_kw:
             self._refuse_per("kw", "power_kw is 0. Set it, or remove `per`")
-        return self
 
     def _refuse_per(self, unit: str, reason: str) -> None:
         for key in ("capex", "opex_per_year", "opex_per_month"):
@@ -90,8 +86,8 @@ class NodeClass(NodeShape, Equipment):
     in_service: Day | None = None
     """A row of the register takes this day if its own in_service is empty."""
 
-    @model_validator(mode="after")
-    def _can_be_split(self) -> Self:
+    @check
+    def _can_be_split(self) -> None:
         if self.gpus and not self.split and not self.capex:
             raise ValueError(
                 "has GPUs, and no capex to say what share they bear. Add a `split`, such as {gpu: 80, cpu: 12, ram: 8}"
@@ -111,7 +107,6 @@ class NodeClass(NodeShape, Equipment):
             raise KeyedError("host_power_kw", "is the part of power_kw that is not GPUs, so it cannot be larger")
         if not self.gpus:
             self._refuse_per("gpu", "the class has no GPUs. Set `gpus`, or remove `per`")
-        return self
 
 
 class _Installed(Bought):
@@ -121,8 +116,8 @@ class _Installed(Bought):
     in_service: Day
     retired: Day | None = None
 
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    @check
+    def _in_order(self) -> None:
         if self.retired and self.retired <= self.in_service:
             raise KeyedError("retired", "must be after in_service")
         for name, line in self.capex.items():
@@ -130,7 +125,6 @@ class _Installed(Bought):
                 raise KeyedError("capex", f"{name} has `nodes`, which only a line of a class can have. Remove it")
             if line.since and (line.since < self.in_service or (self.retired and line.since >= self.retired)):
                 raise KeyedError("capex", f"{name} is from {line.since}, when this is not in service. Mend the date")
-        return self
 
 
 class StoragePool(Equipment, _Installed):
@@ -138,10 +132,9 @@ class StoragePool(Equipment, _Installed):
     capacity_gib: PositiveNumber
     storage_classes: Globs = ["*"]
 
-    @model_validator(mode="after")
-    def _has_no_gpus(self) -> Self:
+    @check
+    def _has_no_gpus(self) -> None:
         self._refuse_per("gpu", "a storage pool has no GPUs. Remove `per`")
-        return self
 
 
 class SharedAsset(_Installed, Shared):
@@ -150,11 +143,10 @@ class SharedAsset(_Installed, Shared):
     depreciation_years: PositiveNumber
     capex: CapexLines = Field(min_length=1)
 
-    @model_validator(mode="after")
-    def _has_totals(self) -> Self:
+    @check
+    def _has_totals(self) -> None:
         for name in (name for name, line in self.capex.items() if line.per):
             raise KeyedError("capex", f"{name} has `per`, but an asset's lines are totals. Give what was paid in all")
-        return self
 
 
 _AnyClass = Annotated[
@@ -181,28 +173,24 @@ class Hardware(Section):
     def rented_classes(self) -> dict[str, RentedClass]:
         return {name: one for name, one in self.all_classes.items() if isinstance(one, RentedClass)}
 
-    @model_validator(mode="after")
-    def _has_sites(self) -> Self:
+    @check
+    def _has_sites(self) -> None:
         if not self.sites and (self.classes or self.storage or self.assets):
             raise ValueError("sites: is required, unless all is rented. Add one, with its pue and energy_price_kwh")
-        return self
 
-    @model_validator(mode="after")
-    def _rules_name_rented_classes(self) -> Self:
+    @check
+    def _rules_name_rented_classes(self) -> None:
         for number, rule in enumerate(self.rented):
-            name, rented = rule.node_class, self.rented_classes
+            name, rented, key = rule.node_class, self.rented_classes, ("rented", number, "class")
             if name in self.classes:
-                problem = f"{name} has no price_per_hour. List its nodes in the register, or name a rented class"
-            elif name not in rented:
+                cure = "List its nodes in the register, or name a rented class"
+                raise KeyedError(key, f"{name} has no price_per_hour. {cure}")
+            if name not in rented:
                 cure = nearest(name, rented) if rented else "Add it under `classes`, with its price_per_hour."
-                problem = f"there is no class '{name}'. {cure}"
-            else:
-                continue
-            raise KeyedError(("rented", number, "class"), problem)
-        return self
+                raise KeyedError(key, f"there is no class '{name}'. {cure}")
 
-    @model_validator(mode="after")
-    def _sites_are_known(self) -> Self:
+    @check
+    def _sites_are_known(self) -> None:
         for key, entries in (("storage", self.storage), ("assets", self.assets)):
             for name, one in entries.items():
                 if one.site not in self.sites:
@@ -211,10 +199,9 @@ class Hardware(Section):
                     )
         for name in (name for name in self.storage if name in self.all_classes):
             raise KeyedError("storage", f"'{name}' is also a node class. Give the pool its own name")
-        return self
 
-    @model_validator(mode="after")
-    def _classes_are_known(self) -> Self:
+    @check
+    def _classes_are_known(self) -> None:
         known = [*self.classes, *self.storage]
         shared: list[tuple[str, str, Shared]] = [("assets", name, asset) for name, asset in self.assets.items()]
         for name, site in self.sites.items():
@@ -224,4 +211,3 @@ class Hardware(Section):
                 if name in self.rented_classes:
                     raise KeyedError(key, f"{place} lists {name}, but rented nodes bear no cost of a site. Remove it")
                 raise KeyedError(key, f"{place} lists the unknown class '{name}'. {nearest(name, known)}")
-        return self

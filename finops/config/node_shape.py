@@ -1,11 +1,13 @@
 """Declares what the nodes of a class have, whether they are owned or rented."""
 
 import re
-from typing import Self
+from typing import Annotated
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from finops.config.fields import KeyedError, Number, PositiveNumber, Section, Text
+from finops.config.fields import KeyedError, Number, PositiveNumber, Section, Text, check, matching
+
+_MIG_PROFILE = matching(r"((\dc\.)?[1-8]g\.\d+gb\S*)?", "'{text}' is no MIG profile. Write it as 2g.20gb")
 
 
 class Split(Section):
@@ -16,13 +18,7 @@ class Split(Section):
 
 class Sharing(Section):
     replicas: int = Field(default=1, ge=1)
-    mig_profile: str | None = None
-
-    @model_validator(mode="after")
-    def _is_profile(self) -> Self:
-        if self.mig_profile and not re.fullmatch(r"(\dc\.)?[1-8]g\.\d+gb\S*", self.mig_profile):
-            raise KeyedError("mig_profile", f"'{self.mig_profile}' is no MIG profile. Write it as 2g.20gb")
-        return self
+    mig_profile: Annotated[str, _MIG_PROFILE] | None = None
 
 
 def _reported_name(resource: str) -> str:
@@ -48,8 +44,8 @@ class NodeShape(Section):
     def resource_cards(self) -> dict[str, float]:
         return {_reported_name(name): cards for name, cards in self.gpu_resources.items()}
 
-    @model_validator(mode="after")
-    def _resources_fit(self) -> Self:
+    @check
+    def _resources_fit(self) -> None:
         names: dict[str, str] = {}
         for name, cards in self.gpu_resources.items():
             if cards > self.gpus:
@@ -60,12 +56,10 @@ class NodeShape(Section):
                 )
             if (other := names.setdefault(_reported_name(name), name)) != name:
                 raise KeyedError("gpu_resources", f"{other} and {name} are the same resource. Remove one")
-        return self
 
-    @model_validator(mode="after")
-    def _split_fits(self) -> Self:
+    @check
+    def _split_fits(self) -> None:
         if self.split and self.split.gpu + self.split.cpu + self.split.ram == 0:
             raise KeyedError("split", "at least one share must be above 0")
         if not self.gpus and self.split and self.split.gpu:
             raise KeyedError("split", "gives a share to gpu, but the class has none. Set `gpus`, or remove the share")
-        return self

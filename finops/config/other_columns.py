@@ -5,7 +5,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from finops.common.errors import listing
 from finops.common.figures import printable
 from finops.config.currency_signs import SIGN
 from finops.config.spreadsheet import Row, is_marked_as_note
@@ -88,14 +87,13 @@ _SCALE = RefusedColumn(
 
 def check_other_columns(rows: Sequence[Row], refused: Sequence[RefusedColumn]) -> None:
     refused = [*refused, _QUANTITY, _SHARE, _DISCOUNT, _EXCHANGE_RATE, _SCALE]
+    titles = {title for row in rows for title in row.header.titles}
+    kinds_by_title = {title: [kind for kind in refused if kind.matches_title(title)] for title in titles}
     ignored: dict[str, None] = {}
-    kinds_by_title: dict[str, list[RefusedColumn]] = {}
     for row in rows:
-        for at, (title, name) in enumerate(zip(row.header.titles, row.header.names, strict=True)):
-            if name or is_marked_as_note(title):
+        for at, title in enumerate(row.header.titles):
+            if row.header.names[at] or is_marked_as_note(title):
                 continue
-            if title not in kinds_by_title:
-                kinds_by_title[title] = [kind for kind in refused if kind.matches_title(title)]
             shown, cell = f"'{title}'" if title else f"{at + 1} (no title)", row.at(at)
             for kind in kinds_by_title[title]:
                 if kind.changes_amount(row, cell):
@@ -107,9 +105,5 @@ def check_other_columns(rows: Sequence[Row], refused: Sequence[RefusedColumn]) -
             if title or cell:
                 ignored[shown] = None
     if ignored:
-        _log.warning(
-            printable(
-                f"{rows[0].path}: columns that are not read: {listing(list(ignored), most=len(ignored))}. "
-                "Begin a title with 'Note:' to say that this is meant."
-            )
-        )
+        text = f"{rows[0].path}: columns that are not read: {', '.join(ignored)}."
+        _log.warning(printable(f"{text} Begin a title with 'Note:' to say that this is meant."))

@@ -1,12 +1,12 @@
 """Declares the `portal` of finops.yaml, which says who may see what in `finops serve`."""
 
 from ipaddress import IPv4Network, IPv6Network, ip_network
-from typing import Annotated, Self
+from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
-from finops.config.fields import KeyedError, OneOrMany, PositiveNumber, Section, Text
+from finops.config.fields import KeyedError, OneOrMany, PositiveNumber, Section, Text, check, such_that
 from finops.config.sources import BaseUrl, HeaderName, Variable
 
 People = OneOrMany[Text]
@@ -24,12 +24,7 @@ def _network(written: object) -> IPv4Network | IPv6Network:
 
 
 _Network = Annotated[IPv4Network | IPv6Network, BeforeValidator(_network)]
-
-
-def _origin(url: str) -> str:
-    if urlsplit(url).path:
-        raise ValueError("must have no path, as https://costs.example. The portal needs a host name of its own")
-    return url
+_PATH_CURE = "must have no path, as https://costs.example. The portal needs a host name of its own"
 
 
 class Oidc(Section):
@@ -54,13 +49,12 @@ class Portal(Section):
     oidc: Oidc | None = None
     proxy: Proxy | None = None
     admins: People = []
-    url: Annotated[BaseUrl, AfterValidator(_origin)] | None = None
+    url: Annotated[BaseUrl, such_that(lambda url: not urlsplit(url).path, _PATH_CURE)] | None = None
     """Browsers reach the portal at this address."""
 
-    @model_validator(mode="after")
-    def _has_one_way_in(self) -> Self:
+    @check
+    def _has_one_way_in(self) -> None:
         if self.oidc and self.proxy:
             raise KeyedError("proxy", "cannot stand beside `oidc`. Keep the one that signs people in")
         if not (self.oidc or self.proxy):
             raise ValueError("needs `oidc: {issuer: …, client_id: …, client_secret_env: …}` or `proxy: {}`")
-        return self

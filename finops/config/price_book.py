@@ -128,7 +128,7 @@ def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False
 
     def prepare(root: yaml.Node) -> None:
         refuse_blanks(root, path)
-        spell_out_signs(root, settings.currency)
+        spell_out_signs(root, path, settings.currency)
 
     hardware = read_yaml(path, Hardware, None if is_frozen else prepare)
     reader = table_reader(hardware, settings, is_frozen=is_frozen)

@@ -1,11 +1,10 @@
 """Declares the `rate_card` and the `reservations` of finops.yaml."""
 
 from datetime import date
-from typing import Self
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
-from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Text, nearest
+from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Text, check, nearest
 from finops.config.hardware import Hardware
 from finops.config.rules import Name
 
@@ -23,11 +22,10 @@ class Rate(Dated):
     def by_resource(self) -> dict[str, float]:
         return self.model_dump(include={"gpu", "cpu", "ram", "storage"}, exclude_none=True)
 
-    @model_validator(mode="after")
-    def _has_a_rate(self) -> Self:
+    @check
+    def _has_a_rate(self) -> None:
         if not self.by_resource:
             raise ValueError("sets no rate. Add gpu, cpu or ram; to go back to cost, give the entry before it `until`")
-        return self
 
 
 def rates_on(card: list[Rate], day: date) -> list[Rate]:

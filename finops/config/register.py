@@ -116,10 +116,10 @@ def register_rows(
         )
         if placement.retired <= in_service:
             raise row.error("retired", "must be after in_service; it is the first day on which the node costs nothing")
-        if placement.capex and placement.capex.value and not hardware.classes[placement.node_class].capex:
+        if placement.capex and placement.capex.value and not hardware.classes[node_class].capex:
             raise row.error(
                 "capex",
-                f"the class {placement.node_class} is leased, so it has no life over which to write this off. "
+                f"the class {node_class} is leased, so it has no life over which to write this off. "
                 "Empty the cell, or give the node a class with capex and depreciation_years",
             )
         entries.append((row, placement))

@@ -1,11 +1,11 @@
 """Declares the classes of nodes that are paid for by the hour, and the `rented` rules that find those nodes."""
 
-from typing import Any, Self
+from typing import Any
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from finops.config.amounts import Steps
-from finops.config.fields import Dated, Globs, KeyedError, Text, label_key
+from finops.config.fields import Dated, Globs, KeyedError, Text, check, label_key
 from finops.config.node_shape import NodeShape
 
 _KEYS_OF_OWNED_NODES = (
@@ -37,14 +37,13 @@ class RentedClass(NodeShape):
             )
         return data
 
-    @model_validator(mode="after")
-    def _can_be_split(self) -> Self:
+    @check
+    def _can_be_split(self) -> None:
         if self.gpus and not self.split:
             raise ValueError(
                 "has GPUs, and nothing says what share of the rent they bear. "
                 "Add a `split`, such as {gpu: 90, cpu: 6, ram: 4}"
             )
-        return self
 
 
 def is_rented(node_class: Any) -> bool:
@@ -71,11 +70,10 @@ class RentedRule(Dated):
     def label_globs(self) -> list[tuple[str, list[str]]]:
         return sorted((label_key(key), globs) for key, globs in self.labels.items())
 
-    @model_validator(mode="after")
-    def _selects_something(self) -> Self:
+    @check
+    def _selects_something(self) -> None:
         if not (self.nodes or self.labels):
             raise ValueError("does not say which nodes are rented. Add `nodes`, with '*' for all, or `labels`")
         for pattern in self.node_globs:
             if not pattern or "," in pattern or " " in pattern:
                 raise KeyedError("nodes", f"'{pattern}' can be no node's name. Write several as [burst-*, spot-*]")
-        return self

@@ -1,11 +1,11 @@
 """Declares the team rules, `models` and `policy` of finops.yaml, which say who pays."""
 
-import unicodedata
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator
 
 from finops.config.fields import (
+    AtLeastOne,
     Currency,
     Dated,
     Globs,
@@ -13,7 +13,8 @@ from finops.config.fields import (
     Number,
     Section,
     Text,
-    as_list,
+    check,
+    folded,
     label_key,
 )
 from finops.config.sources import MetricLabel
@@ -24,7 +25,7 @@ Condition = tuple[str, str | None, list[str]]
 
 def team_key(name: str) -> str:
     """Spells a team's name as the tables do."""
-    return unicodedata.normalize("NFC", name.lower())
+    return folded(name)
 
 
 def not_reserved(name: str) -> str:
@@ -46,11 +47,10 @@ class Selector(Section):
     def conditions(self) -> list[Condition]:
         raise NotImplementedError
 
-    @model_validator(mode="after")
-    def _selects_something(self) -> Self:
+    @check
+    def _selects_something(self) -> None:
         if not self.conditions():
             raise ValueError("says nothing about what it selects. Add a key to match, with '*' for everything")
-        return self
 
 
 class PodSelector(Selector):
@@ -79,7 +79,7 @@ class RequestSelector(Selector):
         return _conditions(self, ("gateway", "model_id", "api_base_host", "model"))
 
 
-Requests = Annotated[list[RequestSelector], Field(min_length=1), BeforeValidator(as_list)]
+Requests = AtLeastOne[RequestSelector]
 """A request is selected if any selector matches."""
 
 
@@ -124,8 +124,8 @@ class TeamRule(PodSelector, BillSelector, Dated):
         }
         return {subject: conditions for subject, conditions in found.items() if conditions}
 
-    @model_validator(mode="after")
-    def _has_one_subject(self) -> Self:
+    @check
+    def _has_one_subject(self) -> None:
         if len(subjects := list(self._by_subject())) > 1:
             names = {"pod": "pods", "request": "gateway requests", "bill": "rows of bills"}
             raise ValueError(f"a rule matches {names[subjects[0]]} or {names[subjects[1]]}, not both. Split it in two")
@@ -133,7 +133,6 @@ class TeamRule(PodSelector, BillSelector, Dated):
             raise ValueError("e-mail addresses are never stored, so this cannot match. Match the team's id instead")
         if self.book_to and self.subject != "request":
             raise KeyedError("book_to", "applies to token charges. Use it with gateway_team or gateway_tag")
-        return self
 
 
 class Weights(Section):
@@ -141,11 +140,10 @@ class Weights(Section):
     cached: Number = 0.1
     output: Number = 2.5
 
-    @model_validator(mode="after")
-    def _weighs_something(self) -> Self:
+    @check
+    def _weighs_something(self) -> None:
         if not (self.input or self.cached or self.output):
             raise ValueError("at least one weight must be above 0")
-        return self
 
 
 class Model(Dated):
@@ -167,11 +165,10 @@ class Model(Dated):
         labels = {} if switch == "false" else {"model_name": data.get("name") if switch == "true" else names}
         return data | {"engine_metrics": labels}
 
-    @model_validator(mode="after")
-    def _one_host(self) -> Self:
+    @check
+    def _one_host(self) -> None:
         if self.pods and self.served_by:
             raise KeyedError("served_by", "a model has its own `pods` or is served by another model. Remove one")
-        return self
 
 
 class VendorPrices(Section):
@@ -200,11 +197,10 @@ class SharedPool(Dated):
             return data | {"split": "fixed", "shares": data["split"]}
         return data
 
-    @model_validator(mode="after")
-    def _has_takers(self) -> Self:
+    @check
+    def _has_takers(self) -> None:
         if (self.split == "fixed") != (sum(self.shares.values()) > 0):
             raise KeyedError("split", "must be proportional, even, or shares above 0 such as {a: 60, b: 40}")
-        return self
 
 
 class IdlePolicy(Section):
@@ -217,11 +213,10 @@ class IdlePolicy(Section):
             raise ValueError(f"'{data}' is no idle policy. Use separate, proportional or {{owner: TEAM}}")
         return {"spread": data} if isinstance(data, str) else data
 
-    @model_validator(mode="after")
-    def _names_owner(self) -> Self:
+    @check
+    def _names_owner(self) -> None:
         if (self.spread == "owner") != bool(self.owner):
             raise ValueError("must be separate, proportional or {owner: TEAM}")
-        return self
 
 
 class Policy(Dated):

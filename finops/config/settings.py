@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 from fnmatch import fnmatchcase
 from itertools import combinations
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field
 
 from finops.common.days import DAY, today
 from finops.config.bills import Bill
@@ -21,6 +21,7 @@ from finops.config.fields import (
     OneOrMany,
     Section,
     Text,
+    check,
     matching,
     nearest,
     repeated,
@@ -58,11 +59,10 @@ class OfficeHours(Section):
     until: int = Field(default=19, ge=1, le=24)
     timezone: TimeZone = "UTC"
 
-    @model_validator(mode="after")
-    def _in_order(self) -> Self:
+    @check
+    def _in_order(self) -> None:
         if self.until <= self.since:
             raise KeyedError("until", "must be a later hour than `from`")
-        return self
 
 
 class Waste(Section):
@@ -127,8 +127,8 @@ class Settings(Section):
         named = {key for selector in self.bill_selectors(bill) for key in selector.bill_tags}
         return {self.teams.label, *named, *(one.bill_tag for one in self.dimensions if one.bill_tag)}
 
-    @model_validator(mode="after")
-    def _names_are_unique(self) -> Self:
+    @check
+    def _names_are_unique(self) -> None:
         for key, sources in (("clusters", self.clusters), ("gateways", self.gateways), ("bills", self.bills)):
             if name := repeated(source.name.lower() for source in sources):
                 raise KeyedError(key, f"two are named '{name}'. Give each its own name")
@@ -141,10 +141,9 @@ class Settings(Section):
             raise KeyedError("external_models", f"'{min(both)}' is also self-hosted. Give each its own name")
         if self.start and self.until and self.until <= self.start:
             raise KeyedError("until", "must be after `start`")
-        return self
 
-    @model_validator(mode="after")
-    def _references_exist(self) -> Self:
+    @check
+    def _references_exist(self) -> None:
         hosts = {model.name for model in self.models if model.pods}
         for model in self.models:
             if model.served_by and model.served_by not in hosts:
@@ -155,10 +154,9 @@ class Settings(Section):
             if rule.book_to and rule.book_to.cluster not in clusters:
                 problem = f"a rule for {rule.team} books to the unknown cluster '{rule.book_to.cluster}'."
                 raise KeyedError("teams", f"{problem} {nearest(rule.book_to.cluster, clusters)}")
-        return self
 
-    @model_validator(mode="after")
-    def _bills_are_known(self) -> Self:
+    @check
+    def _bills_are_known(self) -> None:
         names = [bill.name for bill in self.bills]
         for number, rule in enumerate(self.teams.rules):
             for pattern in (one for one in rule.bill or [] if not any(_is_named(name, [one]) for name in names)):
@@ -168,10 +166,9 @@ class Settings(Section):
             if any(place.startswith("s3://") for place in bill.files) and not (bill.s3 or self.s3):
                 cure = "Add `s3: {endpoint: …, access_key_env: …, secret_key_env: …}` to the bill"
                 raise KeyedError(("bills", number, "files"), f"is on S3, and nothing names the server. {cure}")
-        return self
 
-    @model_validator(mode="after")
-    def _each_estimate_is_covered_once(self) -> Self:
+    @check
+    def _each_estimate_is_covered_once(self) -> None:
         external = {model.name for model in self.external_models}
         covered: list[tuple[Bill, tuple[str, str]]] = []
         for number, bill in enumerate(self.bills):
@@ -189,19 +186,17 @@ class Settings(Section):
                             f"Give each bill its own {'model' if cover.models else 'class'}, or end one with `until`",
                         )
                     covered.append((bill, (key, name)))
-        return self
 
-    @model_validator(mode="after")
-    def _one_rate_at_a_time(self) -> Self:
+    @check
+    def _one_rate_at_a_time(self) -> None:
         starts = [(rate.node_class, rate.since) for rate in self.rate_card]
         for number, start in enumerate(starts):
             if start in starts[:number]:
                 problem = f"{start[0]} has two entries that begin on the same day."
                 raise KeyedError(("rate_card", number), f"{problem} Merge them, or give one a later `from`")
-        return self
 
-    @model_validator(mode="after")
-    def _reservations_can_be_charged(self) -> Self:
+    @check
+    def _reservations_can_be_charged(self) -> None:
         clusters = [cluster.name for cluster in self.clusters]
         for number, one in enumerate(self.reservations):
             if one.cluster and one.cluster not in clusters:
@@ -211,7 +206,6 @@ class Settings(Section):
             if self.teams.only_listed and team_key(one.team) not in known:
                 problem = f"'{one.team}' is not in teams.directory, as only_listed requires. {nearest(one.team, known)}"
                 raise KeyedError(("reservations", number, "team"), problem)
-        return self
 
 
 def _is_named(name: str, globs: list[str] | None) -> bool:

@@ -1,11 +1,11 @@
 """A cluster's `slurm` in finops.yaml says where its accounting comes from."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import AfterValidator, BeforeValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator
 
-from finops.config.fields import KeyedError, OneOrMany, PositiveNumber, Section, Text, as_list, matching, nearest
+from finops.config.fields import KeyedError, OneOrMany, PositiveNumber, Section, Text, as_list, check, matching, nearest
 
 
 def _arguments(command: Any) -> Any:
@@ -58,12 +58,11 @@ class Slurm(Section):
     def place(self) -> str:
         return f"the files {', '.join(self.files)}" if self.files else "slurm.command"
 
-    @model_validator(mode="after")
-    def _one_place(self) -> Self:
+    @check
+    def _one_place(self) -> None:
         if bool(self.files) == bool(self.command):
             raise ValueError("give exactly one of files, command")
         if self.columns and self.command:
             raise KeyedError("columns", "is for files without a header. The command is asked for one, so remove this")
         if self.account_files and self.account_command:
             raise ValueError("give at most one of account_files, account_command")
-        return self

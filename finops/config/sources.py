@@ -1,11 +1,11 @@
-"""Where the inputs come from: the `clusters` and `gateways` of finops.yaml."""
+"""Declares the `clusters` and `gateways` of finops.yaml, which say where the inputs come from."""
 
 import re
 from datetime import date
-from typing import Annotated, Any, Literal, Self, get_args
+from typing import Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from finops.config.fields import (
     Dated,
@@ -17,12 +17,13 @@ from finops.config.fields import (
     SourceName,
     Text,
     as_list,
+    check,
     matching,
     nearest,
     repeated,
 )
 from finops.config.slurm import Slurm
-from finops.config.steps import Step, by_date, value_on
+from finops.config.steps import Step, as_steps, by_date, value_on
 
 
 def _base_url(url: str) -> str:
@@ -50,7 +51,7 @@ Paths = OneOrMany[Text]
 
 
 class Source(Section):
-    """A server, or files saved from one."""
+    """A source is a server, or files that were saved from one."""
 
     url: BaseUrl | None = None
     files: Paths = []
@@ -66,15 +67,11 @@ class Source(Section):
     def place(self) -> str:
         return self.url or f"the files {', '.join(self.files)}"
 
-    def _places(self) -> dict[str, object]:
-        return {"url": self.url, "files": self.files}
-
-    @model_validator(mode="after")
-    def _one_place(self) -> Self:
-        places = self._places()
-        if sum(map(bool, places.values())) != 1:
+    @check
+    def _one_place(self) -> None:
+        places = [key for key in ("url", "files", "database_url_env") if hasattr(self, key)]
+        if sum(bool(getattr(self, key)) for key in places) != 1:
             raise ValueError(f"give exactly one of {', '.join(places)}")
-        return self
 
 
 class OpenCost(Source):
@@ -88,15 +85,14 @@ class Prometheus(Source):
     node_label: MetricLabel = "node"
     exporter_pods: Text = ".*dcgm.*"
 
-    @model_validator(mode="after")
-    def _valid_pattern(self) -> Self:
+    @check
+    def _valid_pattern(self) -> None:
         try:
             re.compile(self.exporter_pods)
         except re.error as error:
             raise KeyedError("exporter_pods", f"must be a regular expression, such as .*dcgm.* ({error})") from None
         if self.tenant and self.flavour not in ("thanos", "mimir"):
             raise KeyedError("tenant", "needs `flavour: thanos` or `mimir`. VictoriaMetrics takes it in the url")
-        return self
 
 
 PodSource = Literal["opencost", "prometheus"]
@@ -105,7 +101,7 @@ PodSource = Literal["opencost", "prometheus"]
 def _from_the_start(value: Any) -> Any:
     if isinstance(value, str) and value not in get_args(PodSource):
         raise ValueError(f"'{value}' is no source of pods. {nearest(value, get_args(PodSource))}")
-    return [{"from": date.min, "value": value}] if isinstance(value, str) else as_list(value)
+    return as_steps(value)
 
 
 class Cluster(Dated):
@@ -117,22 +113,21 @@ class Cluster(Dated):
     ignore_nodes: OneOrMany[str] = []
 
     def pod_source(self, day: date) -> PodSource | None:
-        """Which source says what pods held. None on a cluster that has only Slurm's jobs."""
+        """Returns the source that says what pods held. A cluster with only Slurm's jobs has none."""
         default: PodSource | None = "opencost" if self.opencost else None if self.slurm else "prometheus"
         return value_on(self.holdings, day) or default
 
-    @model_validator(mode="after")
-    def _has_holdings(self) -> Self:
+    @check
+    def _has_holdings(self) -> None:
         if not (self.opencost or self.prometheus or self.slurm):
             raise ValueError("has no source. Add `prometheus`, `opencost` or `slurm`")
         for step in self.holdings:
             if getattr(self, step.value) is None:
                 raise KeyedError("holdings", f"names {step.value}, which this cluster lacks. Add `{step.value}`")
-        return self
 
 
 class FieldMapping(Section):
-    """Where a log keeps each field: a column, a key or a dotted path. The first of a list that is set counts."""
+    """A log keeps each field under a column, a key or a dotted path. Of several, the first that is set counts."""
 
     request_id: Paths = []
     started_at: Paths = []
@@ -155,7 +150,7 @@ class FieldMapping(Section):
 
 
 class FieldDefaults(Section):
-    """Values for a log that lacks the field."""
+    """These values apply where a log lacks the field."""
 
     team_alias: Text | None = None
     model: Text | None = None
@@ -172,7 +167,7 @@ Words = Annotated[list[Text], BeforeValidator(_words)]
 
 
 class Statuses(Section):
-    """What a log's own words or codes mean, in any case."""
+    """These lists say what a log's own words or codes mean. Their case does not matter."""
 
     success: Words = []
     failure: Words = []
@@ -182,11 +177,10 @@ class Statuses(Section):
     def endings(self) -> dict[str, str]:
         return {word.lower(): ending for ending, words in self for word in words}
 
-    @model_validator(mode="after")
-    def _one_meaning(self) -> Self:
+    @check
+    def _one_meaning(self) -> None:
         if twice := repeated(word.lower() for _, words in self for word in words):
             raise ValueError(f"'{twice}' is listed twice. Give each status one meaning")
-        return self
 
 
 class Gateway(Source, Dated):
@@ -198,15 +192,11 @@ class Gateway(Source, Dated):
     statuses: Statuses = Statuses()
     max_malformed_share: Annotated[Number, Field(le=1)] = 0.01
 
-    def _places(self) -> dict[str, Any]:
-        return super()._places() | {"database_url_env": self.database_url_env}
-
-    @model_validator(mode="after")
-    def _fits_format(self) -> Self:
+    @check
+    def _fits_format(self) -> None:
         if self.format != "litellm" and not self.files:
             raise KeyedError("format", f"{self.format} logs are read from files. Give `files`")
         if self.format == "custom" and not (self.fields.started_at and self.fields.input_tokens):
             raise KeyedError("format", "a custom log needs at least fields.started_at and fields.input_tokens")
         if self.format == "litellm" and self.fields != FieldMapping():
             raise KeyedError("fields", "LiteLLM's fields are fixed. Use `format: custom` for another layout")
-        return self

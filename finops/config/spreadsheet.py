@@ -21,7 +21,7 @@ from finops.common.csv_text import (
 )
 from finops.common.decoding import decode_text
 from finops.common.errors import ConfigError, listing
-from finops.config.fields import Section, nearest, repeated
+from finops.config.fields import Section, folded, nearest, repeated, sentence
 from finops.config.spelling import DateOrder, DecimalMark
 
 T = TypeVar("T")
@@ -60,8 +60,7 @@ class Row:
         return "" if text.lower() in _EMPTY else text
 
     def error(self, column: str, problem: str) -> ConfigError:
-        stop = "" if problem.endswith((".", "?")) else "."
-        return ConfigError(f"{self.path}, row {self.number}, column {column}: {problem}{stop}")
+        return ConfigError(f"{self.path}, row {self.number}, column {column}: {sentence(problem)}")
 
     def optional(self, column: str, parse: Callable[[str], T]) -> T | None:
         try:
@@ -80,7 +79,7 @@ def one_of(names: Collection[str], kind: str) -> Callable[[str], str]:
     """Reads a cell that must hold one of `names`, in any case."""
 
     def choose(text: str) -> str:
-        matches = [text] if text in names else [name for name in names if name.lower() == text.lower()]
+        matches = [text] if text in names else [name for name in names if folded(name) == folded(text)]
         if len(matches) != 1:
             raise ValueError(f"'{text}' is no {kind}. Add it there, or mend this cell. {nearest(text, names)}")
         return matches[0]

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeVar
 
 from pydantic import Field
 
-from finops.config.fields import Day, Section, repeated
+from finops.config.fields import Day, Section, as_list, repeated
 
 T = TypeVar("T")
 
@@ -14,6 +14,11 @@ T = TypeVar("T")
 class Step(Section, Generic[T]):
     since: Day = Field(alias="from")
     value: T
+
+
+def as_steps(value: Any) -> Any:
+    """A value without a date applies from the start."""
+    return as_list(value) if isinstance(value, list | dict) else [{"from": date.min, "value": value}]
 
 
 def by_date(steps: list[Step[Any]]) -> list[Step[Any]]:

@@ -8,20 +8,10 @@ from typing import Annotated, Any, Generic, Self, TypeVar
 from pydantic import AfterValidator, BeforeValidator, ValidationInfo, field_validator, model_validator
 
 from finops.config.delivery import Address
-from finops.config.fields import (
-    Dated,
-    KeyedError,
-    Number,
-    OneOrMany,
-    Section,
-    Text,
-    as_list,
-    nearest,
-    repeated,
-)
+from finops.config.fields import Dated, KeyedError, Number, OneOrMany, Section, Text, check, nearest, repeated
 from finops.config.portal import People
 from finops.config.rules import Name, TeamRule, team_key
-from finops.config.steps import Step, by_date, value_on
+from finops.config.steps import Step, as_steps, by_date, value_on
 
 T = TypeVar("T")
 
@@ -38,12 +28,8 @@ class _EndingStep(Step[T | None], Generic[T]):
         return data
 
 
-def _as_steps(value: Any) -> Any:
-    return as_list(value) if isinstance(value, list | dict) else [{"from": date.min, "value": value}]
-
-
-DatedText = Annotated[list[_EndingStep[Text]], BeforeValidator(_as_steps), AfterValidator(by_date)]
-DatedBudget = Annotated[list[_EndingStep[Number]], BeforeValidator(_as_steps), AfterValidator(by_date)]
+DatedText = Annotated[list[_EndingStep[Text]], BeforeValidator(as_steps), AfterValidator(by_date)]
+DatedBudget = Annotated[list[_EndingStep[Number]], BeforeValidator(as_steps), AfterValidator(by_date)]
 
 
 class Alias(Dated):
@@ -188,21 +174,19 @@ class Teams(Section):
             raise ValueError(f"'{name}' is there twice; team names ignore case. Keep one")
         return entries
 
-    @model_validator(mode="after")
-    def _has_list(self) -> Self:
+    @check
+    def _has_list(self) -> None:
         if self.only_listed and not self.directory:
             raise KeyedError("only_listed", "would leave every team unowned. List the teams in teams.directory")
-        return self
 
-    @model_validator(mode="after")
-    def _parents_are_listed(self) -> Self:
+    @check
+    def _parents_are_listed(self) -> None:
         listed = set(map(team_key, self.directory))
         for team, entry in self.directory.items():
             for parent in (step.value for step in entry.parent):
                 if parent and team_key(parent) not in listed:
                     problem = f"'{parent}' is not in teams.directory. Add it, or mend the name."
                     raise KeyedError(("directory", team, "parent"), f"{problem} {nearest(parent, listed)}")
-        return self
 
     @model_validator(mode="after")
     def _has_no_circle(self, info: ValidationInfo) -> Self:

@@ -1,16 +1,15 @@
 """Reads a YAML file into a validated model, with errors that name the line."""
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator
 from pathlib import Path
 from typing import Any, TypeVar
 
 import yaml
 from pydantic import BaseModel, ValidationError
-from pydantic_core import ErrorDetails
 
 from finops.common.decoding import decode_text
 from finops.common.errors import ConfigError
-from finops.config.fields import KeyedError
+from finops.config.fields import KeyedError, sentence
 
 ModelT = TypeVar("ModelT", bound=BaseModel)
 
@@ -46,13 +45,6 @@ class _TextLoader(yaml.SafeLoader):
 
 class _TextDumper(yaml.SafeDumper):
     yaml_implicit_resolvers = _TextLoader.yaml_implicit_resolvers
-
-
-class NodeError(Exception):
-    """This error points at one value of a file."""
-
-    def __init__(self, node: yaml.Node, message: str) -> None:
-        super().__init__(f"line {node.start_mark.line + 1}: {message}")
 
 
 def scalars(root: yaml.Node) -> Iterator[tuple[tuple[str, ...], yaml.ScalarNode]]:
@@ -91,8 +83,6 @@ def read_yaml(
         if root and prepare:
             prepare(root)
         content = plain_content(root)
-    except NodeError as error:
-        raise ConfigError(f"{path}, {error}.") from None
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}. `finops init` writes a sample.") from None
     except yaml.MarkedYAMLError as error:
@@ -104,31 +94,22 @@ def read_yaml(
     try:
         return model.model_validate({} if content is None else content, context={"is_frozen": is_frozen})
     except ValidationError as invalid:
-        raise ConfigError(_describe(path, compose(path), invalid.errors()[0])) from None
+        raise located(path, first_fault(invalid)) from None
+
+
+def first_fault(invalid: ValidationError) -> KeyedError:
+    """Puts pydantic's first error into our own words."""
+    error = invalid.errors()[0]
+    cause = error.get("ctx", {}).get("error")
+    problem = str(cause) if isinstance(cause, ValueError) else _EXPECTED.get(error["type"])
+    problem = problem or error["msg"].replace("Input should", "must")
+    return KeyedError((*error["loc"], *(cause.steps if isinstance(cause, KeyedError) else ())), problem)
 
 
 def located(path: Path, fault: KeyedError) -> ConfigError:
-    """Adds the line and the key to an error that was found by comparing this file with another."""
-    line, place = _locate(compose(path), fault.steps)
-    return ConfigError(f"{path}, line {line}: {place}: {fault}")
-
-
-def _describe(path: Path, root: yaml.Node | None, error: ErrorDetails) -> str:
-    cause = error.get("ctx", {}).get("error")
-    steps = [*error["loc"], *(cause.steps if isinstance(cause, KeyedError) else [])]
-    line, place = _locate(root, steps)
-    if error["type"] == "missing":
-        place = f"{place}.{steps[-1]}".lstrip(".") if not place.endswith(str(steps[-1])) else place
-    problem = str(cause) if isinstance(cause, ValueError) else _EXPECTED.get(error["type"])
-    problem = problem or error["msg"].replace("Input should", "must")
-    stop = "" if problem.endswith((".", "?")) else "."
-    return f"{path}, line {line}: {place + ': ' if place else ''}{problem}{stop}"
-
-
-def _locate(node: yaml.Node | None, steps: Sequence[int | str]) -> tuple[int, str]:
-    """Follows only the steps that the file really has, since expanding a short form adds others."""
-    line, place = 1, ""
-    for step in steps:
+    """Adds the line and the keys. It skips steps that the file lacks, which come from expanding a short form."""
+    node, line, place = compose(path), 1, ""
+    for step in fault.steps:
         if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
             node = node.value[step]
             line, place = node.start_mark.line + 1, f"{place}[{step}]"
@@ -137,4 +118,7 @@ def _locate(node: yaml.Node | None, steps: Sequence[int | str]) -> tuple[int, st
                 if key.value == step:
                     node, line, place = value, key.start_mark.line + 1, f"{place}.{step}"
                     break
-    return line, place.lstrip(".")
+    if str(fault) == _EXPECTED["missing"] and not place.endswith(str(fault.steps[-1])):
+        place += f".{fault.steps[-1]}"
+    problem = f"{place.lstrip('.')}: {fault}" if place else str(fault)
+    return ConfigError(f"{path}, line {line}: {sentence(problem)}")

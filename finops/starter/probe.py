@@ -11,10 +11,10 @@ import msgspec
 from pydantic import ValidationError
 
 from finops.common.errors import ConfigError, FinopsError
-from finops.config.fields import KeyedError
 from finops.config.settings import Settings
 from finops.config.sources import Cluster, Prometheus
 from finops.config.workspace import Workspace
+from finops.config.yaml_file import first_fault
 from finops.sources.prometheus.answer import Response
 from finops.sources.prometheus.api import FLAVOUR_PARAMS, Api, open_api
 
@@ -82,11 +82,9 @@ def _validated(settings: dict[str, Any]) -> Prometheus:
     try:
         return Prometheus.model_validate(settings | {"retries": 1})
     except ValidationError as invalid:
-        error = invalid.errors()[0]
-        cause = error.get("ctx", {}).get("error")
-        key = cause.steps[0] if isinstance(cause, KeyedError) else error["loc"][0]
-        problem = str(cause or error["msg"].replace("Input should", "must")).replace(":9003", ":9090")
-        raise ConfigError(f"{_FLAGS[str(key)]}: {_with_flags(problem)}.") from None
+        fault = first_fault(invalid)
+        problem = _with_flags(str(fault).replace(":9003", ":9090"))
+        raise ConfigError(f"{_FLAGS[str(fault.steps[0])]}: {problem}.") from None
 
 
 @contextmanager
