@@ -4,7 +4,8 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -19,8 +20,20 @@ _SAME_RAM = 1.03
 class DraftClass:
     name: str
     nodes: list[SeenNode]
+    like: "DraftClass | None" = None
+    """This earlier class differs only in its memory, so the owner gives one price and one power for both."""
 
     @property
+    def anchor(self) -> str:
+        return re.sub("[^A-Za-z0-9]", "-", self.name)
+
+    @property
+    def card_model(self) -> str | None:
+        """Unnamed cards may be of any model, and a mix of models may have any proportions, so neither has one."""
+        model = self.entry.get("gpu_model", "")
+        return model if model and " + " not in model else None
+
+    @cached_property
     def entry(self) -> dict[str, Any]:
         """This is the class's entry in hardware.yaml, without its capex and the terms that all classes share."""
         node, cards = self.nodes[0], self.nodes[0].cards
@@ -75,8 +88,16 @@ def draft_classes(nodes: Iterable[SeenNode]) -> list[DraftClass]:
             name = f"{short}{cores}-{_ram_gib(group)}g"
         choices = (name if number == 1 else f"{name}-{number}" for number in count(1))
         name = next(choice for choice in choices if choice not in classes)
-        classes[name] = DraftClass(name, group)
+        new = DraftClass(name, group)
+        classes[name] = replace(new, like=next((one for one in classes.values() if _are_alike(one, new)), None))
     return list(classes.values())
+
+
+def _are_alike(one: DraftClass, other: DraftClass) -> bool:
+    """Tells whether two classes surely have the same cards and cores."""
+    is_known = one.nodes[0].cpu_cores and (one.card_model or "gpus" not in one.entry)
+    is_same = one.entry | {"ram_gib": None} == other.entry | {"ram_gib": None}
+    return bool(is_known and is_same and not one.cautions and not other.cautions)
 
 
 def _short_name(node: SeenNode) -> str:

@@ -20,6 +20,7 @@ SAVED = {
     "UTF-16 without its mark": CLEAN.encode("utf-16-be"),
     "Windows-1252, semicolons, decimal comma": CLEAN.replace(",", ";").replace("1234.5", "1.234,50 €").encode("cp1252"),
     "title, empty rows": ("Asset register, 2026\n\n" + CLEAN.replace("\nc1,n2", "\n,,,,,\nc1,n2") + "\n\n").encode(),
+    "accents apart, as from a Mac": CLEAN.replace("á", "a\u0301").encode(),
     "no-break spaces": CLEAN.replace("1234.5", "1\u00a0234.5\u00a0").encode(),
     "typed headers": CLEAN.replace("cluster,node", " Cluster , NODE").replace("in_service", "In service").encode(),
     "day first": CLEAN.replace("2025-06-25", "25/06/2025").replace("2025-06-01", "01/06/2025").encode(),
