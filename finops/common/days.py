@@ -1,4 +1,4 @@
-"""UTC days, hours and months."""
+"""Counts days, hours and months, all in UTC."""
 
 from collections.abc import Iterable
 from datetime import UTC, date, datetime, time, timedelta
@@ -30,7 +30,7 @@ def month_of(day: date) -> str:
 
 
 def month_span(month: str) -> tuple[date, date]:
-    """The first and the last day of a month written as 2026-03."""
+    """Returns the first and the last day of a month written as 2026-03."""
     first = date.fromisoformat(f"{month}-01")
     return first, (first + 31 * DAY).replace(day=1) - DAY
 
@@ -48,13 +48,13 @@ def month_name(month: str) -> str:
 
 
 def fiscal_year(day: date, start_month: int) -> tuple[date, date]:
-    """The first and the last day of the one that has the day. It is named for the year of its last day."""
+    """Returns the first and the last day of the fiscal year that has the day. It is named for the year of its end."""
     first = date(day.year - (day.month < start_month), start_month, 1)
     return first, first.replace(year=first.year + 1) - DAY
 
 
 def days_between(first: date, last: date) -> list[date]:
-    """Both ends included."""
+    """The list includes both ends."""
     return [first + DAY * offset for offset in range((last - first).days + 1)]
 
 
@@ -64,7 +64,7 @@ def finished_hours(day: date) -> list[datetime]:
 
 
 def unbroken_ranges(days: Iterable[date]) -> list[tuple[date, date]]:
-    """The first and last day of each run of consecutive days."""
+    """Returns the first and last day of each run of consecutive days."""
     ranges: list[tuple[date, date]] = []
     for day in sorted(set(days)):
         if ranges and ranges[-1][1] + DAY == day:
@@ -75,5 +75,5 @@ def unbroken_ranges(days: Iterable[date]) -> list[tuple[date, date]]:
 
 
 def day_ranges(days: Iterable[date]) -> str:
-    """For a message."""
+    """Words the days for a message, as `2026-03-01 to 2026-03-04`."""
     return listing([str(first) if first == last else f"{first} to {last}" for first, last in unbroken_ranges(days)])

@@ -6,7 +6,8 @@ import json
 def encoding_of(data: bytes) -> str:
     """Text that is not valid Unicode is Windows-1252, as Excel writes it.
 
-    Detectors that go by letter frequencies are avoided, because they misread short files.
+    No library does just this. Those that go by letter frequencies misread short files, and the others misread UTF-16
+    that has no byte-order mark.
     """
     encoding = json.detect_encoding(data)
     try:

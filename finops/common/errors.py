@@ -1,4 +1,4 @@
-"""Failures that a user can mend. Each message names the place and the cure."""
+"""Declares the failures that a user can mend. Each message names the place and the cure."""
 
 
 class FinopsError(Exception):
@@ -12,7 +12,7 @@ class SourceError(FinopsError):
 
 
 class ConfigError(FinopsError):
-    """Bad usage or configuration."""
+    """The command or the configuration is wrong."""
 
     exit_code = 2
 
@@ -23,12 +23,12 @@ class RunInterruptedError(FinopsError):
 
 
 def combined(failures: list[FinopsError]) -> FinopsError:
-    """One error that says each of the messages once. Its exit code is that of bad configuration if any is."""
+    """Returns one error that says each message once. It is a ConfigError if any of them is."""
     kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else FinopsError
     return kind("\n".join(dict.fromkeys(map(str, failures))))
 
 
 def listing(names: list[str], most: int = 8) -> str:
-    """Names for a message, cut short when there are many."""
+    """Joins names for a message, and cuts the list short when there are many."""
     shown = ", ".join(names[:most]) or "none"
     return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

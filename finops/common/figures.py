@@ -1,4 +1,4 @@
-"""Figures and names as they are printed."""
+"""Rounds and formats figures and names for printing."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from decimal import ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal
 from typing import Any
 
 CENT = Decimal("0.01")
-# ISO 4217's currencies whose minor unit is not a hundredth.
+# In ISO 4217, the minor unit of these currencies is not a hundredth.
 _MINOR_PLACES = {
     0: "BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF",
     3: "BHD IQD JOD KWD LYD OMR TND",

@@ -1,4 +1,4 @@
-"""Months, quarters and fiscal years, as they are typed."""
+"""Reads the typed names of months, quarters and fiscal years."""
 
 import re
 from datetime import date
@@ -10,7 +10,7 @@ FORMS = "2026-03, 2026-Q1, FY2027, FY2027-Q1 or ytd"
 
 
 def named_period(text: str, fiscal_year_start: int, latest: date) -> tuple[date, date]:
-    """Its first and last day. `ytd` is the fiscal year up to `latest`."""
+    """Returns the period's first and last day. `ytd` is the fiscal year up to `latest`."""
     name = text.strip().upper()
     if name == "YTD":
         return fiscal_year(latest, fiscal_year_start)[0], latest

@@ -1,4 +1,4 @@
-"""How far the long work of this process has come. The work only notes it, and `finops run` shows it."""
+"""Tracks how far the long work of this process has come. The work only notes it, and `finops run` shows it."""
 
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sized
@@ -32,6 +32,6 @@ def counted(items: Iterable[T], what: str, total: int | None = None) -> Iterator
 
 
 def under_way() -> str:
-    """Such as `3 of 31 days priced, 12 of 40 tables`."""
+    """Returns a text such as `3 of 31 days priced, 12 of 40 tables`."""
     with _asking:
         return ", ".join(filter(None, (describe() for describe in list(_under_way))))

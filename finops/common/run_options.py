@@ -1,4 +1,4 @@
-"""The flags of a run. They stand apart from the stages, which are slow to import."""
+"""Declares the flags of a run. They stand apart from the stages, which are slow to import."""
 
 from dataclasses import dataclass
 

@@ -9,7 +9,7 @@ FORMULA_START = r"^[=+\-@\t\r]"
 _LONGEST_FOLDER = 100
 _LONGEST_TEXT = 2000
 SPECIAL_IN_PATHS = r"^\.|\.$|~"
-# The first letter of a name that Windows takes for a device, whatever its case and extension.
+# This matches the first letter of a name that Windows takes for a device, whatever its case and extension.
 _WINDOWS_DEVICE = r"^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))."
 
 

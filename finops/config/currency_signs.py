@@ -1,6 +1,7 @@
 """Finds the currency of a typed amount. A sign that several currencies share is never guessed.
 
-The table of signs is our own, because CLDR gives C$ to Nicaragua alone, and takes K and M for currencies.
+The table of signs is our own, because CLDR gives C$ to Nicaragua alone, and takes K and M for currencies. Parsers
+of prices guess: price-parser reads 0.125 as 125, and drops a minus sign.
 """
 
 import re

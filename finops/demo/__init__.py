@@ -1,1 +1,1 @@
-"""A synthetic estate, written in the formats of the real sources."""
+"""The demo writes a synthetic estate in the formats of the real sources."""

@@ -1,4 +1,4 @@
-"""What happens on the synthetic estate: its nodes, and the pods that run on them."""
+"""This module makes up the synthetic estate's nodes, and the pods that run on them."""
 
 import math
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ class Node:
     product: str = ""
     busy_watts: int = 0
     rented: tuple[int, int] | None = None
-    """When it joins the cluster, and when it is given back."""
+    """A rented node joins the cluster and is given back at these times."""
 
     @property
     def since(self) -> int:
@@ -40,15 +40,12 @@ class Node:
         return self.rented[1] if self.rented else END
 
 
-def _h100(name: str, in_service: date) -> Node:
-    return Node(name, "h100-4x", in_service, 96, 512, 4, "NVIDIA H100 80GB HBM3", 650)
-
-
+_H100 = "NVIDIA H100 80GB HBM3"
 NODES = [
-    _h100("gpu-01", date(2025, 6, 1)),
-    _h100("gpu-02", date(2025, 6, 1)),
-    _h100("gpu-03", date(2025, 6, 1)),
-    _h100("gpu-04", date(2026, 3, 16)),
+    Node("gpu-01", "h100-4x", date(2025, 6, 1), 96, 512, 4, _H100, 650),
+    Node("gpu-02", "h100-4x", date(2025, 6, 1), 96, 512, 4, _H100, 650),
+    Node("gpu-03", "h100-4x", date(2025, 6, 1), 96, 512, 4, _H100, 650),
+    Node("gpu-04", "h100-4x", date(2026, 3, 16), 96, 512, 4, _H100, 650),
     Node("gpu-05", "l40s-2x", date(2024, 11, 1), 32, 256, 2, "NVIDIA L40S", 320),
     Node("gpu-06", "l40s-2x", date(2024, 11, 1), 32, 256, 2, "NVIDIA L40S", 320),
     Node("cpu-01", "cpu-32", date(2024, 3, 1), 32, 128),
@@ -61,13 +58,9 @@ def _in_burst(hour: int, minute: int) -> int:
     return int(midnight(BURST_DAY).timestamp()) + hour * HOUR + minute * 60
 
 
-def _burst(name: str, since: int, until: int) -> Node:
-    return Node(name, "burst", BURST_DAY, 96, 1024, 8, "NVIDIA H100 80GB HBM3", 650, (since, until))
-
-
 RENTED_NODES = [
-    _burst("burst-1", _in_burst(9, 20), _in_burst(13, 50)),
-    _burst("burst-2", _in_burst(9, 20), _in_burst(12, 20)),
+    Node("burst-1", "burst", BURST_DAY, 96, 1024, 8, _H100, 650, rented=(_in_burst(9, 20), _in_burst(13, 50))),
+    Node("burst-2", "burst", BURST_DAY, 96, 1024, 8, _H100, 650, rented=(_in_burst(9, 20), _in_burst(12, 20))),
 ]
 
 
@@ -79,7 +72,7 @@ class Pod:
     cores: float
     ram_gib: float
     load: float
-    """The share of its request that it uses; at the busiest hour, if it follows traffic."""
+    """It uses this share of its request. A pod that follows traffic does so at the busiest hour."""
     labels: dict[str, str] = field(default_factory=dict)
     cards: tuple[int, ...] = ()
     memory_gib: float = 0
@@ -97,16 +90,15 @@ class Pod:
 
 
 def traffic(hour: int) -> float:
-    """Office hours in Madrid, from 0 to 1."""
+    """Returns how busy the hour is, from 0 to 1. Traffic follows office hours in Madrid."""
     moment = datetime.fromtimestamp(hour, UTC)
     office = math.exp(-(((moment.hour - 11.5) / 4) ** 4))
     return 0.05 + office * (0.95 if moment.weekday() < 5 else 0.12)
 
 
 def pods(random: Random) -> list[Pod]:
-    def serving(model: str) -> dict[str, str]:
-        return {"team": "platform", "app_kubernetes_io_name": model}
-
+    llama = {"team": "platform", "app_kubernetes_io_name": "llama-70b"}
+    qwen = {"team": "platform", "app_kubernetes_io_name": "qwen-8b"}
     search, support = {"team": "search", "product": "web-search"}, {"team": "support", "product": "help-centre"}
     tuning, vision = {"team": "ML-Research", "product": "assistant"}, {"team": "vision"}
     sweep = _in_burst(9, 40), _in_burst(12, 10)
@@ -114,28 +106,17 @@ def pods(random: Random) -> list[Pod]:
         *(Pod("monitoring", "node-exporter", n.name, 0.5, 1, 0.3, start=n.since, kind="daemonset") for n in NODES),
         Pod("kube-system", "coredns", "cpu-01", 2, 2, 0.3),
         Pod("monitoring", "prometheus", "cpu-01", 8, 48, 0.7, kind="statefulset"),
-        Pod(
-            "inference",
-            "llama-70b",
-            "gpu-01",
-            48,
-            256,
-            0.85,
-            serving("llama-70b"),
-            (0, 1, 2, 3),
-            74,
-            follows_traffic=True,
-        ),
-        Pod("inference", "qwen-8b", "gpu-05", 12, 64, 0.8, serving("qwen-8b"), (0,), 42, follows_traffic=True),
+        Pod("inference", "llama-70b", "gpu-01", 48, 256, 0.85, llama, (0, 1, 2, 3), 74, follows_traffic=True),
+        Pod("inference", "qwen-8b", "gpu-05", 12, 64, 0.8, qwen, (0,), 42, follows_traffic=True),
         Pod("search", "reranker", "gpu-05", 12, 96, 0.7, search, (1,), 18, follows_traffic=True),
         Pod("search", "index", "cpu-02", 16, 80, 0.65, search, kind="statefulset"),
         Pod("helpdesk", "helpdesk-bot", "cpu-01", 8, 24, 0.6, support, follows_traffic=True),
-        # The wasteful team: notebooks that hold H100s day and night, and barely use them.
+        # The wasteful team's notebooks hold H100s day and night, and barely use them.
         Pod("vision", "notebook-a", "gpu-03", 40, 200, 0.04, vision, (0, 1), 11, kind="statefulset"),
         Pod("vision", "notebook-b", "gpu-03", 40, 200, 0.01, vision, (2, 3), 0.5, kind="statefulset"),
-        # A backfill that was left running for two days, for the anomaly detector to find.
+        # This backfill was left running for two days, for the anomaly detector to find.
         Pod("helpdesk", "ticket-backfill", "gpu-04", 16, 64, 0.9, support, (2, 3), 60, *BACKFILL, kind="job"),
-        # A sweep on rented nodes. They start up for 20 minutes, and the first is given back long after it has ended.
+        # A sweep runs on rented nodes. They start up for 20 minutes, and the first is given back long after it ends.
         *(
             Pod("training", "sweep", node.name, 80, 800, 0.9, tuning, tuple(range(8)), 62, *sweep, kind="job")
             for node in RENTED_NODES
@@ -157,7 +138,7 @@ def _jobs(
     run_hours: tuple[int, int],
     pause_hours: tuple[int, int],
 ) -> Iterator[Pod]:
-    """One job after another on the same cards."""
+    """Yields one job after another on the same cards."""
 
     def some(hours: tuple[int, int]) -> int:
         return random.randrange(hours[0] * HOUR, hours[1] * HOUR, 600)

@@ -1,4 +1,4 @@
-"""The synthetic estate as OpenCost, Prometheus, LiteLLM and a vendor's cost API would report it."""
+"""This module reports the synthetic estate as OpenCost, Prometheus, LiteLLM and a vendor's cost API would."""
 
 import uuid
 from collections import defaultdict
@@ -52,7 +52,7 @@ def allocation_set(pods: list[Pod], hour: int) -> Json:
             "end": _time(end),
             "minutes": hours * 60,
             "cpuCoreRequestAverage": pod.cores,
-            # Averaged over the whole window, unlike RAM's.
+            # OpenCost averages the use of CPU over the whole window, unlike that of RAM.
             "cpuCoreUsageAverage": round(pod.cores * pod.activity(hour) * hours, 5),
             "cpuCoreHours": round(pod.cores * hours, 5),
             "ramByteRequestAverage": pod.ram_gib * GIB,
@@ -66,13 +66,10 @@ def allocation_set(pods: list[Pod], hour: int) -> Json:
 
 def assets(hour: int) -> Json:
     def labels(node: Node) -> Json:
-        product = node.product.replace(" ", "-")
-        gpus = {
-            "nvidia_com_gpu_product": product,
-            "nvidia_com_gpu_count": str(node.gpus),
-            "nvidia_com_gpu_replicas": "1",
-        }
-        return {"kubernetes_io_hostname": node.name} | (gpus if node.gpus else {})
+        gpus = (
+            {"product": node.product.replace(" ", "-"), "count": str(node.gpus), "replicas": "1"} if node.gpus else {}
+        )
+        return {"kubernetes_io_hostname": node.name} | {f"nvidia_com_gpu_{key}": text for key, text in gpus.items()}
 
     window = _window(hour)
     return {
@@ -94,7 +91,7 @@ def assets(hour: int) -> Json:
 
 
 class Exporter:
-    """dcgm-exporter on each of the nodes. It keeps the cards' energy counters from day to day."""
+    """This stands for dcgm-exporter on each of the nodes. It keeps the cards' energy counters from day to day."""
 
     def __init__(self, nodes: list[Node], random: Random) -> None:
         self._nodes, self._random = nodes, random
@@ -209,7 +206,7 @@ def spend_rows(random: Random, hour: int, callers: list[_Caller] = _CALLERS) -> 
 
 
 def cost_reply(start: int, spend_rows: list[Json]) -> Json:
-    """OpenAI's costs for the day that begins at `start`."""
+    """Returns OpenAI's costs for the day that begins at `start`."""
     dollars = round(VENDOR_SURCHARGE * sum(row["spend"] for row in spend_rows), 10)
     result = {"amount": {"value": dollars, "currency": "usd"}, "project_id": "proj_gateway", "line_item": "gpt-4o"}
     bucket = {"object": "bucket", "start_time": start, "end_time": start + 24 * HOUR, "results": [result]}

@@ -59,7 +59,7 @@ def _write_inputs(folder: Path, random: Random) -> None:
 
 
 def write_late_log(root: Path, seed: int) -> date:
-    """A batch of calls to the external model on the month's last day, which is returned. The vendor bills it too."""
+    """Adds calls to the external model on the month's last day, and returns that day. The vendor bills them too."""
     day = month_span(month_of(FIRST_DAY))[1]
     start = int(midnight(day).timestamp())
     late = list(sources.spend_rows(Random(-seed - 1), start + 11 * HOUR, [sources.LATE_BATCH]))

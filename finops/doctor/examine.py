@@ -18,7 +18,7 @@ from finops.doctor.postgres import try_database
 from finops.doctor.prices import lopsided_splits, nodes_without_share
 from finops.doctor.rules import unmapped_models, unowned_namespaces, unused_selectors
 from finops.doctor.sources import missing_series, quirks, try_sources
-from finops.doctor.two_sources import compare_sources, holdings_by_namespace
+from finops.doctor.two_sources import compare_sources
 from finops.engine.database import Rows
 from finops.pipeline.days import last_finished_day, nightly_days
 from finops.sources.files import find_files, is_dated
@@ -100,7 +100,7 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
                 return examination
             found = engine.read("day_finding") + bill_findings(engine, scratch)
             examination.sections["Data"] = [*quirks(engine), *_findings(found, words)]
-            held = holdings_by_namespace(engine)
+            held = engine.read("namespace_holding")
         compared = compare_sources(workspace, day, held, Path(folder, "other"), masks)
         examination.sections["OpenCost and kube-state-metrics"] = list(compared)
     return examination

@@ -4,7 +4,6 @@ import difflib
 import glob
 from collections import defaultdict
 from collections.abc import Iterator
-from decimal import Decimal
 from typing import Any
 
 from finops.doctor.advice import Advice, Words, as_yaml, daily_cost
@@ -48,27 +47,21 @@ def _pods_for(model: str, workloads: Rows, words: Words) -> dict[str, str]:
 
 
 def unowned_namespaces(engine: Engine, currency: str, words: Words) -> Iterator[Advice]:
-    costs: dict[tuple[str, str], list[Decimal]] = defaultdict(list)
-    workloads = engine.read("seen_workload")
-    for one in (one for one in workloads if one["team"] == "__unowned__"):
-        costs[one["cluster"], one["namespace"]] += [] if one["cost"] is None else [one["cost"]]
-    for (cluster, namespace), amounts in sorted(costs.items(), key=lambda entry: -sum(entry[1])):
-        here = [one for one in workloads if (one["cluster"], one["namespace"]) == (cluster, namespace)]
+    for one in sorted(engine.read("unowned_namespace"), key=lambda one: -(one["cost"] or 0)):
+        cluster, namespace, cost = one["cluster"], one["namespace"], daily_cost(one["cost"], currency)
         say = words.of(cluster)
         key = "account" if say.is_jobs_only else "namespace"
         rule: dict[str, Any] = {"team": "TEAM", "cluster": cluster, key: glob.escape(namespace)}
         # A rule beats a label, so it must not take the pods that already have a team.
-        owned = {one["workload"] for one in here if one["team"] != "__unowned__"}
-        cost = daily_cost(sum(amounts) if amounts else None, currency)
-        if owned:
-            rule["workload"] = [glob.escape(one["workload"]) for one in here if one["workload"] not in owned]
-        if owned and not rule["workload"]:
+        if one["has_owned_pods"]:
+            rule["workload"] = [glob.escape(workload) for workload in one["unowned_workloads"]]
+        if not one["unowned_workloads"]:
             text = f"Some pods in {cluster}/{namespace} lack the team that the rest of their workload has ({cost})."
             yield Advice("warn", f"{text} Label them alike.")
             continue
         text = f"{say('Pods')} in {cluster}/{namespace} have no team ({cost})."
         yield Advice("warn", text, as_yaml({"teams": {"rules": [rule]}}))
-    if workloads and not costs:
+    if engine.read("seen_workload") and not engine.read("unowned_namespace"):
         yield Advice("ok", words.of()("Every pod has a team."))
 
 

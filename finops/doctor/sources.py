@@ -17,29 +17,9 @@ from finops.store.data_folder import DataFolder
 
 
 def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterator[Advice]:
-    data = DataFolder(workspace)
     for feed in feeds(workspace.settings, day):
-        name = f"{feed.kind.name}/{feed.owner.name}"
         try:
-            fetch(workspace, feed, day, RunOptions())
-            stored = partitions_of(data, feed, day)[0].stored()
-            if stored and not stored.rows and stored.notes.get("is_answered") == "True":
-                cure = "If the cluster was not idle, check that this user may see everyone's."
-                yield Advice("warn", f"{name} answered without any {feed.kind.records} for {day}. {cure}")
-                continue
-            if not (stored and stored.rows):
-                level: Level = "fail" if feed.has_holdings else "warn"
-                yield Advice(level, f"{name} has nothing for {day}. {_where_to_look(feed)}, or choose another --day.")
-                continue
-            records = "series of nodes and pods" if _has_pods(feed) else feed.kind.records
-            yield Advice("ok", f"{name}: {stored.rows:,} {records}.")
-            oldest = max(oldest_needed, feed.owner.since)
-            if oldest < day and not _reaches_back(workspace, feed, oldest):
-                yield Advice(
-                    "warn",
-                    f"{name} has nothing for {oldest}, which the next run needs; its retention may be shorter. "
-                    "Days that it lacks get no figures from it. Move `start` forward, or lengthen the retention.",
-                )
+            yield from _try_feed(workspace, feed, day, max(oldest_needed, feed.owner.since))
         except FinopsError as failure:
             yield Advice("fail", str(failure))
     for cluster in workspace.settings.clusters:
@@ -48,6 +28,27 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
             yield Advice(
                 "note", f"Cluster {cluster.name} has no prometheus, so GPU use is unmeasured. Add to it:", mend
             )
+
+
+def _try_feed(workspace: Workspace, feed: Feed, day: date, oldest: date) -> Iterator[Advice]:
+    name = f"{feed.kind.name}/{feed.owner.name}"
+    fetch(workspace, feed, day, RunOptions())
+    stored = partitions_of(DataFolder(workspace), feed, day)[0].stored()
+    if stored and stored.rows:
+        records = "series of nodes and pods" if _has_pods(feed) else feed.kind.records
+        yield Advice("ok", f"{name}: {stored.rows:,} {records}.")
+        if oldest < day and not _reaches_back(workspace, feed, oldest):
+            yield Advice(
+                "warn",
+                f"{name} has nothing for {oldest}, which the next run needs; its retention may be shorter. "
+                "Days that it lacks get no figures from it. Move `start` forward, or lengthen the retention.",
+            )
+    elif stored and stored.notes.get("is_answered") == "True":
+        cure = "If the cluster was not idle, check that this user may see everyone's."
+        yield Advice("warn", f"{name} answered without any {feed.kind.records} for {day}. {cure}")
+    else:
+        level: Level = "fail" if feed.has_holdings else "warn"
+        yield Advice(level, f"{name} has nothing for {day}. {_where_to_look(feed)}, or choose another --day.")
 
 
 def missing_series(engine: Engine, workspace: Workspace, day: date) -> Iterator[Advice]:

@@ -1,6 +1,5 @@
 """The doctor prices the day from OpenCost and from kube-state-metrics, and says where the two differ."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
@@ -13,7 +12,7 @@ from finops.config.sources import Cluster, PodSource
 from finops.config.steps import Step
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Advice
-from finops.engine.database import Engine
+from finops.engine.database import Rows
 from finops.sources.kinds import feeds
 from finops.stages.facts import open_day
 from finops.stages.ingest import fetch
@@ -21,7 +20,6 @@ from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 from finops.store.masks import Masks
 
-_OTHER: dict[PodSource | None, PodSource] = {"opencost": "prometheus", "prometheus": "opencost"}
 _TITLES = {"opencost": "OpenCost", "prometheus": "kube-state-metrics"}
 # The two are scraped at different moments, so each start and end may differ by a minute.
 _GPU_HOURS_ALIKE = Decimal("0.02")
@@ -34,41 +32,32 @@ class Held(NamedTuple):
     cost: Decimal = Decimal(0)
 
 
-Holdings = dict[str, dict[str, Held]]
-"""Holdings are keyed by cluster and namespace. A cluster that its source has not seen is absent."""
-
-
-def holdings_by_namespace(engine: Engine) -> Holdings:
-    found: Holdings = defaultdict(dict)
-    for row in engine.read("namespace_holding"):
-        found[row["cluster"]][row["namespace"]] = Held(row["gpu_hours"], row["cost"])
-    return dict(found)
-
-
-def compare_sources(workspace: Workspace, day: date, chosen: Holdings, scratch: Path, masks: Masks) -> Iterator[Advice]:
-    """`chosen` is what the sources in use gave."""
+def compare_sources(workspace: Workspace, day: date, in_use: Rows, scratch: Path, masks: Masks) -> Iterator[Advice]:
+    """`in_use` has the rows of `namespace_holding` that the sources in use gave."""
     for cluster in workspace.settings.clusters:
-        if not (cluster.opencost and cluster.prometheus and cluster.name in chosen):
+        own, held = cluster.pod_source(day), _by_namespace(in_use, cluster)
+        if not (cluster.opencost and cluster.prometheus and own and held):
             continue
-        own = cluster.pod_source(day)
-        assert own
+        other: PodSource = "prometheus" if own == "opencost" else "opencost"
         masks.save(scratch / cluster.name)
         try:
-            other = _holdings_from(
-                _OTHER[own], workspace.with_settings(data_dir=str(scratch / cluster.name)), cluster, day
-            )
+            compared = _held_by(other, workspace.with_settings(data_dir=str(scratch / cluster.name)), cluster, day)
         except FinopsError as failure:
-            yield Advice("note", f"{cluster.name}: {_TITLES[_OTHER[own]]} could not be compared. {failure}")
+            yield Advice("note", f"{cluster.name}: {_TITLES[other]} could not be compared. {failure}")
             continue
-        if other:
-            both = {own: chosen[cluster.name], _OTHER[own]: other}
-            yield _difference(cluster.name, own, both["opencost"], both["prometheus"], workspace.settings.currency)
+        if compared:
+            opencost, kube = (held, compared) if own == "opencost" else (compared, held)
+            yield _difference(cluster.name, own, opencost, kube, workspace.settings.currency)
         else:
-            text = f"{cluster.name}: {_TITLES[_OTHER[own]]} shows no pods for {day}, so there is nothing to compare."
+            text = f"{cluster.name}: {_TITLES[other]} shows no pods for {day}, so there is nothing to compare."
             yield Advice("note", text)
 
 
-def _holdings_from(source: PodSource, workspace: Workspace, cluster: Cluster, day: date) -> dict[str, Held]:
+def _by_namespace(rows: Rows, cluster: Cluster) -> dict[str, Held]:
+    return {row["namespace"]: Held(row["gpu_hours"], row["cost"]) for row in rows if row["cluster"] == cluster.name}
+
+
+def _held_by(source: PodSource, workspace: Workspace, cluster: Cluster, day: date) -> dict[str, Held]:
     steps = [Step[PodSource].model_validate({"from": date.min, "value": source})]
     switched = cluster.model_copy(update={"holdings": steps})
     clusters = [switched if one is cluster else one for one in workspace.settings.clusters]
@@ -77,7 +66,7 @@ def _holdings_from(source: PodSource, workspace: Workspace, cluster: Cluster, da
         fetch(workspace, feed, day, RunOptions())
     data = DataFolder(workspace)
     with open_day(data, StoredDay.read(workspace, data, day)) as engine:
-        return holdings_by_namespace(engine).get(cluster.name, {})
+        return _by_namespace(engine.read("namespace_holding"), cluster)
 
 
 def _differ(one: Held, other: Held) -> bool:

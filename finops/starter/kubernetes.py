@@ -79,7 +79,7 @@ def survey_kubernetes(probe: Probe, moments: list[datetime], settings: dict[str,
     notes = list(_refuse_several_clusters(probe, series))
     evidence, service_days, unplaced_cards = _nodes(probe, days[0], latest)
     nodes = [seen_node(name, one, *service_days[name]) for name, one in evidence.items()]
-    cluster_labels = ClusterLabels.read(probe, at, probe.labels(probe.select("kube_pod_info"), at))
+    cluster_labels = ClusterLabels.read(probe, at)
     team_label, proposal = propose_team_label(cluster_labels)
     nvidia = [dict(one.labels) for one in evidence.values() if any(key.startswith("nvidia") for key in one.offered)]
     if latest < now() - HOUR:
@@ -117,9 +117,8 @@ def _nodes(
                 capacity[node][labels["resource"]] = amount or capacity[node].get(labels["resource"], 0)
                 days[node].append(day)
     last_seen = f"max_over_time(timestamp({probe.select(_CAPACITY, resource='cpu')})[{_span(first, latest)}:5m])"
-    ends: dict[str, float] = {}
-    for labels, stamp in probe.values(f"max by (node, exported_node) ({last_seen})", latest):
-        ends[exported(labels, "node").lower()] = stamp
+    stamps = probe.values(f"max by (node, exported_node) ({last_seen})", latest)
+    ends = {exported(labels, "node").lower(): stamp for labels, stamp in stamps}
     # Labels and cards are read at one moment, as a card that was replaced would otherwise count twice.
     by_moment = defaultdict(list)
     for node in capacity:
@@ -165,9 +164,9 @@ def _evidence(
 def seen_node(name: str, evidence: Evidence, since: date | None, until: date | None) -> SeenNode:
     sizes, profile = evidence.capacity, evidence.hidden_profile
     cards = replace(count_cards(evidence), maker=evidence.maker)
-    node = SeenNode("", name, sizes.get("cpu"), sizes.get("memory", 0) / _GIB, cards, {}, since, until)
     is_offered = evidence.offered and profile and re.fullmatch(r"[1-8]g\.\d+gb", profile)
-    return replace(node, terms={"sharing": {"mig_profile": profile}}) if is_offered else node
+    terms = {"sharing": {"mig_profile": profile}} if is_offered else {}
+    return SeenNode("", name, sizes.get("cpu"), sizes.get("memory", 0) / _GIB, cards, terms, since, until)
 
 
 def _exporter_notes(evidence: dict[str, Evidence], nodes: list[SeenNode], unplaced_cards: int) -> Iterator[Note]:

@@ -47,8 +47,8 @@ class ClusterLabels:
     annotations: set[str]
 
     @classmethod
-    def read(cls, probe: Probe, at: datetime, pods: list[Labels]) -> "ClusterLabels":
-        of_pods: dict[Pod, Labels] = {_pod(one): {} for one in pods}
+    def read(cls, probe: Probe, at: datetime) -> "ClusterLabels":
+        of_pods: dict[Pod, Labels] = {_pod(one): {} for one in probe.labels(probe.select("kube_pod_info"), at)}
         of_namespaces: dict[str, Labels] = defaultdict(dict)
         for one in probe.labels(probe.select("kube_pod_labels"), at):
             of_pods.setdefault(_pod(one), {}).update(own_labels(one))
@@ -116,24 +116,17 @@ def _likely_spelling(key: str) -> str:
 def allow_list(team_label: str, *, has_nvidia: bool, has_kai: bool, needs_namespaces: bool) -> str:
     """The lists are given twice, as flags and as Helm values."""
     team = _likely_spelling(team_label)
-    labels = {"pods": [team, *(_KAI_LABELS if has_kai else ())]}
-    if needs_namespaces:
-        labels["namespaces"] = [team]
-    lists = {("--metric-labels-allowlist", "metricLabelsAllowlist"): labels}
-    if has_nvidia:
-        # Some of NVIDIA's labels are named after a MIG profile, so no list of names has them all.
-        labels["nodes"] = ["*"]
+    labels = [f"pods=[{','.join([team, *_KAI_LABELS]) if has_kai else team}]"]
+    labels += [f"namespaces=[{team}]"] if needs_namespaces else []
+    # Some of NVIDIA's labels are named after a MIG profile, so no list of names has them all.
+    labels += ["nodes=[*]"] if has_nvidia else []
+    flags, values = [f"--metric-labels-allowlist={','.join(labels)}"], {"metricLabelsAllowlist": labels}
     if has_kai:
-        lists["--metric-annotations-allowlist", "metricAnnotationsAllowList"] = {"pods": list(ALLOW_LIST)}
-    entries = {names: [f"{kind}=[{','.join(keys)}]" for kind, keys in one.items()] for names, one in lists.items()}
-    values = {"kube-state-metrics": {key: one for (_, key), one in entries.items()}}
-    return "\n".join(
-        [
-            *(f"{flag}={','.join(one)}" for (flag, _), one in entries.items()),
-            "# or, in the values of kube-prometheus-stack:",
-            yaml.safe_dump(values, sort_keys=False, width=10**9).rstrip(),
-        ]
-    )
+        annotations = f"pods=[{','.join(ALLOW_LIST)}]"
+        flags.append(f"--metric-annotations-allowlist={annotations}")
+        values["metricAnnotationsAllowList"] = [annotations]
+    helm = yaml.safe_dump({"kube-state-metrics": values}, sort_keys=False, width=10**9).rstrip()
+    return "\n".join([*flags, "# or, in the values of kube-prometheus-stack:", helm])
 
 
 def _lacks_mig_labels(labels: Labels) -> bool:

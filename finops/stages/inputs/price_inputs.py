@@ -1,4 +1,4 @@
-"""The price book as of one day, as the tables that the facts stage reads."""
+"""This module gives the facts stage the price book as it stands on one day."""
 
 from contextlib import suppress
 from datetime import date
@@ -126,7 +126,7 @@ def _running(book: PriceBook, prefix: str, period: str, line: str, cost: Running
 
 
 def _capital(book: PriceBook, bought: Bought, start: date, day: date, name: str) -> Rows:
-    """What was bought by `day`. It keeps the exchange rate of the day on which its depreciation starts."""
+    """Returns what was bought by `day`. Each line keeps the exchange rate of its first day of depreciation."""
     place = f"the capex of {name}"
     rows = [
         {"kind": "capex", **_line(book, line, one, one.since or start, place)}

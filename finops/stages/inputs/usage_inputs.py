@@ -1,4 +1,4 @@
-"""All that the usage stage is told of the settings and the register: no price, and no team."""
+"""This module gives the usage stage what it needs of the settings and the register. That has no price and no team."""
 
 from datetime import date
 from typing import Any
@@ -52,7 +52,7 @@ def usage_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> d
 
 
 def node_sizes(book: PriceBook, day: date) -> dict[str, Rows]:
-    """What the price book says of which nodes there are, and of what they have."""
+    """Returns the nodes that the price book knows, and what they have."""
     return {
         "registered_size": [
             _size(book, one, day) | {"node_id": number} for number, one in enumerate(book.placements_on(day))
