@@ -1,5 +1,6 @@
 -- What each bill covers. One row per day, cover and model or class.
 -- A bill covers a model without being told to, if its line items name that model alone and agree with the estimate.
+-- Skipped without bill_day.
 with named as (
     select
         item_id,

@@ -6,6 +6,19 @@ create table doubted_row (
     target varchar
 );
 
+create table month_cover (
+    day date,
+    bill varchar,
+    cover varchar,
+    part varchar,
+    target varchar,
+    is_unowned boolean,
+    has_rows boolean,
+    is_observed boolean,
+    is_whole boolean,
+    is_implied boolean
+);
+
 create table standing_estimate (
     day date,
     part varchar,
