@@ -134,9 +134,6 @@ class Engine:
         self.provide_arrow("_rows", pa.table({column: [row.get(column) for row in rows] for column in columns}))
         self.execute(f"insert into {name} by name from {', '.join(['_rows', *crossed_with])}")
 
-    def provide_empty_inputs(self) -> None:
-        self.provide_rows({name: [] for name in INPUT_TABLES})
-
     def provide_arrow(self, name: str, table: pa.Table) -> None:
         self.connection.register(name, table)
         self._present[name] = None

@@ -4,7 +4,7 @@ A recipe is all that the work is given. Its key is a hash of that and of the pac
 result depends on. If the target has a result under that key, it is kept.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,14 +13,13 @@ from typing import Protocol, TypeVar
 
 import duckdb
 
-from finops.common.progress import counted
-from finops.engine.catalog import STAGES
-from finops.engine.database import Engine, Rows, scan
+from finops.engine.database import Engine, Rows
 from finops.stages.code import code_digest
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 from finops.store.snapshots import Notes, Tables
 
+Key = TypeVar("Key")
 T_co = TypeVar("T_co", covariant=True)
 
 _MANY_ROWS = 20_000
@@ -83,27 +82,10 @@ def build(data: DataFolder, recipe: Recipe, target: Target[T_co], work: Callable
         return target.keep(recipe.key, draft, work(engine, draft) or {})
 
 
-def write_tables(engine: Engine, names: Collection[str], folder: Path, query: Callable[[Engine, str], str]) -> None:
-    """Builds the relations, and stores the `query` of each."""
-    for name in counted(names, "tables"):
-        engine.build(name)
-        engine.write(query(engine, name), folder / f"{name}.parquet")
-
-
-def as_built(engine: Engine, name: str) -> str:
-    return f"from {name}"
-
-
-def outputs_of(stage: str, days: Sequence[Tables]) -> Upstream:
-    """What a daily stage hands on, with the rows of all the days together."""
-
-    def provide(engine: Engine) -> None:
-        for name in STAGES[stage].outputs:
-            paths = [tables.path(name) for tables in days if tables.rows(name)] or [days[0].path(name)]
-            with reading(paths):
-                engine.provide_table(name, f"from {scan(paths)}")
-
-    return Upstream([tables.content for tables in days], provide, are_large(days))
+def files_with_rows(sets: Mapping[Key, Tables], name: str) -> dict[Key, Path]:
+    """Returns the files of one table that are worth opening. If all are empty, the first still gives the columns."""
+    keys = [key for key, tables in sets.items() if tables.rows(name)] or list(sets)[:1]
+    return {key: sets[key].path(name) for key in keys}
 
 
 @contextmanager

@@ -25,7 +25,6 @@ class DayRecipe:
     rows: Mapping[str, Rows]
     content: object
     """It stands for the tables that the day reads from earlier stages, and differs whenever their rows do."""
-    is_large: bool
 
 
 def build_days(
@@ -37,7 +36,7 @@ def build_days(
     """`work` gets the days that are out of date. It writes their tables into the folders, and returns their notes."""
     keys = {day: fingerprint(code_digest(), stage, one.rows, one.content) for day, one in recipes.items()}
     found = {day: tables for day, key in keys.items() if (tables := data.snapshot(stage, day).current(key))}
-    if stale := {day: recipe for day, recipe in recipes.items() if day not in found}:
+    if stale := {day: recipe.rows for day, recipe in recipes.items() if day not in found}:
         with loaded(data, stale) as days:
             drafts = {day: data.snapshot(stage, day).draft(days.engine.scratch) for day in stale}
             for day, notes in work(days, drafts).items():
@@ -46,11 +45,11 @@ def build_days(
 
 
 @contextmanager
-def loaded(data: DataFolder, recipes: Mapping[date, DayRecipe]) -> Iterator[DayRange]:
-    """Opens the days with their rows."""
-    with data.engine(is_large=any(one.is_large for one in recipes.values())) as engine:
-        days = DayRange(engine, list(recipes))
-        days.provide_rows({day: one.rows for day, one in recipes.items()})
+def loaded(data: DataFolder, rows: Mapping[date, Mapping[str, Rows]]) -> Iterator[DayRange]:
+    """Opens the days with their rows. Several days get one thread, which keeps the order of the rows that it writes."""
+    with data.engine(is_large=len(rows) == 1 and data.is_large(min(rows))) as engine:
+        days = DayRange(engine, list(rows))
+        days.provide_rows(rows)
         yield days
 
 

@@ -14,7 +14,7 @@ from finops.engine.catalog import STAGES
 from finops.engine.database import Engine, Rows
 from finops.engine.day_range import DayRange
 from finops.sources.kinds import holdings_feeds
-from finops.stages.build import are_large, reading
+from finops.stages.build import files_with_rows, reading
 from finops.stages.build_days import DayRecipe, Folders, build_days, loaded, write_outputs
 from finops.stages.inputs.account_inputs import account_inputs
 from finops.stages.inputs.adjustment_inputs import adjustment_inputs
@@ -22,8 +22,8 @@ from finops.stages.inputs.bill_inputs import day_bill_inputs
 from finops.stages.inputs.gateway_inputs import gateway_inputs
 from finops.stages.inputs.price_inputs import check_capital, price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
-from finops.stages.inputs.usage_inputs import usage_inputs
 from finops.stages.stored_day import StoredDay, provide_bills, provide_inputs
+from finops.stages.usage import usage_rows
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import Notes, Tables
 
@@ -39,8 +39,7 @@ class MeasuredDay:
     @classmethod
     def of(cls, stored: StoredDay, usage: Tables, kept_classes: Rows) -> "MeasuredDay":
         """A closed month knows its nodes by the `kept_classes`. A price book that lacks the day is refused here."""
-        content = usage.content, stored.bill_content
-        return cls(stored, usage, DayRecipe(_rows(stored, kept_classes), content, are_large([usage])))
+        return cls(stored, usage, DayRecipe(_rows(stored, kept_classes), (usage.content, stored.bill_content)))
 
 
 def build_facts(data: DataFolder, measured: Mapping[date, MeasuredDay]) -> dict[date, Tables]:
@@ -56,15 +55,14 @@ def build_facts(data: DataFolder, measured: Mapping[date, MeasuredDay]) -> dict[
 
 def read_facts(data: DataFolder, measured: Mapping[date, MeasuredDay], name: str) -> Rows:
     """Works out one relation, also for days that cannot be priced, and keeps nothing."""
-    with loaded(data, {day: one.recipe for day, one in measured.items()}) as days:
+    with loaded(data, {day: one.recipe.rows for day, one in measured.items()}) as days:
         _provide(days, list(measured.values()))
         return [row for day in measured for row in days.read(name, day)]
 
 
 def _provide(days: DayRange, measured: list[MeasuredDay]) -> None:
     for name in STAGES["usage"].outputs:
-        filled = [one for one in measured if one.usage.rows(name)] or measured[:1]
-        paths = {one.stored.day: one.usage.path(name) for one in filled}
+        paths = files_with_rows({one.stored.day: one.usage for one in measured}, name)
         with reading(paths.values()):
             days.provide_files(name, paths)
     provide_bills(days, [one.stored for one in measured])
@@ -73,13 +71,7 @@ def _provide(days: DayRange, measured: list[MeasuredDay]) -> None:
 @contextmanager
 def open_days(data: DataFolder, stored: list[StoredDay]) -> Iterator[DayRange]:
     """Opens days on which any relation of the two daily stages is built on demand, and nothing is kept."""
-    recipes = {
-        one.day: DayRecipe(
-            usage_inputs(one.workspace, one.day, one.finished_hours) | _rows(one, []), None, one.is_large
-        )
-        for one in stored
-    }
-    with loaded(data, recipes) as days:
+    with loaded(data, {one.day: usage_rows(one) | _rows(one, []) for one in stored}) as days:
         provide_inputs(days, stored)
         provide_bills(days, stored)
         yield days

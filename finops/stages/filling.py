@@ -4,9 +4,9 @@ from pathlib import Path
 
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
-from finops.stages.build import Recipe, Upstream, build, write_tables
+from finops.stages.build import Recipe, Upstream, build
 from finops.stages.inputs.month_inputs import month_inputs
-from finops.stages.ledger import as_declared
+from finops.stages.ledger import as_declared, write_tables
 from finops.stages.ledger_tables import Ledger, tables_of
 from finops.store.conform import all_months
 from finops.store.data_folder import DataFolder
@@ -49,7 +49,7 @@ def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:
         engine.provide_view("active_team", f"select day, team from team_cost where {has_use}")
 
     def work(engine: Engine, folder: Path) -> None:
-        write_tables(engine, _TREE_TABLES, folder, as_declared)
+        write_tables(engine, _TREE_TABLES, folder)
 
     given = month_inputs(workspace, closed.month)
     rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent", "entry_loan")}

@@ -19,7 +19,7 @@ from finops.stages.bill_ingest import ingest_bills
 from finops.stages.gaps import FILES_NOTE, Gaps, log_files
 from finops.stages.receipts import Receipt
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import HOURS_NOTE, Partition, Stored
+from finops.store.inputs import HOURS_NOTE, Partition
 
 _log = logging.getLogger(__name__)
 
@@ -46,7 +46,7 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
     down: set[str] = set()
     gaps = Gaps(workspace)
 
-    def store(shared: Engine, day: date) -> list[Stored]:
+    def store(shared: Engine, day: date) -> int:
         found = []
         for feed in feeds(workspace.settings, day):
             # A server that is down would cost its retries again for each day.
@@ -63,21 +63,20 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
                 failures.setdefault(feed.owner.name, failure)
                 if not (feed.source.files or _is_about_the_day(failure)):
                     down.add(feed.owner.name)
-        return list(filter(None, found))
+        return sum(one.rows for one in found if one)
 
     # New days go first. Once their files are known to hold nothing of the others, those need not be read again.
     days = sorted(days, key=lambda day: day in gaps.open_days)
     with data.engine() as shared:
         first = store(shared, days[0])
-    yield days[0], sum(one.rows for one in first)
+    yield days[0], first
     if rest := days[1:]:
         # The first day shows how large the others are likely to be. A large one takes all cores by itself.
-        is_large = any(one.is_large for one in first)
+        is_large = data.is_large(days[0])
         with data.engine(is_large=is_large) as shared:
             work = partial(store, shared)
             done = map(work, rest) if is_large else side_by_side(work, rest)
-            for day, stored in zip(counted(rest, f"more days of {SOURCE_KINDS[kind].title}"), done, strict=True):
-                yield day, sum(one.rows for one in stored)
+            yield from zip(counted(rest, f"more days of {SOURCE_KINDS[kind].title}"), done, strict=True)
     if failures:
         raise SourceError("\n".join(map(str, failures.values())))
     if not options.offline:

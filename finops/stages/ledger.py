@@ -1,5 +1,6 @@
 """The ledger stage: turns the facts of a month into its ledger and the tables that are made from it."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -7,10 +8,11 @@ from pathlib import Path
 from finops import schema
 from finops.common.days import month_of, month_span
 from finops.common.errors import listing
+from finops.common.progress import counted
 from finops.config.workspace import Workspace
-from finops.engine.catalog import STAGES
+from finops.engine.catalog import INPUT_TABLES, STAGES
 from finops.engine.database import Engine, Rows, open_engine, quote_name, scan
-from finops.stages.build import Recipe, Upstream, as_built, build, outputs_of, write_tables
+from finops.stages.build import Recipe, Upstream, are_large, build, files_with_rows, reading
 from finops.stages.inputs.actual_inputs import actual_inputs
 from finops.stages.inputs.bill_inputs import month_bill_inputs
 from finops.stages.inputs.month_inputs import month_inputs
@@ -80,7 +82,7 @@ class Month:
         has_year = any(entry["year_budget"] is not None for entry in rows["team_entry"])
         year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]
         upstream = [
-            outputs_of("facts", self.facts) if self.facts else _no_facts(),
+            _facts_of(self.facts),
             tables_of([self.prior] if self.prior else [], ["ledger", "findings", "deployments"], "prior_"),
             tables_of([self.before] if self.before else [], ["unbilled_estimates"], "prior_"),
             tables_of(year, ["rollup_cost"], "year_"),
@@ -91,7 +93,7 @@ class Month:
 
 def build_ledger(data: DataFolder, month: Month) -> Ledger:
     def work(engine: Engine, folder: Path) -> Notes:
-        write_tables(engine, schema.tables(), folder, as_declared)
+        write_tables(engine, schema.tables(), folder)
         notes: Notes = {
             check: [", ".join(f"{key} {value}" for key, value in row.items()) for row in engine.read(check)[:20]]
             for check in CHECKS
@@ -109,7 +111,7 @@ def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: boo
     names = [*_COMPARED, *["tagged_cost"] * with_tags, *of_bills]
 
     def work(engine: Engine, folder: Path) -> Notes:
-        write_tables(engine, names, folder, as_declared)
+        write_tables(engine, names, folder)
         return {"cause": cause, "adjustments": adjustments, "doubted": _doubted(engine)}
 
     return build(data, month.recipe(data, [names, cause, adjustments]), data.snapshot("revised", month.name), work)
@@ -119,27 +121,37 @@ def _doubted(engine: Engine) -> Rows:
     return [row | {"for_month": str(row["for_month"])} for row in engine.read("doubted_share")]
 
 
-def _no_facts() -> Upstream:
-    """For a month that has only corrections so far. The SQL alone knows the columns of the empty tables."""
+def _facts_of(days: list[Tables]) -> Upstream:
+    """Provides the rows of all the days together. A month that has only corrections so far has no days."""
 
     def provide(engine: Engine) -> None:
-        for name, content in _empty_facts().items():
-            path = engine.scratch / f"no_{name}.parquet"
-            path.write_bytes(content)
-            engine.provide_table(name, f"from {scan([path])}")
+        for name in STAGES["facts"].outputs:
+            paths = list(files_with_rows(dict(enumerate(days)), name).values())
+            with reading(paths):
+                engine.provide_table(name, f"from {scan(paths)}" if days else _empty_facts()[name])
 
-    return Upstream("no facts", provide)
+    return Upstream([tables.content for tables in days], provide, are_large(days))
 
 
 @cache
-def _empty_facts() -> dict[str, bytes]:
-    """As Parquet. Working them out plans every query of two stages."""
-    outputs = STAGES["facts"].outputs
+def _empty_facts() -> dict[str, str]:
+    """Returns a query without rows for each table. Learning their columns plans both daily stages."""
     with open_engine(is_large=False) as engine:
-        engine.provide_empty_inputs()
+        engine.provide_rows({name: [] for name in INPUT_TABLES})
         provide_nothing(engine)
-        write_tables(engine, outputs, engine.scratch, as_built)
-        return {name: (engine.scratch / f"{name}.parquet").read_bytes() for name in outputs}
+        return {name: _without_rows(engine, name) for name in STAGES["facts"].outputs}
+
+
+def _without_rows(engine: Engine, name: str) -> str:
+    engine.build(name)
+    table = engine.connection.table(name)
+    nulls = (f"null::{kind} as {quote_name(column)}" for column, kind in zip(table.columns, table.types, strict=True))
+    return f"select {', '.join(nulls)} limit 0"
+
+
+def write_tables(engine: Engine, names: Collection[str], folder: Path) -> None:
+    for name in counted(names, "tables"):
+        engine.write(as_declared(engine, name), folder / f"{name}.parquet")
 
 
 def as_declared(engine: Engine, name: str, like: str | None = None) -> str:

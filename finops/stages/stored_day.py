@@ -89,10 +89,6 @@ class StoredDay:
     def bill_content(self) -> object:
         return {name: [one.digest for one in month.totals_on(self.day)] for name, month in self.bills.items()}
 
-    @property
-    def is_large(self) -> bool:
-        return any(stored.is_large for stored in self.found.values())
-
 
 @contextmanager
 def unchanged(days: list[StoredDay]) -> Iterator[None]:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from datetime import date
 from functools import cached_property
 from pathlib import Path
@@ -20,6 +20,7 @@ from finops.store.migrations.ladder import FORMAT_VERSION, days_to_record, read_
 from finops.store.snapshots import Snapshot
 
 MONTH_FOLDERS = "[0-9][0-9][0-9][0-9]-[0-9][0-9]"
+_LARGE_DAY_BYTES = 2 * 2**20
 
 
 class DataFolder:
@@ -79,6 +80,18 @@ class DataFolder:
 
     def partition(self, dataset: str, source: str, day: date) -> Partition:
         return Partition(self.root, dataset, source, day)
+
+    def input_bytes(self, day: date) -> int:
+        size = 0
+        for path in self.root.glob(f"inputs/*/*/{day}.parquet"):
+            # Another run may discard it meanwhile.
+            with suppress(FileNotFoundError):
+                size += path.stat().st_size
+        return size
+
+    def is_large(self, day: date) -> bool:
+        """A large day's rules take longer to run than to plan, so it is worked on alone, with all cores."""
+        return self.input_bytes(day) > _LARGE_DAY_BYTES
 
     def cache(self, name: str) -> Path:
         return self.root / "cache" / f"{name}.json"

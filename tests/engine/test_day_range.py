@@ -11,6 +11,7 @@ from finops.engine.catalog import INPUT_TABLES, OUTPUT_TABLES, RELATIONS, Relati
 from finops.engine.database import open_engine
 from finops.engine.day_range import DayRange
 from finops.pipeline import ranges
+from finops.store import data_folder
 from finops.store.data_folder import DataFolder
 
 MONDAY, TUESDAY, WEDNESDAY = DAYS = [date(2026, 3, day) for day in (2, 3, 4)]
@@ -82,7 +83,7 @@ def test_each_day_gets_a_file_with_its_own_rows_or_none(days, tmp_path):
 
 def test_small_days_share_a_range_and_a_large_day_has_its_own(estate, monkeypatch):
     monkeypatch.setattr(ranges, "_MOST_BYTES", 10)
-    monkeypatch.setattr(ranges, "_LARGE_DAY_BYTES", 6)
+    monkeypatch.setattr(data_folder, "_LARGE_DAY_BYTES", 6)
     monkeypatch.setattr(ranges, "_MOST_DAYS", 3)
     estate.write()
     data, sizes = DataFolder(Workspace.open(estate.root)), [4, 6, 1, 7, 0, 0, 0, 0]
