@@ -48,23 +48,13 @@ class Evidence:
     is_sliced: bool = False
     """The cluster runs HAMi, whose slices have the name of whole cards."""
 
-    def _of_kind(self, *kinds: str) -> dict[str, int]:
+    def of_kind(self, *kinds: str) -> dict[str, int]:
         return {name: round(count) for name, count in self.capacity.items() if count > 0 and kind_of(name) in kinds}
 
     @property
     def offered(self) -> dict[str, int]:
         """A run knows how much of a card each of these resources is."""
-        return self._of_kind("card", "replica", "mig", "slice")
-
-    @property
-    def gpus_of_unknown_size(self) -> dict[str, int]:
-        """The names of these resources show that they are GPUs, but only the class can say how large a unit is."""
-        return {} if self.offered else self._of_kind("unknown")
-
-    @property
-    def unrecognised_devices(self) -> dict[str, int]:
-        """The names of these devices do not say whether they are GPUs."""
-        return {} if self.offered else self._of_kind("unrecognised")
+        return self.of_kind("card", "replica", "mig", "slice")
 
     @property
     def maker(self) -> str:
@@ -107,13 +97,15 @@ def cards_of_instances(instances: Mapping[str, int], model: str | None) -> int |
 
 def count_cards(node: Evidence) -> Cards:
     cards = _counted(node)
-    if units := node.gpus_of_unknown_size:
+    if node.offered:
+        return cards
+    # The names of these resources show that they are GPUs, but only the class can say how large a unit is.
+    if units := node.of_kind("unknown"):
         names = _as_in_kubernetes(units)
         each = round(cards.count / sum(units.values()), 9) if cards.count and len(names) == 1 else None
         caution = f"it offers {', '.join(names)}, and `gpu_resources` must say how many cards one of each is"
         return Cards(cards.count or None, cards.model, caution, resources=dict.fromkeys(names, each))
-    if node.unrecognised_devices and cards.count == 0:
-        names = _as_in_kubernetes(node.unrecognised_devices)
+    if cards.count == 0 and (names := _as_in_kubernetes(node.of_kind("unrecognised"))):
         return replace(cards, caution=f"it offers {', '.join(names)}. If that is a GPU, add `gpus` and `gpu_resources`")
     return cards
 

@@ -10,6 +10,7 @@ from finops.common.days import today
 from tests.support import servers
 from tests.support.bills import charge, deliver
 from tests.support.estate import DAY, finops, near
+from tests.support.kubernetes import scraped_node, scraped_pod
 
 
 def doctor(estate, *arguments):
@@ -115,6 +116,18 @@ def test_shared_costs_that_land_on_small_nodes_or_miss_leased_ones(estate):
     lines |= advice_after(outcome, "colocation at lab")["sites"]["lab"]["shared_opex_per_year"]
     estate.run(depth="on_demand")
     assert estate.one("select sum(site_opex_cost) from node_price where node = 'n1'") == near(270 + 1 + 1)
+
+
+def test_opencost_is_compared_with_kube_state_metrics(estate):
+    """A card costs 1 an hour, and five cores 0.50. Only OpenCost has the pod with the cores."""
+    estate.pod("card", gpus=1, team="a")
+    estate.pod("cores", cores=5, team="a", hours=range(18))
+    scraped_node(estate)
+    scraped_pod(estate, "card", gpus=1, team="a", hours=(-1, 25))
+    advice = " ".join(doctor(estate, "--day", DAY).out.split())
+    assert "(33.00 EUR in all) by OpenCost, and 24.00 GPU-hours (24.00 EUR in all) by kube-state-metrics" in advice
+    assert "differ in 1 of 2 namespaces" in advice
+    assert "cores 0.00 0.00 9.00 0.00" in advice
 
 
 def test_a_mistyped_dimension_or_reserving_team(estate):
