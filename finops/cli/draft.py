@@ -85,11 +85,6 @@ def _draft_notes(survey: Survey, classes: list[DraftClass]) -> list[Note]:
         one.name for one in classes if "gpus" in one.entry and "gpu_model" not in one.entry and one.nodes[1:]
     ]:
         texts.append(f"Nothing names the cards' model in {listing(unnamed)}. Split a class whose nodes differ in it.")
-    if heirs := [one.name for one in classes if one.like]:
-        texts.append(
-            f"Priced like a class that differs only in its memory: {listing(heirs)}. If one cost more or less, give "
-            "it its own capex."
-        )
     if came := sorted(node.name for node in survey.nodes if node.since):
         texts.append(
             f"First seen after {survey.first_day}, and so written off as new from then: {listing(came)}. If one was "

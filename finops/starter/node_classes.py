@@ -4,7 +4,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -20,8 +20,6 @@ _SAME_RAM = 1.03
 class DraftClass:
     name: str
     nodes: list[SeenNode]
-    like: "DraftClass | None" = None
-    """This earlier class differs only in its memory, so the owner gives one price and one power for both."""
 
     @property
     def anchor(self) -> str:
@@ -88,16 +86,8 @@ def draft_classes(nodes: Iterable[SeenNode]) -> list[DraftClass]:
             name = f"{short}{cores}-{_ram_gib(group)}g"
         choices = (name if number == 1 else f"{name}-{number}" for number in count(1))
         name = next(choice for choice in choices if choice not in classes)
-        new = DraftClass(name, group)
-        classes[name] = replace(new, like=next((one for one in classes.values() if _are_alike(one, new)), None))
+        classes[name] = DraftClass(name, group)
     return list(classes.values())
-
-
-def _are_alike(one: DraftClass, other: DraftClass) -> bool:
-    """Tells whether two classes surely have the same cards and cores."""
-    is_known = one.nodes[0].cpu_cores and (one.card_model or "gpus" not in one.entry)
-    is_same = one.entry | {"ram_gib": None} == other.entry | {"ram_gib": None}
-    return bool(is_known and is_same and not one.cautions and not other.cautions)
 
 
 def _short_name(node: SeenNode) -> str:

@@ -145,32 +145,6 @@ def test_shared_terms_and_the_price_of_a_card_model_are_asked_for_once(tmp_path)
     estate.release()
 
 
-def test_classes_that_differ_only_in_memory_share_a_price_and_a_power(tmp_path):
-    t4, unnamed, unsure = Cards(2, "T4"), Cards(2), Cards(caution="it offers example.com/big")
-    shapes = [(8, t4), (16, t4), (8, unnamed), (8, unsure), (8, Cards())]
-    nodes = [
-        SeenNode("c1", f"n{number}-{gib}", cores, gib, cards)
-        for number, (cores, cards) in enumerate(shapes)
-        for gib in (100, 200)
-    ]
-    day = date.fromisoformat(DAY)
-    survey = Survey([{"name": "c1", "slurm": {"files": "sacct/*"}}], nodes, day, day)
-    write_starter(tmp_path, drafted_files(survey, draft_classes(nodes)))
-    # The blanks for servers are numbered, to show which classes have the same one.
-    numbers = iter(range(1, 11))
-    draft = (tmp_path / "pricing/hardware.yaml").read_text()
-    draft = re.sub("server: FILL_IN", lambda _: f"server: {next(numbers)}", draft)
-    values = dict.fromkeys(["pue", "energy_price_kwh", "power_kw", "depreciation_years", "amount"], 1)
-    fill_in(tmp_path, draft, values | {"in_service": DAY})
-    book = Workspace.open(tmp_path).price_book
-    classes = {one.node: book.equipment(one) for one in book.placements}
-    assert [classes[node.name].ram_gib for node in nodes] == [100, 200] * 5
-    prices = [classes[node.name].capex["server"].value for node in nodes]
-    are_shared = [small == large for small, large in zip(prices[::2], prices[1::2], strict=True)]
-    assert are_shared == [True, True, False, False, True]
-    assert len(set(prices)) == 7
-
-
 @pytest.mark.on_demand
 def test_a_row_without_a_date_takes_that_of_its_class(estate):
     estate.nodes = ["c1,old,box,lab,,,,", "c1,new,box,lab,2026-01-01,,,"]
