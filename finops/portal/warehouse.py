@@ -8,7 +8,6 @@ from pathlib import Path
 
 from cachetools import LRUCache, cached
 
-from finops import schema
 from finops.common.errors import FinopsError
 from finops.common.figures import minor_places
 from finops.engine.catalog import RELATIONS, relations_of
@@ -20,7 +19,7 @@ from finops.portal.sums import Sums
 from finops.publish.renames import Life, Rename
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import HOLDERS, Vocabulary
-from finops.store.conform import attach_warehouse, from_warehouse
+from finops.store.conform import attach_warehouse
 
 Parameters = tuple[tuple[str, str | tuple[str, ...] | None], ...]
 _KEPT_ROWS, _ROWS_FOR_A_QUERY = 150_000, 10
@@ -31,13 +30,6 @@ _MOVED = """
 """
 
 
-def _source(table: str, present: list[str]) -> str:
-    """Casts take a tenth of the time that a query is planned for, so only an earlier release's table gets them."""
-    if present == [column.name for column in schema.tables()[table].columns]:
-        return f"from warehouse.{table}"
-    return from_warehouse(table, present)
-
-
 class Warehouse:
     """Its tables have no name that a query could use: `Reader` gives each query the rows that its viewer may see."""
 
@@ -45,11 +37,10 @@ class Warehouse:
         self._instance = Instance(memory_limit, scratch)
         engine = Engine(self._instance, scratch)
         with engine.connection:
-            present = attach_warehouse(engine, path)
+            self.sources = attach_warehouse(engine, path)
             engine.provide_rows({"charge_kind": kind_rows()})
             self._instance.create_macros(call for name in relations_of("published") for call in RELATIONS[name].calls)
             engine.connection.execute("set enable_external_access = false")
-        self.sources = {name: _source(name, columns) for name, columns in present.items()}
         kept: LRUCache[object, Rows] = LRUCache(_KEPT_ROWS, getsizeof=lambda rows: len(rows) + _ROWS_FOR_A_QUERY)
         self.kept_rows = cached(kept, lock=threading.Lock())(self.rows)
         self.visibility = lru_cache(1000)(self._visibility)

@@ -11,9 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from pathlib import Path
 
+import duckdb
 import pytest
 
-from finops import __version__
+from finops import __version__, schema
 from finops.closing.causes import latest_bases
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
@@ -143,6 +144,16 @@ def test_it_opens_whole(released):
     assert frozen(released) == closed
     assert_links_stay_with_their_owner(exports := released.root / "focus_exports")
     assert exports / "2026-03/teams/a/showback.html" in links_of(exports / "2026-04/teams/a/showback.html")
+
+
+def test_frozen_columns_have_the_types_of_today(released):
+    """A frozen table that has all of today's columns is read without casts."""
+    frozen_tables = list(released.root.glob("data/closed/2026-03/tables/*.parquet"))
+    assert frozen_tables
+    for path in frozen_tables:
+        declared = {one.name: duckdb.sqltype(one.sql_type) for one in schema.tables()[path.stem].columns}
+        table = duckdb.read_parquet(str(path))
+        assert table.types == [declared[name] for name in table.columns]
 
 
 @pytest.mark.parametrize("facts_are_lost", [False, True])
