@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from finops.cli.export import export_after, refuse_lost_closes
+from finops.cli.export import export_after
 from finops.cli.query import json_text
 from finops.cli.restatement import print_restatement
 from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
@@ -22,6 +22,7 @@ from finops.common.figures import printable
 from finops.config.workspace import Workspace
 from finops.pipeline.previews import preview_close, preview_restatement
 from finops.pipeline.runner import locked_runner, settle_and_publish
+from finops.publish.copies import refuse_lost_closes
 from finops.publish.exports import reporting
 from finops.stages.ingest import retry_gaps
 from finops.stages.ledger_tables import require_checks

@@ -12,8 +12,7 @@ from finops.config.workspace import Workspace
 from finops.pipeline.early_start import refuse_early_start
 from finops.pipeline.outage import publish_outage
 from finops.pipeline.runner import Runner, locked_runner
-from finops.publish.bi.postgres import publish_to_postgres
-from finops.publish.mirror import mirror_exports
+from finops.publish.copies import update_copies
 from finops.stages.ingest import ingest, kinds_in_use
 from finops.stages.inputs.price_inputs import price_inputs
 
@@ -34,7 +33,8 @@ def run(workspace: Workspace, days: list[date], options: RunOptions, advance: Ad
         advance("ledger")
         runner.publish(ledgers)
     advance("published")
-    _copy(runner.periods.workspace, advance)
+    for copy, _ in update_copies(runner.periods.workspace):
+        advance(copy)
 
 
 def _fetch(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance) -> None:
@@ -57,19 +57,5 @@ def _fetch(workspace: Workspace, days: list[date], options: RunOptions, advance:
             one.result()
     if any(isinstance(failure, SourceError) for failure in failures):
         publish_outage(workspace, days)
-    if failures:
-        raise combined(failures)
-
-
-def _copy(workspace: Workspace, advance: Advance) -> None:
-    """A copy that fails does not leave the other one stale."""
-    failures: list[FinopsError] = []
-    if workspace.settings.s3:
-        with collecting(failures):
-            mirror_exports(workspace)
-    if workspace.settings.postgres:
-        with collecting(failures):
-            publish_to_postgres(workspace)
-            advance("postgres")
     if failures:
         raise combined(failures)

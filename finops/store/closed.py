@@ -103,6 +103,10 @@ class ClosedMonth:
         notes = {"cost": float(self.close.total_cost), "days": len(self.close.days)}
         return Tables(self.folder / TABLES, Manifest(self.seal, TABLES, stored, notes))
 
+    @property
+    def export_sums(self) -> dict[str, str]:
+        return self.close.exports_sha256 | {MANIFEST: self.seal}
+
     def file(self, name: str) -> Path:
         """Returns one file of the record, after checking it."""
         for change in _changes(self.folder, {name: self.close.record_sha256.get(name, "")}):
@@ -125,7 +129,7 @@ class ClosedMonth:
             return []
         if not folder.is_dir():
             return [f"{folder} of the closed month is missing."]
-        sums = self.close.exports_sha256 | {MANIFEST: self.seal}
+        sums = self.export_sums
         # File managers and spreadsheets leave files of their own where people look.
         added = [path for name, path in files_below(folder).items() if name not in sums and path.name[0] not in ".~"]
         added = [path for path in added if path.name.lower() not in ("thumbs.db", "desktop.ini")]

@@ -8,7 +8,7 @@ from pyarrow import csv
 
 from finops import schema
 from finops.common.days import DAY, month_of, month_span
-from finops.common.errors import FinopsError
+from finops.common.errors import FinopsError, listing
 from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import MONTHS
 from finops.publish.bi.database import Database
@@ -23,12 +23,17 @@ class Changes:
     written: int = 0
     removed: int = 0
 
+    def __str__(self) -> str:
+        months = listing(sorted(self.months, reverse=True))
+        changed = f"{self.written:,} rows written and {self.removed:,} removed, in {months}"
+        return f"PostgreSQL is up to date: {changed if self.months else 'no month has changed'}."
+
 
 def replace_months(database: Database, engine: Engine, table: schema.Table, changes: Changes) -> None:
     """A month stays if its digest is on record, and the rows that are really there have its count and its amounts."""
     name, record = database.name_of(table.name), database.name_of(MONTHS.name)
     columns = [one.name for one in table.columns]
-    # Hashed twice, as a row's first hash is so plain a mix of its values that two rows could swap some unseen.
+    # A row is hashed twice, as one hash is so plain a mix of its values that two rows could swap some unseen.
     content = f"hash(hash({', '.join(map(quote_name, columns))}))"
     rows = engine.execute(_totals(table, table.name, content)).fetchall()
     wanted = {month: totals for month, *totals, _ in rows}
@@ -60,7 +65,7 @@ def replace_months(database: Database, engine: Engine, table: schema.Table, chan
 
 
 def _totals(table: schema.Table, source: str, *others: str) -> str:
-    """Each month's rows and exact amounts, in SQL that both databases speak. By day first, which is faster."""
+    """Returns SQL for each month's rows and exact amounts, for both databases. Summing by day first is faster."""
     summed = ["1", *(quote_name(one.name) for one in table.columns if one.kind == "money"), *others]
     inner = ", ".join(f"sum({value}) as total_{at}" for at, value in enumerate(summed))
     outer = ", ".join(f"sum(total_{at})" for at in range(len(summed)))

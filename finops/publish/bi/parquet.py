@@ -16,19 +16,7 @@ from finops.common.days import month_of
 from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, metadata_option, quote_name, quote_text, scan
-from finops.publish.closes import (
-    SEEN,
-    SEEN_TABLES,
-    Seals,
-    Seen,
-    charged_days_in,
-    closes_of,
-    require_closes,
-    require_days,
-    require_restatements,
-    restatements_of,
-    seen_late,
-)
+from finops.publish import copy_guard as guard
 from finops.showback.report import open_report
 from finops.store.atomic import flush, locked, remove
 from finops.store.data_folder import MONTH_FOLDERS
@@ -53,11 +41,11 @@ def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict
                 f"{folder} has files that `finops export` did not write, and would replace: {listing(foreign)}. "
                 "Move them, or choose another folder."
             )
-        closes = closes_of(workspace, report)
-        _require_all_it_has(workspace, report.engine, closes, paths)
+        closes = guard.closes_of(workspace, report)
+        guard.refuse_loss(workspace, _held(report.engine, paths), closes)
         export = {"finops_export": uuid.uuid4().hex, _CLOSES_KEY: json.dumps(closes)}
-        export[_RESTATED_KEY] = json.dumps(restatements_of(workspace))
-        export[_LATE_KEY] = msgspec.json.encode(seen_late(workspace, report)).decode()
+        export[_RESTATED_KEY] = json.dumps(guard.restatements_of(workspace))
+        export[_LATE_KEY] = msgspec.json.encode(guard.seen_late(workspace, report)).decode()
         remove(drafts)
         drafts.mkdir()
         try:
@@ -93,28 +81,22 @@ def _is_foreign(path: Path, table: str) -> bool:
     return (about.metadata or {}).get(_TABLE_KEY.encode()) != table.encode() or "DuckDB" not in about.created_by
 
 
-def _require_all_it_has(workspace: Workspace, engine: Engine, closes: Seals, paths: dict[str, Path]) -> None:
-    held: dict[str, str | None] = {}
-    restated: dict[str, str] = {}
-    months: list[str] = []
-    late: set[Seen] = set()
-    for name, path in paths.items():
-        if path.exists():
-            with path.open("rb") as file:
-                written = pq.ParquetFile(file)
-                periods = written.read().to_pylist() if name == "periods" else []
-                held = {month_of(row["month"]): None for row in periods if row["status"] == "closed"} | held
-                held |= json.loads(written.metadata.metadata.get(_CLOSES_KEY.encode(), "{}"))
-                restated |= json.loads(written.metadata.metadata.get(_RESTATED_KEY.encode(), "{}"))
-                late |= msgspec.json.decode(written.metadata.metadata.get(_LATE_KEY.encode(), "[]"), type=set[Seen])
-                months += [month_of(row["month"]) for row in periods]
-    place, elsewhere = str(paths["focus"].parent), "choose another folder"
-    require_closes(workspace, closes, held, place, elsewhere)
-    require_restatements(workspace, restated, place)
-    if all(paths[name].exists() for name in ("focus", *SEEN_TABLES)):
-        query = SEEN.format(status="open", **{name: scan([paths[name]]) for name in SEEN_TABLES})
-        seen = [*engine.execute(query).fetchall(), *late]
-        require_days(workspace, months, partial(charged_days_in, engine, paths["focus"]), seen, place, elsewhere)
+def _held(engine: Engine, paths: dict[str, Path]) -> guard.Copy:
+    charged_days = partial(guard.charged_days_in, engine, paths["focus"])
+    copy = guard.Copy(str(paths["focus"].parent), "choose another folder", charged_days)
+    periods = engine.rows(f"from {scan([paths['periods']])}") if paths["periods"].exists() else []
+    copy.closes = {month_of(row["month"]): None for row in periods if row["status"] == "closed"}
+    late: set[guard.Seen] = set()
+    for path in filter(Path.exists, paths.values()):
+        with path.open("rb") as file:
+            about = pq.read_metadata(file).metadata
+        copy.closes |= json.loads(about.get(_CLOSES_KEY.encode(), "{}"))
+        copy.restated |= json.loads(about.get(_RESTATED_KEY.encode(), "{}"))
+        late |= msgspec.json.decode(about.get(_LATE_KEY.encode(), "[]"), type=set[guard.Seen])
+    if all(paths[name].exists() for name in guard.DAY_TABLES):
+        copy.months = [month_of(row["month"]) for row in periods]
+        copy.seen = [*engine.execute(guard.seen_query("open", lambda name: scan([paths[name]]))).fetchall(), *late]
+    return copy
 
 
 def _write(engine: Engine, table: schema.Table, path: Path, export: dict[str, str], *, doubles: bool) -> int:

@@ -1,7 +1,9 @@
-"""The order in which PostgreSQL is checked and brought up to date."""
+"""Checks PostgreSQL, and then brings it up to date."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
+from typing import Any
 
 import stamina
 from psycopg.errors import DeadlockDetected, LockNotAvailable
@@ -11,24 +13,13 @@ from finops.common.days import month_of, month_span
 from finops.common.errors import ConfigError
 from finops.common.progress import counted
 from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.publish import copy_guard as guard
 from finops.publish.bi.access import check_roles, give_access
 from finops.publish.bi.bookkeeping import CLOSES, PUBLICATION, SEEN_LATE
 from finops.publish.bi.database import Database
 from finops.publish.bi.layout import Found, conform, our_tables
 from finops.publish.bi.months import Changes, replace_months
 from finops.publish.bi.views import check_views
-from finops.publish.closes import (
-    CHARGED_DAYS,
-    SEEN,
-    SEEN_TABLES,
-    Seals,
-    closes_of,
-    require_closes,
-    require_days,
-    require_restatements,
-    restatements_of,
-    seen_late,
-)
 from finops.showback.report import open_report
 
 _LOCK_WAIT = "2s"
@@ -39,7 +30,7 @@ def last_published(database: Database, workspace: Workspace) -> datetime | None:
     """Makes the checks of a publication, and changes nothing."""
     with database.transaction():
         found = _checked_tables(database, workspace)
-        _require_closes(database, workspace, found, closes_of(workspace))
+        guard.refuse_loss(workspace, _held(database, found), guard.closes_of(workspace))
         if PUBLICATION.name not in found:
             return None
         moment: datetime | None = database.rows(f"select max(published_at) from {_record(database)}")[0][0]
@@ -49,30 +40,28 @@ def last_published(database: Database, workspace: Workspace) -> datetime | None:
 def publish(database: Database, workspace: Workspace) -> Changes:
     _alter_tables(database, workspace)
     with database.turn():
-        # Read only now, so that whoever publishes last publishes the newest figures and access.
+        # The settings are read only now, so that whoever publishes last publishes the newest figures and access.
         database, workspace = _with_newest_settings(database, workspace)
         with open_report(workspace) as report:
-            found, closes = _checked_tables(database, workspace), closes_of(workspace, report)
+            found, closes = _checked_tables(database, workspace), guard.closes_of(workspace, report)
             conform(database, found)
-            _require_closes(database, workspace, found, closes)
-            changes, restated = Changes(), restatements_of(workspace)
+            guard.refuse_loss(workspace, _held(database, found), closes)
+            changes, restated = Changes(), guard.restatements_of(workspace)
             give_access(database, report.engine, workspace.settings)
             for table in counted(schema.tables().values(), "tables in PostgreSQL"):
                 replace_months(database, report.engine, table, changes)
-            database.execute(f"delete from {database.name_of(SEEN_LATE.name)}")
-            for late in seen_late(workspace, report):
-                database.execute(f"insert into {database.name_of(SEEN_LATE.name)} values (%s, %s, %s, %s)", *late)
-        database.execute(f"delete from {database.name_of(CLOSES.name)}")
-        for month, seal in closes.items():
-            row = month_span(month)[0], seal, restated.get(month)
-            database.execute(f"insert into {database.name_of(CLOSES.name)} values (%s, %s, %s)", *row)
-        database.execute(f"delete from {_record(database)}")
-        database.execute(
-            f"insert into {_record(database)} values (%s, clock_timestamp(), %s)",
-            workspace.settings.organisation,
-            __version__,
-        )
+            _replace_rows(database, SEEN_LATE, guard.seen_late(workspace, report))
+        rows = [(month_span(month)[0], seal, restated.get(month)) for month, seal in closes.items()]
+        _replace_rows(database, CLOSES, rows)
+        [(now,)] = database.rows("select clock_timestamp()")
+        _replace_rows(database, PUBLICATION, [(workspace.settings.organisation, now, __version__)])
     return changes
+
+
+def _replace_rows(database: Database, table: schema.Table, rows: Sequence[Sequence[object]]) -> None:
+    database.execute(f"delete from {database.name_of(table.name)}")
+    for row in rows:
+        database.execute(f"insert into {database.name_of(table.name)} values ({', '.join(['%s'] * len(row))})", *row)
 
 
 def _alter_tables(database: Database, workspace: Workspace) -> None:
@@ -107,28 +96,24 @@ def _checked_tables(database: Database, workspace: Workspace) -> dict[str, Found
     return found
 
 
-def _require_closes(database: Database, workspace: Workspace, found: dict[str, Found], own: Seals) -> None:
-    queries = {
-        "periods": f"select month, null from {database.name_of('periods')} where status = 'closed'",
-        CLOSES.name: f"select month, manifest from {database.name_of(CLOSES.name)}",
-    }
-    held = {month_of(month): seal for name in queries if name in found for month, seal in database.rows(queries[name])}
-    place, elsewhere = f"postgres: the schema {database.settings.schema_name}", "set postgres.schema to another"
-    require_closes(workspace, own, held, place, elsewhere)
-    if CLOSES.name in found:
-        rows = database.rows(f"select month, restated_at from {database.name_of(CLOSES.name)}")
-        require_restatements(workspace, {month_of(month): time for month, time in rows if time}, place)
+def _held(database: Database, found: dict[str, Found]) -> guard.Copy:
+    def rows(table: str, columns: str) -> list[tuple[Any, ...]]:
+        return database.rows(f"select {columns} from {database.name_of(table)}") if table in found else []
 
     def charged_days(month: str) -> list[date]:
-        query = CHARGED_DAYS.format(focus=database.name_of("focus"), since=month_span(month)[0])
-        return [day for (day,) in database.rows(query)]
+        return [day for (day,) in database.rows(guard.charged_days_query(database.name_of("focus"), month))]
 
-    if {"focus", *SEEN_TABLES} <= found.keys():
-        months = [month_of(month) for (month,) in database.rows(f"select month from {database.name_of('periods')}")]
-        seen = database.rows(SEEN.format(status="open", **{name: database.name_of(name) for name in SEEN_TABLES}))
-        if SEEN_LATE.name in found:
-            seen += database.rows(f"select day, source, share_seen, records from {database.name_of(SEEN_LATE.name)}")
-        require_days(workspace, months, charged_days, seen, place, elsewhere)
+    place = f"postgres: the schema {database.settings.schema_name}"
+    copy = guard.Copy(place, "set postgres.schema to another", charged_days)
+    statuses = {month_of(month): status for month, status in rows("periods", "month, status")}
+    copy.closes = {month: None for month, status in statuses.items() if status == "closed"}
+    for month, seal, restated_at in rows(CLOSES.name, "month, manifest, restated_at"):
+        copy.closes[month_of(month)], copy.restated[month_of(month)] = seal, restated_at or ""
+    if all(name in found for name in guard.DAY_TABLES):
+        copy.months = list(statuses)
+        copy.seen = database.rows(guard.seen_query("open", database.name_of))
+        copy.seen += rows(SEEN_LATE.name, "day, source, share_seen, records")
+    return copy
 
 
 def _record(database: Database) -> str:
