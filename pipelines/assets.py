@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator
 from graphlib import TopologicalSorter
-from typing import Any
 
 import dagster as dg
 
 from finops import schema
 from finops.pipeline.runner import Built, locked_runner
-from finops.publish.totals import Totals, totals_of
-from finops.stages.ledger_tables import Ledger, failed_check, require_checks, violations
+from finops.publish.totals import sources_with_gaps, table_metadata
+from finops.stages.ledger_tables import Ledger, failed_check, violations
 from finops.stages.lineage import EXPORTS, asset_parents
 from pipelines.daily import materialisations
 from pipelines.resources import WorkspaceResource, as_failure
@@ -85,15 +84,13 @@ def published(
         with as_failure(), locked_runner(workspace.root, workspace.options) as runner:
             built = runner.built
             ledgers = runner.settle()
-            require_checks(ledgers)
             written = runner.publish(ledgers)
-            totals = totals_of(runner.periods.data, ledgers)
+            metadata, gaps = table_metadata(runner.periods.data, ledgers), sources_with_gaps(ledgers)
     except dg.Failure:
         yield from materialisations(built)
         yield from _ledger_checks(context, ledgers) if ledgers else []
         raise
     yield from materialisations(built)
-    metadata = _metadata(totals, ledgers)
     path = dg.MetadataValue.path(runner.periods.workspace.exports_dir)
     metadata[EXPORTS] = metadata["focus"] | {"months_written": written, "path": path}
     for name in TopologicalSorter(_PARENTS).static_order():
@@ -101,7 +98,6 @@ def published(
             yield dg.MaterializeResult(asset_key=name, metadata=metadata[name])
     yield from _ledger_checks(context, ledgers)
     if dg.AssetCheckKey(dg.AssetKey("coverage"), _SOURCES_CHECK) in context.selected_asset_check_keys:
-        gaps = totals.sources_with_gaps
         yield dg.AssetCheckResult(
             asset_key="coverage",
             check_name=_SOURCES_CHECK,
@@ -109,14 +105,6 @@ def published(
             severity=dg.AssetCheckSeverity.WARN,
             metadata={"gaps": len(gaps), "latest": gaps[:20]},
         )
-
-
-def _metadata(totals: Totals, ledgers: list[Ledger]) -> dict[str, dict[str, Any]]:
-    metadata: dict[str, dict[str, Any]] = {name: {"dagster/row_count": rows} for name, rows in totals.rows.items()}
-    for name, cost in totals.costs.items():
-        metadata[name]["total_cost"] = cost
-    metadata["ledger"]["cost_by_month"] = {ledger.month: ledger.notes["cost"] for ledger in ledgers}
-    return metadata
 
 
 def _ledger_checks(context: dg.AssetExecutionContext, ledgers: list[Ledger]) -> Iterator[dg.AssetCheckResult]:

@@ -7,26 +7,27 @@ from pathlib import Path
 import dagster as dg
 
 from finops.common.days import today, unbroken_ranges
-from finops.config.settings import Schedule, Settings
+from finops.config.settings import Schedule
 from finops.config.workspace import Workspace
 from finops.pipeline.days import nightly_days
 from pipelines.alerts import failure_sensor
 from pipelines.assets import hand_kept, published
+from pipelines.copies import postgres_tables, s3_exports
 from pipelines.daily import daily_assets
 from pipelines.delivery import send_job
 from pipelines.executor import executor_for
 from pipelines.freshness import with_freshness
-from pipelines.postgres import postgres_tables
 from pipelines.resources import WorkspaceResource
-from pipelines.s3 import s3_exports
 
 
 def range_tags(first: date, last: date) -> dict[str, str]:
     return {"dagster/asset_partition_range_start": str(first), "dagster/asset_partition_range_end": str(last)}
 
 
-def _definitions(workspace: WorkspaceResource, first: date, settings: Settings | None) -> dg.Definitions:
-    """The partitions run from `first` to yesterday."""
+def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
+    """Without a workspace the graph can still be browsed; a run then says what is missing."""
+    resource, settings = WorkspaceResource(path=str(root)), workspace.settings if workspace else None
+    first = _first_partition(workspace) if workspace else today().replace(month=1, day=1)
     partitions = dg.DailyPartitionsDefinition(start_date=str(first), timezone="UTC")
     daily = daily_assets(partitions, has_workers=bool(settings and settings.celery))
     assets = [*daily, published, *([s3_exports] if settings and settings.s3 else [])]
@@ -43,7 +44,7 @@ def _definitions(workspace: WorkspaceResource, first: date, settings: Settings |
     )
     def schedule(context: dg.ScheduleEvaluationContext) -> Iterator[dg.RunRequest | dg.SkipReason]:
         """Runs the look-back, for late logs, and every day missing since `start`."""
-        days = nightly_days(Workspace.open(workspace.root), context.scheduled_execution_time.date())
+        days = nightly_days(Workspace.open(resource.root), context.scheduled_execution_time.date())
         for start, end in unbroken_ranges(day for day in days if day >= first):
             yield dg.RunRequest(run_key=f"{start}/{end}", tags=range_tags(start, end))
         if not days:
@@ -63,23 +64,16 @@ def _definitions(workspace: WorkspaceResource, first: date, settings: Settings |
         assets=[*hand_kept, *with_freshness(assets, cron)],
         jobs=[nightly, send_job],
         schedules=schedules,
-        sensors=[failure_sensor(workspace.root, settings)],
-        resources={"workspace": workspace},
+        sensors=[failure_sensor(resource.root, settings)],
+        resources={"workspace": resource},
+        executor=executor_for(settings.celery) if settings and settings.celery else None,
     )
 
 
-def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
-    """Without a workspace the graph can still be browsed; a run then says what is missing."""
-    resource = WorkspaceResource(path=str(root))
-    if workspace is None:
-        return _definitions(resource, today().replace(month=1, day=1), None)
-    settings = workspace.settings
+def _first_partition(workspace: Workspace) -> date:
     book = workspace.price_book
     starts = [one.in_service for one in book.placements]
     starts += [rule.since for rule in book.hardware.rented if rule.since > date.min]
     # Rented nodes need no date, and partitions that began today would never have a finished day.
-    first = settings.start or min(starts, default=date(today().year - 1, 1, 1) if book.hardware.rented else today())
-    definitions = _definitions(resource, first, settings)
-    if settings.celery:
-        return dg.Definitions.merge(definitions, dg.Definitions(executor=executor_for(settings.celery)))
-    return definitions
+    default = date(today().year - 1, 1, 1) if book.hardware.rented else today()
+    return workspace.settings.start or min(starts, default=default)

@@ -1,6 +1,6 @@
 """Works out the figures that Dagster shows beside each table."""
 
-from dataclasses import dataclass
+from typing import Any
 
 from finops import schema
 from finops.stages.build import are_large
@@ -11,20 +11,20 @@ from finops.store.data_folder import DataFolder
 _MONEY = ("total_cost", "cost", "serving_cost", "EffectiveCost")
 
 
-@dataclass(frozen=True)
-class Totals:
-    rows: dict[str, int]
-    costs: dict[str, float]
-    sources_with_gaps: list[str]
-
-
-def totals_of(data: DataFolder, ledgers: list[Ledger]) -> Totals:
-    rows, costs = {}, {}
+def table_metadata(data: DataFolder, ledgers: list[Ledger]) -> dict[str, dict[str, Any]]:
+    tables: dict[str, dict[str, Any]] = {}
     with data.engine(is_large=are_large(ledgers)) as engine:
         for name, table in schema.tables().items():
-            rows[name] = sum(one.rows(name) for one in ledgers if name in one.manifest.tables)
+            tables[name] = {"dagster/row_count": sum(one.rows(name) for one in ledgers if name in one.manifest.tables)}
             if money := next((column.name for column in table.columns if column.name in _MONEY), None):
-                costs[name] = engine.value(f"select coalesce(sum({money}), 0)::double from {all_months(ledgers, name)}")
-        coverage = all_months([ledger for ledger in ledgers if not ledger.closed], "coverage")
-        gaps = engine.rows(f"from {coverage} where status <> 'complete' order by day desc, source")
-    return Totals(rows, costs, [f"{gap['day']} {gap['source']} is {gap['status']}" for gap in gaps])
+                query = f"select coalesce(sum({money}), 0)::double from {all_months(ledgers, name)}"
+                tables[name]["total_cost"] = engine.value(query)
+    tables["ledger"]["cost_by_month"] = {ledger.month: ledger.notes["cost"] for ledger in ledgers}
+    return tables
+
+
+def sources_with_gaps(ledgers: list[Ledger]) -> list[str]:
+    """Lists those of the open months, with the latest day first."""
+    gaps = [row for one in ledgers if not one.closed for row in one.read("coverage") if row["status"] != "complete"]
+    gaps.sort(key=lambda row: (-row["day"].toordinal(), row["source"]))
+    return [f"{row['day']} {row['source']} is {row['status']}" for row in gaps]
