@@ -22,7 +22,7 @@ _DAILY_STEPS = {name: f"Read {kind.title}" for name, kind in SOURCE_KINDS.items(
 }
 _FINAL_STEPS = {"ledger": "Settle the months", "published": "Publish", "postgres": "Copy to PostgreSQL"}
 _QUIET_SECONDS = 5.0
-"""The longest that a log goes without a line."""
+"""A log never goes longer than this without a line."""
 
 
 class Display:
@@ -68,7 +68,7 @@ class Display:
     def _say(self, line: str) -> None:
         self._said = time.monotonic()
         if not self._is_terminal:
-            # In one piece, as two threads write.
+            # The line is written in one piece, as two threads write.
             print(f"{line}\n", end="", flush=True)
 
 

@@ -30,12 +30,6 @@ _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 
 
 def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
-    _write_parquet(engine, settings, ledger, folder)
-    _write_csv(folder)
-
-
-def _write_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
-    """Writes focus.parquet and metadata.json."""
     columns = schema.export_columns(settings.focus_version)
     values = {one.name: f"cast(null as {one.sql_type})" for one in columns if one.is_unused}
     values["x_CostCentre"] = _cost_centre(engine, ledger)
@@ -44,6 +38,7 @@ def _write_parquet(engine: Engine, settings: Settings, ledger: Ledger, folder: P
     selected = ", ".join(f"{values.get(one.name, quote_name(one.name))} as {quote_name(one.name)}" for one in columns)
     folder.mkdir(parents=True, exist_ok=True)
     engine.write(f"select {selected} from {scan([ledger.path('focus')])}", folder / "focus.parquet")
+    _write_csv(folder)
 
     days = engine.rows(
         f"select day, bool_and(status = 'complete') as is_complete from {scan([ledger.path('coverage')])} "
@@ -86,11 +81,8 @@ def _write_csv(folder: Path) -> None:
 
 def _extracts(rows: pl.DataFrame) -> dict[Path, list[int]]:
     """Returns the numbers of each folder's rows. It groups by owner first, as a folder's name is slow to work out."""
-    by_owner: dict[tuple[str, str, str], list[int]] = defaultdict(list)
-    for number, owner in enumerate(rows.select(_OWNER).iter_rows()):
-        by_owner[owner].append(number)
     extracts: dict[Path, list[int]] = defaultdict(list)
-    for owner, numbers in by_owner.items():
+    for *owner, numbers in rows.with_row_index().group_by(_OWNER).agg("index").iter_rows():
         for place in _folders_of(*owner):
             extracts[place] += numbers
     return extracts

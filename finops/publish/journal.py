@@ -1,4 +1,4 @@
-"""A closed month as balanced double entry."""
+"""Writes a closed month as balanced double entry."""
 
 import csv
 from pathlib import Path

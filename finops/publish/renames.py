@@ -1,4 +1,4 @@
-"""Which aliases rename a team. Whoever sees a team sees it under each of its names, and none that it joined."""
+"""Finds the aliases that rename a team. Its viewers see it under each of its names, but not a team that it joined."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from finops.config.teams import Alias, Teams
 
 @dataclass(frozen=True)
 class Life:
-    """A row of team_life."""
+    """This is a row of team_life."""
 
     team: str
     first_day: date
@@ -21,14 +21,14 @@ class Life:
 @dataclass(frozen=True, order=True)
 class Rename:
     since: date
-    """The first day that the tables have under the new name. A closed month can put it after the alias's `from`."""
+    """The tables have the new name from this day. A closed month can put it after the alias's `from`."""
     old: str
     new: str
     is_lasting: bool
 
 
 def renames_of(teams: Teams, lives: Sequence[Life]) -> tuple[Rename, ...]:
-    """The earliest first."""
+    """Returns them with the earliest first."""
     by_team = {one.team: one for one in lives}
     aliases = ((team_key(name), one) for name, entries in teams.aliases.items() for one in entries)
     return tuple(sorted(rename for old, alias in aliases for rename in _renames(teams, by_team, old, alias)))
@@ -57,7 +57,7 @@ def _targets(teams: Teams, day: date) -> dict[str, str]:
 
 
 def names_of(teams: Collection[str], renames: Sequence[Rename], closed: Collection[str] = ()) -> set[str]:
-    """With their earlier names, and their later ones but for those that are `closed`."""
+    """Returns the teams with their earlier names, and with their later ones that are not `closed`."""
     names = set(teams)
     for one in renames:
         if one.old in names and one.new not in closed:

@@ -22,7 +22,7 @@ STORAGE_VERSION = "v1.0.0"
 
 @contextmanager
 def editing(engine: Engine, path: Path) -> Iterator[None]:
-    """The file is attached as `warehouse`."""
+    """Attaches the file as `warehouse`, and commits what the block does to it."""
     execute = engine.connection.execute
     execute(f"attach {quote_text(path)} as warehouse (type duckdb, storage_version {quote_text(STORAGE_VERSION)})")
     execute("begin")
@@ -31,7 +31,7 @@ def editing(engine: Engine, path: Path) -> Iterator[None]:
 
 
 def build_warehouse(data: DataFolder, ledgers: list[Ledger], target: PublishedPath) -> Path:
-    # It only copies rows, and runs beside the exports, which can fill the whole limit.
+    # This work only copies rows, and runs beside the exports, which can fill the whole limit.
     limit = data.part_of_memory(1 / 4, 256 * 2**20)
     recipe = Recipe("warehouse", [tables_of(ledgers, schema.tables())], memory_limit=limit)
     months = {ledger.month: ledger.content for ledger in ledgers}

@@ -105,7 +105,7 @@ def _texts(**columns: list[str]) -> pa.Table:
 
 
 def _warn_of_unknown_teams(engine: Engine, settings: Settings, pairs: list[tuple[str, str]]) -> None:
-    """No error, as a new team may get its role before its first cost."""
+    """This is no error, as a new team may get its role before its first cost."""
     known = {row["team"] for row in engine.rows("select team from team_cost union select team from team_tree")}
     known |= set(map(team_key, settings.teams.directory))
     for role, team in pairs:

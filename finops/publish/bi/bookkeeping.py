@@ -1,4 +1,4 @@
-"""The tables that PostgreSQL has beside the published ones: what it holds, and who may see it."""
+"""Declares the tables in which PostgreSQL records what it holds, and who may see it."""
 
 from finops.schema import Column, Table, tables
 

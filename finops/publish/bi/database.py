@@ -1,4 +1,4 @@
-"""The connection to PostgreSQL. No message quotes the address, which may hold a password."""
+"""Connects to PostgreSQL. No message quotes the address, which may hold a password."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,7 +16,7 @@ from finops.sources.http import secret_from_environment
 from finops.store.digests import fingerprint
 
 _DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "60", "application_name": "finops"}
-# By what the driver says: it gives no code for a connection that was not made.
+# These are found by the driver's words, as it gives no code for a connection that was not made.
 _REFUSALS = {
     "does not support SSL": "offers no TLS. Turn it on in the server, or lower sslmode in the address",
     "certificate": "has a certificate that is not trusted, or wants one. Check the host, sslrootcert and sslcert",
@@ -46,7 +46,7 @@ class Database:
         return self.connection.execute(query, parameters or None).fetchall()
 
     def set(self, **settings: str) -> None:
-        """For this transaction only, so that it also holds behind a connection pool."""
+        """Sets them for this transaction only, so that they also hold behind a connection pool."""
         for name, value in settings.items():
             self.execute("select pg_catalog.set_config(%s, %s, true)", name, value)
 
@@ -63,7 +63,7 @@ class Database:
 
     @contextmanager
     def turn(self) -> Iterator[None]:
-        """A transaction in which nobody else publishes to the schema."""
+        """Opens a transaction in which nobody else publishes to the schema."""
         with self.transaction():
             self.execute("select pg_advisory_xact_lock(%s)", int(fingerprint("finops", self.schema)[:15], 16))
             yield

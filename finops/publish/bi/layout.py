@@ -11,7 +11,7 @@ from finops.publish.bi.visibility import publisher_condition, row_condition
 from finops.store.digests import fingerprint
 
 _MARK = "made_by_finops"
-"""A constraint that always holds. Unlike a comment or a row somewhere, it survives any dump and any truncation."""
+"""This constraint always holds. Unlike a comment or a row somewhere, it survives any dump and any truncation."""
 _TYPES = {"VARCHAR": "text", "DOUBLE": "double precision", "MAP(VARCHAR, VARCHAR)": "jsonb"}
 _TABLES = f"""
 select
@@ -41,14 +41,14 @@ where class.relnamespace = to_regnamespace(%s) and class.relname = any(%s)
 
 @dataclass
 class Found:
-    """A table as the database has it."""
+    """This describes a table as the database has it."""
 
     is_marked: bool
     is_owned: bool
     comment: str | None
     is_secured: bool
     policies: dict[str, list[str]]
-    """Each with the server's reading of it, and its comment."""
+    """Each policy has the server's reading of it, and its comment."""
     types: dict[str, str] = field(default_factory=dict)
     comments: dict[str, str | None] = field(default_factory=dict)
 
@@ -66,7 +66,7 @@ def _read(database: Database) -> dict[str, Found]:
 
 
 def our_tables(database: Database) -> dict[str, Found]:
-    """Those that are there. It refuses a schema in which they cannot be kept, and changes nothing."""
+    """Returns the tables that are there. It refuses a schema in which they cannot be kept, and changes nothing."""
     name, found = database.settings.schema_name, _read(database)
     if foreign := [table for table, one in found.items() if not one.is_marked]:
         raise ConfigError(
