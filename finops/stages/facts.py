@@ -22,8 +22,8 @@ from finops.stages.inputs.bill_inputs import day_bill_inputs
 from finops.stages.inputs.gateway_inputs import gateway_inputs
 from finops.stages.inputs.price_inputs import check_capital, price_inputs
 from finops.stages.inputs.rule_inputs import rule_inputs
+from finops.stages.inputs.usage_inputs import usage_inputs
 from finops.stages.stored_day import StoredDay, provide_bills, provide_inputs
-from finops.stages.usage import usage_rows
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import Notes, Tables
 
@@ -71,7 +71,8 @@ def _provide(days: DayRange, measured: list[MeasuredDay]) -> None:
 @contextmanager
 def open_days(data: DataFolder, stored: list[StoredDay]) -> Iterator[DayRange]:
     """Opens days on which any relation of the two daily stages is built on demand, and nothing is kept."""
-    with loaded(data, {one.day: usage_rows(one) | _rows(one, []) for one in stored}) as days:
+    rows = {one.day: usage_inputs(one.workspace, one.day, one.finished_hours) | _rows(one, []) for one in stored}
+    with loaded(data, rows) as days:
         provide_inputs(days, stored)
         provide_bills(days, stored)
         yield days

@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from datetime import date
 
-from finops.engine.database import Rows
 from finops.engine.day_range import DayRange
 from finops.stages.build_days import DayRecipe, Folders, build_days, write_outputs
 from finops.stages.inputs.usage_inputs import usage_inputs
@@ -30,9 +29,7 @@ def build_usage(data: DataFolder, stored: Mapping[date, StoredDay]) -> dict[date
             write_outputs(days, "usage", folders)
             return {day: {name: days.read(name, day) for name in _OBSTACLES} for day in days.days}
 
-    recipes = {day: DayRecipe(usage_rows(one), one.content) for day, one in stored.items()}
+    recipes = {
+        day: DayRecipe(usage_inputs(one.workspace, day, one.finished_hours), one.content) for day, one in stored.items()
+    }
     return build_days(data, "usage", recipes, work)
-
-
-def usage_rows(stored: StoredDay) -> dict[str, Rows]:
-    return usage_inputs(stored.workspace, stored.day, stored.finished_hours)
