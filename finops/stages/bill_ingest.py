@@ -86,32 +86,24 @@ def import_bill(
         whole = (_whole_month(data, bill, date.fromisoformat(path.stem)) for path in stored)
         held = {one.partition.day: one for one in whole if one}
         tag_keys, has_resources = _details(workspace.settings, closed, bill, held)
-        code = code_digest()
         settings = bill.format, bill.provider, bill.currency, bill.deliveries
         order = Order(
             workspace=workspace,
             data=data,
+            engine=engine,
             bill=bill,
             tag_keys=tag_keys,
             has_resources=has_resources,
-            reading=fingerprint(code, settings, tag_keys, has_resources)[:16],
+            reading=fingerprint(code_digest(), settings, tag_keys, has_resources)[:16],
             wants=wants,
             run_months=months,
             replaced=months if options.replace_inputs else set(),
             held={month: one for month, one in held.items() if wants(month)},
-            scratch=engine.scratch,
         )
         updates = focus_updates(order) if bill.format == "focus" else cost_api_updates(order)
         # Every month is checked before any is replaced.
         for update in updates:
-            if update.rows:
-                needs = engine.execute(f"select distinct currency, day from ({_fetched(update)}) order by all")
-                _require_rates(order, needs.fetchall())
-            if update.notes is None and update.month in order.replaced and not options.allow_gaps:
-                raise SourceError(
-                    f"bill {bill.name}: there is nothing for {month_of(update.month)} in {bill.place}, so what is "
-                    "stored was not replaced. Add --allow-gaps to discard it all the same."
-                )
+            _check(order, update, options)
         for update in updates:
             _store(order, update)
 
@@ -162,14 +154,19 @@ def _details(
     return sorted(keys), any(one.has_resources for one in notes) or any(one.resource for one in selectors)
 
 
-def _fetched(update: Update) -> str:
-    return f"select * exclude (month) from {scan(update.rows)} where month = date '{update.month}'"
-
-
-def _require_rates(order: Order, needs: list[tuple[str, date]]) -> None:
-    for currency, day in needs:
-        if order.workspace.settings.accounts_for(day) and order.bill.applies_on(day):
-            order.workspace.price_book.rate(currency, day, f"the bill {order.bill.name}")
+def _check(order: Order, update: Update, options: RunOptions) -> None:
+    """Refuses a month that needs an exchange rate which is missing, or that would be discarded unasked."""
+    bill, workspace = order.bill, order.workspace
+    if update.rows:
+        needs = order.engine.execute(f"select distinct currency, day from {scan([update.rows])} order by all")
+        for currency, day in needs.fetchall():
+            if workspace.settings.accounts_for(day) and bill.applies_on(day):
+                workspace.price_book.rate(currency, day, f"the bill {bill.name}")
+    if update.notes is None and update.month in order.replaced and not options.allow_gaps:
+        raise SourceError(
+            f"bill {bill.name}: there is nothing for {month_of(update.month)} in {bill.place}, so what is "
+            "stored was not replaced. Add --allow-gaps to discard it all the same."
+        )
 
 
 def _store(order: Order, update: Update) -> None:
@@ -177,11 +174,12 @@ def _store(order: Order, update: Update) -> None:
     if update.notes is None:
         partition.discard()
         return
-    with order.data.engine(is_large=False) as engine:
+    with order.engine.apart() as engine:
         if update.rows:
-            engine.provide_view("fetched_bill", _fetched(update))
+            engine.provide_view("fetched_bill", f"from {scan([update.rows])}")
         else:
             engine.provide_arrow("fetched_bill", SCHEMAS[DATASET].empty_table())
         engine.provide_rows({"kept_bill_account": update.kept_accounts})
-        notes = update.notes.as_notes | {DELIVERY_NOTE: msgspec.json.encode(update.delivery).decode()}
+        given = {DATASET: update.notes, DELIVERY_NOTE: update.delivery}
+        notes: dict[str, object] = {name: msgspec.json.encode(note).decode() for name, note in given.items()}
         partition.merge(engine, replace=update.month in order.replaced, notes=notes)

@@ -132,7 +132,7 @@ def test_a_file_that_expires_is_not_replaced_by_one_for_a_later_day(estate):
 
 def test_an_unchanged_delivery_is_not_read_again(estate, monkeypatch):
     read, sum_file = [], reader.sum_file
-    monkeypatch.setattr(reader, "sum_file", lambda *given: read.append(given[-1][-7:]) or sum_file(*given))
+    monkeypatch.setattr(reader, "sum_file", lambda *given: read.append(given[-1].name[-7:]) or sum_file(*given))
     imported(deliver(estate, charge(1, "2026-02-10"), file="feb.csv"))
     imported(deliver(estate, charge(2), file="mar.csv"))
     assert imported(estate) == 3

@@ -57,18 +57,20 @@ class Column:
 
 @dataclass(frozen=True)
 class Table:
+    name: str
     scan: str
     columns: list[Column]
     header_rows: int = 0
+    """Only a Parquet file has none."""
 
 
 def title_key(title: str) -> str:
     return re.sub(r"[\s_]", "", title.casefold())
 
 
-def focus_columns(name: str, table: Table, *, has_currency: bool) -> dict[str, Column]:
+def focus_columns(table: Table, *, has_currency: bool) -> dict[str, Column]:
     """Returns the file's column for each of our cells, and refuses a file that is no bill."""
-    keys = [title_key(column.title) for column in table.columns]
+    name, keys = table.name, [title_key(column.title) for column in table.columns]
     if "xrowkind" in keys:
         raise SourceError(
             f"{name} is an export of finops itself (it has x_RowKind), and would count the same cost twice. "

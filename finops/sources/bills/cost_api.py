@@ -12,14 +12,14 @@ import pyarrow as pa
 
 from finops.common.days import DAY, day_ranges
 from finops.common.errors import listing
-from finops.engine.database import Engine, Rows
+from finops.engine.database import Rows
 from finops.sources.bills.cells import COLUMNS
 from finops.sources.bills.cost_days import STORED, ChosenDay, choose_answers, moved_accounts
 from finops.sources.bills.cost_pages import VENDORS, Result
 from finops.sources.bills.cost_replies import Answer, fetched_answers, saved_answers
-from finops.sources.bills.listing import open_files, stored_names
+from finops.sources.bills.listing import open_files
 from finops.sources.bills.order import Order, Update, hours_passed
-from finops.sources.bills.summing import provide_cells, write_rows
+from finops.sources.bills.summing import provide_cells, save_rows
 from finops.store.atomic import read_notes, write_atomically
 from finops.store.bill_months import BillNotes, Remark
 from finops.store.digests import fingerprint
@@ -36,67 +36,55 @@ class _Delivery(msgspec.Struct):
 
 
 def cost_api_updates(order: Order) -> list[Update]:
-    with order.data.engine(is_large=False) as engine:
-        return _updates(engine, order, *_answers(engine, order))
-
-
-def _answers(engine: Engine, order: Order) -> tuple[list[Answer], list[date], str]:
-    """Returns the answers, the months that they may change, and the digest of the saved files."""
     if order.bill.url:
         before = {(month - DAY).replace(day=1) for month in order.run_months}
         # Use that has moved across a month's end shows only if both months are fetched together.
         after = {month for month in order.held if (month - DAY).replace(day=1) in order.run_months}
         months = sorted(filter(order.wants, order.run_months | before | after))
-        return list(fetched_answers(order, months)), months, ""
-    with open_files(order.workspace, order.bill) as files:
+        return _updates(order, list(fetched_answers(order, months)), months, "")
+    with open_files(order) as files:
         source = fingerprint(order.reading, [(file.name, file.stamp) for file in files])[:16]
         cache = order.data.cache(f"bill-replies-{order.bill.name}")
         known = read_notes(cache, list[date]).get(source)
-        if known is not None and all(_is_from(order, month, source) for month in _wanted(order, known)):
-            return [], [], source
-        names = stored_names(engine, files)
-        answers = [replace(one, name=names[one.name]) for one in saved_answers(order, files)]
+        if known is not None and all(_held(order, month).source == source for month in _wanted(order, known)):
+            return []
+        answers = list(saved_answers(order, files))
     months = sorted({one.day.replace(day=1) for one in answers})
     write_atomically(cache, msgspec.json.encode({source: months}))
     # A folder with nothing in it is more often a lost mount than a bill that was withdrawn.
-    return answers, [one for one in _wanted(order, months) if answers or one not in order.replaced], source
+    months = [month for month in _wanted(order, months) if answers or month not in order.replaced]
+    return _updates(order, answers, months, source)
 
 
 def _wanted(order: Order, months: list[date]) -> list[date]:
     return sorted(filter(order.wants, {*months, *order.held}))
 
 
-def _is_from(order: Order, month: date, source: str) -> bool:
-    held = order.delivery(month, _Delivery)
-    return held is not None and held.source == source
+def _held(order: Order, month: date) -> _Delivery:
+    return order.delivery(month, _Delivery) or _Delivery({})
 
 
-def _updates(engine: Engine, order: Order, answers: list[Answer], months: list[date], source: str) -> list[Update]:
+def _updates(order: Order, answers: list[Answer], months: list[date], source: str) -> list[Update]:
     by_day = defaultdict(list)
     for answer in answers:
         by_day[answer.day].append(answer)
-    held = {day: one for month in months for day, one in _stored_answers(engine, order, month).items()}
+    held = {day: one for month in months for day, one in _stored_answers(order, month).items()}
     days = sorted(held.keys() | by_day.keys())
     chosen = {day: choose_answers(by_day[day], held.get(day), is_fetched=bool(order.bill.url)) for day in days}
     moved = moved_accounts([*answers, *held.values()], chosen)
     updates = []
     for month in months:
         if own := {day: one for day, one in chosen.items() if day.replace(day=1) == month}:
-            updates.append(_update(engine, order, month, own, moved, source))
+            updates.append(_update(order, month, own, moved, source))
         elif month in order.replaced and month in order.held:
             updates.append(Update(month))
     return updates
 
 
 def _update(
-    engine: Engine,
-    order: Order,
-    month: date,
-    chosen: dict[date, ChosenDay],
-    moved: dict[tuple[date, str | None], bool],
-    source: str,
+    order: Order, month: date, chosen: dict[date, ChosenDay], moved: dict[tuple[date, str | None], bool], source: str
 ) -> Update:
-    held = order.delivery(month, _Delivery) or _Delivery({})
+    held = _held(order, month)
     fresh, kept, aside = [], [], {}
     for day, one in chosen.items():
         for account, answer in one.source.items():
@@ -116,16 +104,18 @@ def _update(
     tied |= {day: one.tied for day, one in chosen.items() if one.tied}
     hours = {day: passed for day, time in times.items() for passed in hours_passed([day], time).values()}
     notes = BillNotes(hours, order.tag_keys, order.has_resources, list(_remarks(order, tied, kept, [*aside.values()])))
-    return Update(month, notes, _Delivery(times, source, list(aside), tied), _rows(engine, order, fresh), kept)
+    return Update(
+        month, notes, _Delivery(times, source, list(aside), tied), _rows(order, fresh) if fresh else None, kept
+    )
 
 
-def _stored_answers(engine: Engine, order: Order, month: date) -> dict[date, Answer]:
+def _stored_answers(order: Order, month: date) -> dict[date, Answer]:
     """Treats each stored day as one more reply, with a result for each account that names its file."""
     if not (delivery := order.delivery(month, _Delivery)):
         return {}
     results, rows = defaultdict(list), order.held[month].partition.query()
     query = f"select day, sub_account, file, currency, sum(billed_cost) from ({rows}) group by all"
-    for day, account, file, currency, amount in engine.execute(query).fetchall():
+    for day, account, file, currency, amount in order.engine.execute(query).fetchall():
         results[day].append(Result(account, None, None, amount, currency, file))
     last_day = max(results, default=date.min)
     return {day: Answer(day, results[day], "", time, last_day, STORED) for day, time in delivery.times.items()}
@@ -152,10 +142,8 @@ def _currency(order: Order, result: Result) -> str:
     return (result.currency or order.bill.currency or "USD").upper()
 
 
-def _rows(shared: Engine, order: Order, answers: list[Answer]) -> list[Path]:
+def _rows(order: Order, answers: list[Answer]) -> Path:
     """Results are made into the cells of a FOCUS file, and go the same way from there."""
-    if not answers:
-        return []
     vendor = VENDORS[order.bill.format].title
     cells = [
         {
@@ -177,7 +165,7 @@ def _rows(shared: Engine, order: Order, answers: list[Answer]) -> list[Path]:
         for result in answer.results
     ]
     schema = pa.schema(dict.fromkeys([*COLUMNS, "kept_resource", "file"], pa.string()))
-    with shared.apart() as engine:
+    with order.engine.apart() as engine:
         engine.provide_arrow("results", pa.Table.from_pylist(cells, schema))
         provide_cells(engine, order, "from results")
-        return [write_rows(engine, order)]
+        return save_rows(engine, order, "bill_row")

@@ -1,11 +1,11 @@
 """Reads one page of OpenAI's or Anthropic's cost API, and declares how the two differ."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Generic, TypeVar
 
 import msgspec
 
@@ -28,7 +28,7 @@ class Result:
     """This names whatever else the result was grouped by."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Page:
     days: dict[date, list[Result]]
     has_more: bool
@@ -47,17 +47,20 @@ class _OpenAiResult(msgspec.Struct):
     model: str | None = None
     line_item: str | None = None
 
+    def read(self, place: str) -> Result:
+        written = self.amount or _Amount()
+        dollars, currency = _money(written.value, written.currency, place)
+        item = self.model or self.line_item
+        return Result(self.project_id, self.project_name, item, dollars, currency, self.line_item or "")
+
 
 class _OpenAiBucket(msgspec.Struct):
     start_time: _Seconds
     end_time: _Seconds
     results: list[_OpenAiResult]
 
-
-class _OpenAiPage(msgspec.Struct):
-    data: list[_OpenAiBucket]
-    has_more: bool | None = None
-    next_page: str | None = None
+    def span(self) -> Iterator[datetime]:
+        return (datetime.fromtimestamp(seconds, UTC) for seconds in (self.start_time, self.end_time))
 
 
 class _AnthropicResult(msgspec.Struct):
@@ -67,54 +70,28 @@ class _AnthropicResult(msgspec.Struct):
     model: str | None = None
     description: str | None = None
 
+    def read(self, place: str) -> Result:
+        cents, currency = _money(self.amount, self.currency, place)
+        item = self.model or self.description
+        return Result(self.workspace_id, None, item, cents.scaleb(-2), currency, self.description or "")
+
 
 class _AnthropicBucket(msgspec.Struct):
     starting_at: datetime
     ending_at: datetime
     results: list[_AnthropicResult]
 
+    def span(self) -> Iterator[datetime]:
+        return (one.replace(tzinfo=one.tzinfo or UTC).astimezone(UTC) for one in (self.starting_at, self.ending_at))
 
-class _AnthropicPage(msgspec.Struct):
-    data: list[_AnthropicBucket]
+
+_Bucket = TypeVar("_Bucket", _OpenAiBucket, _AnthropicBucket)
+
+
+class _Reply(msgspec.Struct, Generic[_Bucket]):
+    data: list[_Bucket]
     has_more: bool | None = None
     next_page: str | None = None
-
-
-def _openai_page(content: bytes, place: str) -> Page:
-    page, days = msgspec.json.decode(content, type=_OpenAiPage), dict[date, list[Result]]()
-    for bucket in page.data:
-        start, end = (datetime.fromtimestamp(seconds, UTC) for seconds in (bucket.start_time, bucket.end_time))
-        results = days[_day(start, end, days, place)] = []
-        for one in bucket.results:
-            written = one.amount or _Amount()
-            dollars, currency = _money(written.value, written.currency, f"{place}, {start.date()}")
-            item = one.model or one.line_item
-            results.append(Result(one.project_id, one.project_name, item, dollars, currency, one.line_item or ""))
-    return Page(days, bool(page.next_page) if page.has_more is None else page.has_more, page.next_page)
-
-
-def _anthropic_page(content: bytes, place: str) -> Page:
-    page, days = msgspec.json.decode(content, type=_AnthropicPage), dict[date, list[Result]]()
-    for bucket in page.data:
-        start, end = (one.replace(tzinfo=one.tzinfo or UTC) for one in (bucket.starting_at, bucket.ending_at))
-        results = days[_day(start.astimezone(UTC), end, days, place)] = []
-        for one in bucket.results:
-            cents, currency = _money(one.amount, one.currency, f"{place}, {start.date()}")
-            item = one.model or one.description
-            results.append(Result(one.workspace_id, None, item, cents.scaleb(-2), currency, one.description or ""))
-    return Page(days, bool(page.next_page) if page.has_more is None else page.has_more, page.next_page)
-
-
-def _day(start: datetime, end: datetime, earlier: Mapping[date, object], place: str) -> date:
-    day = start.date()
-    if start != midnight(day) or not start < end <= start + DAY or day.year < 2000:
-        raise SourceError(
-            f"{place} has a bucket from {iso_time(start)} to {iso_time(end)}, which is not a UTC day. "
-            "Ask for bucket_width=1d, from a midnight in UTC."
-        )
-    if day in earlier:
-        raise SourceError(f"{place} has two buckets for {day}. Take the reply again as the API gives it.")
-    return day
 
 
 def _money(amount: msgspec.Raw, currency: str | None, place: str) -> tuple[Decimal, str | None]:
@@ -129,18 +106,11 @@ def _money(amount: msgspec.Raw, currency: str | None, place: str) -> tuple[Decim
     return Decimal(text), currency or None
 
 
-def documents(content: bytes) -> list[bytes]:
-    """Returns the pages in a file, which has one, a list of them, or one after the other."""
-    if content.lstrip().startswith(b"["):
-        return [bytes(one) for one in msgspec.json.decode(content, type=list[msgspec.Raw])]
-    return [bytes(one) for one in msgspec.json.Decoder(msgspec.Raw).decode_lines(content)]
-
-
 @dataclass(frozen=True)
 class Vendor:
     title: str
     path: str
-    read: Callable[[bytes, str], Page]
+    reply: type[_Reply[_OpenAiBucket] | _Reply[_AnthropicBucket]]
     window: Callable[[datetime, datetime], dict[str, str | int | list[str]]]
     """This builds the query. Both APIs answer with seven days and one total unless told otherwise."""
     headers: Mapping[str, str]
@@ -148,12 +118,27 @@ class Vendor:
     needs_a_finished_day: bool = False
     """The API refuses a window without a finished day."""
 
+    def read(self, content: bytes, place: str) -> Page:
+        reply, days = msgspec.json.decode(content, type=self.reply), dict[date, list[Result]]()
+        for bucket in reply.data:
+            start, end = bucket.span()
+            day = start.date()
+            if start != midnight(day) or not start < end <= start + DAY or day.year < 2000:
+                raise SourceError(
+                    f"{place} has a bucket from {iso_time(start)} to {iso_time(end)}, which is not a UTC day. "
+                    "Ask for bucket_width=1d, from a midnight in UTC."
+                )
+            if day in days:
+                raise SourceError(f"{place} has two buckets for {day}. Take the reply again as the API gives it.")
+            days[day] = [result.read(f"{place}, {day}") for result in bucket.results]
+        return Page(days, bool(reply.next_page) if reply.has_more is None else reply.has_more, reply.next_page)
+
 
 VENDORS = {
     "openai": Vendor(
         title="OpenAI",
         path="/v1/organization/costs",
-        read=_openai_page,
+        reply=_Reply[_OpenAiBucket],
         window=lambda start, end: {
             "start_time": int(start.timestamp()),
             "end_time": int(end.timestamp()),
@@ -164,7 +149,7 @@ VENDORS = {
     "anthropic": Vendor(
         title="Anthropic",
         path="/v1/organizations/cost_report",
-        read=_anthropic_page,
+        reply=_Reply[_AnthropicBucket],
         window=lambda start, end: {
             "starting_at": iso_time(start),
             "ending_at": iso_time(end),

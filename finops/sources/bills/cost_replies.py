@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from functools import partial
 from itertools import pairwise
-from pathlib import Path
+
+import msgspec
 
 from finops.common.days import DAY, midnight, month_of, month_span, now, today
 from finops.common.errors import SourceError
-from finops.sources.bills.cost_pages import VENDORS, Page, Result, Vendor, documents
+from finops.sources.bills.cost_pages import VENDORS, Page, Result, Vendor
 from finops.sources.bills.layouts import may_be_a_bill
 from finops.sources.bills.listing import BillFile
 from finops.sources.bills.order import Order, plausible_time
-from finops.sources.files import decode_file, text_blocks, whole
+from finops.sources.files import text_blocks
 from finops.sources.http import Params, Server
 
 _MOST_PAGES = 200
@@ -26,7 +28,7 @@ class Answer:
     day: date
     results: list[Result]
     name: str
-    """This is the file's name, or the API's path."""
+    """This is the file's stored name, or the API's path."""
     time: datetime
     last_day: date
     """This is the last day on which the whole reply has results."""
@@ -36,12 +38,6 @@ class Answer:
     @property
     def costs(self) -> dict[date, float]:
         return {self.day: float(sum(result.amount for result in self.results))}
-
-
-@dataclass(frozen=True, eq=False)
-class _Saved:
-    file: BillFile
-    page: Page
 
 
 def fetched_answers(order: Order, months: list[date]) -> Iterator[Answer]:
@@ -60,19 +56,13 @@ def fetched_answers(order: Order, months: list[date]) -> Iterator[Answer]:
             last, time = min(month_span(month_of(first))[1], today()), now()
             days = _joined(_pages(server, vendor, first, last, f"{place}: {order.bill.url}{vendor.path}"))
             used = max((day for day, results in days.items() if results), default=date.min)
-            yield from (
-                Answer(day, days[day], vendor.path, time, used, first.toordinal())
-                for day in days
-                if first <= day <= last
-            )
+            for day in (day for day in days if first <= day <= last):
+                yield Answer(day, days[day], vendor.path, time, used, first.toordinal())
 
 
 def _pages(server: Server, vendor: Vendor, first: date, last: date, place: str) -> list[Page]:
     window: Params = {**vendor.window(midnight(first), midnight(last + DAY)), "bucket_width": "1d", "limit": 31}
-
-    def read(content: bytes) -> Page:
-        return vendor.read(content, place)
-
+    read = partial(vendor.read, place=place)
     pages = [server.get(vendor.path, window, read)]
     while pages[-1].has_more:
         cursor = pages[-1].next_page
@@ -89,36 +79,33 @@ def saved_answers(order: Order, files: list[BillFile]) -> Iterator[Answer]:
     """A page does not say which one it follows, so it is known by its days and by the order of the names."""
     vendor = VENDORS[order.bill.format]
     in_order = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _stem(file.name)))
-    replies = [file for file in in_order if _is_reply(file, order.scratch)]
     # With no reply beside it, a file that may be a bill is one in the wrong format, and is refused.
-    replies = replies or [file for file in in_order if may_be_a_bill(file.name)]
-    pages = [_Saved(file, page) for file in replies for page in _saved_pages(vendor, file, order.scratch)]
-    pages = [one for one in pages if one.page.days or not one.page.has_more]
+    replies = [*filter(_is_reply, in_order)] or [file for file in in_order if may_be_a_bill(file.name)]
+    pages = {page: file for file in replies for page in _saved_pages(vendor, file) if page.days or not page.has_more}
     links = _links(pages)
-    for reply, one in enumerate(one for one in pages if one not in links.values()):
-        chain = [one]
+    for reply, first in enumerate(page for page in pages if page not in links.values()):
+        chain = [first]
         while chain[-1] in links:
             chain.append(links[chain[-1]])
-        days = _joined([link.page for link in chain])
+        days = _joined(chain)
         used = [day for day, results in days.items() if results]
         for day, results in days.items():
-            file = next(link.file for link in chain if day in link.page.days)
-            yield Answer(
-                day, results, file.name, plausible_time(file.modified, used), max(used, default=date.min), reply
-            )
+            file = next(pages[page] for page in chain if day in page.days)
+            time = plausible_time(file.modified, used)
+            yield Answer(day, results, file.stored_name, time, max(used, default=date.min), reply)
 
 
-def _links(pages: list[_Saved]) -> dict[_Saved, _Saved]:
+def _links(pages: dict[Page, BillFile]) -> dict[Page, Page]:
     """Maps each page to its next. Neighbours are joined first, so that no other reply takes their pages."""
-    links = {one: after for one, after in pairwise(pages) if one.page.has_more and _continues(one.page, after.page)}
-    for one in (one for one in pages if one.page.has_more and one not in links):
+    links = {page: after for page, after in pairwise(pages) if page.has_more and _continues(page, after)}
+    for page in (page for page in pages if page.has_more and page not in links):
         free = [other for other in pages if other not in links.values()]
-        if not (after := next((other for other in free if _begins_after(one.page, other.page)), None)):
+        if not (after := next((other for other in free if _begins_after(page, other)), None)):
             raise SourceError(
-                f"{one.file.name} says has_more, and its next page is missing. "
+                f"{pages[page].name} says has_more, and its next page is missing. "
                 "Save that too, by sending next_page as `page`, or ask again with limit=31."
             )
-        links[one] = after
+        links[page] = after
     return links
 
 
@@ -127,9 +114,9 @@ def _stem(name: str) -> str:
     return re.sub(r"(\.[a-z]\w*)+$", "", name)
 
 
-def _is_reply(file: BillFile, scratch: Path) -> bool:
+def _is_reply(file: BillFile) -> bool:
     """A damaged JSON file counts as a reply too, so that its damage is reported."""
-    with file.on_disk(scratch) as path:
+    with file.on_disk() as path:
         try:
             head = next(text_blocks(path), b"")
         except SourceError:
@@ -137,14 +124,17 @@ def _is_reply(file: BillFile, scratch: Path) -> bool:
     return head.lstrip().startswith((b"{", b"[")) and b'"data"' in head
 
 
-def _saved_pages(vendor: Vendor, file: BillFile, scratch: Path) -> list[Page]:
-    def read(content: bytes) -> list[Page]:
-        return [vendor.read(one, file.name) for one in documents(content) or [b""]]
+def _saved_pages(vendor: Vendor, file: BillFile) -> list[Page]:
+    """A file has one page, a list of them, or one after the other."""
 
-    with file.on_disk(scratch) as path:
-        return decode_file(
-            path, whole(path, text_blocks(path)), read, f"a reply of {vendor.title}'s cost API, as `format` says"
-        )
+    def read(content: bytes) -> list[Page]:
+        if content.lstrip().startswith(b"["):
+            documents = msgspec.json.decode(content, type=list[msgspec.Raw])
+        else:
+            documents = msgspec.json.Decoder(msgspec.Raw).decode_lines(content)
+        return [vendor.read(bytes(one), file.name) for one in documents or [msgspec.Raw(b"")]]
+
+    return file.read_json(read, f"a reply of {vendor.title}'s cost API, as `format` says")
 
 
 def _begins_after(page: Page, after: Page) -> bool:

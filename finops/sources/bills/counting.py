@@ -1,6 +1,5 @@
 """Works out the rows of a month that count, from what is stored and what the files have."""
 
-import uuid
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import date
@@ -14,9 +13,7 @@ from finops.sources.bills.members import Member
 from finops.sources.bills.order import Order
 from finops.sources.bills.reader import Reader
 from finops.sources.bills.restating import Restatement
-
-_RowsOfDay = tuple[date, bool]
-"""This stands for a file's rows of one day: either those that span days, or the others."""
+from finops.sources.bills.summing import save_rows
 
 
 @dataclass(frozen=True)
@@ -39,10 +36,10 @@ def count_rows(
     reader: Reader,
 ) -> Counted:
     """`stored` maps each member whose stored rows can be reused to the name under which they are stored."""
-    with reader.engine.apart() as engine:
+    with order.engine.apart() as engine:
         held = f"({order.held[month].partition.query()})" if stored else None
         restatements = _without_empty_successors(engine, held, stored, restatements)
-        restated: dict[str, set[_RowsOfDay]] = defaultdict(set)
+        restated: dict[str, set[tuple[date, bool]]] = defaultdict(set)
         for one in restatements:
             for name in one.export.members:
                 restated[name].add((one.day, one.spans_days))
@@ -54,7 +51,7 @@ def count_rows(
             if members[name].former_name or (restated[name] >= set(members[name].restated) and name not in doubted)
         }
         parts = []
-        if fresh := reader.rows(sorted(members.keys() - stored.keys())):
+        if fresh := reader.rows(members.keys() - stored.keys()):
             parts.append(f"select * exclude (month) from {scan(fresh)} where month = date '{month}'")
         if stored:
             # A file that is gone cannot settle a doubt, so its rows stay aside until they are restated or declared.
@@ -64,20 +61,17 @@ def count_rows(
             parts.append(f"select {columns} from {held} join names using (file)")
         engine.provide_view("delivered_bill_row", " union all by name ".join(parts))
         engine.provide_rows({"bill_restatement": [one.as_row() for one in restatements]})
-        engine.build("counted_bill_row")
-        path = order.scratch / f"{uuid.uuid4().hex}.parquet"
-        engine.write(f"select date '{month}' as month, * from counted_bill_row", path, bulk=True)
-        query = f"select file, list(distinct day) from {scan([path])} where not is_aside group by file"
-        days = {name: set(own) for name, own in engine.execute(query).fetchall()}
-        aside = engine.rows(
-            "select file, currency, sum(billed_cost) as cost, list(distinct day) as days "
-            f"from {scan([path])} where is_aside group by all order by all"
+        path = save_rows(engine, order, "counted_bill_row")
+        totals = engine.rows(
+            "select file, is_aside, currency, sum(billed_cost) as cost, list(distinct day) as days "
+            f"from {scan([path])} group by all order by all"
         )
-    kept = {
-        name: replace(one, restated=sorted(restated[name]))
-        for name, one in members.items()
-        if name in days or not one.former_name or any(row["file"] == name for row in aside)
-    }
+    aside, days = [row for row in totals if row["is_aside"]], dict[str, set[date]]()
+    for row in totals:
+        if not row["is_aside"]:
+            days.setdefault(row["file"], set()).update(row["days"])
+    left = {row["file"] for row in totals} | {name for name, one in members.items() if not one.former_name}
+    kept = {name: replace(one, restated=sorted(restated[name])) for name, one in members.items() if name in left}
     return Counted(path, kept, days, aside)
 
 

@@ -1,9 +1,8 @@
 """Groups a month's files into exports, and tells which of two exports is the later."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from datetime import date, datetime, timedelta
-from functools import cached_property, cmp_to_key
+from functools import cmp_to_key
 from typing import Any
 
 from finops.sources.bills.layouts import family, numbered_part, version_of
@@ -13,108 +12,44 @@ from finops.sources.bills.summing import DayUsage
 from finops.sources.bills.versions import order_evidence
 
 
-@dataclass(frozen=True, eq=False)
 class Export:
-    """An export is the files that were written together, and so add to each other."""
+    """An export is the files that were written together, and so add to each other. It has its first part's name."""
 
-    members: dict[str, Member]
+    def __init__(self, members: dict[str, Member]) -> None:
+        self.members = members
+        label, self.first = next(iter(members.items()))
+        self.name = self.first.former_name or label
+        self.family = _family(self.name, self.first)
+        self.is_gone = self.first.former_name is not None
+        self.run = (self.first.run or ExportRun(self.first.delivered, None)) if self.first.export else None
+        self.time = self.run.time if self.run else max(map(_made, members.values()))
+        self.arrival = max(one.arrival for one in members.values())
 
-    @cached_property
-    def first(self) -> Member:
-        return next(iter(self.members.values()))
+        parts = [one.content for one in members.values()]
+        self.days = {day for part in parts for day in part.spanned_days}
+        self.is_daily = any(part.is_daily and part.days_of_use for part in parts)
+        self.use_days = {day for part in parts if part.is_daily == self.is_daily for day in part.days_of_use}
+        self.last_day = max(self.use_days or self.days)
 
-    @cached_property
-    def name(self) -> str:
-        """An export has the name of its first part."""
-        return self.first.former_name or next(iter(self.members))
+        self.uses: dict[date, DayUsage] = {}
+        """This has each day's usage, from the rows that do not span days."""
+        for use in (use for part in parts if part.is_daily for use in part.uses):
+            self.uses[use.day] = use + self.uses[use.day] if use.day in self.uses else use
+        self.costs = {day: use.cost for day, use in self.uses.items()}
+        usage_costs = [use.cost for part in parts for use in part.uses]
+        self.usage_cost = sum(usage_costs)
+        self.is_refund = max(usage_costs, default=0) < 0
 
-    @cached_property
-    def family(self) -> str:
-        return _family(self.name, self.first)
-
-    @property
-    def is_gone(self) -> bool:
-        return self.first.former_name is not None
-
-    @property
-    def run(self) -> ExportRun | None:
-        return (self.first.run or ExportRun(self.first.delivered, None)) if self.first.export else None
-
-    @cached_property
-    def time(self) -> datetime:
-        return self.run.time if self.run else max(map(_made, self.members.values()))
-
-    @cached_property
-    def arrival(self) -> int:
-        return max(one.arrival for one in self.members.values())
-
-    @cached_property
-    def days(self) -> set[date]:
-        return {day for one in self.members.values() for day in one.content.spanned_days}
-
-    @cached_property
-    def is_daily(self) -> bool:
-        return any(one.content.is_daily and one.content.days_of_use for one in self.members.values())
-
-    @cached_property
-    def use_days(self) -> set[date]:
-        contents = [one.content for one in self.members.values() if one.content.is_daily == self.is_daily]
-        return {day for one in contents for day in one.days_of_use}
-
-    @cached_property
-    def uses(self) -> dict[date, DayUsage]:
-        """Returns each day's usage, from the rows that do not span days."""
-        found: dict[date, DayUsage] = {}
-        for use in (use for one in self.members.values() if one.content.is_daily for use in one.content.uses):
-            found[use.day] = use + found[use.day] if use.day in found else use
-        return found
-
-    @cached_property
-    def costs(self) -> dict[date, float]:
-        return {day: use.cost for day, use in self.uses.items()}
-
-    @cached_property
-    def total(self) -> float:
-        """Returns the cost of the export's usage rows."""
-        return sum(use.cost for one in self.members.values() for use in one.content.uses)
-
-    @cached_property
-    def is_refund(self) -> bool:
-        costs = [use.cost for one in self.members.values() for use in one.content.uses]
-        return bool(costs) and max(costs) < 0
-
-    @cached_property
-    def last_day(self) -> date:
-        return max(self.use_days or self.days)
-
-    @cached_property
-    def hours(self) -> dict[datetime, int]:
-        """Maps each hour to the lowest hash that any part has for its first charge."""
-        return dict(sorted((hour for one in self.members.values() for hour in one.content.hours), reverse=True))
-
-    @cached_property
-    def corrected_days(self) -> set[date]:
-        """Returns the days before the export's own on which some of its charges start."""
-        return {day for day, _ in self.digests if day < min(self.days)}
-
-    @cached_property
-    def accounts(self) -> set[str]:
-        return {name for one in self.members.values() for name, _, _ in one.content.accounts}
-
-    @cached_property
-    def digests(self) -> set[tuple[date, str]]:
-        return {(day, digest) for one in self.members.values() for day, digest, _ in one.content.days}
-
-    @cached_property
-    def first_charges(self) -> set[tuple[date, str]]:
-        return {(day, opening) for one in self.members.values() for day, _, opening in one.content.days}
-
-    @cached_property
-    def samples(self) -> dict[date, set[int]]:
-        found = defaultdict(set)
-        for day, marks in (sample for one in self.members.values() for sample in one.content.samples):
-            found[day].update(marks)
-        return dict(found)
+        self.accounts = {name for part in parts for name, _, _ in part.accounts}
+        self.digests = {(day, digest) for part in parts for day, digest, _ in part.days}
+        self.first_charges = {(day, opening) for part in parts for day, _, opening in part.days}
+        self.corrected_days = {day for day, _ in self.digests if day < min(self.days)}
+        """Some of its charges start on these days, which are before its own."""
+        self.hours = dict(sorted((hour for part in parts for hour in part.hours), reverse=True))
+        """This maps each hour to the lowest hash that any part has for its first charge."""
+        self.samples: dict[date, set[int]] = {}
+        for day, marks in (sample for part in parts for sample in part.samples):
+            self.samples.setdefault(day, set()).update(marks)
 
     def origins(self, kind: str) -> set[str]:
         return {name for one in self.members.values() for own, name in one.content.origins if own == kind}

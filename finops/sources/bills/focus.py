@@ -13,11 +13,11 @@ import msgspec
 from finops.common.days import DAY, day_ranges, days_between, month_of, month_span
 from finops.common.errors import SourceError, listing
 from finops.common.progress import counted
-from finops.sources.bills.choice import Choice, choose
 from finops.sources.bills.counting import Counted, count_rows
 from finops.sources.bills.exports import exports_of
 from finops.sources.bills.layouts import family, is_oracles, may_be_a_bill, run_time
 from finops.sources.bills.listing import BillFile, open_files
+from finops.sources.bills.manifests import Choice, choose
 from finops.sources.bills.members import Delivery, ExportRun, Member, combine
 from finops.sources.bills.moves import NearbyUsage, moved_use
 from finops.sources.bills.order import Order, Update, hours_passed, plausible_time
@@ -41,25 +41,21 @@ class _Found:
 
 def focus_updates(order: Order) -> list[Update]:
     """Returns an update for each month that changes."""
-    with (
-        open_files(order.workspace, order.bill) as files,
-        order.data.engine(is_large=False) as engine,
-        closing(Reader(engine, order, files)) as reader,
-    ):
-        choice = choose(files, reader.manifest, order.wants)
-        listed = [file for run in choice.runs for file in run.files]
-        summaries = reader.summaries(read := [*listed, *choice.without_manifest])
-        not_bills = [file for file in choice.without_manifest if summaries[file.name].refusal]
+    with open_files(order) as files, closing(Reader(order, files)) as reader:
+        choice = choose(files, order.wants)
+        listed = [file for parts in choice.runs.values() for file in parts]
+        summaries = reader.summaries([*listed, *choice.without_manifest])
+        not_bills = [file for file in choice.without_manifest if summaries[file].refusal]
         unread = [file for file in not_bills if may_be_a_bill(file.name)]
         # With no bill beside it, such a file is the bill in the wrong format.
         for file in [*listed, *(unread if len(not_bills) == len(files) else [])]:
-            if refusal := summaries[file.name].refusal:
+            if refusal := summaries[file].refusal:
                 raise SourceError(refusal)
-        found = _found(order, choice, summaries, reader)
-        contents = {reader.stored_name(file): [*summaries[file.name].months.values()] for file in read}
+        found = _found(order, choice, summaries)
+        contents = {file.stored_name: [*summary.months.values()] for file, summary in summaries.items()}
         months = sorted(filter(order.wants, {*found, *order.held}))
         if months:
-            found[months[-1]].unread = [reader.stored_name(file) for file in unread]
+            found[months[-1]].unread = [file.stored_name for file in unread]
         updates, nearby = [], NearbyUsage({month: one.members for month, one in found.items()})
         for month in counted(months, "months of a bill"):
             # A folder without a bill in it is more often a lost mount than a bill that was withdrawn.
@@ -72,14 +68,14 @@ def _tags_and_resources_digest(order: Order) -> str:
     return fingerprint(order.tag_keys, order.has_resources)[:12]
 
 
-def _found(order: Order, choice: Choice, summaries: dict[str, Summary], reader: Reader) -> dict[date, _Found]:
+def _found(order: Order, choice: Choice, summaries: dict[BillFile, Summary]) -> dict[date, _Found]:
     found: dict[date, _Found] = defaultdict(_Found)
 
     def add(file: BillFile, export: str | None = None, run: ExportRun | None = None) -> None:
-        summary = summaries[file.name]
+        summary = summaries[file]
         adds = order.bill.deliveries == "add" or summary.has_oracles_columns or is_oracles(file.name)
         for month, content in summary.months.items():
-            found[month].members[reader.stored_name(file)] = Member(
+            found[month].members[file.stored_name] = Member(
                 stamp=file.stamp,
                 reading=order.reading,
                 asked=_tags_and_resources_digest(order),
@@ -93,31 +89,22 @@ def _found(order: Order, choice: Choice, summaries: dict[str, Summary], reader: 
                 hash_probe=hash_probe(),
             )
 
-    for run in choice.runs:
-        rows = {file.name: sum(one.records for one in summaries[file.name].months.values()) for file in run.files}
-        run.check_rows(rows)
-        manifest = run.manifest
-        export = fingerprint(manifest.export)[:16]
-        scope = None if manifest.scope is None else fingerprint(manifest.scope)[:16]
-        noted = ExportRun(manifest.time, manifest.month, manifest.period, scope)
-        if noted.month:
-            found[noted.month].runs[export] = noted
-        for file in run.files:
-            add(file, export, noted)
+    for manifest, files in choice.runs.items():
+        manifest.check_rows({file.name: sum(one.records for one in summaries[file].months.values()) for file in files})
+        export, run = fingerprint(manifest.export)[:16], manifest.run
+        if run.month:
+            found[run.month].runs[export] = run
+        for file in files:
+            add(file, export, run)
     for file in choice.without_manifest:
         add(file)
-    for month, files in choice.unlisted.items():
-        found[month].unlisted = [reader.stored_name(file) for file in files]
+    for month, names in choice.unlisted.items():
+        found[month].unlisted = names
     return found
 
 
 def _update(
-    order: Order,
-    month: date,
-    found: _Found,
-    contents: dict[str, list[Content]],
-    reader: Reader,
-    nearby: NearbyUsage,
+    order: Order, month: date, found: _Found, contents: dict[str, list[Content]], reader: Reader, nearby: NearbyUsage
 ) -> Update | None:
     held = order.delivery(month, Delivery) or Delivery({}, {})
     stamps = {name: (one.stamp, one.delivered) for name, one in found.members.items()}
@@ -147,7 +134,7 @@ def _update(
     if not found.members:
         before = order.held[month].notes
         notes = msgspec.structs.replace(notes, tag_keys=before.tag_keys, has_resources=before.has_resources)
-    return Update(month, notes, Delivery(rows.members, runs, source), [rows.rows])
+    return Update(month, notes, Delivery(rows.members, runs, source), rows.rows)
 
 
 def _require_comparable(order: Order, month: date, rows: Counted) -> None:

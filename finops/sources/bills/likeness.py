@@ -128,7 +128,7 @@ def _cost_the_same(earlier: Export, later: Export, *, is_copy: bool) -> bool:
     if not earlier.accounts & later.accounts:
         return False
     if earlier.is_daily != later.is_daily:
-        return earlier.total > 0 and isclose(earlier.total, later.total, rel_tol=_CLOSE)
+        return earlier.usage_cost > 0 and isclose(earlier.usage_cost, later.usage_cost, rel_tol=_CLOSE)
     # The last day that both have may have been unfinished.
     days = sorted(earlier.costs.keys() & later.costs.keys())
     pairs = [(earlier.costs[day], later.costs[day]) for day in days]

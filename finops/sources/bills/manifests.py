@@ -1,16 +1,20 @@
-"""Reads AWS's and Azure's manifests, which say what files make up a delivery."""
+"""Chooses the files of a FOCUS bill that count: those of AWS's and Azure's newest manifests, and those without one."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
-from pathlib import Path
 
 import msgspec
 
 from finops.common.errors import SourceError
-from finops.sources.bills.layouts import month_folder, run_time, written_day
+from finops.sources.bills.layouts import is_manifest, month_folder, run_time, written_day
 from finops.sources.bills.listing import BillFile
-from finops.sources.files import decode_file, text_blocks, whole
+from finops.sources.bills.members import ExportRun
+from finops.store.digests import fingerprint
+
+_COPY_AGAIN = "Copy the delivery again, or wait until it is whole."
 
 
 class _Blob(msgspec.Struct, rename="camel"):
@@ -46,48 +50,74 @@ class Part(msgspec.Struct):
     rows: int | None = None
 
 
-class Manifest(msgspec.Struct):
+@dataclass(frozen=True, eq=False)
+class Manifest:
+    name: str
     export: str
     """This is the same for all runs that restate each other."""
-    month: date | None
-    time: datetime
+    run: ExportRun
     parts: list[Part]
     rows: int | None = None
-    period: tuple[date, date] | None = None
-    """Azure was asked for these days. Without them, the run is for its whole month."""
-    scope: str | None = None
-    """This is the same for all of Azure's exports of one account."""
 
-    @property
-    def months(self) -> set[date]:
-        return {day.replace(day=1) for day in (self.month, *(self.period or ())) if day}
+    def files_among(self, files: dict[str, BillFile]) -> list[BillFile]:
+        """Returns the file of each part, and refuses a delivery that is not whole. The keys are normalised names."""
+        found = []
+        for part in self.parts:
+            file = next((files[place] for place in map(_normalised, part.places) if place in files), None)
+            if file is None:
+                raise SourceError(f"{self.name} lists {part.places[0]}, which is missing. {_COPY_AGAIN}")
+            self._check(file.name, "bytes", part.size, file.size)
+            if file in found:
+                raise SourceError(f"{self.name} lists two parts named {file.name}. Copy the delivery with its folders.")
+            found.append(file)
+        return found
+
+    def check_rows(self, rows: dict[str, int]) -> None:
+        """`rows` has the name and the number of rows of each part, in order."""
+        for part, (name, found) in zip(self.parts, rows.items(), strict=True):
+            self._check(name, "rows", part.rows, found)
+        self._check("the delivery", "rows", self.rows, sum(rows.values()))
+
+    def _check(self, what: str, unit: str, listed: int | None, found: int) -> None:
+        if listed not in (None, found):
+            raise SourceError(f"{self.name} says that {what} has {listed} {unit}, and it has {found}. {_COPY_AGAIN}")
 
 
 @dataclass(frozen=True)
-class Run:
-    """A run is a manifest whose parts are all there."""
-
-    name: str
-    manifest: Manifest
-    files: list[BillFile]
-
-    def check_rows(self, rows: dict[str, int]) -> None:
-        counts = [
-            (one.name, part.rows, rows[one.name]) for part, one in zip(self.manifest.parts, self.files, strict=True)
-        ]
-        for name, listed, found in [*counts, ("the delivery", self.manifest.rows, sum(one[2] for one in counts))]:
-            if listed not in (None, found):
-                raise SourceError(f"{self.name} says that {name} has {listed} rows, and it has {found}. {_COPY_AGAIN}")
+class Choice:
+    runs: dict[Manifest, list[BillFile]]
+    without_manifest: list[BillFile]
+    unlisted: dict[date, list[str]]
+    """The files of these stored names, by month, lie beside a run, are in no manifest, and are of no earlier run."""
 
 
-_COPY_AGAIN = "Copy the delivery again, or wait until it is whole."
+def choose(files: list[BillFile], wants: Callable[[date], bool]) -> Choice:
+    files = [file for file in files if not (folder := month_folder(file.name)) or any(map(wants, folder.months))]
+    manifests = {file: one for file in files if is_manifest(file.name) and (one := _read_manifest(file))}
+    by_name = {_normalised(file.name): file for file in files if file not in manifests}
+    wanted = (one for one in _newest([*manifests.values()]) if not one.run.month or any(map(wants, one.run.months)))
+    choice = Choice({one: one.files_among(by_name) for one in wanted}, [], defaultdict(list))
+    listed = {_normalised(place) for one in manifests.values() for part in one.parts for place in part.places}
+    owners = {
+        _normalised(folder.path): manifest
+        for manifest, parts in choice.runs.items()
+        for name in (manifest.name, manifest.name.replace("metadata/", "data/"), *(file.name for file in parts))
+        if (folder := month_folder(name))
+    }
+    for file in (file for name, file in by_name.items() if name not in listed):
+        folder = month_folder(file.name)
+        if not (folder and (owner := owners.get(_normalised(folder.path)))):
+            choice.without_manifest.append(file)
+            continue
+        is_apart = all(file.folder != part.folder for part in choice.runs[owner])
+        if not (is_apart and (run_time(file.name) or file.modified) < owner.run.time):
+            choice.unlisted[folder.month].append(file.stored_name)
+    return choice
 
 
-def read_manifest(file: BillFile, scratch: Path) -> Manifest | None:
+def _read_manifest(file: BillFile) -> Manifest | None:
     """Returns None if the file is neither vendor's manifest."""
-    with file.on_disk(scratch) as path:
-        decode = msgspec.json.Decoder(_Written, strict=False).decode
-        written = decode_file(path, whole(path, text_blocks(path)), decode, "a manifest of AWS or Azure")
+    written = file.read_json(msgspec.json.Decoder(_Written, strict=False).decode, "a manifest of AWS or Azure")
     if written.data_files is not None:
         return _of_aws(file, list(dict.fromkeys(written.data_files)))
     if written.blobs is not None or (written.run_info and written.data_row_count == 0):
@@ -107,7 +137,7 @@ def _of_aws(file: BillFile, addresses: list[str]) -> Manifest:
     # The manifest itself has no time.
     time = next(filter(None, map(run_time, [*addresses, file.name])), file.modified)
     month = folder.month if folder else None
-    return Manifest(f"{root}{file.name.rpartition('/')[2]} {month}", month, time, parts)
+    return Manifest(file.name, f"{root}{file.name.rpartition('/')[2]} {month}", ExportRun(time, month), parts)
 
 
 def _of_azure(file: BillFile, written: _Written) -> Manifest:
@@ -134,42 +164,26 @@ def _of_azure(file: BillFile, written: _Written) -> Manifest:
     last = written_day(run.end_date) or (folder and folder.last_day)
     period = (first, last) if first and last else None
     scope = config.resource_id.lower().partition("/providers/microsoft.costmanagement/")[0]
-    name = f"{export} {start[0] if start else month}"
-    return Manifest(name, month, time, parts, written.data_row_count, period, scope)
+    noted = ExportRun(time, month, period, fingerprint(scope)[:16])
+    return Manifest(file.name, f"{export} {start[0] if start else month}", noted, parts, written.data_row_count)
 
 
 def _beside(file: BillFile, name: str) -> str:
     return file.name[: file.name.rfind("/") + 1] + name
 
 
-def newest(manifests: dict[str, Manifest]) -> dict[str, Manifest]:
+def _newest(manifests: list[Manifest]) -> list[Manifest]:
     """Keeps each export's newest manifest. A run that is empty or ends earlier does not outdate the one before."""
-    chosen: dict[str, Manifest] = {}
+    chosen: list[Manifest] = []
     last_days: dict[str, date] = {}
-    for name, one in sorted(manifests.items(), key=lambda item: (item[1].time, item[0]), reverse=True):
-        last = date.min if one.rows == 0 or not one.parts else one.period[1] if one.period else date.max
+    for one in sorted(manifests, key=lambda one: (one.run.time, one.name), reverse=True):
+        last = date.min if one.rows == 0 or not one.parts else one.run.period[1] if one.run.period else date.max
         if one.export not in last_days or last > last_days[one.export]:
-            chosen[name], last_days[one.export] = one, last
-    return dict(reversed(chosen.items()))
+            chosen.insert(0, one)
+            last_days[one.export] = last
+    return chosen
 
 
-def normalised_name(name: str) -> str:
+def _normalised(name: str) -> str:
     """AWS writes its partition in either case."""
     return re.sub("billing_period=", "BILLING_PERIOD=", name, flags=re.I)
-
-
-def whole_run(name: str, manifest: Manifest, files: dict[str, BillFile]) -> Run:
-    """The keys of `files` are normalised names."""
-    found = []
-    for part in manifest.parts:
-        file = next((files[place] for place in map(normalised_name, part.places) if place in files), None)
-        if file is None:
-            raise SourceError(f"{name} lists {part.places[0]}, which is missing. {_COPY_AGAIN}")
-        if part.size not in (None, file.size):
-            raise SourceError(
-                f"{name} says that {file.name} has {part.size} bytes, and it has {file.size}. {_COPY_AGAIN}"
-            )
-        if file in found:
-            raise SourceError(f"{name} lists two parts named {file.name}. Copy the delivery with its folders.")
-        found.append(file)
-    return Run(name, manifest, found)

@@ -21,7 +21,13 @@ class ExportRun(msgspec.Struct):
     time: datetime
     month: date | None
     period: tuple[date, date] | None = None
+    """Azure was asked for these days. Without them, the run is for its whole month."""
     scope: str | None = None
+    """This digest is the same for all of Azure's exports of one account."""
+
+    @property
+    def months(self) -> set[date]:
+        return {day.replace(day=1) for day in (self.month, *(self.period or ())) if day}
 
 
 class Member(msgspec.Struct):

@@ -11,7 +11,7 @@ import msgspec
 from finops.common.days import DAY, HOUR, midnight
 from finops.config.bills import Bill
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows
+from finops.engine.database import Engine, Rows
 from finops.store.bill_months import BillMonth, BillNotes
 from finops.store.data_folder import DataFolder
 
@@ -28,6 +28,8 @@ class Order:
 
     workspace: Workspace
     data: DataFolder
+    engine: Engine
+    """All small pieces of work share its instance, so that each macro is created once."""
     bill: Bill
     tag_keys: list[str]
     has_resources: bool
@@ -39,7 +41,6 @@ class Order:
     """In these months nothing that is stored is kept."""
     held: dict[date, BillMonth]
     """These are the wanted months that are stored and undamaged."""
-    scratch: Path
 
     def delivery(self, month: date, kind: type[T]) -> T | None:
         """Returns what the reader stored with the month, unless that is to be replaced or had another format."""
@@ -59,14 +60,14 @@ class Update:
     notes: BillNotes | None = None
     delivery: msgspec.Struct | None = None
     """The reader needs to know this at the next import."""
-    rows: list[Path] = field(default_factory=list)
-    """These files hold rows of `bill_row`, and may hold other months too."""
+    rows: Path | None = None
+    """This file holds the month's rows of `bill_row`."""
     kept_accounts: Rows = field(default_factory=list)
     """See the table kept_bill_account."""
 
 
 def hours_passed(days: Iterable[date], delivered: datetime) -> dict[date, float]:
-    """A bill cannot have a day that had not begun."""
+    """Returns the hours of each day that had passed at the delivery. A day that had not begun is left out."""
     hours = {day: round(min((delivered - midnight(day)) / HOUR, 24.0), 2) for day in sorted(days)}
     return {day: passed for day, passed in hours.items() if passed > 0}
 

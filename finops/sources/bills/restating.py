@@ -94,7 +94,9 @@ def _restate_export(
         yield from _set_aside(earlier, later, is_for_all_accounts=True)
         return
     for day in sorted(earlier.days):
-        for one in _restate_day(earlier, later, day, resolution):
+        for one in _restate_day(earlier, later, day):
+            if one.is_doubted:
+                resolution.possible_duplicates.append(PossibleDuplicate(earlier, later))
             yield one if verdict is Verdict.RESTATES else replace(one, is_doubted=True)
 
 
@@ -106,7 +108,7 @@ def _set_aside(export: Export, other: Export, *, is_for_all_accounts: bool = Fal
     ]
 
 
-def _restate_day(earlier: Export, later: Export, day: date, resolution: Resolution) -> Iterator[Restatement]:
+def _restate_day(earlier: Export, later: Export, day: date) -> Iterator[Restatement]:
     """A day or an account that the later export lacks stays, unless a manifest says that the later one is whole."""
     is_successor = later.family == earlier.family
     has_moved = bool(later.accounts & earlier.accounts and later.accounts - earlier.accounts)
@@ -120,12 +122,9 @@ def _restate_day(earlier: Export, later: Export, day: date, resolution: Resoluti
         or (has_use and not (earlier.is_daily and later.is_daily))
     )
     # Corrections for earlier months all fall on the first day, and only the days that they are for tell them apart.
-    lacked = (
-        set() if replaces_spanning_rows or day > min(earlier.days) else earlier.corrected_days - later.corrected_days
-    )
+    is_in_question = day == min(earlier.days) and not replaces_spanning_rows
+    lacked = earlier.corrected_days - later.corrected_days if is_in_question else set()
     is_doubted = bool(lacked) and lacked != earlier.corrected_days
-    if is_doubted:
-        resolution.possible_duplicates.append(PossibleDuplicate(earlier, later))
     spares_corrections = bool(lacked) and not is_doubted
     yield Restatement(earlier, later, day, True, replaces_spanning_rows, spares_corrections, is_for_all, is_doubted)
 
@@ -133,12 +132,10 @@ def _restate_day(earlier: Export, later: Export, day: date, resolution: Resoluti
     is_between_used_days = bool(later.use_days) and min(later.use_days) < day < max(later.use_days)
     is_whole = has_use or bool(whole and whole[0] <= day < whole[1]) or (is_between_used_days and not had_use)
     of_day = Restatement(earlier, later, day, False, is_whole, had_use and not is_whole, is_for_all)
-    yield from (
-        _restate_hours(of_day, resolution) if day in earlier.uses and day in later.uses and not later.run else [of_day]
-    )
+    yield from _restate_hours(of_day) if day in earlier.uses and day in later.uses and not later.run else [of_day]
 
 
-def _restate_hours(of_day: Restatement, resolution: Resolution) -> Iterator[Restatement]:
+def _restate_hours(of_day: Restatement) -> Iterator[Restatement]:
     """An export of the latest hours begins or ends within a day, and replaces only its own hours."""
     earlier, later, day = of_day.export, of_day.successor, of_day.day
     old, new = earlier.uses[day], later.uses[day]
@@ -152,7 +149,6 @@ def _restate_hours(of_day: Restatement, resolution: Resolution) -> Iterator[Rest
     # Rows for the whole day make it seem to begin at midnight, and are not stored apart from that hour's.
     lacks_hours = new.first_hour and old.first_hour and new.first_hour > max(old.first_hour, new.first_start)
     if lacks_hours and day == min(later.uses):
-        resolution.possible_duplicates.append(PossibleDuplicate(earlier, later))
         yield replace(of_day, is_doubted=True)
     elif not (begins_late or ends_early):
         yield of_day
@@ -162,7 +158,6 @@ def _restate_hours(of_day: Restatement, resolution: Resolution) -> Iterator[Rest
     elif new.is_timed or not ends_later:
         yield Restatement(later, earlier, day, False, upto=old.last_end)
     else:
-        resolution.possible_duplicates.append(PossibleDuplicate(earlier, later))
         yield replace(of_day, is_doubted=True)
 
 

@@ -1,6 +1,5 @@
 """Reads one file of a bill into summed rows, and says what is wrong with one that cannot be read."""
 
-import re
 import uuid
 from datetime import date, datetime
 from pathlib import Path
@@ -11,11 +10,10 @@ import msgspec
 from finops.common.errors import SourceError
 from finops.engine.database import Engine
 from finops.sources.bills.cells import Column, NoBillError, Table, cell_query, focus_columns
-from finops.sources.bills.endings import last_byte, refuse_cut_record
 from finops.sources.bills.layouts import is_table, month_folder, numbered_part
 from finops.sources.bills.listing import BillFile
 from finops.sources.bills.order import Order
-from finops.sources.bills.tables import open_table
+from finops.sources.bills.tables import MalformedCsvError, last_byte, open_table, refuse_cut_record, unreadable
 
 _LARGE_BYTES = 2**20
 _ENOUGH_BYTES = 2**29
@@ -28,10 +26,6 @@ _CURES = {
     "effective": _A_NUMBER,
     "currency": "Write a three-letter code such as USD; for empty cells, set the bill's `currency`",
 }
-
-
-class _MalformedCsvError(SourceError):
-    pass
 
 
 class DayUsage(msgspec.Struct, array_like=True):
@@ -87,45 +81,42 @@ class Summary(msgspec.Struct):
     """This says why the file is no bill at all."""
 
 
-def sum_file(shared: Engine, order: Order, file: BillFile, stored_name: str) -> tuple[Summary, Path | None]:
-    """Returns the file's summary, and the Parquet file of its `bill_row`. Small files use the shared instance."""
+def sum_file(order: Order, file: BillFile) -> tuple[Summary, Path | None]:
+    """Returns the file's summary, and the Parquet file of its `bill_row`."""
     try:
-        with file.on_disk(order.scratch) as path:
+        with file.on_disk():
             try:
-                return _sum(shared, order, file, path, stored_name, tidy=False)
-            except _MalformedCsvError:
-                return _sum(shared, order, file, path, stored_name, tidy=True)
+                return _sum(order, file, tidy=False)
+            except MalformedCsvError:
+                return _sum(order, file, tidy=True)
     except NoBillError as error:
         # Without one of its parts, an export would pass for a smaller one.
         if numbered_part(file.name) and is_table(file.name):
             raise
-        return Summary({}, False, False, str(error).replace(file.name, stored_name)), None
+        return Summary({}, False, False, str(error).replace(file.name, file.stored_name)), None
 
 
-def _sum(
-    shared: Engine, order: Order, file: BillFile, path: Path, stored_name: str, *, tidy: bool
-) -> tuple[Summary, Path]:
-    # Two large files are read at once.
+def _sum(order: Order, file: BillFile, *, tidy: bool) -> tuple[Summary, Path]:
+    # Two large files are read at once, each on an instance of its own.
     limit = order.data.part_of_memory(1 / 2, _ENOUGH_BYTES)
-    with order.data.engine(memory_limit=limit) if file.size > _LARGE_BYTES else shared.apart() as engine:
+    with order.data.engine(memory_limit=limit) if file.size > _LARGE_BYTES else order.engine.apart() as engine:
         table = None
         try:
-            table = open_table(engine, path, file.name, tidy=tidy)
-            columns = focus_columns(file.name, table, has_currency=bool(order.bill.currency))
-            cells = cell_query(table.scan, columns, stored_name, has_resources=order.has_resources)
-            is_timed = file.size <= _TIMED_BYTES and not month_folder(file.name)
-            provide_cells(engine, order, cells, is_timed=is_timed)
-            with last_byte(path) as ending:
-                engine.build("bill_charge")
-            refuse_cut_record(engine, file.name, table, columns, ending.result())
-            _check(engine, file.name, table, columns)
+            table = open_table(engine, file.path, file.name, tidy=tidy)
+            columns = focus_columns(table, has_currency=bool(order.bill.currency))
+            ending = last_byte(file.path) if table.header_rows else b"\n"
+            cells = cell_query(table.scan, columns, file.stored_name, has_resources=order.has_resources)
+            provide_cells(engine, order, cells, is_timed=file.size <= _TIMED_BYTES and not month_folder(file.name))
+            engine.build("bill_charge")
+            refuse_cut_record(engine, table, columns, ending)
+            _check(engine, table, columns)
         except duckdb.Error as error:
             if isinstance(error, duckdb.OutOfMemoryException | duckdb.InterruptException) or "space left" in str(error):
                 raise
-            raise _broken(file.name, table, str(error)) from None
+            raise unreadable(file.name, table, str(error)) from None
         months = {row["month"]: msgspec.convert(row, Content) for row in engine.read("bill_file_month")}
         is_oracles = any(column.title.lower().startswith("oci_") for column in table.columns)
-        return Summary(months, "effective" in columns, is_oracles), write_rows(engine, order)
+        return Summary(months, "effective" in columns, is_oracles), save_rows(engine, order, "bill_row")
 
 
 def provide_cells(engine: Engine, order: Order, query: str, *, is_timed: bool = False) -> None:
@@ -135,41 +126,25 @@ def provide_cells(engine: Engine, order: Order, query: str, *, is_timed: bool = 
     engine.provide_view("bill_cell", query)
 
 
-def write_rows(engine: Engine, order: Order) -> Path:
-    path = order.scratch / f"{uuid.uuid4().hex}.parquet"
-    engine.build("bill_row")
-    engine.write("from bill_row", path, bulk=True)
+def save_rows(engine: Engine, order: Order, relation: str) -> Path:
+    """Writes the relation to a file that lasts until the bill is imported."""
+    path = order.engine.scratch / f"{uuid.uuid4().hex}.parquet"
+    engine.build(relation)
+    engine.write(f"from {relation}", path, bulk=True)
     return path
 
 
-def _check(engine: Engine, name: str, table: Table, columns: dict[str, Column]) -> None:
+def _check(engine: Engine, table: Table, columns: dict[str, Column]) -> None:
     is_from_litellm, has_fault = engine.value("select [bool_or(is_from_litellm), bool_or(has_fault)] from bill_charge")
     if is_from_litellm:
         raise SourceError(
-            f"{name} is LiteLLM's FOCUS export (its BillingAccountType is 'API Key'). That is the gateway's estimate, "
-            "not an invoice. Read LiteLLM under `gateways`, and move the file out of the bill's `files`."
+            f"{table.name} is LiteLLM's FOCUS export (its BillingAccountType is 'API Key'). That is the gateway's "
+            "estimate, not an invoice. Read LiteLLM under `gateways`, and move the file out of the bill's `files`."
         )
     if has_fault:
         [fault] = engine.read("bill_fault")
         problem = "is empty" if fault["text"] is None else f"is {fault['text']!r}, which cannot be read"
         raise SourceError(
-            f"{name}, row {fault['position'] + table.header_rows}: {columns[fault['cell']].title} {problem}. "
+            f"{table.name}, row {fault['position'] + table.header_rows}: {columns[fault['cell']].title} {problem}. "
             f"{_CURES.get(fault['cell'], _A_TIME)}, or export the bill again."
         )
-
-
-def _broken(name: str, table: Table | None, said: str) -> SourceError:
-    """DuckDB's own message is left out, as it quotes the row."""
-    if not (table and table.header_rows):
-        return SourceError(f"{name} is cut off or damaged. Copy it again, or move it out of the bill's `files`.")
-    line = re.search(r"CSV Error on Line: (\d+)", said)
-    place = f"{name}, row {int(line[1]) + table.header_rows - 1}" if line else name
-    if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", said):
-        problem = f"has {'fewer' if int(counts[2]) < int(counts[1]) else 'more'} cells than the header's {counts[1]}"
-    elif "unicode" in said.lower():
-        return SourceError(f"{place} is not UTF-8. Save the file as UTF-8, or export the bill again.")
-    elif "unterminated quote" in said:
-        problem = "has a quote that is not closed, or not doubled"
-    else:
-        problem = "is not well-formed CSV"
-    return _MalformedCsvError(f"{place} {problem}. Copy the file again as the vendor wrote it, or mend it.")

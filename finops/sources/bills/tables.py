@@ -1,11 +1,13 @@
-"""Opens a file of a bill as a table. The file is Parquet, or CSV with any compression and separator."""
+"""Opens a Parquet or CSV file of a bill as a table, and finds out whether it is cut off or damaged."""
 
 import codecs
+import re
+from collections import deque
 from pathlib import Path
 
 from finops.common.csv_text import find_header
 from finops.common.errors import SourceError
-from finops.engine.database import Engine, quote_paths, quote_text
+from finops.engine.database import Engine, quote_name, quote_paths, quote_text
 from finops.sources.bills.cells import COLUMNS, REQUIRED_CELLS, Column, NoBillError, Table, title_key
 from finops.sources.bills.layouts import is_table
 from finops.sources.files import raw_blocks, text_blocks
@@ -15,6 +17,12 @@ _BUFFER_BYTES = 2**22
 """DuckDB's own buffers do not fit a small `memory_limit`."""
 _MOST_TITLE_ROWS = 10
 _GZIP = b"\x1f\x8b"
+_TAGS = ("allocated_tags", "tags", "labels", "vendor_tags", "project_labels")
+_CATEGORIES = ("Usage", "Purchase", "Tax", "Credit", "Adjustment")
+
+
+class MalformedCsvError(SourceError):
+    """The file may still be readable once its lines are tidied."""
 
 
 def open_table(engine: Engine, path: Path, name: str, *, tidy: bool) -> Table:
@@ -27,7 +35,7 @@ def open_table(engine: Engine, path: Path, name: str, *, tidy: bool) -> Table:
     if start.startswith(b"PAR1"):
         scan = f"read_parquet({quote_paths([path])}, hive_partitioning = false, binary_as_string = true)"
         described = engine.execute(f"describe from {scan}").fetchall()
-        return Table(scan, [Column(title, title, kind) for title, kind, *_ in described])
+        return Table(name, scan, [Column(title, title, kind) for title, kind, *_ in described])
     return _csv(path, name, start, engine.scratch, tidy=tidy)
 
 
@@ -63,4 +71,54 @@ def _csv(path: Path, name: str, start: bytes, scratch: Path, *, tidy: bool) -> T
         f"header = true, delim = {quote_text(header.separator)}, quote = '\"', escape = '\"', strict_mode = true, "
         f"compression = '{'gzip' if is_gzip else 'none'}', hive_partitioning = false, buffer_size = {_BUFFER_BYTES}"
     )
-    return Table(f"read_csv({quote_paths([path])}, {options})", columns, header.lines_above + 1)
+    return Table(name, f"read_csv({quote_paths([path])}, {options})", columns, header.lines_above + 1)
+
+
+def last_byte(path: Path) -> bytes:
+    """Reads a CSV file to its end, which also checks gzip's checksum. DuckDB ignores that."""
+    return b"".join(deque(text_blocks(path), maxlen=2)).rstrip(b" \t")[-1:]
+
+
+def refuse_cut_record(engine: Engine, table: Table, columns: dict[str, Column], ending: bytes) -> None:
+    """Some programs write no line end after the last record, so it is believed if its last cell is plainly whole."""
+    cell = next((cell for cell, column in columns.items() if column == table.columns[-1]), None)
+    if ending in b"\r\n" or cell in (None, "currency", "invoice", "billing_account"):
+        return
+    last, twin = quote_name(table.columns[-1].name), {"billed": "effective", "effective": "billed"}.get(cell or "")
+    other = quote_name(columns[twin].name) if twin in columns else "null"
+    query = f"""
+        select position, coalesce(text, ''), text = other, count(*) over (partition by text) > 1
+        from (select {last} as text, {other} as other, row_number() over () as position from {table.scan})
+        order by position desc limit 1
+    """
+    for position, text, equals_twin, is_repeated in engine.execute(query).fetchall():
+        if twin:
+            is_whole = equals_twin or ending == b'"'
+        elif cell == "category" and text in _CATEGORIES:
+            is_whole = True
+        elif cell in _TAGS:
+            is_whole = text.endswith(("}", "]")) or (is_repeated and (text or ending != b'"'))
+        else:
+            is_whole = is_repeated or ending == b'"' or (cell.endswith(("_start", "_end")) and text.endswith("Z"))
+        if not is_whole:
+            raise SourceError(
+                f"{table.name}, row {position + table.header_rows} seems cut off in {table.columns[-1].title}, as the "
+                "file ends there without a line end. Copy it again or, if it is whole, add a line end."
+            )
+
+
+def unreadable(name: str, table: Table | None, said: str) -> SourceError:
+    """Puts what DuckDB `said` into other words, as its own message quotes the row."""
+    if not (table and table.header_rows):
+        return SourceError(f"{name} is cut off or damaged. Copy it again, or move it out of the bill's `files`.")
+    line = re.search(r"CSV Error on Line: (\d+)", said)
+    place = f"{name}, row {int(line[1]) + table.header_rows - 1}" if line else name
+    if counts := re.search(r"Expected Number of Columns: (\d+) Found: (\d+)", said):
+        problem = f"has {'fewer' if int(counts[2]) < int(counts[1]) else 'more'} cells than the header's {counts[1]}"
+    elif "unicode" in said.lower():
+        return SourceError(f"{place} is not UTF-8. Save the file as UTF-8, or export the bill again.")
+    elif "unterminated quote" in said:
+        problem = "has a quote that is not closed, or not doubled"
+    else:
+        problem = "is not well-formed CSV"
+    return MalformedCsvError(f"{place} {problem}. Copy the file again as the vendor wrote it, or mend it.")
