@@ -93,7 +93,7 @@ def test_json_of_each_version_says_what_the_text_does(version):
     text = read(sacct(*(row | {"WCKey": "*grant", "AllocTRES": "cpu=5,gres/gpu=2,mem=50G,node=1"} for row in rows)))
     answer = read({"meta": {}, "errors": [], "jobs": jobs})
     assert answer == text
-    assert (len(answer.runs), answer.asked_at) == (6, at(12))
+    assert (len(answer.runs), answer.clock) == (6, at(12))
     assert answer.runs[0] == (
         *("site", "1", "1", "physics", "gpu", "normal", "grant", "REQUEUED", at(0), at(0), at(1), 0, 2880, False),
         *(("n1",), 1, 5, 50 * GIB, "gpu=2"),
@@ -215,8 +215,8 @@ def test_unix_seconds_need_no_zone():
 )
 def test_a_file_speaks_for_its_day_until_sacct_was_asked(rows, columns, written, until, remarks):
     answer = read(sacct(*rows, columns=columns))
-    covers = coverage.of_file(answer, date.fromisoformat(DAY), at(written), ZoneInfo("UTC"))
-    assert (covers.start, covers.end, covers.remarks) == (at(0), at(until), remarks)
+    coverage.set_for_file(answer, date.fromisoformat(DAY), at(written), ZoneInfo("UTC"))
+    assert (answer.start, answer.end, answer.remarks) == (at(0), at(until), remarks)
 
 
 def test_accounts_as_text_and_json():

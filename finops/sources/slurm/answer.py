@@ -69,13 +69,21 @@ class Answer:
     runs: list[Run] = field(default_factory=list)
     accounts: list[Account] | None = None
     """Only an answer of sacctmgr has accounts."""
-    asked_at: int | None = None
-    """sacct was asked at this time. Only a running job shows it."""
+    clock: int | None = None
+    """sacct's clock stood at this time. Only a running job shows it."""
     window: tuple[datetime, datetime] | None = None
     """sacct was asked for this span, which has no zone. Only some answers state it."""
     has_local_times: bool = False
     remarks: set[str] = field(default_factory=set)
     """Each remark is a reason why the answer may lack jobs. slurm_problem.sql explains them to the user."""
+    start: int = 0
+    end: int = 0
+    """The answer covers the time from `start` to `end`. coverage.py works out these two and `asked_at`."""
+    asked_at: int = 0
+    """Running jobs hold their resources until this time."""
+
+    def covers_any_of(self, start: int, end: int) -> bool:
+        return max(self.start, start) < min(self.end, end)
 
     def add(self, run: Run, elapsed: int | None) -> None:
         if run.ended_at is None and elapsed is not None:
@@ -85,7 +93,7 @@ class Answer:
             if run.state not in (*OPEN_STATES, None):
                 run = run._replace(ended_at=until)
             elif elapsed and (run.state != "SUSPENDED" or run.suspended_seconds):
-                self.asked_at = max(self.asked_at or 0, until)
+                self.clock = max(self.clock or 0, until)
         if run.ended_at is not None and run.ended_at < run.started_at:
             run = run._replace(ended_at=run.started_at, is_time_doubted=True)
         if run.suspended_seconds is None and run.ended_at and elapsed and not run.is_time_doubted:

@@ -1,7 +1,7 @@
 """An answer covers a span of time. Only within it does the absence of a job mean that a node was idle."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, date, datetime, time
 from zoneinfo import ZoneInfo
 
@@ -12,46 +12,18 @@ DAY_SECONDS = 86400
 _LOOK_AROUND_SECONDS = 7 * DAY_SECONDS
 
 
-@dataclass(frozen=True)
-class Coverage:
-    """Times are Unix seconds."""
-
-    start: int
-    end: int
-    asked_at: int
-    """Running jobs hold their resources until sacct was asked."""
-    remarks: frozenset[str]
-
-
-@dataclass(frozen=True)
-class CoveredAnswer:
-    answer: Answer
-    covers: Coverage
-
-    def with_remark(self, remark: str) -> "CoveredAnswer":
-        return replace(self, covers=replace(self.covers, remarks=self.covers.remarks | {remark}))
-
-    def cut_to(self, start: int, end: int) -> list["CoveredAnswer"]:
-        """The answer is cut to its local day, and an empty answer marks the rest of its span as uncertain."""
-        sure = replace(self.covers, start=max(self.covers.start, start), end=min(self.covers.end, end))
-        if sure == self.covers:
-            return [self]
-        return [CoveredAnswer(self.answer, sure), CoveredAnswer(Answer(), self.covers).with_remark("local_day")]
-
-
 def day_span(day: date) -> tuple[int, int]:
     start = int(midnight(day).timestamp())
     return start, start + DAY_SECONDS
 
 
-def of_command(answer: Answer, day: date, now: int) -> Coverage:
+def set_for_command(answer: Answer, day: date, now: int) -> None:
+    answer.asked_at = _asked_at(answer) or now
     start, end = day_span(day)
-    asked_at = _asked_at(answer) or now
-    return Coverage(start, min(end, asked_at), asked_at, frozenset(answer.remarks))
+    answer.start, answer.end = start, min(end, answer.asked_at)
 
 
-def of_file(answer: Answer, named_for: date | None, written_at: int, zone: ZoneInfo) -> Coverage:
-    remarks = set(answer.remarks)
+def set_for_file(answer: Answer, named_for: date | None, written_at: int, zone: ZoneInfo) -> None:
     if answer.window:
         start, end = _stated_window(*answer.window, zone)
     elif named_for:
@@ -66,16 +38,24 @@ def of_file(answer: Answer, named_for: date | None, written_at: int, zone: ZoneI
             end = start
     else:
         start, end = _likely_window(answer)
-        remarks.add("window_guessed")
+        answer.remarks.add("window_guessed")
     asked_at = _asked_at(answer)
     if asked_at is None:
         # A file is no older than its content. One that seems so has lost its time, as in some archives.
         is_believed = written_at >= max(_latest_time(answer), start)
         asked_at = written_at if is_believed else LAST_SECOND
         if any(run.ended_at is None for run in answer.runs):
-            remarks.add("query_time_guessed")
+            answer.remarks.add("query_time_guessed")
             asked_at = min(asked_at, end)
-    return Coverage(start, min(end, asked_at), asked_at, frozenset(remarks))
+    answer.start, answer.end, answer.asked_at = start, min(end, asked_at), asked_at
+
+
+def cut_to(answer: Answer, start: int, end: int) -> list[Answer]:
+    """The answer is cut to its local day, and an empty answer marks the rest of its span as uncertain."""
+    if start <= answer.start and answer.end <= end:
+        return [answer]
+    uncertain = replace(answer, runs=[], has_local_times=False, remarks=answer.remarks | {"local_day"})
+    return [replace(answer, start=max(answer.start, start), end=min(answer.end, end)), uncertain]
 
 
 def relevant_span(suspended: Iterable[Run], overdue: Iterable[Run], day: date) -> tuple[int, int]:
@@ -96,7 +76,7 @@ def _latest_time(answer: Answer) -> int:
 
 
 def _asked_at(answer: Answer) -> int | None:
-    return answer.asked_at and max(answer.asked_at, _latest_time(answer))
+    return answer.clock and max(answer.clock, _latest_time(answer))
 
 
 def _stated_window(start: datetime, end: datetime, zone: ZoneInfo) -> tuple[int, int]:
@@ -111,7 +91,7 @@ def _likely_window(answer: Answer) -> tuple[int, int]:
     if not answer.runs:
         return 0, 0
     ends = [run.ended_at - 1 for run in answer.runs if run.ended_at and run.ended_at > run.started_at]
-    first = min(ends, default=answer.asked_at or _latest_time(answer))
+    first = min(ends, default=answer.clock or _latest_time(answer))
     last = max(run.submitted_at or run.started_at for run in answer.runs)
     if last < first:
         first, last = sorted((first, max(run.started_at for run in answer.runs)))

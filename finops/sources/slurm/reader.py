@@ -2,14 +2,14 @@
 
 import contextlib
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
 
-from finops.common.days import DAY, days_between, now
+from finops.common.days import DAY, days_between, midnight, now
 from finops.common.errors import SourceError, listing
 from finops.config.slurm import Slurm
 from finops.config.sources import Cluster
@@ -19,7 +19,7 @@ from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks, whole
 from finops.sources.slurm import command, coverage, rows, visibility
 from finops.sources.slurm.answer import Account, Answer, Run
-from finops.sources.slurm.coverage import DAY_SECONDS, CoveredAnswer
+from finops.sources.slurm.coverage import DAY_SECONDS
 from finops.sources.slurm.json_answer import read_json
 from finops.sources.slurm.text_answer import read_text
 from finops.store.inputs import SCHEMAS
@@ -42,16 +42,16 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     reader = _Reader(workspace, cluster, day, index)
     found = reader.answers()
     start, end = coverage.day_span(day)
-    is_answered = any(max(one.covers.start, start) < min(one.covers.end, end) for one in found)
-    runs = [(run, one.covers.asked_at) for one in found for run in one.answer.runs if run.is_within(start, end)]
+    is_answered = any(answer.covers_any_of(start, end) for answer in found)
+    runs = [(run, answer.asked_at) for answer in found for run in answer.runs if run.is_within(start, end)]
     suspended = [run for run, _ in runs if run.suspended_seconds]
     # A command's answer already has the latest of each job.
     overdue = [run for run, asked_at in runs if cluster.slurm.files and not run.ended_at and run.due_at < asked_at]
     found += reader.other_days(*coverage.relevant_span(suspended, overdue, day))
     # Later copies come last.
-    found.sort(key=lambda one: one.covers.asked_at)
+    found.sort(key=lambda answer: answer.asked_at)
     hosts = {host for run in suspended for host in run.nodes}
-    engine.provide_rows({"fetch_day": [{"day": day}]})
+    engine.provide_arrow("fetch_day", pa.table({"day": [day]}))
     engine.provide_arrow("fetched_job", rows.jobs(found, day, cluster.slurm.zone.key, hosts))
     engine.provide_arrow("fetched_job_answer", rows.spans(found, *coverage.relevant_span(suspended, [], day)))
     schema = SCHEMAS["account"].append(pa.field("is_saved", pa.bool_()))
@@ -87,14 +87,19 @@ class _Reader:
         self._paths_read: set[Path] = set()
         self._dated = [pattern for pattern in self._source.files if is_dated([pattern])]
 
-    def answers(self) -> list[CoveredAnswer]:
+    def answers(self) -> list[Answer]:
         found = self._from_files() if self._source.files else [self._from_command(self._day)]
-        if self._source.command and self._hides_jobs():
-            found = [one.with_remark("private") for one in found]
-        is_assumed = self._source.timezone is None
-        return [one.with_remark("zone_assumed") if is_assumed and one.answer.has_local_times else one for one in found]
+        hides_jobs, name = self._workspace.hides_jobs, self._cluster.name
+        if self._source.command and name not in hides_jobs:
+            hides_jobs[name] = visibility.hides_jobs(self._source, self._workspace.root)
+        for answer in found:
+            if hides_jobs.get(name):
+                answer.remarks.add("private")
+            if answer.has_local_times and self._source.timezone is None:
+                answer.remarks.add("zone_assumed")
+        return found
 
-    def other_days(self, start: int, end: int) -> list[CoveredAnswer]:
+    def other_days(self, start: int, end: int) -> list[Answer]:
         """Returns the answers for that span that have not been read yet."""
         first, last = (datetime.fromtimestamp(edge, UTC) for edge in (start, end - 1))
         days = [day for day in days_between(first.date(), min(last, now()).date()) if day != self._day]
@@ -118,19 +123,14 @@ class _Reader:
         latest = {one.account: one for one in self._of_this_cluster("The list of accounts", [*saved, *asked])}
         return [{"account": one.account, "parent": one.parent, "is_saved": not asked} for one in latest.values()]
 
-    def _hides_jobs(self) -> bool:
-        known, name = self._workspace.hides_jobs, self._cluster.name
-        if name not in known:
-            known[name] = visibility.hides_jobs(self._source, self._workspace.root)
-        return known[name]
-
-    def _from_command(self, day: date) -> CoveredAnswer:
+    def _from_command(self, day: date) -> Answer:
         before = int(now().timestamp())
         answer = _ask(self._workspace, self._cluster, command.job_query(self._source, day))
-        if answer.has_local_times and answer.asked_at:
-            self._check_zone(answer.asked_at - before, int(now().timestamp()) - before)
+        if answer.has_local_times and answer.clock:
+            self._check_zone(answer.clock - before, int(now().timestamp()) - before)
         answer.runs = self._of_this_cluster(place_of(self._cluster), answer.runs)
-        return CoveredAnswer(answer, coverage.of_command(answer, day, before))
+        coverage.set_for_command(answer, day, before)
+        return answer
 
     def _check_zone(self, ahead: int, took: int) -> None:
         """A running job shows sacct's clock. Zones differ by quarters of an hour."""
@@ -141,55 +141,53 @@ class _Reader:
                 "Set slurm.timezone to the zone of the machine that runs it."
             )
 
-    def _from_files(self) -> list[CoveredAnswer]:
+    def _from_files(self) -> list[Answer]:
         named = list(self._saved(find_files(self._workspace, self._dated, self._day), self._day))
-        start, end = (datetime.fromtimestamp(edge, UTC) for edge in coverage.day_span(self._day))
-        undated = self._undated(start, end)
+        undated = self._undated(midnight(self._day), midnight(self._day) + DAY)
         return (self._with_neighbours(named) if named else []) + undated
 
-    def _undated(self, start: datetime, end: datetime) -> list[CoveredAnswer]:
+    def _undated(self, start: datetime, end: datetime) -> list[Answer]:
         patterns = [pattern for pattern in self._source.files if pattern not in self._dated]
         paths = find_files(self._workspace, patterns, self._day)
         found = list(self._saved([path for path in paths if self._index.may_hold(path, start, end)], None))
         self._index.save()
         return found
 
-    def _answers_of(self, day: date) -> list[CoveredAnswer]:
+    def _answers_of(self, day: date) -> list[Answer]:
         # An answer that cannot be read fails the run of its own day, and not this one.
         with contextlib.suppress(SourceError):
             if self._source.command:
                 return [self._from_command(day)]
-            return list(self._saved(find_files(self._workspace, self._dated, day), day, with_accounts=False))
+            return list(self._saved(find_files(self._workspace, self._dated, day), day))
         return []
 
-    def _with_neighbours(self, found: list[CoveredAnswer]) -> list[CoveredAnswer]:
+    def _with_neighbours(self, found: list[Answer]) -> list[Answer]:
         """A local day lacks an edge of the UTC day, and the next day's file knows when running jobs ended."""
         start, end = coverage.day_span(self._day)
-        is_local = any(one.answer.has_local_times or one.answer.window or not one.answer.runs for one in found)
+        is_local = any(answer.has_local_times or answer.window or not answer.runs for answer in found)
         offset = coverage.offset_at(self._source.zone, start + DAY_SECONDS // 2) if is_local else 0
         beside = self._answers_of(self._day + (DAY if offset > 0 else -DAY)) if offset else []
-        is_short = any(one.covers.end < end or "query_time_guessed" in one.covers.remarks for one in found)
+        is_short = any(answer.end < end or "query_time_guessed" in answer.remarks for answer in found)
         if offset and not beside:
-            found = [part for one in found for part in one.cut_to(start - offset, end - offset)]
+            found = [part for answer in found for part in coverage.cut_to(answer, start - offset, end - offset)]
         return found + beside + (self._answers_of(self._day + DAY) if is_short else [])
 
-    def _saved(
-        self, paths: Iterable[Path], named_for: date | None, *, with_accounts: bool = True
-    ) -> Iterator[CoveredAnswer]:
+    def _saved(self, paths: list[Path], named_for: date | None) -> Iterator[Answer]:
+        """Yields the answers of sacct. Those of sacctmgr are put by, unless they are named for another day."""
         for path in (path for path in paths if path not in self._paths_read):
             answer = self._read(path)
             self._paths_read.add(path)
             if answer.accounts is not None:
-                self._saved_accounts += answer.accounts if with_accounts else []
+                self._saved_accounts += answer.accounts if named_for in (None, self._day) else []
                 continue
-            covers = coverage.of_file(answer, named_for, int(path.stat().st_mtime), self._source.zone)
+            coverage.set_for_file(answer, named_for, int(path.stat().st_mtime), self._source.zone)
             if not named_for:
-                times = [covers.start, covers.end] if covers.start < covers.end else []
-                times += [at for run in answer.runs for at in (run.started_at, run.ended_at or covers.asked_at)]
+                times = [answer.start, answer.end] if answer.start < answer.end else []
+                times += [at for run in answer.runs for at in (run.started_at, run.ended_at or answer.asked_at)]
                 first, last = min(times, default=0), max(times, default=0) + DAY_SECONDS
                 self._index.record(path, datetime.fromtimestamp(first, UTC), datetime.fromtimestamp(last, UTC))
             answer.runs = self._of_this_cluster(str(path), answer.runs)
-            yield CoveredAnswer(answer, covers)
+            yield answer
 
     def _read(self, path: Path) -> Answer:
         return parse(str(path), whole(path, text_blocks(path)), self._source)
@@ -201,15 +199,13 @@ class _Reader:
         own = _slurm_name(self._cluster)
         # A cluster without jobs is absent from an answer that it shares with another entry.
         if own not in names and not names <= entries:
-            if not self._source.cluster and len(names) == 1:
-                own = min(names)
-            elif not self._source.cluster and len(self._clusters_seen & names) == 1:
-                own = min(self._clusters_seen & names)
-            else:
+            candidates = names if len(names) == 1 else self._clusters_seen & names
+            if self._source.cluster or len(candidates) != 1:
                 raise SourceError(
                     f"{place} names the clusters {listing(sorted(names))}, and not {own}. "
                     f"Set slurm.cluster of {self._cluster.name} to Slurm's name for it."
                 )
+            [own] = candidates
         self._clusters_seen |= {own} & names
         return records if names <= {own} else [row for row in records if (row.cluster or own).lower() == own]
 

@@ -5,53 +5,48 @@ from datetime import date
 import pyarrow as pa
 
 from finops.sources.slurm.answer import Answer, Run
-from finops.sources.slurm.coverage import DAY_SECONDS, Coverage, CoveredAnswer, day_span
+from finops.sources.slurm.coverage import DAY_SECONDS, day_span
 from finops.store.inputs import SCHEMAS
 
-_NOTHING = CoveredAnswer(Answer(), Coverage(0, 0, 0, frozenset()))
+_COPY_RANK = pa.field("copy_rank", pa.int64())
+_JOBS = pa.schema([*SCHEMAS["job"], _COPY_RANK, ("zone_set", pa.string())])
+_JOBS_IN_SECONDS = pa.schema(one.with_type(pa.timestamp("s")) if one.name.endswith("_at") else one for one in _JOBS)
 
 
-def spans(found: list[CoveredAnswer], start: int, end: int) -> pa.Table:
+def spans(found: list[Answer], start: int, end: int) -> pa.Table:
     rows = [
         {
-            "seen_from": max(one.covers.start, start) * 10**6,
-            "seen_until": min(one.covers.end, end) * 10**6,
-            "remarks": sorted(one.covers.remarks),
+            "seen_from": max(answer.start, start) * 10**6,
+            "seen_until": min(answer.end, end) * 10**6,
+            "remarks": sorted(answer.remarks),
             "copy_rank": rank,
         }
-        for rank, one in enumerate(found, 1)
-        if max(one.covers.start, start) < min(one.covers.end, end)
+        for rank, answer in enumerate(found, 1)
+        if answer.covers_any_of(start, end)
     ]
-    return pa.Table.from_pylist(rows, SCHEMAS["job_answer"].append(pa.field("copy_rank", pa.int64())))
+    return pa.Table.from_pylist(rows, SCHEMAS["job_answer"].append(_COPY_RANK))
 
 
-def jobs(found: list[CoveredAnswer], day: date, zone: str, hosts: set[str]) -> pa.Table:
+def jobs(found: list[Answer], day: date, zone: str, hosts: set[str]) -> pa.Table:
     """`hosts` are the nodes of the suspended jobs. Runs on them are kept whatever their day."""
-    return pa.concat_tables(_job_table(one, rank, day, zone, hosts) for rank, one in enumerate([_NOTHING, *found]))
-
-
-def _job_table(found: CoveredAnswer, rank: int, day: date, zone: str, hosts: set[str]) -> pa.Table:
     start, end = day_span(day)
-    # A run outside the day can still correct a copy that is held.
-    runs = [
-        run
-        for run in found.answer.runs
-        if run.is_within(start - DAY_SECONDS, end + DAY_SECONDS)
-        or run.ended_at == run.started_at
-        or not hosts.isdisjoint(run.nodes)
-    ]
-    columns = {name: [run[index] for run in runs] for index, name in enumerate(Run._fields)}
-    # A runaway job shows within a day of the day's end. A later time would only make each fetch differ from the last.
-    # A suspension may lie anywhere up to the time of the query.
-    seen_at = found.covers.asked_at if hosts else min(found.covers.asked_at, end + DAY_SECONDS)
-    columns["seen_at"] = [None if run.ended_at else seen_at for run in runs]
-    columns["is_withdrawn"] = [False] * len(runs)
-    columns["zone"] = [zone if found.answer.has_local_times else None] * len(runs)
-    arrays = {
-        one.name: pa.array(columns[one.name], pa.timestamp("s") if pa.types.is_timestamp(one.type) else one.type)
-        for one in SCHEMAS["job"]
-    }
-    table = pa.table(arrays).cast(SCHEMAS["job"])
-    return table.append_column("copy_rank", pa.repeat(rank, len(runs))).append_column(
-        "zone_set", pa.repeat(zone, len(runs))
-    )
+    tables = [_JOBS_IN_SECONDS.empty_table()]
+    for rank, answer in enumerate(found, 1):
+        # A run outside the day can still correct a copy that is held.
+        runs = [
+            run
+            for run in answer.runs
+            if run.is_within(start - DAY_SECONDS, end + DAY_SECONDS)
+            or run.ended_at == run.started_at
+            or not hosts.isdisjoint(run.nodes)
+        ]
+        # A runaway job shows within a day of the day's end. A later time would only make each fetch differ from the
+        # last. A suspension may lie anywhere up to the time of the query.
+        seen_at = answer.asked_at if hosts else min(answer.asked_at, end + DAY_SECONDS)
+        columns = {name: [run[index] for run in runs] for index, name in enumerate(Run._fields)}
+        columns["seen_at"] = [None if run.ended_at else seen_at for run in runs]
+        read_in = zone if answer.has_local_times else None
+        for name, value in {"is_withdrawn": False, "zone": read_in, "zone_set": zone, "copy_rank": rank}.items():
+            columns[name] = [value] * len(runs)
+        tables.append(pa.table(columns, schema=_JOBS_IN_SECONDS))
+    return pa.concat_tables(tables).cast(_JOBS)

@@ -50,13 +50,12 @@ class Table:
             if len(raw) <= spans[-1][0] or any(raw[end : end + 1].strip() for _, end in spans):
                 raise self.fault(number, "it does not fit the columns' widths")
             cells = [raw[start:end].decode(errors="replace").strip() for start, end in spans]
-            for column, cell in zip(self.columns, cells, strict=True):
-                if cell.endswith("+") and column in wanted and column != "state" and "." not in self._id(cells):
+            named = list(zip(self.columns, cells, strict=True))
+            is_step = any(column == "jobid" and "." in cell for column, cell in named)
+            for column, cell in named:
+                if cell.endswith("+") and column in wanted and column != "state" and not is_step:
                     raise self.fault(number, f"its {column} was shortened to fit the column")
             yield number, cells
-
-    def _id(self, cells: list[str]) -> str:
-        return cells[self.columns.index("jobid")] if "jobid" in self.columns else ""
 
     def _delimited(self, delimiter: str, wanted: set[str]) -> Iterator[Record]:
         size, body = len(self.columns), self._body()
