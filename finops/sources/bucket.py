@@ -1,4 +1,4 @@
-"""An S3-compatible bucket, with errors that never repeat a key. Needs the extra `s3`."""
+"""Reads and writes an S3-compatible bucket, with errors that never repeat a key. It needs the extra `s3`."""
 
 import mimetypes
 import os
@@ -40,7 +40,7 @@ class Bucket:
         self._client, self._name, self._prefix = client, name, prefix
 
     def objects(self, start: str) -> Iterator[tuple[str, str, int, datetime]]:
-        """The name, ETag, size and time of each one whose name starts so."""
+        """Yields the name, ETag, size and time of each object whose name begins with `start`."""
         pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._name, Prefix=self._prefix + start)
         for one in (one for page in pages for one in page.get("Contents", [])):
             # Some servers list their folders.
@@ -48,11 +48,11 @@ class Bucket:
                 yield one["Key"].removeprefix(self._prefix), one["ETag"].strip('"'), one["Size"], one["LastModified"]
 
     def etags(self, folder: str) -> dict[str, str]:
-        """Of everything below the folder, by its path within it."""
+        """Returns the ETag of each object below the folder, by its path within it."""
         return {name.removeprefix(f"{folder}/"): etag for name, etag, _, _ in self.objects(f"{folder}/")}
 
     def download(self, name: str, etag: str, path: Path) -> None:
-        """Of the version that was listed, so that two deliveries cannot mix."""
+        """Downloads the version that was listed, so that two deliveries cannot mix."""
         found = self._client.get_object(Bucket=self._name, Key=self._prefix + name, IfMatch=f'"{etag}"')
         with closing(found["Body"]) as body, path.open("wb") as file:
             shutil.copyfileobj(body, file, 2**20)
@@ -61,7 +61,7 @@ class Bucket:
         return self._client.get_object(Bucket=self._name, Key=self._prefix + name)["Body"].read()
 
     def checksum(self, name: str) -> str | None:
-        """The SHA-256 given to `upload`."""
+        """Returns the SHA-256 that was given to `upload`."""
         metadata = self._client.head_object(Bucket=self._name, Key=self._prefix + name)["Metadata"]
         return next((value for key, value in metadata.items() if key.lower() == "sha256"), None)
 
@@ -84,7 +84,7 @@ class Bucket:
 def open_bucket(
     workspace: Workspace, settings: S3Server, name: str, prefix: str = "", *, bill: str | None = None
 ) -> Iterator[Bucket]:
-    """For the exports or, with its name, to read a bill."""
+    """Opens the bucket of the exports or, if `bill` names one, that of a bill."""
     place = f"{f'bill {bill}: ' if bill else ''}s3 ({settings.endpoint}/{name})"
     try:
         with closing(_connect(workspace, settings, place)) as client:

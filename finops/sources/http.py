@@ -1,15 +1,16 @@
-"""HTTP with time limits, bounded retries, and errors that never repeat a secret."""
+"""Asks a server over HTTP, with time limits, bounded retries, and errors that never repeat a secret."""
 
+import io
 import os
 import re
 import ssl
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
-from types import TracebackType
-from typing import TYPE_CHECKING, Self, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 import stamina
@@ -53,8 +54,8 @@ def is_html(content: bytes) -> bool:
     return content[:200].removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"<")
 
 
-class Server:
-    """One source's address. `place` names it in messages.
+class Server(AbstractContextManager["Server"]):
+    """A server answers for one source. `place` names it in messages.
 
     Error bodies are repeated only with `quotes_errors`: a gateway's may hold a prompt.
     The key is a bearer token, unless it goes in `key_header`.
@@ -93,14 +94,11 @@ class Server:
             timeout=httpx.Timeout(source.timeout_seconds, connect=min(source.timeout_seconds, 10)),
         )
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, kind: type | None, error: BaseException | None, trace: TracebackType | None) -> None:
+    def __exit__(self, *failure: object) -> None:
         self._client.close()
 
     def get(self, path: str, params: Params, decode: Callable[[bytes], T]) -> T:
-        attempts = stamina.retry_context(
+        with_retries = stamina.retry(
             on=lambda error: error.retry if isinstance(error, RequestError) else False,
             attempts=self._source.retries + 1,
             timeout=None,
@@ -108,18 +106,17 @@ class Server:
             wait_max=30,
             wait_jitter=0.25,
         )
-        for attempt in attempts:
-            with attempt:
-                answer = self._get_once(f"{self._source.url}{path}", {**params, **self._source.params}, decode)
-        return answer
+        return with_retries(self._get_once)(f"{self._source.url}{path}", {**params, **self._source.params}, decode)
 
     def _get_once(self, url: str, params: Params, decode: Callable[[bytes], T]) -> T:
         import httpx
 
         at = f"{self.place}: {url}"
+        deadline = time.monotonic() + self._source.timeout_seconds
         try:
-            response, body = self._download(url, params, at)
-        except httpx.TimeoutException:
+            with self._client.stream("GET", url, params=dict(params)) as response:
+                body = _download(response, at, deadline)
+        except (httpx.TimeoutException, TimeoutError):
             raise RequestError(
                 f"{at} gave no whole answer within {self._source.timeout_seconds:g} s. "
                 "Check the server, or raise timeout_seconds.",
@@ -143,25 +140,6 @@ class Server:
         except (msgspec.DecodeError, UnicodeDecodeError):
             message = f"{at} answered with JSON that is cut off or broken. Check the server and any proxy before it."
             raise RequestError(message, retry=True) from None
-
-    def _download(self, url: str, params: Params, at: str) -> tuple["httpx.Response", bytes]:
-        import httpx
-
-        # httpx times each read, so a server that drips would otherwise hold the run for ever.
-        deadline = time.monotonic() + self._source.timeout_seconds
-        too_large = f"{at} answered with more than {MAX_RESPONSE_BYTES >> 20} MiB. Check the url, or narrow the source."
-        with self._client.stream("GET", url, params=dict(params)) as response:
-            if int(response.headers.get("content-length", 0)) > MAX_RESPONSE_BYTES:
-                raise RequestError(too_large, status=413)
-            parts, size = [], 0
-            for part in response.iter_bytes():
-                parts.append(part)
-                size += len(part)
-                if size > MAX_RESPONSE_BYTES:
-                    raise RequestError(too_large, status=413)
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("deadline passed")
-        return response, b"".join(parts)
 
     def _refusal(self, at: str, response: "httpx.Response", body: bytes) -> RequestError:
         status = response.status_code
@@ -190,6 +168,21 @@ class Server:
         return RequestError(f"{at} answered HTTP {status}{detail}. {cure}", retry=retry, status=status, body=said)
 
 
+def _download(response: "httpx.Response", at: str, deadline: float) -> bytes:
+    too_large = f"{at} answered with more than {MAX_RESPONSE_BYTES >> 20} MiB. Check the url, or narrow the source."
+    if int(response.headers.get("content-length", 0)) > MAX_RESPONSE_BYTES:
+        raise RequestError(too_large, status=413)
+    body = io.BytesIO()
+    for part in response.iter_bytes():
+        body.write(part)
+        if body.tell() > MAX_RESPONSE_BYTES:
+            raise RequestError(too_large, status=413)
+        # httpx times each read, so a server that drips would otherwise hold the run for ever.
+        if time.monotonic() > deadline:
+            raise TimeoutError
+    return body.getvalue()
+
+
 def trusted_certificates(workspace: Workspace, ca_file: str | None, place: str) -> ssl.SSLContext:
     if ca_file is None:
         return _default_certificates()
@@ -209,7 +202,7 @@ def _default_certificates() -> ssl.SSLContext:
 
 
 def retry_after(response: "httpx.Response") -> float | None:
-    """The seconds that the server asks us to wait, if it says."""
+    """Returns the seconds that the server asks us to wait, if it says."""
     text = response.headers.get("retry-after", "").strip()
     if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
         return float(text)

@@ -1,4 +1,4 @@
-"""OpenCost's and Kubecost's /allocation and /assets, one UTC hour at a time."""
+"""Reads OpenCost's and Kubecost's /allocation and /assets, one UTC hour at a time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -47,7 +47,7 @@ class _GpuAllocation(msgspec.Struct, gc=False):
 
 
 class _Row(msgspec.Struct, rename="camel", gc=False):
-    """An allocation, or an asset if it has a `type`. OpenCost's money is never read."""
+    """A row is an allocation, or an asset if it has a `type`. OpenCost's money is never read."""
 
     window: _Window
     properties: _Properties | None = None
@@ -83,7 +83,7 @@ _decode = msgspec.json.Decoder(_Response).decode
 
 @dataclass(frozen=True)
 class Answer:
-    """Rows in the stored schemas."""
+    """An answer has its rows in the stored schemas."""
 
     containers: pa.Table
     assets: pa.Table

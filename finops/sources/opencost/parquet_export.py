@@ -1,4 +1,4 @@
-"""Files of the OpenCost Parquet exporter: allocation rows, flattened into columns."""
+"""Reads a file of the OpenCost Parquet exporter, which has flattened the allocation rows into columns."""
 
 import io
 import json
@@ -47,7 +47,7 @@ def read_export(path: Path, content: bytes, clusters: Sequence[str]) -> pa.Table
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException):
         raise cut_off(path) from None
     columns = _Columns(frame.columns)
-    if missing := [name for name in _REQUIRED if not columns.has(name)]:
+    if missing := [name for name in _REQUIRED if "" not in columns.under(name)]:
         raise SourceError(f"{path} has no column {missing[0]}, so it cannot be priced per node. {HOURLY_ROWS_CURE}")
     try:
         rows = frame.select(
@@ -90,39 +90,31 @@ def _json_object(members: Sequence[pl.Expr]) -> pl.Expr:
 
 
 class _Columns:
-    """Columns by their dotted names; the exporter's separator is a setting."""
+    """Finds columns by their dotted names. The exporter's separator is a setting."""
 
     def __init__(self, names: list[str]) -> None:
         starts = [name for name in names if name.startswith("window") and name.endswith("start")]
         self._separator = starts[0].removeprefix("window").removesuffix("start") if starts else "."
-        self._positions = {name: position for position, name in enumerate(names)}
+        self._names = names
 
-    def _spellings(self, dotted: str) -> tuple[str, str]:
-        return dotted.replace(".", self._separator), dotted
-
-    def has(self, dotted: str) -> bool:
-        return any(name in self._positions for name in self._spellings(dotted))
-
-    def text(self, dotted: str) -> pl.Expr:
-        name = next((name for name in self._spellings(dotted) if name in self._positions), None)
-        return (
-            pl.lit(None, pl.String) if name is None else pl.nth(self._positions[name]).cast(pl.String).replace("", None)
-        )
-
-    def _under(self, *prefixes: str) -> dict[str, pl.Expr]:
+    def under(self, *prefixes: str) -> dict[str, pl.Expr]:
+        """Returns the columns that start with a prefix as text, by the rest of their names."""
         return {
             name.removeprefix(spelling): pl.nth(position).cast(pl.String)
             for prefix in prefixes
-            for spelling in self._spellings(prefix)
-            for name, position in self._positions.items()
+            for spelling in (prefix.replace(".", self._separator), prefix)
+            for position, name in enumerate(self._names)
             if name.startswith(spelling)
         }
 
+    def text(self, dotted: str) -> pl.Expr:
+        return self.under(dotted).get("", pl.lit(None, pl.String)).replace("", None)
+
     def labels(self, *prefixes: str) -> pl.Expr:
-        return _json_object([_member(key, value) for key, value in sorted(self._under(*prefixes).items())])
+        return _json_object([_member(key, value) for key, value in sorted(self.under(*prefixes).items())])
 
     def gpu_annotations(self) -> pl.Expr:
-        found = self._under("properties.annotations.")
+        found = self.under("properties.annotations.")
         kept = {key: value.replace("", None) for key, value in found.items() if is_size(key)}
         if RECEIVED in found:
             kept[RECEIVED] = pl.when(found[RECEIVED] == "Fraction").then(found[RECEIVED])
@@ -133,7 +125,7 @@ class _Columns:
         suffix = f"{self._separator}byteHours"
         members = [
             json.dumps(key.removesuffix(suffix)) + ':{"byteHours":' + value.replace("NaN", None) + "}"
-            for key, value in self._under("pvs.").items()
+            for key, value in self.under("pvs.").items()
             if key.endswith(suffix)
         ]
         return _json_object(members)

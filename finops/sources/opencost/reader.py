@@ -27,14 +27,13 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
             yield answer.containers
 
     rows = provide_fetched(engine, "container", containers())
-    provide_fetched(engine, "asset", [pa.concat_tables(assets)] if assets else [])
+    provide_fetched(engine, "asset", assets)
     return Fetched(has_day=rows > 0)
 
 
 def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
-    return (
-        sum(answer.containers.num_rows for answer in read_server(workspace, cluster, [midnight(day) + 12 * HOUR])) > 0
-    )
+    noon = midnight(day) + 12 * HOUR
+    return sum(answer.containers.num_rows for answer in read_server(workspace, cluster, [noon])) > 0
 
 
 def _read_day(workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Iterator[Answer]:

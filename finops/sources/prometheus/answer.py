@@ -11,7 +11,7 @@ from finops.sources.files import decode_file, limited, text_blocks
 
 S = TypeVar("S")
 Series = tuple[bytes, bytes]
-"""Labels and samples. Both stay JSON text, as most of a large answer is looked at only once, or not at all."""
+"""A series has labels and samples. Both stay JSON text, as most of a large answer is looked at once or never."""
 
 _VALUES = b'"values":'
 
@@ -88,7 +88,7 @@ def _outlined(blocks: Iterable[bytes]) -> tuple[bytes, dict[bytes, bytes]]:
 
 
 def _up_to_a_brace(blocks: Iterable[bytes]) -> Iterator[bytes]:
-    """The same text, cut where no list of samples is."""
+    """Yields the same text, cut where no list of samples is."""
     waiting: list[bytes | memoryview] = []
     for block in blocks:
         if end := block.rfind(b"}") + 1:

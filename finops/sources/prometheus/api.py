@@ -1,4 +1,4 @@
-"""The query API."""
+"""Asks the query API, for narrower windows if the server finds one too much."""
 
 import json
 from collections.abc import Callable, Iterator, Mapping
@@ -22,9 +22,10 @@ FLAVOUR_PARAMS = {
 }
 _TENANT_HEADERS = {"thanos": "THANOS-TENANT", "mimir": "X-Scope-OrgID"}
 
-
 Patterns = Mapping[str, str]
-"""For each label, a regular expression that its whole value must match."""
+"""Each label has a regular expression that its whole value must match."""
+_Answers = Iterator[tuple[list[Series], datetime, datetime]]
+"""Each answer comes with the window that was asked for, and must be cut to it."""
 
 
 def place_of(cluster: Cluster) -> str:
@@ -40,11 +41,7 @@ class Api:
     def place(self) -> str:
         return f"{self.server.place}: {self.source.url}"
 
-    def raw(
-        self, patterns: Patterns, start: datetime, end: datetime
-    ) -> Iterator[tuple[list[Series], datetime, datetime]]:
-        """Each answer with its window, to which it must be cut."""
-
+    def raw(self, patterns: Patterns, start: datetime, end: datetime) -> _Answers:
         def ask(start: datetime, end: datetime) -> list[Series]:
             # Servers differ on whether a range includes its left end, so ask for a second more.
             query = f"{self.selector(patterns)}[{int((end - start).total_seconds()) + 1}s]"
@@ -55,7 +52,7 @@ class Api:
     def hourly(
         self, function: str, patterns: Patterns, start: datetime, end: datetime, *, with_zeros: bool
     ) -> Iterator[list[Series]]:
-        """The function of each hour's samples, at the hour's last millisecond or its end."""
+        """Yields the function of each hour's samples, dated at the hour's last millisecond or its end."""
 
         def ask(start: datetime, end: datetime) -> list[Series]:
             query = f"{function}({self.selector(patterns)}[1h])" + ("" if with_zeros else " > 0")
@@ -83,22 +80,18 @@ def open_api(workspace: Workspace, source: Prometheus, place: str) -> Iterator[A
 
 
 def _narrowing(
-    ask: Callable[[datetime, datetime], list[Series]],
-    start: datetime,
-    end: datetime,
-    narrowest: timedelta,
-    step: timedelta,
-) -> Iterator[tuple[list[Series], datetime, datetime]]:
+    ask: Callable[[datetime, datetime], list[Series]], start: datetime, end: datetime, least: timedelta, step: timedelta
+) -> _Answers:
     """Halves a window that is too much for the server."""
     try:
         series = ask(start, end)
     except RequestError as refusal:
         # Mimir answers 413 for a result above its message limit, and 422 for its other limits.
         is_too_much = refusal.status in (413, 422) or (refusal.status == 503 and "timeout" in refusal.body)
-        if not is_too_much or end - start <= narrowest:
+        if not is_too_much or end - start <= least:
             raise
         middle = start + (end - start) // step // 2 * step
-        yield from _narrowing(ask, start, middle, narrowest, step)
-        yield from _narrowing(ask, middle, end, narrowest, step)
+        yield from _narrowing(ask, start, middle, least, step)
+        yield from _narrowing(ask, middle, end, least, step)
     else:
         yield series, start, end

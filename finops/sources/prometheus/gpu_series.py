@@ -1,4 +1,4 @@
-"""The series whose raw samples are stored, whatever the source of holdings."""
+"""Lists the series whose raw samples are stored, whatever the source of holdings."""
 
 from finops.config.sources import Prometheus
 from finops.sources.gpu_annotations import gpu_annotations
@@ -23,7 +23,7 @@ _PREFIX = "annotation_"
 
 
 def gpu_series(source: Prometheus) -> list[dict[str, str]]:
-    """Label patterns of the series that are stored."""
+    """Returns the label patterns of the series that are stored."""
     return [
         {"__name__": "|".join(_METRICS)},
         # Every extended resource, as `gpu_resources` may name any of them later. Storage and hugepages are in bytes.
@@ -35,7 +35,7 @@ def gpu_series(source: Prometheus) -> list[dict[str, str]]:
 
 
 def stored_labels(metric: str, labels: dict[str, str]) -> dict[str, str] | None:
-    """Annotations are free text, and AMD's exporter names the user of a Slurm job. None if the series is not stored."""
+    """Drops free-text annotations and the user whom AMD's exporter names. Returns None if the series is not stored."""
     kept = gpu_annotations({name.removeprefix(_PREFIX): labels[name] for name in labels if name.startswith(_PREFIX)})
     if metric == _ANNOTATIONS and not kept:
         return None

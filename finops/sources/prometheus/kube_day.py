@@ -70,12 +70,12 @@ class KubeDay:
             self._add(numbers, samples.select("series", "readings", first_ms=inside, last_ms=inside))
 
     def heartbeats(self) -> pl.Series:
-        """The times at which a node was reported."""
+        """Returns the times at which a node was reported."""
         nodes = [number for number, rule in enumerate(self._rules) if rule.summary == "samples"]
         return pl.concat(self._entries).filter(pl.col("series").is_in(nodes))["first_ms"]
 
     def add_first_hour(self, other: "KubeDay") -> None:
-        """Of those in which the other has a node."""
+        """Adds the first hour in which the other day has a node."""
         if len(beats := other.heartbeats()):
             entries = pl.concat(other._entries).filter(pl.col("first_ms") // HOUR_MS == beats.sort()[0] // HOUR_MS)
             self._add(list(map(self._number, other._rules, other._numbers)), entries)
@@ -85,22 +85,14 @@ class KubeDay:
         self._entries.append(entries.with_columns(series=numbered).select(_ENTRY.names()))
 
     def tables(self) -> Iterator[pa.Table]:
-        """Rows of the dataset `kube`."""
+        """Yields the rows of the dataset `kube`."""
         schema, entries = SCHEMAS["kube"], pl.concat(self._entries)
-        described = pl.DataFrame(
-            [
-                (*name, rule.summary, rule.is_timed, rule.keeps_zeros)
-                for name, rule in zip(self._numbers, self._rules, strict=True)
-            ],
-            schema={
-                "metric": pl.String,
-                "labels": pl.String,
-                "summary": pl.String,
-                "is_timed": pl.Boolean,
-                "keeps_zeros": pl.Boolean,
-            },
-            orient="row",
-        ).with_row_index("series")
+        rows = [
+            (*name, rule.summary, rule.is_timed, rule.keeps_zeros)
+            for name, rule in zip(self._numbers, self._rules, strict=True)
+        ]
+        columns = ["metric", "labels", "summary", "is_timed", "keeps_zeros"]
+        described = pl.DataFrame(rows, schema=columns, orient="row").with_row_index("series")
         sizes = entries["series"].value_counts().sort("series")
         for batch in sizes.with_columns(batch=pl.col("count").cum_sum() // _ENTRIES_AT_ONCE).partition_by("batch"):
             first, last = batch["series"][0], batch["series"][-1]
@@ -110,7 +102,7 @@ class KubeDay:
 
 
 def _joined(entries: pl.DataFrame) -> pl.DataFrame:
-    """Each series' entries as lists, with the copies and pieces of an hour as one."""
+    """Returns each series' entries as lists, with the copies and pieces of an hour as one."""
     first, last, is_timed = pl.col("first_ms"), pl.col("last_ms"), pl.col("is_timed")
     hour, summary = first // HOUR_MS * HOUR_MS, pl.col("summary")
     slots = (

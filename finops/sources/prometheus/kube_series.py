@@ -1,4 +1,4 @@
-"""The series of kube-state-metrics and cAdvisor that say what pods held, and what is stored of each."""
+"""Lists the series of kube-state-metrics and cAdvisor that say what pods held, and what is stored of each."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 
 Summary = Literal["samples", "last", "mean", "rate"]
-"""What is kept of an hour: every sample, the last value, the mean, or a counter's increase per second."""
+"""This is what is kept of an hour: every sample, the last value, the mean, or a counter's increase per second."""
 
 _POD = ("namespace", "pod", "uid")
 _OWNER = ("owner_kind", "owner_name", "owner_is_controller")
@@ -24,10 +24,10 @@ _CGROUPS = (
 class KubeSeries:
     metric: str
     labels: tuple[str, ...]
-    """The labels that are stored. Without those of the scrape target, copies of a series are the same."""
+    """These labels are stored. Without those of the scrape target, copies of a series are the same."""
     summary: Summary = "last"
     is_timed: bool = False
-    """Whether the times of its samples matter. If not, the server sums each hour up."""
+    """This says whether the times of its samples matter. If not, the server sums each hour up."""
     where: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -100,4 +100,4 @@ POD_SERIES = [
         for kind in ("container", "init_container")
     ),
 ]
-"""What OpenCost's answers blur or leave out. They are stored with the samples, under `pods:` and their name."""
+"""OpenCost's answers blur these or leave them out. They are stored with the samples, under `pods:` and their name."""

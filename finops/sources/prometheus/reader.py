@@ -29,7 +29,7 @@ MARGIN = timedelta(minutes=10)
 """This much is kept on both sides of a day, for the readings and counter steps that cross midnight."""
 WIDEST_REACH = Reach(days_after=1, margin=DAY + HOUR)
 """A day that ends in a gap reads the next day too."""
-_SIGHTINGS = [f"pods:{rule.metric}" for rule in POD_SERIES if rule.is_timed]
+_TIMED_POD_METRICS = [f"pods:{rule.metric}" for rule in POD_SERIES if rule.is_timed]
 _FUNCTIONS = {"last": "last_over_time", "mean": "avg_over_time"}
 
 _Uses = tuple[tuple[str, str] | None, int | None]
@@ -46,7 +46,7 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     reach = Reach(margin=HOUR)
     if has_holdings(cluster, day):
         if reader.ends_in_a_gap:
-            # The first sight after the gap shows which pods held on through it.
+            # The first hour after the gap shows which pods held on through it.
             later, reach = DayReader(workspace, cluster, day + DAY), WIDEST_REACH
             deque(later.read(index), maxlen=0)
             reader.kube.add_first_hour(later.kube)
@@ -108,7 +108,7 @@ class DayReader:
                 for series, start, end in api.raw(rule.patterns, *window):
                     found = self._with_uses(series, api.place)
                     # The exporters' pods have been read with the GPUs' series.
-                    others = ((uses, text) for uses, text in found if uses[0] and uses[0][0] in _SIGHTINGS)
+                    others = ((uses, text) for uses, text in found if uses[0] and uses[0][0] in _TIMED_POD_METRICS)
                     yield from _samples(others, start, end, api.place, Span())
         for rule in (rule for rule in self._kube_series if edges[1:] and not rule.is_timed):
             hours = midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR
@@ -181,5 +181,5 @@ def _samples(
 ) -> Iterator[pa.Table]:
     for names, samples in parsed(((name, text) for (name, _), text in series if name), place):
         span.add(samples["times_ms"])
-        sightings = [at for at, (metric, _) in enumerate(names) if metric in _SIGHTINGS]
-        yield by_hour(names, thinned(within(samples, start, end), sightings))
+        timed = [at for at, (metric, _) in enumerate(names) if metric in _TIMED_POD_METRICS]
+        yield by_hour(names, thinned(within(samples, start, end), timed))

@@ -22,19 +22,15 @@ def to_ms(moment: datetime) -> int:
 
 
 class Span(list[int]):
-    """Times in milliseconds, among them the first and the last of a file."""
+    """A span collects times in milliseconds, among them the first and the last of a file."""
 
     def add(self, *times: pl.Series) -> None:
         for one in filter(len, times):
             self.extend(one.to_frame("at").select(first=pl.min("at"), last=pl.max("at")).row(0))
 
 
-def not_pairs(place: str) -> SourceError:
-    return SourceError(f"{place} holds samples that are not [seconds, number] pairs. Fetch the day again.")
-
-
 def parsed(series: Iterable[tuple[T, bytes]], place: str) -> Iterator[tuple[list[T], pl.DataFrame]]:
-    """Batches of keys, and their samples in order of time. `series` is the position of a sample's key."""
+    """Yields batches of keys, and their samples in order of time. `series` is the position of a sample's key."""
     keys: list[T] = []
     texts: list[bytes] = []
     size = 0
@@ -56,6 +52,7 @@ def _parse(texts: list[bytes], place: str) -> pl.DataFrame:
     lines = numbered.translate(_PAIRS_TO_LINES, b'[" \t\r\n')
     columns = {"series": pl.UInt32, "seconds": pl.Float64, "readings": pl.Float64}
     time = pl.col("times_ms")
+    not_pairs = SourceError(f"{place} holds samples that are not [seconds, number] pairs. Fetch the day again.")
     try:
         samples = pl.read_csv(lines, has_header=False, schema=pl.Schema(columns), quote_char=None).select(
             pl.col("series").forward_fill(),
@@ -63,11 +60,10 @@ def _parse(texts: list[bytes], place: str) -> pl.DataFrame:
             readings="readings",
         )
     except pl.exceptions.PolarsError:
-        raise not_pairs(place) from None
-    if not samples.select(
-        (time.is_between(0, 10**13) & pl.col("readings").is_not_null()).all(ignore_nulls=False)
-    ).item():
-        raise not_pairs(place)
+        raise not_pairs from None
+    is_pair = time.is_between(0, 10**13) & pl.col("readings").is_not_null()
+    if not samples.select(is_pair.all(ignore_nulls=False)).item():
+        raise not_pairs
     if samples.select(((time.diff() < 0) & (pl.col("series").diff() == 0)).any()).item():
         return samples.sort("series", "times_ms")
     return samples
@@ -78,14 +74,14 @@ def within(samples: pl.DataFrame, start: datetime, end: datetime) -> pl.DataFram
 
 
 def thinned(samples: pl.DataFrame, series: list[int]) -> pl.DataFrame:
-    """Of those series, only each hour's first two samples and its last: they show its life and its scrape interval."""
+    """Those series keep only each hour's first two samples and its last, which show their life and scrape interval."""
     hour = pl.col("series").cast(pl.Int64) * 2**32 + pl.col("times_ms") // HOUR_MS
     is_inner = hour.eq_missing(hour.shift(2)) & hour.eq_missing(hour.shift(-1))
     return samples.filter(~(pl.col("series").is_in(series) & is_inner)) if series else samples
 
 
 def by_hour(names: list[tuple[str, str]], samples: pl.DataFrame) -> pa.Table:
-    """Rows of the dataset `sample`, from each series' metric and labels."""
+    """Returns rows of the dataset `sample`, from each series' metric and labels."""
     schema = SCHEMAS["sample"]
     labels = pl.DataFrame(names, schema=["metric", "labels"], orient="row").with_row_index("series")
     hour = (pl.col("times_ms") // HOUR_MS * HOUR_MS).cast(pl.Datetime("ms"))
