@@ -54,7 +54,8 @@ def share_reports(engine: Engine, log: Partition) -> None:
     # An agent's span is logged when it ends, so the days of its calls may be stored already.
     if _update_reports(engine, log).filter(_IS_AGENT).num_rows:
         for later in filter(Partition.is_readable, _week_from(log, DAY)):
-            _update_reports(engine, later)
+            with engine.apart() as other:
+                _update_reports(other, later)
 
 
 def _update_reports(engine: Engine, log: Partition) -> pa.Table:
@@ -92,21 +93,21 @@ def _write(log: Partition, reports: pa.Table) -> None:
 
 
 def _find_reports(engine: Engine, log: Partition) -> pa.Table:
+    last_week = pa.concat_tables(_read(_path(one)) for one in _week_from(log, -DAY))
+    engine.provide_arrow("earlier_agent", last_week.filter(_IS_AGENT))
     engine.provide_view("kept_request", log.query())
-    reads_results = engine.rows("select 1 from kept_request where call_role = 'result' limit 1")
-    earlier = [replace(log, day=log.day - DAY * back) for back in range(1, _RESULT_DAYS) if reads_results]
+    engine.build("crossing_request")
+    if not (roles := {row["call_role"] for row in engine.rows("select distinct call_role from crossing_request")}):
+        return _NO_REPORTS
+    earlier = [replace(log, day=log.day - DAY * back) for back in range(1, _RESULT_DAYS) if "result" in roles]
     if unlinked := [one.path for one in earlier if one.is_readable() and "link_key" not in one.columns()]:
         engine.provide_view(
             "unlinked_request", f"select request_key, started_at, outcome, input_tokens from {scan(unlinked)}"
         )
     else:
         engine.provide_arrow("unlinked_request", SCHEMAS["request"].empty_table())
-    last_week = pa.concat_tables(_read(_path(one)) for one in _week_from(log, -DAY))
-    engine.provide_arrow("earlier_agent", last_week.filter(_IS_AGENT))
     engine.build("outgoing_report")
-    # A query that returns Arrow is bound twice, so the long one fills a table.
-    engine.execute("create or replace table _reports as from outgoing_report")
-    return engine.connection.sql("from _reports order by all").to_arrow_table().cast(_REPORT)
+    return engine.connection.sql("from outgoing_report order by all").to_arrow_table().cast(_REPORT)
 
 
 def shared_reports(logs: list[Partition]) -> pa.Table:

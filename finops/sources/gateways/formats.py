@@ -109,49 +109,51 @@ def field_paths(gateway: Gateway, details: Details) -> dict[str, list[str]]:
     }
 
 
-def _pointers(path: str) -> list[str]:
+def _pointers(paths: list[str]) -> list[str]:
     """A dotted name may be one flat key or a way through nested objects."""
-    escaped = path.replace("~", "~0").replace("/", "~1")
-    return list(dict.fromkeys([f"/{escaped}", "/" + escaped.replace(".", "/")]))
+    escaped = ["/" + path.replace("~", "~0").replace("/", "~1") for path in paths]
+    return list(dict.fromkeys(pointer for path in escaped for pointer in (path, path.replace(".", "/"))))
+
+
+def set_variables(engine: Engine, **variables: object) -> None:
+    for name, value in variables.items():
+        engine.execute(f"set variable {name} = ?", value)
 
 
 def prepare_format(engine: Engine, gateway: Gateway, details: Details) -> None:
     """Defines `log_request` over the relation `log_record`."""
-    if gateway.format == "litellm":
-        engine.build("litellm_record")
-        engine.provide_view("litellm_row", "select * from litellm_record")
-        fields = "litellm_field"
-    else:
-        pointers: list[str] = []
-        positions = {}
-        for field, paths in field_paths(gateway, details).items():
-            own = [pointer for path in paths for pointer in _pointers(path)]
-            positions[field] = list(range(len(pointers) + 1, len(pointers) + len(own) + 1)) or [0]
-            pointers += own
-        variables = {
-            "pointers": pointers,
-            "positions": positions,
-            "default_team_alias": gateway.defaults.team_alias or "",
-            "default_model": gateway.defaults.model or "",
-            "signs_of_a_call": [at for sign in _SIGNS_OF_A_CALL.get(gateway.format, ()) for at in positions[sign]]
-            or [0],
-        }
-        for name, value in variables.items():
-            engine.connection.execute(f"set variable {name} = ?", [value])
-        calls = f"{gateway.format}_call" if gateway.format in ("kong", "otel") else "plain_call"
-        engine.build(calls)
-        engine.provide_view("log_call", f"select * from {calls}")
-        fields = "mapped_field"
-    engine.connection.execute("set variable spend_divisor = ?", [100 if gateway.format == "portkey" else 1])
-    # Another kind of log, or another field, can give the same request another id.
-    id_source = repr((gateway.format, bool(gateway.files), gateway.fields.request_id))
-    engine.connection.execute("set variable id_source = md5_number_lower(?)", [id_source])
     statuses = gateway.statuses.endings
-    engine.connection.execute(
-        "set variable statuses = map(cast(? as varchar[]), cast(? as varchar[]))", [[*statuses], [*statuses.values()]]
+    set_variables(
+        engine,
+        spend_divisor=100 if gateway.format == "portkey" else 1,
+        # Another kind of log, or another field, can give the same request another id.
+        id_source=repr((gateway.format, bool(gateway.files), gateway.fields.request_id)),
+        statuses={"key": list(statuses), "value": list(statuses.values())},
+        detail_fields=details.fields,
+        tag_prefixes=details.tag_prefixes,
     )
-    for name, texts in {"detail_fields": details.fields, "tag_prefixes": details.tag_prefixes}.items():
-        engine.connection.execute(f"set variable {name} = cast(? as varchar[])", [texts])
-    engine.build(fields)
-    engine.provide_view("log_field", f"select * from {fields}")
+    if gateway.format == "litellm":
+        views = {"litellm_row": "litellm_record", "log_field": "litellm_field"}
+    else:
+        _set_mapping(engine, gateway, details)
+        calls = f"{gateway.format}_call" if gateway.format in ("kong", "otel") else "plain_call"
+        views = {"log_call": calls, "log_field": "mapped_field"}
+    for name, relation in views.items():
+        engine.build(relation)
+        engine.provide_view(name, f"from {relation}")
     engine.build("log_request")
+
+
+def _set_mapping(engine: Engine, gateway: Gateway, details: Details) -> None:
+    """`mapped_field.sql` extracts all JSON pointers at once, and finds a field's values by their positions."""
+    by_field = {field: _pointers(paths) for field, paths in field_paths(gateway, details).items()}
+    pointers = [pointer for own in by_field.values() for pointer in own]
+    positions = {field: [pointers.index(pointer) + 1 for pointer in own] or [0] for field, own in by_field.items()}
+    set_variables(
+        engine,
+        pointers=pointers,
+        positions=positions,
+        default_team_alias=gateway.defaults.team_alias or "",
+        default_model=gateway.defaults.model or "",
+        signs_of_a_call=[at for sign in _SIGNS_OF_A_CALL.get(gateway.format, ()) for at in positions[sign]] or [0],
+    )

@@ -1,4 +1,4 @@
-"""LiteLLM's /spend/logs/v2.
+"""Reads LiteLLM's /spend/logs/v2.
 
 Its paging has no tie-breaker and its total stops at 10,000, so windows are narrowed until each fits one page.
 """
@@ -78,14 +78,14 @@ class SpendLogs:
             if seconds <= 1:
                 yield from_texts(self._crowded_second(start, end))
                 return
-            # Two thirds full on average, so that few windows need splitting again.
+            # The parts are two thirds full on average, so that few need splitting again.
             parts = max(2, math.ceil(1.5 * page.total / max(len(page.data), 50)))
         parts = min(parts, seconds)
         for first, last in pairwise(start + timedelta(seconds=seconds * part // parts) for part in range(parts + 1)):
             yield from self.records(first, last)
 
     def _crowded_second(self, start: datetime, end: datetime) -> list[msgspec.Raw]:
-        """No narrower window exists: page in several ways until the distinct rows reach the total."""
+        """No narrower window exists, so this pages in several ways until the distinct rows reach the total."""
         found: dict[_Key, msgspec.Raw] = {}
         for fraction in (1, 0.83, 0.61, 0.37):
             for order in ("asc", "desc"):

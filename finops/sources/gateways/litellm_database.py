@@ -1,4 +1,4 @@
-"""LiteLLM's PostgreSQL table, read directly. Prompts, keys and error text never leave the database."""
+"""Reads LiteLLM's PostgreSQL table. Prompts, keys and error text never leave the database."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,7 +47,7 @@ from {table},
     ) as unwrapped
 where "startTime" >= %s and "startTime" < %s
 """
-# Quoted, since a bare `user` is the name that we logged in with.
+# The column is quoted, since a bare `user` is the name that we logged in with.
 _DETAILS = {
     "key_alias": "parsed -> 'user_api_key_alias'",
     "user": """coalesce(nullif("user", ''), parsed ->> 'user_api_key_user_id')""",

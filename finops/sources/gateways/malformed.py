@@ -1,10 +1,15 @@
-"""Says why a log's records cannot be read, and what mends that."""
+"""Refuses a log with too many unreadable records, and says where they are, why, and what mends that."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from typing import Any
 
+from finops.common.errors import SourceError, listing
 from finops.config.sources import Gateway
 from finops.sources.gateways.details import Details
 from finops.sources.gateways.formats import field_paths
+
+Summaries = Mapping[str, dict[str, Any]]
+"""These are rows of `log_file_summary`, each under the name by which messages call its file."""
 
 _TOKENS = "a token count is not a number from 0 to 10^12"
 _FIELD_FAULTS = {
@@ -18,7 +23,23 @@ _FIELD_FAULTS = {
 """Each `fault` of `log_request.sql` that is about one field has that field's setting and a description."""
 
 
-def explain_faults(gateway: Gateway, details: Details, faults: Collection[str]) -> str:
+def malformed_places(summaries: Summaries) -> str:
+    lines = {name: ", ".join(map(str, one["malformed_lines"])) for name, one in summaries.items() if one["malformed"]}
+    return listing([f"{name} line {numbers}" for name, numbers in lines.items()], most=3) if lines else ""
+
+
+def refuse_unreadable(place: str, gateway: Gateway, details: Details, summaries: Summaries) -> None:
+    files = summaries.values()
+    malformed, unreadable, records = (sum(one[key] for one in files) for key in ("malformed", "unreadable", "records"))
+    if unreadable > gateway.max_malformed_share * records:
+        message = f"{place}: {malformed} of {records} records cannot be read: {malformed_places(summaries)}. "
+        message += _explain_faults(gateway, details, {fault for one in files for fault in one["faults"]})
+        if any(one["has_readable_call"] for one in files):
+            message += " To leave these records out, raise max_malformed_share."
+        raise SourceError(message)
+
+
+def _explain_faults(gateway: Gateway, details: Details, faults: Collection[str]) -> str:
     """Names the log's fields, and never quotes their values, which may be prompts."""
     sentences = []
     if "not_a_record" in faults:

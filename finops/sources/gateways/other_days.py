@@ -1,10 +1,11 @@
 """A day's files can hold requests of other days. They are added to those days, as no run may come back to them."""
 
-from collections.abc import Iterable
 from datetime import date
 
 from finops.config.sources import Gateway
+from finops.engine.database import Rows
 from finops.sources.files import is_dated
+from finops.sources.gateways.formats import set_variables
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 from finops.store.inputs import Partition
@@ -16,14 +17,16 @@ def mapping_of(gateway: Gateway) -> str:
     return fingerprint(gateway.format, gateway.fields.model_dump(), gateway.defaults.model_dump())
 
 
-def hand_over(data: DataFolder, gateway: Gateway, staged: str, days: Iterable[date]) -> list[date]:
-    """`staged` is the query of the files' records. Returns the days that were stored with this mapping."""
-    logs = [data.partition("request", gateway.name, day) for day in sorted(days)]
+def hand_over(data: DataFolder, gateway: Gateway, staged: str, summaries: Rows) -> list[date]:
+    """Hands over the staged records of the summarised files. Returns the days that were stored with this mapping."""
+    files = [summary["file"] for summary in summaries]
+    days = sorted({day for summary in summaries for day in summary["other_days"]})
+    logs = [data.partition("request", gateway.name, day) for day in days]
     logs = [log for log in logs if _is_read_alike(log, gateway)]
     for log in logs:
         with data.engine() as engine, log.lock():
-            engine.connection.execute("set variable fetch_day = ?", [log.day])
-            engine.provide_view("staged_request", staged)
+            set_variables(engine, fetch_day=log.day)
+            engine.provide_view("staged_request", f"from ({staged}) where list_contains({files}, file)")
             engine.provide_view("kept_request", log.query())
             engine.build("stray_request")
             if (held := log.stored(engine)) and engine.value("select count(*) from stray_request"):

@@ -60,7 +60,7 @@ def _known_parameters(query: str, place: str) -> dict[str, str]:
 
     known = {option.keyword.decode() for option in pq.Conninfo.get_defaults()} | _PRISMA_TLS | {"schema"}
     parameters = {}
-    # Named by position, as a badly quoted password can look like a parameter.
+    # Messages name a parameter by its position, as a badly quoted password can look like a parameter.
     for position, pair in enumerate(parse_qsl(query), 1):
         name, value = _OLD_SPELLINGS.get(pair, pair)
         if name in known:

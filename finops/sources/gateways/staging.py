@@ -1,6 +1,6 @@
 """Passes records through the allow-list in `sql/1_ingest/`, and keeps what comes out."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from concurrent.futures import Executor, Future
 from datetime import date
 from pathlib import Path
@@ -12,12 +12,14 @@ from finops.common.days import DAY, midnight, today
 from finops.common.progress import counted
 from finops.config.sources import Gateway
 from finops.engine.database import Engine, Rows, quote_paths, scan
+from finops.sources.files import is_dated
 from finops.sources.gateways.details import Details
-from finops.sources.gateways.formats import prepare_format
+from finops.sources.gateways.formats import prepare_format, set_variables
 from finops.sources.gateways.records import RECORD_SCHEMA
 
 _BATCH_BYTES = 64 * 2**20
 LEAST_DIRECT_BYTES = 2**20
+_NO_RECORDS = RECORD_SCHEMA.append(pa.field("file", pa.int32())).empty_table()
 _UNLESS_FLAWED = "select * replace (if(fault is null, fault, error('flaw')) as fault) from log_request"
 _FURTHEST_AHEAD = 31 * DAY
 """A record that is dated later than this comes from a wrong clock."""
@@ -30,13 +32,13 @@ class Staging:
         self._engine, self._worker = engine, worker
         self._passing: Future[None] | None = None
         self._is_litellm = gateway.format == "litellm"
-        self._pending = [RECORD_SCHEMA.empty_table().append_column("file", pa.array([], pa.int32()))]
+        self._pending = [_NO_RECORDS]
         self._size = 0
         self._paths: list[Path] = []
-        engine.provide_arrow("log_record", self._pending[0])
+        engine.provide_arrow("log_record", _NO_RECORDS)
         latest = midnight(max(day, today()) + _FURTHEST_AHEAD).replace(tzinfo=None)
-        for name, value in {"fetch_day": day, "latest_start": latest}.items():
-            engine.connection.execute(f"set variable {name} = ?", [value])
+        is_named = bool(gateway.files) and is_dated(gateway.files)
+        set_variables(engine, fetch_day=day, latest_start=latest, files_are_named_for_day=is_named)
         prepare_format(engine, gateway, details)
 
     def add(self, records: pa.Table, file: int = 0) -> None:
@@ -79,9 +81,9 @@ class Staging:
         # DuckDB gives each thread a batch, so one large batch would leave the others idle.
         batches = pa.concat_tables(self._pending).to_batches(max_chunksize=4096)
         self._wait()
-        self._engine.provide_arrow("log_record", pa.Table.from_batches(batches, self._pending[0].schema))
+        self._engine.provide_arrow("log_record", pa.Table.from_batches(batches, _NO_RECORDS.schema))
         self._passing = self._worker.submit(self._write, "select * from log_request")
-        self._pending, self._size = self._pending[:1], 0
+        self._pending, self._size = [_NO_RECORDS], 0
 
     def _wait(self) -> None:
         if self._passing:
@@ -98,20 +100,17 @@ class Staging:
         if self._size or not self._paths:
             self._flush()
             self._wait()
-        self._engine.provide_view("staged_request", f"select * from {scan(self._paths)}")
+        self._engine.provide_view("staged_request", self.query())
         self._engine.build("fetched_request")
         return self._engine.read("log_file_summary")
 
-    def records_of(self, files: list[int]) -> str:
-        """Returns a query of those files' records, which another engine can run while this one is open."""
-        return f"select * from {scan(self._paths)} where list_contains({files}, file)"
+    def query(self) -> str:
+        """Returns a query of the staged records, which another engine can run while this one is open."""
+        return f"select *, (cast(file_index as bigint) << 40) + file_row_number as row_id from {scan(self._paths)}"
 
-    def tally(self, files: Iterable[int], *, are_named_for_day: bool, handed_over: Iterable[date] = ()) -> Rows:
+    def tally(self, files: list[int], handed_over: Sequence[date] = ()) -> Rows:
         """Counts what is not stored of the day's own files, and what was guessed."""
-        execute = self._engine.connection.execute
-        execute("set variable own_files = cast(? as integer[])", [list(files)])
-        execute("set variable files_are_named_for_day = ?", [are_named_for_day])
-        execute("set variable days_handed_over = cast(? as date[])", [list(handed_over)])
+        set_variables(self._engine, own_files=files, days_handed_over=list(handed_over))
         return self._engine.read("log_tally")
 
 

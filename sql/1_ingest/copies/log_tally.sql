@@ -37,7 +37,7 @@ tallied as (
         output_tokens,
         exact(spend) as spend
     from repeated_request
-    where is_copy or (has_id and number > 1)
+    where is_copy or reuses_id
     union all by name
     select
         'status_unknown' as code,

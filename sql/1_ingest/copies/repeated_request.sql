@@ -2,6 +2,7 @@
 -- Under one id, another prompt size or caller is another request. Without an id that can be trusted, any difference
 -- is; equal lines in one file are separate requests, and equal lines in two files are copies.
 -- What is stored only for a dimension tells no requests apart, so that adding one changes no count.
+-- Skipped without shared_key.
 with described as (
     select
         *,
@@ -65,7 +66,12 @@ twins as (
 )
 
 select
-    * exclude (caller, content, request, is_twin),
+    row_id,
+    input_tokens,
+    output_tokens,
+    spend,
+    number,
+    has_id and number > 1 as reuses_id,
     max(number) over (partition by request_key, copy_ms) as requests,
     row_number() over best_first > 1 or is_twin is true as is_copy,
     -- Nothing proves these to be copies, or they differ from the record that is kept.

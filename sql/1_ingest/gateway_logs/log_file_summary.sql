@@ -3,7 +3,8 @@ select
     file,
     sum(records) as records,
     sum(if(fault is null, 0, records)) as malformed,
-    sum(if(fault = 'misdated', records, 0)) as misdated,
+    -- A wrong clock is no sign of a wrong format, so those records never fail the run.
+    sum(if(fault <> 'misdated', records, 0)) as unreadable,
     list_distinct(list(fault)) as faults,
     list_sort(flatten(list(if(fault is null, [], first_lines))))[:3] as malformed_lines,
     bool_or(fault is null and not is_other_traffic) as has_readable_call,

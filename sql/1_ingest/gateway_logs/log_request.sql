@@ -11,9 +11,7 @@ with typed as (
         try_cast(output_tokens as bigint) as output_count,
         try_cast(spend as double) as spend_amount,
         call_kind(operation) as kind,
-        status_kind(status) as status_meaning,
-        -- All the names are searched at once, as nearly every record has nothing to mask.
-        is_private(concat_ws(' ', team_id, team_alias, tags, model, model_id)) as needs_masks
+        status_kind(status) as status_meaning
     from log_field
 ),
 
@@ -33,6 +31,16 @@ judged as (
         end as fault,
         coalesce(input_count > 0 or output_count > 0, false) as has_tokens,
         coalesce(spend_amount > 0, false) as has_spend,
+        -- A status can be an error's text, which is never kept. So only an unknown one is named, if it is one word.
+        if(status_meaning = 'unknown' and not is_other_traffic, status, null) as odd_status,
+        -- All the texts are searched at once first, as nearly every record has nothing to mask. Each call of is_private
+        -- takes 2 ms to plan, which is why they share the second search too.
+        case
+            when is_private(concat_ws(' ', team_id, team_alias, tags, model, model_id, odd_status))
+                then list_filter(
+                    [team_id, team_alias, tags, model, model_id, odd_status], lambda text: is_private(text)
+                )
+        end as private_texts,
         status_meaning in ('failure', 'rejected') as has_failed,
         case
             when is_other_traffic then 'not_a_model_call'
@@ -44,11 +52,18 @@ judged as (
             when not is_model_call(kind, has_tokens, has_spend) then 'not_a_model_call'
             when has_failed then 'failed'
             else 'counted'
-        end as outcome,
+        end as outcome
+    from typed
+),
+
+-- In one step with the above, DuckDB would plan the outcome anew for each mention.
+weighed as (
+    select
+        *,
         -- No text model answers with 0 tokens, so those are stored as unknown.
         outcome = 'counted' and not has_tokens and coalesce(kind = 'text', true) as lacks_usage,
         is_chargeable(outcome, output_count) as may_be_charged
-    from typed
+    from judged
 )
 
 select
@@ -56,12 +71,11 @@ select
     line,
     fault,
     is_other_traffic,
-    -- A status can be an error's text, which is never kept, so only a single word is named.
     case
-        when status_meaning <> 'unknown' or is_other_traffic then null
+        when odd_status is null then null
+        when list_contains(private_texts, odd_status) then '(a longer text)'
         -- The length is no part of the pattern, which would then take 60 ms to compile.
-        when length(trim(status)) <= 32 and regexp_full_match(trim(status), '[\pL\d_.-]+') and not is_private(status)
-            then trim(status)
+        when length(trim(status)) <= 32 and regexp_full_match(trim(status), '[\pL\d_.-]+') then trim(status)
         else '(a longer text)'
     end as unknown_status,
     case
@@ -72,7 +86,7 @@ select
     end as ending,
     request_id is not null as has_id,
     has_id and not is_useless_id(request_id) as trusts_id,
-    if(trusts_id, getvariable('id_source'), null) as id_source,
+    if(trusts_id, text_key(getvariable('id_source')), null) as id_source,
     -- A caller can choose the id, so only its hash is kept.
     text_key(coalesce(request_id, concat_ws('/', start_time, input_count, output_count))) as request_key,
     role_of(kind, operation) as call_role,
@@ -82,39 +96,35 @@ select
     text_key(reporter) as reporter_key,
     if(fault = 'misdated', null, start_time) as started_at,
     outcome,
-    case when needs_masks then masked(team_id) else team_id end as team_id,
+    masked_if_among(team_id, private_texts) as team_id,
+    -- A private alias is dropped if the team's id can name the team.
     case
-        when not needs_masks then team_alias
-        when not is_private(team_alias) or team_id is null then masked(team_alias)
+        when team_id is not null and list_contains(private_texts, team_alias) then null
+        else masked_if_among(team_alias, private_texts)
     end as team_alias,
     case
         when not may_be_charged then null
-        when not needs_masks then tags
-        when is_private(tags)
+        when list_contains(private_texts, tags)
             then cast(to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag))) as varchar)
         else tags
     end as tags,
     -- Dimensions read these. They are kept apart from `tags`, so that adding a dimension changes no copy and no team.
     case
-        when len(getvariable('tag_prefixes')) > 0 and may_be_charged and needs_masks and is_private(judged.tags)
+        when len(getvariable('tag_prefixes')) > 0 and may_be_charged and list_contains(private_texts, weighed.tags)
             then cast(to_json(list_filter(
-                list_transform(tag_list(judged.tags), lambda tag: if(is_private(tag), masked_tag(tag), tag)),
+                list_transform(tag_list(weighed.tags), lambda tag: if(is_private(tag), masked_tag(tag), tag)),
                 lambda tag: tag is not null
             )) as varchar)
     end as tags_with_masks,
     case when may_be_charged then masked_detail('key_alias', key_alias) end as key_alias,
     case when may_be_charged then masked_detail('user', user_id) end as user_id,
     -- The model of a request that failed without an answer can be whatever the caller typed.
-    case
-        when outcome = 'failed' and not may_be_charged then null
-        when needs_masks then masked(model)
-        else model
-    end as model,
-    case when needs_masks then masked(model_id) else model_id end as model_id,
+    if(outcome = 'failed' and not may_be_charged, null, masked_if_among(model, private_texts)) as model,
+    masked_if_among(model_id, private_texts) as model_id,
     nullif(host, '') as api_base_host,
     if(input_count between 0 and 1e12 and not lacks_usage, input_count, null) as input_tokens,
     cached_count as cached_tokens,
     if(output_count between 0 and 1e12 and not lacks_usage, output_count, null) as output_tokens,
     try_cast(reasoning_tokens as bigint) as reasoning_tokens,
     if(spend_amount between 0 and 1e9, spend_amount, null) / getvariable('spend_divisor') as spend
-from judged
+from weighed

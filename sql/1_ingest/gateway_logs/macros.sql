@@ -59,6 +59,7 @@ create macro numbered_key(request_key, has_id, n) as
 case when has_id and n = 1 then request_key else text_key(concat(request_key, '/', n)) end;
 -- A request that is read anew keeps its start, or its id and minute.
 create macro request_links(request_key, copy_ms) as [hash(copy_ms), hash(request_key, copy_ms // 60000)];
+create macro masked_if_among(text, private_texts) as if(list_contains(private_texts, text), mask_of(text), text);
 -- A key's alias and a user are kept only if a dimension names that field.
 create macro masked_detail(field, text) as
 case
