@@ -1,6 +1,8 @@
 """`finops run` calls the pipeline and shows its progress. Slow imports wait until the first line is out."""
 
 import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import date
 
 from finops.common.days import month_of, today
@@ -18,7 +20,10 @@ def run_and_summarise(workspace: Workspace, first: date | None, last: date | Non
         print("Nothing to run yet: no day that is accounted for is over and still open.")
         _publish_closed_months(workspace)
         return
-    run_with_progress(workspace, days, options)
+    with shown_progress(workspace, days) as advance:
+        from finops.pipeline.run import run
+
+        run(workspace, days, options, advance)
     from finops.cli.summary import print_summary
 
     print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])
@@ -35,16 +40,16 @@ def _publish_closed_months(workspace: Workspace) -> None:
         export_after(workspace, "The closed months are published")
 
 
-def run_with_progress(workspace: Workspace, days: list[date], options: RunOptions) -> None:
+@contextmanager
+def shown_progress(workspace: Workspace, days: list[date]) -> Iterator[Callable[[str], None]]:
     print(f"Running {days[0]}" + (f" to {days[-1]} ({len(days)} days)" if len(days) > 1 else ""), flush=True)
     on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         from finops.cli.progress import Display
-        from finops.pipeline.run import run
 
         display = Display(workspace.settings, len(days))
         with display.shown():
-            run(workspace, days, options, display.advance)
+            yield display.advance
     except KeyboardInterrupt:
         raise RunInterruptedError from None
     finally:

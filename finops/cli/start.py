@@ -25,22 +25,25 @@ def start_workspace(folder: Path | None) -> None:
 
 def run_demo(folder: Path, seed: int) -> None:
     print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
-    from finops.cli.run import run_with_progress
+    from finops.cli.run import shown_progress
     from finops.cli.summary import print_summary
     from finops.demo.estate import FIRST_DAY, LAST_DAY
     from finops.demo.workspace import write_demo, write_late_log
     from finops.pipeline.previews import preview_close
+    from finops.pipeline.run import price_days, publish_months
     from finops.store.data_folder import DataFolder
 
     write_demo(folder, seed)
-    workspace = Workspace.open(folder)
-    run_with_progress(workspace, days_between(FIRST_DAY, LAST_DAY), RunOptions())
-    month = month_of(FIRST_DAY)
-    print(f"Closing {month}", flush=True)
-    with DataFolder(workspace).lock(), preview_close(workspace, month) as prepared:
-        prepared.refuse_unless(allow_gaps=False, accept_findings=False)
-        prepared.freeze()
-    print("A gateway log arrives late", flush=True)
-    run_with_progress(workspace, [write_late_log(folder, seed)], RunOptions())
+    workspace, options = Workspace.open(folder), RunOptions()
+    days, month = days_between(FIRST_DAY, LAST_DAY), month_of(FIRST_DAY)
+    with shown_progress(workspace, days) as advance:
+        price_days(workspace, days, options, advance)
+        print(f"Closing {month}", flush=True)
+        with DataFolder(workspace).lock(), preview_close(workspace, month) as prepared:
+            prepared.refuse_unless(allow_gaps=False, accept_findings=False)
+            prepared.freeze()
+        print("A gateway log arrives late", flush=True)
+        price_days(workspace, [write_late_log(folder, seed)], options, advance=lambda step: None)
+        publish_months(workspace, options, advance)
     print_summary(workspace, [month], "These figures are synthetic.")
     print(f"Portal:   finops serve --workspace {shlex.quote(str(folder))}, then open the address that it prints")

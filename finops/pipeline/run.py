@@ -22,12 +22,20 @@ Advance = Callable[[str], None]
 
 def run(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance = lambda step: None) -> None:
     """Fetches, prices and publishes the days. If a step fails, what was published stays as it was."""
+    price_days(workspace, days, options, advance)
+    publish_months(workspace, options, advance)
+
+
+def price_days(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance) -> None:
     # A fault in the price book shows before anything is fetched.
     price_inputs(workspace.price_book, days[0])
     refuse_early_start(workspace, days, options)
     _fetch(workspace, days, options, advance)
     for _ in Runner(Periods(workspace), options).facts(days, allow_gaps=options.allow_gaps):
         advance("facts")
+
+
+def publish_months(workspace: Workspace, options: RunOptions, advance: Advance) -> None:
     with locked_runner(workspace.root, options) as runner:
         ledgers = runner.settle()
         advance("ledger")
