@@ -2,6 +2,7 @@ import gc
 import os
 import pickle
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from finops.engine.catalog import RELATIONS, Relation
 from finops.stages import code
 from tests.support.estate import Estate
 from tests.support.month_end import march_closed
+from tests.support.turns import fixtures_of, parameters_of, run_in_turns
 
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
@@ -25,10 +27,54 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 gc.set_threshold(200_000)
 
 
+_FAILURE = pytest.StashKey()
+
+
+def _depth_of(item):
+    depths = (mark.name for mark in item.iter_markers() if mark.name in ("on_demand", "settled", "published"))
+    return next(depths, "published")
+
+
+def _takes_turns(item):
+    return (
+        item.get_closest_marker("shared_range") is not None
+        and _depth_of(item) == "on_demand"
+        and {"estate"} <= fixtures_of(item) <= {"estate", "tmp_path", "shared"}
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    for item in filter(_takes_turns, items):
+        item.add_marker(pytest.mark.xdist_group(item.module.__name__))
     items.sort(key=lambda item: not item.get_closest_marker("early"))
     # No collection need look at the modules and the tests again.
     gc.freeze()
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_pyfunc_call(pyfuncitem):
+    """Runs the tests of a file that take turns when the first is called. `tests/support/turns.py` says why."""
+    if not _takes_turns(pyfuncitem):
+        return None
+    if _FAILURE not in pyfuncitem.stash:
+        items = [one for one in pyfuncitem.session.items if one.path == pyfuncitem.path and _takes_turns(one)]
+        folders = pyfuncitem.funcargs["tmp_path_factory"]
+        failures = run_in_turns(partial(_call, item, folders.mktemp(item.originalname[:30])) for item in items)
+        for item, failure in zip(items, failures, strict=True):
+            item.stash[_FAILURE] = failure
+    if (failure := pyfuncitem.stash[_FAILURE]) is not None:
+        raise failure
+    return True
+
+
+def _call(item, folder):
+    estate = Estate(folder / "workspace", "on_demand")
+    fixtures = {"estate": estate, "tmp_path": folder, "shared": SHARED}
+    try:
+        item.function(**parameters_of(item), **{name: fixtures[name] for name in fixtures_of(item)})
+    finally:
+        estate.release()
 
 
 @pytest.hookimpl(wrapper=True)
@@ -49,8 +95,7 @@ def _plain_environment(monkeypatch):
 
 @pytest.fixture
 def estate(tmp_path, request):
-    depths = (mark.name for mark in request.node.iter_markers() if mark.name in ("on_demand", "settled", "published"))
-    estate = Estate(tmp_path / "workspace", next(depths, "published"))
+    estate = Estate(tmp_path / "workspace", _depth_of(request.node))
     yield estate
     estate.release()
 

@@ -215,6 +215,7 @@ def test_a_newer_format_is_refused(ran):
 
 @pytest.mark.parametrize("source", ["prometheus", "gateway"])
 @pytest.mark.on_demand
+@pytest.mark.shared_range
 def test_stored_inputs_are_not_replaced_by_nothing_unless_gaps_are_allowed(estate, source):
     estate.serve()
     estate.request()

@@ -5,7 +5,7 @@ import json
 import pytest
 import yaml
 
-from tests.support.estate import DAY, near
+from tests.support.estate import DAY, Estate, near
 
 
 def export(estate, *flags):
@@ -37,12 +37,18 @@ def test_opencost(estate, unit, hours):
     ]
 
 
-@pytest.mark.parametrize(("flags", "factor"), [([], 1), (["--currency", "USD"], 2)])
-def test_litellm(estate, flags, factor):
+def with_two_deployments(root):
+    estate = Estate(root)
     estate.serve()
     for model_id in ("llm-a", "llm-b", "unmapped"):
         estate.request(model_id=model_id, tokens=(6_000_000, 0))
-    entries = yaml.safe_load((export(estate.run(), *flags) / "litellm/g1.yaml").read_text())["model_list"]
+    return estate.run()
+
+
+@pytest.mark.parametrize(("flags", "factor"), [([], 1), (["--currency", "USD"], 2)])
+def test_litellm(built_once, tmp_path, flags, factor):
+    estate = built_once(with_two_deployments).copy_to(tmp_path / "own")
+    entries = yaml.safe_load((export(estate, *flags) / "litellm/g1.yaml").read_text())["model_list"]
     assert [entry["model_info"]["id"] for entry in entries] == ["llm-a", "llm-b"]
     prices = [
         entries[0]["litellm_params"][key]

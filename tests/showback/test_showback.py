@@ -13,6 +13,7 @@ from finops.common.safe_text import folder_name
 from finops.showback.wording import mix_text
 from tests.conftest import ROOT, program
 from tests.publish.test_focus import fill
+from tests.showback.test_chargeback_pages import reorganised
 from tests.support.estate import DAY, NEXT_DAY, Estate, near
 from tests.support.pages import assert_pages_equal_tables, figures, links_of, rows, soup
 
@@ -155,16 +156,16 @@ def test_explain_splits_a_change_exactly(two_months):
     assert (gone["total"], gone["against"]["rules"]) == (0, -48)
 
 
-def test_explain_a_model(estate):
-    estate.serve()
-    estate.request(tokens=(12_000_000, 0))
-    traced = json.loads(estate.run().cli("explain", "--model", "llm", "--json").out)
+def test_explain_a_model(built_once):
+    """In March the model has one GPU for one day, and serves 12M tokens."""
+    estate, arguments = built_once(reorganised), ["explain", "--model", "llm", "--month", "2026-03"]
+    traced = json.loads(estate.cli(*arguments, "--json").out)
     assert (traced["total"], traced["lines"][0]["item"], traced["models"][0]["cost_per_1m_tokens"]) == (
         24,
         "serving/serving",
         2,
     )
-    assert "2.0000" in estate.cli("explain", "--model", "llm").out
+    assert "2.0000" in estate.cli(*arguments).out
 
 
 def test_report_in_three_formats(two_months):

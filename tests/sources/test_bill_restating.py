@@ -4,7 +4,7 @@ import pytest
 
 from finops.sources.bills import summing
 from tests.support.bills import as_csv, charge, deliver, deliver_file, imported, notes, remarks
-from tests.support.estate import DAY, NEXT_DAY, stamp
+from tests.support.estate import DAY, NEXT_DAY, Estate, stamp
 
 THIRD_DAY = "2026-03-04"
 EARLY, LATE = (0, "2026-03-10"), (0, "2026-03-12")
@@ -226,6 +226,12 @@ def test_of_files_that_differ_in_their_tags_one_is_left_out(estate, cost, at):
     assert notes(estate).remarks[0].costs == {"EUR": 5}
 
 
+def three_billed_days(root):
+    estate = Estate(root)
+    assert imported(deliver(estate, *daily(10, 20, 40))) == 70
+    return estate
+
+
 @pytest.mark.parametrize(
     ("costs", "total", "codes"),
     [
@@ -242,16 +248,9 @@ def test_of_files_that_differ_in_their_tags_one_is_left_out(estate, cost, at):
         pytest.param([0, 31, 40, 30], 101, ["bill_files_alike"], id="rolled on, and repriced"),
     ],
 )
-def test_use_that_the_vendor_moves_to_another_day_counts_once(estate, costs, total, codes):
-    def days(*costs):
-        return [
-            charge(cost, day)
-            for cost, day in zip(costs, (DAY, NEXT_DAY, THIRD_DAY, "2026-03-05"), strict=False)
-            if cost
-        ]
-
-    assert imported(deliver(estate, *days(10, 20, 40))) == 70
-    assert (float(imported(deliver(estate, *days(*costs)))), remarks(estate)) == (total, codes)
+def test_use_that_the_vendor_moves_to_another_day_counts_once(built_once, tmp_path, costs, total, codes):
+    estate = built_once(three_billed_days).copy_to(tmp_path / "own")
+    assert (float(imported(deliver(estate, *daily(*costs)))), remarks(estate)) == (total, codes)
 
 
 def test_a_months_last_day_may_move_to_a_new_day_of_the_next(estate):

@@ -13,7 +13,7 @@ from tests.sources.test_request_details import LINK_COLUMNS
 from tests.support.estate import DAY, NEXT_DAY, moment, near
 from tests.support.month_end import APRIL, MARCH, corrections, done
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 LATER = "2026-06-20"
 CHARGED = "select day, team, cost from token_cost order by all"

@@ -9,7 +9,7 @@ from finops.config.spreadsheet import Spelling
 from finops.sources.gateways.csv_log import csv_records
 from tests.support.estate import DAY, moment, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 NOON_MS = int(moment(12).timestamp() * 1000)
 MAPPING = {

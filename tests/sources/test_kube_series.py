@@ -8,7 +8,7 @@ from tests.support import servers
 from tests.support.estate import DAY, GIB, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 
 @pytest.mark.parametrize("flavour", ["prometheus", "victoriametrics"])

@@ -11,7 +11,7 @@ from finops.sources.gateways import records
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, moment, spend_row
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 CAPTURE_DAY = "2026-12-25"
 LOG = f"in/g1/{DAY}.jsonl"

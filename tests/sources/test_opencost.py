@@ -12,7 +12,7 @@ from finops.sources.opencost.reader import read_file
 from tests.support import servers
 from tests.support.estate import DAY, GIB, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 FOLDER = f"in/c1/opencost/{DAY}"
 

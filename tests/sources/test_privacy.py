@@ -54,6 +54,7 @@ def test_ordinary_names_are_left_alone():
     assert [row["text"] for row in found] == PRIVATE
 
 
+@pytest.mark.shared_range
 def test_no_field_of_any_source_keeps_one(estate):
     estate.serve()
     for number, text in enumerate(PRIVATE):
@@ -66,12 +67,14 @@ def test_no_field_of_any_source_keeps_one(estate):
     assert "canary" not in stored.lower()
 
 
+@pytest.mark.shared_range
 def test_a_team_that_the_directory_names_keeps_its_name_and_cost_centre(estate):
     estate.settings["teams"] = {"directory": {"joe-40example-2ecom": {"cost_centre": "CC-1"}}}
     estate.pod("job", gpus=1, team="joe-40example-2ecom")
     assert estate.run().one("select team from team_cost where cost_centre = 'CC-1'") == "joe-40example-2ecom"
 
 
+@pytest.mark.shared_range
 def test_a_masked_pod_keeps_its_readings_its_rules_and_its_alias(estate):
     user = "canary-40example-2ecom"
     estate.settings["teams"] = {

@@ -9,7 +9,7 @@ from finops.common.errors import SourceError
 from tests.support import servers
 from tests.support.estate import DAY, ENGINE, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 EMPTY = {"status": "success", "data": {"resultType": "matrix", "result": []}}
 

@@ -11,7 +11,7 @@ from tests.conftest import tool_environment
 from tests.sources.test_gateway_formats import NOON_MS, read
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 EXTERNAL = {"name": "api", "requests": {"model": "vendor/ext"}}
 FIELDS = {"request_id": "id", "started_at": "time", "team_alias": "team", "input_tokens": "tin"}

@@ -29,7 +29,9 @@ from finops.engine.database import open_engine
 from finops.pipeline.runner import Runner, locked_runner
 from finops.stages.ingest import ingest, kinds_in_use
 from finops.stages.ledger_tables import require_checks, tables_of
+from finops.store.data_folder import DataFolder
 from tests.support.on_demand import OnDemand
+from tests.support.turns import MASKS, current_turn
 
 DAY = "2026-03-02"
 NEXT_DAY = "2026-03-03"
@@ -269,6 +271,8 @@ class Estate:
         if write:
             self.write()
         workspace, chosen = Workspace.open(self.root), [date.fromisoformat(day) for day in days or [DAY]]
+        if current_turn():
+            DataFolder(workspace).settle_masks(MASKS)
         for kind in kinds_in_use(workspace.settings):
             list(ingest(workspace, kind, chosen, RunOptions(**options)))
         self.days_fetched.update(chosen)

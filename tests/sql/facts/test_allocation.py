@@ -5,7 +5,7 @@ import pytest
 from finops.common.errors import FinopsError
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 
 def test_a_team_pays_for_what_it_holds_and_the_rest_is_idle(estate):

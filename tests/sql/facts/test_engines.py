@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.estate import near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 M = 1_000_000
 
@@ -21,12 +21,10 @@ def count(estate, pod, prompt, generation, cached=0, **when):
         )
 
 
-@pytest.fixture
-def served(estate):
+def serve_and_log(estate):
     """The gateway logs 3M weighted tokens for a model that costs 24."""
     estate.serve(engine_metrics=True)
     estate.request(tokens=(2 * M, 400_000), cached=0)
-    return estate
 
 
 @pytest.mark.parametrize(
@@ -45,32 +43,36 @@ def served(estate):
         ({"one": (2 * M, 400_000), "other": (2 * M, 400_000)}, 12),
     ],
 )
-def test_a_prompt_that_is_counted_again_is_no_bypass(served, engines, unowned):
+def test_a_prompt_that_is_counted_again_is_no_bypass(estate, engines, unowned):
+    serve_and_log(estate)
     for pod, tokens in engines.items():
-        count(served, pod, *tokens)
-    charged = served.run().teams("self_hosted_token_cost")
+        count(estate, pod, *tokens)
+    charged = estate.run().teams("self_hosted_token_cost")
     assert charged == near({"search": 24 - unowned} | ({"__unowned__": unowned} if unowned else {}))
-    assert bool(served.findings("prompts_counted_twice")) == ("other" not in "".join(engines))
+    assert bool(estate.findings("prompts_counted_twice")) == ("other" not in "".join(engines))
 
 
-def test_health_checks_and_broken_streams_reached_the_engine_through_the_gateway(served):
-    served.request(tokens=(M, 5), status="failure")
-    served.request(tokens=(M, 5), team_id="litellm-internal-health-check")
-    count(served, "serving", 4 * M, 400_010)
-    assert served.run().teams("self_hosted_token_cost") == near({"search": 24})
+def test_health_checks_and_broken_streams_reached_the_engine_through_the_gateway(estate):
+    serve_and_log(estate)
+    estate.request(tokens=(M, 5), status="failure")
+    estate.request(tokens=(M, 5), team_id="litellm-internal-health-check")
+    count(estate, "serving", 4 * M, 400_010)
+    assert estate.run().teams("self_hosted_token_cost") == near({"search": 24})
 
 
-def test_an_engine_that_counts_nothing_or_too_little_is_reported(served):
-    assert served.run().findings("engine_metrics_unmatched") == {"llm": None}
-    count(served, "one of two", M, 200_000)
-    assert served.run().findings("engine_metrics_unmatched") == {}
-    assert served.findings("engine_counted_less") == {"llm": None}
+def test_an_engine_that_counts_nothing_or_too_little_is_reported(estate):
+    serve_and_log(estate)
+    assert estate.run().findings("engine_metrics_unmatched") == {"llm": None}
+    count(estate, "one of two", M, 200_000)
+    assert estate.run().findings("engine_metrics_unmatched") == {}
+    assert estate.findings("engine_counted_less") == {"llm": None}
 
 
-def test_a_model_that_is_called_round_the_gateway_is_not_said_to_have_no_traffic(served):
-    assert served.run().sql("select kind from waste order by 1") == [("model_off_hours",), ("model_without_traffic",)]
-    count(served, "serving", 4 * M, 800_000)
-    assert served.run().sql("select kind from waste") == []
+def test_a_model_that_is_called_round_the_gateway_is_not_said_to_have_no_traffic(estate):
+    serve_and_log(estate)
+    assert estate.run().sql("select kind from waste order by 1") == [("model_off_hours",), ("model_without_traffic",)]
+    count(estate, "serving", 4 * M, 800_000)
+    assert estate.run().sql("select kind from waste") == []
 
 
 def test_a_model_that_never_reports_cached_tokens(estate):

@@ -5,7 +5,7 @@ import pytest
 from tests.support.estate import DAY, near
 from tests.support.kubernetes import scrape, scraped_node, scraped_pod
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 either_source = pytest.mark.parametrize("source", ["prometheus", "opencost"])
 SET_NAME = "leaderworkerset_sigs_k8s_io_name"

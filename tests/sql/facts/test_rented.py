@@ -14,13 +14,10 @@ from finops.stages.stored_day import StoredDay
 from tests.support.estate import DAY, NEXT_DAY, near
 from tests.support.rented import BURST, OpenCostCluster, PrometheusCluster, own_nothing, rent, with_own_node
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 THE_DAY = date.fromisoformat(DAY)
 
-
-@pytest.fixture(params=[OpenCostCluster, PrometheusCluster])
-def cluster(request, estate):
-    return request.param(estate)
+from_each_source = pytest.mark.parametrize("source", [OpenCostCluster, PrometheusCluster])
 
 
 def rents(estate):
@@ -36,7 +33,9 @@ def rent_findings(estate):
     return {(code, subject): amount for code, subject, amount in rows}
 
 
-def test_a_node_costs_the_minutes_in_which_it_is_reported(estate, cluster):
+@from_each_source
+def test_a_node_costs_the_minutes_in_which_it_is_reported(estate, source):
+    cluster = source(estate)
     rent(estate)
     with_own_node(cluster)
     cluster.node("burst-1", (10, 13))
@@ -57,7 +56,9 @@ def test_a_node_costs_the_minutes_in_which_it_is_reported(estate, cluster):
     assert rent_findings(estate) == {}
 
 
-def test_an_outage_is_bridged_only_with_the_node_on_both_sides(estate, cluster):
+@from_each_source
+def test_an_outage_is_bridged_only_with_the_node_on_both_sides(estate, source):
+    cluster = source(estate)
     rent(estate)
     with_own_node(cluster)
     cluster.node("burst-through", (9, 14))
@@ -71,7 +72,9 @@ def test_an_outage_is_bridged_only_with_the_node_on_both_sides(estate, cluster):
     assert rent_findings(estate) == near({("rent_bridged", "c1/burst-through"): 80, ("rent_unknown", "c1"): 80})
 
 
-def test_an_estate_may_own_nothing(estate, cluster):
+@from_each_source
+def test_an_estate_may_own_nothing(estate, source):
+    cluster = source(estate)
     rent(estate)
     own_nothing(estate)
     for name, hours in (("train", (10 + 20 / 60, 11 + 5 / 60)), ("tune", (15, 16))):
@@ -89,7 +92,9 @@ def test_a_cluster_that_only_rents_may_be_silent_all_day(estate):
     assert estate.run(depth="settled").findings("rent_unknown") == {"c1": None}
 
 
-def test_rules_by_labels_and_what_comes_before_them(estate, cluster):
+@from_each_source
+def test_rules_by_labels_and_what_comes_before_them(estate, source):
+    cluster = source(estate)
     estate.hardware["classes"]["small"] = {"cpu_cores": 10, "ram_gib": 25, "price_per_hour": 4, "provider": "lab"}
     estate.hardware["sites"]["lab"] |= {"grid_co2_g_per_kwh": 100, "shared_opex_per_year": {"staff": 365}}
     rent(estate, labels={"example.com/pool": "gpu-*"})
@@ -131,7 +136,9 @@ def test_rules_by_labels_and_what_comes_before_them(estate, cluster):
     ]
 
 
-def test_machines_that_have_one_name_are_each_priced_by_their_own_labels(estate, cluster):
+@from_each_source
+def test_machines_that_have_one_name_are_each_priced_by_their_own_labels(estate, source):
+    cluster = source(estate)
     rent(estate, labels={"pool": "small"}, **{"class": "small"})
     rent(estate, labels={"pool": "spot"}, **{"class": "spot"})
     rent(estate, labels={"pool": "full"})
@@ -158,7 +165,9 @@ def test_machines_that_have_one_name_are_each_priced_by_their_own_labels(estate,
     ]
 
 
-def test_machines_that_have_one_name_are_each_sized_by_their_own_class_and_labels(estate, cluster):
+@from_each_source
+def test_machines_that_have_one_name_are_each_sized_by_their_own_class_and_labels(estate, source):
+    cluster = source(estate)
     a30 = {"nvidia_com_gpu_product": "NVIDIA-A30-MIG-1g.6gb", "nvidia_com_gpu_count": "8"}
     a100 = {"nvidia_com_gpu_product": "NVIDIA-A100-MIG-1g.10gb", "nvidia_com_gpu_count": "56"}
     # The class, the node's labels, the GPUs that it offers, and the cards that one of them is.
@@ -185,7 +194,9 @@ def test_machines_that_have_one_name_are_each_sized_by_their_own_class_and_label
     assert estate.sql("select code from day_finding where code not in ('series_missing', 'gpu_unmeasured')") == []
 
 
-def test_a_later_machine_whose_class_lacks_its_cards_is_held_aside_alone(estate, cluster):
+@from_each_source
+def test_a_later_machine_whose_class_lacks_its_cards_is_held_aside_alone(estate, source):
+    cluster = source(estate)
     with_own_node(cluster)
     lives = {"full": ((1, 3), 8), "plain": ((3, 5), 0), "wrong": ((8, 11), 2)}
     for pool, (hours, gpus) in lives.items():
@@ -199,7 +210,9 @@ def test_a_later_machine_whose_class_lacks_its_cards_is_held_aside_alone(estate,
     assert estate.findings("resource_not_priced") == near({"c1/reused (wrong)/gpu": 120})
 
 
-def test_pods_show_a_node_that_the_list_lacks(estate, cluster):
+@from_each_source
+def test_pods_show_a_node_that_the_list_lacks(estate, source):
+    cluster = source(estate)
     rent(estate)
     with_own_node(cluster)
     cluster.node("burst-1", (10, 11))
@@ -212,7 +225,9 @@ def test_pods_show_a_node_that_the_list_lacks(estate, cluster):
     assert estate.sql("select node from unknown_node") == []
 
 
-def test_shared_cards_rates_and_reservations(estate, cluster):
+@from_each_source
+def test_shared_cards_rates_and_reservations(estate, source):
+    cluster = source(estate)
     rent(estate)
     estate.hardware["classes"]["burst"]["sharing"] = {"replicas": 4}
     estate.settings["rate_card"] = [{"class": "burst", "gpu": 5}]

@@ -12,7 +12,7 @@ from tests.support.bills import charge, deliver
 from tests.support.estate import DAY, NEXT_DAY, moment, near, stamp
 from tests.support.rented import OpenCostCluster, rent, with_own_node
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 API = {"name": "api", "vendor": "Vendor", "currency": "EUR", "requests": {"model_id": "ext"}}
 

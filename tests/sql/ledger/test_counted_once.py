@@ -8,7 +8,7 @@ from tests.support.bills import charge, deliver, deliver_file
 from tests.support.estate import DAY, NEXT_DAY, moment, near
 from tests.support.rented import OpenCostCluster, rent, with_own_node
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 AI = "AI and Machine Learning"
 EC2 = "Amazon Elastic Compute Cloud"

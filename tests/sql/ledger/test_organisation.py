@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 
 def dated(*values):

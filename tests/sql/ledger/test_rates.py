@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 CARD = {"class": "box", "from": "2026-01-01", "gpu": 2.5, "cpu": 0, "ram": 0}
 RECOVERY = "select cost, charged, difference, idle_spread, break_even_gpu_rate from recovery"

@@ -4,16 +4,14 @@ import pytest
 
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 
-@pytest.fixture
-def busy(estate):
+def add_pods(estate):
     estate.pod("a", gpus=2, team="a")
     estate.pod("b", gpus=1, team="b")
     estate.pod("stray", gpus=1)
     estate.pod("system", cores=5, team="platform")
-    return estate
 
 
 def pool(split, namespace="system", name="services"):
@@ -28,10 +26,11 @@ def pool(split, namespace="system", name="services"):
         ({"A": 1, "elsewhere": 3, "b": 0}, {"a": 3, "elsewhere": 9}),
     ],
 )
-def test_pool_splits(busy, split, expected):
-    busy.settings["policy"] = {"shared": [pool(split), pool({"never": 1}, name="second")]}
-    assert busy.run().teams("shared_cost") == near(expected | {"platform": -12})
-    assert busy.one("select direct_cost, total_cost from namespace_cost where namespace = 'system'") == (12, 0)
+def test_pool_splits(estate, split, expected):
+    add_pods(estate)
+    estate.settings["policy"] = {"shared": [pool(split), pool({"never": 1}, name="second")]}
+    assert estate.run().teams("shared_cost") == near(expected | {"platform": -12})
+    assert estate.one("select direct_cost, total_cost from namespace_cost where namespace = 'system'") == (12, 0)
 
 
 @pytest.mark.parametrize(
@@ -42,10 +41,11 @@ def test_pool_splits(busy, split, expected):
         ({"owner": "Platform"}, {"platform": 36, "__idle__": -36}),
     ],
 )
-def test_idle_policies(busy, idle, expected):
-    busy.settings["policy"] = {"idle": idle, "shared": [pool("proportional")]}
-    assert busy.run().teams("idle_share_cost") == near(expected)
-    assert busy.one("select sum(cost) from idle_cost where kind = 'unallocated' and team = '__idle__'") == 36
+def test_idle_policies(estate, idle, expected):
+    add_pods(estate)
+    estate.settings["policy"] = {"idle": idle, "shared": [pool("proportional")]}
+    assert estate.run().teams("idle_share_cost") == near(expected)
+    assert estate.one("select sum(cost) from idle_cost where kind = 'unallocated' and team = '__idle__'") == 36
 
 
 def test_bases_are_monthly_and_unobserved_cost_never_moves(estate):

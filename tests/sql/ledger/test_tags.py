@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 CUSTOMER = {"name": "customer", "label": "customer", "gateway_tag": "customer:", "bill_tag": "Customer"}
 M = 1_000_000

@@ -5,7 +5,7 @@ import pytest
 from finops.common.errors import ConfigError
 from tests.support.estate import DAY, NEXT_DAY, near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 M = 1_000_000
 EXTERNAL = {"name": "api", "vendor": "Vendor", "requests": {"model_id": "ext"}}

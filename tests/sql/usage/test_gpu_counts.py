@@ -7,18 +7,14 @@ from tests.support.estate import BOX, near
 from tests.support.gpus import BothSources
 from tests.support.kubernetes import scraped_node, scraped_pod
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 NO_GPUS = {"gpus": 0, "split": {"cpu": 1, "ram": 1}}
 MILLI = "example.com/gpu-milli"
 
 
-@pytest.fixture
-def cluster(estate):
-    return BothSources(estate)
-
-
-def test_gpus_on_a_node_whose_class_has_none(estate, cluster):
+def test_gpus_on_a_node_whose_class_has_none(estate):
+    cluster = BothSources(estate)
     harmless = {"rdma/hca": 8, "intel.com/sriov_netdevice": 8, "nvidia.com/hostdev": 8, "hugepages-2Mi": 9}
     held = {"milli": {MILLI: 4000}, "npu": {"huawei.com/Ascend910": 8}, "big": {"example.com/big": 4}}
     for name, devices in (held | {"harmless": harmless}).items():
@@ -45,7 +41,8 @@ def test_gpus_on_a_node_whose_class_has_none(estate, cluster):
     assert set(estate.sql(with_cpus_only)) == {("harmless",), ("answered",)}
 
 
-def test_a_node_that_offers_more_gpus_than_its_class_has_cards(estate, cluster):
+def test_a_node_that_offers_more_gpus_than_its_class_has_cards(estate):
+    cluster = BothSources(estate)
     # Each class has 4 cards. The node's capacity and labels, the cards that its exporter shows, and one GPU in cards.
     cases = {
         "labelled": (8, nvidia(product="H100", count=8, replicas=1), 0, 1),
@@ -84,7 +81,8 @@ def test_a_node_that_offers_more_gpus_than_its_class_has_cards(estate, cluster):
     assert estate.sql("select distinct node from idle_period") == [("labelled",)]
 
 
-def test_network_cards_under_a_gpu_makers_domain_are_no_gpus(estate, cluster):
+def test_network_cards_under_a_gpu_makers_domain_are_no_gpus(estate):
+    cluster = BothSources(estate)
     names = ["resibp24s0", "ibp12s0", "ens1f0np0", "enp3s0f1", "cx7_p0", "switch_p1", "swnetwork"]
     ports = dict.fromkeys([*(f"nvidia.com/{name}" for name in names), "networking.gke.io.networks/gpu-nic0.IP"], 1)
     cluster.node("storage", ports, **NO_GPUS)
@@ -113,7 +111,8 @@ def test_cards_that_are_added_within_a_day_stop_a_close_once_pods_need_them(esta
     assert dict(estate.run(offline=True).sql(hours)) == near({"spare": 96, "needed": 96, "new": 48})
 
 
-def test_replicas_of_mig_instances_without_the_labels_of_their_profile(estate, cluster):
+def test_replicas_of_mig_instances_without_the_labels_of_their_profile(estate):
+    cluster = BothSources(estate)
     large, third = "nvidia.com/mig-1g.20gb", "nvidia.com/mig-3g.40gb"
     listed = nvidia(product="NVIDIA-H100-80GB-HBM3", count=4, replicas=1, memory=81559)
     listed["nvidia.com/mig.strategy"] = "mixed"
@@ -152,7 +151,8 @@ def test_replicas_of_mig_instances_without_the_labels_of_their_profile(estate, c
     assert set(cluster.findings("gpu_count_differs")) <= {"changed"}
 
 
-def test_busy_cards_without_a_holder_and_claims_that_nothing_names(estate, cluster):
+def test_busy_cards_without_a_holder_and_claims_that_nothing_names(estate):
+    cluster = BothSources(estate)
     for name in ("beside-quiet", "nameless", "noise"):
         cluster.node(name, {GPU: 4})
         cluster.pod(name, name, {GPU: 1})

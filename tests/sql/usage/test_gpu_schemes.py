@@ -5,16 +5,11 @@ import pytest
 from tests.support.estate import near
 from tests.support.gpus import BothSources
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 GPU = "nvidia.com/gpu"
 MIG = "nvidia.com/mig-1g.10gb"
 WATTS = "DCGM_FI_DEV_POWER_USAGE"
-
-
-@pytest.fixture
-def cluster(estate):
-    return BothSources(estate)
 
 
 def pick(values, *names):
@@ -25,7 +20,8 @@ def nvidia(**labels):
     return {f"nvidia.com/gpu.{key}": value for key, value in labels.items()}
 
 
-def test_resources_of_a_fixed_size(estate, cluster):
+def test_resources_of_a_fixed_size(estate):
+    cluster = BothSources(estate)
     # The node, its capacity, its labels, its class, and the cards that one of its first resource takes.
     cases = [
         ("whole", {GPU: 4, "rdma/hca": 64, "nvidia.com/hostdev": 8, "nvidia.com/roce_gdr": 8}, {}, {}, 1),
@@ -71,7 +67,8 @@ def test_resources_of_a_fixed_size(estate, cluster):
     }
 
 
-def test_what_cannot_be_sized_is_unobserved(estate, cluster):
+def test_what_cannot_be_sized_is_unobserved(estate):
+    cluster = BothSources(estate)
     for name in ("unknown", "no-gpu", "too-few"):
         cluster.node(name, {GPU: 8 if name == "too-few" else 4})
     estate.hardware["classes"]["no-gpu"]["gpu_resources"] = {"example.com/gpu-licence": 0}
@@ -107,7 +104,9 @@ def test_what_cannot_be_sized_is_unobserved(estate, cluster):
     assert cluster.findings("gpu_count_differs") == {"too-few": 96, "two-names": 48}
 
 
-def test_fractions_of_kai_and_runai(estate, cluster):
+def test_fractions_of_kai_and_runai(estate):
+    cluster = BothSources(estate)
+
     def reserve(node, group=None, namespace="kai-resource-reservation", number=0):
         labels = {"runai_gpu_group": group} if group else {}
         cluster.pod(f"gpu-reservation-{node}-{number}", node, {GPU: 1}, namespace=namespace, labels=labels)
@@ -184,7 +183,9 @@ def test_fractions_of_kai_and_runai(estate, cluster):
     assert "private words" not in estate.stored_text()
 
 
-def test_slices_of_hami_and_volcano(estate, cluster):
+def test_slices_of_hami_and_volcano(estate):
+    cluster = BothSources(estate)
+
     def scheduled(pod, card, mib, cores, *, legacy=False):
         labels = {"node": "placed", "namespace": pod, "pod": pod, "container_index": "0", "device_uuid": card}
         names = ["hami_vgpu_memory_allocated_bytes", "hami_vgpu_core_allocated_ratio"]
@@ -242,7 +243,9 @@ def test_slices_of_hami_and_volcano(estate, cluster):
     assert cluster.findings("over_committed") == cluster.findings("gpu_count_differs") == {}
 
 
-def test_claims_of_dra(estate, cluster):
+def test_claims_of_dra(estate):
+    cluster = BothSources(estate)
+
     def named(node, card, pod, value=0.5, hours=(0, 24), **labels):
         cluster.dcgm(node, card, value, pod, hours=hours, dra_claim_name="claim", **labels)
 
@@ -304,7 +307,8 @@ def test_claims_of_dra(estate, cluster):
     assert used == near([6, 21 * 0.8, 3 * 0.8, 12, 12])
 
 
-def test_amds_exporter_and_holders_that_only_an_exporter_shows(estate, cluster):
+def test_amds_exporter_and_holders_that_only_an_exporter_shows(estate):
+    cluster = BothSources(estate)
     for name in ("plain", "prefixed"):
         cluster.node(name, {"amd.com/gpu": 4})
         cluster.pod(name, name, {"amd.com/gpu": 1})

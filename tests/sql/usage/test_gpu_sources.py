@@ -15,7 +15,7 @@ from tests.support.estate import DAY, moment, near, stamp
 from tests.support.gpus import GpuCluster
 from tests.support.slurm import job, use_slurm
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 NOTES = {"gpu_fraction": "0.25", "gpu_fraction_num_devices": "2", "owner": "private words"}
 KEPT = '{"gpu_fraction":"0.25","gpu_fraction_num_devices":"2"}'

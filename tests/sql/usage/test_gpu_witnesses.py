@@ -5,7 +5,7 @@ import pytest
 from tests.sql.usage.test_shared_gpus import ask, instance, label
 from tests.support.estate import near
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 UTIL, POWER, ENERGY = "DCGM_FI_DEV_GPU_UTIL", "DCGM_FI_DEV_POWER_USAGE", "DCGM_FI_DEV_TOTAL_ENERGY_CONSUMPTION"
 H100 = {"modelName": "NVIDIA H100 80GB HBM3"}

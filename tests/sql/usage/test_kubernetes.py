@@ -12,7 +12,7 @@ from finops.common.errors import FinopsError
 from tests.support.estate import DAY, GIB, NEXT_DAY, Estate, moment, near
 from tests.support.kubernetes import outage, scrape, scraped_node, scraped_pod
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 REQUESTS = "kube_pod_container_resource_requests"
 INIT_REQUESTS = "kube_pod_init_container_resource_requests"

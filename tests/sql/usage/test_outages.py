@@ -8,7 +8,7 @@ from tests.support import servers
 from tests.support.estate import DAY, GIB, near
 from tests.support.kubernetes import scrape, scraped_node, scraped_pod
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 POOL = {"cluster": "c1", "site": "lab", "in_service": "2026-01-01", "capacity_gib": 1000, "storage_classes": "ceph-*"}
 POOL |= {"power_kw": 0, "depreciation_years": 5, "capex": {"disks": 43_800}}

@@ -8,7 +8,7 @@ from tests.support.estate import BOX, DAY, Estate, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 from tests.support.slurm import COLUMNS, held, job, sacct, sacctmgr, use_slurm
 
-pytestmark = [pytest.mark.on_demand, pytest.mark.xdist_group("slurm")]
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range, pytest.mark.xdist_group("slurm")]
 
 ONE = "cpu=1,gres/gpu=1,mem=1G"
 

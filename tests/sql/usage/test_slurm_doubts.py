@@ -7,7 +7,7 @@ import pytest
 from tests.support.estate import BOX, DAY, NEXT_DAY, near
 from tests.support.slurm import held, job, sacct, sacctmgr, use_slurm
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 NO_GPUS = BOX | {"gpus": 0, "split": {"cpu": 1, "ram": 1}}
 

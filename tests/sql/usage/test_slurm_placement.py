@@ -8,7 +8,7 @@ import pytest
 from tests.support.estate import BOX, DAY, Estate, near
 from tests.support.slurm import held, job, sacct, use_slurm
 
-pytestmark = [pytest.mark.on_demand, pytest.mark.xdist_group("slurm_placement")]
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range, pytest.mark.xdist_group("slurm_placement")]
 
 ALL_DAY = (0, 24)
 NEXT_DAY = "2026-03-03"
