@@ -10,7 +10,7 @@ import pytest
 
 from finops.common.errors import FinopsError
 from tests.support.bills import as_csv, charge, deliver, deliver_file, imported, notes, remarks, stored
-from tests.support.estate import DAY, NEXT_DAY
+from tests.support.estate import DAY, NEXT_DAY, Estate
 
 TIMES = "timestamp '2026-03-01' as BillingPeriodStart, timestamp '2026-03-02 05:00:00' as ChargePeriodStart"
 
@@ -228,6 +228,12 @@ def test_without_effective_cost_the_billed_is_taken_and_that_is_said(estate):
     assert remarks(estate) == ["bill_without_effective_cost"]
 
 
+def one_stored_charge(root):
+    estate = Estate(root)
+    assert imported(deliver(estate, charge(9))) == 9
+    return estate
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -247,8 +253,8 @@ def test_without_effective_cost_the_billed_is_taken_and_that_is_said(estate):
     ],
     ids=lambda value: "" if len(value) > 80 or isinstance(value, bytes) else value[:30],
 )
-def test_a_bad_file_gets_one_message_and_what_was_stored_stays(estate, content, message):
-    assert imported(deliver(estate, charge(9))) == 9
+def test_a_bad_file_gets_one_message_and_what_was_stored_stays(built_once, tmp_path, content, message):
+    estate = built_once(one_stored_charge).copy_to(tmp_path / "own")
     with pytest.raises(FinopsError, match=message) as refusal:
         imported(deliver_file(estate, content))
     assert (stored(estate), str(refusal.value).count("\n")) == (9, 0)

@@ -19,7 +19,7 @@ from tests.support.estate import DAY, near
 from tests.support.slurm import held, job, sacct, sacctmgr, use_lab, use_slurm
 from tests.support.slurm_server import real_slurm
 
-pytestmark = pytest.mark.on_demand
+pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 # The account and options of each job, with the cards, cores and GiB that they ask for in all.
 SUBMITTED = [
