@@ -5,12 +5,12 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from finops.cli.terminal import console, print_table
+from finops.cli.terminal import print_table, say
 from finops.common.days import DAY, today
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import printable
 from finops.config.blanks import BLANK
 from finops.config.workspace import SETTINGS_FILE, workspace_dir
+from finops.render.table import Table
 from finops.starter.drafts import drafted_files
 from finops.starter.node_classes import DraftClass, draft_classes
 from finops.starter.sources import survey_sources
@@ -53,26 +53,23 @@ def draft_workspace(
     survey = survey_sources(prometheus, prefix, name)
     classes = draft_classes(survey.nodes)
     files = drafted_files(survey, classes)
-    out, written = console(), write_starter(root, files)
-    out.print(f"Wrote {', '.join(written)} in {root}")
+    say(f"Wrote {', '.join(write_starter(root, files))} in {root}")
     _print_classes(survey, classes)
     for note in [*_draft_notes(survey, classes), *survey.notes]:
-        out.print(f"\n{printable(note.text)}")
-        for line in note.paste.splitlines():
-            out.print(f"    {printable(line)}")
-    out.print("\nNext:", style="bold")
-    for number, step in enumerate(_steps(root, survey, files[HARDWARE_FILE]), 1):
-        out.print(f"{number}. {step}")
+        say("", note.text, *(f"    {line}" for line in note.paste.splitlines()))
+    say("", "Next:", style="bold")
+    say(*(f"{number}. {step}" for number, step in enumerate(_steps(root, survey, files[HARDWARE_FILE]), 1)))
 
 
 def _print_classes(survey: Survey, classes: list[DraftClass]) -> None:
-    sizes = ("gpus", "gpu_model", "cpu_cores", "ram_gib")
-    print_table(
-        f"The nodes of {' and '.join(cluster['name'] for cluster in survey.clusters)}",
-        ["Class", "Nodes", "Cards", "Model", "Cores", "GiB"],
-        [[one.name, len(one.nodes), *(one.entry.get(key, "") for key in sizes)] for one in classes],
-        numeric=[1, 2, 4, 5],
-    )
+    table = Table(f"The nodes of {' and '.join(cluster['name'] for cluster in survey.clusters)}")
+    table.text("Class", [one.name for one in classes])
+    table.number("Nodes", [len(one.nodes) for one in classes])
+    table.number("Cards", [one.entry.get("gpus", "") for one in classes])
+    table.text("Model", [one.entry.get("gpu_model") for one in classes])
+    table.number("Cores", [one.entry.get("cpu_cores", "") for one in classes])
+    table.number("GiB", [one.entry.get("ram_gib", "") for one in classes])
+    print_table(table)
 
 
 def _draft_notes(survey: Survey, classes: list[DraftClass]) -> list[Note]:

@@ -1,14 +1,15 @@
-"""The part of `finops explain` that leads from hourly rates to the price book."""
+"""Leads from the hourly rates in `finops explain` to the price book."""
 
 from decimal import Decimal
 
-from finops.cli.price import print_derivation, print_rent
-from finops.cli.terminal import console, print_table
+from finops.cli.price import print_derivations
+from finops.cli.terminal import print_table, say
 from finops.closing.periods import Periods
 from finops.common.days import month_of
-from finops.common.figures import figure, signed, whole_cents
+from finops.common.figures import whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.render.table import Table
 from finops.showback.statement import with_cents
 from finops.stages.prices import price_groups, rent_groups
 
@@ -28,33 +29,35 @@ def differs_from_cost(rates: Rows) -> bool:
 
 
 def print_rates(rates: Rows) -> None:
-    """Rows as subject_rate has them."""
+    """Prints rows that have the columns of subject_rate."""
     if not rates:
         return
-    origins = {key: title for key, title in ORIGINS.items() if key not in _OCCASIONAL or any(row[key] for row in rates)}
-    has_card, lines = differs_from_cost(rates), []
-    for row in with_cents(rates):
-        parts = [row[part] or Decimal(0) for part in origins]
+    origins = [key for key in ORIGINS if key not in _OCCASIONAL or any(row[key] for row in rates)]
+    has_card, rows = differs_from_cost(rates), with_cents(rates)
+    for row in rows:
+        parts = {key: row[key] or Decimal(0) for key in origins}
         if differs_from_cost([row]):
-            *parts, margin = whole_cents([*parts, row["cost"] - row["actual_cost"]], row["amount"])
-        else:
-            parts, margin = whole_cents(parts, row["amount"]), Decimal(0)
-        lines.append(
-            [row["node_class"], row["resource"], figure(row["hours"]), figure(row["rate"], 6)]
-            + [figure(row["actual_rate"], 6)] * has_card
-            + list(map(figure, parts))
-            + [figure(sum(parts)), signed(margin)] * has_card
-            + [figure(row["amount"])]
-        )
-    last = ["Actual cost", "Rate card", "Charged"] if has_card else ["Cost"]
-    headers = ["Class", "", "Hours", "Rate", *["At cost"] * has_card, *origins.values(), *last]
-    print_table("Where the hourly rates come from", headers, lines, numeric=range(2, len(headers)))
+            parts["margin"] = row["cost"] - row["actual_cost"]
+        row |= {"margin": Decimal(0)} | dict(zip(parts, whole_cents(list(parts.values()), row["amount"]), strict=True))
+    table = Table("Where the hourly rates come from", rows)
+    table.text("Class", "node_class")
+    table.text("", "resource")
+    table.number("Hours", "hours", 2)
+    table.number("Rate", "rate", 6)
     if has_card:
-        console().print("The rate card sets the rate. What it charges above or below cost goes to __recovery__.")
+        table.number("At cost", "actual_rate", 6)
+    for key in origins:
+        table.number(ORIGINS[key], key, 2)
+    if has_card:
+        table.number("Actual cost", [row["amount"] - row["margin"] for row in rows], 2)
+        table.change("Rate card", "margin")
+        table.notes.append("The rate card sets the rate. What it charges above or below cost goes to __recovery__.")
+    table.number("Charged" if has_card else "Cost", "amount", 2)
+    print_table(table)
 
 
 class PriceBookBehind:
-    """The price book behind the nodes that were used, on the last day that any was."""
+    """Holds the prices of the nodes that were used, as of the last day on which any was."""
 
     def __init__(self, workspace: Workspace, rates: Rows) -> None:
         self.groups: Rows = []
@@ -71,11 +74,7 @@ class PriceBookBehind:
     def print(self) -> None:
         if not (shown := self.groups + self.rents):
             return
-        settings = self._book.settings
-        console().print(f"\nThe price book on {shown[0]['day']}:")
+        say("", f"The price book on {shown[0]['day']}:")
         if self._is_closed:
-            console().print(f"This is the price book of the close, kept in {self._book.pricing_dir}.")
-        for group in self.groups:
-            print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
-        for rent in self.rents:
-            print_rent(rent, settings.currency)
+            say(f"This is the price book of the close, kept in {self._book.pricing_dir}.")
+        print_derivations(self._book.settings, self.groups, self.rents)

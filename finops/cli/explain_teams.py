@@ -1,19 +1,21 @@
-"""What `finops explain --team` adds for a department, for reservations and for __recovery__."""
+"""Adds to `finops explain --team` a department's teams, bills, reservations and the rate card's result."""
 
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from finops.cli.report import SUMMARIES
 from finops.cli.report_by import Key, amounts_by
-from finops.cli.terminal import console, print_table
-from finops.common.figures import cents, figure, signed, total_of, whole_cents
+from finops.cli.terminal import print_table, say
+from finops.common.figures import cents, signed, total_of, whole_cents
 from finops.engine.database import Rows
+from finops.render.table import Table
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.change import Change
-from finops.showback.recovery import RECOVERY
 from finops.showback.report import Report
 from finops.showback.statement import with_cents
 
+_MOST_BILL_ROWS = 40
 _COMPARED = ["earlier_cost", "earlier_compared_cost", "correction_cost", "earlier_correction_cost"]
 
 
@@ -22,7 +24,7 @@ class Department:
     report: Report
     name: str
     teams: Rows
-    """Its rows of team_below, with an `amount` in the cents of `finops report --by ancestor`."""
+    """These are its rows of team_below, with an `amount` in the cents of `finops report --by ancestor`."""
     parts: dict[str, Decimal]
 
     @classmethod
@@ -46,28 +48,27 @@ class Department:
         return {"total": total_of(self.teams), **self.parts, "teams": teams}
 
     def print(self) -> None:
-        report, money, is_compared = self.report, self.report.money, bool(self.report.against)
-
-        def amounts(rows: Rows) -> list[str]:
-            change = _change_of(rows, report.unit)
-            compared = [money(change.earlier), signed(change.amount, report.places)]
-            return [money(total_of(rows, "amount")), *compared * is_compared]
-
-        scaled = ", pro rata" * (report.scale != 1)
-        print_table(
-            "Its teams, while they were in it",
-            ["Team", "From", "To", "Cost", *[f"{report.against}{scaled}", "Change"] * is_compared],
-            [[row["team"], row["first_day"] or "", row["last_day"] or "", *amounts([row])] for row in self.teams],
-            numeric=[3, 4, 5],
-            total=["Total", "", "", *amounts(self.teams)],
-        )
-        if is_compared and (note := _change_of(self.teams, report.unit).left_out(report)):
-            console().print(note)
+        report, money = self.report, self.report.money
+        table = Table("Its teams, while they were in it", self.teams)
+        table.text("Team", "team")
+        table.text("From", "first_day")
+        table.text("To", "last_day")
+        table.number("Cost", "amount", report.places)
+        table.total("Total", money(self.total))
+        if report.against:
+            whole, each = _change_of(self.teams, report.unit), [_change_of([row], report.unit) for row in self.teams]
+            table.number(report.against + ", pro rata" * (report.scale != 1), [money(one.earlier) for one in each])
+            table.change("Change", [one.amount for one in each], report.places)
+            table.footer += [money(whole.earlier), signed(whole.amount, report.places)]
+            table.notes += filter(None, [whole.left_out(report)])
+        print_table(table)
         parts = {COST_COLUMNS[column].title: amount for column, amount in self.parts.items() if amount}
-        rounded = whole_cents(list(parts.values()), self.total, report.unit)
-        lines = [[title, money(amount)] for title, amount in zip(parts, rounded, strict=True)]
-        print_table("By kind of cost", ["", "Cost"], lines, numeric=[1], total=["Total", money(self.total)])
-        console().print("`finops explain --team NAME` traces each team's figure.")
+        table = Table("By kind of cost")
+        table.text("", parts)
+        table.number("Cost", whole_cents(list(parts.values()), self.total, report.unit), report.places)
+        table.total("Total", money(self.total))
+        print_table(table)
+        say("`finops explain --team NAME` traces each team's figure.")
 
 
 def _change_of(teams: Rows, unit: Decimal) -> Change:
@@ -78,54 +79,56 @@ def _change_of(teams: Rows, unit: Decimal) -> Change:
     return Change(earlier, {"teams": total_of(teams, "amount") - now - earlier}, [], now, before)
 
 
-def reservations_of(report: Report, team: str) -> Rows:
-    """The pseudo-teams are on the other side of every team's."""
-    return [row for row in report.read("reserved_line") if team in (row["team"], "__idle__", RECOVERY)]
+def bills_of(report: Report, team: str) -> Rows:
+    """Returns the team's own rows, and the covered rows of each bill whose difference it shares."""
+    query = "select distinct bill from ledger where team = ? and day between ? and ? and rule in (?, ?)"
+    shared = report.engine.rows(query, team, report.first, report.last, "as_estimated", "unowned")
+    return [
+        {key: value for key, value in row.items() if key != "is_api"}
+        for row in sorted(report.read("bill_summary"), key=lambda row: -abs(row["effective_cost"]))
+        if row["team"] == team or (row["treatment"] == "covered" and {"bill": row["bill"]} in shared)
+    ]
+
+
+def print_bills(report: Report, rows: Rows) -> None:
+    table = Table("The rows of bills behind it", with_cents(rows, unit=report.unit)[:_MOST_BILL_ROWS])
+    for key in ("bill", "service", "sub_account", "category", "treatment"):
+        table.text(SUMMARIES["bills"].titles[key], key)
+    table.number("Billed", "billed_cost", report.places)
+    table.number("Effective", "effective_cost", report.places)
+    table.number("Charged", "amount", report.places)
+    print_table(table)
+    if rest := rows[_MOST_BILL_ROWS:]:
+        say(f"{len(rest):,} smaller rows are left out. --json has them all.")
+    if any(row["treatment"] == "covered" for row in rows):
+        say("Covered rows are for all teams. Only their total less the estimates is charged.")
 
 
 def print_reservations(report: Report, rows: Rows) -> None:
-    if not rows:
-        return
-    print_table(
-        "Reservations",
-        ["Team", "Class", "GPU-hours held", "Reserved, not held", "Rate", "Charged"],
-        [
-            [
-                row["team"],
-                row["node_class"],
-                figure(row["held_hours"]),
-                figure(row["charged_hours"]),
-                figure(row["rate"], 6),
-                report.money(row["amount"]),
-            ]
-            for row in with_cents(rows, unit=report.unit)
-        ],
-        numeric=range(2, 6),
-    )
-    console().print(
+    table = Table("Reservations", with_cents(rows, unit=report.unit))
+    table.text("Team", "team")
+    table.text("Class", "node_class")
+    table.number("GPU-hours held", "held_hours", 2)
+    table.number("Reserved, not held", "charged_hours", 2)
+    table.number("Rate", "rate", 6)
+    table.number("Charged", "amount", report.places)
+    print_table(table)
+    say(
         "A reserved card is charged for the hours in which nobody held it: at the rate card's rate, else at cost. "
         "Hours that another team borrowed, or that nobody saw, are not charged."
     )
 
 
 def print_rates_against_cost(report: Report, rows: Rows) -> None:
-    """Rows of class_margin."""
-    if not rows:
-        return
-    print_table(
-        "Held hours: the rate card against cost",
-        ["Class", "", "Hours", "Rate", "At cost", "Actual cost", "Charged", "Cost less charged"],
-        [
-            [
-                row["node_class"],
-                row["resource"],
-                figure(row["hours"]),
-                figure(row["rate"], 6),
-                figure(row["actual_rate"], 6),
-                *map(report.money, (actual, charged, actual - charged)),
-            ]
-            for row in rows
-            for actual, charged in [(cents(row["actual_cost"], report.unit), cents(row["cost"], report.unit))]
-        ],
-        numeric=range(2, 8),
-    )
+    """Prints rows of class_margin."""
+    rows = [row | {key: cents(row[key], report.unit) for key in ("actual_cost", "cost")} for row in rows]
+    table = Table("Held hours: the rate card against cost", rows)
+    table.text("Class", "node_class")
+    table.text("", "resource")
+    table.number("Hours", "hours", 2)
+    table.number("Rate", "rate", 6)
+    table.number("At cost", "actual_rate", 6)
+    table.number("Actual cost", "actual_cost", report.places)
+    table.number("Charged", "cost", report.places)
+    table.number("Cost less charged", [row["actual_cost"] - row["cost"] for row in rows], report.places)
+    print_table(table)

@@ -1,23 +1,22 @@
-"""`finops explain --workload`: all that one job or service has cost."""
+"""Shows all that one job or service has cost, for `finops explain --workload`."""
 
 import difflib
 from dataclasses import dataclass
 from datetime import date
-from decimal import Decimal
 from typing import Any, NamedTuple
 
 from finops.cli.explain_rates import ORIGINS, PriceBookBehind, differs_from_cost, print_rates
 from finops.cli.query import json_text
-from finops.cli.terminal import console, print_table
+from finops.cli.terminal import print_table, say
 from finops.common.days import month_name, month_of, month_span
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import cents, figure, printable, total_of, whole_cents
+from finops.common.figures import cents, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.render.table import Table
 from finops.schema.charges import KINDS
-from finops.schema.vocabulary import Vocabulary
 from finops.showback.pages import status_of
-from finops.showback.report import Report, open_report
+from finops.showback.report import Report
 from finops.showback.statement import with_cents
 from finops.showback.wording import RESOURCES, UNITS
 
@@ -58,24 +57,23 @@ class Holdings:
         return self.rows(f"{keys}, {sums}", "workload_holding", "day", "group by all order by all")
 
 
-def explain_workload(workspace: Workspace, name: str, month: str | None, *, as_json: bool) -> None:
-    with open_report(workspace) as report:
-        workload = _resolve(report, name)
-        ever = Holdings(report, workload, date.min, date.max)
-        held = Holdings(report, workload, *month_span(report.require(month))) if month else ever
-        others = [row for row in ever.by("strftime(day, '%Y-%m') as month") if month and row["month"] != month]
-        document = _document(held)
-        if not document["days"]:
-            ran = listing([row["month"] for row in others], most=24)
-            raise ConfigError(f"{workload} held nothing in {month}. Leave out --month, or choose from: {ran}.")
-        book = PriceBookBehind(workspace, document["rates"])
-        document |= {"month": month, "other_months": others, "notes": _notes(report, workload, document, others)}
-        if as_json:
-            print(json_text(document | {"price_book": book.groups, "currency": workspace.settings.currency}))
-            return
-        _print(report, document, workspace.settings.currency)
-        print_rates(document["rates"])
-        book.print()
+def explain_workload(report: Report, workspace: Workspace, name: str, month: str | None, *, as_json: bool) -> None:
+    workload = _resolve(report, name)
+    ever = Holdings(report, workload, date.min, date.max)
+    held = Holdings(report, workload, *month_span(report.require(month))) if month else ever
+    others = [row for row in ever.by("strftime(day, '%Y-%m') as month") if month and row["month"] != month]
+    document = _document(held)
+    if not document["days"]:
+        ran = listing([row["month"] for row in others], most=24)
+        raise ConfigError(f"{workload} held nothing in {month}. Leave out --month, or choose from: {ran}.")
+    book = PriceBookBehind(workspace, document["rates"])
+    document |= {"month": month, "other_months": others, "notes": _notes(report, workload, document, others)}
+    if as_json:
+        print(json_text(document | {"price_book": book.groups, "currency": workspace.settings.currency}))
+        return
+    _print(report, document, workspace.settings.currency)
+    print_rates(document["rates"])
+    book.print()
 
 
 def _resolve(report: Report, typed: str) -> Workload:
@@ -93,11 +91,9 @@ def _resolve(report: Report, typed: str) -> Workload:
     by_name = {one.name.lower(): one for one in known}
     near = [one for one in known if short and short in one.name.lower()]
     near = near or [by_name[one] for one in difflib.get_close_matches(short, by_name, n=5)]
-    cure = (
-        f"Did you mean {listing(list(map(str, near)), most=5)}?"
-        if near
-        else "`finops report --by workload` lists them."
-    )
+    cure = "`finops report --by workload` lists them."
+    if near:
+        cure = f"Did you mean {listing(list(map(str, near)), most=5)}?"
     raise ConfigError(f"No workload '{typed}' has a known cost. {cure}")
 
 
@@ -153,71 +149,55 @@ def _notes(report: Report, workload: Workload, document: dict[str, Any], others:
 
 def _print(report: Report, document: dict[str, Any], currency: str) -> None:
     total, days, money = cents(document["total"], report.unit), document["days"], report.money
-    say = report.words_about([document["name"]])
-    heading = f"{say('Workload')} {document['name']}, {days[0]['day']} to {days[-1]['day']}: {money(total)} {currency}"
-    console().print(printable(heading), style="bold")
+    words = report.words_about([document["name"]])
+    span = f"{days[0]['day']} to {days[-1]['day']}"
+    say(f"{words('Workload')} {document['name']}, {span}: {money(total)} {currency}", style="bold")
     uses = whole_cents([document[f"{use}_cost"] for use in _USE], total, report.unit)
     said = ", ".join(f"{money(amount)} {use}" for use, amount in zip(_USE, uses, strict=True))
     actual = f" Its actual cost is {money(document['actual_cost'])}." * differs_from_cost(document["rates"])
-    console().print(f"Of that: {said}.{actual}")
-    for note in document["notes"]:
-        console().print(printable(note))
+    say(f"Of that: {said}.{actual}", *document["notes"])
 
     def in_cents(rows: Rows) -> Rows:
         return with_cents(rows, total=total, unit=report.unit)
 
-    def table(title: str, headers: list[str], rows: list[list[str]], texts: int) -> None:
-        footer = ["Total", *[""] * (len(headers) - 2), money(total)]
-        print_table(title, headers, rows, numeric=range(texts, len(headers)), total=footer)
+    def print_cost(table: Table) -> None:
+        table.number("Cost", "amount", report.places)
+        table.total("Total", money(total))
+        print_table(table)
 
-    def span(row: dict[str, Any]) -> list[str]:
-        return [str(row["days"]), figure(row["gpu_hours"]), money(row["amount"])]
+    def print_cost_by(title: str, rows: Rows, **keys: str) -> None:
+        table = Table(title, rows)
+        for key, header in keys.items():
+            table.text(header, key)
+        if "day" not in keys:
+            table.number("Days", "days")
+        table.number("GPU-hours", "gpu_hours", 2)
+        print_cost(table)
 
-    table(
-        "What it held",
-        ["Class", "", "", "Held", "Used", "Unused", "Unmeasured", "Rate", "Cost"],
-        [
-            [
-                row["node_class"],
-                RESOURCES[row["resource"]],
-                UNITS[row["unit"]],
-                figure(row["hours"]),
-                *(figure(row[f"{use}_hours"]) for use in _USE),
-                figure(row["rate"], 6),
-                money(row["amount"]),
-            ]
-            for row in in_cents(document["rates"])
-        ],
-        texts=3,
-    )
-    _print_credits(report, document["credits"], total, say)
-    months = [
-        [f"{month_name(row['month'])} ({status_of(report, row['month'])})", row["team"], *span(row)]
-        for row in in_cents(document["months"])
-    ]
-    table("By month", ["Month", "Team", "Days", "GPU-hours", "Cost"], months, texts=2)
+    table = Table("What it held", in_cents(document["rates"]))
+    table.text("Class", "node_class")
+    table.text("", [RESOURCES[row["resource"]] for row in table.rows])
+    table.text("", [UNITS[row["unit"]] for row in table.rows])
+    table.number("Held", "hours", 2)
+    for use in _USE:
+        table.number(use.capitalize(), f"{use}_hours", 2)
+    table.number("Rate", "rate", 6)
+    print_cost(table)
+    if credits := with_cents(document["credits"], unit=report.unit):
+        table = Table("What was passed on to others")
+        table.text("", ["Held", *(words(KINDS[row["kind"]].label).format(row["item"]) for row in credits)])
+        table.number("Cost", [total, *(row["amount"] for row in credits)], report.places)
+        table.total("Left with its team", money(total + total_of(credits, "amount")))
+        print_table(table)
+    months = in_cents(document["months"])
+    months = [row | {"month": f"{month_name(row['month'])} ({status_of(report, row['month'])})"} for row in months]
+    print_cost_by("By month", months, month="Month", team="Team")
     nodes = in_cents(sorted(document["nodes"], key=lambda row: -row["cost"]))
-    lines = [[row["node"], row["node_class"], *span(row)] for row in nodes[:_MOST_NODES]]
     if rest := nodes[_MOST_NODES:]:
-        lines.append(
-            [f"{len(rest)} more", "", "", figure(total_of(rest, "gpu_hours")), money(total_of(rest, "amount"))]
-        )
-    table("By node", ["Node", "Class", "Days", "GPU-hours", "Cost"], lines, texts=2)
+        sums = {column: total_of(rest, column) for column in ("gpu_hours", "amount")}
+        nodes[_MOST_NODES:] = [{"node": f"{len(rest)} more", "node_class": "", "days": "", **sums}]
+    print_cost_by("By node", nodes, node="Node", node_class="Class")
     if len(days) > _MOST_DAYS:
-        console().print(f"--json has each of its {len(days)} days, and --month those of one month.")
+        say(f"--json has each of its {len(days)} days, and --month those of one month.")
     else:
-        lines = [[str(row["day"]), figure(row["gpu_hours"]), money(row["amount"])] for row in in_cents(days)]
-        table("By day", ["Day", "GPU-hours", "Cost"], lines, texts=1)
-
-
-def _print_credits(report: Report, credits: Rows, total: Decimal, say: Vocabulary) -> None:
-    if credits:
-        rows = with_cents(credits, unit=report.unit)
-        print_table(
-            "What was passed on to others",
-            ["", "Cost"],
-            [["Held", report.money(total)]]
-            + [[say(KINDS[row["kind"]].label).format(row["item"]), report.money(row["amount"])] for row in rows],
-            numeric=[1],
-            total=["Left with its team", report.money(total + total_of(rows, "amount"))],
-        )
+        print_cost_by("By day", in_cents(days), day="Day")

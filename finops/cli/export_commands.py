@@ -1,4 +1,4 @@
-"""This module declares the options of `finops export`."""
+"""This module declares `finops export`."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -7,6 +7,7 @@ import typer
 
 from finops.cli.options import WorkspaceDir, open_workspace
 from finops.common.errors import ConfigError
+from finops.common.figures import printable
 
 exports = typer.Typer()
 Target = Literal["parquet", "postgres"]
@@ -22,13 +23,17 @@ def export(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Copy the published tables for BI tools, to Parquet files or to PostgreSQL."""
-    from finops.cli.export import export_files, export_to_database
+    from finops.cli.summary import shown_path
+    from finops.publish.bi.parquet import export_parquet
+    from finops.publish.bi.postgres import publish_to_postgres
 
     if to == "postgres":
         if folder or doubles:
             raise ConfigError("DIR and --doubles are for --to parquet. PostgreSQL is set up in finops.yaml.")
-        export_to_database(open_workspace(workspace))
+        print(publish_to_postgres(open_workspace(workspace)))
     elif folder:
-        export_files(open_workspace(workspace), folder, doubles=doubles)
+        rows = export_parquet(open_workspace(workspace), folder, doubles=doubles)
+        place, numbers = printable(shown_path(folder)), "doubles" if doubles else "exact decimals"
+        print(f"Wrote {len(rows)} tables with {sum(rows.values()):,} rows to {place}, with {numbers}.")
     else:
         raise ConfigError("Name the folder for the files, as in `finops export --to parquet tables`.")

@@ -6,6 +6,7 @@ import io
 import logging
 import os
 import sys
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -15,15 +16,7 @@ import typer
 from finops import __version__
 from finops.cli.export_commands import exports
 from finops.cli.month_end_commands import month_end
-from finops.cli.options import (
-    AsJson,
-    WorkspaceDir,
-    as_typed,
-    day_option,
-    month_option,
-    open_workspace,
-    period_option,
-)
+from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, month_option, open_workspace, period_option
 from finops.cli.plan_commands import plan
 from finops.common.errors import ConfigError, RunInterruptedError
 from finops.common.figures import printable
@@ -224,15 +217,22 @@ def report(
     """Print the team, namespace (or account), idle, token, bill and recovery summaries, or all cost by your choice."""
     if by and summary:
         raise ConfigError(f"--by makes a summary of its own. Leave out either that or '{summary}'.")
+    if sum(map(bool, (month, first or last, period))) > 1:
+        raise ConfigError("Give only one of --period, --month, and --from with --to.")
+    if first and last and last < first:
+        raise ConfigError(f"--to {last} is before --from {first}. Swap them.")
     from finops.cli.report import print_report
     from finops.cli.report_by import print_report_by
-    from finops.cli.report_days import Wanted
+    from finops.cli.report_days import cover
+    from finops.showback.report import open_report
 
-    wanted = Wanted(month, first, last, period)
-    if by:
-        print_report_by(open_workspace(workspace), as_typed(",".join(by)), wanted, output)
-    else:
-        print_report(open_workspace(workspace), summary, wanted, output)
+    opened = open_workspace(workspace)
+    with open_report(opened) as published:
+        cover(published, opened.settings, month, period, (first, last))
+        if by:
+            print_report_by(published, opened.settings, as_typed(",".join(by)), output)
+        else:
+            print_report(published, opened.settings.currency, summary, output, warn_of_gaps=bool(period))
 
 
 @app.command()
@@ -256,16 +256,21 @@ def explain(
     given = {scope: as_typed(name) for scope, name in names.items() if name}
     if len(given) != 1:
         raise ConfigError("Give one of --team, --namespace, --model and --workload.")
-    if workload:
-        if against or pro_rata:
-            raise ConfigError("A workload's months are shown side by side. Leave out --against and --pro-rata.")
-        from finops.cli.explain_workload import explain_workload
+    if workload and (against or pro_rata):
+        raise ConfigError("A workload's months are shown side by side. Leave out --against and --pro-rata.")
+    from finops.cli.explain import explain_subject
+    from finops.cli.explain_workload import explain_workload
+    from finops.showback.report import open_report
 
-        explain_workload(open_workspace(workspace), given["workload"], month, as_json=as_json)
-        return
-    from finops.cli import explain as command
-
-    command.explain(open_workspace(workspace), *given.popitem(), month, against, pro_rata=pro_rata, as_json=as_json)
+    opened = open_workspace(workspace)
+    with open_report(opened) as published:
+        if workload:
+            explain_workload(published, opened, given["workload"], month, as_json=as_json)
+        elif (month := month or published.latest_month) == against:
+            raise ConfigError(f"{month} cannot be set against itself. Name the later month with --month.")
+        else:
+            published.cover_month(month, against, pro_rata=pro_rata)
+            explain_subject(published, opened, *given.popitem(), as_json=as_json)
 
 
 @app.command()
@@ -276,9 +281,21 @@ def send(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Mail each team its statement, and post budget, anomaly and idle alerts."""
-    from finops.cli.send import send_and_list
+    from finops.delivery.send import send as deliver
 
-    send_and_list(open_workspace(workspace), month, dry_run=dry_run, again=again)
+    opened = open_workspace(workspace)
+    delivery = opened.settings.delivery
+    if not (delivery.smtp or delivery.webhook):
+        print("Nothing was sent: finops.yaml has neither delivery.smtp nor delivery.webhook.")
+        return
+    outcome = deliver(opened, month, dry_run=dry_run, again=again)
+    verb = "Would send" if dry_run else "Sent"
+    for message in outcome.sent:
+        print(f"{verb} to {message.recipient or 'the webhook'}: {message.title}")
+    print(f"{verb} {len(outcome.sent)}; {outcome.sent_before} sent before.")
+    if delivery.smtp and not (outcome.sent or outcome.sent_before or outcome.failures):
+        print("Statements go to the recipients in teams.directory once a month has all its days, or with --month.")
+    outcome.raise_failures()
 
 
 @app.command()
@@ -290,9 +307,19 @@ def serve(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Serve the portal: cost for each team to explore, with downloads and a JSON API."""
-    from finops.cli.serve import serve_portal
+    from finops.portal.server import listening, server_for
 
-    serve_portal(open_workspace(workspace), host, port)
+    opened = open_workspace(workspace)
+    with listening(opened, host, port) as listener:
+        server, portal = server_for(opened), opened.settings.portal
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        if portal is None:
+            who = "It shows every team, to this machine only."
+        else:
+            who = f"People sign in at {portal.oidc.issuer}." if portal.oidc else "Open it through its proxy."
+        print(f"The portal is at {address}\n{who} Ctrl-C stops it.", flush=True)
+        with suppress(KeyboardInterrupt):
+            server.run([listener])
 
 
 class _Once(logging.Filter):

@@ -1,4 +1,4 @@
-"""`finops close`, `finops restate`, `finops verify` and `finops tie-out`."""
+"""Carries out `finops close`, `finops restate`, `finops verify` and `finops tie-out`."""
 
 import sys
 
@@ -9,7 +9,7 @@ from finops.cli.query import json_text
 from finops.cli.restatement import print_restatement
 from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
 from finops.cli.summary import shown_path
-from finops.cli.terminal import console, print_table
+from finops.cli.terminal import print_table, say
 from finops.closing import verify
 from finops.closing.close import refuse_out_of_turn
 from finops.closing.periods import Periods
@@ -24,6 +24,7 @@ from finops.pipeline.previews import preview_close, preview_restatement
 from finops.pipeline.runner import locked_runner, settle_and_publish
 from finops.publish.copies import refuse_lost_closes
 from finops.publish.exports import reporting
+from finops.render.table import Table
 from finops.stages.ingest import retry_gaps
 from finops.stages.ledger_tables import require_checks
 from finops.store.atomic import write_atomically
@@ -72,7 +73,7 @@ def close_month(
 
 
 def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool) -> None:
-    # From the price book as it is now, so that an adjustment that was just entered is not drafted a second time.
+    # The month is settled again first, so that an adjustment that was just entered is not drafted a second time.
     with locked_runner(workspace.root) as runner:
         ledgers, periods, workspace = runner.settle(), runner.periods, runner.periods.workspace
         require_checks(ledgers)
@@ -146,13 +147,11 @@ def verify_months(workspace: Workspace, *, restore: bool) -> None:
     if not periods.closed:
         print("No month has been closed.")
         return
-    print_table(
-        "",
-        ["Month", "Closed at", "Files", workspace.settings.currency, "SHA-256 of the manifest"],
-        [
-            [month, one.close.closed_at, len(one.close.exports_sha256), f"{one.close.total_cost:,f}", one.seal]
-            for month, one in periods.closed.items()
-        ],
-        numeric=[2, 3],
-    )
-    console().print("\nNo closed month has changed.")
+    table, closed = Table(""), periods.closed.values()
+    table.text("Month", periods.closed)
+    table.text("Closed at", [one.close.closed_at for one in closed])
+    table.number("Files", [len(one.close.exports_sha256) for one in closed])
+    table.number(workspace.settings.currency, [f"{one.close.total_cost:,f}" for one in closed])
+    table.text("SHA-256 of the manifest", [one.seal for one in closed])
+    print_table(table)
+    say("", "No closed month has changed.")

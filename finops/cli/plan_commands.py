@@ -1,27 +1,22 @@
 """This module declares the commands and options of `finops plan`."""
 
-from dataclasses import fields
+import sys
+from collections.abc import Collection, Iterable
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from finops.cli.options import (
-    AsJson,
-    WorkspaceDir,
-    as_typed,
-    day_option,
-    month_option,
-    open_workspace,
-    period_option,
-)
+from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, month_option, open_workspace, period_option
+from finops.render.table import Table
 
 plan = typer.Typer(help="Buy or rent, how much to buy, what to host, and what to charge.", no_args_is_help=True)
 
 Typed = str | None
 ClassName = Annotated[Typed, typer.Option("--class", help="A class in the price book.")]
 SiteName = Annotated[Typed, typer.Option("--site", help="A site in the price book.")]
+MeasuredMonth = Annotated[Typed, month_option("--month", help="The month to measure. Default: the latest whole one.")]
 Utilisation = Annotated[Typed, typer.Option(help="As 0.7 or 70%. Default: measured.")]
 
 
@@ -29,21 +24,21 @@ def _what_if(meaning: str) -> Any:
     return typer.Option(help=meaning, rich_help_panel="What if", metavar="VALUE")
 
 
-_DEMAND = (
-    "requests_per_day",
-    "output_tokens",
-    "peak_factor",
-    "active_hours",
-    "max_utilisation",
-    "p99_ttft_ms",
-    "tokens_per_second",
-    "gpus_per_node",
-    "headroom",
-)
+def _typed(context: typer.Context, *, but: Collection[str] = ()) -> dict[str, str]:
+    """Returns the options that were given as text, in the order of their declaration. The planner parses them."""
+    values = {str(one.name): context.params[str(one.name)] for one in context.command.params}
+    return {name: value for name, value in values.items() if isinstance(value, str) and name not in (*but, "workspace")}
 
 
-def _typed(context: typer.Context, *names: str) -> dict[str, str]:
-    return {name: context.params[name] for name in names if context.params.get(name) is not None}
+def _print(answer: dict[str, Any], tables: Iterable[Table], *, as_json: bool) -> None:
+    from finops.cli.query import json_text
+    from finops.cli.terminal import print_table
+
+    if as_json:
+        print(json_text(answer))
+    else:
+        for table in tables:
+            print_table(table)
 
 
 @plan.command("sensitivity", help="Rank the inputs by their effect on a GPU-hour, and set two against each other.")
@@ -56,9 +51,7 @@ def cost_of_a_node(
     tokens_per_second: Annotated[Typed, typer.Option(help="Per busy GPU. Default: measured.")] = None,
     cloud_price: Annotated[Typed, typer.Option(help="Per GPU-hour, as 3.63 or '3.90 USD'.")] = None,
     day: Annotated[date | None, day_option("--day", help="The day of purchase. Default: today.")] = None,
-    month: Annotated[
-        str | None, month_option("--month", help="The month to measure. Default: the latest whole one.")
-    ] = None,
+    month: MeasuredMonth = None,
     capex: Annotated[Typed, _what_if("Of one node. Any amount may have a currency.")] = None,
     residual_value: Annotated[Typed, _what_if("An amount, or a share of capex as 20%.")] = None,
     years: Annotated[Typed, _what_if("Of depreciation.")] = None,
@@ -78,13 +71,26 @@ def cost_of_a_node(
     as_json: AsJson = False,
     workspace: WorkspaceDir = None,
 ) -> None:
-    from finops.cli.plan import answer_case
-    from finops.planning.scenario import Scenario
-    from finops.planning.tco import Question
+    from finops.cli.terminal import say
+    from finops.planning import tables
+    from finops.planning.sensitivity import sensitivity
+    from finops.planning.tco import settle_case, total_cost
 
-    typed = _typed(context, "tokens_per_second", "cloud_price", *(one.name for one in fields(Scenario)))
-    question = Question(node_class, site, day, month, typed)
-    answer_case(open_workspace(workspace), str(context.info_name), question, ranges or [], grid, html, as_json=as_json)
+    opened = open_workspace(workspace)
+    case = settle_case(opened, _typed(context, but=("grid", "html")), day)
+    cost, effects = total_cost(opened, case), sensitivity(opened, case, ranges or [], grid)
+    if context.info_name == "tco":
+        if not as_json:
+            say(cost["verdict"]["sentence"], style="bold")
+            say(cost["verdict"]["basis"])
+        _print(cost, [tables.headlines(cost), *tables.tco_tables(cost), tables.assumptions(cost)], as_json=as_json)
+    else:
+        _print(effects, [*tables.sensitivity_tables(effects), tables.assumptions(effects)], as_json=as_json)
+    if html:
+        from finops.planning.page import write_plan
+
+        write_plan(html, opened.settings, case, cost, effects)
+        print(f"\nWrote {html}", file=sys.stderr if as_json else sys.stdout)
 
 
 @plan.command()
@@ -107,28 +113,31 @@ def size(
     workspace: WorkspaceDir = None,
 ) -> None:
     """From demand to GPUs, nodes and their cost; and from growth to when each class fills up."""
-    from finops.cli.plan import answer_size
+    from finops.config.workspace import SETTINGS_FILE, workspace_dir
+    from finops.planning.sizing import plan_size
+    from finops.planning.tables import size_tables
 
-    demand = _typed(context, *_DEMAND)
-    answer_size(workspace, demand, node_class, site, utilisation, growth, as_json=as_json)
+    # Sizing alone needs no workspace.
+    has_workspace = workspace or node_class or (workspace_dir() / SETTINGS_FILE).exists()
+    answer = plan_size(open_workspace(workspace) if has_workspace else None, _typed(context))
+    _print(answer, size_tables(answer), as_json=as_json)
 
 
 @plan.command()
 def move(
     api: Annotated[str, typer.Argument(metavar="API", help="The external model whose traffic would move.")],
     model: Annotated[str, typer.Argument(metavar="MODEL", help="The self-hosted model that would take it.")],
-    month: Annotated[
-        str | None, month_option("--month", help="The month to measure. Default: the latest whole one.")
-    ] = None,
+    month: MeasuredMonth = None,
     max_utilisation: Annotated[Typed, typer.Option(help="How busy a card may be over a day. Default: 100%.")] = None,
     as_json: AsJson = False,
     workspace: WorkspaceDir = None,
 ) -> None:
     """The cash saved by moving an API's traffic to a self-hosted model, and whether it fits."""
-    from finops.cli.plan import answer_move
+    from finops.planning.move import plan_move
+    from finops.planning.move_tables import move_tables
 
-    opened = open_workspace(workspace)
-    answer_move(opened, as_typed(api), as_typed(model), month, max_utilisation, as_json=as_json)
+    answer = plan_move(open_workspace(workspace), as_typed(api), as_typed(model), month, max_utilisation)
+    _print(answer, move_tables(answer), as_json=as_json)
 
 
 @plan.command()
@@ -147,8 +156,10 @@ def rate(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Propose a class's next rate, from its cost, its utilisation and the difference carried forward."""
-    from finops.cli.plan import answer_rate
-    from finops.planning.rate import RateQuestion
+    from finops.planning.rate import propose_rate
+    from finops.planning.rate_tables import rate_tables
 
-    question = RateQuestion(node_class, period, measured, _typed(context, "utilisation", "carry", "cpu", "ram"))
-    answer_rate(open_workspace(workspace), question, as_json=as_json)
+    answer = propose_rate(open_workspace(workspace), _typed(context))
+    _print(answer, rate_tables(answer), as_json=as_json)
+    if not as_json:
+        print(f"\nFor finops.yaml:\n\nrate_card:\n  - {answer['rate_card_entry']}")

@@ -1,17 +1,19 @@
-"""`finops price`."""
+"""Carries out `finops price` and `finops price export`."""
 
 from datetime import date
 from pathlib import Path
 from typing import Any
 
 from finops.cli.query import json_text
-from finops.cli.terminal import console, print_table
+from finops.cli.terminal import print_table, say
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import figure, printable
+from finops.common.figures import figure
 from finops.config.price_book import PriceBook
+from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.price_export import litellm_files, opencost_files
+from finops.render.table import Table
 from finops.showback.derivation import Derivation
 from finops.showback.report import has_figures
 from finops.stages.prices import open_priced, rent_groups
@@ -39,24 +41,20 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
         _print_owned(workspace, day, groups)
     if rented:
         _print_rented(book, day, rented)
-    for problem in unpriced:
-        console().print(printable(problem))
+    say(*unpriced)
     if unused := sorted(set(book.hardware.classes) - {group["node_class"] for group in groups}):
-        console().print(f"No node in service: {listing(unused)}.")
+        say(f"No node in service: {listing(unused)}.")
     for cost in unborne:
-        console().print(printable(f"{cost['subject']} ({figure(cost['amount'])} a day): {cost['message']}"))
+        say(f"{cost['subject']} ({figure(cost['amount'])} a day): {cost['message']}")
     if groups and settings.energy == "measured":
-        console().print("Energy is shown at rated power; a run prices what DCGM measured.")
+        say("Energy is shown at rated power; a run prices what DCGM measured.")
     if groups and settings.policy_on(day).rate == "class":
-        console().print("Nodes of one class and site are charged at the mean of their parts below.")
-    for group in groups:
-        print_derivation(group, settings.currency, is_monthly=settings.depreciation == "monthly")
-    for group in rented:
-        print_rent(group, settings.currency)
+        say("Nodes of one class and site are charged at the mean of their parts below.")
+    print_derivations(settings, groups, rented)
 
 
 def _unpriced(book: PriceBook, rented: Rows, day: date) -> list[str]:
-    """Why each other rented class has no price. That stops a run only on a day on which it has nodes."""
+    """Says why each other rented class has no price. That stops a run only on a day on which it has nodes."""
     problems = []
     for name in sorted(set(book.hardware.rented_classes) - {group["node_class"] for group in rented}):
         try:
@@ -71,36 +69,26 @@ def _gpu_hour(group: dict[str, Any]) -> str:
 
 
 def _print_rented(book: PriceBook, day: date, groups: Rows) -> None:
-    print_table(
-        f"Rented by the hour on {day}, in {book.currency}",
-        ["Class", "Provider", "Node-hour", "GPU-hour"],
-        [[one["node_class"], one["provider"], figure(one["cost_per_node_hour"], 4), _gpu_hour(one)] for one in groups],
-        numeric=range(2, 4),
-    )
+    table = Table(f"Rented by the hour on {day}, in {book.currency}", groups)
+    table.text("Class", "node_class")
+    table.text("Provider", "provider")
+    table.number("Node-hour", "cost_per_node_hour", 4)
+    table.number("GPU-hour", map(_gpu_hour, groups))
+    print_table(table)
     ruled = {rule.node_class for rule in book.rented_on(day)}
     if unruled := [one["node_class"] for one in groups if one["node_class"] not in ruled]:
-        console().print(
-            printable(f"No `rented` rule names {listing(unruled)} that day, so no node is charged as such.")
-        )
+        say(f"No `rented` rule names {listing(unruled)} that day, so no node is charged as such.")
 
 
 def _print_owned(workspace: Workspace, day: date, groups: Rows) -> None:
-    print_table(
-        f"Prices on {day} in {workspace.settings.currency}",
-        ["Class", "Site", "Nodes", "Node-day", "Node-hour", "GPU-hour"],
-        [
-            [
-                group["node_class"],
-                group["site"],
-                len(group["nodes"]),
-                figure(group["cost_per_day"]),
-                figure(group["cost_per_node_hour"], 4),
-                _gpu_hour(group),
-            ]
-            for group in groups
-        ],
-        numeric=range(2, 6),
-    )
+    table = Table(f"Prices on {day} in {workspace.settings.currency}", groups)
+    table.text("Class", "node_class")
+    table.text("Site", "site")
+    table.number("Nodes", [len(group["nodes"]) for group in groups])
+    table.number("Node-day", "cost_per_day", 2)
+    table.number("Node-hour", "cost_per_node_hour", 4)
+    table.number("GPU-hour", map(_gpu_hour, groups))
+    print_table(table)
 
 
 def export_prices(
@@ -134,48 +122,33 @@ def export_prices(
         print("No prices for LiteLLM: they need a run in which it logged a self-hosted model with a model_id.")
 
 
-def print_rent(group: dict[str, Any], currency: str) -> None:
-    converted = f" {group['currency']} × {group['exchange_rate']:g}" * (group["currency"] != currency)
-    print_table(
-        f"{group['node_class']} from {group['provider']}: {figure(group['price_per_hour'], 4)}{converted} an hour",
-        ["Resource", "Share", "Capacity", f"{currency} an hour", "Unit"],
-        [
-            [
-                one["resource"],
-                f"{one['share']:.1%}",
-                f"{float(one['capacity']):g}",
-                figure(one["unit_price"], 6),
-                one["unit"],
-            ]
-            for one in group["resources"]
-        ],
-        numeric=range(1, 4),
-    )
+def print_derivations(settings: Settings, owned: Rows, rented: Rows) -> None:
+    """Shows how the price of each group of nodes follows from the price book."""
+    currency = settings.currency
+    for group in owned:
+        parts = Derivation(group, currency, settings.depreciation == "monthly").rows()
+        table = Table(f"{group['node_class']} at {group['site']}: {listing(group['nodes'], most=4)}", parts)
+        table.text("Part", 0)
+        table.text("From", 1)
+        table.number(f"{currency} a day", 2)
+        table.total("Node", figure(group["cost_per_day"], 3))
+        print_table(table)
+        print()
+        _print_resources("", group["resources"], currency, is_owned=True)
+    for group in rented:
+        converted = f" {group['currency']} × {group['exchange_rate']:g}" * (group["currency"] != currency)
+        rent = f"{figure(group['price_per_hour'], 4)}{converted} an hour"
+        title = f"{group['node_class']} from {group['provider']}: {rent}"
+        _print_resources(title, group["resources"], currency, is_owned=False)
 
 
-def print_derivation(group: dict[str, Any], currency: str, *, is_monthly: bool) -> None:
-    rows = Derivation(group, currency, is_monthly).rows()
-    print_table(
-        f"{group['node_class']} at {group['site']}: {listing(group['nodes'], most=4)}",
-        ["Part", "From", f"{currency} a day"],
-        rows,
-        numeric=[2],
-        total=["Node", "", figure(group["cost_per_day"], 3)],
-    )
-    console().print()
-    print_table(
-        "",
-        ["Resource", "Share", f"{currency} a day", "Capacity", f"{currency} an hour", "Unit"],
-        [
-            [
-                one["resource"],
-                f"{one['share']:.1%}",
-                figure(one["cost"], 3),
-                f"{float(one['capacity']):g}",
-                figure(one["unit_price"], 6),
-                one["unit"],
-            ]
-            for one in group["resources"]
-        ],
-        numeric=range(1, 5),
-    )
+def _print_resources(title: str, resources: Rows, currency: str, *, is_owned: bool) -> None:
+    table = Table(title, resources)
+    table.text("Resource", "resource")
+    table.number("Share", [f"{one['share']:.1%}" for one in resources])
+    if is_owned:
+        table.number(f"{currency} a day", "cost", 3)
+    table.number("Capacity", [f"{float(one['capacity']):g}" for one in resources])
+    table.number(f"{currency} an hour", "unit_price", 6)
+    table.text("Unit", "unit")
+    print_table(table)

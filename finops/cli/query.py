@@ -1,4 +1,4 @@
-"""`finops query`."""
+"""Runs the SQL of `finops query`, and prints rows as a table, as CSV or as JSON."""
 
 import csv
 import io
@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +18,11 @@ import duckdb
 import msgspec
 
 from finops.cli.terminal import print_table
-from finops.cli.user_files import UserFile, describe_files, load_files
+from finops.cli.user_files import describe_files, load_files
 from finops.common.errors import ConfigError, FinopsError
 from finops.common.safe_text import spreadsheet_text
 from finops.config.workspace import Workspace
+from finops.render.table import Table
 
 MOST_TABLE_ROWS = 1000
 _AROUND_A_QUERY = re.compile(
@@ -32,7 +33,7 @@ _encode = msgspec.json.Encoder(decimal_format="number", enc_hook=str).encode
 
 @contextmanager
 def open_warehouse(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
-    """Read-only."""
+    """Opens the warehouse for reading only."""
     if not path.is_file():
         raise ConfigError(f"{path} does not exist yet. `finops run` writes it.")
     # By default a large query spills beside the warehouse, where a reader may not write.
@@ -67,9 +68,8 @@ def _is_one_query(connection: duckdb.DuckDBPyConnection, sql: str) -> bool:
 
 
 def run_query(workspace: Workspace, sql: str, output: str, named_files: Sequence[str]) -> None:
-    files = [UserFile.parse(text) for text in named_files]
     with open_warehouse(workspace.warehouse_path) as connection:
-        load_files(connection, files, workspace.settings.spreadsheets)
+        files = load_files(connection, named_files, workspace.settings.spreadsheets)
         # From here on no file can be read, and no extension loaded.
         connection.execute("set enable_external_access = false; set lock_configuration = true")
         try:
@@ -78,7 +78,8 @@ def run_query(workspace: Workspace, sql: str, output: str, named_files: Sequence
                     "`finops query` is read-only and takes one query. Redirect --format csv to save rows."
                 )
             cursor = connection.execute(sql)
-            print_rows([column[0] for column in cursor.description], _rows(cursor), output)
+            rows = chain.from_iterable(iter(lambda: cursor.fetchmany(10_000), []))
+            print_rows([column[0] for column in cursor.description], rows, output)
         except duckdb.Error as error:
             said = " ".join(str(error).partition("\n\nLINE")[0].split())
             cure = 'docs/reference/data-dictionary.md lists the tables; so does "show tables"'
@@ -87,11 +88,6 @@ def run_query(workspace: Workspace, sql: str, output: str, named_files: Sequence
             elif files and isinstance(error, duckdb.ConversionException):
                 cure = "to compare a column of numbers with text, write it as NAME::varchar"
             raise ConfigError("\n".join([f"{said} ({cure}).", *describe_files(connection, files)])) from None
-
-
-def _rows(cursor: duckdb.DuckDBPyConnection) -> Iterator[Sequence[Any]]:
-    while batch := cursor.fetchmany(10_000):
-        yield from batch
 
 
 def print_rows(names: list[str], rows: Iterable[Sequence[Any]], output: str) -> None:
@@ -121,12 +117,12 @@ def _plain(value: Any) -> Any:
 
 
 def _print_table(names: list[str], rows: Iterator[list[Any]]) -> None:
-    shown = list(islice(rows, MOST_TABLE_ROWS))
-    columns = [_column_text([row[index] for row in shown]) for index in range(len(names))]
-    numeric = [
-        index for index in range(len(names)) if any(isinstance(row[index], Decimal | float | int) for row in shown)
-    ]
-    print_table("", names, zip(*columns, strict=True), numeric=numeric)
+    table = Table("", islice(rows, MOST_TABLE_ROWS))
+    for index, name in enumerate(names):
+        values = [row[index] for row in table.rows]
+        add = table.number if any(isinstance(value, Decimal | float | int) for value in values) else table.text
+        add(name, _column_text(values))
+    print_table(table)
     if next(rows, None) is not None:
         print(f"Only the first {MOST_TABLE_ROWS} rows are shown. --format csv prints them all.")
 

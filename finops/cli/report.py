@@ -1,4 +1,4 @@
-"""`finops report`."""
+"""Prints the summaries of `finops report`."""
 
 import logging
 from collections.abc import Iterator
@@ -7,19 +7,20 @@ from decimal import Decimal
 from operator import itemgetter
 
 from finops.cli.query import json_text, print_rows
-from finops.cli.report_days import Wanted, cover
+from finops.cli.report_days import days_not_run, gap_notes, print_heading
 from finops.cli.summary import print_held, print_recovery
-from finops.cli.terminal import console, print_table
-from finops.common.figures import figure, whole_cents
-from finops.config.workspace import Workspace
+from finops.cli.terminal import print_table, say
+from finops.common.figures import whole_cents
 from finops.engine.database import Rows
+from finops.render.table import Table
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.recovery import Recovery
-from finops.showback.report import Report, open_report
+from finops.showback.report import Report
 
 _log = logging.getLogger(__name__)
 _BILL = {name: column.title for name, column in COST_COLUMNS.items()} | {"total_cost": "Total"}
 _OCCASIONAL = [name for name, column in COST_COLUMNS.items() if column.occasional] + ["unmeasured_cost"]
+_PLACES = {"cost_per_1m_tokens": 3, "gpu_hours": 2, "requests": 0, "input_tokens": 0, "output_tokens": 0}
 _UNUSED = ("unused_cost", "unmeasured_cost")
 
 
@@ -27,9 +28,9 @@ _UNUSED = ("unused_cost", "unmeasured_cost")
 class Summary:
     relation: str
     money: str
-    """The column to sort and total by."""
+    """The rows are sorted and totalled by this column."""
     titles: dict[str, str]
-    """The columns of the printed table."""
+    """The printed table has these columns."""
     before_currency: str
     """In CSV and JSON, columns that came later follow `currency`, so that the older ones keep their places."""
 
@@ -83,37 +84,30 @@ SUMMARIES = {
 }
 
 
-def print_report(workspace: Workspace, summary: str | None, wanted: Wanted, output: str) -> None:
+def print_report(report: Report, currency: str, summary: str | None, output: str, *, warn_of_gaps: bool) -> None:
     names = [summary] if summary else ["teams"] if output == "csv" else list(SUMMARIES)
-    currency = workspace.settings.currency
-    with open_report(workspace) as report:
-        covered = cover(report, workspace.settings, wanted)
-        found = {name: _rows(report, name) for name in names}
-        for name in (name for name in ("bills", "recovery") if not summary and not found.get(name)):
-            found.pop(name, None)
-        notes = list(_recovery_notes(report, found["recovery"])) if "recovery" in found else []
-        if output == "table":
-            console().print(covered.heading(currency))
-            for name, rows in found.items():
-                if name != "recovery":
-                    _print_summary(report, name, rows)
-                elif recovery := Recovery.of(report):
-                    print_recovery(recovery, currency)
-            if found.keys() & {"teams", "bills"}:
-                print_held(report, currency)
-            for note in notes:
-                console().print(note)
-            return
-        columns = _columns(report, names[0])
-    for note in [*(covered.gaps if wanted.period else []), *notes]:
+    found = {name: _rows(report, name) for name in names}
+    found = {name: rows for name, rows in found.items() if rows or summary or name not in ("bills", "recovery")}
+    notes = list(_recovery_notes(report, found["recovery"])) if "recovery" in found else []
+    if output == "table":
+        print_heading(report, currency)
+        for name, rows in found.items():
+            if name != "recovery":
+                _print_summary(report, name, rows)
+            elif recovery := Recovery.of(report):
+                print_recovery(recovery, currency)
+        if found.keys() & {"teams", "bills"}:
+            print_held(report, currency)
+        say(*notes)
+        return
+    for note in [*(gap_notes(report) if warn_of_gaps else []), *notes]:
         _log.warning(note)
     if len(names) == 1:
-        print_rows(
-            columns, ([(row | {"currency": currency})[one] for one in columns] for row in found[names[0]]), output
-        )
+        columns, rows = _columns(report, names[0]), [row | {"currency": currency} for row in found[names[0]]]
+        print_rows(columns, map(itemgetter(*columns), rows), output)
     else:
-        about = {"from": covered.first, "to": covered.last, "days_run": len(covered.run), "currency": currency}
-        print(json_text(about | found | {"days_not_run": len(covered.missing)}))
+        about = {"from": report.first, "to": report.last, "days_run": len(report.read("day_run")), "currency": currency}
+        print(json_text(about | found | {"days_not_run": len(days_not_run(report))}))
 
 
 def _rows(report: Report, name: str) -> Rows:
@@ -133,7 +127,7 @@ def _columns(report: Report, name: str) -> list[str]:
 
 
 def _amounts(report: Report, name: str, rows: Rows) -> list[Decimal]:
-    """Each row's total, in the cents that the statements have."""
+    """Returns each row's total, in the cents that the statements have."""
     if name == "teams":
         return [report.team_totals[row["team"]] for row in rows]
     if name == "namespaces":
@@ -146,27 +140,23 @@ def _amounts(report: Report, name: str, rows: Rows) -> list[Decimal]:
 def _print_summary(report: Report, name: str, rows: Rows) -> None:
     money, titles, amounts = SUMMARIES[name].money, SUMMARIES[name].titles, _amounts(report, name, rows)
     columns = {key: title for key, title in titles.items() if key not in _OCCASIONAL or any(row[key] for row in rows)}
-    lines = []
     for row, amount in zip(rows, amounts, strict=True):
-        row = row | {money: None if row[money] is None else amount}
+        row[money] = None if row[money] is None else amount
         if parts := [column for column in columns if column in _BILL and column != money]:
             row |= dict(zip(parts, whole_cents([row[part] for part in parts], amount, report.unit), strict=True))
         if name == "tokens" and row["hosting"] != "self_hosted":
             row |= dict.fromkeys(_UNUSED, "")
         if name == "bills":
             row |= {column: "" for column in columns if row[column] is None}
-        lines.append([_cell(report, column, row[column]) for column in columns])
-    numeric = [at for at, column in enumerate(columns) if rows and not isinstance(rows[0][column], str)]
-    total = ["Total", *(report.money(sum(amounts)) if column == money else "" for column in list(columns)[1:])]
-    say = report.words()
-    print_table(say(name.capitalize()), list(map(say, columns.values())), lines, numeric=numeric, total=total)
-
-
-def _cell(report: Report, column: str, value: str | int | Decimal | None) -> str:
-    if isinstance(value, str):
-        return value
-    places = {"cost_per_1m_tokens": 3, "gpu_hours": 2}.get(column, report.places)
-    return figure(value, 0 if isinstance(value, int) else places)
+    words = report.words()
+    table = Table(words(name.capitalize()), rows)
+    for column, title in columns.items():
+        if all(isinstance(row[column], str) for row in rows):
+            table.text(words(title), column)
+        else:
+            table.number(words(title), column, _PLACES.get(column, report.places))
+    table.total("Total", *(report.money(sum(amounts)) if column == money else "" for column in list(columns)[1:]))
+    print_table(table)
 
 
 def _recovery_notes(report: Report, rows: Rows) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""`finops report --by`: the whole cost, by any mix of teams, places, models and dimensions."""
+"""Divides the whole cost by any mix of teams, places, models and dimensions, for `finops report --by`."""
 
 import logging
 from collections import defaultdict
@@ -8,15 +8,16 @@ from decimal import Decimal
 from itertools import product
 
 from finops.cli.query import MOST_TABLE_ROWS, print_rows
-from finops.cli.report_days import Wanted, cover
-from finops.cli.terminal import console, print_table
+from finops.cli.report_days import gap_notes, print_heading
+from finops.cli.terminal import print_table, say
 from finops.common.days import day_ranges
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.common.figures import printable, whole_cents
 from finops.config.fields import nearest, repeated
-from finops.config.workspace import Workspace
+from finops.config.settings import Settings
 from finops.engine.database import quote_text
-from finops.showback.report import Report, open_report
+from finops.render.table import Table
+from finops.showback.report import Report
 
 _log = logging.getLogger(__name__)
 _COLUMNS = {name: name for name in ("team", "ancestor", "cluster", "namespace", "workload", "model", "kind")}
@@ -35,44 +36,38 @@ class Key:
 
     @property
     def sql(self) -> str:
-        """A list, as one charge counts under several ancestors."""
+        """The value is a list, since one charge counts under several ancestors."""
         if self.title == "ancestor":
             return "ancestors"
         value = f"tags[{quote_text(self.dimension)}]" if self.dimension else _COLUMNS[self.title]
         return f"[coalesce({value}, '__none__')]"
 
 
-def print_report_by(workspace: Workspace, by: str, wanted: Wanted, output: str) -> None:
-    settings = workspace.settings
-    with open_report(workspace) as report:
-        covered = cover(report, settings, wanted)
-        report.engine.build("period_tagged_cost")
-        tagged = report.engine.rows("select distinct unnest(map_keys(tags)) as name from period_tagged_cost")
-        keys = keys_of(by, sorted({*(one.name for one in settings.dimensions), *(row["name"] for row in tagged)}))
-        rows = sorted(amounts_by(report, keys).items(), key=lambda row: (-row[1], row[0]))
-        notes, total = list(_notes(report, keys)), report.money(report.total)
-        shown = [key.title if key.dimension else report.words()(key.title) for key in keys]
-    titles = [key.title for key in keys]
+def print_report_by(report: Report, settings: Settings, by: str, output: str) -> None:
+    report.engine.build("period_tagged_cost")
+    tagged = report.engine.rows("select distinct unnest(map_keys(tags)) as name from period_tagged_cost")
+    keys = keys_of(by, sorted({*(one.name for one in settings.dimensions), *(row["name"] for row in tagged)}))
+    rows = sorted(amounts_by(report, keys).items(), key=lambda row: (-row[1], row[0]))
+    notes, titles = list(_notes(report, keys)), [key.title for key in keys]
     if output != "table":
-        for note in (*covered.gaps, *notes):
+        for note in (*gap_notes(report), *notes):
             _log.warning(printable(note))
         print_rows([*titles, "cost", "currency"], ([*names, cost, settings.currency] for names, cost in rows), output)
         return
-    lines = [[*names, report.money(cost)] for names, cost in rows[:MOST_TABLE_ROWS]]
-    blanks, overlap = [""] * (len(keys) - 1), "ancestor" in titles
+    lines, overlap = [[*names, cost] for names, cost in rows[:MOST_TABLE_ROWS]], "ancestor" in titles
     if rest := [cost for _, cost in rows[MOST_TABLE_ROWS:]]:
-        lines.append([f"{len(rest):,} more rows", *blanks, "" if overlap else report.money(sum(rest))])
+        lines.append([f"{len(rest):,} more rows", *[""] * (len(keys) - 1), "" if overlap else sum(rest)])
         notes.append("--format csv prints every row.")
-    console().print(covered.heading(settings.currency))
-    print_table(
-        f"By {', '.join(shown)}",
-        [*(title if key.dimension else title.capitalize() for key, title in zip(keys, shown, strict=True)), "Cost"],
-        lines,
-        numeric=[len(keys)],
-        total=[] if overlap else ["Total", *blanks, total],
-    )
-    for note in notes:
-        console().print(printable(note))
+    shown = [key.title if key.dimension else report.words()(key.title) for key in keys]
+    table = Table(f"By {', '.join(shown)}", lines)
+    for at, key in enumerate(keys):
+        table.text(shown[at] if key.dimension else shown[at].capitalize(), at)
+    table.number("Cost", len(keys), report.places)
+    if not overlap:
+        table.total("Total", report.money(report.total))
+    print_heading(report, settings.currency)
+    print_table(table)
+    say(*notes)
 
 
 def keys_of(by: str, dimensions: Sequence[str]) -> list[Key]:
@@ -105,7 +100,7 @@ def _key(typed: str, dimensions: Sequence[str]) -> Key:
 
 
 def amounts_by(report: Report, keys: Sequence[Key]) -> Amounts:
-    """In whole cents. Where rows name teams, a team's add up to its total, and a department's to its teams'."""
+    """Returns whole cents. A team's rows add up to its total, and a department's rows to those of its teams."""
     report.engine.build("period_tagged_cost")
     lists = ", ".join(key.sql for key in keys)
     query = f"select team, [{lists}], sum(cost) from period_tagged_cost group by all order by all"

@@ -1,59 +1,41 @@
-"""The days that `finops report` covers."""
+"""Chooses the days that `finops report` covers, and says which of them have not been run."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
 from datetime import date
 
+from finops.cli.terminal import say
 from finops.common.days import day_ranges, days_between, month_span
 from finops.common.errors import ConfigError
 from finops.common.named_periods import named_period
 from finops.config.settings import Settings
 from finops.showback.report import Report
 
-
-@dataclass(frozen=True)
-class Wanted:
-    month: str | None = None
-    first: date | None = None
-    last: date | None = None
-    period: str | None = None
-
-    def __post_init__(self) -> None:
-        if sum(map(bool, (self.month, self.first or self.last, self.period))) > 1:
-            raise ConfigError("Give only one of --period, --month, and --from with --to.")
-        if self.first and self.last and self.last < self.first:
-            raise ConfigError(f"--to {self.last} is before --from {self.first}. Swap them.")
+Span = tuple[date | None, date | None]
 
 
-@dataclass(frozen=True)
-class Covered:
-    first: date
-    last: date
-    run: set[date]
-
-    @property
-    def missing(self) -> list[date]:
-        return [day for day in days_between(self.first, self.last) if day not in self.run]
-
-    @property
-    def gaps(self) -> list[str]:
-        """A sentence, if there are any."""
-        missing = self.missing
-        days = f"{len(missing)} of its {len(missing) + len(self.run)} days"
-        return [f"The period is not whole. Not run are {days}: {day_ranges(missing)}."] if missing else []
-
-    def heading(self, currency: str) -> str:
-        return "\n".join([f"{self.first} to {self.last} in {currency}; days run: {len(self.run)}.", *self.gaps])
-
-
-def cover(report: Report, settings: Settings, wanted: Wanted) -> Covered:
+def cover(report: Report, settings: Settings, month: str | None, period: str | None, days: Span) -> None:
     earliest, latest = month_span(min(report.periods))[0], month_span(max(report.periods))[1]
-    if wanted.period:
+    if period:
         last_run = report.engine.value("select max(day) from node_price") or latest
-        report.cover_days(*named_period(wanted.period, settings.fiscal_year_start, last_run))
-    elif wanted.first or wanted.last:
-        report.cover_days(wanted.first or earliest, wanted.last or latest)
+        report.cover_days(*named_period(period, settings.fiscal_year_start, last_run))
+    elif any(days):
+        report.cover_days(days[0] or earliest, days[1] or latest)
     else:
-        report.cover_month(wanted.month or report.latest_month)
+        report.cover_month(month or report.latest_month)
     if not report.read("team_summary"):
         raise ConfigError(f"No day from {report.first} to {report.last} has been run. Choose other days, or run these.")
-    return Covered(report.first, report.last, {row["day"] for row in report.read("day_run")})
+
+
+def days_not_run(report: Report) -> list[date]:
+    run = {row["day"] for row in report.read("day_run")}
+    return [day for day in days_between(report.first, report.last) if day not in run]
+
+
+def gap_notes(report: Report) -> Iterator[str]:
+    if missing := days_not_run(report):
+        days = f"{len(missing)} of its {len(days_between(report.first, report.last))} days"
+        yield f"The period is not whole. Not run are {days}: {day_ranges(missing)}."
+
+
+def print_heading(report: Report, currency: str) -> None:
+    say(f"{report.first} to {report.last} in {currency}; days run: {len(report.read('day_run'))}.", *gap_notes(report))

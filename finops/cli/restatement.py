@@ -1,23 +1,23 @@
-"""What `finops restate` shows before it asks."""
+"""Prints what a restatement would change, before `finops restate` asks."""
 
 from collections.abc import Sequence
 from decimal import Decimal
 
-from finops.cli.terminal import console, print_table
+from finops.cli.terminal import print_table, say
 from finops.closing.restate import Restatement
 from finops.closing.rule_changes import RuleChange, concerning
 from finops.common.days import month_name
-from finops.common.figures import cents, figure, minor_places, printable, signed, whole_cents
+from finops.common.figures import cents, figure, minor_places, signed, whole_cents
 from finops.engine.database import Rows
+from finops.render.table import Table
 
 _MOST_RULES = 4
 
 
 def print_restatement(restatement: Restatement, rows: Rows) -> None:
     month, rules = month_name(restatement.month), restatement.rule_changes
-    console().print(f"Rules that differ in {month}" + ("" if rules else ": none"), style="bold")
-    for rule in rules:
-        console().print(f"  {printable(rule)}")
+    say(f"Rules that differ in {month}" + ("" if rules else ": none"), style="bold")
+    say(*(f"  {rule}" for rule in rules))
     if not rows:
         print(f"\nToday's rules change no team's total for {month}.")
         return
@@ -32,15 +32,15 @@ def print_restatement(restatement: Restatement, rows: Rows) -> None:
         first, *others = [*_some(direct), *(f"indirectly, {text}" for text in _some(indirect))] or [""]
         amounts = figure(charged, places), signed(change, places), figure(charged + change, places)
         lines += [[row["team"], *amounts, first], *(["", "", "", "", text] for text in others)]
-    print_table(
-        f"{month} under today's rules, in {currency}",
-        ["Team", "Charged so far", "Correction", "Restated", "Rules that can concern it"],
-        lines,
-        numeric=[1, 2, 3],
-        total=["Total", "", signed(sum(changes, Decimal(0)), places), "", ""],
-    )
+    table = Table(f"{month} under today's rules, in {currency}", lines)
+    table.text("Team", 0)
+    for at, header in enumerate(("Charged so far", "Correction", "Restated"), 1):
+        table.number(header, at)
+    table.text("Rules that can concern it", 4)
+    table.total("Total", signed(sum(changes, Decimal(0)), places), "", "")
+    print_table(table)
     if len(rules) > 1:
-        console().print("A team's change is not divided among its rules, and some of them may have had no effect.")
+        say("A team's change is not divided among its rules, and some of them may have had no effect.")
 
 
 def _some(rules: Sequence[RuleChange]) -> list[str]:

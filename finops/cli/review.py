@@ -1,6 +1,4 @@
-"""What a controller is shown before a close, and the tie-out's tables."""
-
-from typing import Any
+"""Prints what a controller checks before a close, and the tables of the tie-out."""
 
 from finops.cli.summary import explain_recovery, print_findings, print_held
 from finops.cli.terminal import print_table
@@ -8,9 +6,10 @@ from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
 from finops.closing.tie_out import IMPUTED, across_months, bill_tie_out, tie_out
 from finops.common.days import month_name, month_of
-from finops.common.figures import figure, minor_places, signed, total_of
+from finops.common.figures import minor_places, total_of
 from finops.engine.database import Rows
 from finops.publish.exports import reporting
+from finops.render.table import Table
 from finops.schema.charges import PARTS
 from finops.showback.outside import steps_of
 from finops.showback.posting import amount_of
@@ -21,6 +20,7 @@ _UNKNOWN_BEARERS = {
     "__unobserved__": "Unobserved: no source saw who held it",
     "__unowned__": "Unowned: use with no known team",
 }
+_WITHOUT_ACTUALS = {IMPUTED: "no invoice", "bills": "see the bills"}
 _KINDS = {
     "modelled": "Price book and spend",
     "true_up": "Billed less estimated",
@@ -32,15 +32,12 @@ _KINDS = {
 def print_review(prepared: Closing) -> None:
     report, workspace = prepared.report, prepared.periods.workspace
     currency, days = workspace.settings.currency, report.periods[report.month]["days_run"]
-    print_table(
-        f"{month_name(report.month)}: {days - len(prepared.missing_days)} of {days} days have been run",
-        ["Source", "Days with gaps", "% of hours seen"],
-        [
-            [row["source"], row["days_with_gaps"], figure(100 * row["share_seen"], 1)]
-            for row in report.read("coverage_summary")
-        ],
-        numeric=[1, 2],
-    )
+    title = f"{month_name(report.month)}: {days - len(prepared.missing_days)} of {days} days have been run"
+    table = Table(title, report.read("coverage_summary"))
+    table.text("Source", "source")
+    table.number("Days with gaps", "days_with_gaps")
+    table.number("% of hours seen", [100 * row["share_seen"] for row in table.rows], 1)
+    print_table(table)
     _print_uncertainties(report, currency)
     print_findings(report, currency)
     _print_parts(report, currency)
@@ -77,93 +74,58 @@ def _print_uncertainties(report: Report, currency: str) -> None:
         amounts["Estimated: rented nodes, at their price per hour"] = estimates["rented"]
     if estimates["trued_up"]:
         amounts["Of those estimates, trued up by bills"] = estimates["trued_up"]
-    print_table(
-        "What rests on a gap or an estimate",
-        ["", currency, "% of total"],
-        [
-            [title, report.money(amount), figure(100 * amount / report.total, 1) if report.total else ""]
-            for title, amount in amounts.items()
-        ],
-        numeric=[1, 2],
-    )
+    table = Table("What rests on a gap or an estimate")
+    table.text("", amounts)
+    table.number(currency, amounts.values(), report.places)
+    table.number("% of total", [100 * amount / report.total if report.total else "" for amount in amounts.values()], 1)
+    print_table(table)
 
 
 def _print_parts(report: Report, currency: str) -> None:
-    booked, money = report.booked, report.money
+    booked = report.booked
     unrounded_difference = total_of(booked) - total_of(report.read("team_summary"), "total_cost")
-    kinds = {key: title for key, title in _KINDS.items() if key != "true_up" or amount_of(booked, kind=key)}
-    blank = [""] * len(kinds)
-    print_table(
-        f"Tie-out to the price book, in {currency}",
-        ["", *kinds.values(), "Total"],
-        [
-            *(
-                [
-                    PARTS[part].label,
-                    *(money(amount_of(booked, part=part, kind=kind)) for kind in kinds),
-                    money(amount_of(booked, part=part)),
-                ]
-                for part in PARTS
-                if any(row["part"] == part for row in booked)
-            ),
-            ["To recover", *blank, money(amount_of(booked))],
-            ["Charged to teams and pseudo-teams", *blank, money(report.total)],
-        ],
-        numeric=range(1, len(kinds) + 2),
-        total=["Difference", *blank, money(unrounded_difference)],
-    )
+    parts = [part for part in PARTS if any(row["part"] == part for row in booked)]
+    table = Table(f"Tie-out to the price book, in {currency}")
+    table.text("", [*(PARTS[part].label for part in parts), "To recover", "Charged to teams and pseudo-teams"])
+    for kind, header in _KINDS.items():
+        if kind != "true_up" or amount_of(booked, kind=kind):
+            table.number(header, [*(amount_of(booked, part=part, kind=kind) for part in parts), "", ""], report.places)
+    totals = [amount_of(booked, part=part) for part in parts]
+    table.number("Total", [*totals, amount_of(booked), report.total], report.places)
+    table.total("Difference", report.money(unrounded_difference))
+    print_table(table)
     if amount_of(booked, part=IMPUTED):
         print("No invoice stands behind the cost of capital. The journal credits it on an account of its own.")
 
 
 def print_tie_out(rows: Rows, month: str, currency: str) -> None:
-    def missing(row: dict[str, Any]) -> str:
-        return {IMPUTED: "no invoice", "bills": "see the bills"}.get(row["part"], "not given")
-
     places = minor_places(currency)
-    print_table(
-        f"{month_name(month)}: tie-out to actuals, in {currency}",
-        ["Part", "Site or vendor", "Modelled", "Adjusted and corrected", "Actual", "Difference"],
-        [
-            [
-                PARTS[row["part"]].label,
-                row["origin"] or "",
-                figure(row["modelled"], places),
-                figure(row["adjusted"], places),
-                missing(row) if row["actual"] is None else figure(row["actual"], places),
-                "" if row["actual"] is None else signed(row["difference"], places),
-            ]
-            for row in rows
-        ],
-        numeric=range(2, 6),
-    )
+    actuals = [_WITHOUT_ACTUALS.get(row["part"]) if row["actual"] is None else row["actual"] for row in rows]
+    table = Table(f"{month_name(month)}: tie-out to actuals, in {currency}", rows)
+    table.text("Part", [PARTS[row["part"]].label for row in rows])
+    table.text("Site or vendor", "origin")
+    table.number("Modelled", "modelled", places)
+    table.number("Adjusted and corrected", "adjusted", places)
+    table.number("Actual", actuals, places, missing="not given")
+    table.change("Difference", [None if row["actual"] is None else row["difference"] for row in rows], places)
+    print_table(table)
 
 
 def print_bills(rows: Rows, month: str, currency: str) -> None:
     if rows:
-        steps, places = steps_of(rows), minor_places(currency)
-        print_table(
-            f"{month_name(month)}: what became of each bill, in {currency}",
-            ["Bill", "Billed", *steps.values()],
-            [[row["bill"], *(figure(row[column], places) for column in ("billed_cost", *steps))] for row in rows],
-            numeric=range(1, len(steps) + 2),
-        )
+        table = Table(f"{month_name(month)}: what became of each bill, in {currency}", rows)
+        table.text("Bill", "bill")
+        for key, header in {"billed_cost": "Billed", **steps_of(rows)}.items():
+            table.number(header, key, minor_places(currency))
+        print_table(table)
 
 
 def print_across_months(rows: Rows, currency: str) -> None:
     if rows:
-        print_table(
-            "Booked in one month for another, whose tie-out counts it",
-            ["Booked in", "For", "Part", "As", currency],
-            [
-                [
-                    month_of(row["month"]),
-                    month_of(row["for_month"]),
-                    PARTS[row["part"]].label,
-                    row["kind"],
-                    signed(row["amount"], minor_places(currency)),
-                ]
-                for row in rows
-            ],
-            numeric=[4],
-        )
+        table = Table("Booked in one month for another, whose tie-out counts it", rows)
+        table.text("Booked in", [month_of(row["month"]) for row in rows])
+        table.text("For", [month_of(row["for_month"]) for row in rows])
+        table.text("Part", [PARTS[row["part"]].label for row in rows])
+        table.text("As", "kind")
+        table.change(currency, "amount", minor_places(currency))
+        print_table(table)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from finops.cli.terminal import console, print_table
+from finops.cli.terminal import print_table, say
 from finops.common.days import month_name
 from finops.common.errors import listing
 from finops.common.figures import figure, signed, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.render.table import Table
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
 from finops.showback.department import Organisation
@@ -49,9 +50,9 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
             if month == months[-1]:
                 _print_corrections(report, currency)
     if remark:
-        console().print(f"\n{remark}")
+        say("", f"{remark}")
     overview = shown_path(workspace.exports_dir / months[-1] / "index.html")
-    console().print(f"\nTables:   {shown_path(workspace.warehouse_path)}\nOverview: {overview}")
+    say("", f"Tables:   {shown_path(workspace.warehouse_path)}", f"Overview: {overview}")
 
 
 def _largest(rows: list[T], size: Callable[[T], Any], most: int = _MOST_ROWS) -> tuple[list[T], list[T]]:
@@ -68,6 +69,10 @@ def _largest_teams(rows: Rows, column: str, most: int = _MOST_ROWS) -> tuple[Row
     return _largest(rows, lambda row: (row["team"] in PSEUDO_TEAMS, abs(row[column])), most + pseudo_teams)
 
 
+def _sums(rows: Rows, *columns: str) -> dict[str, Any]:
+    return {column: total_of(rows, column) for column in columns}
+
+
 def _print_teams(report: Report, currency: str) -> None:
     period, totals = report.periods[report.month], report.team_totals
     teams = sorted(report.read("team_summary"), key=lambda row: -row["total_cost"])
@@ -76,31 +81,30 @@ def _print_teams(report: Report, currency: str) -> None:
         if not column.occasional or any(row[name] for row in teams):
             columns.setdefault(report.words()(column.group), []).append(name)
 
-    def line(title: str, rows: Rows) -> list[str]:
+    def line(title: str, rows: Rows) -> list[object]:
         total = sum((totals[row["team"]] for row in rows), ZERO)
         parts = [sum((row[name] for row in rows for name in names), ZERO) for names in columns.values()]
-        return [title, *map(report.money, [*whole_cents(parts, total, report.unit), total])]
+        return [title, *whole_cents(parts, total, report.unit), total]
 
     shown, rest = _largest_teams(teams, "total_cost")
     lines = [line(row["team"], [row]) for row in shown]
     if rest:
         lines.append(line(f"{len(rest):,} more teams", rest))
-    print_table(
-        f"{month_name(report.month)}: cost per team in {currency} "
-        f"({period['days_run']} of {period['days_expected']} days, {period['status']})",
-        ["Team", *columns, "Total"],
-        lines,
-        numeric=range(1, len(columns) + 2),
-        total=["Total", *[""] * len(columns), report.money(report.total)],
-    )
+    days = f"{period['days_run']} of {period['days_expected']} days"
+    table = Table(f"{month_name(report.month)}: cost per team in {currency} ({days}, {period['status']})", lines)
+    table.text("Team", 0)
+    for at, header in enumerate([*columns, "Total"], 1):
+        table.number(header, at, report.places)
+    table.total("Total", report.money(report.total))
+    print_table(table)
     if rest:
-        console().print(f"`finops report --month {report.month}` lists every team.")
+        say(f"`finops report --month {report.month}` lists every team.")
 
 
 def print_held(report: Report, currency: str) -> None:
     held = [row for row in report.read("finding_summary") if row["code"] in _HOLDING_CODES and row["amount"]]
     if held:
-        console().print(
+        say(
             f"{report.money(total_of(held, 'amount'))} {currency} of the bills may count twice, so it is held out of "
             f"the ledger and is in no team's figure. See the findings: {listing([row['code'] for row in held])}."
         )
@@ -109,74 +113,56 @@ def print_held(report: Report, currency: str) -> None:
 def _print_departments(organisation: Organisation, currency: str) -> None:
     if departments := sorted(organisation.departments.values(), key=lambda one: -one.total):
         shown, rest = _largest(departments, lambda one: abs(one.total))
-        print_table(
-            "Departments (each with all that is below it)",
-            ["Department", currency],
-            [[one.name, organisation.report.money(one.total)] for one in shown],
-            numeric=[1],
-        )
+        table = Table("Departments (each with all that is below it)")
+        table.text("Department", [one.name for one in shown])
+        table.number(currency, [one.total for one in shown], organisation.report.places)
+        print_table(table)
         # A department includes those below it, so their sum would count cost twice.
         if rest:
-            console().print(f"{len(rest):,} smaller departments are not shown.")
+            say(f"{len(rest):,} smaller departments are not shown.")
 
 
 def _print_budgets(organisation: Organisation, currency: str) -> None:
     """Monthly budgets are left out unless they are at risk or over."""
     budgets = [one for one in organisation.budgets if one.is_yearly or one.status != "within"]
-    money = organisation.report.money
     if not budgets:
         return
     shown, rest = _largest(budgets, lambda one: (one.status == "over", one.status == "at_risk", one.cost))
-    print_table(
-        f"Budgets in {currency} (the yearly ones, and monthly ones that are at risk or over)",
-        ["Of", "For", "Budget", "So far", "Forecast", "Status"],
-        [
-            [
-                one.team + (" and below" if one.is_department else ""),
-                one.period,
-                money(one.amount),
-                money(one.cost),
-                "" if one.forecast is None else figure(one.forecast, 0),
-                one.verdict,
-            ]
-            for one in shown
-        ],
-        numeric=[2, 3, 4],
-    )
+    table = Table(f"Budgets in {currency} (the yearly ones, and monthly ones that are at risk or over)")
+    table.text("Of", [one.team + (" and below" if one.is_department else "") for one in shown])
+    table.text("For", [one.period for one in shown])
+    table.number("Budget", [one.amount for one in shown], organisation.report.places)
+    table.number("So far", [one.cost for one in shown], organisation.report.places)
+    table.number("Forecast", [one.forecast for one in shown], 0, missing="")
+    table.text("Status", [one.verdict for one in shown])
+    print_table(table)
     if rest:
         alarming = sum(one.status != "within" for one in rest)
-        console().print(f"{len(rest):,} more budgets are not shown, of which {alarming:,} are at risk or over.")
-    for gap in sorted({one.gap for one in shown} - {""}):
-        console().print(gap)
+        say(f"{len(rest):,} more budgets are not shown, of which {alarming:,} are at risk or over.")
+    say(*sorted({one.gap for one in shown} - {""}))
 
 
 def explain_recovery(report: Report, currency: str, most_classes: int | None = None) -> None:
     if recovery := Recovery.of(report):
         print_recovery(recovery, currency, most_classes)
-        console().print(recovery.explanation())
+        say(recovery.explanation())
 
 
 def print_recovery(recovery: Recovery, currency: str, most_classes: int | None = None) -> None:
     report = recovery.report
-
-    def cells(rows: Rows) -> list[str]:
-        amounts = [report.money(total_of(rows, column)) for column in AMOUNTS]
-        return [*amounts, signed(total_of(rows, "balance"), report.places)]
-
-    shown, rest = _largest(recovery.classes, lambda row: row["cost"], most_classes or len(recovery.classes))
-    lines = [
-        [row["class"], *cells([row]), figure(row["break_even_gpu_rate"], 4) if row["gpu_hours"] else ""]
-        for row in shown
-    ]
+    rows, rest = _largest(recovery.classes, lambda row: row["cost"], most_classes or len(recovery.classes))
     if rest:
-        lines.append([f"{len(rest):,} more classes", *cells(rest), ""])
-    print_table(
-        f"Recovery under the rate card, in {currency}",
-        ["Class", "Cost", "Charged", "Idle spread", "Over or under", "Break-even GPU rate"],
-        lines,
-        numeric=range(1, 6),
-        total=["Total", *cells(recovery.classes), ""],
-    )
+        rows.append({"class": f"{len(rest):,} more classes", "gpu_hours": 0, **_sums(rest, *AMOUNTS, "balance")})
+    table = Table(f"Recovery under the rate card, in {currency}", rows)
+    table.text("Class", "class")
+    table.number("Cost", "cost", report.places)
+    table.number("Charged", "charged", report.places)
+    table.number("Idle spread", "idle_spread", report.places)
+    table.change("Over or under", "balance", report.places)
+    table.number("Break-even GPU rate", [row["break_even_gpu_rate"] if row["gpu_hours"] else "" for row in rows], 4)
+    totals = [report.money(recovery.total(column)) for column in AMOUNTS]
+    table.total("Total", *totals, signed(recovery.total("balance"), report.places), "")
+    print_table(table)
 
 
 def _print_idle(report: Report, currency: str) -> None:
@@ -187,60 +173,41 @@ def _print_idle(report: Report, currency: str) -> None:
     )
     idle, rest = _largest_teams(idle, "cost", _MOST_IDLE_ROWS)
     if rest:
-        idle.append({"team": f"{len(rest):,} more teams", "cost": total_of(rest), "hours": total_of(rest, "hours")})
-    print_table(
-        "Idle cost (a part of the cost above)",
-        ["Kind", "Held by", "GPU-hours", currency],
-        [
-            [
-                *(["unallocated", "nobody"] if row["team"] == "__idle__" else ["reserved, unused", row["team"]]),
-                figure(row["hours"], 0),
-                figure(row["cost"]),
-            ]
-            for row in idle
-        ],
-        numeric=[2, 3],
-    )
-    if reserved := -total_of(
-        [row for row in report.read("team_summary") if row["team"] == "__idle__"], "reservation_cost"
-    ):
-        console().print(f"Reservations pay for {report.money(reserved)} of the unallocated cost.")
+        idle.append({"team": f"{len(rest):,} more teams", **_sums(rest, "cost", "hours")})
+    table = Table("Idle cost (a part of the cost above)", idle)
+    table.text("Kind", ["unallocated" if row["team"] == "__idle__" else "reserved, unused" for row in idle])
+    table.text("Held by", ["nobody" if row["team"] == "__idle__" else row["team"] for row in idle])
+    table.number("GPU-hours", "hours", 0)
+    table.number(currency, "cost", 2)
+    print_table(table)
+    unallocated = [row for row in report.read("team_summary") if row["team"] == "__idle__"]
+    if reserved := -total_of(unallocated, "reservation_cost"):
+        say(f"Reservations pay for {report.money(reserved)} of the unallocated cost.")
     if cash := sum(cash_idle(report, report.read("cash_idle")).values()):
-        console().print(f"Idle rented nodes and unused commitments cost {report.money(cash)}, which is cash.")
+        say(f"Idle rented nodes and unused commitments cost {report.money(cash)}, which is cash.")
     if Recovery.of(report):
-        console().print("Unallocated capacity is at cost, and unused capacity at the rate card's rates.")
+        say("Unallocated capacity is at cost, and unused capacity at the rate card's rates.")
 
 
 def _print_models(report: Report, currency: str) -> None:
-    def millions(rows: Rows) -> str:
-        return figure(sum(row["input_tokens"] + row["output_tokens"] for row in rows) / 1e6, 1)
-
     models = report.monthly("model_cost")
     models = sorted(models, key=lambda row: (row["serving_cost"] is None, -(row["serving_cost"] or 0)))
-    shown, rest = _largest(models, lambda row: row["serving_cost"] or 0)
-    lines = [
-        [
-            row["model"],
-            row["hosting"],
-            millions([row]),
-            figure(row["serving_cost"]),
-            figure(row["cost_per_1m_tokens"], 3),
-            figure(row["loaded_cost_per_1m_tokens"], 3),
-        ]
-        for row in shown
-    ]
+    rows, rest = _largest(models, lambda row: row["serving_cost"] or 0)
     if rest:
         unknown = sum(row["serving_cost"] is None for row in rest)
         title = f"{len(rest):,} more models" + (f" ({unknown:,} of unknown cost)" if unknown else "")
         cost = None if unknown == len(rest) else total_of(rest, "serving_cost")
-        lines.append([title, "", millions(rest), figure(cost), "", ""])
-    if lines:
-        print_table(
-            "Cost per 1M tokens (loaded: with its part of idle and shared cost)",
-            ["Model", "Hosting", "M tokens", currency, f"{currency}/1M", "loaded"],
-            lines,
-            numeric=range(2, 6),
-        )
+        tokens = _sums(rest, "input_tokens", "output_tokens")
+        rows.append(dict.fromkeys(rest[0], "") | {"model": title, "serving_cost": cost, **tokens})
+    if rows:
+        table = Table("Cost per 1M tokens (loaded: with its part of idle and shared cost)", rows)
+        table.text("Model", "model")
+        table.text("Hosting", "hosting")
+        table.number("M tokens", [int(row["input_tokens"] + row["output_tokens"]) / 1e6 for row in rows], 1)
+        table.number(currency, "serving_cost", 2)
+        table.number(f"{currency}/1M", "cost_per_1m_tokens", 3)
+        table.number("loaded", "loaded_cost_per_1m_tokens", 3)
+        print_table(table)
 
 
 def _print_corrections(report: Report, currency: str) -> None:
@@ -250,41 +217,31 @@ def _print_corrections(report: Report, currency: str) -> None:
         "group by all having abs(sum(corrections.amount)) >= 0.005 order by closed, amount desc, team"
     )
     corrections, rest = _largest_teams(corrections, "amount")
-    for (closed, booked, cause), rows in grouped(rest, "closed", "booked", "cause").items():
+    for rows in grouped(rest, "closed", "booked", "cause").values():
         team = f"{len(rows):,} more teams" if rows[1:] else rows[0]["team"]
-        corrections.append(
-            {"closed": closed, "booked": booked, "cause": cause, "team": team, "amount": total_of(rows, "amount")}
-        )
+        corrections.append(rows[0] | {"team": team, **_sums(rows, "amount")})
     if corrections:
-        print_table(
-            "Corrections to closed months",
-            ["For", "Booked in", "Cause", "Team", currency],
-            [[row["closed"], row["booked"], row["cause"], row["team"], signed(row["amount"])] for row in corrections],
-            numeric=[4],
-        )
+        table = Table("Corrections to closed months", corrections)
+        for key, header in {"closed": "For", "booked": "Booked in", "cause": "Cause", "team": "Team"}.items():
+            table.text(header, key)
+        table.change(currency, "amount")
+        print_table(table)
 
 
 def print_findings(report: Report, currency: str) -> None:
     findings = report.read("finding_summary")
     if not findings:
-        console().print("\nNo findings.")
+        say("", "No findings.")
         return
-    print_table(
-        "Findings",
-        ["Severity", "Code", "About", "Days", currency],
-        [
-            [
-                row["severity"],
-                row["code"],
-                row["subjects"][0] + (f" +{len(row['subjects']) - 1}" if row["subjects"][1:] else ""),
-                row["days"],
-                f"{figure(row['amount'])} {row['currency']}".removesuffix(f" {currency}") if row["amount"] else "",
-            ]
-            for row in findings
-        ],
-        numeric=[3, 4],
-    )
+    table, subjects = Table("Findings", findings), [row["subjects"] for row in findings]
+    table.text("Severity", "severity")
+    table.text("Code", "code")
+    table.text("About", [first + (f" +{len(others)}" if others else "") for first, *others in subjects])
+    table.number("Days", "days")
+    amounts = [f"{figure(row['amount'])} {row['currency']}" if row["amount"] else "" for row in findings]
+    table.number(currency, [amount.removesuffix(f" {currency}") for amount in amounts])
+    print_table(table)
     errors = {row["code"]: row["subjects"] for row in findings if row["severity"] == "error"}
     for entry in finding_codes():
         if entry.code in errors:
-            console().print(f"{entry.code}: {entry.cure_in(report.words_about(errors[entry.code]))}")
+            say(f"{entry.code}: {entry.cure_in(report.words_about(errors[entry.code]))}")

@@ -1,14 +1,14 @@
-"""Tables and figures for the terminal."""
+"""Prints lines and tables on the terminal."""
 
 import sys
-from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
-from rich.table import Table
+from rich.table import Table as Grid
 from rich.text import Text
 
 from finops.common.figures import printable
+from finops.render.table import Table
 
 
 def console() -> Console:
@@ -18,24 +18,22 @@ def console() -> Console:
     )
 
 
-def print_table(
-    title: str,
-    headers: Sequence[str],
-    rows: Iterable[Sequence[object]],
-    *,
-    numeric: Iterable[int],
-    total: Sequence[str] = (),
-) -> None:
-    """`numeric` lists the columns that are set flush right."""
-    flush_right = set(numeric)
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
-    for index, header in enumerate(headers):
-        is_number = index in flush_right
-        table.add_column(Text(printable(header)), justify="right" if is_number else "left", overflow="fold")
-    for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    if total:
-        table.add_row(*map(Text, total), style="bold")
-    if title:
-        console().print(f"\n{printable(title)}", style="bold")
-    console().print(table, soft_wrap=False)
+def say(*lines: str, style: str | None = None) -> None:
+    """Prints each line with its control characters escaped, since names come from pods and gateways."""
+    for line in lines:
+        console().print(printable(line), style=style)
+
+
+def print_table(table: Table) -> None:
+    grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for column in table.columns:
+        header = Text(printable(column.header))
+        grid.add_column(header, justify="right" if column.is_number else "left", overflow="fold")
+    for line in table.lines:
+        grid.add_row(*(Text(printable(cell)) for cell in line))
+    if table.footer:
+        grid.add_row(*map(Text, table.footer), style="bold")
+    if table.title:
+        say("", table.title, style="bold")
+    console().print(grid, soft_wrap=False)
+    say(*table.notes)

@@ -3,8 +3,7 @@
 import csv
 import logging
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import duckdb
@@ -25,58 +24,52 @@ _log = logging.getLogger(__name__)
 _SAMPLE_ROWS = 200
 
 
-@dataclass(frozen=True)
-class UserFile:
-    name: str
-    path: Path
-
-    @classmethod
-    def parse(cls, text: str) -> "UserFile":
-        """The text is PATH or NAME=PATH. A file whose own name holds a = is a PATH."""
-        if (named := re.fullmatch(r"(\w+)=(.+)", text)) and not Path(text).exists():
-            return cls(named[1], Path(named[2]).expanduser())
-        return cls(re.sub(r"\W+", "_", Path(text).stem), Path(text))
-
-
-def load_files(connection: duckdb.DuckDBPyConnection, files: Sequence[UserFile], spelling: Spelling) -> None:
-    """Copies each file into a temporary table, so that the query itself needs access to no file."""
+def load_files(connection: duckdb.DuckDBPyConnection, typed: Sequence[str], spelling: Spelling) -> dict[str, Path]:
+    """Copies each file into a temporary table, so that the query needs access to no file. Returns them by table."""
     taken = dict.fromkeys([*schema.tables(), *(name for (name,) in connection.execute("show tables").fetchall())], "")
-    for file in files:
-        if (other := taken.get(file.name.lower())) is not None:
+    files = {}
+    for name, path in map(_name_and_path, typed):
+        if (other := taken.get(name.lower())) is not None:
             raise ConfigError(
-                f"--file {file.path}: '{file.name}' is already the name of {other or 'a table of the warehouse'}. "
-                f"Give it another, as in --file my_{file.name}={file.path}"
+                f"--file {path}: '{name}' is already the name of {other or 'a table of the warehouse'}. "
+                f"Give it another, as in --file my_{name}={path}"
             )
-        taken[file.name.lower()] = str(file.path)
-        _load(connection, file, spelling)
+        taken[name.lower()], files[name] = str(path), path
+        _load(connection, name, path, spelling)
+    return files
 
 
-def describe_files(connection: duckdb.DuckDBPyConnection, files: Sequence[UserFile]) -> list[str]:
+def _name_and_path(text: str) -> tuple[str, Path]:
+    """The text is PATH or NAME=PATH. A file whose own name holds a = is a PATH."""
+    if (named := re.fullmatch(r"(\w+)=(.+)", text)) and not Path(text).exists():
+        return named[1], Path(named[2]).expanduser()
+    return re.sub(r"\W+", "_", Path(text).stem), Path(text)
+
+
+def describe_files(connection: duckdb.DuckDBPyConnection, files: dict[str, Path]) -> Iterator[str]:
     """Tells the author of a failed query which names and types the files were given."""
-    return [
-        f"{file.path} is the table {quote_name(file.name)}: "
-        + listing([f"{name} {kind}" for name, kind in zip(table.columns, table.types, strict=True)], most=30)
-        for file in files
-        for table in [connection.sql(f"from {quote_name(file.name)}")]
-    ]
+    for name, path in files.items():
+        table = connection.sql(f"from {quote_name(name)}")
+        columns = [f"{column} {kind}" for column, kind in zip(table.columns, table.types, strict=True)]
+        yield f"{path} is the table {quote_name(name)}: {listing(columns, most=30)}"
 
 
-def _load(connection: duckdb.DuckDBPyConnection, file: UserFile, spelling: Spelling) -> None:
-    create = f"create temp table {quote_name(file.name)} as from"
+def _load(connection: duckdb.DuckDBPyConnection, name: str, path: Path, spelling: Spelling) -> None:
+    create = f"create temp table {quote_name(name)} as from"
     try:
-        with file.path.open("rb") as opened:
+        with path.open("rb") as opened:
             head = opened.read(4)
             content = None if head == b"PAR1" else head + opened.read()
     except OSError as error:
-        raise ConfigError(f"--file {file.path}: {error.strerror}. Name a CSV or Parquet file.") from None
-    if content is None or file.path.suffix.lower() == ".parquet":
+        raise ConfigError(f"--file {path}: {error.strerror}. Name a CSV or Parquet file.") from None
+    if content is None or path.suffix.lower() == ".parquet":
         try:
-            connection.execute(f"{create} {scan([file.path.resolve()])}")
+            connection.execute(f"{create} {scan([path.resolve()])}")
         except duckdb.Error as error:
             said = str(error).splitlines()[0]
-            raise ConfigError(f"--file {file.path}: not a readable Parquet file ({said}). Export it again.") from None
+            raise ConfigError(f"--file {path}: not a readable Parquet file ({said}). Export it again.") from None
     else:
-        connection.register("the file", _csv_table(file.path, content, spelling))
+        connection.register("the file", _csv_table(path, content, spelling))
         connection.execute(f'{create} "the file"')
         connection.unregister("the file")
 
@@ -97,14 +90,10 @@ def _csv_table(path: Path, content: bytes, spelling: Spelling) -> pa.Table:
         except AmbiguousError as ambiguity:
             _log.warning(printable(f"{path}: the column {title} is read as text, because {ambiguity}."))
             columns[title] = pa.array(cells, pa.string())
-        if header_key(title) == "team":
-            _warn_of_capitals(path, title, set(filter(None, cells)))
+        if header_key(title) == "team" and (odd := [team for team in cells if team and team != team_key(team)]):
+            cure = f"Ours are in lower case, so join on lower({title})."
+            _log.warning(printable(f"{path} has the team '{min(odd)}'. {cure}"))
     return pa.table(columns)
-
-
-def _warn_of_capitals(path: Path, title: str, teams: Collection[str]) -> None:
-    if odd := sorted(team for team in teams if team != team_key(team)):
-        _log.warning(printable(f"{path} has the team '{odd[0]}'. Ours are in lower case, so join on lower({title})."))
 
 
 def _cells(path: Path, text: str) -> tuple[str, list[str], list[list[str]]]:

@@ -1,4 +1,4 @@
-"""What a message is, and the alerts that there are to send."""
+"""Declares what a message is, and writes the alerts."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -28,12 +28,12 @@ class Message:
     title: str
     text: str = ""
     recipient: str | None = None
-    """None for the webhook."""
+    """A message without a recipient goes to the webhook."""
     attachments: list[Path] = field(default_factory=list)
 
 
 def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterator[Message]:
-    """From the last week that was run, so that a backfill does not flood the channel."""
+    """The alerts cover only the last week that was run, so that a backfill does not flood the channel."""
     rows = report.engine.rows
     last = report.engine.value("select max(day) from node_price")
     since = last - (ALERT_DAYS - 1) * DAY

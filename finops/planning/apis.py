@@ -1,4 +1,4 @@
-"""Self-hosted models against APIs. Both sides of a comparison are priced at one mix of input, cached and output."""
+"""Sets self-hosted models against APIs. Both sides are priced at one mix of input, cached and output tokens."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ class _Offer:
     origin: str
     eu_sovereign: bool | None = None
     only_for: dict[str, Any] | None = None
-    """The external model at whose mix alone the prices hold."""
+    """If this is set, the prices hold only at the mix of this external model."""
 
 
 def against_apis(measured: Measured, references: list[Reference]) -> Rows:
@@ -82,7 +82,7 @@ def _comparison(model: dict[str, Any], offer: _Offer, days: float) -> dict[str, 
 
 
 def _effort(model: dict[str, Any], mix: ByKind) -> float | None:
-    """What a token of that mix weighs against one of the model's own. The weights show in what its callers pay."""
+    """Weighs a token of that mix against one of the model's own mix. The weights show in what its callers pay."""
     if mix == (own := mix_of(model)):
         return 1
     prices = _prices_of(model)

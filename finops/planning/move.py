@@ -1,4 +1,4 @@
-"""What moving an API's traffic to a self-hosted model would save in cash, and what its callers would be charged."""
+"""Works out what moving an API's traffic to a self-hosted model would save, and what its callers would pay."""
 
 import math
 from collections import defaultdict
@@ -9,20 +9,25 @@ from typing import Any
 
 from finops.common.days import day_ranges
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import figure
+from finops.common.figures import figure, total_of
 from finops.config.price_book import PriceBook
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.api_prices import ByKind, tokens_of
+from finops.planning.measured import open_month
 from finops.planning.options import typed_number
 from finops.planning.room import Capacity, capacity_for
 from finops.planning.scenario import HOURS_PER_YEAR, choose, from_price_book, price_years, site_cost_of_one_more
-from finops.planning.traffic import Traffic, measure_traffic, weights_of
+from finops.planning.traffic import Traffic, check_names, weights_of
+from finops.showback.posting import grouped
 
 
-def move(workspace: Workspace, api: str, target: str, month: str | None, max_utilisation: str | None) -> dict[str, Any]:
-    limit = float(typed_number("max_utilisation", max_utilisation or "1"))
-    traffic = measure_traffic(workspace, api, target, month)
+def plan_move(workspace: Workspace, api: str, target: str, month: str | None, busiest: str | None) -> dict[str, Any]:
+    """`busiest` is --max-utilisation, as it was typed."""
+    limit = float(typed_number("max_utilisation", busiest or "1"))
+    check_names(workspace.settings, api, target)
+    with open_month(workspace, month) as report:
+        traffic = Traffic(report, workspace.settings, api, target)
     calls, weights = traffic.calls, weights_of(traffic.target)
     moved: dict[date, float] = defaultdict(float)
     for row in calls:
@@ -34,12 +39,10 @@ def move(workspace: Workspace, api: str, target: str, month: str | None, max_uti
     rented = workspace.price_book.hardware.rented_classes
     unpriced = sum(row["unpriced_requests"] for row in calls)
     assumed = [(f"{kind}_weight", value, f"models[{target}].weights") for kind, value in weights._asdict().items()]
-    assumed += [("max_utilisation", limit, "--max-utilisation" if max_utilisation else "the default")]
+    assumed += [("max_utilisation", limit, "--max-utilisation" if busiest else "the default")]
     if capacity:
-        assumed += [
-            ("gpu_hours_per_1m", capacity.hours_per_1m, f"measured: {capacity.basis} time of {traffic.host.name}")
-        ]
-        assumed += costs.pop("assumed")
+        origin = f"measured: {capacity.basis} time of {traffic.host.name}"
+        assumed += [("gpu_hours_per_1m", capacity.hours_per_1m, origin), *costs["assumed"]]
     return {
         "api": api,
         "model": target,
@@ -73,7 +76,7 @@ def _spend(calls: Rows) -> float | None:
 
 
 def _extra_costs(workspace: Workspace, capacity: Capacity, days: float) -> dict[str, Any]:
-    """What is owned is sunk. So are the site's totals, which another node only divides anew."""
+    """Owned hardware is a sunk cost. So are the site's totals, which another node only divides anew."""
     book, day = workspace.price_book, workspace.settings.present_day
     if capacity.node_class in book.hardware.rented_classes:
         return _extra_rent(book, day, capacity, days)
@@ -86,16 +89,13 @@ def _extra_costs(workspace: Workspace, capacity: Capacity, days: float) -> dict[
     nodes, origin = math.ceil(capacity.lacking_cards / node.gpus), f"the price book on {day}"
     yearly = sum(host.lines[line] for line in ("depreciation", "energy", "opex"))
     yearly += site_cost_of_one_more(workspace, name, site, day) if nodes else 0
+    energy = {"card_kw": card_kw, "pue": node.pue, "energy_price": node.energy_price}
     return {
         "extra_energy": capacity.total("needed") * card.lines["energy"] / HOURS_PER_YEAR,
         "extra_hardware": nodes * yearly * days / 365,
         "nodes_to_add": nodes,
         "capex": nodes * node.capex,
-        "assumed": [
-            ("card_kw", card_kw, origin),
-            ("pue", node.pue, origin),
-            ("energy_price", node.energy_price, origin),
-        ],
+        "assumed": [(name, value, origin) for name, value in energy.items()],
     }
 
 
@@ -135,7 +135,7 @@ def _capacity(capacity: Capacity) -> dict[str, Any]:
 
 
 def _charges(traffic: Traffic, capacity: Capacity | None) -> dict[str, Any]:
-    """As token_price.sql would price the month with the traffic in it, and the extra cards held throughout."""
+    """Prices the month as token_price.sql would, with the traffic in it and the extra cards held throughout."""
     target, weights = traffic.target, weights_of(traffic.target)
     set_prices = (one.price_per_1m_weighted_tokens for one in (target, traffic.host))
     before = after = next((price for price in set_prices if price is not None), None)
@@ -144,16 +144,13 @@ def _charges(traffic: Traffic, capacity: Capacity | None) -> dict[str, Any]:
         before, after, basis = 0, 0, "owners pay"
     elif after is None and capacity:
         cost, unlogged, hours = (
-            float(sum(row[column] or 0 for row in traffic.hosted_costs))
-            for column in ("serving_cost", "unlogged_cost", "gpu_hours")
+            float(total_of(traffic.hosted_costs, column)) for column in ("serving_cost", "unlogged_cost", "gpu_hours")
         )
         hosted = sum(traffic.hosted_by_day.values())
         extra = capacity.extra_cards * traffic.hours * cost / hours
         before = (cost - unlogged) * 1e6 / hosted
         after = (cost - unlogged + extra) * 1e6 / (hosted + _tokens(traffic.calls).times(weights))
-    by_team = defaultdict(list)
-    for row in traffic.calls:
-        by_team[row["team"]].append(row)
+    by_team = grouped(traffic.calls, "team")
     teams = [
         {
             "team": team,
@@ -161,7 +158,7 @@ def _charges(traffic: Traffic, capacity: Capacity | None) -> dict[str, Any]:
             "unpriced_requests": sum(row["unpriced_requests"] for row in calls),
             "would_pay": None if after is None else _tokens(calls).times(weights) * after / 1e6,
         }
-        for team, calls in sorted(by_team.items(), key=lambda entry: -_tokens(entry[1]).times(weights))
+        for (team,), calls in sorted(by_team.items(), key=lambda entry: -_tokens(entry[1]).times(weights))
     ]
     return {"basis": basis, "per_1m_weighted_now": before, "per_1m_weighted_after": after, "teams": teams}
 

@@ -1,10 +1,13 @@
-"""The answer of `finops plan move` as tables of text."""
+"""Turns the answer of `finops plan move` into tables."""
 
 from decimal import Decimal
 
 from finops.common.days import month_name
 from finops.common.figures import figure, whole_cents
-from finops.planning.tables import Answer, Table, assumptions, percent
+from finops.planning.tables import Answer, assumptions, percent
+from finops.render.table import Table
+
+_SUFFICES = {True: "Spare capacity suffices.", False: "Spare capacity does not suffice.", None: "It may not fit."}
 
 
 def move_tables(answer: Answer) -> list[Table]:
@@ -18,6 +21,7 @@ def _cash(answer: Answer) -> Table:
         kind, span = ("more rented", "around the clock") if answer["is_rented"] else ("new", "over their life")
         lines[f"Less {kind} nodes ({answer['nodes_to_add']}), {span}"] = -answer["extra_hardware"]
     saved, tokens = answer["cash_saved"], answer["tokens"]
+    title = f"Moving {answer['api']} to {answer['model']}: {month_name(answer['month'])}, days run: {answer['days']}"
     amounts = list(lines.values()) if saved is None else whole_cents([Decimal(amount) for amount in lines.values()])
     total = sum(tokens.values())
     mix = ", ".join(f"{percent(count / total)} {kind}" for kind, count in tokens.items())
@@ -28,16 +32,13 @@ def _cash(answer: Answer) -> Table:
         notes.append(f"The new nodes cost {figure(answer['capex'])} to buy.")
     sunk = "Energy is in the rent." if answer["is_rented"] else "Hardware that you own is paid for either way."
     notes.append(f"{sunk} Quality is not compared.")
-    return Table(
-        f"Moving {answer['api']} to {answer['model']}: {month_name(answer['month'])}, days run: {answer['days']}",
-        ["", answer["currency"]],
-        [[title, figure(amount)] for title, amount in zip(lines, amounts, strict=True)],
-        total=[
-            "Cash saved" + ", at least" * (answer["is_lower_bound"] and saved is not None),
-            figure(None if saved is None else sum(amounts)),
-        ],
-        note="\n".join([" ".join(notes), *answer["caveats"]]),
-    )
+    table = Table(title)
+    table.text("", lines)
+    table.number(answer["currency"], amounts, 2)
+    label = "Cash saved, at least" if answer["is_lower_bound"] and saved is not None else "Cash saved"
+    table.total(label, figure(None if saved is None else sum(amounts)))
+    table.notes += [" ".join(notes), *answer["caveats"]]
+    return table
 
 
 def _capacity(capacity: Answer, model: str) -> Table:
@@ -50,25 +51,16 @@ def _capacity(capacity: Answer, model: str) -> Table:
     if not capacity["extra_cards"]:
         verdict = f"Spare capacity suffices: the traffic fits on the GPUs that {model} holds."
     else:
-        verdict = {
-            True: "Spare capacity suffices.",
-            False: "Spare capacity does not suffice.",
-            None: "It may not fit.",
-        }[capacity["suffices"]]
-        verdict += f" Cards to add to {model}: {at_most}{capacity['extra_cards']}."
-        verdict += f" Cards that {name} lacks for that: {at_most}{capacity['lacking_cards']}." * bool(
-            capacity["lacking_cards"]
-        )
-    return Table(
-        "Spare capacity, in GPU-hours a day",
-        ["", "Mean day", f"Hardest, {capacity['hardest_day']['day']}"],
-        [
-            [title, *(figure(capacity[day][f"{part}_gpu_hours"], 1) for day in ("mean_day", "hardest_day"))]
-            for part, title in titles.items()
-        ],
-        note=f"{verdict}\nThis rests on each day's means, so a peak within a day needs more. "
-        "--max-utilisation leaves room for it.",
-    )
+        verdict = f"{_SUFFICES[capacity['suffices']]} Cards to add to {model}: {at_most}{capacity['extra_cards']}."
+        if capacity["lacking_cards"]:
+            verdict += f" Cards that {name} lacks for that: {at_most}{capacity['lacking_cards']}."
+    table = Table("Spare capacity, in GPU-hours a day")
+    table.text("", titles.values())
+    for day, header in (("mean_day", "Mean day"), ("hardest_day", f"Hardest, {capacity['hardest_day']['day']}")):
+        table.number(header, [capacity[day][f"{part}_gpu_hours"] for part in titles], 1)
+    peaks = "This rests on each day's means, so a peak within a day needs more. --max-utilisation leaves room for it."
+    table.notes += [verdict, peaks]
+    return table
 
 
 def _charges(answer: Answer) -> Table:
@@ -79,14 +71,11 @@ def _charges(answer: Answer) -> Table:
         "set price": f"1M weighted tokens have the set price of {after}.",
         "owners pay": f"The owners of {answer['model']} pay for it, and its callers nothing.",
     }[charges["basis"]]
-    rows = [
-        [row["team"], figure(row["api_spend"]), figure(row["would_pay"]), f"{row['unpriced_requests']:,}"]
-        for row in charges["teams"]
-    ]
-    headers = ["Team", "Pays the API", "Would pay", *["Unpriced requests"] * bool(answer["unpriced_requests"])]
-    return Table(
-        "What the callers would be charged",
-        headers,
-        [row[: len(headers)] for row in rows],
-        note=f"{note} These charges move cost between teams, and are no cash.",
-    )
+    table = Table("What the callers would be charged", charges["teams"])
+    table.text("Team", "team")
+    table.number("Pays the API", "api_spend", 2)
+    table.number("Would pay", "would_pay", 2)
+    if answer["unpriced_requests"]:
+        table.number("Unpriced requests", "unpriced_requests", 0)
+    table.notes.append(f"{note} These charges move cost between teams, and are no cash.")
+    return table

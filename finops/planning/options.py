@@ -1,4 +1,4 @@
-"""Figures as they are typed on the command line."""
+"""Parses the figures that are typed on the command line."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -12,7 +12,7 @@ from finops.config.spelling import parse_number
 from finops.planning.scenario import Scenario, typed_amount
 
 _AMOUNTS = ("capex", "residual_value", "energy_price", "opex", "site_opex")
-# name: least, most, whether the least is itself allowed
+# Each range has its least value, its greatest, and whether the least is itself allowed.
 _RANGES = {
     "gpus": (1, 1024, True),
     "gpus_per_node": (1, 1024, True),
@@ -63,7 +63,7 @@ def typed_value(book: PriceBook, day: date, name: str, text: str, capex: float) 
 
 
 def overridden(scenario: Scenario, typed: Mapping[str, str], book: PriceBook, day: date) -> Scenario:
-    # Capex first, as the residual value may be a share of it.
+    # Capex comes first, as the residual value may be a share of it.
     for name in sorted(typed, key=lambda name: name != "capex"):
         change: dict[str, Any] = {name: typed_value(book, day, name, typed[name], scenario.capex)}
         scenario = replace(scenario, **change)

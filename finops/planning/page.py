@@ -1,4 +1,4 @@
-"""The planner's page, in the style of the statements."""
+"""Writes the planner's page, in the style of the statements."""
 
 from pathlib import Path
 
@@ -26,7 +26,7 @@ def write_plan(path: Path, settings: Settings, case: Case, tco: Answer, sensitiv
         path,
         settings=settings,
         case=case,
-        headlines=tables.headlines(tco),
+        headlines=tables.headlines(tco).lines,
         verdict=tco["verdict"],
         offers=tco["renting"],
         drawn=drawn_offers(tco["renting"]),

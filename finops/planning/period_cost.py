@@ -1,4 +1,4 @@
-"""What the price book makes a class cost over days to come."""
+"""Works out what a class will cost over coming days, by the price book."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -13,11 +13,11 @@ from finops.stages.prices import read_priced
 
 PARTS = ("depreciation_cost", "energy_cost", "opex_cost", "site_opex_cost", "capital_cost")
 Sums = dict[tuple[str, str], float]
-"""By resource and column of node_price."""
+"""The keys are a resource and a column of node_price."""
 
 
 def period_cost(workspace: Workspace, node_class: str, first: date, last: date) -> Sums:
-    """The sum of what the pricing SQL gives for each day, at rated power.
+    """Sums what the pricing SQL gives for each day, at rated power.
 
     Pricing every day would take a minute. Within a month in which the price book does not change, a day's cost only
     steps down where a depreciation ends, and otherwise falls evenly with the book value. So a stretch that has the same

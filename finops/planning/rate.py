@@ -1,4 +1,4 @@
-"""The rate at which a class would recover its cost in a coming period, and what earlier rates left over."""
+"""Proposes the rate at which a class would recover its cost, and what earlier rates left over."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -25,15 +25,6 @@ _DIGITS = 5
 
 
 @dataclass(frozen=True)
-class RateQuestion:
-    node_class: str | None
-    period: str | None
-    measured: str | None
-    typed: Mapping[str, str]
-    """utilisation, carry, cpu and ram, as typed."""
-
-
-@dataclass(frozen=True)
 class Resource:
     name: str
     cost: float
@@ -46,20 +37,18 @@ class Resource:
         return self.capacity_hours * self.utilisation
 
 
-def propose_rate(workspace: Workspace, question: RateQuestion) -> dict[str, Any]:
-    settings, hardware, typed = workspace.settings, workspace.price_book.hardware, question.typed
-    refuse_rented(
-        hardware,
-        question.node_class,
-        "no period's cost is known ahead. For a rate, divide the price in `finops price` by the share that is held.",
-    )
-    name = choose("--class", question.node_class, [*hardware.classes, *hardware.storage])
-    first, last = fiscal_year(
-        fiscal_year(settings.present_day, settings.fiscal_year_start)[1] + DAY, settings.fiscal_year_start
-    )
-    if question.period:
-        first, last = named_period(question.period, settings.fiscal_year_start, settings.present_day)
-    history, sums = history_of(workspace, name, question.measured, first), period_cost(workspace, name, first, last)
+def propose_rate(workspace: Workspace, typed: Mapping[str, str]) -> dict[str, Any]:
+    """`typed` has the flags of `finops plan rate` as they were typed."""
+    settings, hardware = workspace.settings, workspace.price_book.hardware
+    cure = "For a rate, divide the price in `finops price` by the share that is held."
+    refuse_rented(hardware, typed.get("node_class"), f"no period's cost is known ahead. {cure}")
+    name = choose("--class", typed.get("node_class"), [*hardware.classes, *hardware.storage])
+    if typed.get("period"):
+        first, last = named_period(typed["period"], settings.fiscal_year_start, settings.present_day)
+    else:
+        _, end_of_this_year = fiscal_year(settings.present_day, settings.fiscal_year_start)
+        first, last = fiscal_year(end_of_this_year + DAY, settings.fiscal_year_start)
+    history, sums = history_of(workspace, name, typed.get("measured"), first), period_cost(workspace, name, first, last)
     if not sums:
         raise ConfigError(
             f"No node of {name} is in service from {first} to {last}. Add those that you plan to the register, "
@@ -76,7 +65,9 @@ def propose_rate(workspace: Workspace, question: RateQuestion) -> dict[str, Any]
         )
         for one in names
     ]
-    carried = _signed_amount(workspace, typed["carry"]) if "carry" in typed else _left_over(history)
+    # All months count, so that what one rate made up for the one before is not carried twice.
+    left_over = float(sum(row["difference"] + row["idle_spread"] for row in history.recovery))
+    carried = _signed_amount(workspace, typed["carry"]) if "carry" in typed else left_over
     # The idle capacity of a resource without a rate is spread by policy, so the GPU rate need not cover it.
     is_spread = settings.policy_on(first).idle.spread != "separate"
     elsewhere = sum(
@@ -128,7 +119,7 @@ def propose_rate(workspace: Workspace, question: RateQuestion) -> dict[str, Any]
 def _given_rates(
     workspace: Workspace, name: str, resources: list[str], first: date, typed: Mapping[str, str]
 ) -> dict[str, float | None]:
-    """Beside GPUs, cores and memory keep their terms; on a first card they are free. None is at cost."""
+    """In a class with GPUs, cores and memory keep their rates, and are free on its first card. None means at cost."""
     options = [one for one in ("cpu", "ram") if one in typed]
     if "gpu" not in resources:
         if options:
@@ -147,11 +138,6 @@ def _amount(workspace: Workspace, name: str, text: str) -> float:
 def _signed_amount(workspace: Workspace, text: str) -> float:
     size = _amount(workspace, "carry", text.strip().removeprefix("-"))
     return -size if text.strip().startswith("-") else size
-
-
-def _left_over(history: History) -> float:
-    """Over all months, so that what one rate made up for the one before is not carried twice."""
-    return float(sum(row["difference"] + row["idle_spread"] for row in history.recovery))
 
 
 def _utilisation(

@@ -1,27 +1,29 @@
-"""What the warehouse says for a class's next rate: how much of it was charged, and what its rates left over."""
+"""Reads how much of a class was charged, and what its rates left over."""
 
 from dataclasses import dataclass, field
 from datetime import date
 
 from finops.common.days import DAY, month_after, month_of, month_span
 from finops.common.errors import ConfigError
+from finops.common.figures import total_of
 from finops.common.named_periods import named_period
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.showback.posting import grouped
 from finops.showback.report import has_figures, open_report
 
 
 @dataclass(frozen=True)
 class History:
     days: list[date] = field(default_factory=list)
-    """Those that were measured."""
+    """Use was measured on these days."""
     shares: dict[str, float] = field(default_factory=dict)
-    """Of each resource's observed hours, those that were held or reserved."""
+    """This share of each resource's observed hours was held or reserved."""
     recovery: Rows = field(default_factory=list)
-    """The months before the new period in which the class had a rate."""
+    """These are the months before the new period in which the class had a rate."""
     last_run: date | None = None
     adjusted: float = 0
-    """The true-ups and corrections for those months that no team bears. They have no class."""
+    """No team bears this amount of true-ups and corrections for those months. It has no class."""
 
 
 def history_of(workspace: Workspace, node_class: str, measured: str | None, before: date) -> History:
@@ -44,12 +46,9 @@ def history_of(workspace: Workspace, node_class: str, measured: str | None, befo
         )
     if measured and not rows:
         raise ConfigError(f"--measured: no day of {measured} has been run with a node of {node_class}. Choose another.")
-    shares = {}
-    for resource in {row["resource"] for row in rows}:
-        charged, observed = (
-            sum(row[column] for row in rows if row["resource"] == resource)
-            for column in ("charged_hours", "observed_hours")
-        )
-        if observed:
-            shares[resource] = float(charged / observed)
+    shares = {
+        resource: float(total_of(own, "charged_hours") / observed)
+        for (resource,), own in grouped(rows, "resource").items()
+        if (observed := total_of(own, "observed_hours"))
+    }
     return History(sorted({row["day"] for row in rows}), shares, recovery, last_run, float(adjusted))

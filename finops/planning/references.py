@@ -1,4 +1,4 @@
-"""reference_prices.csv: what renting and APIs cost."""
+"""Reads reference_prices.csv, which says what renting and APIs cost."""
 
 import re
 from collections.abc import Callable
@@ -34,12 +34,12 @@ class Reference:
 
 
 def is_of_card(offer: Reference, gpu_model: str) -> bool:
-    """An offer without a model is for all. One for the `L4` is none for the `L40S`."""
+    """An offer that names no model fits every card. An offer for the `L4` does not fit the `L40S`."""
     return not offer.gpu_model or bool(re.search(rf"{re.escape(offer.gpu_model)}(?!\d)", gpu_model, re.IGNORECASE))
 
 
 def read_references(workspace: Workspace, day: date) -> tuple[list[Reference], str]:
-    """The latest row of each offer up to `day`, and where they came from."""
+    """Returns the latest row of each offer up to `day`, and says where the rows came from."""
     book, spelling = workspace.price_book, workspace.settings.spreadsheets
     path: Path = book.hardware_path.with_name(FILE_NAME)
     is_own = path.exists()

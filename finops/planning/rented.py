@@ -1,4 +1,4 @@
-"""Rented classes in a plan: they are offers to compare with, and nothing to buy."""
+"""A plan treats rented classes as offers to compare with, since there is nothing to buy."""
 
 import re
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from finops.engine.database import Rows
 
 @dataclass(frozen=True)
 class PaidRent:
-    """One month of a rented class."""
+    """Holds one month of a rented class."""
 
     node_class: str
     provider: str
@@ -19,7 +19,7 @@ class PaidRent:
     month: str
     gpu_hours: float
     rent: float
-    """At the price book's price."""
+    """This is the cost at the price book's price."""
     paid: float
     gpu_hour: float
 
@@ -32,7 +32,7 @@ def refuse_rented(hardware: Hardware, name: str | None, why: str) -> None:
 
 
 def paid_rents(rows: Rows, month: str, *, may_be_later: bool) -> list[PaidRent]:
-    """From `rented_month`. Bursts are rare, so a class without hours in `month` has its latest month before."""
+    """Picks rows of rented_month. Bursts are rare, so a class without hours in `month` gets its latest before."""
     chosen: dict[str, PaidRent] = {}
     for row in sorted(rows, key=lambda row: row["month"]):
         name, its_month = row["node_class"], month_of(row["month"])

@@ -1,4 +1,4 @@
-"""Whether there is room for more tokens: in the model's own GPU time, and then on unallocated cards of its class."""
+"""Looks for room for more tokens: in the model's own GPU time, and then on unallocated cards of its class."""
 
 import math
 from collections import Counter
@@ -11,7 +11,7 @@ from finops.planning.traffic import Traffic
 
 @dataclass(frozen=True)
 class Room:
-    """In GPU-hours."""
+    """Holds one day's need and spare capacity, in GPU-hours."""
 
     needed: float
     own_unused: float
@@ -20,7 +20,7 @@ class Room:
 
     @property
     def overflow(self) -> float:
-        """The card-hours to hold for what the model's own GPUs cannot take."""
+        """The model must hold these further card-hours for what its own GPUs cannot take."""
         return max(self.needed - self.own_unused, 0) / self.limit
 
     @property
@@ -35,7 +35,7 @@ class Capacity:
     basis: Literal["busy", "held"]
     """Without readings, all held time counts as busy, so what is needed is an upper bound."""
     hours_per_1m: float
-    """Of weighted tokens."""
+    """The model takes these GPU-hours for 1M weighted tokens."""
     held_hours: float
     unmeasured_hours: float
     other_classes: list[str]
@@ -62,7 +62,7 @@ def _cards(hours_in_a_day: float) -> int:
 
 
 def capacity_for(traffic: Traffic, moved: dict[date, float], limit: float) -> Capacity | None:
-    """None if no day shows what GPU time the model takes for a token. `limit` is how busy a card may be."""
+    """Returns None if no day shows what GPU time the model takes for a token. `limit` is how busy a card may be."""
     # On a day without its logs, the pods' work would be set against too few tokens.
     days = {row["day"] for row in traffic.gpu_days if traffic.hosted_by_day.get(row["day"])}
     days = days - set(traffic.log_gaps) or days

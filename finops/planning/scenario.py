@@ -1,4 +1,4 @@
-"""One node's inputs, and what a year of it costs."""
+"""Holds one node's inputs, and works out what a year of it costs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from finops.stages.prices import read_priced, year_of_new_node
 
 HOURS_PER_YEAR = 8760
 OCCASIONAL = ("prepaid", "prepaid_years", "weighted_site_opex", "shared_assets", "cost_of_capital")
-"""The inputs that few price books have. They are shown only if they are not 0."""
+"""Few price books have these inputs, so they are shown only if they are not 0."""
 
 
 @dataclass(frozen=True)
@@ -39,17 +39,18 @@ class Scenario:
     availability: float = 1
     utilisation: float = 1
     prepaid: float = 0
-    """The part of capex that has a life of its own."""
+    """This part of the capex has a life of its own."""
     prepaid_years: float = 0
     weighted_site_opex: float = 0
-    """This node's own part of the site's costs that are not shared equally. So is `shared_assets`, of those."""
+    """This is the node's part of the site's costs that are not shared equally."""
     shared_assets: float = 0
+    """This is the node's part of the shared assets."""
     cost_of_capital: float = 0
 
 
 @dataclass(frozen=True)
 class Year:
-    """The planning formulas. Energy is drawn only while the node is available."""
+    """Holds the planning formulas. Energy is drawn only while the node is available."""
 
     scenario: Scenario
     lines: dict[str, float]
@@ -73,7 +74,7 @@ class Year:
         return self.cost_per_gpu_hour(1) / cloud_price
 
     def rent(self, cloud_price: float) -> float:
-        """Of the same useful hours."""
+        """Returns the rent of as many useful hours."""
         return cloud_price * self.scenario.gpus * self.available_hours * self.scenario.utilisation
 
     def payback_months(self, cloud_price: float) -> float | None:
@@ -111,7 +112,7 @@ def typed_amount(book: PriceBook, text: str, day: date, option: str) -> float:
 
 
 def from_price_book(workspace: Workspace, class_name: str, site_name: str, day: date) -> Scenario:
-    """A node bought on `day`."""
+    """Describes a node that is bought on `day`."""
     book, year = workspace.price_book, year_of_new_node(workspace, class_name, site_name, day)
     node, site = book.hardware.classes[class_name], book.hardware.sites[site_name]
 
@@ -132,7 +133,7 @@ def from_price_book(workspace: Workspace, class_name: str, site_name: str, day: 
 
 
 def site_cost_of_one_more(workspace: Workspace, class_name: str, site_name: str, day: date) -> float:
-    """A year of the site's lines that are priced per unit. Its totals do not grow with another node."""
+    """Sums a year of the site's lines that are priced per unit. The site's totals do not grow with another node."""
     book = workspace.price_book
     site = book.hardware.sites[site_name]
     by_unit = {

@@ -1,4 +1,4 @@
-"""How the cost of a GPU-hour moves with each input."""
+"""Works out how the cost of a GPU-hour moves with each input."""
 
 from collections.abc import Sequence
 from dataclasses import replace

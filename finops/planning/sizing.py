@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,8 @@ from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.options import option_name, typed_number
+from finops.planning.scenario import price_years
+from finops.planning.tco import Case, settle_case
 from finops.showback.report import NoFiguresError, open_report
 
 # By a rule of thumb, a P99 time to first token, in milliseconds, allows this utilisation.
@@ -18,7 +21,37 @@ _DEFAULTS = {"peak_factor": "1", "active_hours": "24", "headroom": "0"}
 DEMAND = ("requests_per_day", "output_tokens", "tokens_per_second")
 
 
-def size_for_demand(typed: Mapping[str, str], class_gpus: int | None) -> dict[str, Any]:
+def plan_size(workspace: Workspace | None, options: Mapping[str, str]) -> dict[str, Any]:
+    """`options` has the flags of `finops plan size` as they were typed."""
+    demand = dict(options)
+    node: dict[str, str] = {name: demand.pop(name) for name in ("node_class", "site") if name in demand}
+    utilisation, growth = demand.pop("utilisation", None), demand.pop("growth", None)
+    answer = {}
+    if demand and workspace and node.get("node_class"):
+        gpus = {"gpus": demand["gpus_per_node"]} if "gpus_per_node" in demand else {}
+        answer = _size_with_cost(workspace, demand, settle_case(workspace, {**node, "utilisation": "1", **gpus}))
+    elif demand:
+        answer = _size_for_demand(demand, None)
+    answer["filling"] = _filling(workspace, utilisation, growth)
+    if not (demand or answer["filling"]):
+        raise ConfigError(
+            "Give a demand with --requests-per-day, or --utilisation and --growth; or run a whole week first."
+        )
+    return answer
+
+
+def _size_with_cost(workspace: Workspace, demand: Mapping[str, str], case: Case) -> dict[str, Any]:
+    answer = _size_for_demand(demand, case.scenario.gpus)
+    # The new nodes join those that share the site's opex.
+    there = sum(one.site == case.site and one.is_in_service(case.day) for one in workspace.price_book.placements)
+    case = replace(case, scenario=replace(case.scenario, site_nodes=there + answer["nodes_with_headroom"]))
+    [year] = price_years(workspace, [case.scenario], case.day)
+    unused = ("utilisation", "gpus", "tokens_per_second")
+    answer["assumptions"] += [one for one in case.assumptions if one["name"] not in unused]
+    return answer | {"yearly_cost": year.total * answer["nodes_with_headroom"], "currency": workspace.settings.currency}
+
+
+def _size_for_demand(typed: Mapping[str, str], class_gpus: int | None) -> dict[str, Any]:
     """It counts in exact fractions: 50 nodes and a tenth more are 55, where floats make them 56."""
     given = {name: Fraction(typed_number(name, text)) for name, text in (_DEFAULTS | dict(typed)).items()}
     origins = {name: option_name(name) if name in typed else "the default" for name in given}
@@ -52,7 +85,7 @@ def _years_until_full(utilisation: float, yearly_growth: float | None) -> float 
     return math.log(1 / utilisation) / math.log(1 + yearly_growth) if yearly_growth > 0 and utilisation > 0 else None
 
 
-def filling(workspace: Workspace | None, utilisation: str | None, growth: str | None) -> Rows:
+def _filling(workspace: Workspace | None, utilisation: str | None, growth: str | None) -> Rows:
     """Returns one row per measured class, or a single one if both figures are given."""
     typed = {
         key: float(typed_number(name, text))

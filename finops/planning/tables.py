@@ -1,11 +1,10 @@
-"""The planner's answers as tables of text, for the terminal and the page alike."""
+"""Turns the answers of `finops plan tco`, `sensitivity` and `size` into tables."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import Any
 
-from finops.common.figures import figure, whole_cents
+from finops.common.figures import figure
+from finops.render.table import Table
 
 Answer = dict[str, Any]
 
@@ -34,28 +33,21 @@ TITLES = {
     "card_kw": "Power of a busy card in kW",
     "p99_ttft_ms": "P99 time to first token in ms",
 }
+_SIZES = {
+    "peak_tokens_per_second": "Peak tokens a second",
+    "gpus": "GPUs",
+    "nodes": "Nodes",
+    "nodes_with_headroom": "Nodes with headroom",
+}
 _SHARES = ("utilisation", "availability", "headroom", "cost_of_capital")
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    headers: list[str]
-    rows: list[list[str]]
-    texts: tuple[int, ...] = (0,)
-    """The columns that are no numbers."""
-    total: list[str] = field(default_factory=list)
-    note: str = ""
-    main: int | None = None
-    """In a table that is too wide for a phone, the column that stays beside the first."""
 
 
 def title_of(name: str) -> str:
     return TITLES.get(name, name.replace("_", " ").capitalize())
 
 
-def percent(share: float) -> str:
-    return f"{figure(100 * share, 1).removesuffix('.0')} %"
+def percent(share: float | None) -> str:
+    return "unknown" if share is None else f"{figure(100 * share, 1).removesuffix('.0')} %"
 
 
 def shown(name: str, value: float) -> str:
@@ -87,79 +79,76 @@ def _sovereign(row: Answer) -> str:
 
 
 def assumptions(answer: Answer) -> Table:
-    rows = [[title_of(one["name"]), shown(one["name"], one["value"]), one["from"]] for one in answer["assumptions"]]
-    note = ""
-    if left_out := answer.get("capex_left_out"):
-        note = f"Capex lines with `from` are left out: {', '.join(left_out)}. Add what a new node needs to --opex."
-    return Table("Assumptions", ["Input", "Value", "From"], rows, texts=(0, 2), note=note)
+    table = Table("Assumptions", answer["assumptions"])
+    table.text("Input", [title_of(one["name"]) for one in table.rows])
+    table.number("Value", [shown(one["name"], one["value"]) for one in table.rows])
+    table.text("From", "from")
+    if left_out := ", ".join(answer.get("capex_left_out", [])):
+        table.notes.append(f"Capex lines with `from` are left out: {left_out}. Add what a new node needs to --opex.")
+    return table
 
 
-def headlines(answer: Answer) -> list[list[str]]:
-    rows = [[f"A GPU-hour at {percent(answer['utilisation'])} utilisation", figure(answer["cost_per_gpu_hour"], 3)]]
-    rows += [["A node-hour", figure(answer["cost_per_node_hour"], 3)]]
+def headlines(answer: Answer) -> Table:
+    lines = {
+        f"A GPU-hour at {percent(answer['utilisation'])} utilisation": answer["cost_per_gpu_hour"],
+        "A node-hour": answer["cost_per_node_hour"],
+    }
     if answer["cost_per_1m_tokens"] is not None:
-        rows += [["1M tokens", figure(answer["cost_per_1m_tokens"], 3)]]
+        lines["1M tokens"] = answer["cost_per_1m_tokens"]
     if answer["breaks_even"] is not None:
-        rows += [["Break-even utilisation", break_even(answer)], ["Payback", payback(answer)]]
-    return rows
+        lines |= {"Break-even utilisation": break_even(answer), "Payback": payback(answer)}
+    table = Table(f"{answer['class']} at {answer['site']}")
+    table.text("", lines)
+    table.number(answer["currency"], lines.values(), 3)
+    return table
 
 
-def tco_tables(answer: Answer) -> list[Table]:
-    money, lines = answer["currency"], answer["yearly_lines"]
-    amounts = whole_cents([Decimal(amount) for amount in lines.values()])
-    tables = [
-        Table(
-            "A year of one node",
-            ["Line", money],
-            [
-                [name.replace("_", " ").capitalize(), figure(amount)]
-                for name, amount in zip(lines, amounts, strict=True)
-            ],
-            total=["Total", figure(sum(amounts))],
-        ),
-        Table(
-            "A GPU-hour by utilisation",
-            ["Utilisation", money],
-            [[percent(row["utilisation"]), figure(row["cost_per_gpu_hour"], 3)] for row in answer["by_utilisation"]],
-        ),
-    ]
+def tco_tables(answer: Answer) -> Iterator[Table]:
     if answer["renting"] or answer["rented_left_out"]:
-        tables.insert(0, _rent_table(answer))
+        yield _rent_table(answer)
+    lines = {name.replace("_", " ").capitalize(): amount for name, amount in answer["yearly_lines"].items()}
+    yield Table.of_amounts("A year of one node", ("Line", answer["currency"]), lines, "Total")
+    table = Table("A GPU-hour by utilisation", answer["by_utilisation"])
+    table.text("Utilisation", [percent(row["utilisation"]) for row in table.rows])
+    table.number(answer["currency"], "cost_per_gpu_hour", 3)
+    yield table
     if answer["apis"]:
-        tables.append(_api_table(answer["apis"]))
-    return tables
+        yield _api_table(answer["apis"])
 
 
 def _rent_table(answer: Answer) -> Table:
     """Every column is for the same utilisation."""
-    offers, is_paid = answer["renting"], any("paid" in row for row in answer["renting"])
-    notes = [
-        f"A year of owning costs {figure(answer['yearly_cost'], 0)} {answer['currency']}. The year's rent and the "
-        f"payback are for {percent(answer['utilisation'])} of the node's GPU-hours."
-        if offers
-        else "There is no offer for this class's cards.",
-        f"Offers are from {answer['reference_prices']}{', or are what was paid' * is_paid}.",
-    ]
-    if any(row["reserved"] for row in offers):
-        notes.append("A reserved offer is paid for all hours. What a useful one then costs is in brackets.")
-    if any(row["cheaper"] == ("rent" if row["pays_back_in_use"] else "own") for row in offers):
-        notes.append(
-            "Where the payback seems to say otherwise than the last column, it is because it counts cash alone: no "
-            "residual value, no cost of capital and no renewal of prepaid lines."
-        )
-    rows = [
-        [
-            *(row["offer"], str(row["as_of"] or ""), _sovereign(row), offer_price(row)),
-            *(figure(row["year_rented"], 0), break_even(row), payback(row), row["cheaper"]),
-        ]
-        for row in sorted(offers, key=lambda row: row["useful_gpu_hour"])
-    ]
-    headers = ["Offer", "As of", "EU", "GPU-hour", "A year's rent", "Break-even", "Payback", "Cheaper"]
-    return Table("Against renting", headers, rows, (0, 1, 2), note=" ".join([*notes, *_rent_notes(answer)]), main=7)
+    offers = sorted(answer["renting"], key=lambda row: row["useful_gpu_hour"])
+    table = Table("Against renting", offers, main=7)
+    table.text("Offer", "offer")
+    table.text("As of", "as_of")
+    table.text("EU", map(_sovereign, offers))
+    table.number("GPU-hour", map(offer_price, offers))
+    table.number("A year's rent", "year_rented", 0)
+    table.number("Break-even", map(break_even, offers))
+    table.number("Payback", map(payback, offers))
+    table.number("Cheaper", "cheaper")
+    table.notes.append(" ".join(_rent_notes(answer)))
+    return table
 
 
 def _rent_notes(answer: Answer) -> Iterator[str]:
-    for rent in (row["paid"] for row in answer["renting"] if "paid" in row):
+    offers = answer["renting"]
+    paid = [row["paid"] for row in offers if "paid" in row]
+    if offers:
+        yield f"A year of owning costs {figure(answer['yearly_cost'], 0)} {answer['currency']}."
+        yield f"The year's rent and the payback are for {percent(answer['utilisation'])} of the node's GPU-hours."
+    else:
+        yield "There is no offer for this class's cards."
+    yield f"Offers are from {answer['reference_prices']}{', or are what was paid' if paid else ''}."
+    if any(row["reserved"] for row in offers):
+        yield "A reserved offer is paid for all hours. What a useful one then costs is in brackets."
+    if any(row["cheaper"] == ("rent" if row["pays_back_in_use"] else "own") for row in offers):
+        yield (
+            "Where the payback seems to say otherwise than the last column, it is because it counts cash alone: no "
+            "residual value, no cost of capital and no renewal of prepaid lines."
+        )
+    for rent in paid:
         name, later = rent["node_class"], round(rent["paid"] - rent["rent"], 2)
         basis = f"with {figure(later)} from bills and corrections" if later else "all at the price book's price"
         yield (
@@ -173,82 +162,70 @@ def _rent_notes(answer: Answer) -> Iterator[str]:
 
 
 def _api_table(apis: list[Answer]) -> Table:
-    rows = [
-        [row["model"], row["api"], _sovereign(row), row["mix_of"]]
-        + [figure(row[key], 3) for key in ("loaded_cost_per_1m_tokens", "api_cost_per_1m_tokens")]
-        + [figure(row[key] and row[key] / 1e6, 1) for key in ("tokens_per_day", "crossing_tokens_per_day")]
-        for row in apis
-    ]
-    mixes = {row["mix_of"]: [f"{percent(share)} {kind}" for kind, share in row["mix"].items()] for row in apis}
-    notes = [
-        "Both prices of a row are for the same mix of tokens.",
-        *(f"That of {name} is {', '.join(shares)}." for name, shares in mixes.items()),
-        *dict.fromkeys(f"For {row['api']}: {row['api_cost_from']}." for row in apis),
-    ]
+    table = Table("Against APIs", apis, main=4)
+    table.text("Model", "model")
+    table.text("API", "api")
+    table.text("EU", map(_sovereign, apis))
+    table.text("At the mix of", "mix_of")
+    table.number("Ours per 1M", "loaded_cost_per_1m_tokens", 3)
+    table.number("API per 1M", "api_cost_per_1m_tokens", 3)
+    for header, key in (("M tokens a day", "tokens_per_day"), ("Crossing", "crossing_tokens_per_day")):
+        table.number(header, [row[key] and row[key] / 1e6 for row in apis], 1)
+    table.notes.append(" ".join(_api_notes(apis)))
+    return table
+
+
+def _api_notes(apis: list[Answer]) -> Iterator[str]:
+    yield "Both prices of a row are for the same mix of tokens."
+    for name, mix in {row["mix_of"]: row["mix"] for row in apis}.items():
+        yield f"That of {name} is {', '.join(f'{percent(share)} {kind}' for kind, share in mix.items())}."
+    yield from dict.fromkeys(f"For {row['api']}: {row['api_cost_from']}." for row in apis)
     if any(row["mix_of"] != row["model"] for row in apis):
-        notes.append("At an API's mix, our price and volume are converted by the model's token weights.")
-    notes.append(
-        "Hosting is cheaper above the crossing, if the same GPUs can serve that volume. Quality is not compared."
-    )
-    headers = ["Model", "API", "EU", "At the mix of", "Ours per 1M", "API per 1M", "M tokens a day", "Crossing"]
-    return Table("Against APIs", headers, rows, texts=(0, 1, 2, 3), note=" ".join(notes), main=4)
+        yield "At an API's mix, our price and volume are converted by the model's token weights."
+    yield "Hosting is cheaper above the crossing, if the same GPUs can serve that volume. Quality is not compared."
 
 
-def sensitivity_tables(answer: Answer) -> list[Table]:
-    factors = [
-        [title_of(one["name"]), *(shown(one["name"], one[end]) for end in ("low", "high"))]
-        + [figure(one[key], 3) for key in ("cost_at_low", "cost_at_high", "swing")]
-        for one in answer["factors"]
-    ]
-    grid, base = answer["grid"], f"{figure(answer['cost_per_gpu_hour'], 3)} {answer['currency']}"
-    down, across = (
-        [shown(grid[axis]["name"], value) for value in grid[axis]["values"]] for axis in ("rows", "columns")
-    )
-    return [
-        Table(
-            f"What moves the GPU-hour from {base}",
-            ["Input", "Low", "High", "At low", "At high", "Swing"],
-            factors,
-            main=5,
-        ),
-        Table(
-            f"{title_of(grid['rows']['name'])} against {title_of(grid['columns']['name'])}",
-            ["", *across],
-            [
-                [label, *(figure(cost, 3) for cost in costs)]
-                for label, costs in zip(down, grid["cost_per_gpu_hour"], strict=True)
-            ],
-        ),
-    ]
+def sensitivity_tables(answer: Answer) -> Iterator[Table]:
+    factors, base = answer["factors"], f"{figure(answer['cost_per_gpu_hour'], 3)} {answer['currency']}"
+    table = Table(f"What moves the GPU-hour from {base}", factors, main=5)
+    table.text("Input", [title_of(one["name"]) for one in factors])
+    table.number("Low", [shown(one["name"], one["low"]) for one in factors])
+    table.number("High", [shown(one["name"], one["high"]) for one in factors])
+    table.number("At low", "cost_at_low", 3)
+    table.number("At high", "cost_at_high", 3)
+    table.number("Swing", "swing", 3)
+    yield table
+    down, across = answer["grid"]["rows"], answer["grid"]["columns"]
+    table = Table(f"{title_of(down['name'])} against {title_of(across['name'])}", answer["grid"]["cost_per_gpu_hour"])
+    table.text("", [shown(down["name"], value) for value in down["values"]])
+    for at, value in enumerate(across["values"]):
+        table.number(shown(across["name"], value), at, 3)
+    yield table
 
 
-def size_tables(answer: Answer) -> list[Table]:
-    tables = []
+def size_tables(answer: Answer) -> Iterator[Table]:
     if "gpus" in answer:
-        titles = {
-            "peak_tokens_per_second": "Peak tokens a second",
-            "gpus": "GPUs",
-            "nodes": "Nodes",
-            "nodes_with_headroom": "Nodes with headroom",
-        }
-        rows = [[title, figure(answer[key], 0)] for key, title in titles.items()]
+        lines = {title: answer[key] for key, title in _SIZES.items()}
         if "yearly_cost" in answer:
-            rows.append([f"Their cost a year in {answer['currency']}", figure(answer["yearly_cost"])])
-        tables += [Table("What the demand needs", ["", ""], rows), assumptions(answer)]
-    if answer["filling"]:
-        rows = [
-            [row["node_class"] or "As given", str(row["weeks"] or ""), percent(row["utilisation"]), *_growth(row)]
-            for row in answer["filling"]
-        ]
-        note = "Growth is that of held GPU-hours, and needs four whole weeks. A few weeks say little about a year."
-        tables.append(
-            Table("When each class fills up", ["Class", "Weeks", "Held", "Growth a year", "Full in"], rows, note=note)
+            lines[f"Their cost a year in {answer['currency']}"] = figure(answer["yearly_cost"])
+        table = Table("What the demand needs")
+        table.text("", lines)
+        table.number("", lines.values(), 0)
+        yield from (table, assumptions(answer))
+    if rows := answer["filling"]:
+        table = Table("When each class fills up")
+        table.text("Class", [row["node_class"] or "As given" for row in rows])
+        table.number("Weeks", [row["weeks"] or "" for row in rows])
+        table.number("Held", [percent(row["utilisation"]) for row in rows])
+        table.number("Growth a year", [percent(row["yearly_growth"]) for row in rows])
+        table.number("Full in", map(_full_in, rows))
+        table.notes.append(
+            "Growth is that of held GPU-hours, and needs four whole weeks. A few weeks say little about a year."
         )
-    return tables
+        yield table
 
 
-def _growth(row: Answer) -> list[str]:
+def _full_in(row: Answer) -> str:
     if row["yearly_growth"] is None:
-        return ["unknown", "unknown"]
-    years = row["years_until_full"]
-    return [percent(row["yearly_growth"]), "never" if years is None else f"{figure(years, 1)} years"]
+        return "unknown"
+    return "never" if row["years_until_full"] is None else f"{figure(row['years_until_full'], 1)} years"

@@ -1,4 +1,4 @@
-"""The total cost of one node, against renting."""
+"""Works out the total cost of one node, and sets it against renting."""
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
@@ -20,18 +20,8 @@ UTILISATIONS = (0.3, 0.5, 0.7, 0.8, 1.0)
 
 
 @dataclass(frozen=True)
-class Question:
-    node_class: str | None
-    site: str | None
-    day: date | None
-    month: str | None
-    typed: Mapping[str, str]
-    """Overrides of the scenario, and tokens_per_second and cloud_price, as typed."""
-
-
-@dataclass(frozen=True)
 class Case:
-    """A question with every input settled, and where each came from."""
+    """Holds every input of a plan for one node, and says where each came from."""
 
     node_class: str
     site: str
@@ -53,21 +43,19 @@ class Case:
         ]
 
 
-def settle_case(workspace: Workspace, question: Question) -> Case:
-    book, typed = workspace.price_book, dict(question.typed)
-    day = question.day or workspace.settings.present_day
-    refuse_rented(
-        book.hardware,
-        question.node_class,
-        "there is nothing to buy. Name a class with capex, or add one: `plan tco` sets the rent beside it.",
-    )
+def settle_case(workspace: Workspace, options: Mapping[str, str], day: date | None = None) -> Case:
+    """`options` has the flags of `finops plan tco` as they were typed. The node is bought on `day`."""
+    book, typed, day = workspace.price_book, dict(options), day or workspace.settings.present_day
+    node_class, site, month = (typed.pop(name, None) for name in ("node_class", "site", "month"))
+    cure = "Name a class with capex, or add one: `plan tco` sets the rent beside it."
+    refuse_rented(book.hardware, node_class, f"there is nothing to buy. {cure}")
     with_gpus = [name for name, one in book.hardware.classes.items() if one.gpus or "gpus" in typed]
-    if question.node_class in set(book.hardware.classes) - set(with_gpus):
-        raise ConfigError(f"--class: {question.node_class} has no GPUs. Choose from: {', '.join(with_gpus)}.")
-    node_class = choose("--class", question.node_class, with_gpus)
-    site = choose("--site", question.site, list(book.hardware.sites))
+    if node_class in set(book.hardware.classes) - set(with_gpus):
+        raise ConfigError(f"--class: {node_class} has no GPUs. Choose from: {', '.join(with_gpus)}.")
+    node_class = choose("--class", node_class, with_gpus)
+    site = choose("--site", site, list(book.hardware.sites))
     scenario = from_price_book(workspace, node_class, site, day)
-    measured = measure(workspace, node_class, site, question.month)
+    measured = measure(workspace, node_class, site, month)
     origins = dict.fromkeys(asdict(scenario), f"the price book on {day}") | {"availability": "the default"}
     origins |= {name: option_name(name) for name in typed}
     speed, price = typed.pop("tokens_per_second", None), typed.pop("cloud_price", None)
@@ -84,13 +72,12 @@ def settle_case(workspace: Workspace, question: Question) -> Case:
             raise ConfigError(f"No use of {node_class} at {site} has been measured. Give --utilisation, as 0.7 or 70%.")
         scenario = replace(scenario, utilisation=today)
         origins["utilisation"] = f"measured: share of GPU time {basis} in {when}"
-    tokens_per_second = (
-        float(typed_number("tokens_per_second", speed)) if speed else measured.throughput.get(f"per_{basis}_gpu")
-    )
-    if tokens_per_second and not speed:
-        origins["tokens_per_second"] = (
-            f"measured: {measured.throughput['model']} per {basis} GPU in {when}, input and output"
-        )
+    tokens_per_second: float | None
+    if speed:
+        tokens_per_second = float(typed_number("tokens_per_second", speed))
+    elif tokens_per_second := measured.throughput.get(f"per_{basis}_gpu"):
+        model = measured.throughput["model"]
+        origins["tokens_per_second"] = f"measured: {model} per {basis} GPU in {when}, input and output"
     cloud_price = typed_amount(book, price, day, "--cloud-price") if price else None
     if cloud_price == 0:
         raise ConfigError("--cloud-price: give a price per GPU-hour above 0.")
@@ -140,13 +127,15 @@ def _paid_offer(rent: PaidRent) -> dict[str, Any]:
 def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
     [year], use = price_years(workspace, [case.scenario], case.day), case.measured.use
     references, origin = read_references(workspace, case.day)
-    gpu_model = workspace.price_book.hardware.classes[case.node_class].gpu_model or ""
+    node = workspace.price_book.hardware.classes[case.node_class]
+    gpu_model = node.gpu_model or ""
     unfit = {one.node_class: why for one in case.measured.rents if (why := why_no_offer(one, gpu_model))}
     offers = [_offer(OWN_OFFER, case.cloud_price)] if case.cloud_price else []
     offers += [_paid_offer(one) for one in case.measured.rents if one.node_class not in unfit]
     offers += [_offer(one.name, one.gpu_hour, one) for one in references if one.gpu_hour and is_of_card(one, gpu_model)]
     renting = [_judged(offer, year, use) for offer in offers]
     currency, cards = workspace.settings.currency, gpu_model or f"{case.node_class}, which names no gpu_model"
+    month = use and {"days": use["days"], "cost": float(use["cost"]), "held_gpu_hours": float(use["held_hours"])}
     return {
         "class": case.node_class,
         "site": case.site,
@@ -163,20 +152,11 @@ def total_cost(workspace: Workspace, case: Case) -> dict[str, Any]:
         "by_utilisation": [
             {"utilisation": share, "cost_per_gpu_hour": year.cost_per_gpu_hour(share)} for share in UTILISATIONS
         ],
-        "measured_month": {
-            "month": case.measured.month,
-            "days": use["days"],
-            "cost": float(use["cost"]),
-            "held_gpu_hours": float(use["held_hours"]),
-        }
-        if use
-        else None,
+        "measured_month": {"month": case.measured.month, **month} if month else None,
         "renting": renting,
         "rented_left_out": unfit,
         "apis": against_apis(case.measured, references),
         "reference_prices": origin,
         "assumptions": case.assumptions,
-        "capex_left_out": [
-            name for name, line in workspace.price_book.hardware.classes[case.node_class].capex.items() if line.since
-        ],
+        "capex_left_out": [name for name, line in node.capex.items() if line.since],
     }

@@ -1,4 +1,4 @@
-"""Own or rent, in one sentence. Every offer is judged at one utilisation, so that no two figures disagree."""
+"""Says whether to own or to rent. Every offer is judged at one utilisation, so that no two figures disagree."""
 
 from dataclasses import dataclass
 
@@ -20,18 +20,18 @@ def cheaper(owning: float, renting: float) -> str:
 
 
 def deciding(offers: Rows) -> Rows:
-    """A price that was given is the question. Without one, every offer is. The cheapest comes first."""
+    """Returns the price that was given, or else all offers with the cheapest first."""
     given = [row for row in offers if row["offer"] == OWN_OFFER]
     return given or sorted(offers, key=lambda row: row["useful_gpu_hour"])
 
 
 @dataclass(frozen=True)
 class Use:
-    """Utilisations, as shares of the available hours."""
+    """Each utilisation is a share of the available hours."""
 
     assumed: float
     basis: str
-    """busy, held or given."""
+    """The basis is busy, held or given."""
     month: str
     today: float | None
     held: float | None
