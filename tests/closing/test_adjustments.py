@@ -10,14 +10,14 @@ from finops.common.errors import ConfigError
 from finops.config.manual_amounts import read_actuals
 from finops.config.workspace import Workspace
 from tests.support.estate import DAY, near
-from tests.support.month_end import APRIL, MARCH, corrections, done, journal, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, journal, price, settle
 from tests.support.pages import assert_pages_equal_tables
 
 HEADER = "date,amount,team,pool,until,namespace,part,description\n"
 
 
-def test_amounts_go_to_a_team_or_over_a_pool(tmp_path):
-    estate = month_end(tmp_path)
+def test_amounts_go_to_a_team_or_over_a_pool(priced):
+    estate = priced
     estate.settings["teams"]["aliases"] = {"old-a": "a"}
     estate.settings["policy"] = {
         "shared": [{"name": "services", "pods": {"namespace": "none"}, "split": {"a": 1, "z": 3}}]
@@ -27,7 +27,7 @@ def test_amounts_go_to_a_team_or_over_a_pool(tmp_path):
         f"{HEADER}{MARCH},20 USD,Old-A,,,train,,=Licence\n{MARCH},-8,,Services,,,opex,Rebate\n"
         f"2026-03-30,90,,all,2026-04-02,,,Support\n{MARCH},2,,all,,,external,Invoice\n{APRIL},1,tpyo,,,,,\n",
     )
-    estate.run(MARCH, APRIL)
+    estate.run(MARCH, APRIL, offline=True, depth="published")
     # Support is 30 a day, by bases of 56 to 28. Only b has external spend.
     assert estate.teams("adjustment_cost", "month(day) = 3") == near({"a": 10 - 2 + 20, "b": 10 + 2, "z": -6})
     assert estate.teams("adjustment_cost", "month(day) = 4") == near({"a": 20, "b": 10, "tpyo": 1})
@@ -126,11 +126,11 @@ def differences(estate, *flags):
     return {(row["part"], row["origin"]): row["difference"] for row in parts}
 
 
-def test_the_drafted_adjustment_closes_the_difference(tmp_path):
-    estate = month_end(tmp_path, "settled")
+def test_the_drafted_adjustment_closes_the_difference(priced):
+    estate = priced
     estate.hardware["sites"]["far"] = {"pue": 1, "energy_price_kwh": 2}
     estate.nodes.append("c1,n2,box,far,2026-01-01,,,")
-    done(estate.run(MARCH, APRIL), "close", "2026-03")
+    freeze(price(estate, MARCH, APRIL, offline=True))
     estate.put(
         "pricing/actuals.csv",
         "month,part,amount,site,vendor\n2026-03,energy,20,lab\n2026-03,energy,10,LAB\n2026-03,depreciation,285\n"
@@ -142,7 +142,7 @@ def test_the_drafted_adjustment_closes_the_difference(tmp_path):
     (estate.root / "pricing/adjustments.draft.csv").rename(estate.root / "pricing/adjustments.csv")
     assert "The month ties out." in done(estate, "tie-out", "2026-03")
     # Of the depreciation a holds a sixth and b a twelfth; of lab's energy, twice that. Only b has external spend.
-    assert corrections(estate.run(APRIL)) == near({"a": -0.5 + 2, "b": -0.25 + 1 + 2, "__idle__": -2.25 + 3})
+    assert corrections(settle(estate)) == near({"a": -0.5 + 2, "b": -0.25 + 1 + 2, "__idle__": -2.25 + 3})
     assert estate.sql("select distinct cause from corrections") == [("adjustments",)]
     outcome = estate.cli("tie-out", "2026-04", "--draft")
     assert (outcome.code, "only 1 of 30 days" in outcome.err) == (2, True)

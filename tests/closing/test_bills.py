@@ -7,7 +7,7 @@ from bs4 import BeautifulSoup
 
 from tests.support.bills import charge, deliver
 from tests.support.estate import near
-from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end, price
 
 COVERS = {"models": "api", "rows": {"service": "LLM"}}
 
@@ -24,7 +24,7 @@ def march(llm=6, compute=20):
 
 def march_closed_with_a_bill(root):
     estate = deliver(month_end(root), *march(), covers=COVERS)
-    estate.output = done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+    estate.output = done(price(estate, MARCH, APRIL), "close", "2026-03")
     return estate
 
 

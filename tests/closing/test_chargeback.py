@@ -7,7 +7,7 @@ import pytest
 from tests.conftest import ROOT
 from tests.support.bills import charge, deliver
 from tests.support.estate import BOX, Estate, near
-from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, frozen, journal, month_end, price, settle
 from tests.support.rented import OpenCostCluster, rent, with_own_node
 
 CUSTOMER = {"name": "customer", "label": "customer", "gateway_tag": "customer:"}
@@ -30,7 +30,7 @@ def march_under_a_rate_card(root):
     estate.settings["teams"]["directory"] |= {"dept": {}, "other": {}, "b": {"parent": "dept"}}
     estate.pod("train", gpus=2, team="a", day=MARCH, labels={"product": "chat", "customer": "acme"})
     estate.request(day=MARCH, team="b", model_id="ext", spend=30, request_tags=["customer:acme"])
-    done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+    done(price(estate, MARCH, APRIL), "close", "2026-03")
     return estate
 
 
@@ -58,8 +58,7 @@ def test_a_closed_month_keeps_its_rates_and_tree_and_a_late_price_moves_only_pse
     rated.settings |= {"rate_card": [{"class": name, "gpu": 9}], "reservations": []}
     rated.settings["teams"]["directory"]["b"]["parent"] = "other"
     rated.hardware["sites"]["lab"]["energy_price_kwh"] = 2
-    rated.run(APRIL, offline=True, depth="settled")
-    assert corrections(rated) == near({"__recovery__": 16, "__idle__": 8})
+    assert corrections(settle(rated)) == near({"__recovery__": 16, "__idle__": 8})
     parents = rated.sql("select day, ancestor from team_tree where depth = 1 order by 1")
     assert parents == [(MARCH, "dept"), (APRIL, "other")]
 
@@ -71,7 +70,7 @@ def close_with(estate, classes, **rules):
     for day in (MARCH, APRIL):
         for number in range(len(classes)):
             estate.pod(f"train-{number}", node=f"n{number}", gpus=1, team="a", day=day)
-    done(estate.run(MARCH, APRIL), "close", "2026-03")
+    freeze(price(estate, MARCH, APRIL))
 
 
 def register(estate, classes):
@@ -79,20 +78,18 @@ def register(estate, classes):
     estate.nodes = [f"c1,n{number},{name},lab,2026-01-01,,," for number, name in enumerate(classes)]
 
 
-@pytest.mark.settled
 def test_a_closed_months_nodes_keep_their_rates_and_reservations_through_splits_and_mergers(estate):
     card = [{"class": name, "gpu": rate} for name, rate in {"p": 2, "q": 2, "r": 3, "s": 3}.items()]
     close_with(estate, "ppqrss", rate_card=card, reservations=[{"team": "a", "class": "s", "gpus": 3}])
     estate.settings |= {"rate_card": [], "reservations": []}
     for classes in ("pxqrsy", "xxyyzz", "ppppss"):
         register(estate, classes)
-        assert corrections(estate.run(APRIL, offline=True)) == {}
+        assert corrections(settle(estate)) == {}
     # Both classes last, so the second node was registered wrongly, and its card costs 3 for 2.
     register(estate, "prqrss")
-    assert corrections(estate.run(APRIL, offline=True)) == near({"a": 24, "__recovery__": -24})
+    assert corrections(settle(estate)) == near({"a": 24, "__recovery__": -24})
 
 
-@pytest.mark.settled
 def test_a_restated_month_keeps_the_classes_of_its_restatement(estate):
     close_with(estate, "ppp", rate_card=[{"class": "p", "gpu": 2}])
     register(estate, "pqq")
@@ -101,13 +98,13 @@ def test_a_restated_month_keeps_the_classes_of_its_restatement(estate):
     done(estate, "restate", "2026-03")
     restated = near({"a": 2 * 3 * 24, "__recovery__": -2 * 3 * 24})
     register(estate, "pqx")
-    assert corrections(estate.run(APRIL, offline=True)) == restated
+    assert corrections(settle(estate)) == restated
     # An earlier release kept no classes with a restatement, so those of the close serve.
     [kept] = (estate.root / "data/closed").glob("*.parquet")
     kept.unlink()
     register(estate, "xqq")
     estate.settings["rate_card"] = []
-    assert corrections(estate.run(APRIL, offline=True)) == restated
+    assert corrections(settle(estate)) == restated
 
 
 @pytest.mark.settled
@@ -118,7 +115,7 @@ def test_rented_nodes_keep_their_rate_and_their_bill_when_their_rule_is_rewritte
     cluster.node("burst-1", (9, 10), labels={"pool": "spot"}, day=MARCH)
     cluster.pod("train", "burst-1", (9, 10), gpus=8, team="a", day=MARCH)
     deliver(estate, charge(40, MARCH), covers={"rented": "burst"})
-    done(estate.run(MARCH, APRIL), "close", "2026-03")
+    freeze(price(estate, MARCH, APRIL))
     estate.hardware["classes"]["spot"] = estate.hardware["classes"].pop("burst")
     estate.hardware["rented"] = [{"cluster": "c1", "class": "spot", "labels": {"pool": "spot"}}]
     estate.settings["rate_card"] = []
@@ -131,8 +128,9 @@ def test_rented_nodes_keep_their_rate_and_their_bill_when_their_rule_is_rewritte
     assert corrections(estate.run(MARCH)) == near({"b": 48, "__recovery__": 36 - 48, "__idle__": 4})
 
 
-@pytest.mark.parametrize("merged", ["burst", "other", "new"])
-def test_a_bill_pays_for_the_same_nodes_after_their_class_is_merged(estate, merged):
+def closed_with_two_rented_classes(root):
+    """The bill covers only the class `burst`."""
+    estate = Estate(root, "settled")
     estate.settings |= {"start": MARCH, "until": "2026-04-02"}
     rent(estate)
     classes = estate.hardware["classes"]
@@ -143,7 +141,13 @@ def test_a_bill_pays_for_the_same_nodes_after_their_class_is_merged(estate, merg
         cluster.node(node, (9, 10), day=MARCH)
         cluster.pod(f"on-{node}", node, (9, 10), gpus=8, team=team, day=MARCH)
     deliver(estate, charge(41, MARCH), covers={"rented": "burst"})
-    done(estate.run(MARCH, APRIL), "close", "2026-03")
+    return freeze(price(estate, MARCH, APRIL))
+
+
+@pytest.mark.parametrize("merged", ["burst", "other", "new"])
+def test_a_bill_pays_for_the_same_nodes_after_their_class_is_merged(built_once, tmp_path, merged):
+    estate = built_once(closed_with_two_rented_classes).copy_to(tmp_path / "copy")
+    classes = estate.hardware["classes"]
     del classes["other"]
     classes[merged] = classes.pop("burst")
     estate.hardware["rented"] = [{"cluster": "c1", "class": merged, "nodes": ["burst-*", "other-*"]}]
@@ -160,7 +164,7 @@ def test_a_department_gets_back_the_days_that_an_old_release_left_out_before_a_r
     with monkeypatch.context() as release:
         release.setattr("finops.closing.close.__version__", "0.8.0")
         release.setattr("finops.stages.inputs.team_inputs._loan_rows", lambda *_: [])
-        done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+        done(price(estate, MARCH, APRIL), "close", "2026-03")
     year = f"select year_cost from budget_status where team = 'dept' and month = '{APRIL}'"
     assert estate.one(year) == 24
     assert estate.run(APRIL, offline=True).one(year) == 48
@@ -191,7 +195,7 @@ def test_a_restated_month_is_filled_under_the_rules_of_its_frozen_amounts(rated)
     done(rated, "restate", "2026-03", "--yes")
     rated.settings["dimensions"].append(CUSTOMER)
     rated.put("pricing/adjustments.csv", f"date,amount,pool\n{MARCH},7,new\n")
-    rated.run(APRIL, offline=True, depth="settled")
+    settle(rated)
     query = "select team, sum(cost) from tagged_cost where month(day) = 3 and tags['customer'] = 'acme' group by 1"
     assert dict(rated.sql(query)) == near({"a": 96, "b": 15})
 
@@ -201,7 +205,7 @@ def test_a_month_that_an_earlier_release_closed_gains_tags_and_departments(tmp_p
     estate = Estate.existing(tmp_path)
     estate.settings["dimensions"] = [{"name": "owner", "label": "team"}]
     estate.settings["teams"]["directory"] |= {"dept": {"budget_per_year": 100}, "b": {"parent": "dept"}}
-    estate.run(APRIL, offline=True, depth="settled")
+    settle(estate)
     # The frozen amounts are divided. The late request of 15 stays a correction in April.
     assert by(estate, "owner") == near({"a": 56, "b": 28, "__none__": 84 + 5})
     assert estate.one("select year_cost, status from budget_status where team = 'dept'") == (
@@ -219,7 +223,7 @@ def test_the_journal_follows_a_cost_centre_that_changes_and_credits_the_cost_of_
     estate.nodes, estate.hardware["cost_of_capital"] = [f"c1,n1,box,lab,{days[0]},,,"], 0.0365
     for day in days:
         estate.pod("train", gpus=3, team="a", day=day)
-    done(estate.run(*days, depth="settled"), "close", "2026-03")
+    done(price(estate, *days), "close", "2026-03")
     expected = {("gpu-chargeback", "old"): 98.28, ("gpu-chargeback", "new"): 98.27}
     expected |= {("gpu-chargeback", "gpu-cluster"): 196.55, ("recovery-depreciation", "gpu-cluster"): -288}
     assert journal(estate) == near(expected | {("recovery-capital", "gpu-cluster"): -105.11}, 0.011)

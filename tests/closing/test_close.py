@@ -9,7 +9,7 @@ import duckdb
 import pytest
 
 from tests.support.estate import near
-from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, march_closed, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, march_closed, month_end, price
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_the_journal_follows_its_settings_and_adds_up_in_cents(estate):
     estate.hardware["classes"]["box"].update(capex={"all": 100 * 3650}, split={"gpu": 1, "cpu": 0, "ram": 0}, gpus=6)
     for name, team in {"one": "=1+1", "two": "b", "three": "c", "four": None}.items():
         estate.pod(name, gpus=1, team=team, day=MARCH)
-    done(estate.run(MARCH, depth="settled"), "close", "2026-03")
+    done(price(estate, MARCH), "close", "2026-03")
     posted = journal(estate)
     assert posted.pop(("7590", "IT")) == -100
     # Four sixths and a third of 100: the two spare cents must land where the statements have them.

@@ -10,13 +10,13 @@ from finops import schema
 from finops.pipeline.previews import preview_close
 from finops.store.data_folder import locked_workspace
 from tests.support.estate import near
-from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, frozen, journal, month_end, price
 from tests.support.pages import assert_pages_equal_tables, figures, soup
 
 
-def march_tariff(estate, price):
+def march_tariff(estate, per_kwh):
     estate.hardware["sites"]["lab"]["energy_price_kwh"] = [
-        {"from": "2026-01-01", "value": price},
+        {"from": "2026-01-01", "value": per_kwh},
         {"from": APRIL, "value": 1},
     ]
 
@@ -151,9 +151,9 @@ def test_a_close_that_could_not_correct_a_month_keeps_its_cause_for_later(closed
     assert closed.sql("select cause, sum(amount) from corrections group by 1") == [("price book", near(36))]
 
 
-def test_a_log_that_arrives_during_the_review_is_late_data(tmp_path):
-    estate = month_end(tmp_path, "settled").run(MARCH)
-    with locked_workspace(tmp_path) as workspace, preview_close(workspace, "2026-03") as prepared:
+def test_a_log_that_arrives_during_the_review_is_late_data(march_priced):
+    estate = march_priced
+    with locked_workspace(estate.root) as workspace, preview_close(workspace, "2026-03") as prepared:
         estate.request(day=MARCH, team="b", model_id="ext", spend=30)
         estate.run(MARCH, depth="on_demand")
         prepared.freeze()
@@ -172,6 +172,6 @@ def test_a_gateway_added_later_is_not_missing_from_a_closed_month(tmp_path):
     estate = month_end(tmp_path, "settled")
     estate.serve(MARCH, APRIL)
     estate.request(day=MARCH, team="a")
-    done(estate.run(MARCH), "close", "2026-03")
+    freeze(price(estate, MARCH))
     estate.request(day=APRIL, gateway="g2")
     assert corrections(estate.run(APRIL)) == {}

@@ -5,7 +5,7 @@ import shutil
 from tests.conftest import ROOT
 from tests.support.bills import charge, deliver
 from tests.support.estate import Estate, near
-from tests.support.month_end import APRIL, MARCH, corrections, done, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, month_end, price
 
 COVERS = {"models": "api", "rows": {"service": "LLM"}}
 
@@ -19,7 +19,7 @@ def test_the_last_day_of_a_month_may_be_billed_in_the_next(tmp_path):
     true_ups = near({"b": 0.4, "c": 0.6})
     assert estate.teams("bill_cost") == true_ups
     for month in ("2026-03", "2026-04"):
-        done(estate, "close", month, "--allow-gaps")
+        freeze(estate, month)
     assert estate.run(APRIL).teams("bill_cost") == true_ups
     assert corrections(estate, "2026-05") == {}
     # March turns out to have a row of its own, so April's 26 are for April's 20 alone.
@@ -34,7 +34,7 @@ def test_rows_that_may_count_twice_stop_the_close_until_they_are_declared(tmp_pa
     refused = estate.cli("close", "2026-03")
     assert (refused.code, "bill_not_covering" in refused.err, "Held" in refused.out) == (1, True, True)
     estate.settings["bills"][0]["separate"] = {"service": "*bedrock"}
-    done(estate.run(MARCH), "close", "2026-03")
+    done(price(estate, MARCH), "close", "2026-03")
     assert estate.teams("bill_cost") == {"c": 7}
 
 
@@ -57,7 +57,7 @@ def test_a_monthly_row_covers_the_days_from_the_start_on_across_a_close(tmp_path
     deliver(estate, period(186, service="LLM"), fee, covers=COVERS).run(MARCH, APRIL)
     assert estate.teams("bill_cost") == near({"a": 2, "b": 2})
     assert estate.findings("bill_rows_not_booked") == near({"cloud": 29 * 7})
-    done(estate, "close", "2026-03")
+    freeze(estate)
     deliver(estate, period(248, service="LLM"), fee).run(APRIL)
     assert (corrections(estate), estate.teams("bill_cost")) == (near({"b": 2}), near({"a": 2, "b": 1 + 3}))
 

@@ -13,7 +13,7 @@ from finops.config.price_book import read_price_book
 from finops.config.workspace import Workspace
 from finops.showback.posting import amount_of, posted
 from tests.support.estate import DAY, near
-from tests.support.month_end import APRIL, MARCH, corrections, done, month_end
+from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, month_end, settle
 
 HEADER = "date,amount,pool,part,site\n"
 
@@ -154,16 +154,15 @@ def test_the_journal_credits_the_actual_that_was_trued_up(tmp_path):
         pytest.param(["6,as_charged,energy,,True-up"], [], 6, id="no actual"),
     ],
 )
-@pytest.mark.on_demand
-def test_a_true_up_goes_no_further_than_the_actual(tmp_path, rows, actuals, adjusted):
+def test_a_true_up_goes_no_further_than_the_actual(march_priced, rows, actuals, adjusted):
     """The price book gives 24 for energy."""
-    estate = month_end(tmp_path, "on_demand")
+    estate = march_priced
     estate.put("pricing/adjustments.csv", f"\n{MARCH},".join(["date,amount,pool,part,site,description", *rows]))
     estate.put("pricing/actuals.csv", "\n2026-03,energy,".join(["month,part,amount,site", *actuals]))
     # a holds twice as much as b, and half of the node is idle.
     shares = {"a": 2 / 3, "b": 1 / 3} if ",all," in rows[0] else {"a": 1 / 3, "b": 1 / 6, "__idle__": 1 / 2}
     expected = {team: adjusted * share for team, share in shares.items() if adjusted}
-    assert estate.run(MARCH).teams("adjustment_cost") == near(expected)
+    assert estate.run(MARCH, offline=True, depth="on_demand").teams("adjustment_cost") == near(expected)
     assert estate.one("select sum(cost) from recovered_cost where part = 'energy'") == near(24 + adjusted)
     assert (estate.sql("from money_violation"), estate.findings("true_up_counted_twice")) == ([], {})
     estate.release()
@@ -177,12 +176,12 @@ def test_a_true_up_waits_for_the_days_that_have_not_been_run(estate):
     assert estate.run().teams("adjustment_cost") == near({"a": -24, "__idle__": -48})
 
 
-def test_a_difference_that_is_trued_up_and_then_mended_is_charged_once(tmp_path):
-    estate = month_end(tmp_path, "settled")
+def test_a_difference_that_is_trued_up_and_then_mended_is_charged_once(priced):
+    estate = priced
     actuals = estate.put("pricing/actuals.csv", "month,part,amount\n2026-03,external,8\n")
-    done(estate.run(MARCH, APRIL), "tie-out", "2026-03", "--draft")
+    done(estate, "tie-out", "2026-03", "--draft")
     own = (estate.root / "pricing/adjustments.draft.csv").rename(estate.root / "pricing/adjustments.csv")
-    done(estate, "close", "2026-03")
+    freeze(estate)
     # b bore the true-up of 3. A late log shows that a made those calls. The close has kept the actual.
     actuals.unlink()
     estate.request(day=MARCH, team="a", model_id="ext", spend=6)
@@ -193,20 +192,20 @@ def test_a_difference_that_is_trued_up_and_then_mended_is_charged_once(tmp_path)
     own.write_text(
         f"{own.read_text()}date,amount,team,part,for_month,description\n{APRIL},6,b,energy,2026-03,True-up\n"
     )
-    assert estate.run(APRIL).findings("closed_month_has_errors") == {}
+    assert settle(estate).findings("closed_month_has_errors") == {}
     estate.hardware["sites"]["lab"]["energy_price_kwh"] = [
         {"from": "2026-01-01", "value": 1.25},
         {"from": APRIL, "value": 1},
     ]
     for entered in ("", "2026-03,energy,30\n"):
         actuals.write_text(f"month,part,amount\n{entered}")
-        message = estate.run(APRIL).one("select message from findings where code = 'closed_month_has_errors'")
+        message = settle(estate).one("select message from findings where code = 'closed_month_has_errors'")
         assert "true_up_counted_twice (energy)" in message
         assert adjusted_in_april(estate) == near({"b": 0, "__unobserved__": 6})
     assert "has error findings" in estate.cli("close", "2026-04", "--accept-findings").err
     done(estate, "tie-out", "2026-03", "--draft")
     own.write_text(own.read_text() + (estate.root / "pricing/adjustments.draft.csv").read_text())
-    assert corrections(estate.run(APRIL)) == near({"a": 3, "b": -3, "__idle__": 0})
+    assert corrections(settle(estate)) == near({"a": 3, "b": -3, "__idle__": 0})
     assert adjusted_in_april(estate) == {"b": 6}
     assert estate.findings("closed_month_has_errors") == {}
 
@@ -214,12 +213,12 @@ def test_a_difference_that_is_trued_up_and_then_mended_is_charged_once(tmp_path)
 @pytest.mark.parametrize(
     ("currency", "actual", "drafted", "debit"), [("JPY", "200", "56", "75"), ("KWD", "200.1250", "55.8250", "74.708")]
 )
-def test_a_journal_is_in_its_currency_s_minor_unit(tmp_path, currency, actual, drafted, debit):
-    estate = month_end(tmp_path, "settled")
+def test_a_journal_is_in_its_currency_s_minor_unit(march_priced, currency, actual, drafted, debit):
+    estate = march_priced
     estate.settings |= {"currency": currency, "until": APRIL}
     estate.hardware["classes"]["box"]["capex"] = {"all": 526695}  # 144.3 a day
     estate.put("pricing/actuals.csv", f"month,part,amount\n2026-03,depreciation,{actual}\n")
-    tie_out = json.loads(done(estate.run(MARCH), "tie-out", "2026-03", "--draft", "--json"))
+    tie_out = json.loads(done(estate.run(MARCH, offline=True), "tie-out", "2026-03", "--draft", "--json"))
     assert tie_out["parts"][0]["difference"] == float(drafted)
     (estate.root / "pricing/adjustments.draft.csv").rename(estate.root / "pricing/adjustments.csv")
     done(estate, "close", "2026-03")
@@ -228,13 +227,13 @@ def test_a_journal_is_in_its_currency_s_minor_unit(tmp_path, currency, actual, d
     assert f'data-figure="total">{debit}<' in (estate.root / "focus_exports/2026-03/teams/a/showback.html").read_text()
 
 
-def test_an_actual_for_the_rest_of_a_part_is_trued_up_at_the_other_sites(tmp_path):
-    estate = month_end(tmp_path, "settled")
+def test_an_actual_for_the_rest_of_a_part_is_trued_up_at_the_other_sites(march_priced):
+    estate = march_priced
     estate.hardware["sites"] |= {"far": {"pue": 1, "energy_price_kwh": 2}, "near": {"pue": 1, "energy_price_kwh": 1}}
     estate.nodes += ["c1,n2,box,far,2026-01-01,,,", "c1,n3,box,near,2026-01-01,,,"]
     estate.put("pricing/actuals.csv", "month,part,amount,site\n2026-03,energy,24,lab\n2026-03,energy,81\n")
     own = estate.put("pricing/adjustments.csv", "date,amount,team\n")
-    assert "append them with their header row" in done(estate.run(MARCH), "tie-out", "2026-03", "--draft")
+    assert "append them with their header row" in done(estate.run(MARCH, offline=True), "tie-out", "2026-03", "--draft")
     own.write_text(own.read_text() + (estate.root / "pricing/adjustments.draft.csv").read_text())
     drafted = Workspace.open(estate.root).price_book.adjustments
     assert [(one.origin, one.amount) for one in drafted] == [("far", 6), ("near", 3)]
@@ -269,32 +268,32 @@ def test_a_close_keeps_what_is_read_and_no_address_or_key(estate, tmp_path):
     assert (one.amount, one.currency, one.description) == (Decimal("1.125"), "CAD", "Ask [address] for [key]")
 
 
-def test_a_true_up_without_an_actual_stops_the_close_once_its_cause_is_mended(tmp_path):
-    estate = month_end(tmp_path, "settled")
+def test_a_true_up_without_an_actual_stops_the_close_once_its_cause_is_mended(march_priced):
+    estate = march_priced
     estate.put("pricing/adjustments.csv", f"{HEADER}{MARCH},6,as_charged,energy\n")
-    assert estate.run(MARCH).findings("true_up_counted_twice") == {}
+    assert settle(estate).findings("true_up_counted_twice") == {}
     estate.hardware["sites"]["lab"]["energy_price_kwh"] = 1.125
-    assert estate.run(MARCH).findings("true_up_counted_twice") == near({"energy": 3})
+    assert settle(estate).findings("true_up_counted_twice") == near({"energy": 3})
     # a, b and __idle__ bore 2, 1 and 3. The mended tariff charges them half of that again.
     assert estate.teams("adjustment_cost") == near({"a": 1, "b": 0.5, "__idle__": 1.5, "__unobserved__": 3})
     refused = estate.cli("close", "2026-03", "--accept-findings")
     assert (refused.code, "does not pass true_up_counted_twice" in refused.err) == (1, True)
     # A true-up that is worked out anew rests on the mended cost.
     estate.put("pricing/adjustments.csv", f"{HEADER}{MARCH},3,as_charged,energy\n")
-    assert estate.run(MARCH).findings("true_up_counted_twice") == {}
+    assert settle(estate).findings("true_up_counted_twice") == {}
 
 
 @pytest.mark.parametrize("is_closed", [False, True])
-def test_true_ups_in_two_months_are_held_aside_as_far_as_the_cost_has_moved(tmp_path, is_closed):
-    estate = month_end(tmp_path, "settled")
+def test_true_ups_in_two_months_are_held_aside_as_far_as_the_cost_has_moved(priced, is_closed):
+    estate = priced
     rows = f"{MARCH},-6,a,energy,,True-up\n{MARCH},7,a,energy,,Cooling\n{APRIL},-2,b,energy,2026-03,True-up\n"
     estate.put("pricing/adjustments.csv", f"date,amount,team,part,for_month,description\n{rows}")
-    estate.run(MARCH, APRIL)
+    settle(estate)
     if is_closed:
-        done(estate, "close", "2026-03")
+        freeze(estate)
     # March's energy falls from 24 to 18, which is three quarters of the two true-ups.
     tariffs = {"2026-01-01": 0.75, APRIL: 1}
     estate.hardware["sites"]["lab"]["energy_price_kwh"] = [{"from": day, "value": one} for day, one in tariffs.items()]
-    total = dict(estate.run(APRIL).sql("select team, sum(cost) from ledger group by 1"))
+    total = dict(settle(estate).sql("select team, sum(cost) from ledger group by 1"))
     expected = {"a": 2 * 56 - 2 + 7 - 1.5, "b": 2 * 33 - 1 - 0.5, "__idle__": 2 * 84 - 3, "__unobserved__": -6}
     assert total == near(expected)

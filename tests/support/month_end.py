@@ -1,9 +1,22 @@
-"""An estate whose months are short enough to close in a test."""
+"""An estate whose months are short enough to close in a test.
+
+A test's time goes into the stages that it builds. `price`, `freeze` and `settle` each take one step of a run or of a
+close, so that a test's set-up builds nothing that its next step would replace.
+"""
 
 import csv
+from datetime import date
 from decimal import Decimal
 
-from tests.support.estate import Estate
+from finops.closing.periods import Periods
+from finops.common.run_options import RunOptions
+from finops.config.workspace import Workspace
+from finops.pipeline.previews import preview_close
+from finops.pipeline.runner import Runner, locked_runner
+from finops.stages.ingest import ingest, kinds_in_use
+from finops.stages.ledger_tables import require_checks
+from finops.store.data_folder import locked_workspace
+from tests.support.estate import Estate, Settled
 
 MARCH, APRIL = "2026-03-31", "2026-04-01"
 
@@ -26,7 +39,37 @@ def march_closed(root):
     estate = month_end(root)
     estate.cluster["opencost"]["headers"] = {"X-Key": "s3cret-value"}
     estate.settings["teams"]["directory"]["a"]["recipients"] = "lead@example.com"
-    estate.output = done(estate.run(MARCH, APRIL, depth="settled"), "close", "2026-03")
+    estate.output = done(price(estate, MARCH, APRIL), "close", "2026-03")
+    return estate
+
+
+def price(estate, *days, **options):
+    """Runs the days up to their daily facts. That is all that a close or a tie-out needs."""
+    estate.write()
+    workspace, chosen = Workspace.open(estate.root), [date.fromisoformat(day) for day in days]
+    for kind in kinds_in_use(workspace.settings):
+        list(ingest(workspace, kind, chosen, RunOptions(**options)))
+    list(Runner(Periods(workspace)).facts(chosen))
+    return estate
+
+
+def freeze(estate, month="2026-03", *, accept_findings=False):
+    """Closes the month, and leaves settling and publishing to the next step."""
+    estate.write()
+    estate.release()
+    with locked_workspace(estate.root) as workspace, preview_close(workspace, month) as closing:
+        closing.refuse_unless(allow_gaps=False, accept_findings=accept_findings)
+        closing.freeze()
+    return estate
+
+
+def settle(estate):
+    """Brings every month up to date from the stored inputs. Queries then read the ledgers."""
+    estate.write()
+    estate.release()
+    with locked_runner(estate.root) as runner:
+        require_checks(ledgers := runner.settle())
+    estate.unpublished = Settled(ledgers)
     return estate
 
 
