@@ -18,6 +18,7 @@ from tests.publish.test_focus import fill
 from tests.support.bills import charge, deliver
 from tests.support.browser import FLAGS, faults_on_screen, headings_left_behind
 from tests.support.estate import Estate, near
+from tests.support.month_end import freeze, price
 from tests.support.pages import assert_pages_equal_tables, figures, number, rows, soup
 from tests.support.rented import rent
 
@@ -172,7 +173,7 @@ def with_corrections_and_adjustments(root):
     estate = fill(Estate(root, "settled"))
     estate.settings["start"] = "2026-02-28"
     estate.pod("early", gpus=1, team="a", day="2026-02-28")
-    assert estate.run("2026-02-28").cli("close", "2026-02").code == 0
+    freeze(price(estate, "2026-02-28"), "2026-02")
     estate.hardware["classes"]["box"]["depreciation_years"] = 12
     estate.put("pricing/adjustments.csv", "date,amount,team,pool\n2026-03-02,5,a,\n2026-03-02,-7,,all\n")
     rent(estate)

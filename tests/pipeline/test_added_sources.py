@@ -11,8 +11,8 @@ from finops.sources.kinds import feeds
 from finops.stages.gaps import Gaps
 from tests.support import servers
 from tests.support.bills import charge, deliver
-from tests.support.estate import DAY, NEXT_DAY, moment, near, spend_row
-from tests.support.month_end import APRIL, corrections, done, frozen, march_closed
+from tests.support.estate import DAY, NEXT_DAY, Estate, moment, near, spend_row
+from tests.support.month_end import APRIL, corrections, done, frozen, price
 from tests.support.slurm import job, sacct
 
 pytestmark = pytest.mark.settled
@@ -20,14 +20,20 @@ pytestmark = pytest.mark.settled
 TODAY = "2026-03-04"
 
 
-@pytest.fixture
-def running(estate, clock):
-    """Two days have been run, and the look-back covers only the second."""
-    clock(moment(3, TODAY))
+def two_days_with_a_short_look_back(root):
+    estate = Estate(root, "settled")
     estate.settings |= {"start": DAY, "schedule": {"lookback_days": 1}}
     for day in (DAY, NEXT_DAY):
         estate.pod("train", gpus=1, team="a", day=day)
-    return estate.run(DAY, NEXT_DAY)
+    estate.run(DAY, NEXT_DAY).release()
+    return estate
+
+
+@pytest.fixture
+def running(built_once, tmp_path, clock):
+    """Two days have been run, and the look-back covers only the second."""
+    clock(moment(3, TODAY))
+    return built_once(two_days_with_a_short_look_back).copy_to(tmp_path / "running")
 
 
 def plain_run(estate):
@@ -68,9 +74,8 @@ def test_days_before_the_first_file_of_a_new_cluster_are_unobserved_until_their_
     assert plain_run(running).teams() == near({"a": 48, "physics": 72, "__idle__": 240 + 216})
 
 
-@pytest.mark.published
-def test_a_closed_month_keeps_its_figures_and_the_new_cluster_corrects_it(tmp_path, clock):
-    estate = march_closed(tmp_path)
+def test_a_closed_month_keeps_its_figures_and_the_new_cluster_corrects_it(closed, clock):
+    estate = closed
     clock(moment(3, "2026-04-02"))
     estate.settings["schedule"] = {"lookback_days": 1}
     march = frozen(estate)
@@ -95,7 +100,7 @@ def test_a_new_server_is_asked_once_for_open_days_however_old(estate):
     june = "2026-06-02"
     estate.settings["external_models"] = [{"name": "api", "vendor": "Vendor", "requests": {"model_id": "ext"}}]
     estate.heartbeat(DAY, june)
-    estate.run(DAY, june)
+    price(estate, DAY, june)
     rows = [spend_row(1, at=moment(12), team="b", model_id="ext", spend=8)]
     with servers.serving(servers.litellm(rows)) as gateway:
         estate.settings["gateways"] = [{"name": "g1", "format": "litellm", "url": gateway.url}]

@@ -8,6 +8,7 @@ import json
 import pytest
 
 from tests.support import servers
+from tests.support.month_end import settle
 
 DAYS = {"basic": ("2026-03-02",) * 2, "changes": ("2026-03-30", "2026-04-01"), "shared-gpus": ("2026-05-04",) * 2}
 WARNINGS = {
@@ -55,10 +56,26 @@ def run(estate, name, *flags):
     assert (outcome.code, outcome.err) == (0, "")
 
 
+@pytest.fixture
+def from_files(built_once, example):
+    """Returns a function that gives an example which the command has run on its saved files."""
+
+    def get(name):
+        def make(root):
+            estate = example(name).fresh_copy(root)
+            run(estate, name)
+            return estate
+
+        # `built_once` keeps an estate under the name of its function.
+        make.__name__ = f"example-{name}"
+        return built_once(make)
+
+    return get
+
+
 @pytest.mark.parametrize("name", DAYS)
-def test_from_files(example, name):
-    estate = example(name)
-    run(estate, name)
+def test_from_files(from_files, name):
+    estate = from_files(name)
     assert_expected_tables(estate)
     assert {code for (code,) in estate.sql("select code from findings where severity <> 'info'")} == WARNINGS[name]
     assert "CANARY" not in estate.stored_text()
@@ -67,11 +84,9 @@ def test_from_files(example, name):
 @pytest.mark.parametrize(
     ("name", "flavour"), [("basic", "prometheus"), ("shared-gpus", "prometheus"), ("shared-gpus", "victoriametrics")]
 )
-def test_from_servers(example, tmp_path, monkeypatch, name, flavour):
-    estate = example(name)
-    inputs = estate.root / "inputs"
-    estate.run(DAYS[name][0], depth="settled")
-    from_files = estate.tables()
+def test_from_servers(from_files, tmp_path, monkeypatch, name, flavour):
+    estate = settle(from_files(name).copy_to(tmp_path / name))
+    inputs, tables = estate.root / "inputs", estate.tables()
 
     def saved(kind, day, hour):
         [path] = inputs.glob(f"mad1/opencost/{day}/{kind}-{hour:02}*")
@@ -93,4 +108,4 @@ def test_from_servers(example, tmp_path, monkeypatch, name, flavour):
         estate.run(DAYS[name][0], depth="settled", replace_inputs=True)
     assert_expected_tables(estate)
     if flavour == "prometheus":
-        assert estate.tables() == from_files
+        assert estate.tables() == tables

@@ -8,6 +8,7 @@ import signal
 import subprocess
 import sys
 from datetime import date
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -17,7 +18,7 @@ from finops.pipeline.days import nightly_days
 from finops.store import atomic
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, Estate, near
-from tests.support.month_end import APRIL, MARCH, done, journal, month_end
+from tests.support.month_end import APRIL, MARCH, done, journal, month_end, price
 
 OLD, NEW = {"a": 24, "__idle__": 120}, {"a": 24, "b": 48, "__idle__": 216}
 
@@ -34,15 +35,20 @@ def states_of(root, folder):
     """Copies the workspace before each rename. That is all that a kill at this moment would leave behind."""
     states = []
 
-    def keeping(rename):
+    def keeping(rename, is_a_step=lambda target: True):
         def renamed(source, target, **options):
-            if str(root) in str(target) and "/cache/" not in str(target) and "/scratch/" not in str(target):
+            is_kept = str(root) in str(target) and "/cache/" not in str(target) and "/scratch/" not in str(target)
+            if is_kept and is_a_step(target):
                 states.append(Estate.existing(shutil.copytree(root, folder / str(len(states)))))
             return rename(source, target, **options)
 
         return renamed
 
-    with mock.patch("os.replace", keeping(os.replace)), mock.patch.object(atomic, "_swap_in", keeping(atomic._swap_in)):
+    # `_swap_in` exchanges a folder that exists. It hands all else to `os.replace`, where the same state is copied.
+    with (
+        mock.patch("os.replace", keeping(os.replace)),
+        mock.patch.object(atomic, "_swap_in", keeping(atomic._swap_in, Path.is_dir)),
+    ):
         yield states
 
 
@@ -71,13 +77,13 @@ def age_scratch(estate):
 def test_a_run_killed_at_any_step(next_night, tmp_path):
     with states_of(next_night.root, tmp_path / "states") as states:
         next_night.run(NEXT_DAY, write=False)
-    seen = []
+    seen, tables = [], next_night.tables()
     for state in states:
         seen.append((exported(state), state.teams()))
         age_scratch(state)
         state.run(NEXT_DAY, write=False)
-        assert (state.tables(), exported(state), leftovers(state)) == (next_night.tables(), NEW, [])
-    assert {(exports == NEW, tables == NEW) for exports, tables in seen} == {
+        assert (state.tables(), exported(state), leftovers(state)) == (tables, NEW, [])
+    assert {(exports == NEW, teams == NEW) for exports, teams in seen} == {
         (False, False),
         (True, False),
         (True, True),
@@ -193,7 +199,7 @@ def test_a_gateway_that_is_down_shows_in_coverage_and_is_caught_up(estate):
 
 
 def test_missed_nights_are_caught_up_with_their_look_back(next_night):
-    next_night.run(NEXT_DAY, depth="settled")
+    price(next_night, NEXT_DAY)
     workspace = Workspace.open(next_night.root)
     assert [day.day for day in nightly_days(workspace, date(2026, 3, 10))] == [2, 3, 4, 5, 6, 7, 8, 9]
     # Without `start`, a trial long ago is no night that was missed.

@@ -10,7 +10,7 @@ from finops.config.workspace import Workspace
 from finops.stages.gaps import Gaps
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, moment, near, spend_row
-from tests.support.month_end import APRIL, MARCH, done, month_end
+from tests.support.month_end import APRIL, MARCH, done, month_end, price
 
 pytestmark = pytest.mark.settled
 
@@ -75,14 +75,14 @@ def test_a_file_that_is_named_for_no_day_reaches_the_days_that_it_holds(estate):
     assert charged(NEXT_DAY) == 4 * 4
     # Under another mapping the same requests would look new to a day that is not read again.
     gateway["fields"]["started_at"] = "end"
-    estate.run(NEXT_DAY, replace_inputs=True)
+    price(estate, NEXT_DAY, replace_inputs=True)
     assert charged(NEXT_DAY) == 4 * 4
 
 
 def test_a_gap_that_cannot_be_fetched_fails_no_run(estate, caplog):
     estate.pod("job", gpus=1, team="a", hours=range(12))
     estate.heartbeat(NEXT_DAY)
-    estate.run(DAY, NEXT_DAY)
+    price(estate, DAY, NEXT_DAY)
     estate.put(f"in/c1/opencost/{DAY}/cut", '{"data": [')
     assert estate.run(NEXT_DAY).teams()["a"] == 12
     assert f"{DAY} still has a gap" in caplog.text
@@ -97,7 +97,8 @@ def test_a_server_is_asked_until_it_has_a_day_and_once_for_the_rest_of_one(estat
     with servers.serving(pods) as opencost, servers.serving(lambda asked: servers.litellm(rows)(asked)) as gateway:
         estate.cluster["opencost"] = {"url": opencost.url}
         estate.settings["gateways"] = [{"name": "g1", "format": "litellm", "url": gateway.url}]
-        estate.run(DAY, NEXT_DAY).run(NEXT_DAY, depth="on_demand")
+        price(estate, DAY, NEXT_DAY)
+        price(estate, NEXT_DAY)
         assert sum(one.params["window"].startswith(f"{DAY}T20") for one in opencost.seen) == 2 * 2
         opencost.seen.clear()
         rows.append(spend_row(2, at=moment(12), team="b", model_id="ext", spend=100))
@@ -109,7 +110,7 @@ def test_a_server_is_asked_until_it_has_a_day_and_once_for_the_rest_of_one(estat
 def test_a_close_first_reads_the_log_that_has_come_since(tmp_path):
     estate = month_end(tmp_path, "settled")
     late = estate.logs.pop(("g1", MARCH))
-    estate.run(MARCH, APRIL)
+    price(estate, MARCH, APRIL)
     estate.logs["g1", MARCH] = late
     estate.write()
     assert "March 2026 is closed at 173.00" in done(estate, "close", "2026-03")

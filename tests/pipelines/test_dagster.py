@@ -16,6 +16,7 @@ from pipelines.graph import definitions_for, range_tags
 from pipelines.order import require_order
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, Estate, near
+from tests.support.month_end import price
 
 COPIES = {
     "s3": {"bucket": "costs", "endpoint": "http://127.0.0.1:1", "access_key_env": "KEY", "secret_key_env": "SECRET"},
@@ -254,7 +255,7 @@ def test_a_fault_in_the_model_blocks_publishing(built_once, tmp_path, edit_sql, 
 def test_the_schedule_asks_for_the_look_back_and_what_is_missing(estate):
     estate.settings |= {"start": "2026-03-01", "schedule": {"cron": "0 4 * * *", "lookback_days": 2}}
     estate.heartbeat(DAY, NEXT_DAY, "2026-03-04")
-    defs = definitions(estate.run(DAY, NEXT_DAY, "2026-03-04", depth="settled"))
+    defs = definitions(price(estate, DAY, NEXT_DAY, "2026-03-04"))
     schedule = defs.resolve_schedule_def("nightly_schedule")
     night = datetime(2026, 3, 6, 4, tzinfo=UTC)
     context = dg.build_schedule_context(scheduled_execution_time=night, repository_def=defs.get_repository_def())

@@ -46,7 +46,14 @@ def every_kind_of_row(root):
 
 
 def first_day_of_every_kind(root):
-    return fill(Estate(root)).run()
+    estate = fill(Estate(root))
+    centres = [
+        {"from": "2026-01-01", "value": "old"},
+        {"from": DAY, "value": "C'1"},
+        {"from": NEXT_DAY, "value": "new"},
+    ]
+    estate.settings["teams"] = {"directory": {"research": {"cost_centre": centres}}}
+    return estate.run()
 
 
 @pytest.fixture
@@ -139,12 +146,7 @@ def test_our_own_check_catches_one_spoiled_row(full, spoil, rule):
 @pytest.mark.parametrize(("version", "standard_columns"), [("1.4", 65), ("1.3", 65), ("1.2", 57), ("1.0", 43)])
 def test_versions_and_their_metadata(built_once, tmp_path, version, standard_columns):
     estate = built_once(first_day_of_every_kind).copy_to(tmp_path / "copy")
-    centres = [
-        {"from": "2026-01-01", "value": "old"},
-        {"from": DAY, "value": "C'1"},
-        {"from": NEXT_DAY, "value": "new"},
-    ]
-    estate.settings |= {"focus_version": version, "teams": {"directory": {"research": {"cost_centre": centres}}}}
+    estate.settings["focus_version"] = version
     rows = rows_of(estate.run(offline=True))
     assert list(rows[0])[standard_columns:] == ["x_Team", "x_Namespace", "x_RowKind", "x_CostBasis", "x_CostCentre"]
     assert {row["x_Team"]: row["x_CostCentre"] for row in rows if row["x_Team"] in ("research", "platform")} == {

@@ -24,7 +24,7 @@ from finops.publish.bi.postgres import publish_to_postgres
 from tests.support import servers
 from tests.support.bills import charge, deliver
 from tests.support.estate import Estate
-from tests.support.month_end import done
+from tests.support.month_end import freeze, price
 
 MARCH, FIRST, SECOND = DAYS = "2026-03-31", "2026-04-01", "2026-04-02"
 ODD = 'o\'dd "$__timeto()",\\n %s é'
@@ -68,8 +68,7 @@ def organised(root):
     estate.request(day=MARCH, team="leaver", model_id="ext", spend=10)
     estate.request(day=SECOND, team=ODD, model_id="ext", spend=6)
     deliver(estate, charge(7, FIRST, tags={"team": "research"}), charge(11, FIRST, tags={"team": "rival"}))
-    estate.run(*DAYS, depth="settled")
-    done(estate, "close", "2026-03", "--accept-findings")
+    freeze(price(estate, *DAYS), accept_findings=True)
     estate.settings["postgres"] = {"url_env": "BI_DATABASE", "admins": "finance", "viewers": viewers, "retries": 0}
     estate.request(day=MARCH, team="leaver", model_id="ext", spend=4)
     estate.run(MARCH)

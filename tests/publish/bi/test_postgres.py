@@ -19,7 +19,7 @@ from tests.conftest import ROOT
 from tests.publish.bi.conftest import FIRST, MARCH, SECOND, TOTALS, edit_warehouse, forget_the_late_log, publish
 from tests.support import servers
 from tests.support.estate import Estate, near
-from tests.support.month_end import done, month_end
+from tests.support.month_end import done, month_end, price
 
 pytestmark = pytest.mark.xdist_group("bi")
 
@@ -313,7 +313,7 @@ def test_a_run_ends_with_it_and_the_doctor_tries_it(ran, empty, monkeypatch):
 def test_a_close_and_a_restatement_end_with_it(tmp_path, empty, monkeypatch):
     estate = month_end(tmp_path)
     estate.settings["postgres"] = {"url_env": "BI_DATABASE", "admins": "finance", "retries": 0}
-    estate.run(MARCH, depth="settled")
+    price(estate, MARCH)
     monkeypatch.setenv("BI_DATABASE", empty.address("nobody"))
     outcome = estate.cli("close", "2026-03")
     assert (outcome.code, "2026-03 is closed all the same" in outcome.err) == (1, True)
