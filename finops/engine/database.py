@@ -82,7 +82,10 @@ class Engine:
         self._present: dict[str, bool | None] = {}
         """It has each relation that exists, and whether that has rows, once this has been asked."""
         self.connection = instance.connect().execute(f"create schema if not exists {schema}; use memory.{schema}")
-        for name, value in (variables or {}).items():
+        self.set_variables(**variables or {})
+
+    def set_variables(self, **variables: object) -> None:
+        for name, value in variables.items():
             self.connection.execute(f"set variable {name} = ?", [value])
 
     @contextmanager

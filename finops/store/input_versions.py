@@ -36,7 +36,7 @@ def current_version(partition: Partition, known: InputVersion = UNKNOWN, engine:
         if digest := read_notes(cache, str).get(stored.checksum):
             return InputVersion(stored.checksum, digest)
         partition.check()
-        with nullcontext(engine) if engine else open_engine(is_large=stored.is_large) as reader:
+        with nullcontext(engine) if engine else open_engine() as reader:
             digest = reader.value(f"select {_digest(partition.dataset)} from ({partition.query()})")
         # Another run may have replaced the file meanwhile.
         if partition.stored() == stored:

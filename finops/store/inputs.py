@@ -24,7 +24,6 @@ _log = logging.getLogger(__name__)
 
 HOURS_NOTE = "finished_hours"
 """This note says how many hours of its day were over when an input was last fetched."""
-_LARGE_BYTES = 2 * 2**20
 _TIME = pa.timestamp("us")
 _TEXT = pa.string()
 _NUMBER = pa.float64()
@@ -166,7 +165,6 @@ _MERGE_ONLY = ("id_source", "starts_at")
 @dataclass(frozen=True)
 class Stored:
     rows: int
-    size: int
     checksum: str
     digest: str
     """This stands for the rows in any order, so that fetching the same again rebuilds nothing.
@@ -179,11 +177,6 @@ class Stored:
     def has_day(self) -> bool:
         """This is false if the file only records why a source that may be quiet was taken to lack the day."""
         return self.notes.get("is_present") != "False"
-
-    @property
-    def is_large(self) -> bool:
-        """Work on such a file takes all cores and much memory, so two days are not worked on at once."""
-        return self.size > _LARGE_BYTES
 
 
 @dataclass(frozen=True)
@@ -279,16 +272,14 @@ class Partition:
     def _describe(self, engine: Engine | None, file_checksum: str) -> Stored:
         # One hash is so plain a mix of a row's values that two rows could swap some without changing the sum.
         row = f"hash(hash({', '.join(name for name in SCHEMAS[self.dataset].names if name not in _MERGE_ONLY)}))"
-        size = self.path.stat().st_size
-        opened = nullcontext(engine) if engine else open_engine(is_large=size > _LARGE_BYTES)
-        with self.path.open("rb") as file, opened as reader:
+        with self.path.open("rb") as file, nullcontext(engine) if engine else open_engine() as reader:
             try:
                 metadata = pq.read_metadata(file)
                 notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
                 total = reader.value(f"select sum({row}) from ({self.query()})")
             except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.InvalidInputException):
                 raise DamagedInputError(self) from None
-        return Stored(metadata.num_rows, size, file_checksum, f"{metadata.num_rows}/{total}", notes)
+        return Stored(metadata.num_rows, file_checksum, f"{metadata.num_rows}/{total}", notes)
 
     def check(self) -> str:
         """Returns the file's checksum if that is on record. Without it, a flipped bit would pass for another figure."""

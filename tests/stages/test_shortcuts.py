@@ -6,7 +6,7 @@ import pytest
 
 from finops.sources.gateways import staging
 from finops.stages import build as stage_build
-from finops.store import inputs
+from finops.store import data_folder
 from finops.store.inputs import Partition
 from tests.pipeline.test_properties import DAYS, random_estate
 from tests.support.estate import DAY, NEXT_DAY, moment, spend_row
@@ -27,7 +27,7 @@ def test_new_prices_and_rules_read_no_inputs_and_give_the_rows_of_a_fresh_run(tm
 def test_a_large_day_gives_the_same_rows_on_all_cores(tmp_path, monkeypatch):
     estate, _ = random_estate(tmp_path / "small", 2)
     expected = estate.run(DAYS[0]).tables()
-    monkeypatch.setattr(inputs, "_LARGE_BYTES", 0)
+    monkeypatch.setattr(data_folder, "_LARGE_DAY_BYTES", 0)
     monkeypatch.setattr(stage_build, "_MANY_ROWS", 0)
     assert estate.fresh_copy(tmp_path / "large").run(DAYS[0]).tables() == expected
 

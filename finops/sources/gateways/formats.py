@@ -115,16 +115,10 @@ def _pointers(paths: list[str]) -> list[str]:
     return list(dict.fromkeys(pointer for path in escaped for pointer in (path, path.replace(".", "/"))))
 
 
-def set_variables(engine: Engine, **variables: object) -> None:
-    for name, value in variables.items():
-        engine.execute(f"set variable {name} = ?", value)
-
-
 def prepare_format(engine: Engine, gateway: Gateway, details: Details) -> None:
     """Defines `log_request` over the relation `log_record`."""
     statuses = gateway.statuses.endings
-    set_variables(
-        engine,
+    engine.set_variables(
         spend_divisor=100 if gateway.format == "portkey" else 1,
         # Another kind of log, or another field, can give the same request another id.
         id_source=repr((gateway.format, bool(gateway.files), gateway.fields.request_id)),
@@ -149,8 +143,7 @@ def _set_mapping(engine: Engine, gateway: Gateway, details: Details) -> None:
     by_field = {field: _pointers(paths) for field, paths in field_paths(gateway, details).items()}
     pointers = [pointer for own in by_field.values() for pointer in own]
     positions = {field: [pointers.index(pointer) + 1 for pointer in own] or [0] for field, own in by_field.items()}
-    set_variables(
-        engine,
+    engine.set_variables(
         pointers=pointers,
         positions=positions,
         default_team_alias=gateway.defaults.team_alias or "",

@@ -5,7 +5,6 @@ from datetime import date
 from finops.config.sources import Gateway
 from finops.engine.database import Rows
 from finops.sources.files import is_dated
-from finops.sources.gateways.formats import set_variables
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 from finops.store.inputs import Partition
@@ -25,7 +24,7 @@ def hand_over(data: DataFolder, gateway: Gateway, staged: str, summaries: Rows) 
     logs = [log for log in logs if _is_read_alike(log, gateway)]
     for log in logs:
         with data.engine() as engine, log.lock():
-            set_variables(engine, fetch_day=log.day)
+            engine.set_variables(fetch_day=log.day)
             engine.provide_view("staged_request", f"from ({staged}) where list_contains({files}, file)")
             engine.provide_view("kept_request", log.query())
             engine.build("stray_request")

@@ -14,7 +14,7 @@ from finops.config.sources import Gateway
 from finops.engine.database import Engine, Rows, quote_paths, scan
 from finops.sources.files import is_dated
 from finops.sources.gateways.details import Details
-from finops.sources.gateways.formats import prepare_format, set_variables
+from finops.sources.gateways.formats import prepare_format
 from finops.sources.gateways.records import RECORD_SCHEMA
 
 _BATCH_BYTES = 64 * 2**20
@@ -38,7 +38,7 @@ class Staging:
         engine.provide_arrow("log_record", _NO_RECORDS)
         latest = midnight(max(day, today()) + _FURTHEST_AHEAD).replace(tzinfo=None)
         is_named = bool(gateway.files) and is_dated(gateway.files)
-        set_variables(engine, fetch_day=day, latest_start=latest, files_are_named_for_day=is_named)
+        engine.set_variables(fetch_day=day, latest_start=latest, files_are_named_for_day=is_named)
         prepare_format(engine, gateway, details)
 
     def add(self, records: pa.Table, file: int = 0) -> None:
@@ -110,7 +110,7 @@ class Staging:
 
     def tally(self, files: list[int], handed_over: Sequence[date] = ()) -> Rows:
         """Counts what is not stored of the day's own files, and what was guessed."""
-        set_variables(self._engine, own_files=files, days_handed_over=list(handed_over))
+        self._engine.set_variables(own_files=files, days_handed_over=list(handed_over))
         return self._engine.read("log_tally")
 
 
