@@ -32,10 +32,10 @@ def before_each_build(monkeypatch, call):
     """`call` gets the name of what is about to be built, and the rows that it is given."""
     load_one, load_days = Recipe.loaded, build_days.loaded
 
-    def loading_days(data, recipes):
-        rows = next(iter(recipes.values())).rows
+    def loading_days(data, days):
+        rows = next(iter(days.values()))
         call("facts" if "run_day" in rows else "usage", rows)
-        return load_days(data, recipes)
+        return load_days(data, days)
 
     monkeypatch.setattr(Recipe, "loaded", lambda recipe, data: call(recipe.name, recipe.rows) or load_one(recipe, data))
     monkeypatch.setattr(build_days, "loaded", loading_days)
