@@ -101,7 +101,8 @@ def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
                 ]
             target = (root / path.relative_to(source)).with_stem(str(day))
             target.parent.mkdir(parents=True, exist_ok=True)
-            options = "compression zstd, compression_level 1, kv_metadata {hours_seen: '24'}"
+            # Without a note of its files, a log counts as an earlier release's, and the next run fetches it again.
+            options = "compression zstd, compression_level 1, kv_metadata {hours_seen: '24', files: ''}"
             duckdb.sql(f"copy (select * replace ({', '.join(moved)}) from '{path}') to '{target}' ({options})")
 
 
