@@ -22,6 +22,13 @@ class RunInterruptedError(FinopsError):
         super().__init__("The run was interrupted. What was stored and published is whole; run it again.")
 
 
+class UpstreamChangedError(FinopsError):
+    """The runner starts again from the new state, so a user seldom sees this."""
+
+    def __init__(self) -> None:
+        super().__init__("Another run changed the stored data while this one was reading it. Try again.")
+
+
 def combined(failures: list[FinopsError]) -> FinopsError:
     """Returns one error that says each message once. It is a ConfigError if any of them is."""
     kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else FinopsError

@@ -15,7 +15,7 @@ from finops.closing.periods import Periods
 from finops.closing.retention import expire_inputs
 from finops.closing.revise import closed_before, revisable_months, revise
 from finops.common.days import day_ranges, month_before, month_of
-from finops.common.errors import FinopsError
+from finops.common.errors import FinopsError, UpstreamChangedError
 from finops.common.progress import counted
 from finops.common.run_options import RunOptions
 from finops.common.side_by_side import side_by_side
@@ -23,7 +23,7 @@ from finops.pipeline.lost_days import is_lost
 from finops.pipeline.ranges import ranges
 from finops.publish.release import publish
 from finops.sources.kinds import feeds
-from finops.stages.build import UpstreamChangedError
+from finops.stages.build import reading
 from finops.stages.facts import MeasuredDay, build_facts, gaps_of, refuse_unpriceable
 from finops.stages.ingest import fetch, partitions_of
 from finops.stages.inputs.actual_inputs import note_adjustments
@@ -120,7 +120,9 @@ class Runner:
         facts = self._noted("facts", build_facts(self.periods.data, measured))
         if not self.periods.preview:
             for day, tables in facts.items():
-                self.periods.data.day_records.add(day, gaps_of(measured[day].usage), tables.read("coverage"))
+                with reading([tables.path("coverage")]):
+                    coverage = tables.read("coverage")
+                self.periods.data.day_records.add(day, gaps_of(measured[day].usage), coverage)
         return facts
 
     def _settle(self) -> list[Ledger]:

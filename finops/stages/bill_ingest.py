@@ -180,6 +180,5 @@ def _store(order: Order, update: Update) -> None:
         else:
             engine.provide_arrow("fetched_bill", SCHEMAS[DATASET].empty_table())
         engine.provide_rows({"kept_bill_account": update.kept_accounts})
-        given = {DATASET: update.notes, DELIVERY_NOTE: update.delivery}
-        notes: dict[str, object] = {name: msgspec.json.encode(note).decode() for name, note in given.items()}
+        notes = update.notes.as_notes | {DELIVERY_NOTE: msgspec.json.encode(update.delivery).decode()}
         partition.merge(engine, replace=update.month in order.replaced, notes=notes)

@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 
 import duckdb
 
+from finops.common.errors import UpstreamChangedError
 from finops.engine.database import Engine, Rows
 from finops.stages.code import code_digest
 from finops.store.data_folder import DataFolder
@@ -23,10 +24,6 @@ Key = TypeVar("Key")
 T_co = TypeVar("T_co", covariant=True)
 
 _MANY_ROWS = 20_000
-
-
-class UpstreamChangedError(Exception):
-    """Another run replaced what a recipe reads. The runner starts again from the new state."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +90,7 @@ def reading(paths: Iterable[Path]) -> Iterator[None]:
     """If one of these files of an earlier stage is gone, another run has built that stage again."""
     try:
         yield
-    except duckdb.IOException:
+    except (duckdb.IOException, FileNotFoundError):
         if all(path.exists() for path in paths):
             raise
         raise UpstreamChangedError from None

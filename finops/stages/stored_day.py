@@ -1,7 +1,6 @@
 """A day's stored inputs: what the ingest stage hands on."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -12,11 +11,10 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Engine, quote_text
 from finops.engine.day_range import DayRange
 from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
-from finops.stages.build import UpstreamChangedError
 from finops.stages.ingest import partitions_of
 from finops.store.bill_months import DATASET, BillMonth, bill_month, counted_rows
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import HOURS_NOTE, SCHEMAS, Partition, Stored
+from finops.store.inputs import HOURS_NOTE, SCHEMAS, Partition, Stored, unchanged
 from finops.store.shared_reports import shared_reports
 
 _REQUEST_COLUMNS = "* exclude (tags_with_masks) replace (coalesce(tags_with_masks, tags) as tags), tags as plain_tags"
@@ -90,22 +88,8 @@ class StoredDay:
         return {name: [one.digest for one in month.totals_on(self.day)] for name, month in self.bills.items()}
 
 
-@contextmanager
-def unchanged(days: list[StoredDay]) -> Iterator[None]:
-    """The files are read as the work goes on, so another run's fetch can replace one in the midst of it."""
-    try:
-        yield
-    finally:
-        _require_same({partition: stored for day in days for partition, stored in day.found.items()})
-
-
-def _require_same(found: dict[Partition, Stored]) -> None:
-    if any(getattr(one.stored(), "digest", None) != stored.digest for one, stored in found.items()):
-        raise UpstreamChangedError
-
-
 def provide_inputs(days: DayRange, stored: list[StoredDay]) -> None:
-    """Defines `shared_report` and each `stored_<dataset>` but the bills."""
+    """Defines `shared_report` and each `stored_<dataset>` but the bills. The files are read as the work goes on."""
     partitions = [partition for day in stored for partition in day.found]
     for partition in partitions:
         partition.check()
@@ -115,14 +99,15 @@ def provide_inputs(days: DayRange, stored: list[StoredDay]) -> None:
 def provide_bills(days: DayRange, stored: list[StoredDay]) -> None:
     """Defines `stored_bill`."""
     months = [(day.day, month) for day in stored for month in day.bills.values()]
-    parts = []
-    for partition in dict.fromkeys(month.partition for _, month in months):
-        wanted = ", ".join(quote_text(day) for day, month in months if month.partition == partition)
-        rows = f"({counted_rows(partition)}) where day in ({wanted})"
-        parts.append(f"select day as for_day, {quote_text(partition.source)} as bill, * from {rows}")
+    digests = {month.partition: month.stored.digest for _, month in months}
     days.engine.provide_arrow("no_bill", SCHEMAS[DATASET].empty_table())
-    days.provide("stored_bill", _united(["select day as for_day, '' as bill, * from no_bill", *parts]))
-    _require_same({month.partition: month.stored for _, month in months})
+    parts = ["select day as for_day, '' as bill, * from no_bill"]
+    with unchanged(digests):
+        for partition in digests:
+            wanted = ", ".join(quote_text(day) for day, month in months if month.partition == partition)
+            rows = f"({counted_rows(partition)}) where day in ({wanted})"
+            parts.append(f"select day as for_day, {quote_text(partition.source)} as bill, * from {rows}")
+        days.provide("stored_bill", _united(parts))
 
 
 def provide_stored(engine: Engine, partitions: list[Partition], reports: pa.Table) -> None:

@@ -12,8 +12,9 @@ from datetime import date
 from finops.engine.day_range import DayRange
 from finops.stages.build_days import DayRecipe, Folders, build_days, write_outputs
 from finops.stages.inputs.usage_inputs import usage_inputs
-from finops.stages.stored_day import StoredDay, provide_inputs, unchanged
+from finops.stages.stored_day import StoredDay, provide_inputs
 from finops.store.data_folder import DataFolder
+from finops.store.inputs import unchanged
 from finops.store.snapshots import Notes, Tables
 
 _OBSTACLES = ("unknown_node", "blind_cluster")
@@ -24,7 +25,8 @@ _ONE_LARGE_DAY = threading.Lock()
 def build_usage(data: DataFolder, stored: Mapping[date, StoredDay]) -> dict[date, Tables]:
     def work(days: DayRange, folders: Folders) -> dict[date, Notes]:
         chosen = [stored[day] for day in days.days]
-        with _ONE_LARGE_DAY if days.engine.is_large else nullcontext(), unchanged(chosen):
+        digests = {partition: held.digest for day in chosen for partition, held in day.found.items()}
+        with _ONE_LARGE_DAY if days.engine.is_large else nullcontext(), unchanged(digests):
             provide_inputs(days, chosen)
             write_outputs(days, "usage", folders)
             return {day: {name: days.read(name, day) for name in _OBSTACLES} for day in days.days}

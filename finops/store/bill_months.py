@@ -9,7 +9,7 @@ import msgspec
 
 from finops.engine.database import open_engine
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import SCHEMAS, Partition, Stored
+from finops.store.inputs import SCHEMAS, Partition, Stored, unchanged
 
 DATASET = "bill"
 
@@ -32,6 +32,10 @@ class BillNotes(msgspec.Struct):
     """These tags were looked for. `has_resources` says whether resources were."""
     has_resources: bool = False
     remarks: list[Remark] = []
+
+    @property
+    def as_notes(self) -> dict[str, object]:
+        return {DATASET: msgspec.json.encode(self).decode()}
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,9 @@ class BillMonth:
 
 @lru_cache(maxsize=256)
 def _totals(partition: Partition, digest: str) -> list[DayTotal]:
-    """`digest` keeps one version of the file apart from the next."""
     columns = ", ".join(name for name in SCHEMAS[DATASET].names if name not in ("file", "starts_at"))
-    partition.check()
-    with open_engine(is_large=False) as engine:
+    with unchanged({partition: digest}), open_engine(is_large=False) as engine:
+        partition.check()
         rows = engine.rows(
             "select day, currency, sum(records) as records, sum(billed_cost) as billed_cost, "
             f"sum(hash({columns})) as digest from ({counted_rows(partition)}) group by all order by all"

@@ -3,14 +3,15 @@
 This takes much longer than `Stored.digest`. So it is done only at a close, and when a closed month's file has changed.
 """
 
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 
 import msgspec
 import pyarrow as pa
 
+from finops.common.errors import UpstreamChangedError
 from finops.engine.database import Engine, open_engine
 from finops.store.atomic import read_notes, write_atomically
-from finops.store.inputs import SCHEMAS, Partition
+from finops.store.inputs import SCHEMAS, Partition, unchanged
 
 _WITHOUT_EFFECT = ("key_alias", "user_id", "tags_with_masks", "id_source", "starts_at")
 """These columns serve only a dimension or the next merge. They change no amount, so a new value is no late data."""
@@ -35,11 +36,10 @@ def current_version(partition: Partition, known: InputVersion = UNKNOWN, engine:
             return known
         if digest := read_notes(cache, str).get(stored.checksum):
             return InputVersion(stored.checksum, digest)
-        partition.check()
-        with nullcontext(engine) if engine else open_engine() as reader:
-            digest = reader.value(f"select {_digest(partition.dataset)} from ({partition.query()})")
-        # Another run may have replaced the file meanwhile.
-        if partition.stored() == stored:
+        with suppress(UpstreamChangedError):
+            with unchanged({partition: stored.digest}), nullcontext(engine) if engine else open_engine() as reader:
+                partition.check()
+                digest = reader.value(f"select {_digest(partition.dataset)} from ({partition.query()})")
             write_atomically(cache, msgspec.json.encode({stored.checksum: digest}))
             return InputVersion(stored.checksum, digest)
     return UNKNOWN

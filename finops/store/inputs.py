@@ -2,7 +2,8 @@
 
 import logging
 import shutil
-from contextlib import AbstractContextManager, nullcontext, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -13,7 +14,7 @@ import msgspec
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from finops.common.errors import SourceError
+from finops.common.errors import SourceError, UpstreamChangedError
 from finops.common.progress import watched
 from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
@@ -234,22 +235,17 @@ class Partition:
 
     def stored(self, engine: Engine | None = None) -> Stored | None:
         """Describes the file. It is read, and checked, only if it has been touched since the last call."""
-        while state := self._state():
+        while state := self.state():
             if known := read_notes(self.cache, Stored).get(state):
                 return known
-            try:
-                found = self._describe(engine, self.check())
-            except (DamagedInputError, FileNotFoundError):
-                if self._state() == state:
-                    raise
-            else:
-                # Another run may have replaced the file meanwhile.
-                if self._state() == state:
-                    self._remember(state, found)
-                    return found
+            with suppress(UpstreamChangedError):
+                with _unreplaced({self: state}):
+                    found = self._describe(engine, self.check())
+                self._remember(state, found)
+                return found
         return None
 
-    def _state(self) -> str:
+    def state(self) -> str:
         """Returns a text that changes with the file and with DuckDB's version. It is empty if there is no file."""
         with suppress(FileNotFoundError):
             at = self.path.stat()
@@ -277,7 +273,9 @@ class Partition:
                 metadata = pq.read_metadata(file)
                 notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
                 total = reader.value(f"select sum({row}) from ({self.query()})")
-            except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.InvalidInputException):
+            except (duckdb.OutOfMemoryException, duckdb.InterruptException):
+                raise
+            except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.Error):
                 raise DamagedInputError(self) from None
         return Stored(metadata.num_rows, file_checksum, f"{metadata.num_rows}/{total}", notes)
 
@@ -315,7 +313,7 @@ class Partition:
                     self._set_aside(rows)
                 self.record_version(written := checksum(draft), rows)
             stored = held if held and held.checksum == written else self._describe(engine, written)
-            self._remember(self._state(), stored)
+            self._remember(self.state(), stored)
 
     def _set_aside(self, rows_fetched: int) -> None:
         if rows_fetched < (rows_held := [1, *self._versions().values()][-1]):
@@ -332,6 +330,28 @@ class Partition:
         if self.path.exists():
             self.discard_mark.touch()
             self.path.unlink()
+
+
+@contextmanager
+def unchanged(digests: Mapping[Partition, str]) -> Iterator[None]:
+    """Guards a read without the lock. It raises UpstreamChangedError unless the block has read exactly these rows."""
+    with _unreplaced({partition: partition.state() for partition in digests}):
+        if any(getattr(partition.stored(), "digest", None) != digest for partition, digest in digests.items()):
+            raise UpstreamChangedError
+        yield
+
+
+@contextmanager
+def _unreplaced(states: Mapping[Partition, str]) -> Iterator[None]:
+    """DuckDB opens a file once for its footer, and again for its rows.
+
+    If another run replaces the file in between, even with the same rows, neither a result nor an error can be trusted.
+    """
+    try:
+        yield
+    finally:
+        if any(partition.state() != state for partition, state in states.items()):
+            raise UpstreamChangedError
 
 
 class DamagedInputError(SourceError):

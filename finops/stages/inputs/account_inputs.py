@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 from finops.common.days import days_between, month_before, month_of, month_span, today
 from finops.engine.database import Rows
 from finops.stages.stored_day import StoredDay
-from finops.store.inputs import Partition
+from finops.store.inputs import Partition, unchanged
 
 Parents = dict[str, str | None]
 
@@ -47,8 +47,8 @@ def _accounts(partition: Partition) -> Parents:
 
 
 @lru_cache(maxsize=256)
-def _read(partition: Partition, _digest: str) -> Parents:
+def _read(partition: Partition, digest: str) -> Parents:
     columns = ["account", "parent"] if partition.dataset == "account" else ["account"]
-    with partition.path.open("rb") as file:
+    with unchanged({partition: digest}), partition.path.open("rb") as file:
         rows = pq.read_table(file, columns=columns).group_by(columns).aggregate([]).to_pylist()
     return {row["account"]: row.get("parent") for row in rows if row["account"]}

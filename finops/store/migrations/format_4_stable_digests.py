@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from finops.common.days import month_of
-from finops.common.errors import FinopsError
+from finops.common.errors import FinopsError, UpstreamChangedError
 from finops.common.progress import counted
 from finops.config.workspace import Workspace
 from finops.engine.database import open_engine
@@ -17,7 +17,7 @@ from finops.store.atomic import read_notes, write_atomically
 from finops.store.closed import Basis, ClosedMonth
 from finops.store.hash_probe import FIRST_PROBE, hash_probe
 from finops.store.input_versions import UNKNOWN, InputVersion, current_version
-from finops.store.inputs import OPTIONAL_COLUMNS, SCHEMAS, DamagedInputError, Partition
+from finops.store.inputs import OPTIONAL_COLUMNS, SCHEMAS, DamagedInputError, Partition, unchanged
 from finops.store.migrations.older_closes import had_late_data, stored_bases
 from finops.store.snapshots import read_manifest
 
@@ -56,11 +56,9 @@ def _translate(partition: Partition, digest: str, last: InputVersion, closed: Cl
     """A file that lacks the old digest gets a version without a digest, and is read again once it changes."""
     with suppress(DamagedInputError):
         while not last.digest and (stored := partition.stored()) and stored.checksum != last.checksum:
-            is_same = _has_digest(partition, digest, closed)
-            version = current_version(partition) if is_same else InputVersion(stored.checksum, "")
-            # Another run may have replaced the file meanwhile.
-            if partition.stored() == stored:
-                return version
+            with suppress(UpstreamChangedError), unchanged({partition: stored.digest}):
+                is_same = _has_digest(partition, digest, closed)
+                return current_version(partition) if is_same else InputVersion(stored.checksum, "")
     return last
 
 
