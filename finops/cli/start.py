@@ -43,7 +43,7 @@ def run_demo(folder: Path, seed: int) -> None:
             prepared.refuse_unless(allow_gaps=False, accept_findings=False)
             prepared.freeze()
         print("A gateway log arrives late", flush=True)
-        price_days(workspace, [write_late_log(folder, seed)], options, advance=lambda step: None)
+        price_days(workspace, [write_late_log(folder, seed)], options)
         publish_months(workspace, options, advance)
     print_summary(workspace, [month], "These figures are synthetic.")
     print(f"Portal:   finops serve --workspace {shlex.quote(str(folder))}, then open the address that it prints")

@@ -1,6 +1,5 @@
 """A whole run, as `finops run` does it. The Dagster assets take the same steps, one each."""
 
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -11,22 +10,19 @@ from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.pipeline.early_start import refuse_early_start
 from finops.pipeline.outage import publish_outage
-from finops.pipeline.runner import Runner, locked_runner
+from finops.pipeline.runner import Advance, Runner, settle_and_publish, unreported
 from finops.publish.copies import update_copies
 from finops.stages.ingest import ingest, kinds_in_use
 from finops.stages.inputs.price_inputs import price_inputs
 
-Advance = Callable[[str], None]
-"""It is called with the name of a step each time that the step has finished a day, or all its work."""
 
-
-def run(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance = lambda step: None) -> None:
+def run(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance = unreported) -> None:
     """Fetches, prices and publishes the days. If a step fails, what was published stays as it was."""
     price_days(workspace, days, options, advance)
     publish_months(workspace, options, advance)
 
 
-def price_days(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance) -> None:
+def price_days(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance = unreported) -> None:
     # A fault in the price book shows before anything is fetched.
     price_inputs(workspace.price_book, days[0])
     refuse_early_start(workspace, days, options)
@@ -36,12 +32,8 @@ def price_days(workspace: Workspace, days: list[date], options: RunOptions, adva
 
 
 def publish_months(workspace: Workspace, options: RunOptions, advance: Advance) -> None:
-    with locked_runner(workspace.root, options) as runner:
-        ledgers = runner.settle()
-        advance("ledger")
-        runner.publish(ledgers)
-    advance("published")
-    for copy, _ in update_copies(runner.periods.workspace):
+    published = settle_and_publish(workspace.root, options, advance)
+    for copy, _ in update_copies(published):
         advance(copy)
 
 

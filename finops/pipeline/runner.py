@@ -19,6 +19,7 @@ from finops.common.errors import FinopsError, UpstreamChangedError
 from finops.common.progress import counted
 from finops.common.run_options import RunOptions
 from finops.common.side_by_side import side_by_side
+from finops.config.workspace import Workspace
 from finops.pipeline.lost_days import is_lost
 from finops.pipeline.ranges import ranges
 from finops.publish.release import publish
@@ -37,8 +38,14 @@ from finops.store.inputs import DamagedInputError, Partition
 from finops.store.snapshots import Tables
 
 T = TypeVar("T")
+Advance = Callable[[str], None]
+"""It is called with the name of a step each time that the step has finished a day, or all its work."""
 
 _STORED_INPUTS_ONLY = RunOptions(offline=True)
+
+
+def unreported(step: str) -> None:
+    """This is the `Advance` of a caller that shows no progress."""
 
 
 @dataclass(frozen=True)
@@ -196,9 +203,16 @@ def locked_runner(root: Path, options: RunOptions = _STORED_INPUTS_ONLY) -> Iter
         yield Runner(Periods(workspace), options)
 
 
-def settle_and_publish(root: Path) -> None:
-    with locked_runner(root) as runner:
-        runner.publish(runner.settle())
+def settle_and_publish(
+    root: Path, options: RunOptions = _STORED_INPUTS_ONLY, advance: Advance = unreported
+) -> Workspace:
+    """Returns the workspace with the settings that were published, which may be newer than the caller's."""
+    with locked_runner(root, options) as runner:
+        ledgers = runner.settle()
+        advance("ledger")
+        runner.publish(ledgers)
+    advance("published")
+    return runner.periods.workspace
 
 
 def _require_published_days(periods: Periods) -> None:

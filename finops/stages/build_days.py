@@ -11,7 +11,7 @@ from finops.engine.catalog import STAGES
 from finops.engine.database import Rows
 from finops.engine.day_range import DayRange
 from finops.stages.code import code_digest
-from finops.store.data_folder import DataFolder
+from finops.store.data_folder import DataFolder, is_large
 from finops.store.digests import fingerprint
 from finops.store.snapshots import Notes, Tables
 
@@ -47,7 +47,7 @@ def build_days(
 @contextmanager
 def loaded(data: DataFolder, rows: Mapping[date, Mapping[str, Rows]]) -> Iterator[DayRange]:
     """Opens the days with their rows. Several days get one thread, which keeps the order of the rows that it writes."""
-    with data.engine(is_large=len(rows) == 1 and data.is_large(min(rows))) as engine:
+    with data.engine(is_large=len(rows) == 1 and is_large(data.input_bytes(min(rows)))) as engine:
         days = DayRange(engine, list(rows))
         days.provide_rows(rows)
         yield days

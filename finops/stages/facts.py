@@ -69,19 +69,16 @@ def _provide(days: DayRange, measured: list[MeasuredDay]) -> None:
 
 
 @contextmanager
-def open_days(data: DataFolder, stored: list[StoredDay]) -> Iterator[DayRange]:
-    """Opens days on which any relation of the two daily stages is built on demand, and nothing is kept."""
-    rows = {one.day: usage_inputs(one.workspace, one.day, one.finished_hours) | _rows(one, []) for one in stored}
-    with loaded(data, rows) as days:
-        provide_inputs(days, stored)
-        provide_bills(days, stored)
-        yield days
-
-
-@contextmanager
 def open_day(data: DataFolder, stored: StoredDay) -> Iterator[Engine]:
-    with open_days(data, [stored]) as days:
+    """Opens a day on which any relation of the two daily stages is built on demand, and nothing is kept."""
+    with loaded(data, {stored.day: rows_of_both_stages(stored)}) as days:
+        provide_inputs(days, [stored])
+        provide_bills(days, [stored])
         yield days.engine
+
+
+def rows_of_both_stages(stored: StoredDay) -> dict[str, Rows]:
+    return usage_inputs(stored.workspace, stored.day, stored.finished_hours) | _rows(stored, [])
 
 
 def _rows(stored: StoredDay, kept_classes: Rows) -> dict[str, Rows]:

@@ -18,7 +18,7 @@ from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
 from finops.stages.bill_ingest import ingest_bills
 from finops.stages.gaps import FILES_NOTE, Gaps, log_files
 from finops.stages.receipts import Receipt
-from finops.store.data_folder import DataFolder
+from finops.store.data_folder import DataFolder, is_large
 from finops.store.inputs import HOURS_NOTE, Partition
 
 _log = logging.getLogger(__name__)
@@ -72,10 +72,10 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
     yield days[0], first
     if rest := days[1:]:
         # The first day shows how large the others are likely to be. A large one takes all cores by itself.
-        is_large = data.is_large(days[0])
-        with data.engine(is_large=is_large) as shared:
+        size = sum(data.input_bytes(days[0], dataset) for dataset in SOURCE_KINDS[kind].all_datasets)
+        with data.engine(is_large=is_large(size)) as shared:
             work = partial(store, shared)
-            done = map(work, rest) if is_large else side_by_side(work, rest)
+            done = map(work, rest) if shared.is_large else side_by_side(work, rest)
             yield from zip(counted(rest, f"more days of {SOURCE_KINDS[kind].title}"), done, strict=True)
     if failures:
         raise SourceError("\n".join(map(str, failures.values())))

@@ -23,6 +23,11 @@ MONTH_FOLDERS = "[0-9][0-9][0-9][0-9]-[0-9][0-9]"
 _LARGE_DAY_BYTES = 2 * 2**20
 
 
+def is_large(input_bytes: int) -> bool:
+    """A large day's rules take longer to run than to plan, so it is worked on alone, with all cores."""
+    return input_bytes > _LARGE_DAY_BYTES
+
+
 class DataFolder:
     def __init__(self, workspace: Workspace, preview_dir: Path | None = None) -> None:
         """With `preview_dir`, what the stages build goes there, and the folder's own tables stay as they are."""
@@ -81,17 +86,13 @@ class DataFolder:
     def partition(self, dataset: str, source: str, day: date) -> Partition:
         return Partition(self.root, dataset, source, day)
 
-    def input_bytes(self, day: date) -> int:
+    def input_bytes(self, day: date, dataset: str = "*") -> int:
         size = 0
-        for path in self.root.glob(f"inputs/*/*/{day}.parquet"):
+        for path in self.root.glob(f"inputs/{dataset}/*/{day}.parquet"):
             # Another run may discard it meanwhile.
             with suppress(FileNotFoundError):
                 size += path.stat().st_size
         return size
-
-    def is_large(self, day: date) -> bool:
-        """A large day's rules take longer to run than to plan, so it is worked on alone, with all cores."""
-        return self.input_bytes(day) > _LARGE_DAY_BYTES
 
     def cache(self, name: str) -> Path:
         return self.root / "cache" / f"{name}.json"

@@ -8,12 +8,11 @@ import csv
 from datetime import date
 from decimal import Decimal
 
-from finops.closing.periods import Periods
 from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
 from finops.pipeline.previews import preview_close
-from finops.pipeline.runner import Runner, locked_runner
-from finops.stages.ingest import ingest, kinds_in_use
+from finops.pipeline.run import price_days
+from finops.pipeline.runner import locked_runner
 from finops.stages.ledger_tables import require_checks
 from finops.store.data_folder import locked_workspace
 from tests.support.estate import Estate, Settled
@@ -46,10 +45,7 @@ def march_closed(root):
 def price(estate, *days, **options):
     """Runs the days up to their daily facts. That is all that a close or a tie-out needs."""
     estate.write()
-    workspace, chosen = Workspace.open(estate.root), [date.fromisoformat(day) for day in days]
-    for kind in kinds_in_use(workspace.settings):
-        list(ingest(workspace, kind, chosen, RunOptions(**options)))
-    list(Runner(Periods(workspace)).facts(chosen))
+    price_days(Workspace.open(estate.root), [date.fromisoformat(day) for day in days], RunOptions(**options))
     return estate
 
 

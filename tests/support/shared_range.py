@@ -6,8 +6,7 @@ from functools import cached_property
 
 from finops.engine.database import open_engine, scan
 from finops.engine.day_range import DayRange
-from finops.stages.facts import _rows
-from finops.stages.inputs.usage_inputs import usage_inputs
+from finops.stages.facts import rows_of_both_stages
 from finops.stages.stored_day import provide_bills, provide_inputs
 
 
@@ -28,12 +27,9 @@ class SharedRange(contextlib.ExitStack):
         self._shift = self._first_free - stored[0].day
         places = {one.day: one.day + self._shift for one in stored}
         self._first_free = max(places.values()) + timedelta(days=1)
-        rows = {
-            places[one.day]: usage_inputs(one.workspace, one.day, one.finished_hours) | _rows(one, []) for one in stored
-        }
         provide_inputs(self, stored)
         provide_bills(self, stored)
-        self._rows |= rows
+        self._rows |= {places[one.day]: rows_of_both_stages(one) for one in stored}
         return places
 
     def provide(self, name, query, is_streamed=False):
