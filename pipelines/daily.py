@@ -107,7 +107,7 @@ def _stage_asset(stage: str, days: dg.DailyPartitionsDefinition) -> dg.AssetsDef
 
 
 def divided(keys: Sequence[str]) -> list[Sequence[str]]:
-    """Divides a run's days into two or more ranges of about equal length. A single day is not worth another step."""
+    """Divides a run's days into two or more ranges of about equal length. A single day gets none, and no extra step."""
     count = max(2, math.ceil(len(keys) / _MOST_DAYS_PER_STEP))
     edges = (len(keys) * number // count for number in range(count + 1))
     return [keys[start:end] for start, end in pairwise(edges)] if len(keys) > 1 else []

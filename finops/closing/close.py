@@ -68,7 +68,7 @@ class Closing:
             raise FinopsError("\n".join(reasons))
 
     def freeze(self) -> None:
-        """The month is closed once its folder has its name. Publishing then puts the exports in place."""
+        """The month counts as closed once its draft folder is renamed. Publishing then puts the exports in place."""
         folder = self.periods.data.closed_dir / self.report.month
         with drafting() as drafts:
             draft = drafts.add(folder)

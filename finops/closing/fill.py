@@ -46,7 +46,7 @@ def _with_tags(periods: Periods, ledger: Ledger, revised: Tables | None) -> Ledg
     added = added_dimensions(periods, ledger.month)
     if not added and "tagged_cost" in ledger.manifest.tables:
         return ledger
-    # What was filled in while the inputs were there outlives them.
+    # The inputs are gone, so the dimensions that were filled in while they were there are kept.
     if not revised and (last := periods.data.snapshot(TAGS, ledger.month).current(None)):
         ledger = ledger.filled_with(last)
         added = _missing(periods.workspace.settings.dimensions, last.notes["dimensions"])

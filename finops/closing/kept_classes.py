@@ -15,7 +15,10 @@ _NODE = ("cluster", "node", "node_class")
 
 
 def kept_classes(workspace: Workspace, month: str, node_price: Path, *, is_older: bool) -> dict[date, Rows]:
-    """`workspace` has the month's rules. If `node_price` is older than they are, only the classes they name count."""
+    """Returns each day's rows of `kept_class`, from the stored `node_price` and the month's rules in `workspace`.
+
+    With `is_older`, the prices predate those rules, so only the nodes of classes that the rules name are listed.
+    """
     rules, book, days = workspace.settings, workspace.price_book, list(days_between(*month_span(month)))
     entries: list[Rate | Reservation] = [*rules.rate_card, *rules.reservations]
     named = {one.node_class for one in entries if any(map(one.applies_on, days))}

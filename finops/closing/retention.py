@@ -46,7 +46,7 @@ def expire_inputs(periods: Periods, ledgers: list[Ledger]) -> None:
 
 
 def _mark_paid_results(periods: Periods, month: str) -> None:
-    """The month can get no more refunds, so a later read of its results must not be charged in their place."""
+    """Marks the batch results that the month paid for. It gets no more refunds, so a later read must cost nothing."""
     for day in periods.days.get(month, []):
         for log in expected_partitions(periods.workspace_for(month), periods.data, day):
             if log.dataset == "request" and has_results(log) and log.is_readable():

@@ -44,7 +44,7 @@ def tie_out(workspace: Workspace, report: Report) -> Rows:
 
 
 def bill_tie_out(periods: Periods, report: Report) -> Rows:
-    """A closed month has its latest delivery, as teams have been charged the corrections."""
+    """Returns each bill's totals. A closed month shows its latest delivery, as teams have paid the corrections."""
     revised = periods.data.snapshot("revised", report.month).current(None) if report.month in periods.closed else None
     if revised and "bill_totals" in revised.manifest.tables:
         return in_cents(report.engine.rows(f"from {all_months([revised], 'bill_totals')} order by bill"), report.unit)

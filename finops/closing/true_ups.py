@@ -58,7 +58,7 @@ def draft_true_ups(workspace: Workspace, rows: Rows, report: Report) -> Draft | 
 
 
 def _by_origin(row: dict[str, Any], rows: Rows, report: Report) -> dict[str, Decimal]:
-    """An actual for the rest of a part must not fall on the sites or vendors that have one of their own."""
+    """Divides a row's difference by site or vendor. If it names none, those with their own actual get no share."""
     named = {one["origin"] for one in rows if one["part"] == row["part"]} - {None}
     if row["origin"] or not named or row["modelled"] <= 0:
         return {row["origin"] or "": row["difference"]}

@@ -1,4 +1,4 @@
-"""A mistyped year would run thousands of empty days, for hours, and publish a month for every thirty of them."""
+"""Refuses a run whose first day seems to have a mistyped year, as it would spend hours on thousands of empty days."""
 
 from datetime import date
 
@@ -13,7 +13,7 @@ _YEAR = 366 * DAY
 
 
 def refuse_early_start(workspace: Workspace, days: list[date], options: RunOptions) -> None:
-    """A suspect first day is fetched alone. Data from any source counts, as a gateway can predate the nodes."""
+    """Fetches a suspect first day, and refuses if no source has it. A gateway counts, as it can predate the nodes."""
     first, reason = days[0], _why_suspect(workspace, days)
     if not reason or options.allow_gaps or first in DataFolder(workspace).days_run():
         return

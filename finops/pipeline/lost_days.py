@@ -19,7 +19,7 @@ def is_lost(workspace: Workspace, data: DataFolder, cluster: str, day: date) -> 
 
 
 def _was_added_later(workspace: Workspace, data: DataFolder, cluster: str, day: date) -> bool:
-    """Tells whether the day was run without this cluster. If another has gone since, this may be its new name."""
+    """Tells whether the day was run without this cluster. It says no if another has gone since, as in a rename."""
     sources = data.day_records.most_seen(day)
     seen = [source.partition("/") for source, (share, _) in sources.items() if share]
     clusters_seen = {name for kind, _, name in seen if kind not in ("gateway", "bill")}

@@ -1,4 +1,4 @@
-"""Shows in `coverage` what is missing of the days that a failed source kept from being priced. No figure changes."""
+"""Adds the days that a failed source left unpriced to `coverage`, so that users see the gap. No figure changes."""
 
 import logging
 import shutil
@@ -25,7 +25,7 @@ _MOST_DAYS = 31
 
 
 def publish_outage(workspace: Workspace, days: list[date]) -> None:
-    """Its own failure must not hide that of the source."""
+    """Only logs an error of its own, which must not hide the failure of the source."""
     try:
         periods = Periods(workspace)
         unpriced = [day for day in days if day not in periods.days.get(month_of(day), [])]

@@ -1,4 +1,4 @@
-"""A whole run, as `finops run` does it. The Dagster assets take the same steps, one each."""
+"""Does a whole run for `finops run`. The Dagster assets take the same steps, one each."""
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date

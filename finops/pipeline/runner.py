@@ -50,7 +50,7 @@ def unreported(step: str) -> None:
 
 @dataclass(frozen=True)
 class Built:
-    """A day of a stage that was built, or of a kind of source that was fetched again."""
+    """Records that a stage was built for a day, or that a kind of source was fetched again for it."""
 
     step: str
     day: date
@@ -62,18 +62,18 @@ class Runner:
         self.periods = periods
         self.built: list[Built] = []
         self.inputs: dict[str, Digests] = {}
-        """The stored inputs behind each month that `settle` has worked out."""
+        """`settle` notes here the digests of the stored inputs from which it worked each month out."""
         self._options = options
 
     def usage(self, days: list[date]) -> Iterator[tuple[date, Tables]]:
         return ((day, tables) for day, (_, tables) in self._in_ranges(days, self._usage, "days measured"))
 
     def facts(self, days: list[date], *, allow_gaps: bool = False) -> Iterator[tuple[date, Tables]]:
-        """A day counts as run from here on."""
+        """Prices the days, and records each one as run."""
         return ((day, tables) for day, (_, tables) in self._price(days, allow_gaps=allow_gaps))
 
     def settle(self) -> list[Ledger]:
-        """Every month, up to date, so that none mixes two price books. Call with the workspace lock held."""
+        """Brings every month up to date, so that none mixes two price books. Call with the workspace lock held."""
         require_unchanged(self.periods)
         return self._repairing(self._settle)
 
@@ -108,7 +108,7 @@ class Runner:
                 one = MeasuredDay.of(stored, usage, self.periods.classes_on(day))
                 refuse_unpriceable(stored, usage, self._accepted_gaps(stored, usage, allow_gaps=allow_gaps))
             except FinopsError:
-                # The days before it need not wait for its cure.
+                # The earlier days are priced and recorded now, so that they need not wait until this one is mended.
                 self._record(measured)
                 raise
             measured[day] = one
@@ -167,7 +167,7 @@ class Runner:
         return list(ledgers.values())
 
     def _as_closed(self, month: str, revisions: Revisions) -> Tables:
-        """The month worked out again, to fill dimensions in from. Its charges must have the teams that were frozen."""
+        """Returns the month worked out again under its close's rules, so that its charges have the frozen teams."""
         if not (self.periods.closed[month].restatement.exists() and added_dimensions(self.periods, month)):
             return revisions.revised[month]
         periods = self.periods.before_restatement(month)

@@ -1,1 +1,1 @@
-"""The published stage: the warehouse, the exports and the metrics."""
+"""Publishes the ledgers as the warehouse, the exports and the metrics."""

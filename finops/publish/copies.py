@@ -22,7 +22,7 @@ def update_copies(workspace: Workspace) -> Iterator[tuple[str, str]]:
 
 
 def refuse_lost_closes(workspace: Workspace) -> None:
-    """A month that is closed a second time would be posted twice. A copy that is down does not hold a close up."""
+    """Refuses if a copy has a close that the workspace lost, as it would be posted twice. Other failures pass."""
     for setting, check in {"s3": try_bucket, "postgres": try_postgres}.items():
         try:
             if getattr(workspace.settings, setting):

@@ -33,7 +33,7 @@ class Copy:
     elsewhere: str
     """This tells the user how to publish to another place."""
     charged_days: Callable[[str], Iterable[date]]
-    """This reads the days that have charges, from the start of a month. It is called only if that lacks days here."""
+    """Given a month, it reads the days with charges from then on. It is called only if the workspace lacks days."""
     months: list[str] = field(default_factory=list)
     closes: dict[str, str | None] = field(default_factory=dict)
     """Each closed month has the SHA-256 of its manifest, or None if the copy does not say."""

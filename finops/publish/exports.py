@@ -35,7 +35,7 @@ def reporting(data: DataFolder, ledgers: list[Ledger]) -> Iterator[Report]:
 def build_exports(
     data: DataFolder, settings: Settings, ledgers: list[Ledger], ledger: Ledger, months: list[str], target: Target[T]
 ) -> T:
-    """The pages are given their month and the one that it is compared with, and link to some of the `months`."""
+    """Builds one month's exports. Its pages also read the month before, and link to some of the `months`."""
     month = ledger.month
     linked, is_latest = linked_months(months, month), latest_of(ledgers) is ledger
     frozen = next(

@@ -123,7 +123,7 @@ class _Mirror:
         copy = guard.Copy(self.changes.location, "set s3.prefix to another", charged_days)
         copy.months = [month for month in self._months() if f"{month}/{_FOCUS}" in etags]
         for month in fnmatch.filter({key.partition("/")[0] for key in etags}, MONTH_FOLDERS):
-            # A close from before `start` is in nobody's way, unless a local folder would replace it.
+            # A close from before `start` is ignored, unless a local folder would replace it.
             if start and month < month_of(start) and not (self.workspace.exports_dir / month).exists():
                 continue
             if f"{month}/{close.MANIFEST}" in etags:
@@ -138,7 +138,7 @@ class _Mirror:
         return copy
 
     def _record_restatements_and_coverage(self, held: guard.Copy) -> None:
-        """The exports show neither of these. Days that only the bucket has keep their rows."""
+        """Writes both to the bucket, as the exports show neither. Days that only the bucket has keep their rows."""
         if (restated := held.restated | guard.restatements_of(self.workspace)) != held.restated:
             self.bucket.write_json(_RESTATED, msgspec.json.encode(restated))
         with suppress(NoFiguresError), open_report(self.workspace) as report:

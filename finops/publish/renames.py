@@ -28,7 +28,7 @@ class Rename:
 
 
 def renames_of(teams: Teams, lives: Sequence[Life]) -> tuple[Rename, ...]:
-    """Returns them with the earliest first."""
+    """Returns the aliases that only rename a team, with the earliest first."""
     by_team = {one.team: one for one in lives}
     aliases = ((team_key(name), one) for name, entries in teams.aliases.items() for one in entries)
     return tuple(sorted(rename for old, alias in aliases for rename in _renames(teams, by_team, old, alias)))
@@ -43,7 +43,7 @@ def _renames(teams: Teams, lives: dict[str, Life], old: str, alias: Alias) -> It
         return
     before, after = _targets(teams, since - DAY), _targets(teams, since)
     new = after[old]
-    # A team that goes into a new department has no claim on that department's other teams.
+    # A team that becomes an alias of a department is no rename, or its viewers would see the other teams in it.
     if new in teams.parents_on(since).values() and old not in teams.parents_on(since - DAY).values():
         return
     joining = {name for name, team in after.items() if team == new and before.get(name) != old}

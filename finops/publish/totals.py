@@ -24,7 +24,7 @@ def table_metadata(data: DataFolder, ledgers: list[Ledger]) -> dict[str, dict[st
 
 
 def sources_with_gaps(ledgers: list[Ledger]) -> list[str]:
-    """Lists those of the open months, with the latest day first."""
+    """Lists each day and source of the open months that is not complete, with the latest day first."""
     gaps = [row for one in ledgers if not one.closed for row in one.read("coverage") if row["status"] != "complete"]
     gaps.sort(key=lambda row: (-row["day"].toordinal(), row["source"]))
     return [f"{row['day']} {row['source']} is {row['status']}" for row in gaps]

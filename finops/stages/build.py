@@ -1,4 +1,4 @@
-"""The one way in which ledgers, exports and the warehouse are built. `build_days` does the same for the daily stages.
+"""Builds a ledger, exports or the warehouse unless it is up to date. `build_days` does the same for the daily stages.
 
 A recipe is all that the work is given. Its key is a hash of that and of the package, so nobody has to list what a
 result depends on. If the target has a result under that key, it is kept.
@@ -28,10 +28,10 @@ _MANY_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Upstream:
-    """Tables that an earlier stage made."""
+    """Hands the tables that an earlier stage made to an engine."""
 
     content: object
-    """Differs whenever their rows do."""
+    """This value differs whenever the tables' rows do."""
     provide: Callable[[Engine], None]
     is_large: bool = False
 
@@ -39,13 +39,13 @@ class Upstream:
 @dataclass(frozen=True)
 class Recipe:
     name: str
-    """What is built, such as `ledger` or `exports`."""
+    """The name says what is built, such as `ledger` or `exports`."""
     upstream: Sequence[Upstream]
     rows: Mapping[str, Rows] = field(default_factory=dict)
     arguments: object = None
-    """What the work takes besides tables."""
+    """The work takes these besides its tables. They count only in the key."""
     memory_limit: str | None = None
-    """In place of the workspace's. It changes no result."""
+    """This limit replaces the workspace's. It changes no result, so it is not in the key."""
 
     @cached_property
     def key(self) -> str:
@@ -61,7 +61,7 @@ class Recipe:
 
 
 class Target(Protocol[T_co]):
-    """Where a result is kept."""
+    """A target keeps a result under its key."""
 
     def current(self, key: str) -> T_co | None: ...
 

@@ -20,7 +20,7 @@ Folders = Mapping[date, Path]
 
 @dataclass(frozen=True)
 class DayRecipe:
-    """All that a stage is given for one day."""
+    """Holds all that a stage is given for one day."""
 
     rows: Mapping[str, Rows]
     content: object

@@ -25,5 +25,5 @@ _DIGEST = _digest()
 
 
 def code_digest() -> str:
-    """Covers the whole package, its SQL and DuckDB's version."""
+    """Returns a hash of the whole package, its SQL and DuckDB's version."""
     return _DIGEST

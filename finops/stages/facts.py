@@ -1,4 +1,4 @@
-"""The facts stage: turns a day's usage into who held what at which price, and who sent which tokens."""
+"""The facts stage turns a day's usage into who held what at which price, and who sent which tokens."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ from finops.store.snapshots import Notes, Tables
 
 @dataclass(frozen=True)
 class MeasuredDay:
-    """Such a day has its usage, and can be priced."""
+    """A measured day has been through the usage stage, and can be priced."""
 
     stored: StoredDay
     usage: Tables
@@ -38,7 +38,7 @@ class MeasuredDay:
 
     @classmethod
     def of(cls, stored: StoredDay, usage: Tables, kept_classes: Rows) -> "MeasuredDay":
-        """A closed month knows its nodes by the `kept_classes`. A price book that lacks the day is refused here."""
+        """`kept_classes` are the node classes that a closed month keeps. A price book that lacks the day is refused."""
         return cls(stored, usage, DayRecipe(_rows(stored, kept_classes), (usage.content, stored.bill_content)))
 
 

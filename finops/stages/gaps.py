@@ -17,7 +17,7 @@ from finops.store.inputs import DamagedInputError
 from finops.store.snapshots import Tables
 
 _LONGEST_WAIT = 62 * DAY
-"""A gap is given up this long before the latest day that was run. That bounds the work where no month is closed."""
+"""A gap this long before the latest day run is not asked for again. That bounds the work where no month is closed."""
 _KIND_OF_COVERAGE = {"kube_state_metrics": "prometheus"}
 FILES_NOTE = "files"
 """A stored log notes its `log_files`. Unlike a receipt, the note outlives the cache, an upgrade and a restore."""
@@ -44,7 +44,7 @@ class Gaps:
         return [feed for feed in of_kind if (kind, feed.owner.name) in partial or self._lacks_rows(feed, day)]
 
     def is_due(self, feed: Feed, day: date) -> bool:
-        """Files are read again once they change. A server that gave a part is asked once more, as that costs much."""
+        """Tells whether to fetch the gap again. Files must have changed, and a partial day is asked for once more."""
         if not (feed.source.files and is_dated(feed.source.files)) and day < self.open_days[-1] - _LONGEST_WAIT:
             # A source that was added after the day was run is still asked once.
             sources = self._data.day_records.most_seen(day)

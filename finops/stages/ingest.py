@@ -106,7 +106,7 @@ def _fetch_again(workspace: Workspace, known: list[tuple[Feed, date]]) -> None:
 
 
 def _is_about_the_day(failure: FinopsError) -> bool:
-    """The server answered, and refused what was asked, as it may for a day that it no longer keeps."""
+    """Tells whether the server is up and refused only this request, as for a day that it no longer keeps."""
     return isinstance(failure, RequestError) and failure.status in (400, 402, 410, 422)
 
 
@@ -147,7 +147,7 @@ def _holds_day(partition: Partition) -> bool:
 
 
 def _keep_unless_told(partition: Partition, place: str, options: RunOptions) -> None:
-    """Finding nothing more often means a mistyped address or a rotated log than an empty day."""
+    """Refuses to replace stored rows with nothing, which more often means a wrong address than an empty day."""
     if options.replace_inputs and not options.allow_gaps and (held := partition.stored()) and held.rows:
         raise SourceError(
             f"{place} has nothing for {partition.day}, so what is stored was not replaced. "

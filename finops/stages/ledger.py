@@ -1,4 +1,4 @@
-"""The ledger stage: turns the facts of a month into its ledger and the tables that are made from it."""
+"""The ledger stage turns the facts of a month into its ledger and the tables that are made from it."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -26,15 +26,15 @@ _COMPARED = ("namespace_cost", "recovered_cost", "findings", "ledger", "node_pri
 
 @dataclass(frozen=True)
 class Revisions:
-    """The closed months as they were frozen, and as they would come out now. The difference becomes corrections."""
+    """Holds the closed months as frozen, and as they would come out now. The difference becomes corrections."""
 
     closed: list[Tables] = field(default_factory=list)
     revised: dict[str, Tables] = field(default_factory=dict)
     causes: dict[str, str] = field(default_factory=dict)
     lost: dict[str, list[str]] = field(default_factory=dict)
-    """Inputs that a close rested on, and that are gone."""
+    """For each month, these inputs of its close are gone."""
     unbooked: list[str] = field(default_factory=list)
-    """The months whose adjustments have changed since their inputs were lost or expired."""
+    """The adjustments of these months have changed since their inputs were lost or expired."""
     unfilled: Rows = field(default_factory=list)
 
     @property
@@ -58,7 +58,7 @@ class Revisions:
 
 @dataclass(frozen=True)
 class Month:
-    """All that a month's ledger is made from."""
+    """Holds all that a month's ledger is made from."""
 
     name: str
     workspace: Workspace
@@ -66,13 +66,13 @@ class Month:
     prior: Ledger | None = None
     """The month before gives forecasts and anomalies their history."""
     earlier: list[Ledger] = field(default_factory=list)
-    """The months before it, of which a yearly budget takes those in its fiscal year."""
+    """A yearly budget sums those of the earlier months that are in its fiscal year."""
     revisions: Revisions = field(default_factory=Revisions)
     status: str = "open"
     before: Tables | None = None
-    """The month before as it is known today, for the estimates that this month's bills may pay."""
+    """The month before, with its corrections, gives the estimates that this month's bills may pay."""
     known: list[Tables] = field(default_factory=list)
-    """All earlier months as they are known today. They say which of this month's adjustments for them are in doubt."""
+    """The earlier months, with their corrections, say which of this month's adjustments for them are in doubt."""
 
     def recipe(self, data: DataFolder, arguments: object = None) -> Recipe:
         rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
@@ -106,7 +106,7 @@ def build_ledger(data: DataFolder, month: Month) -> Ledger:
 
 
 def build_revision(data: DataFolder, month: Month, cause: str, *, with_tags: bool, adjustments: str = "") -> Tables:
-    """Only the tables that a closed month is compared by, filled from or tied out with, or that the next one reads."""
+    """Works a closed month out again, with only the tables that corrections, tags, tie-out and the next month read."""
     of_bills = ["bill_totals", "unbilled_estimates"] * bool(month.workspace.settings.bills)
     names = [*_COMPARED, *["tagged_cost"] * with_tags, *of_bills]
 
@@ -155,7 +155,7 @@ def write_tables(engine: Engine, names: Collection[str], folder: Path) -> None:
 
 
 def as_declared(engine: Engine, name: str, like: str | None = None) -> str:
-    """The relation with exactly the columns and types of its table, or of the table `like`, in the order of the key."""
+    """Returns a query with the declared columns and types of the table `like` or `name`, sorted by its key."""
     table = schema.tables()[like or name]
     engine.build(name)
     has_currency = "currency" in engine.connection.table(name).columns

@@ -1,4 +1,4 @@
-"""Prices from the price book alone. Energy is at rated power, as no readings are consulted."""
+"""Works out prices from the price book alone. Energy is at rated power, as no readings are consulted."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,7 +25,7 @@ from rented_class
 
 @contextmanager
 def open_priced(workspace: Workspace, book: PriceBook, day: date, **settings: str) -> Iterator[Engine]:
-    """An engine for the relations that need no inputs. `settings` replace columns of `run_day`."""
+    """Opens an engine for the relations that need no stored inputs. `settings` replace columns of `run_day`."""
     with open_engine() as engine:
         engine.provide_rows(
             price_inputs(book, day)
@@ -45,7 +45,7 @@ def read_priced(workspace: Workspace, book: PriceBook, day: date, relation: str,
 
 
 def year_of_new_node(workspace: Workspace, class_name: str, site: str, day: date) -> dict[str, Any]:
-    """The row of `yearly_cost` for a node bought on `day`. It replaces one of its class, if the site has any."""
+    """Returns the row of `yearly_cost` for a node bought on `day`. It replaces one of its class at the site, if any."""
     book = workspace.price_book
     peers = [one for one in book.placements if one.site == site and one.is_in_service(day)]
     replaced = next((one for one in peers if one.node_class == class_name), None)
@@ -69,7 +69,7 @@ def price_groups(workspace: Workspace, day: date) -> Rows:
 
 
 def rent_groups(workspace: Workspace, day: date) -> Rows:
-    """The rows of `rent_group`: an hour of one node of each rented class that has a price on `day`."""
+    """Returns the rows of `rent_group`, which prices a node-hour of each rented class that has a price on `day`."""
     book = replace(workspace.price_book, placements=[])
     classes = [rented_class(book, name, day) for name in book.hardware.rented_classes]
     if not (priced := [row for row in classes if "price_per_hour" in row]):

@@ -37,7 +37,7 @@ class Receipt:
         self._stamps = {path: self.index.stamp(path) for paths in self._found.values() for path in paths}
 
     def is_current(self) -> bool:
-        """Says whether a fetch would read the same files in the same way, and merge them into what it left."""
+        """Tells whether the files, the settings, the code and the stored inputs are all as the last fetch left them."""
         return any(state == self._state(reach) for state, reach in read_notes(self._path, Reach).items())
 
     def save(self, reach: Reach) -> None:

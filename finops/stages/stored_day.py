@@ -1,4 +1,4 @@
-"""A day's stored inputs: what the ingest stage hands on."""
+"""Describes a day's stored inputs, which the ingest stage hands on, and gives them to an engine."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ class StoredDay:
     bills: dict[str, BillMonth]
     """It has the day's month of each bill. The usage stage does not read them."""
     reports: pa.Table
-    """Other days report these rows about this day's calls."""
+    """These are the gateways' reports of the calls that this day shares with other days."""
 
     @classmethod
     def read(cls, workspace: Workspace, data: DataFolder, day: date) -> "StoredDay":

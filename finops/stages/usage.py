@@ -1,4 +1,4 @@
-"""The usage stage: the part of a day's work that needs no price and no team rule, and is most of it.
+"""The usage stage does the part of a day's work that needs no price and no team rule, which is most of it.
 
 It boils millions of samples and requests down to what each pod held and each caller sent. That is kept, so that a new
 tariff or rule prices a day again without reading its inputs.

@@ -22,7 +22,7 @@ class AdjustedPart(msgspec.Struct):
     modelled: dict[str, Decimal]
 
     def following(self, earlier: "AdjustedPart | None") -> "AdjustedPart":
-        """An amount stays as it was first noted, until its site or vendor is adjusted anew."""
+        """Returns this record with the `earlier` costs of each site or vendor whose adjustments are unchanged."""
         if not earlier or earlier.days != self.days:
             return self
         changed = {origin for origin, _ in self.adjusted.items() ^ earlier.adjusted.items()}

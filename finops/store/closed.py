@@ -35,14 +35,14 @@ class Close(msgspec.Struct):
     days_booked_as_gaps: list[date]
     findings_accepted: list[str]
     previous_manifest: str | None
-    """Each close vouches for the one before it."""
+    """This is the SHA-256 of the previous close's manifest, so that the closes form a chain."""
     rows: dict[str, int]
     record_sha256: dict[str, str]
     exports_sha256: dict[str, str]
 
 
 class Basis(msgspec.Struct):
-    """A month's charges rest on this. Each close keeps one for its own month and for every month before it."""
+    """Names the inputs behind a month's charges. A close keeps one for its own month and for each month before it."""
 
     inputs: dict[str, InputVersion]
     as_of: str
@@ -117,7 +117,7 @@ class ClosedMonth:
         return [f"{change} {_FROM_BACKUP}" for change in _changes(self.folder, self.close.record_sha256)]
 
     def awaits_exports(self, folder: Path) -> bool:
-        """Publishing unpacks the exports after the close, and if a restored backup finds none or an open month's."""
+        """Tells whether the exports must still be unpacked: after the close, or if the folder has none or open ones."""
         if self.pending.exists():
             return True
         if folder.is_file() or (folder / MANIFEST).exists() or (folder / JOURNAL).exists():

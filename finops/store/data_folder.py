@@ -39,7 +39,7 @@ class DataFolder:
         self._format = read_format(self.root)
 
     def _upgrade(self) -> None:
-        """This waits for the first write, so that a command which only reads works on a read-only copy."""
+        """Upgrades the folder only at the first write, so that a command which only reads works on a read-only copy."""
         if self._format != FORMAT_VERSION:
             upgrade(self._workspace)
             self._format = FORMAT_VERSION

@@ -256,7 +256,7 @@ class Partition:
         write_atomically(self.cache, msgspec.json.encode({state: stored}), is_cache=True)
 
     def stored_unless_damaged(self) -> Stored | None:
-        """This suits a look at another day, whose damage is mended when that day is priced."""
+        """Returns None for a damaged file too. Use it for another day, which is mended when that day is priced."""
         try:
             return self.stored()
         except DamagedInputError:
@@ -266,7 +266,7 @@ class Partition:
         return self.stored_unless_damaged() is not None
 
     def _describe(self, engine: Engine | None, file_checksum: str) -> Stored:
-        # One hash is so plain a mix of a row's values that two rows could swap some without changing the sum.
+        # A row is hashed twice. With a single hash, two rows could swap values without changing the sum.
         row = f"hash(hash({', '.join(name for name in SCHEMAS[self.dataset].names if name not in _MERGE_ONLY)}))"
         with self.path.open("rb") as file, nullcontext(engine) if engine else open_engine() as reader:
             try:

@@ -23,7 +23,7 @@ _BUCKET_DIGITS = 3
 class Masks(msgspec.Struct):
     key: str = ""
     kept: list[str] = []
-    """These masks were stored before there was this key, and their names keep them. Each is given by its digits."""
+    """These masks, given by their digits, were stored before the key existed. The names behind them keep them."""
 
     @property
     def variables(self) -> dict[str, object]:

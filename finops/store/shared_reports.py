@@ -42,7 +42,7 @@ _IS_AGENT = (pc.field("call_role") == "wrapper") & pc.field("is_call")
 _AGENT_DAYS = range(1, 8)
 """The calls of an agent are looked for on these days after its start."""
 _RESULT_DAYS = 62
-"""Files without links are searched this far back for a result. Vendors keep one for about a month."""
+"""Older files, which have no link_key, are searched this far back for a batch result. Vendors keep one for a month."""
 
 
 def _path(log: Partition) -> Path:

@@ -1,1 +1,1 @@
-"""Copies of the warehouse for BI tools: Parquet files, and tables in PostgreSQL."""
+"""Copies the warehouse for BI tools, to Parquet files and to tables in PostgreSQL."""

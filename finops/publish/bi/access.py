@@ -17,7 +17,7 @@ from finops.publish.renames import Life, Rename, names_of, renames_of
 
 _log = logging.getLogger(__name__)
 
-# A team is always its own, also where a warehouse from before departments has no tree.
+# A role always sees the team that it is given, even if an older warehouse has no team_tree for it.
 _TEAM_DAYS = """
 select team_tree.day, team_tree.team, viewer.role
 from viewer inner join team_tree on viewer.team = team_tree.ancestor
@@ -114,7 +114,7 @@ def _warn_of_unknown_teams(engine: Engine, settings: Settings, pairs: list[tuple
 
 
 def _grant(database: Database, removed: list[str]) -> None:
-    """Other roles keep what someone has granted them, which the policies make worthless."""
+    """Lets the listed roles read, and revokes the `removed` ones. Any other grant stays, as it shows no row."""
     tables, roles = ", ".join(map(database.name_of, all_tables())), database.settings.roles
     if left := [name for (name,) in database.rows("select rolname from pg_roles where rolname = any(%s)", removed)]:
         database.execute(f"revoke select on {tables} from {', '.join(map(quote_name, left))} cascade")

@@ -52,7 +52,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """Nothing in it depends on the defaults of the server or the user."""
+        """Opens a transaction whose settings do not depend on the defaults of the server or the user."""
         timeout = f"{self.settings.timeout_seconds}s"
         with self.connection.transaction():
             self.set(search_path="pg_catalog", timezone="UTC", datestyle="ISO", standard_conforming_strings="on")
@@ -73,7 +73,7 @@ class Database:
 def open_database(settings: Postgres) -> Iterator[Database]:
     place = f"postgres: the database in {settings.url_env}"
     with closing(_connect(settings, place)) as connection:
-        # Whoever had to wait for the turn must see what the one before has written.
+        # A publisher that waited for the lock in `turn` must see what the one before it has committed.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         try:
             yield Database(connection, settings)

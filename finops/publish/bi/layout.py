@@ -11,7 +11,7 @@ from finops.publish.bi.visibility import publisher_condition, row_condition
 from finops.store.digests import fingerprint
 
 _MARK = "made_by_finops"
-"""This constraint always holds. Unlike a comment or a row somewhere, it survives any dump and any truncation."""
+"""This always-true constraint marks a table as ours. Unlike a comment or a row, it survives any dump or truncation."""
 _TYPES = {"VARCHAR": "text", "DOUBLE": "double precision", "MAP(VARCHAR, VARCHAR)": "jsonb"}
 _TABLES = f"""
 select
@@ -48,7 +48,7 @@ class Found:
     comment: str | None
     is_secured: bool
     policies: dict[str, list[str]]
-    """Each policy has the server's reading of it, and its comment."""
+    """Each policy has its condition as the server prints it, and its comment."""
     types: dict[str, str] = field(default_factory=dict)
     comments: dict[str, str | None] = field(default_factory=dict)
 
@@ -104,7 +104,7 @@ def _require_right_to_create(database: Database) -> None:
 
 
 def conform(database: Database, found: dict[str, Found]) -> None:
-    """Where all is as declared, it locks no table."""
+    """Makes the schema and its tables match their declarations. If they already do, it locks no table."""
     if database.rows("select to_regnamespace(%s)", database.schema) == [(None,)]:
         database.execute(f"create schema {database.schema}")
     for table in all_tables().values():
@@ -150,7 +150,7 @@ def _comment(database: Database, table: schema.Table, held: Found) -> None:
 
 
 def _secure(database: Database, table: str, held: Found) -> None:
-    """A policy's comment seals our rule with the server's reading of it, so that a change to either shows."""
+    """Sets up row-level security. A policy's comment is a hash of our rule and the server's, so a change shows."""
     name = database.name_of(table)
     if not held.is_secured:
         # A view reads with its owner's rights, so the owner must not be exempt.

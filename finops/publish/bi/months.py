@@ -33,7 +33,7 @@ def replace_months(database: Database, engine: Engine, table: schema.Table, chan
     """A month stays if its digest is on record, and the rows that are really there have its count and its amounts."""
     name, record = database.name_of(table.name), database.name_of(MONTHS.name)
     columns = [one.name for one in table.columns]
-    # A row is hashed twice, as one hash is so plain a mix of its values that two rows could swap some unseen.
+    # A row is hashed twice. With a single hash, two rows could swap values without changing the sum.
     content = f"hash(hash({', '.join(map(quote_name, columns))}))"
     rows = engine.execute(_totals(table, table.name, content)).fetchall()
     wanted = {month: totals for month, *totals, _ in rows}

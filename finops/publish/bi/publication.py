@@ -65,7 +65,7 @@ def _replace_rows(database: Database, table: schema.Table, rows: Sequence[Sequen
 
 
 def _alter_tables(database: Database, workspace: Workspace) -> None:
-    """Altering a table shuts its readers out until the commit, so it cannot wait for the rows."""
+    """Alters the tables in a short transaction before the rows are copied, as that shuts readers out until it ends."""
     for attempt in stamina.retry_context(
         (LockNotAvailable, DeadlockDetected), database.settings.retries + 1, None, wait_initial=5, wait_max=60
     ):

@@ -1,4 +1,4 @@
-"""Which rows of each table a database role sees. A table that is not named here is for admins alone."""
+"""Says which rows of each table a database role sees. A table that is not named here is for admins alone."""
 
 from finops import schema
 from finops.config.postgres import Postgres
@@ -39,11 +39,11 @@ _MONTHLY = ["budget_status", "corrections", "correction_details", "team_unit_cos
 _FOR_VIEWERS = {
     **dict.fromkeys(_DAILY, _on_day()),
     **dict.fromkeys(_MONTHLY, _given(TEAM_MONTHS, "given.month = {row}.month and given.team = {row}.team")),
-    # What is below a department of theirs is theirs. What is above it is not, not even by name.
+    # A viewer sees the teams below its department, and not even the names of the departments above.
     "team_tree": _on_day("{row}.ancestor"),
     # The causes of a model's anomaly name its callers, and a model may have the name of a team.
     "anomalies": "{row}.scope = 'team' and " + _on_day("{row}.name"),
-    # An episode can outlast a team's stay in a department. Its end is not a part of it.
+    # A team can leave a department during an episode, so both ends are checked. ended_at is exclusive.
     "idle_episodes": _on_day() + " and " + _on_day(day=_utc_day("{row}.ended_at - interval '1 microsecond'")),
     # A correction is dated on its original day, and counts on the first day of the month that books it.
     "focus": _on_day('{row}."x_Team"', _utc_day('greatest({row}."ChargePeriodStart", {row}."BillingPeriodStart")')),
@@ -58,7 +58,7 @@ def publisher_condition(table: str) -> str:
 
 
 def row_condition(table: str, settings: Postgres) -> str:
-    """It names no role, so a change of access alters no table and keeps no reader waiting."""
+    """Returns the table's policy. That names no role, so a change of access alters no table and blocks no reader."""
     if table in (ROLES.name, TEAM_DAYS.name, TEAM_MONTHS.name):
         return _IS_MINE.replace("given.", "")
     conditions = filter(None, [_given(ROLES, "given.is_admin"), _FOR_VIEWERS.get(table)])

@@ -26,7 +26,7 @@ def actual_inputs(workspace: Workspace, data: DataFolder, month: str) -> dict[st
     if not (parts := {one.part for one in adjustments}):
         return {"tie_out_entry": []}
     closes, actuals = data.closed_months(), actual_rows(workspace, month)
-    # People clear actuals.csv for the next month, which must not bring a true-up back.
+    # People clear actuals.csv each month, so a part that it lacks takes its actual from a close's copy.
     for closed in (closes[name] for name in reversed(closes) if name >= month):
         lacking = parts - {row["part"] for row in actuals}
         # A kept row may name a site or a vendor that is gone.

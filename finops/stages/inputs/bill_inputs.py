@@ -78,7 +78,7 @@ def _left_out(workspace: Workspace, remark: Remark, day: date) -> str | None:
 
 
 def _delivery(workspace: Workspace, bill: Bill, month: BillMonth, last: date) -> Rows:
-    """A day that is not accounted for may have no rate."""
+    """Returns the rows of `bill_delivery`. A day outside `start` and `until` may have no exchange rate."""
     known_rate = workspace.price_book.known_rate
     return [
         {
