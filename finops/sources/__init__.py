@@ -1,1 +1,1 @@
-"""One reader per outside system. Each keeps only an allow-list of fields."""
+"""Each outside system has one reader here, which keeps only an allow-list of fields."""

@@ -1,11 +1,11 @@
-"""The annotations by which KAI and Run:ai give a pod a part of a card. No others are stored."""
+"""Picks the annotations by which KAI and Run:ai give a pod a part of a card. No others are stored."""
 
 import re
 from collections.abc import Mapping
 
 _SIZES = ("gpu-fraction", "gpu-memory", "gpu-fraction-num-devices", "runai-allocated-gpus")
 ALLOW_LIST = (*_SIZES, "received-resource-type", "nvidia.com/container.*")
-"""As kube-state-metrics is told them."""
+"""These are spelt as in kube-state-metrics' --metric-annotations-allowlist."""
 
 # Under NvFractions each container has its own, after a prefix that can be configured.
 _SIZE = re.compile("|".join(_SIZES).replace("-", "_") + r"|\w+_gpu_memory_(request|limit)")

@@ -1,1 +1,1 @@
-"""Outside bills: FOCUS deliveries, and the cost APIs of OpenAI and Anthropic."""
+"""Reads outside bills, from FOCUS files and from the cost APIs of OpenAI and Anthropic."""

@@ -61,7 +61,7 @@ class Table:
     scan: str
     columns: list[Column]
     header_rows: int = 0
-    """Only a Parquet file has none."""
+    """This counts the rows above the data. It is 0 only for a Parquet file."""
 
 
 def title_key(title: str) -> str:

@@ -22,7 +22,7 @@ class ChosenDay:
 
 
 def choose_answers(answers: list[Answer], stored: Answer | None, *, is_fetched: bool) -> ChosenDay:
-    """A reply without results erases nothing, and nor does one that lacks an account. An amount of 0 does."""
+    """Chooses the answer that counts for each account. An amount of 0 erases what is stored; an absence does not."""
     given = [*answers, *([stored] if stored else [])]
     layers = sorted((one for one in answers if one.results), key=cmp_to_key(_compare))
     if stored and stored.results:

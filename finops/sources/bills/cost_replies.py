@@ -76,7 +76,7 @@ def _pages(server: Server, vendor: Vendor, first: date, last: date, place: str) 
 
 
 def saved_answers(order: Order, files: list[BillFile]) -> Iterator[Answer]:
-    """A page does not say which one it follows, so it is known by its days and by the order of the names."""
+    """Joins saved pages into replies by their days and the order of their names, as no page says which it follows."""
     vendor = VENDORS[order.bill.format]
     in_order = sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), _stem(file.name)))
     # With no reply beside it, a file that may be a bill is one in the wrong format, and is refused.

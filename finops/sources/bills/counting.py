@@ -54,7 +54,8 @@ def count_rows(
         if fresh := reader.rows(members.keys() - stored.keys()):
             parts.append(f"select * exclude (month) from {scan(fresh)} where month = date '{month}'")
         if stored:
-            # A file that is gone cannot settle a doubt, so its rows stay aside until they are restated or declared.
+            # A file that is gone cannot be read again, so its rows stay aside until they are restated or `deliveries`
+            # is add.
             stays = [bool(members[name].former_name) and order.bill.deliveries != "add" for name in stored]
             engine.provide_arrow("names", pa.table({"name": [*stored], "file": [*stored.values()], "stays": stays}))
             columns = "* exclude (name, stays) replace (name as file, is_aside and stays as is_aside)"

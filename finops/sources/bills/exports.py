@@ -82,7 +82,7 @@ def exports_of(members: dict[str, Member]) -> list[Export]:
 
 
 def _is_left_over(part: Member, before: Member) -> bool:
-    """If an export has fewer parts than the one before, the old parts with the highest numbers stay behind."""
+    """Tells whether the part is left from an older export, as when a new one has fewer parts and overwrites those."""
     lead = _made(before) - _made(part)
     return lead > WRITTEN_TOGETHER or (lead >= timedelta(0) and part.arrival < before.arrival)
 

@@ -138,7 +138,7 @@ def _update(
 
 
 def _require_comparable(order: Order, month: date, rows: Counted) -> None:
-    """A file that is gone cannot be read again. Under another `hash()`, its successor would pass for other charges."""
+    """Refuses if a file that is gone was hashed by another DuckDB, as its successor would then count as new charges."""
     if order.bill.deliveries == "add" or len({rows.members[name].hash_probe for name in rows.days}) < 2:
         return
     for pair in combinations(rows.days, 2):

@@ -124,7 +124,7 @@ def _costs_less(one: Export, other: Export, share: float) -> bool:
 
 
 def _cost_the_same(earlier: Export, later: Export, *, is_copy: bool) -> bool:
-    """An export by resource or by month, or with other names for its services, shares only its amounts."""
+    """Tells whether the amounts match, which is all that an export by resource, by month or with new names shares."""
     if not earlier.accounts & later.accounts:
         return False
     if earlier.is_daily != later.is_daily:
@@ -141,7 +141,7 @@ def _cost_the_same(earlier: Export, later: Export, *, is_copy: bool) -> bool:
 
 
 def _share_hours(one: Export, other: Export, *, is_copy: bool) -> bool:
-    """A sample has a day's first charges, so it misses those of an export that begins later in the day."""
+    """Tells whether the two share hours. Samples hold a day's first charges, and miss an export that starts later."""
     if one.hours and other.hours:
         alike = [one.hours[hour] == other.hours[hour] for hour in one.hours.keys() & other.hours.keys()]
         return sum(alike) > _MOST * len(alike)

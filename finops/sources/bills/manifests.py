@@ -88,7 +88,7 @@ class Choice:
     runs: dict[Manifest, list[BillFile]]
     without_manifest: list[BillFile]
     unlisted: dict[date, list[str]]
-    """The files of these stored names, by month, lie beside a run, are in no manifest, and are of no earlier run."""
+    """These files, by month, lie in a run's folder, but no manifest lists them and they are of no earlier run."""
 
 
 def choose(files: list[BillFile], wants: Callable[[date], bool]) -> Choice:

@@ -30,7 +30,7 @@ class NearbyUsage:
         return sorted({(use.day, use.cost) for use in near if use.day.replace(day=1) != month})
 
     def of(self, export: Export, *, as_delivered: bool = False) -> list[DayUsage]:
-        """Each day is taken from the export's own file, or from what restates that, else from the latest file."""
+        """Returns the usage around the export's days, from its own file or one that restates it, else the latest."""
         if not export.uses or export.first.is_additive:
             return []
         found, first, last = [], min(export.uses), max(export.uses)

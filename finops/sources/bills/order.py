@@ -63,7 +63,7 @@ class Update:
     rows: Path | None = None
     """This file holds the month's rows of `bill_row`."""
     kept_accounts: Rows = field(default_factory=list)
-    """See the table kept_bill_account."""
+    """These rows fill the table kept_bill_account."""
 
 
 def hours_passed(days: Iterable[date], delivered: datetime) -> dict[date, float]:
@@ -73,7 +73,7 @@ def hours_passed(days: Iterable[date], delivered: datetime) -> dict[date, float]
 
 
 def plausible_time(delivered: datetime, used_days: Collection[date]) -> datetime:
-    """Archives and images reset a file's time. If it is long before the use in the file, its days count as whole."""
+    """Returns the file's time, or the end of its last day if the time is long before that, as archives reset it."""
     if used_days and delivered < midnight(max(used_days)) - DAY:
         return midnight(max(used_days)) + DAY
     return delivered

@@ -13,7 +13,7 @@ _ALWAYS = date.min, date.max
 
 @dataclass(frozen=True)
 class Restatement:
-    """See the table bill_restatement."""
+    """The rows of `export` on one day give way to `successor`. The table bill_restatement explains the flags."""
 
     export: Export
     successor: Export

@@ -1,1 +1,1 @@
-"""Token logs of LLM gateways."""
+"""Reads the token logs of LLM gateways."""

@@ -205,7 +205,7 @@ def _iso_day(text: str, order: DateOrder | None) -> str:
     if re.fullmatch(r"\d{9,}([.,]\d+)?", text):
         return text.replace(",", ".")
     if serial := re.fullmatch(r"(\d{5})[.,](\d+)", text):
-        # A spreadsheet's day number, with the time as its fraction.
+        # A spreadsheet writes a day as a number, with the time as its fraction.
         return iso_time(midnight(parse_day(serial[1])) + timedelta(seconds=round(float(f"0.{serial[2]}") * 86400)))
     return str(parse_day(text, order))
 

@@ -12,7 +12,7 @@ from finops.store.shared_reports import share_reports
 
 
 def mapping_of(gateway: Gateway) -> str:
-    """A request that is read with another mapping can have another id or start, and would be stored twice."""
+    """Returns a hash of the field mapping. Read with another, a request can get another id and be stored twice."""
     return fingerprint(gateway.format, gateway.fields.model_dump(), gateway.defaults.model_dump())
 
 

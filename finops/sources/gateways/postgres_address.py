@@ -94,7 +94,7 @@ def _translate_trust(parameters: dict[str, str], place: str) -> None:
 
 
 def _sslcert_is_authority(parameters: dict[str, str]) -> bool:
-    """To Prisma it is the server's CA. To libpq it is the client's certificate, which is of no use without a key."""
+    """Prisma takes sslcert for the server's CA. libpq takes it for the client's certificate, which needs a key."""
     if "sslcert" not in parameters or "sslkey" in parameters:
         return False
     has_key = os.environ.get("PGSSLKEY") or _libpq_has("postgresql.key")

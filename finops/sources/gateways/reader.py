@@ -39,7 +39,7 @@ class _LogRead:
     is_present: bool
     """It is false if nothing shows that the log covers the day. A quiet day is present."""
     summaries: Summaries
-    """They are of the day's own files, as a neighbour's flaws are reported on its own day."""
+    """These cover only the day's own files, as flaws in a neighbouring day's file are reported on that day."""
     tally: Rows
     hours_seen: int = 24
 

@@ -1,1 +1,1 @@
-"""Holdings from OpenCost and Kubecost."""
+"""Reads what pods held from OpenCost and Kubecost."""

@@ -1,1 +1,1 @@
-"""Prometheus and its relatives: what GPU exporters measured, and what pods held."""
+"""Reads what GPU exporters measured, and what pods held, from Prometheus and compatible servers."""

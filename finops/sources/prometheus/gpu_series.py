@@ -9,7 +9,7 @@ _METRICS = (
     "DCGM_FI_DEV_GPU_UTIL(_RATIO)?",
     "DCGM_FI_DEV_(POWER_USAGE|BOARD_POWER_WATTS|TOTAL_ENERGY_CONSUMPTION|GPU_ENERGY_JOULES_TOTAL)",
     "DCGM_FI_DEV_FB_(USED|FREE)(_BYTES)?",
-    # AMD's exporter, with any prefix.
+    # AMD's exporter puts a prefix of the site's choice before these names.
     "(.+_)?gpu_(gfx_activity|energy_consumed|power_usage|(average_)?package_power|used_vram)",
     "hami_(vgpu_memory_allocated_bytes|vgpu_core_allocated_ratio|gpu_memory_limit_bytes)",
     "vGPU(Memory|Core|PodsDevice)Allocated|GPUDeviceMemoryLimit",
@@ -26,7 +26,8 @@ def gpu_series(source: Prometheus) -> list[dict[str, str]]:
     """Returns the label patterns of the series that are stored."""
     return [
         {"__name__": "|".join(_METRICS)},
-        # Every extended resource, as `gpu_resources` may name any of them later. Storage and hugepages are in bytes.
+        # Every extended resource is kept, as `gpu_resources` may name any later. The unit excludes storage and
+        # hugepages.
         {"__name__": _RESOURCES, "resource": ".+_.+", "unit": "integer|"},
         # A query cannot match the names of labels, and some annotations are named after a container.
         {"__name__": _ANNOTATIONS},

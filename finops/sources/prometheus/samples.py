@@ -74,7 +74,7 @@ def within(samples: pl.DataFrame, start: datetime, end: datetime) -> pl.DataFram
 
 
 def thinned(samples: pl.DataFrame, series: list[int]) -> pl.DataFrame:
-    """Those series keep only each hour's first two samples and its last, which show their life and scrape interval."""
+    """Keeps each hour's first two samples and its last of the given `series`, which show life and scrape interval."""
     hour = pl.col("series").cast(pl.Int64) * 2**32 + pl.col("times_ms") // HOUR_MS
     is_inner = hour.eq_missing(hour.shift(2)) & hour.eq_missing(hour.shift(-1))
     return samples.filter(~(pl.col("series").is_in(series) & is_inner)) if series else samples

@@ -70,7 +70,7 @@ class Answer:
     accounts: list[Account] | None = None
     """Only an answer of sacctmgr has accounts."""
     clock: int | None = None
-    """sacct's clock stood at this time. Only a running job shows it."""
+    """This is the time of the query by sacct's clock. Only a running job's elapsed time shows it."""
     window: tuple[datetime, datetime] | None = None
     """sacct was asked for this span, which has no zone. Only some answers state it."""
     has_local_times: bool = False

@@ -51,7 +51,7 @@ def set_for_file(answer: Answer, named_for: date | None, written_at: int, zone: 
 
 
 def cut_to(answer: Answer, start: int, end: int) -> list[Answer]:
-    """The answer is cut to its local day, and an empty answer marks the rest of its span as uncertain."""
+    """Cuts the answer to its local day, and adds an empty answer that marks the rest of its span as uncertain."""
     if start <= answer.start and answer.end <= end:
         return [answer]
     uncertain = replace(answer, runs=[], has_local_times=False, remarks=answer.remarks | {"local_day"})
@@ -59,7 +59,7 @@ def cut_to(answer: Answer, start: int, end: int) -> list[Answer]:
 
 
 def relevant_span(suspended: Iterable[Run], overdue: Iterable[Run], day: date) -> tuple[int, int]:
-    """Other days matter too: they show when a job was suspended, and whether an overdue one ended."""
+    """Returns the span to read. It has the other days that show when a job was suspended, or an overdue one ended."""
     start, end = day_span(day)
     times = [start, end, *(at for run in suspended for at in (run.started_at, run.ended_at or LAST_SECOND))]
     times += [run.due_at + _LOOK_AROUND_SECONDS for run in overdue if run.due_at + _LOOK_AROUND_SECONDS > end]

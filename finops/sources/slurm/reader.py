@@ -162,7 +162,7 @@ class _Reader:
         return []
 
     def _with_neighbours(self, found: list[Answer]) -> list[Answer]:
-        """A local day lacks an edge of the UTC day, and the next day's file knows when running jobs ended."""
+        """Adds the neighbouring days' files: a local day lacks an edge of the UTC day, and running jobs end later."""
         start, end = coverage.day_span(self._day)
         is_local = any(answer.has_local_times or answer.window or not answer.runs for answer in found)
         offset = coverage.offset_at(self._source.zone, start + DAY_SECONDS // 2) if is_local else 0

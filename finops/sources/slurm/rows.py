@@ -1,4 +1,4 @@
-"""A day's answers become tables, with a few columns that only the merge reads. `copy_rank` numbers the answers."""
+"""Turns a day's answers into tables, with a few columns that only the merge reads. `copy_rank` numbers the answers."""
 
 from datetime import date
 

@@ -1,4 +1,4 @@
-"""A table cuts the text of sacct or sacctmgr into records. Nothing is quoted, so a job's name can break a line."""
+"""Cuts the text of sacct or sacctmgr into records. Nothing is quoted there, so a job's name can break a line."""
 
 import csv
 import re

@@ -79,7 +79,7 @@ def _has_reruns(answer: Answer) -> bool:
 
 
 def _is_whole(table: Table, cells: list[str] | None) -> bool:
-    """sacct ends its last line, which an editor may undo. Then that line must itself show that nothing is missing."""
+    """Tells whether a last line without a line break is whole. sacct writes the break, but an editor may drop it."""
     last = table.columns[-1]
     if cells is None:
         return last in ("", *_READ)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from finops.sources.slurm.answer import LAST_SECOND, FieldError
 
 PossibleTimes = tuple[int, ...]
-"""A printed time means no Unix time if it is unset, two where the clocks change, and otherwise one."""
+"""A printed time stands for one Unix time, for two where the clocks change, and for none if it is unset."""
 
 _UNSET = frozenset(("", "Unknown", "None", "0", "N/A"))
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(\.\d+)?( ?(Z|[+-]\d\d:?\d\d))?", re.ASCII)

@@ -25,7 +25,7 @@ def has_private_jobs(config: str) -> bool:
 
 
 def hides_jobs(source: Slurm, folder: Path) -> bool:
-    """The answer is also False where only sacct can be run, because nothing then shows it."""
+    """Tells whether sacct hides other users' jobs. It returns False if only sacct can be run, as nothing shows it."""
 
     def ask(program: str, *arguments: str) -> str:
         words = command.in_place_of_sacct(source, program)
