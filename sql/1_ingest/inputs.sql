@@ -1,4 +1,4 @@
--- The tables that Python fills for a fetch.
+-- Python fills these tables for a fetch.
 
 create table fetch_day (
     day date not null

@@ -1,4 +1,4 @@
--- A file's rows, summed by their cells as written and by the day on which their charge starts.
+-- One row sums a file's rows that have the same cells, as written, and whose charge starts on the same day.
 -- This is the only pass over all rows, so whatever can wait is left to the relations that read it.
 with parsed as (
     select
@@ -15,7 +15,8 @@ measured as (
         *,
         -- A local day can have 25 hours.
         coalesce(epoch_us(ended_at) - epoch_us(started_at) <= 25 * 3600e6, true) as is_short,
-        -- Files are compared by what is charged for and when. The fine mark also tells the parts of a split bill apart.
+        -- Files are compared by a mark, which is a hash of what is charged for and when. The fine mark also tells the
+        -- parts of a split bill apart.
         hash(started_at, sub_account, service, category, resource) >> 12 as mark,
         hash(mark, sku, region, coalesce(bill_text(resource), allocated_tags, tags, labels)) >> 12 as fine_mark
     from parsed

@@ -1,4 +1,4 @@
--- A file's charges in our terms, not yet masked. One row per group of cells that differ in more than unwanted tags.
+-- One row sums a file's charges that differ only in unwanted tags. Its cells are parsed, and not yet masked.
 with recent as (
     select max(start_day) - 1 as since from bill_cell_group
     where is_short
@@ -64,7 +64,7 @@ select
     marks,
     first_mark,
     unreadable_tags,
-    -- No vendor calls its billing account so.
+    -- LiteLLM's FOCUS export has this account type, and no vendor's bill does.
     coalesce(account_type = 'API Key', false) as is_from_litellm,
     has_fault or period_first is null or start_day is null
     or bill_currency(tagged.currency, bill_file.currency) is null as has_fault

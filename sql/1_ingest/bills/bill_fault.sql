@@ -1,4 +1,4 @@
--- The first cell of a file that cannot be read. It is looked for only once bill_charge has shown that there is one.
+-- The one row names a file's first cell that cannot be read. It is built only once bill_charge has shown a fault.
 with numbered as (
     select
         *,

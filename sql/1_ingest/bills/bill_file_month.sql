@@ -1,4 +1,4 @@
--- What a file says of each month: the days that it has, and enough to tell whether another file repeats it.
+-- One row is a month of a file, with its days, and enough hashes to tell whether another file repeats it.
 with by_day as (
     select
         month,

@@ -1,4 +1,4 @@
--- Streamed: a file's rows as they are stored, with their month.
+-- Streamed: One row is a file's charge as it is stored, with its month.
 select
     month,
     day,

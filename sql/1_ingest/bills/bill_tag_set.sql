@@ -1,4 +1,4 @@
--- The wanted tags. One row per set of tag cells, in which the first cell that has a key wins.
+-- One row gives the wanted tags of a distinct set of tag cells. The first cell that has a key wins.
 with cell_set as (
     select distinct [allocated_tags, tags, labels, vendor_tags, project_labels] as cells
     from bill_cell_group

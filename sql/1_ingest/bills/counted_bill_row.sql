@@ -1,4 +1,4 @@
--- Streamed: the rows of a month that no later delivery has restated. Those that one may have are set aside.
+-- Streamed: One row is a month's row that no later delivery has restated. If one may have, the row is set aside.
 with offered as (
     select distinct
         restating.successors,

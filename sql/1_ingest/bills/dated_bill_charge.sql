@@ -1,4 +1,4 @@
--- Streamed: a file's charges on the days on which they are booked, which are always within their billing period.
+-- Streamed: One row is a file's charge on a day on which it is booked, which is always within its billing period.
 -- A charge that spans days is divided over them by its hours on each. Any other falls on the day on which it starts.
 with bounded as (
     select

@@ -1,4 +1,4 @@
--- The tables that Python fills for a bill. `bill_cell` has the columns that cells.py names, and each row's `file`.
+-- Python fills these tables for a bill. `bill_cell` has the columns that cells.py names, and each row's `file`.
 -- `delivered_bill_row` is a view of a month's rows, stored and newly read, before any has replaced another.
 
 -- One row says how `bill_cell` is read. That view holds one FOCUS file, or a month's pages of a cost API.
@@ -9,7 +9,7 @@ create table bill_file (
     is_timed boolean not null  -- Its rows are told apart by the time at which they start.
 );
 
--- The days and accounts of a cost API whose stored rows stay, or whose rows are set aside.
+-- One row is a day and account of a cost API whose stored rows stay, or whose rows are set aside.
 create table kept_bill_account (
     day date not null,
     sub_account varchar,
@@ -17,7 +17,7 @@ create table kept_bill_account (
     is_aside boolean not null
 );
 
--- The rows of `files` on one day whose place the `successors` take. Rows that span days are judged apart from the rest.
+-- One row says that the `successors` replace the rows of `files` on one day. Rows that span days are judged apart.
 -- Unless is_whole, only the services and categories that the successors have on that day are replaced, and with
 -- spares_use no usage is. Unless is_for_all_accounts, an account that the successors lack altogether stays.
 -- Rows that start before `since`, or from `upto` on, stay too. With is_doubted, rows are set aside and not dropped.

@@ -1,4 +1,4 @@
--- Reading the cells of a bill. What cannot be read is null, and bill_fault names it.
+-- These macros read the cells of a bill. What cannot be read is null, and bill_fault names it.
 
 create macro bill_text(cell) as case when trim(cell) not in ('', 'NULL', 'null') then trim(cell) end;
 create macro bill_currency(cell, fallback) as
@@ -25,7 +25,8 @@ end;
 
 -- East of Greenwich, a month begins up to 14 hours before it does in UTC.
 create macro period_day(moment) as greatest(cast(moment as date), month_of(moment + interval 14 hour));
--- A period without a believable end lasts a month. Some write its last day for its end, so only a 1st is left out.
+-- A period without a believable end lasts a month. Some vendors write the last day as the end, so only an end on the
+-- 1st is exclusive.
 create macro period_last_day(first_day, period_end) as
 case
     when period_end is null or period_end <= first_day + 1 or period_end > first_day + interval 5 year
@@ -40,7 +41,7 @@ create macro sample_size() as 32;
 -- Marks sort by the time of day, so that a day's smallest are the same while the day grows.
 create macro timed_mark(moment, mark) as cast(epoch_us(moment) // 60000000 % 1440 as ubigint) << 52 | mark;
 
--- Before 1.0 there were more categories. One that we do not know keeps its name.
+-- FOCUS had more categories before 1.0. One that we do not know keeps its name.
 create macro charge_category(text) as
 case
     when lower(text) in ('usage', 'unusedreservation', 'unusedsavingsplan') then 'Usage'
@@ -52,7 +53,7 @@ case
 end;
 create macro says_unused(text) as coalesce(starts_with(lower(trim(text)), 'unused'), false);
 
--- An object, or Google's list of keys and values. Azure's older exports leave out the braces.
+-- Tags are a JSON object, or Google's list of keys and values. Azure's older exports leave out the braces.
 create macro tag_entries(text) as
 case
     when starts_with(text, '[')

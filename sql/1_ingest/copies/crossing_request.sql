@@ -1,4 +1,4 @@
--- The day's stored requests whose call may have other reports on another day. One row per request.
+-- One row is a stored request of the day whose call may have other reports on another day.
 select * from kept_request
 where
     case

@@ -1,4 +1,4 @@
--- Streamed: the readable calls that started on the day. Copies are still among them.
+-- Streamed: One row is a readable call that started on the day. Copies are still among them.
 -- A span that is no call is kept without its names, as it may link two that are.
 select
     * replace (

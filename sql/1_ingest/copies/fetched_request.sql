@@ -1,2 +1,2 @@
--- Streamed: what a fetch of the day hands to the merge. One row per request.
+-- Streamed: One row is a request that a fetch of the day hands to the merge.
 select * from distinct_request

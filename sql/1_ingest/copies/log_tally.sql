@@ -1,4 +1,4 @@
--- What a fetch read and does not store, by outcome, and what it had to guess, by finding. One row per pair of those.
+-- One row counts records that a fetch read and does not store, by outcome, or had to guess about, by finding.
 -- A file of the day before or after is searched for the day's records only; the rest of it is tallied on its own day.
 with dated as (
     select

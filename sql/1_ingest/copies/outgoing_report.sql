@@ -1,9 +1,9 @@
--- The reports that the day shares with other days. One row per report.
+-- One row is a report of a call, which the day shares with other days.
 with chosen as (
     select report_of(crossing_request) as report from crossing_request
 ),
 
--- In one step with the above, DuckDB would plan the whole report anew for each of its fields.
+-- This is a step of its own, or DuckDB would plan the whole report anew for each of its fields.
 reports as (
     select unnest(report) from chosen  -- noqa: AL03
 )

@@ -1,6 +1,6 @@
--- The records that share their key with another, each numbered among the requests of its key and start.
--- Under one id, another prompt size or caller is another request. Without an id that can be trusted, any difference
--- is; equal lines in one file are separate requests, and equal lines in two files are copies.
+-- One row is a record that shares its key with another. It is numbered among the requests of its key and start.
+-- Records with one id are separate requests if their prompt size or caller differs. Without an id that can be trusted,
+-- any difference makes them so: equal lines in one file are separate requests, and equal lines in two files are copies.
 -- What is stored only for a dimension tells no requests apart, so that adding one changes no count.
 -- Skipped without shared_key.
 with described as (

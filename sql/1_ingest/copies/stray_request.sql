@@ -1,4 +1,4 @@
--- The requests of a stored day that only another day's files have. One row per request.
+-- One row is a request of a stored day that only another day's files have.
 select distinct_request.*
 from distinct_request
 anti join kept_request

@@ -1,4 +1,4 @@
--- Streamed: one row per entry of Kong's `ai` object that has usage or names a model, or per record that has none.
+-- Streamed: One row is an entry of Kong's `ai` object that has usage or names a model, or a record that has none.
 with entries as (
     select
         *,

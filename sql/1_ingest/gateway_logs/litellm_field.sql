@@ -1,4 +1,4 @@
--- Streamed: the fields of LiteLLM's spend rows and StandardLoggingPayload records, as text. One row per record.
+-- Streamed: One row has the fields of a LiteLLM spend row or StandardLoggingPayload record, as text.
 select
     file,
     line,

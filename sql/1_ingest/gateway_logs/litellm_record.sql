@@ -1,4 +1,4 @@
--- Streamed: LiteLLM's records, parsed from their text. One row per record. One that is not JSON has only nulls.
+-- Streamed: One row is a record of LiteLLM, parsed from its text. One that is not JSON has only nulls.
 -- `metadata` may be an object or a string that holds one. Read as text, both are the same.
 with parsed as (
     select

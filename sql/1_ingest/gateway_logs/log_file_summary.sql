@@ -1,4 +1,4 @@
--- What each file of a fetch held. One row per file.
+-- One row sums up what a file of a fetch held.
 select
     file,
     sum(records) as records,

@@ -1,4 +1,4 @@
--- Streamed: the allow-list. Nothing of a log reaches the disk but these columns. One row per call or other record.
+-- Streamed: One row is a call or another record. These columns are the allow-list: no others reach the disk.
 -- A request counts if it is a model call that did not fail, and neither a gateway cache hit nor a health check.
 -- Whether a failure with output is charged depends on its model, which matched_request knows.
 with typed as (
@@ -56,7 +56,7 @@ judged as (
     from typed
 ),
 
--- In one step with the above, DuckDB would plan the outcome anew for each mention.
+-- This is a step of its own, or DuckDB would plan the outcome anew for each mention.
 weighed as (
     select
         *,

@@ -1,4 +1,4 @@
--- Streamed: the fields of any other log, as text, found by the gateway's field mapping. One row per call.
+-- Streamed: One row has a call's fields as text, found by the gateway's field mapping. LiteLLM uses litellm_field.
 with extracted as (
     select
         file,

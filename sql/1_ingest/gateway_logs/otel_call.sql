@@ -1,4 +1,4 @@
--- Streamed: one row per OTLP span, with its attributes as one flat object.
+-- Streamed: One row is an OTLP span, with its attributes as one flat object.
 with resources as (
     select
         file,

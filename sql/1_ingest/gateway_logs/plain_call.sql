@@ -1,4 +1,4 @@
--- Streamed: a log with one call per record. A record that is not JSON becomes null.
+-- Streamed: One row is a record of a log that has one call per record. A record that is not JSON becomes null.
 select
     file,
     line,

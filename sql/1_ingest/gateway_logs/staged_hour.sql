@@ -1,4 +1,4 @@
--- The records of a fetch, added up once for the summary and the tally. One row per file, hour and kind of record.
+-- One row sums a fetch's records of one file, hour and kind. The summary and the tally both read these sums.
 select
     file,
     date_trunc('hour', started_at) as hour_start,

@@ -1,5 +1,5 @@
--- The stored requests that a new fetch leaves as they are, because it lacks them or knows less of them.
--- A row has a request's key and start time, and may be there twice. Skipped without held_request.
+-- One row is the key and start time of a stored request that a new fetch leaves as it is, because the fetch lacks it or
+-- knows less of it. A row may be there twice. Skipped without held_request.
 with held as not materialized (
     select
         request_key,

@@ -1,5 +1,5 @@
--- Streamed: the accounts to store. sacctmgr gives today's tree, so a day keeps the parents that it first had.
--- A saved file may be a correction, and wins. One row per account.
+-- Streamed: One row is an account to store. sacctmgr gives today's tree, so a day keeps the parents that it first had.
+-- A saved file may be a correction, and wins.
 with copies as (
     select
         masked(account) as account,

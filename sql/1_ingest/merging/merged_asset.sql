@@ -1,4 +1,4 @@
--- Streamed: the nodes and disks to store. Of two readings of one asset and hour, the longer wins, then the newer.
+-- Streamed: One row is an hour of a node or a disk to store. Of two readings, the longer wins, then the newer.
 with both_fetches as (
     select
         *,

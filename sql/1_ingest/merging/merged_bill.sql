@@ -1,4 +1,5 @@
--- Streamed: the month of a bill to store. What has been read replaces what is held, but for the accounts that stay.
+-- Streamed: One row is a bill's row to store. What has been read replaces the stored month, but for the accounts that
+-- kept_bill_account keeps.
 with merged as (
     select * from fetched_bill
     union all by name

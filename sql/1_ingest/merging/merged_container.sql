@@ -1,5 +1,5 @@
--- Streamed: the container rows to store. An hour comes from the new fetch unless that is thinner than what is held.
--- One row per hour and container.
+-- Streamed: One row is an hour of a container to store. An hour comes from the new fetch, unless that has fewer
+-- containers or minutes than what is stored, or has lost the labels.
 with fresh as (
     select * from fetched_container
     qualify row_number() over (

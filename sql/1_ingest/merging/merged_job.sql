@@ -1,6 +1,6 @@
--- Streamed: the runs to store. A copy that has ended beats one that has not, and a later copy an earlier one.
--- What the winner lacks comes from the others, and no run is lost by being absent.
--- One row per run in the day, and per run that met a suspended one of those on its nodes on another day.
+-- Streamed: One row is a run to store: a run of the day, or another day's run on the nodes of a suspended one.
+-- A copy that has ended beats one that has not, and a later copy beats an earlier one. What the winner lacks comes from
+-- the others, and no run is lost by being absent.
 with copies as (
     select
         * exclude (zone_set) replace (
@@ -12,7 +12,7 @@ with copies as (
         held_job.*,
         0 as copy_rank
     from held_job
-    -- Read in a zone that has since been corrected, it would pass for another run.
+    -- A stored run that was read in a zone which has since been corrected is dropped, or it would pass for another run.
     anti join fetched_job on held_job.job = fetched_job.job and held_job.zone <> fetched_job.zone_set
 ),
 
@@ -91,7 +91,7 @@ judges as (
         or (mixes.judged_rank = 0 and not bool_or(mixes.has_ended))
 ),
 
--- It was running, and a later answer for its time does not have it.
+-- A run is withdrawn if it was running, and a later answer for its time does not have it.
 withdrawn as (
     select distinct
         dated.job,

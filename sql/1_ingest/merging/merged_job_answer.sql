@@ -1,5 +1,5 @@
--- Streamed: the time for which sacct has answered. An answer goes once another covers as much with no
--- other remarks. One row per span and set of remarks.
+-- Streamed: One row is a span of time for which sacct has answered, with its remarks. An answer is dropped once another
+-- covers as much with no other remarks.
 with answers as (
     select * exclude (copy_rank) from fetched_job_answer
     union

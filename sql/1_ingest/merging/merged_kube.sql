@@ -1,4 +1,4 @@
--- Streamed: the series of kube-state-metrics and cAdvisor to store. One row per series, with its entries as lists.
+-- Streamed: One row is a series of kube-state-metrics or cAdvisor to store, with its entries as lists.
 -- An entry sums up an hour, from its first sample to its last. The nodes' heartbeats have one for each sample.
 -- An hour comes from the new fetch, unless what is held covers more of it.
 with both_fetches as not materialized (

@@ -1,4 +1,4 @@
--- Streamed: the requests to store. One row per key and start time; a new fetch updates and never removes.
+-- Streamed: One row is a request to store, by key and start time. A new fetch updates requests and never removes one.
 select fetched_request.* from fetched_request anti join lasting_request using (request_key, copy_ms)
 union all by name
 select held_request.* from held_request

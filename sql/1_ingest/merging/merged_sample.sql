@@ -1,5 +1,5 @@
--- Streamed: the samples to store. A card's hour of a metric comes from the new fetch unless that has fewer samples.
--- One row per series and hour, with its samples as lists.
+-- Streamed: One row is an hour of a series to store, with its samples as lists. A card's hour of a metric comes from
+-- the new fetch, unless that has fewer samples.
 with fresh as (
     select
         *,

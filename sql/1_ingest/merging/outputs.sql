@@ -1,4 +1,4 @@
--- The tables that the merges fill.
+-- This table stays empty, and its query is not planned, if no request of the day is stored yet.
 
 create table lasting_request (
     request_key ubigint,
