@@ -1,4 +1,4 @@
--- The tables that Python fills for a day's facts. Dated values arrive as of that day. pricing/ has the price book's.
+-- Python fills these tables for a day's facts. Dated values arrive as of that day. pricing/ has the price book's.
 
 create table run_day (
     day date not null,
@@ -13,14 +13,14 @@ create table run_day (
     team_label varchar not null,
     listed_teams varchar[],
     dimension_labels varchar[] not null,
-    -- The same two for bills, whose keys keep their spelling.
+    -- These are team_label and dimension_labels for bills, whose keys keep their spelling.
     team_tag varchar not null,
     dimension_tags varchar[] not null,
     currency varchar not null,
     usd_rate double
 );
 
--- Only for the wording of findings, advice and FOCUS. The ledger has it too, as of the month's last day.
+-- This serves only the wording of findings, advice and FOCUS. The ledger has it too, as of the month's last day.
 create table cluster_scheduler (
     cluster varchar not null,
     scheduler varchar not null,
@@ -28,7 +28,7 @@ create table cluster_scheduler (
     has_jobs boolean not null
 );
 
--- The rows of adjustments.csv that touch the day, which is the day_number-th of the days that share each.
+-- One row is a row of adjustments.csv that touches the day. Its amount is spread over `days`, and this is day_number.
 create table adjustment_entry (
     description varchar not null,
     part varchar not null,
@@ -53,7 +53,7 @@ create table gateway_source (
     hours_seen integer not null
 );
 
--- The rows of log_tally, from each gateway's latest fetch.
+-- These are the rows of log_tally, from each gateway's latest fetch.
 create table gateway_tally (
     gateway varchar not null,
     outcome varchar,
@@ -70,7 +70,7 @@ create table team_alias (
     team varchar not null
 );
 
--- purpose: team, model, pool, engine, cover or separate. Of the selectors that match, the lowest id wins.
+-- purpose is team, model, pool, engine, cover or separate. Of the selectors that match, the lowest id wins.
 create table selector (
     selector_id integer not null,
     subject varchar not null,
@@ -113,16 +113,16 @@ create table pool_entry (
     share double
 );
 
--- The rate card of the day. A resource without a row stays at cost.
+-- One row is a rate of the day's rate card. A resource without a row stays at cost.
 create table rate_entry (
     node_class varchar not null,
     resource varchar not null,
     rate decimal(24, 12) not null
 );
 
--- The class that each node had that day when a closed month got its rules. Each class of that month also has a row
--- without a node, which says whether today's price book has done away with it. Its gpu_model is null if unknown.
--- A newer class came with a restatement that kept no classes, so the nodes that have it today are taken to have had it.
+-- One row gives the class that a node had that day when a closed month got its rules. Each class of that month also has
+-- a row without a node, whose is_gone says that today's price book has dropped it. Its gpu_model is null if unknown.
+-- is_newer marks a class from a restatement that kept no classes. Its nodes of today are taken to have had it then.
 create table kept_class (
     cluster varchar,
     node varchar,

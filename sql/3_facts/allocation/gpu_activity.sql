@@ -1,5 +1,5 @@
--- Signs of life on a workload's GPUs: a loaded model that waits holds memory, an abandoned pod holds none.
--- One row per day, node, workload and team. The means are over the samples taken while its containers ran.
+-- One row gives the memory use and activity of a workload's GPUs, by day, node and team. A loaded model that waits
+-- holds memory, and an abandoned pod holds none. The means are over the samples taken while its containers ran.
 with by_kind as (
     select
         pod_owner.cluster,

@@ -1,4 +1,4 @@
--- What each workload held and used. One row per day, node, resource, workload, team, model, pool and dimension values.
+-- One row says what a workload held and used, by day, node, resource, team, model, pool and dimension values.
 with by_workload as (
     select
         pod_holding.cluster,
@@ -76,7 +76,7 @@ select
         as is_estimated
 from rounded
 inner join held_price using (cluster, node, resource)
--- A provider may have the name of a site, and has none of its figures.
+-- A rented node's provider may have the name of a site, and must not get that site's tariff.
 left join site_tariff on held_price.site = site_tariff.site and not held_price.is_rented
 where rounded.hours > 0
 window job as (partition by cluster, rounded.namespace, rounded.workload, resource)

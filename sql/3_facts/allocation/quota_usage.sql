@@ -1,4 +1,4 @@
--- Kueue's quota with the cost of what was borrowed. One row per day, cluster and queue.
+-- One row gives the quota of one of Kueue's queues, by day and cluster, with the cost of what it borrowed.
 -- A flavor does not say which nodes it ran on, so borrowing is valued at the cluster's mean price.
 with mean_price as (
     select

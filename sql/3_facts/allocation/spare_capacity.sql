@@ -1,5 +1,5 @@
--- Capacity that no workload held: idle, or unobserved where a source was blind.
--- One row per day, node, resource and kind. It stays at cost under a rate card.
+-- One row gives the capacity that no workload held, by day, node, resource and kind. It is idle, or unobserved where a
+-- source was blind. It stays at cost under a rate card.
 with held as (
     select
         cluster,

@@ -1,4 +1,4 @@
--- The day's stored rows, numbered, with their tags as a map. One row per stored row.
+-- One row is a bill's stored row of the day, numbered, with its tags as a map.
 select
     row_number() over () as entry_id,
     * replace (cast(cast(tags as json) as map (varchar, varchar)) as tags)

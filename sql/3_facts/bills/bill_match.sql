@@ -1,4 +1,4 @@
--- The team rules, covers and `separate` of which every key matches a bill's row. One row per row and selector.
+-- One row pairs a bill's row with a team rule, a cover or a `separate` selector of which every key matches it.
 -- Vendors spell one name in several cases, so case is ignored.
 with conditions as (
     select

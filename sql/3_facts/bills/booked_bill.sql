@@ -1,6 +1,6 @@
--- The day's rows of each bill, in our currency and with their team. One row per bill, kind of row, team and values.
--- An unused commitment is __idle__'s whatever the rules say. It takes the whole month to say whether a row is charged,
--- and which of the covers that match takes it. Skipped without stored_bill.
+-- One row sums a bill's rows of the day by kind of row, team and dimension values, in our currency.
+-- An unused commitment goes to __idle__ whatever the rules say. The ledger stage decides whether a row is charged, and
+-- which of the matching covers takes it, as that needs the whole month. Skipped without stored_bill.
 with first_match as (
     select
         entry_id,

@@ -1,4 +1,4 @@
--- What each bill covers. One row per day, cover and model or class. Skipped without cover_entry.
+-- One row is a model or a rented class whose estimate a bill covers, by day and cover. Skipped without cover_entry.
 -- A day is observed unless a gap in a log, or in the list of nodes, may have kept use out of its estimate.
 select
     run_day.day,

@@ -1,4 +1,4 @@
--- The names and hosts by which the gateways call external models. One row per model and such.
+-- One row is a distinct set of names and a host by which the gateways call an external model.
 select distinct
     model,
     model_id,

@@ -1,4 +1,4 @@
--- The bills of the day, as Python fills them in. Their rows arrive as stored_bill.
+-- Python fills these tables for the day's bills. Their rows arrive as stored_bill.
 
 create table bill_source (
     bill varchar not null,
@@ -7,13 +7,13 @@ create table bill_source (
     hours_seen double not null
 );
 
--- One unit of each currency in the workspace's.
+-- One row says what one unit of a currency is worth in the workspace's currency.
 create table bill_rate (
     currency varchar not null,
     exchange_rate decimal(24, 12) not null
 );
 
--- One row per cover and model or class. part is external or rented. A cover is also the target of selectors.
+-- One row is a model or a class of a cover. part is external or rented. A cover is also the target of selectors.
 create table cover_entry (
     bill varchar not null,
     cover varchar not null,

@@ -1,4 +1,4 @@
--- The purchases whose residual value is above their capex, which the price book must not have. One row per purchase.
+-- One row is a purchase whose residual value is above its capex. Any row fails the day.
 -- The two amounts may be in different currencies, so they can only be compared here.
 select
     node_id,

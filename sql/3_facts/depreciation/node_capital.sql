@@ -1,4 +1,4 @@
--- All the purchases of a node or a shared asset together. One row for each; a leased node's is all 0.
+-- One row sums all the purchases of a node or a shared asset. A leased node's row is all 0.
 -- Later purchases are left out of capex and the GPUs' share, so that a renewal moves no weight and no split.
 with purchases as (
     select * from purchase

@@ -1,4 +1,4 @@
--- How many of a unit a node has, as `per` and `by` name it.
+-- This gives how many of a unit a node has, as `per` and `by` name the unit.
 create macro units_of(unit, gpus, power_kw) as
 case when unit in ('gpu', 'gpus') then coalesce(gpus, 0) when unit in ('kw', 'power') then power_kw else 1 end;
 

@@ -1,5 +1,5 @@
--- Depreciation: what was bought, how much of it this day writes off, and what the capital in it costs.
--- One row per node or shared asset and life. Its main purchase is the lines without `years` or `from` of their own.
+-- One row is a purchase of a node or a shared asset, with the day's depreciation and cost of capital. Lines with the
+-- same life are one purchase. The main purchase is the lines without `years` or `from` of their own.
 with owners as (
     select
         node_id,

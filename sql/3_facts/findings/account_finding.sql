@@ -1,4 +1,4 @@
--- Jobs that a rule for one of their account's ancestors would have missed. One row per code and cluster.
+-- One row is a finding, by code and cluster, on jobs that a rule for an ancestor of their account would have missed.
 with costs as (
     select
         cluster,

@@ -1,4 +1,4 @@
--- Gaps and repairs in the holdings, with what they cost.
+-- One row is a finding on a gap or a repair in the holdings, with what it costs.
 -- Sources round their quantities, so a full node can look a hair over.
 with excess as (
     select

@@ -1,4 +1,4 @@
--- Days that a bill lacks, and names that are masked.
+-- One row is a finding that a bill lacks some of the day, or that names in it are masked.
 select
     'bill_day_missing' as code,
     bill as subject,

@@ -1,4 +1,4 @@
--- How much of the day each source saw. One row per day and source.
+-- One row says how much of a day a source saw.
 with sources as (
     select * exclude (measures_gpus) from cluster_coverage
     union all

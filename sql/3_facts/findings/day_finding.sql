@@ -1,4 +1,4 @@
--- What can be found from one day alone. One row per day, code and subject.
+-- One row is a finding, by day, code and subject, that one day alone can show.
 with found as (
     select * from price_finding
     union all by name

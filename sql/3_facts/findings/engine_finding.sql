@@ -1,4 +1,5 @@
--- Where the engines' own counters are missing, or disagree with the gateways in a way that is no bypass.
+-- One row is a finding that an engine's own counters are missing, or differ from the gateways' logs for a reason other
+-- than calls that went round the gateway.
 select
     'engine_metrics_unmatched' as code,
     selector.target as subject,

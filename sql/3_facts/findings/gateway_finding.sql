@@ -1,4 +1,4 @@
--- Requests that cannot be priced or owned, and spend that is charged to nobody.
+-- One row is a finding on requests without a price or a team, or on spend that is charged to nobody.
 with unmapped as (
     select
         gateway || '/' || coalesce(model_id, api_base_host, logged_model, '(no model)') as subject,

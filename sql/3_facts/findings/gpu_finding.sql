@@ -1,4 +1,4 @@
--- Gaps and faults in what is known of the GPUs.
+-- One row is a finding on a gap or a fault in what is known of the GPUs.
 with gpu_held as (
     select
         cluster,

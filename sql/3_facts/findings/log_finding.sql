@@ -1,4 +1,4 @@
--- Gaps in the gateways' logs, and what had to be left out or guessed in reading them.
+-- One row is a finding on a gap in a gateway's log, or on what had to be left out or guessed in reading it.
 with remarks as (
     select
         *,

@@ -1,4 +1,4 @@
--- Money in the price book that nobody is charged, and prices that rest on a fallback.
+-- One row is a finding on money in the price book that nobody is charged, or on a price that rests on a fallback.
 select
     'book_value_left' as code,
     registered_node.cluster || '/' || registered_node.node as subject,

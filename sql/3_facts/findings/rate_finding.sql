@@ -1,4 +1,5 @@
--- Rates and reservations that the nodes in service do not match. A day without any node of a rented class is normal.
+-- One row is a finding on a rate or a reservation that the nodes in service do not match. A day without any node of a
+-- rented class is normal.
 with cards as (
     select
         node_class,

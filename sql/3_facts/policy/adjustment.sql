@@ -1,4 +1,4 @@
--- The day's part of each amount in adjustments.csv. One row per day, description, part, month and team or pool.
+-- One row is the day's part of an amount in adjustments.csv, by description, part, month and team or pool.
 -- Skipped without adjustment_entry.
 with parts as (
     select

@@ -1,4 +1,4 @@
--- The rules that the month's spreading needs from this day. One row.
+-- The one row has the day's rules that the month's spreading needs.
 select
     run_day.day,
     run_day.finished_hours,

@@ -1,4 +1,4 @@
--- How each shared pool is split. One row per day and pool, or per team of a pool with fixed shares.
+-- One row says how a shared pool is split on a day. A pool with fixed shares has a row for each team.
 select
     run_day.day,
     pool_entry.pool,

@@ -1,5 +1,5 @@
--- The purchases, kept for the depreciation schedule.
--- One row per day, node or shared asset in service, and day on which a purchase began.
+-- One row gives a day's book value and depreciation of a node or a shared asset in service, by the day on which a
+-- purchase began. The depreciation schedule is made from it.
 with owners as (
     select
         node_id,

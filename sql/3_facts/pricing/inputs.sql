@@ -1,6 +1,6 @@
--- The price book, as Python fills it in. Dated values arrive as of the day being run.
+-- Python fills these tables from the price book. Dated values arrive as of the day being run.
 
--- Nodes and storage pools in service, those between two rows of the register, and those that left service this day.
+-- One row is a node or a storage pool that is in service, is between two rows of the register, or left this day.
 create table registered_node (
     node_id integer not null,
     cluster varchar not null,
@@ -24,7 +24,7 @@ create table registered_node (
     split_ram double
 );
 
--- The classes that a `rented` rule of the day names. The price is null if there is none for the day.
+-- One row is a class that a `rented` rule of the day names. The price is null if there is none for the day.
 create table rented_class (
     node_class varchar not null,
     provider varchar not null,
@@ -40,7 +40,7 @@ create table rented_class (
     split_ram double
 );
 
--- Shared assets in service, and those that left service this day. Their node_id goes on where the nodes' ends.
+-- One row is a shared asset that is in service, or left this day. Its node_id is numbered on from those of the nodes.
 create table shared_asset (
     node_id integer not null,
     asset varchar not null,
@@ -52,7 +52,7 @@ create table shared_asset (
     classes varchar[]
 );
 
--- The lines of each node and shared asset. kind: capex, paid (the register's capex), residual or opex.
+-- One row is an amount of a node or a shared asset. kind is capex, paid (the register's capex), residual or opex.
 -- Opex has a period, year or month. Capex may have its own years and first day; it is not here before that day.
 create table node_amount (
     node_id integer not null,
@@ -67,7 +67,7 @@ create table node_amount (
     since date
 );
 
--- The cost of capital for a year, which is 0 unless it is set. One row.
+-- The one row has the yearly cost of capital, which is 0 unless it is set.
 create table capital_rate (
     rate double not null
 );

@@ -1,5 +1,4 @@
--- What a node costs for the day, part by part. One row per node in service.
--- Today costs only the share of a day that its finished hours are.
+-- One row says what a node in service costs for the day, part by part. Today counts only its finished hours.
 with lines as (
     select
         node_amount.node_id,

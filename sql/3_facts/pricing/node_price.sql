@@ -1,4 +1,4 @@
--- The price of each resource of each node. One row per day, node and resource.
+-- One row gives the price of a node's resource on a day.
 -- Cost is exactly capacity × unit price, so that whatever holds the capacity adds up to it.
 with shares as (
     select
@@ -7,7 +7,7 @@ with shares as (
         node_resource.resource,
         node_resource.unit,
         as_quantity(node_resource.capacity * run_day.finished_hours) as capacity_hours,
-        -- Under `rate: class`, like nodes of a site are priced at their mean.
+        -- Under `rate: class`, the nodes of one class at a site are priced at their mean.
         if(run_day.rate_policy = 'class', [node_cost.node_class, node_cost.site], [cast(node_cost.node_id as varchar)])
             as price_group,
         exact(node_cost.depreciation_cost * node_resource.share) as depreciation,

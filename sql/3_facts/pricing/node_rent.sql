@@ -1,4 +1,4 @@
--- What a rented node costs for the day. One row per node that was there. Skipped without rented_class.
+-- One row says what a rented node that was there costs for the day. Skipped without rented_class.
 select
     rented_time.node_id,
     rented_time.cluster,

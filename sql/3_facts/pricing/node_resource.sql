@@ -1,5 +1,5 @@
--- The share of a node's cost that each resource bears. One row per node in service and resource.
--- Without a split, GPUs take their share of capex, and the rest goes by 0.030 a core to 0.004 a GiB.
+-- One row gives the share of a node's cost that one of its resources bears, for each node in service.
+-- Without a split, GPUs take their share of capex. The rest is divided by weights of 0.030 a core and 0.004 a GiB.
 with nodes as (
     select
         registered_node.*,

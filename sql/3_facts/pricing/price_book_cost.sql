@@ -1,4 +1,4 @@
--- The price book's cost for the day before any split or rounding, which the ledger must add up to. One row.
+-- The one row has the price book's cost for the day before any split or rounding. The ledger must add up to it.
 select
     run_day.day,
     (

@@ -1,4 +1,4 @@
--- Nodes whose price follows from the same figures, with those figures. One row per group; `finops price` shows them.
+-- One row is a group of nodes whose price follows from the same figures, with those figures. `finops price` shows it.
 with lines as (
     select
         node_amount.node_id,

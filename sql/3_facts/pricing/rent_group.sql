@@ -1,4 +1,4 @@
--- An hour of a rented node, with the figures that it follows from. One row per class; `finops price` shows them.
+-- One row prices an hour of a rented class's node, with the figures behind that. `finops price` shows it.
 select
     node_rent.node_class,
     node_rent.provider,

@@ -1,4 +1,4 @@
--- The rented nodes' rows of `node_price`. One row per day, node and resource. Skipped without node_rent.
+-- One row is a rented node's row of `node_price`, by day and resource. Skipped without node_rent.
 -- Every node of a class has the same price, so `rate: class` changes nothing.
 select
     run_day.day,

@@ -1,4 +1,4 @@
--- What a site's nodes share this day. One row per shared asset, and per set of opex lines with the same terms.
+-- One row is a cost that a site's nodes share this day: a shared asset, or a set of opex lines with the same terms.
 -- With `per`, the opex is that of one unit.
 with opex as (
     select

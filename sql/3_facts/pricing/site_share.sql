@@ -1,4 +1,4 @@
--- Each node's part of what its site shares. One row per row of site_cost and node in service of its classes.
+-- One row gives a node's part of a row of site_cost, for each node in service of that cost's classes.
 with weights as (
     select
         site_cost.*,

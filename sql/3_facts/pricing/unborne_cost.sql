@@ -1,4 +1,4 @@
--- Shared cost that no node can take this day. One row per site for its opex, and one per shared asset.
+-- One row is a shared cost that no node can take this day: a site's opex, or a shared asset.
 with unborne as (
     select
         site_cost.site,

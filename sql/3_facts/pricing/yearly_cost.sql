@@ -1,4 +1,4 @@
--- A year of each node, at the day's figures. One row per node in service.
+-- One row gives the cost of a year of a node in service, at the day's figures.
 -- Book value falls as a purchase ages, so the cost of capital is that of a mean year of its life.
 with tied_up as (
     select
@@ -32,7 +32,7 @@ select
     node_cost.site_opex_per_year as site_opex,
     (coalesce(tied_up.mean_value, 0) + coalesce(shared.mean_value, 0)) * capital_rate.rate as capital,
     capital_rate.rate as cost_of_capital,
-    -- Parts of the above, which the planner keeps apart so that its what-ifs leave them alone.
+    -- These are parts of the amounts above. `finops plan` keeps them apart, so that its what-ifs leave them alone.
     coalesce(tied_up.prepaid, 0) as prepaid,
     tied_up.prepaid / nullif(tied_up.prepaid_depreciation * 365, 0) as prepaid_years,
     coalesce(shared.depreciation_cost * 365 + shared.mean_value * capital_rate.rate, 0) as shared_assets,

@@ -1,4 +1,4 @@
--- What a held hour is charged: the rate card's rate, else the node's own price. One row per day, node and resource.
+-- One row says what a held hour is charged, by day, node and resource: the rate card's rate, else the node's own price.
 -- The class is the one that the month's rates and reservations know the node by.
 select
     node_price.day,

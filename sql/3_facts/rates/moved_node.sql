@@ -1,5 +1,5 @@
--- A closed month's rules name the classes that it had then, so a node that has another today keeps its former class.
--- One row per day and such node. Skipped without kept_class.
+-- One row is a day of a node whose class has changed since its month was closed. The month's rules name the classes
+-- that it had then, so the node keeps its former class. Skipped without kept_class.
 with classes as (
     select * from kept_class
     where node is null
@@ -12,7 +12,7 @@ nodes as (
         node_price.node,
         node_price.node_class,
         coalesce(node_price.gpu_model, '') as gpu_model,
-        -- A node that goes from a class that lasts to another of the month's was only registered wrongly.
+        -- If a node's old class still exists and the month knew its new one too, it was only registered wrongly.
         if(
             present.is_newer or (present.node_class is not null and former.is_gone is not true),
             node_price.node_class,
@@ -24,7 +24,8 @@ nodes as (
     left join classes as present on node_price.node_class = present.node_class
 ),
 
--- A node that only late data has brought goes with most of its class, else with the one like class that is gone.
+-- A node that only late data has brought takes the former class of most nodes of its class. Failing that, it takes the
+-- class that is gone, if only one has its GPU model.
 likely as (
     select
         node_class,

@@ -1,5 +1,5 @@
--- The card-hours that teams held of the classes that are reserved, with the teams whose reservations they can use:
--- the departments from the top down, and then the team. One row per team, class, cluster and hour.
+-- One row gives the card-hours that a team held of a reserved class, by cluster and hour. `line` lists the teams whose
+-- reservations it can use: its departments from the top down, and then itself.
 -- A reservation may be written for a team's or a department's new name that is not in use yet.
 with renamed as (
     select team_line.* from team_line

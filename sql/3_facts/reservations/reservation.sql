@@ -1,4 +1,4 @@
--- The cards that each team has reserved; its entries add up. One row per team, class and cluster (null for any).
+-- One row sums the cards that a team has reserved of a class in a cluster. The cluster is null for any.
 select
     listed_team(team_name(reservation_entry.team, team_naming.aliases), team_naming.only_teams) as team,
     reservation_entry.node_class,

@@ -1,5 +1,5 @@
--- The unallocated cards that teams pay for, as they reserved them. One row per day, node and team.
--- In each hour a shortfall is charged only as far as cards were free, and it takes of every free card alike.
+-- One row gives the unallocated cards that a team pays for because it reserved them, by day and node.
+-- In each hour a shortfall is charged only as far as cards were free, and is spread evenly over the free cards.
 -- Skipped without shortfall.
 with free as (
     select
@@ -52,7 +52,7 @@ granted as (
     from tried
 ),
 
--- Of each free card, the share that its cluster's reservations take, and the share that those for any cluster take.
+-- These are the shares of each free card that go to the reservations for its cluster, and to those for any cluster.
 shares as (
     select
         node_class,

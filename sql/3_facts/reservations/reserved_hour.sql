@@ -1,4 +1,4 @@
--- The card-hours that are reserved. One row per reservation and hour.
+-- One row gives the card-hours of a reservation in an hour.
 -- While some of its cards are unobserved, the team may be holding them. It gets the benefit of that doubt.
 -- Rented cards are reserved only while a node is there: in each hour, for as long as the one that stayed longest.
 with held_aside as (

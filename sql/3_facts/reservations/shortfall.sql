@@ -1,6 +1,6 @@
--- Reserved card-hours that were not held. One row per reservation and hour that has some.
+-- One row gives the card-hours of a reservation that were not held in an hour, if there are any.
 -- A held card counts against one reservation: its team's, else that of the nearest department above with room left.
--- Of each, the one for the card's own cluster comes before the one for any.
+-- At each level, the reservation for the card's own cluster comes before the one for any cluster.
 with recursive offers as (
     select
         *,

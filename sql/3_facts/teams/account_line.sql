@@ -1,4 +1,4 @@
--- An account, then its ancestors up to the root. One row per cluster and account of a known tree.
+-- One row lists an account of a cluster's known tree, and then its ancestors up to the root.
 with recursive lines as (
     select
         cluster,

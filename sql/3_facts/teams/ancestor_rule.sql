@@ -1,6 +1,6 @@
--- The selectors that may be for an ancestor of an account that is in no tree: those that name a parent in a tree,
--- and team rules that name no known account at all. A model or a pool often has no job, so that alone shows nothing.
--- One row per such selector. Skipped without known_account.
+-- One row is a selector that may be meant for an ancestor of an account that is in no tree. It names a parent in a
+-- tree, or is a team rule that names no known account at all. A model or a pool often has no job, so naming no known
+-- account shows nothing for those. Skipped without known_account.
 with known as (
     select
         list(distinct account) as accounts,

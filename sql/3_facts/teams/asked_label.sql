@@ -1,4 +1,4 @@
--- A pod's value for each key that names the team, a dimension or a rule. One row per pod identity and key.
+-- One row gives a pod identity's value for a label key that names the team, a dimension or a rule.
 -- It is the pod's own, else its namespace's. A node's label says nothing of who runs there, so it counts only where
 -- it alone can be meant: the key is not the team label, and no pod or namespace has it that day.
 with parted as (

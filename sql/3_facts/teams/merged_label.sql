@@ -1,5 +1,5 @@
--- Labels that a workload shows only on nodes that have them too. A source may merge a node's labels into its pods',
--- with no record of which is whose. One row per workload, key and value. Skipped without node_tenant.
+-- One row is a label that a workload shows only on nodes that have it too, so that it is taken for the node's. A source
+-- may merge a node's labels into its pods', with no record of which is whose. Skipped without node_tenant.
 with nodes as (
     select
         row_number() over () as place,

@@ -1,4 +1,4 @@
--- The selectors of which every key matches a pod. One row per pod identity and selector.
+-- One row pairs a pod identity with a selector of which every key matches it.
 -- A match is not sure if it needs an ancestor of a job's account, and those are not known.
 -- A key is tried once on each distinct value, as a day can have far more jobs than accounts.
 with conditions as (

@@ -1,4 +1,4 @@
--- Each pod's team, the model that it serves and the shared pool that it is in. One row per pod identity.
+-- One row gives a pod identity's team, the model that it serves and the shared pool that it is in.
 -- The team comes from the first rule, else the pod's label, else its namespace's, else a job's account.
 -- A job that a rule may own through an unknown ancestor is held aside. A model's pods are in no pool.
 with first_match as (
@@ -23,7 +23,7 @@ asked as (
     group by pod_key
 ),
 
--- Each in a step of its own, as a macro is planned again wherever its result is named.
+-- Each result gets a step of its own, as DuckDB plans a macro again wherever its result is named.
 labelled as (
     select
         pod_identity.*,

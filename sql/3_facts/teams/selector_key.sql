@@ -1,4 +1,4 @@
--- The keys of each selector, spelled as the names that they are matched with. One row per selector and key.
+-- One row is a key of a selector. Its patterns are masked and normalised like the names that they are matched with.
 -- A job may name its account in any case, and its record has it in lower case.
 select
     * replace (list_transform(

@@ -1,4 +1,4 @@
--- What the source shows for each key that names the team, a dimension or a rule. One row per pod identity and key.
+-- One row says what the source shows on a pod identity for a label key that names the team, a dimension or a rule.
 with keys as (
     select unnest(list_append(dimension_labels, team_label)) as label_key from run_day
     union

@@ -1,4 +1,4 @@
--- The day's aliases, and the teams that may be charged if `only_listed` is on. One row.
+-- The one row has the day's aliases, and the teams that may be charged if `only_listed` is on.
 with names as (
     select
         clean_name(unnest([team_alias.alias, masked(team_alias.alias)])) as alias,

@@ -1,6 +1,6 @@
--- Jobs that no rule for an account surely matches, and whose account's ancestors are not known.
--- One row per pod identity. If the first rule for a team, model or pool that may match is not sure, `open_place` says
--- where it is written. Skipped without known_account.
+-- One row is a job's identity that no rule for an account surely matches, and whose account's ancestors are not known.
+-- If the first rule for a team, model or pool that may match is not sure, `open_place` says where it is written.
+-- Skipped without known_account.
 with first_places as (
     select
         pod_key,

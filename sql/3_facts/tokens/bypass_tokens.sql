@@ -1,4 +1,4 @@
--- Tokens that the engine served and no gateway logged. One row per model with a surplus.
+-- One row gives a model's tokens that its engine served and no gateway logged, if there are any.
 select
     model,
     greatest(more_input, 0) as input_tokens,

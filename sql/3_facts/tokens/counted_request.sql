@@ -1,3 +1,3 @@
--- Streamed: the requests that are charged. One row per group.
+-- Streamed: One row is a group of requests that are charged.
 select * from matched_request
 where outcome = 'counted'

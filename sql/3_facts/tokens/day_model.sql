@@ -1,4 +1,4 @@
--- Each model's settings as they stood on the day. One row per day and model.
+-- One row has a model's settings as they stood on a day.
 select
     run_day.day,
     model_entry.*

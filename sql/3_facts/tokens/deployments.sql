@@ -1,4 +1,4 @@
--- The deployments behind each model, as the gateways name them. One row per day, gateway, model and deployment.
+-- One row is a deployment behind a model, as a gateway names it on a day.
 select
     run_day.day,
     counted_request.gateway,

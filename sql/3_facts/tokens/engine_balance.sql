@@ -1,4 +1,4 @@
--- What a model's engines counted, beside what the gateways logged of the requests that reached them. One row per model.
+-- One row sets what a model's engines counted against what the gateways logged of the requests that reached them.
 -- An engine counts its adapters' tokens as its own. With a log missing, a difference would prove nothing.
 -- Skipped without engine_tokens.
 with logged as (

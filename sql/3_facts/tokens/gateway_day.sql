@@ -1,4 +1,4 @@
--- Whether each gateway's log covers the day. One row per day and gateway in use.
+-- One row says whether the log of a gateway in use covers a day.
 select
     run_day.day,
     gateway_source.gateway,

@@ -1,4 +1,4 @@
--- Every record of the logs by what became of it. One row per day, gateway and outcome.
+-- One row counts all the records of a gateway's log that had one outcome on a day.
 with records as (
     select * from matched_request
     union all by name

@@ -1,4 +1,4 @@
--- Stored requests with their team, their model and what becomes of them. One row per group.
+-- One row is a group of stored requests, with its team, its model and its outcome.
 -- The team comes from the first rule, else the gateway's alias, else its id. Skipped without request_group.
 with first_match as (
     select * from request_match qualify selector_id = min(selector_id) over (partition by group_id, purpose)

@@ -1,4 +1,4 @@
--- The selectors of which every key matches a group of requests. One row per group and selector.
+-- One row pairs a group of requests with a selector of which every key matches it.
 select
     request_group.group_id,
     selector.*

@@ -1,5 +1,5 @@
--- token_use by the values of the dimensions. One row per day, model, team, namespace booked to and values,
--- with estimates apart.
+-- One row sums requests as token_use does, by day, model, team, namespace booked to and dimension values. Estimates
+-- have rows of their own.
 -- A charge is divided by `weight`. External requests of unknown cost have none, and are left out as no charge has them.
 -- Skipped without tagged_request.
 with callers as (

@@ -1,5 +1,5 @@
--- Tokens by caller, with the cost of external ones.
--- One row per day, gateway, model, team and namespace booked to, with estimates apart.
+-- One row gives a caller's tokens, with the cost of external ones, by day, gateway, model, team and namespace booked
+-- to. Estimates have rows of their own.
 with valued as (
     select
         counted_request.*,

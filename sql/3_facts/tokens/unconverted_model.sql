@@ -1,4 +1,4 @@
--- External models that were used and whose currency has no rate on the day. Any row fails the day.
+-- One row is an external model that was used, and whose currency has no rate on the day. Any row fails the day.
 select distinct
     model_entry.model,
     model_entry.currency

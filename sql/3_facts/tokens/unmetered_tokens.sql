@@ -1,5 +1,6 @@
--- What a self-hosted model's requests without token counts would weigh at the mean size of its others of the day, else
--- of all that its pods served. One row per model. An engine's own counters show these tokens better.
+-- One row estimates the tokens of a self-hosted model's requests that have no token counts. It takes the mean size of
+-- the model's other requests of the day, else of all that its pods served. A model in engine_balance has no row, as its
+-- engine's own counters show these tokens better.
 with sizes as (
     select
         model,

@@ -1,4 +1,4 @@
--- The day's idle periods with their owner and cost. One row per period.
+-- One row is an idle period of the day, with its owner and its cost.
 with idle_periods as (
     select
         pod_idle_period.* exclude (pod_key, since_ms, until_ms),

@@ -1,4 +1,4 @@
--- The GPUs that a model's pods held in each hour, beside its traffic. One row per day, hour, model and workload.
+-- One row sets the GPUs that a model's workload held in an hour beside the model's traffic.
 with held as (
     select
         held_price.day,

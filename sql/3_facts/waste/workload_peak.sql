@@ -1,5 +1,4 @@
--- The busiest measured container-hour of each workload, and for GPUs what it held.
--- One row per day, workload and resource.
+-- One row gives a workload's busiest measured container-hour, by day and resource. For GPUs it also says what was held.
 select
     run_day.day,
     pod_owner.cluster,
