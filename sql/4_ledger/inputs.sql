@@ -1,4 +1,4 @@
--- The tables that Python fills for a month.
+-- Python fills these tables for a month.
 
 create table run_month (
     month date not null,
@@ -15,13 +15,14 @@ create table run_month (
     office_timezone varchar not null
 );
 
--- Closed months that were worked out again. Their tables arrive as revised_<table>, and the frozen as closed_<table>.
+-- One row is a closed month that was worked out again. Its new tables are revised_<table>, its frozen closed_<table>.
 create table revised_month (
     month date not null,
     cause varchar not null
 );
 
--- lost is null in a row which says that the adjustments have changed since the inputs were lost or expired.
+-- One row is a closed month that cannot be worked out again. `lost` names its missing inputs. It is null in a row which
+-- says that the adjustments have changed since the inputs were lost or expired.
 create table unrevised_month (
     month date not null,
     lost varchar
@@ -33,8 +34,9 @@ create table team_entry (
     year_budget double
 );
 
--- The names that are aliases on the month's last day, with the end of their chain and its next step. That step is null
--- for a team that was merged along with its department. gives_entry: the next name has taken over the name's entry.
+-- One row is a name that is an alias on the month's last day. successor is the end of its chain of aliases, and
+-- next_name the next step, or null for a team that was merged along with its department. gives_entry says that the next
+-- name has taken over this one's entry in the directory.
 create table team_successor (
     team varchar not null,
     successor varchar not null,
@@ -42,8 +44,8 @@ create table team_successor (
     gives_entry boolean not null
 );
 
--- The names that aliases join or part within the month, on each of its days. day_names are those of the family that
--- are no alias on the day, the shortest-lived first. entries counts the family's entries in the directory.
+-- A family is the names that aliases join or part within the month. One row is one of those names on a day. day_names
+-- are the family's names that are no alias on the day, the shortest-lived first. entries counts its directory entries.
 create table team_family (
     day date not null,
     team varchar not null,
@@ -52,8 +54,8 @@ create table team_family (
     entries integer not null
 );
 
--- A name without an entry in the directory, and another name of the same team that has one. Before the alias between
--- them begins, successor is the new name.
+-- One row pairs a name that has no entry in the directory with a `lender`, which is another name of the same team that
+-- has one. Before the alias between them begins, successor is the new name.
 create table entry_loan (
     day date not null,
     team varchar not null,
@@ -83,20 +85,20 @@ create table dimension_entry (
     max_values integer not null
 );
 
--- Today's dimensions, and which of them the closed month that is being filled lacks.
+-- One row is one of today's dimensions. is_added says that the closed month which is being filled lacks it.
 create table filled_dimension (
     dimension varchar not null,
     is_added boolean not null
 );
 
--- The use in a closed month for which the dimensions that were added since have no value.
+-- One row gives the cost in a closed month for which the dimensions that were added since have no value.
 create table unfilled_month (
     month date not null,
     dimensions varchar not null,
     cost double not null
 );
 
--- The kinds of charge. finops/schema/charges.yaml declares them, and says what each column means.
+-- One row is a kind of charge. finops/schema/charges.yaml declares them, and says what each column means.
 create table charge_kind (
     kind varchar not null,
     cost_column varchar not null,
@@ -112,8 +114,9 @@ create table charge_kind (
     focus_resource varchar
 );
 
--- What the month's adjustments are set against. kind: actual; later, for an adjustment that a later month books for
--- this one; or closed, for the modelled cost at the close, or in an open month when it was adjusted.
+-- One row is an amount that the month's adjustments are set against. Its kind is `actual`; `later`, for an adjustment
+-- that a later month books for this one; or `closed`, for the modelled cost at the close or, in an open month, when it
+-- was adjusted.
 create table tie_out_entry (
     kind varchar not null,
     part varchar not null,
@@ -124,7 +127,7 @@ create table tie_out_entry (
     minor_unit double not null
 );
 
--- The rows of doubted_share in earlier months, as they are known today.
+-- These are the rows of doubted_share in earlier months, as they are known today.
 create table earlier_doubted_share (
     for_month date not null,
     part varchar not null,
@@ -138,7 +141,7 @@ create table finding_code (
     severity varchar not null
 );
 
--- All that is stored of the month's bills, also for days that have not been run. One row per bill, day and currency.
+-- One row sums what is stored of a bill, by day and currency. Days that have not been run are here too.
 create table bill_delivery (
     bill varchar not null,
     day date not null,

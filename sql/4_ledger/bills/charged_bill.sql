@@ -1,4 +1,5 @@
--- The rows of bills that are charged themselves. One row per day, team, account, service, category and values.
+-- One row sums the rows of a bill that are charged directly, by day, team, account, service, category and dimension
+-- values.
 -- Tax, credits and purchases for a single day are one-off amounts, which are no guide to a forecast.
 select
     day,

@@ -1,4 +1,4 @@
--- What bills have for days that are not run, or outside their `from` and `until`. One row per bill that has any.
+-- One row sums what a bill has for days that are not run, or that are outside its `from` and `until`.
 select
     bill,
     min(day) as first_day,

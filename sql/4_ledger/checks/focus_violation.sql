@@ -1,5 +1,5 @@
--- The rules of FOCUS that bind our rows, including those that the official validator lets pass.
--- One row per rule that is broken, with the number of rows that break it.
+-- One row is a rule of FOCUS that our rows break, with the number of rows that do. The rules include some that the
+-- official validator does not check.
 with judged as (
     select
         unnest(list_filter([

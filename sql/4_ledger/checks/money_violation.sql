@@ -1,4 +1,4 @@
--- Promise: nothing is lost or invented. One row for each place where two totals that must agree do not.
+-- One row is a place where two totals that must agree do not. If there is none, no money was lost or invented.
 with origins as (
     select
         day,

@@ -1,5 +1,5 @@
--- The same differences as in corrections, by where the cost comes from.
--- One row per closed month, part, origin and month that an adjustment is for.
+-- One row has the same differences as `corrections`, by where the cost comes from: closed month, part, origin and month
+-- that an adjustment is for.
 with amounts as (
     select
         cost_month,

@@ -1,5 +1,6 @@
--- The closed months' ledgers as they would be now, less as they were frozen and as corrections have described since.
--- One row per original day, team, namespace and item that differs, for the days and teams that have a correction.
+-- One row is a difference in a closed month's ledger, by original day, team, namespace and item. It is the ledger as it
+-- would be now, less the frozen one and what earlier corrections have described. Only the days and teams that have a
+-- correction are here.
 -- Skipped without corrections.
 with entries as (
     select

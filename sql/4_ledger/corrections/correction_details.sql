@@ -1,4 +1,4 @@
--- What each correction is for. One row per original day, team, namespace and item.
+-- One row says what a correction is for, by original day, team, namespace and item.
 -- A correction gets rows only if they add up to it. They do not if an earlier one for that day was booked without any,
 -- as it is then unknown which part of the difference is new.
 with explained as (
@@ -60,7 +60,7 @@ new_requests as (
     having count(counts.requests) = count(*)
 ),
 
--- Nor can they be divided, where the tokens of two namespaces have changed.
+-- A team's requests cannot be divided over namespaces, so they are left out if the tokens of two have changed.
 uses as (
     select
         corrected_use.*,

@@ -1,6 +1,6 @@
--- What closed months would cost now, less what has been charged for them, at their close and by corrections since.
--- So nothing is booked twice, and a cause that is undone takes its correction with it.
--- One row per original day, team and namespace.
+-- One row is a correction to a closed month, by original day, team and namespace. It is what that would cost now, less
+-- what has been charged at the close and by corrections since. So nothing is booked twice, and a cause that is undone
+-- takes its correction with it.
 with amounts as (
     select
         day,

@@ -1,5 +1,5 @@
--- Each cover's rows against the estimates, over the month. One row per bill and cover. Skipped without month_cover.
--- Without any row, nothing is known yet.
+-- One row sets a cover's billed rows against its estimates, over the month. The difference is null until the cover has
+-- a billed row. Skipped without month_cover.
 with covers as (
     select
         month_cover.bill,

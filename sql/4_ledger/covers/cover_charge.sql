@@ -1,5 +1,6 @@
--- Divides each cover's difference as its estimates were borne: by the callers, or by all who bore the nodes' cost.
--- One row per cover, day, model or class, team and namespace booked to. Skipped without month_cover.
+-- One row is a part of a cover's difference between bill and estimate, by day, model or class, team and namespace
+-- booked to. The difference is divided as the estimates were borne: by the callers, or by all who bore the nodes' cost.
+-- Skipped without month_cover.
 with compared as (
     select cover_estimate.*
     from cover_estimate

@@ -1,4 +1,4 @@
--- Streamed: the ledger, with what is declared of each row's kind. A row of an undeclared kind fails money_violation.
+-- Streamed: One row is a ledger row, with what is declared of its kind. An undeclared kind fails money_violation.
 select
     ledger.*,
     charge_kind.* exclude (kind)

@@ -1,4 +1,4 @@
--- Every charge and credit of the month. A move is a pair of rows, so the original stays visible.
+-- One row is a charge or a credit of the month. Moving a cost adds a pair of rows, so the original stays visible.
 with entries as (
     select
         day,

@@ -1,4 +1,4 @@
--- What callers pay for external models. One row per day, model, team and namespace booked to.
+-- One row says what a team pays for an external model, by day and namespace booked to.
 -- Spend is not split by kind of token, so the unit price is the blend.
 with summed as (
     select

@@ -1,5 +1,5 @@
--- A closed month's tagged_cost with the dimensions that were added since. No amount changes: each frozen row is divided
--- as the same charge is in the month worked out again. One row per row of tagged_cost; is_found is false without one.
+-- One row is a closed month's row of tagged_cost, with the dimensions that were added since. No amount changes: each
+-- frozen row is divided as the same charge is in the month worked out again. is_found is false if there is none.
 with names as (
     select
         coalesce(list(dimension order by dimension) filter (where not is_added), []) as kept,

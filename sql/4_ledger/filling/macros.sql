@@ -1,4 +1,4 @@
--- What a row of tagged_cost is known by, with its values of the given dimensions.
+-- These keys identify a row of tagged_cost, with its values of the given dimensions.
 
 create macro workload_key(entry, dimensions) as hash(
     entry.day, entry.kind, entry.cluster, entry.namespace, coalesce(entry.workload, entry.team),

@@ -1,4 +1,4 @@
--- The cost of pods, requests and bills for which filled_tagged_cost found no values. One row.
+-- The one row has the cost of pods, requests and bills for which filled_tagged_cost found no values.
 select coalesce(sum(filled_tagged_cost.cost), 0) as cost
 from filled_tagged_cost
 inner join charge_kind using (kind)

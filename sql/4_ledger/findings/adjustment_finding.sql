@@ -1,4 +1,5 @@
--- Adjustments that are borne by others than their rows say, or may be charged twice. One row per day, code and subject.
+-- One row is a finding, by day, code and subject, that an adjustment is borne by others than its row says, or may be
+-- charged twice.
 select
     adjustment.day,
     'adjustment_team_aliased' as code,

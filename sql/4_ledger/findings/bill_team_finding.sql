@@ -1,4 +1,4 @@
--- Rows of bills that no team takes. One row per day and account.
+-- One row is a finding, by day and account, on rows of a bill that no team takes.
 select
     day,
     'unowned_bill_rows' as code,

@@ -1,4 +1,4 @@
--- What keeps closed months from being corrected in full, or as was meant. One row per code and subject.
+-- One row is a finding, by code and subject, on what keeps a closed month from being corrected in full, or as meant.
 with new_errors as (
     select
         month_of(day) as month,

@@ -1,4 +1,4 @@
--- What is doubtful about the month's bills, or may count twice. One row per day, code and subject.
+-- One row is a finding, by day, code and subject, on what is doubtful in the month's bills or may count twice.
 with last_run as (
     select coalesce(max(day), (select run_month.month from run_month)) as day from day_policy
 ),

@@ -1,4 +1,4 @@
--- Every gap and repair. One row per day, code and subject.
+-- One row is a finding of any kind, by day, code and subject.
 with of_month as (
     select * from month_finding
     union all by name

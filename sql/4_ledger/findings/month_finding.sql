@@ -1,5 +1,5 @@
--- What shows only over the month: cost that could not pass to those it was meant for.
--- One row per day, code and subject.
+-- One row is a finding, by day, code and subject, that only the whole month can show. Most are about cost that could
+-- not pass to those it was meant for.
 with known_team as (
     select team from team_entry
     union

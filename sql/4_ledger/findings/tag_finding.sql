@@ -1,4 +1,4 @@
--- Values of dimensions that are not published as written, or were not stored. One row per day, code and subject.
+-- One row is a finding, by day, code and subject, on dimension values that were capped, masked or not stored.
 -- Skipped without dimension_entry.
 select
     day,

@@ -1,4 +1,4 @@
--- The days for which each bill is read, and whether it has all of them. One row per bill and day.
+-- One row is a day for which a bill is read. is_whole says that the bill has all of that day.
 select
     name as bill,
     day,

@@ -1,4 +1,4 @@
--- What each bill sells, as far as its names tell. One row per bill, seller, service and line item.
+-- One row is a bill's seller, service and line item. It says whether their names suggest models or nodes.
 with items as (
     select distinct
         item_id,

@@ -1,4 +1,4 @@
--- The rows of a bill that another bill, or an adjustment, may have too. One row per bill, day and such account.
+-- One row is a day of a bill's account whose cost another bill, or an adjustment, may have too.
 -- Of two bills, the one that covers estimates with them is kept, else the one that has more.
 with accounts as (
     select

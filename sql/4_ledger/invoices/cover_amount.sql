@@ -1,4 +1,4 @@
--- What is estimated and billed under each cover. One row per cover and day with rows or estimates.
+-- One row says what is estimated and what is billed under a cover, on a day that has either.
 with amounts as (
     select
         bill,
@@ -14,7 +14,7 @@ with amounts as (
         day,
         if(is_compared, amount, null) as billed,
         is_use as has_use,
-        -- Such a row may be for any day.
+        -- A purchase may pay for the use of any day.
         category = 'Purchase' as is_open_ended
     from placed_bill
     where cover is not null

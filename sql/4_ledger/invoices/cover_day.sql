@@ -1,4 +1,4 @@
--- Whether a cover's estimates of a day are set against its rows. One row per cover and day with rows or estimates.
+-- One row says whether a cover's estimates of a day are set against its billed rows, on a day that has either.
 -- Services are billed with different delays, so the days after a cover's last use are awaited.
 with amounts as (
     select

@@ -1,4 +1,4 @@
--- By how many days a vendor dates its rows after the use. One row per cover whose rows plainly come late.
+-- One row says by how many days a vendor dates its rows after the use, for a cover whose rows plainly come late.
 with billed as (
     select
         bill,
@@ -8,7 +8,7 @@ with billed as (
         min(day) filter (where is_used) - min(day) filter (where estimated_cost > 0) as longest_delay
     from cover_amount
     group by all
-    -- Fewer days can fit by chance.
+    -- With fewer than three billed days, a delay can fit by chance.
     having count(billed_cost) filter (where is_used) >= 3
 ),
 

@@ -1,4 +1,4 @@
--- The rows of outside_estimate, each with its cover if it has one.
+-- One row is a row of outside_estimate, with its cover if it has one.
 with targets as (
     select distinct
         bill,
@@ -8,7 +8,7 @@ with targets as (
         day
     from month_cover
     union all
-    -- The month before belongs to the cover with which this one begins.
+    -- An estimate that is carried over from the month before goes to the first cover that this month has for it.
     select
         bill,
         cover,

@@ -1,4 +1,4 @@
--- Each cover's rows against the estimates of the days compared. One row per bill and cover.
+-- One row sets a cover's billed total against its estimates of the days that are compared.
 select
     bill,
     cover,

@@ -1,5 +1,5 @@
--- The rows of placed_bill that may be the invoice for an estimate that stands, or are misplaced.
--- One row per row and model or class. Tax and credits are in no estimate. Skipped without booked_bill.
+-- One row pairs a row of placed_bill with a model or class that it may charge a second time. The row may be the invoice
+-- for an estimate that stands, or be misplaced. Tax and credits are in no estimate. Skipped without booked_bill.
 with standing as (
     select distinct
         part,

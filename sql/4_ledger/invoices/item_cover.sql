@@ -1,4 +1,4 @@
--- The covers that may take a bill's item. One row per item and such cover.
+-- One row pairs a bill's item with a cover that may take it.
 -- A line item goes with the model that it names. A cover without `rows` takes what its models or classes are billed as.
 with covers as (
     select distinct

@@ -1,4 +1,4 @@
--- The models and rented classes that a bill's item names, or may be the invoice for. One row per item and such one.
+-- One row pairs a bill's item with a model or a rented class that it names, or may be the invoice for.
 with sold as (
     select
         item.item_id,

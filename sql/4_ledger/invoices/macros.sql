@@ -1,4 +1,4 @@
--- How bills, gateways and settings name sellers and models.
+-- These macros compare the names by which bills, gateways and settings know sellers and models.
 
 create macro words_of(text) as regexp_extract_all(lower(coalesce(text, '')), '[\pL\pN]+');
 -- A company is known by its first word, as "Mistral" and "Mistral AI" are one.
@@ -25,7 +25,7 @@ regexp_replace(
 create macro model_key(name) as
 list_sort(regexp_extract_all(bare_model(name), '\pL+'))
 || list_filter([array_to_string(regexp_extract_all(bare_model(name), '\d+'), '.')], lambda version: version <> '');
--- Such a name is the vendor's own. Any other may be an alias, under which a bill does not know the model.
+-- A name with a version, as gpt-4o, is the vendor's own. Any other may be an alias that a bill does not know.
 create macro is_versioned(name) as regexp_matches(bare_model(name), '(gpt|claude|embedding)\D*\d|^o\d');
 
 -- A bill and an estimate agree if they are within 5 %.

@@ -1,5 +1,5 @@
--- The rows of placed_bill that may be under the wrong cover, or belong under none or under another bill's.
--- One row per row and model or class.
+-- One row pairs a row of placed_bill with a model or class, if the row may be under the wrong cover, or belong under
+-- none or under another bill's.
 with used as (
     select
         placed_bill.*,

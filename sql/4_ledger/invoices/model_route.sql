@@ -1,4 +1,4 @@
--- What is known of where each external model is bought. One row per model and deployment.
+-- One row says what is known of where a deployment of an external model is bought.
 -- The host that the gateway called is the best evidence, then a prefix such as bedrock/, then the vendor.
 with routes as (
     select distinct

@@ -1,4 +1,4 @@
--- What each bill covers. One row per day, cover and model or class.
+-- One row is a model or a rented class whose estimate a bill covers, by day and cover.
 -- A bill covers a model without being told to, if its line items name that model alone and agree with the estimate.
 -- Skipped without bill_day.
 with named as (

@@ -1,4 +1,4 @@
--- What has been charged as an estimate of a vendor's price. One row per day, model and caller, or day and rented class.
+-- One row is a charged estimate of a vendor's price, by day, model and caller, or by day and rented class.
 -- The last days of the month before are here too, if no bill had them then.
 with estimates as (
     select

@@ -1,4 +1,4 @@
--- The rows of booked_bill, each with its cover and with what it may be a copy of.
+-- One row is a row of booked_bill, with its cover and with what it may be a copy of.
 with allowed as (
     select
         item_id,

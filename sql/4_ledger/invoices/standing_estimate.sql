@@ -1,4 +1,4 @@
--- The rows of cover_estimate that are set against no row of a bill. Skipped without cover_estimate.
+-- One row is a row of cover_estimate that is set against no row of a bill. Skipped without cover_estimate.
 select
     cover_estimate.*,
     coalesce(cover_day.is_awaited, false) as is_awaited

@@ -1,4 +1,5 @@
--- The rows of placed_bill, each with what becomes of it. Only a row that is charged itself has a team.
+-- One row is a row of placed_bill, with its treatment: excluded, held, covered or charged. Only a charged one has a
+-- team.
 -- A row that may count twice is held out of the ledger. Skipped without booked_bill.
 with doubts as (
     select

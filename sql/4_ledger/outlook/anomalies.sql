@@ -1,4 +1,4 @@
--- Days that cost far more than recent days of their kind. One row per day and team or model.
+-- One row is a day on which a team or a model cost far more than on recent weekdays, or weekend days if it is one.
 -- The yardstick is the median and the median absolute deviation of the 28 days before, which one spike cannot move.
 with rates as (
     select

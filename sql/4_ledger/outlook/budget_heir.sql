@@ -1,4 +1,4 @@
--- The name under which an earlier name's cost counts against a budget. One row per earlier name.
+-- One row is a team's earlier name, with the name against whose budget its cost counts.
 -- A team takes its spending to a name that takes over its entry, or that was not in use beside it. A merger into a team
 -- that had an entry and cost of its own leaves each with what it spent.
 with recursive spans as (

@@ -1,4 +1,4 @@
--- Each team's month and fiscal year against its budgets. One row per team or department that has cost or a budget.
+-- One row sets a team's or a department's month and fiscal year against its budgets, if it has cost or a budget.
 -- Each day after the last one run is expected at the mean of the last 28 days' weekdays, or of their weekend days.
 -- A team that is renamed takes its budgets along, with what it has spent of them.
 with budgets as (
@@ -44,8 +44,7 @@ year_days as (
     select day from day_policy
 ),
 
--- A department's days to come are those of the teams that are below it now.
--- A team's include those that it took over.
+-- A department's forecast covers the teams that are below it now. A team's also covers the teams that it took over.
 below as (
     select * from team_tree qualify day = max(day) over ()
 ),
@@ -167,7 +166,7 @@ to_run as (
     from days_ahead
 ),
 
--- Of today's bills, what is to come is not the share of the hours left, but what they lack of the usual amount.
+-- Today's bills are expected to reach their usual amount, however many hours of the day are left.
 bills_today as (
     select
         levels.team,
@@ -199,7 +198,8 @@ forecasts as (
         as_money(budgets.year_budget) as year_budget,
         if(budgets.year_budget is null, null, coalesce(spent_in_year.cost, 0)) as year_cost,
         year_cost + forecast - spent_cost + expected_cost(later_months, levels) as year_forecast,
-        -- Two standard errors of the days to come and of their level, and a fifth of them for changes of plan.
+        -- The margin combines two standard errors of the days to come and of their level with a fifth of the cost to
+        -- come, which allows for changes of plan.
         as_money(sqrt(
             coalesce(pow(2 * levels.spread, 2) * (to_run.days + to_run.days * to_run.days / levels.days), 0)
             + pow(0.2 * cast(forecast - spent_cost as double), 2)

@@ -1,5 +1,4 @@
--- The recent days on which a caller only looks cheap, as requests to a model that it calls are not known.
--- One row per day, team and model.
+-- One row is a recent day on which a team only looks cheap, as the requests to a model that it calls are not known.
 with found as (
     select
         day,

@@ -1,4 +1,4 @@
--- Cost against a budget, for a month or a year.
+-- These macros forecast cost and set it against a budget, for a month or a year.
 
 create macro expected_cost(ahead, level) as as_money(
     coalesce(ahead.weekdays, 0) * coalesce(level.weekday, level.any_day, 0)

@@ -1,4 +1,4 @@
--- The days of this month and the one before that can serve as history. A team without rows on one of them cost 0.
+-- One row is a day of this month or the one before that can serve as history. A team without rows on it cost 0.
 -- A day of which over a tenth was unobserved only looks cheap, as does today, and is left out unless there is no other.
 select
     day,

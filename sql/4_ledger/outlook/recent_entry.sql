@@ -1,4 +1,5 @@
--- Streamed: the ledger of this month and the one before, for what needs history. One-off amounts are no guide.
+-- Streamed: One row is a ledger row of this month or the one before. One-off amounts are left out, as they say nothing
+-- about other days.
 with both_months as not materialized (
     select * from ledger
     union all by name

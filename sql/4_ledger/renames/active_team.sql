@@ -1,4 +1,4 @@
--- The names under which pods, requests or bills came. One row per day and team.
+-- One row is a team's name under which pods, requests or bills came on a day.
 select
     day,
     team

@@ -1,4 +1,4 @@
--- A name that has no entry in the directory is served by that of the team's other name. One row per day and team.
+-- One row is a day on which a name without an entry in the directory uses the entry of the team's other name.
 -- A new name that is in use before its alias begins is another team, and neither serves the other until they merge.
 with merging as (
     select successor from entry_loan

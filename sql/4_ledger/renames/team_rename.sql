@@ -1,4 +1,4 @@
--- The name that a team has on each day of the month in which it is renamed. One row per day and name that it ever has.
+-- One row maps a name of a team that is renamed within the month to the name that the team has on a day.
 -- Names are one team's if they have one entry at most, and only one of them is in use at a time.
 with used as (
     select

@@ -1,5 +1,5 @@
--- What teams pay for cards that they reserved and nobody held: their rate, else the mean price of those hours.
--- One row per day, cluster, class and team.
+-- One row says what a team pays for cards that it reserved and nobody held, by day, cluster and class. The price is the
+-- cards' rate, else the mean price of those hours.
 with summed as (
     select
         day,

@@ -1,5 +1,5 @@
--- The idle cost that no rate covers and no reservation pays for, which policy may spread.
--- One row per day, cluster, class and resource.
+-- One row gives the idle cost that no rate covers and no reservation pays for, by day, cluster, class and resource.
+-- Policy may spread it.
 with amounts as (
     select * from spare_capacity
     where team = '__idle__'
@@ -16,5 +16,5 @@ select
 from amounts
 where not has_rate
 group by all
--- Less is what rounding the reserved hours leaves.
+-- Rounding the reserved hours can leave a sum below 0.
 having sum(amounts.cost) > 0

@@ -1,4 +1,4 @@
--- Who bears each adjustment. One row per adjustment and team. What nobody can take is __unowned__'s.
+-- One row is a team's part of an adjustment. What nobody can take goes to __unowned__.
 select
     day,
     description,

@@ -1,5 +1,5 @@
--- What counts in a team's base: pods outside shared pools, reservations, bills and self-hosted tokens, less the credits
--- for serving. One row per day, team, cluster and resource.
+-- One row is a part of a team's base, by day, cluster and resource. The base counts pods outside shared pools,
+-- reservations, bills and self-hosted tokens, less the credits for serving.
 -- Tokens count where the model's pods ran, a credit where and when its owner's did, and a bill in no cluster.
 with charges as (
     select

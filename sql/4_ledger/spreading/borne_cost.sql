@@ -1,6 +1,6 @@
--- Who bears, in the end, each cost that a true-up follows: after pools, idle cost and serving have been passed on.
--- One row per part, site or vendor (null for all of them), and team or pseudo-team. Rented nodes that a bill covers
--- have one for each day; the other rows are for the month, and have no day.
+-- One row says how much a team or pseudo-team bears of a cost that a true-up follows, after pools, idle cost and
+-- serving have been passed on. It is by part and by site or vendor, which is null for all of them. Rented nodes that a
+-- bill covers have a row for each day. The other rows are for the month, and have no day.
 with followed as (
     select distinct
         part,
@@ -153,5 +153,5 @@ select
 from amounts
 left join team_rename on amounts.on_day = team_rename.day and amounts.team = team_rename.team
 group by all
--- Less is what rounding leaves with a model's owners.
+-- A smaller sum is only what rounding leaves with a model's owners.
 having sum(exact(amounts.cost)) >= 0.0001

@@ -1,5 +1,6 @@
--- Divides the month's base of teams that are renamed or merged over the names that they have on each day, by what each
--- name used while they had those. One row per day, team, cluster and resource. Skipped without team_family.
+-- One row is a name's part of the month's base of teams that are renamed or merged, by day, cluster and resource. The
+-- base is divided over the names of that day, by what each used while the teams had those names.
+-- Skipped without team_family.
 with parts as (
     select
         team_family.family,

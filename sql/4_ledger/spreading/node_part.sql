@@ -1,4 +1,4 @@
--- Streamed: each node's price by what it pays for. One row per day, node, resource and part.
+-- Streamed: One row is a part of a node's price, such as energy, by day and resource.
 -- Owned hardware is known by its site, and what is rented by its class.
 select
     day,

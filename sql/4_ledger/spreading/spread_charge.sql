@@ -1,5 +1,5 @@
--- Spreads idle cost, shared pools and adjustments: each team's part of each amount that policy moves.
--- One row per amount and team; none where nobody can take it. Skipped without spread_source.
+-- One row is a team's part of an amount that policy spreads: idle cost, a shared pool or an adjustment. An amount that
+-- nobody can take has no row. Skipped without spread_source.
 with pools as (
     select distinct
         day,
@@ -14,7 +14,7 @@ rules as (
         case
             when spread_source.pool is null then day_policy.idle_policy
             when pools.split is not null then pools.split
-            -- The pool of every team, which only adjustments have.
+            -- The remaining cases are the pool `all` of every team, which only adjustments have.
             when spread_source.part = 'external' then 'spend'
             else 'proportional'
         end as split,

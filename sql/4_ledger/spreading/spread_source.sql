@@ -1,4 +1,5 @@
--- The amounts that policy moves. One row per day and shared pool, scope of idle capacity, or adjustment for a pool.
+-- One row is an amount that policy moves on a day: a shared pool, a scope of idle capacity, or an adjustment for a
+-- pool.
 with sources as (
     select
         holding.day,

@@ -1,5 +1,5 @@
--- What spreads are proportional to: each team's base over the month. One row per team, cluster and resource, without a
--- day. Teams that are renamed or merged within the month have one for each day, under the names of that day.
+-- One row gives a team's base over the month, by cluster and resource. Spreads are proportional to it. The row has no
+-- day, but a team that is renamed or merged within the month has a row for each day, under the name of that day.
 select
     cast(null as date) as day,
     team,

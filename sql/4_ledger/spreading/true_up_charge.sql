@@ -1,5 +1,5 @@
--- Divides each adjustment for the pool as_charged as the month's cost of its part and site or vendor was divided.
--- One row per adjustment and team. The team is null where the month has no such cost. Skipped without adjustment.
+-- One row is a team's part of an adjustment for the pool as_charged. That is divided as the month's cost of its part
+-- and site or vendor was. The team is null where the month has no such cost. Skipped without adjustment.
 with running as (
     select
         *,

@@ -1,4 +1,4 @@
--- Every row of the bills on the days run, whether it is charged or not.
+-- One row sums a bill's like rows on a day that was run, whether they are charged or not.
 select
     day,
     bill,

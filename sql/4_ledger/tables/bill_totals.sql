@@ -1,4 +1,4 @@
--- From each bill's billed total to what is charged for it. One row per month and bill.
+-- One row leads from a bill's billed total for the month to what is charged for it.
 with amounts as (
     select
         bill,

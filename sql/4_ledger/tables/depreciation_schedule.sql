@@ -1,4 +1,4 @@
--- Book values over the days that were run. One row per month, node or shared asset, and purchase.
+-- One row gives the book values of a purchase over the days of a month that were run, by node or shared asset.
 with months as (
     select
         month_of(day) as month,

@@ -1,4 +1,4 @@
--- Pods' direct cost by the dimensions that have a label. One row per day, dimension, value, team and resource.
+-- One row gives pods' direct cost for a value of a dimension that has a label, by day, team and resource.
 select
     holding.day,
     dimension_entry.dimension,

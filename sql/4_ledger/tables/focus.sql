@@ -1,4 +1,4 @@
--- focus_charge and focus_bill as FOCUS 1.3 rows. Columns left out here are null.
+-- One row is a row of focus_charge or focus_bill in the columns of FOCUS 1.3. Columns left out here are null.
 with rated as (
     select distinct
         day,
@@ -90,7 +90,7 @@ select
     month as "BillingPeriodStart",
     if(is_priced, 'Usage', 'Adjustment') as "ChargeCategory",
     focus_class as "ChargeClass",
-    -- In the order of FOCUS_FIELDS in finops/schema/charges.py.
+    -- The arguments are in the order of FOCUS_FIELDS in finops/schema/charges.py.
     format(
         focus_description, coalesce(meter, ''), concat_ws(' ', meter, 'capacity'), coalesce(model, ''),
         coalesce(pool, ''), coalesce(description, ''), coalesce(strftime(original_day, '%Y-%m'), ''),

@@ -1,4 +1,4 @@
--- Bills and their true-ups as FOCUS 1.3 rows, under the real provider and issuer.
+-- One row is a bill's charge or true-up in the columns of FOCUS 1.3, under the real provider and issuer.
 -- A row sums many of the vendor's, so it is priced as one unit, or as minus one if it is negative.
 with covers as (
     select distinct
@@ -113,7 +113,7 @@ select
     known_category as "ServiceCategory",
     service_name as "ServiceName",
     provider as "ServiceProviderName",
-    -- As on the estimates for the same API.
+    -- An API's bill gets the subcategory that the estimates for it have.
     if(
         known_category = 'AI and Machine Learning' and service_name like '% API',
         'Generative AI',

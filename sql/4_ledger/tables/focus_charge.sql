@@ -1,4 +1,4 @@
--- Streamed: the ledger as FOCUS shows it, but for bills.
+-- Streamed: One row is a charge of the ledger as FOCUS shows it. Bills are left to focus_bill.
 -- Rows are divided by their tags, and node rows are summed per namespace.
 with summed as (
     select
@@ -50,6 +50,6 @@ where requests is null
 union all by name
 select * from blended
 union all by name
--- What a nearly free model's rounded price leaves over.
+-- This row has what a nearly free model's rounded price leaves over.
 select * exclude (quantity, unit, unit_price) replace (spend - cost as cost) from blended
 where spend <> blended.cost

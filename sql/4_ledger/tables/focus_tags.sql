@@ -1,4 +1,4 @@
--- Each tag_key's tags as FOCUS writes them. One row per key.
+-- One row gives a tag_key's tags as FOCUS writes them.
 -- The keys team and namespace are our own, so a dimension of such a name gets a prefix.
 select
     tag_key,

@@ -1,4 +1,5 @@
--- Streamed: both kinds of idle, before any spreading. One row per day, node, resource, kind, team and namespace.
+-- Streamed: One row gives idle cost before any spreading, by day, node, resource, kind, team and namespace. It is
+-- unallocated, or held and unused.
 select
     day,
     cluster,

@@ -1,4 +1,4 @@
--- What each model costs. One row per month and model. Cost per token is total over total, never a mean of prices.
+-- One row says what a model costs in the month. Cost per token is total over total, never a mean of prices.
 with volumes as (
     select
         model,

@@ -1,5 +1,5 @@
--- The ledger by namespace, with one column for each that the kinds of charge name.
--- One row per day, cluster, namespace and team. Reads charge, charge_kind.
+-- One row sums the ledger by day, cluster, namespace and team. It has each cost column that the kinds of charge name.
+-- Reads charge, charge_kind.
 with amounts as (
     select
         day,

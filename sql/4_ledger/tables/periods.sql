@@ -1,4 +1,4 @@
--- How complete the month is. One row.
+-- The one row says how complete the month is.
 select
     month,
     status,

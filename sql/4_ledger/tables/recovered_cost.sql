@@ -1,4 +1,5 @@
--- What the month's charges pay for. One row per month of the cost, kind, part, site or vendor, and month it is for.
+-- One row says what the month's charges pay for, by month of the cost, kind, part, site or vendor, and the month that
+-- an adjustment is for.
 with amounts as (
     select * from own_cost
     union all by name

@@ -1,4 +1,4 @@
--- What each class cost, beside what teams were charged for it. One row per month and class with a rate or reservation.
+-- One row sets the month's cost of a class with a rate or a reservation beside what teams were charged for it.
 with spread as (
     select uncovered_idle.*
     from uncovered_idle

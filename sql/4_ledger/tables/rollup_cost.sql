@@ -1,4 +1,4 @@
--- team_cost of each team with all that was below it on the day. One row per day and team.
+-- One row sums team_cost for a team and all the teams that were below it on a day.
 with sums as (
     select
         day,

@@ -1,4 +1,4 @@
--- Each team's full cost by its tags. One row per day, team, kind, workload, class, model and tags.
+-- One row gives a team's full cost by day, kind, workload, class, model and tags.
 with summed as (
     select
         day,

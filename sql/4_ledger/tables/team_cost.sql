@@ -1,4 +1,4 @@
--- The ledger by team. One row per day and team.
+-- One row sums the ledger for a team and a day.
 with sums as (
     select
         day,

@@ -1,4 +1,4 @@
--- The GPU energy of each team's own pods. One row per day and team that held a GPU.
+-- One row gives the GPU energy of a team's own pods on a day on which it held a GPU.
 select
     day,
     team,

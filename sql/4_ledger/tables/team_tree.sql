@@ -1,4 +1,4 @@
--- Each team with itself and every department above it. One row per day, team and ancestor.
+-- One row pairs a team with itself, or with a department above it, on a day.
 with recursive teams as (
     select team from team_cost
     union

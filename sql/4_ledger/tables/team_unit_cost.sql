@@ -1,4 +1,4 @@
--- What tokens cost each team. One row per month and team. Tokens without a price stay out of the ratios.
+-- One row says what tokens cost a team in the month. Tokens without a price stay out of the ratios.
 select
     month_of(day) as month,
     team,

@@ -1,4 +1,4 @@
--- Counted requests and what their callers pay. One row per day, model and team. An unknown cost is null, never 0.
+-- One row gives a team's counted requests to a model on a day, and what it pays. An unknown cost is null, never 0.
 with uses as (
     select
         token_use.*,

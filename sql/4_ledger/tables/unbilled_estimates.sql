@@ -1,4 +1,4 @@
--- The estimates that no bill has had so far. One row per day, model and caller, or day and rented class.
+-- One row is an estimate that no bill has had so far, by day, model and caller, or by day and rented class.
 select
     day,
     part,

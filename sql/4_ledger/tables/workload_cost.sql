@@ -1,4 +1,4 @@
--- Streamed: what pods held and used. One row per day, node, namespace, workload, team and resource.
+-- Streamed: One row says what a workload held and used, by day, node, namespace, team and resource.
 select
     day,
     cluster,

@@ -1,4 +1,4 @@
--- The values of each dimension. Beyond its max_values, the cheapest are not kept. One row per day, dimension and value.
+-- One row is a value of a dimension on a day. Beyond the dimension's max_values, the cheapest are not kept.
 with summed as (
     select
         used_values.day,

@@ -1,4 +1,4 @@
--- Each combination of values as it is published. One row per day and combination; tag_key is 0 where all are __none__.
+-- One row gives a day's combination of dimension values as it is published. tag_key is 0 where all are __none__.
 -- Skipped without dimension_entry.
 with each_value as (
     select

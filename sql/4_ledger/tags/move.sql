@@ -1,4 +1,4 @@
--- Streamed: the ledger rows that own_use does not divide, each with the basis that it is divided by, if it has one.
+-- Streamed: One row is a ledger row that own_use does not divide. Its basis, if any, finds its weights in tag_weight.
 with scopes as (
     select
         charge.*,

@@ -1,6 +1,6 @@
--- The charges for pods, requests and bills, divided by their values of the dimensions.
--- One row per holding or charged_bill; per model, caller and values, with `tokens` of all kinds; or per ledger row that
--- nothing tags. Skipped without dimension_entry.
+-- One row is a charge for pods, requests or bills, with its dimension values. It is a row of holding or charged_bill;
+-- or a caller's `tokens` of all kinds for one model; or a ledger row that nothing tags.
+-- Skipped without dimension_entry.
 with calls as (
     select
         charge.*,

@@ -1,4 +1,4 @@
--- The tags that each tag_key stands for. One row per key.
+-- One row gives the tags that a tag_key stands for.
 with names as (
     select coalesce(list(dimension order by position), []) as dimensions from dimension_entry
 ),

@@ -1,4 +1,4 @@
--- How moves are divided over tags. One row per basis and tag_key.
+-- One row gives the weight of a tag_key in a basis, by which the rows of `move` are divided over tags.
 -- A credit follows the pods that it credits. A spread follows the team's base, of which team_base has the whole.
 -- The true-up of tokens follows the calls. Skipped without dimension_entry.
 with pods as (

@@ -1,4 +1,4 @@
--- Streamed: the ledger, divided by tags. One row per ledger row and tag_key. What follows no tags has the key 0.
+-- Streamed: One row is the part of a ledger row that goes to a tag_key. What follows no tags has the key 0.
 with moves as (
     select
         move.* exclude (cost),

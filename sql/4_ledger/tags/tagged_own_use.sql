@@ -1,4 +1,4 @@
--- Streamed: own_use under the tags that are published.
+-- Streamed: One row is a row of own_use, with the key of its published tags.
 select
     own_use.* exclude (dimension_values, values_key),
     coalesce(kept_values.tag_key, 0) as tag_key

@@ -1,4 +1,4 @@
--- The combinations of values that pods, requests and bills had. One row per day and combination.
+-- One row is a combination of dimension values that pods, requests or bills had on a day.
 select
     day,
     values_key,

@@ -1,4 +1,4 @@
--- Tokens of self-hosted models, with the weights of their day. One row per row of token_use.
+-- One row is a row of token_use for a self-hosted model, with the token weights of its day.
 select
     token_use.*,
     day_model.host_model,

@@ -1,4 +1,4 @@
--- The days on which both a model's pods and all of its callers are known. One row per day and model.
+-- One row is a day on which both a model's pods and all of its callers are known.
 select distinct
     day,
     model

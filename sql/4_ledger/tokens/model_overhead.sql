@@ -1,5 +1,5 @@
--- A model's part of the idle and shared cost of the clusters in which it runs, whatever the policy.
--- Each cluster's goes by direct cost and reservations there. One row per model that has pods.
+-- One row gives a model's part of the idle and shared cost of the clusters in which it has pods, whatever the policy.
+-- Each cluster's is divided by the direct cost and the reservations there.
 with amounts as (
     select
         cluster,

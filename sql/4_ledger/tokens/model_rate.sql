@@ -1,4 +1,4 @@
--- The month's cost of a million weighted tokens. One row per model that has pods; its adapters share the rate.
+-- One row gives the month's cost of a million weighted tokens of a model that has pods. Its adapters share the rate.
 -- It is monthly so that one request on a quiet Sunday does not carry that day's hardware.
 with costs as (
     select

@@ -1,6 +1,5 @@
--- Each self-hosted model's part of the pods that serve it: all, or by weighted tokens where adapters share them.
--- The known_ columns are for its known_day rows.
--- One row per model that has pods or is served by some. Skipped without model_rate.
+-- One row gives a self-hosted model's part of the pods that serve it. That is all of them, or a share by weighted
+-- tokens where adapters share them. The known_ columns cover only its days in known_day. Skipped without model_rate.
 with users as (
     select
         host_model,

@@ -1,5 +1,5 @@
--- The share of a day's serving cost that each caller and __unobserved__ bears. The owners bear the rest.
--- One row per day, model and team.
+-- One row gives the share of a model's serving cost on a day that a calling team or __unobserved__ bears. The owners
+-- bear the rest.
 with days as (
     select
         day,

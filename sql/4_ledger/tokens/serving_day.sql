@@ -1,4 +1,4 @@
--- What a model's pods held, by owner. One row per day, model, team, namespace and resource.
+-- One row says what a model's pods held, by day, owning team, namespace and resource.
 with served as (
     select
         day,

@@ -1,4 +1,4 @@
--- Where the serving cost that a model's callers pay arose, as shares. One row per model, cluster and resource.
+-- One row gives the share of what a model's callers pay for that arose in one cluster and resource.
 select
     model,
     cluster,

@@ -1,5 +1,5 @@
--- The credit that keeps a model's GPUs from being charged twice: each day's token charges go back to the owners of
--- its pods, by their part of the month's serving cost. One row per day, model, team and namespace.
+-- One row is a credit that keeps a model's GPUs from being charged twice, by day, model, team and namespace. Each day's
+-- token charges go back to the owners of its pods, by their part of the month's serving cost.
 -- Skipped without token_charge.
 with owners as (
     select

@@ -1,5 +1,5 @@
--- What becomes of each row of serving_day: `held_cost` is held aside, and `passed_cost` divides what callers pay.
--- One row per day, model, team, namespace and resource. Skipped without serving_day.
+-- One row says what becomes of a row of serving_day. `held_cost` is held aside, and `passed_cost` is the weight by
+-- which the callers' payments go back to the owners. Skipped without serving_day.
 with sold as (
     -- The monthly rate passes on only the cost of logged days. A set price pays for the day of its tokens.
     select
@@ -12,7 +12,7 @@ with sold as (
     group by day, token_charge.host_model
 ),
 
--- The share of the logged days' cost that a capped price does not pass on.
+-- A capped price does not pass on this share of the logged days' cost.
 capped as (
     select
         model_rate.model,

@@ -1,4 +1,4 @@
--- What callers pay for self-hosted tokens. One row per day, model, team, namespace booked to and kind of token.
+-- One row says what a team pays for self-hosted tokens, by day, model, namespace booked to and kind of token.
 -- Skipped without hosted_use.
 with metered as (
     select

@@ -1,4 +1,4 @@
--- The price of a million tokens of each kind. One row per day and self-hosted model; null where it has no pods.
+-- One row gives a day's price of a million tokens of each kind for a self-hosted model. It is null without pods.
 with rates as (
     select
         day_model.*,

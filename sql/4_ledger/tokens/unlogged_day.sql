@@ -1,4 +1,4 @@
--- The days on which a model's callers are not all known. One row per day and model that has pods.
+-- One row is a day on which a model has pods, and its callers are not all known.
 -- `code` is the finding that says why. It is null if no gateway was in use, since no log can then be awaited.
 with served as (
     select

@@ -1,5 +1,5 @@
--- The share of this month's adjustments, and of later ones for it, that other charges may cover as well.
--- One row per part and site or vendor, grouped as in the tie-out.
+-- One row gives the share of this month's adjustments, and of later ones for it, that other charges may cover as well.
+-- It is by part and site or vendor, grouped as in the tie-out.
 select
     run_month.month as for_month,
     part,

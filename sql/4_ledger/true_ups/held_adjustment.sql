@@ -1,5 +1,5 @@
--- Moves what may be charged twice from those who bore the adjustment to __unobserved__.
--- Two rows per row of adjustment_charge or true_up_reversal that is in doubt.
+-- Each doubtful row of adjustment_charge or true_up_reversal gets two rows here. They move what may be charged twice
+-- from those who bore the adjustment to __unobserved__.
 with shares as (
     select * replace (cast(null as date) as for_month) from doubted_share
     union all by name

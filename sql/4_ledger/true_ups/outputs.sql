@@ -1,4 +1,4 @@
--- The tables that this topic hands on. They are declared, so that their queries can be skipped.
+-- These tables are declared, so that their queries can be skipped in a month that does not need them.
 
 create table part_balance (
     part varchar,

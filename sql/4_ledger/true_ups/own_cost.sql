@@ -1,5 +1,5 @@
--- What the month's own charges pay for, before any true-up is reversed.
--- One row per kind, part, site or vendor, and earlier month that an adjustment is for.
+-- One row says what the month's own charges pay for, before any true-up is reversed. It is by kind, part, site or
+-- vendor, and the earlier month that an adjustment is for.
 with amounts as (
     select
         'modelled' as kind,

@@ -1,5 +1,6 @@
--- A true-up makes up for what the model missed, so it gives way once a mended price or a late log has that cost too.
--- One row per part and site or vendor, grouped as in the tie-out. Skipped without tie_out_entry.
+-- One row sets a part's true-ups against its actual and modelled cost, by site or vendor as in the tie-out. A true-up
+-- makes up for what the model missed, so it is reversed once a mended price or a late log has that cost too.
+-- Skipped without tie_out_entry.
 with entries as (
     select
         *,
@@ -79,7 +80,7 @@ reversed as (
         if(was_closed, modelled - at_close, 0) as drift,
         case
             when is_whole and abs(excess) > rounding and sign(excess) = sign(true_up)
-                -- A row that is not called a true-up is never taken to vouch for more than its own amount.
+                -- An adjustment that is not described as a true-up is never reversed by more than its own amount.
                 then -if(is_named, excess, shared_amount(excess, true_up))
             else 0
         end as reversal

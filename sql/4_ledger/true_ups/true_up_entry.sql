@@ -1,4 +1,4 @@
--- The adjustments that bring a part of this month to its actual amount. One row per day, description, part and origin.
+-- One row is an adjustment that brings a part of this month to its actual amount, by day, description, part and origin.
 select
     day,
     description,

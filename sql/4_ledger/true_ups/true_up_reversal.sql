@@ -1,4 +1,4 @@
--- Gives what is no longer needed of a true-up back to those who bore it. One row per row of adjustment_charge.
+-- One row gives what is no longer needed of a true-up back to the team of a row of adjustment_charge.
 -- Skipped without true_up_entry.
 with borne as (
     select

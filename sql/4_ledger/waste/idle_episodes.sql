@@ -1,4 +1,4 @@
--- Idle periods joined over midnight. One row per episode.
+-- One row is an idle episode, which joins the idle periods that continue over midnight.
 -- A day's first scrape comes a little after midnight, so up to two minutes there are no break.
 with marked as (
     select

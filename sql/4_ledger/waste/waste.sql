@@ -1,4 +1,4 @@
--- Capacity that could be freed. One row per month, workload and kind.
+-- One row is capacity that a workload could free in the month, by kind of advice.
 -- A smaller size must fit the month's busiest hour and its peak memory with a quarter to spare.
 with held as (
     select
