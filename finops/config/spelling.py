@@ -17,6 +17,8 @@ _NUMERAL = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d{1,3})?")
 """Babel would also read NaN, infinity and any exponent."""
 _LOCALES: dict[str, DecimalMark] = {"en": ".", "en_IN": ".", "de": ","}
 """They write 1,234,567.5, 12,34,567.5 and 1.234.567,5."""
+_LOOSE_GROUPS = re.compile(r"^\s*[-+]?[1-9]\d{0,2}([.,])(\d{2,3}\1)+\d{3}(?=\s*$|(?!\1)[.,]\d+\s*$)")
+"""No locale writes 150,00,000, but people do. A mark that is repeated can only separate groups."""
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]+(\d{1,2})[-/. ]+(\d{1,2})\.?|(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
@@ -31,7 +33,7 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 def parse_number(text: str, decimal_mark: DecimalMark | None = None) -> Decimal:
     """`decimal_mark` only settles a number such as 1.234, which can be read in two ways."""
-    readings = number_readings(text)
+    readings = number_readings(_LOOSE_GROUPS.sub(lambda groups: groups[0].replace(groups[1], ""), text))
     if not readings:
         raise ValueError(f"'{text}' is not a number. Write it as 1234.5")
     if len(set(readings.values())) == 1:
