@@ -32,7 +32,9 @@ MAX_FILE_BYTES = 64 * 2**30
 _LEAST_BLANK_BYTES = 2**20
 _COARSEST_CLOCK_SECONDS = 2
 _PLACEHOLDERS = ("{date}", "{day}")
-_PACKINGS = [filetype.get_type(ext=one) for one in ("gz", "zst", "xz", "bz2", "lz4", "zip", "tar", "7z", "rar", "Z")]
+_PACKINGS = [
+    filetype.get_type(ext=one) for one in ("gz", "zst", "xz", "bz2", "lz4", "zip", "tar", "7z", "rar", "Z", "lz", "lzo")
+]
 
 
 def is_dated(patterns: Sequence[str]) -> bool:

@@ -41,6 +41,13 @@ def test_an_archive_is_named(tmp_path, kind, name):
         list(text_blocks(path))
 
 
+@pytest.mark.parametrize(("start", "name"), [(b"LZIP\x01", "lz"), (b"\x89LZO\0\r\n\x1a\n", "lzo")])
+def test_a_compression_that_is_not_read_is_named(tmp_path, start, name):
+    (tmp_path / "log").write_bytes(start + LOG)
+    with pytest.raises(SourceError, match=f"holds {name} data. Unpack it"):
+        list(text_blocks(tmp_path / "log"))
+
+
 @pytest.mark.parametrize("text", [b"MZ_team,tokens\n", b"x" * 256 + "mustard,Málaga\n".encode() * 9])
 def test_text_that_begins_like_an_archive_is_read(tmp_path, text):
     (tmp_path / "log").write_bytes(text)
