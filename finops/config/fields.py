@@ -11,7 +11,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from finops.common.errors import listing
-from finops.config.spelling import number_readings, parse_number
+from finops.config.spelling import parse_number
 
 T = TypeVar("T")
 
@@ -84,10 +84,10 @@ def _iso_day(value: Any) -> Any:
 def yaml_number(value: Any) -> Any:
     if not isinstance(value, str):
         return value
-    if re.fullmatch(r"\s*[1-9]\d{0,2},\d{3}\s*", value):
+    if re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3}|\.\d{3},)\s*", value):
         raise ValueError(f"'{value}' could be a decimal or a thousands separator. Write it without the comma")
     # A line may end in a comma, as in JSON. A closed month's settings can have one, and cannot be mended.
-    return float(parse_number(value if number_readings(value) else re.sub(r"(\.\d*),$", r"\1", value), "."))
+    return float(parse_number(re.sub(r"^(\d*\.\d*),$", r"\1", value), "."))
 
 
 def as_list(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from finops.config.fields import yaml_number
 from finops.config.settings import Settings
 from finops.config.spelling import parse_number
 from finops.config.yaml_file import read_yaml
@@ -27,3 +28,8 @@ def test_a_comma_at_the_end_and_uneven_groups_are_read(tmp_path, typed, number):
 def test_a_mark_that_separates_groups_is_no_decimal_mark():
     with pytest.raises(ValueError, match="not a number"):
         parse_number("150,00,000,50")
+
+
+def test_a_comma_after_three_places_could_be_the_decimal_mark():
+    with pytest.raises(ValueError, match="could be a decimal or a thousands separator"):
+        yaml_number("2.500,")
