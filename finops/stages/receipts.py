@@ -35,6 +35,7 @@ class Receipt:
         patterns = self._patterns(feed.kind.reach.days(day))
         self._found = {pattern: find_files(workspace, [pattern], day) for pattern in patterns}
         self._stamps = {path: self.index.stamp(path) for paths in self._found.values() for path in paths}
+        self._distant_before = self._distant_state()
 
     def is_current(self) -> bool:
         """Tells whether the files, the settings, the code and the stored inputs are all as the last fetch left them."""
@@ -42,7 +43,9 @@ class Receipt:
 
     def save(self, reach: Reach) -> None:
         """Call it when all of the fetch is stored, with the day's lock still held."""
-        write_atomically(self._path, msgspec.json.encode({self._state(reach): reach}))
+        # A distant day that has changed since may have been stored too late to get its records from this fetch.
+        if self._distant_state() == self._distant_before:
+            write_atomically(self._path, msgspec.json.encode({self._state(reach): reach}))
 
     def _state(self, reach: Reach) -> str:
         masks = saved_masks(self._data.root)
@@ -66,12 +69,17 @@ class Receipt:
         return [(path, self._stamps[path]) for path in sorted(read)], sides
 
     def _stored_state(self) -> object:
-        days = [self.day, *(self._distant_days() if self.feed.kind.hands_over else [])]
-        source = self.feed.owner.name
-        paths = [self._data.partition(dataset, source, day).path for day in days for dataset in self.feed.datasets]
+        paths = self._stored_paths(self.day)
         # The reports that the day shares are compared by content, as another day's fetch may write them again.
         shared = sorted(paths[0].parent.glob(f"*/{paths[0].name}"))
-        return [*map(file_stamp, paths), *map(checksum, shared)]
+        return [*map(file_stamp, paths), *self._distant_state(), *map(checksum, shared)]
+
+    def _stored_paths(self, day: date) -> list[Path]:
+        return [self._data.partition(dataset, self.feed.owner.name, day).path for dataset in self.feed.datasets]
+
+    def _distant_state(self) -> list[str]:
+        days = self._distant_days() if self.feed.kind.hands_over else []
+        return [file_stamp(path) for day in days for path in self._stored_paths(day) if path.exists()]
 
     def _distant_days(self) -> list[date]:
         """These days do not read the day's files. They get their records from its fetch, if they are stored by then."""

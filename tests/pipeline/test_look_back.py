@@ -13,9 +13,9 @@ from finops.common.days import DAY as ONE_DAY
 from finops.common.errors import SourceError
 from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
-from finops.sources.kinds import SOURCE_KINDS
+from finops.sources.kinds import SOURCE_KINDS, Feed
 from finops.stages import code
-from finops.stages.ingest import ingest
+from finops.stages.ingest import fetch, ingest
 from tests.support.estate import DAY, NEXT_DAY, moment, spend_row
 from tests.support.kubernetes import scraped_node
 from tests.support.slurm import job, sacct, sacctmgr, use_slurm
@@ -120,7 +120,27 @@ def test_a_misfiled_request_reaches_its_day_once_that_is_stored(estate, read):
     save_log(estate, DAY, DAY, LATER)
     save_log(estate, LATER, LATER, number=2)
     assert (read("gateway"), read("gateway", LATER), stored_tokens(estate, LATER)) == ([DAY], [LATER], [1000])
-    assert (read("gateway"), stored_tokens(estate, LATER), read("gateway")) == ([DAY], [1000, 1000], [])
+    assert (read("gateway"), stored_tokens(estate, LATER)) == ([DAY], [1000, 1000])
+    # A fetch that has changed another day leaves no receipt.
+    assert (read("gateway"), read("gateway"), stored_tokens(estate, LATER)) == ([DAY], [], [1000, 1000])
+
+
+@pytest.mark.parametrize("is_replaced", [False, True])
+def test_a_misfiled_request_reaches_a_day_that_was_stored_during_its_fetch(estate, read, is_replaced):
+    def store_the_later_day():
+        workspace = Workspace.open(estate.root)
+        [gateway] = workspace.settings.gateways
+        options = RunOptions(replace_inputs=is_replaced)
+        fetch(workspace, Feed(declared, gateway, gateway), date.fromisoformat(LATER), options)
+
+    declared = SOURCE_KINDS["gateway"]
+    save_log(estate, DAY, DAY, LATER)
+    save_log(estate, LATER, LATER, number=2)
+    if is_replaced:
+        read("gateway", LATER)
+    read("gateway", meanwhile=store_the_later_day)
+    assert stored_tokens(estate, LATER) == [1000]
+    assert (read("gateway"), stored_tokens(estate, LATER)) == ([DAY], [1000, 1000])
 
 
 @pytest.mark.parametrize(("hours", "expected"), [((23, 24), []), ((22, 23), [DAY])])
