@@ -13,7 +13,8 @@ from finops.delivery.messages import DeliveryError, Message, alerts
 from finops.delivery.statement_mails import statement_mails
 from finops.delivery.webhook import Poster
 from finops.showback.report import open_report
-from finops.store.atomic import locked, read_json, write_atomically
+from finops.store.atomic import read_json, write_atomically
+from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 
 
@@ -75,8 +76,9 @@ def send(workspace: Workspace, month: str | None = None, *, dry_run: bool = Fals
     outcome = Outcome(channels.failures)
     if not (delivery.smtp or delivery.webhook):
         return outcome
-    messages = pending_messages(workspace, month)
-    with nullcontext() if dry_run else locked(workspace.data_dir / "locks" / "send.lock"):
+    # An attachment is read when its mail goes, so no run may publish other figures than the mail's text has.
+    with nullcontext() if dry_run else DataFolder(workspace).lock():
+        messages = pending_messages(workspace, month)
         record = read_json(path, dict[str, str], cure="Restore it, or delete it to send everything again.") or {}
         for message in messages:
             # The key is hashed, so that the record holds no address.

@@ -4,6 +4,8 @@ import email
 import email.policy
 import json
 import ssl
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import UTC, datetime
 
 import pytest
@@ -12,12 +14,14 @@ from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from bs4 import BeautifulSoup
 
+from finops.common.errors import FinopsError
 from finops.config.delivery import Smtp, Webhook
 from finops.config.workspace import Workspace
-from finops.delivery import webhook
+from finops.delivery import send, webhook
 from finops.delivery.mail import send_mail
 from finops.delivery.messages import DeliveryError, Message
 from finops.sources import http
+from finops.store import atomic
 from pipelines.graph import definitions_for
 from tests.support import servers
 from tests.support.estate import DAY
@@ -61,9 +65,8 @@ def mailbox(estate, monkeypatch):
         return AuthResult(success=login.password == b"CANARY-right", handled=False)
 
     box, port = Mailbox(), servers.free_port()
-    controller = Controller(
-        box, "127.0.0.1", port, tls_context=tls, require_starttls=True, auth_required=True, authenticator=check_login
-    )
+    secured = {"tls_context": tls, "require_starttls": True, "auth_required": True, "authenticator": check_login}
+    controller = Controller(box, "127.0.0.1", port, ready_timeout=60, **secured)
     smtp = {"host": "127.0.0.1", "port": port, "sender": "finops@example.com", "ca_file": "ca.pem"}
     estate.settings["delivery"] = {"smtp": smtp | {"username": "finops", "password_env": "SMTP_PASSWORD"}}
     estate.settings["teams"] = {
@@ -99,6 +102,26 @@ def test_each_team_gets_its_own_statement_once(estate, mailbox):
     assert sent.main.text == exported.main.text
     assert (other["Bcc"], "\n" in other["Subject"], "alpha" in other.get_body().get_content()) == (None, False, False)
     assert "Sent 3" in estate.cli("send", *MONTH, "--again").out
+
+
+def test_no_run_publishes_between_the_text_of_a_mail_and_its_attachments(estate, mailbox, monkeypatch):
+    estate.run()
+    estate.pod("late-job", gpus=1, team="alpha")
+    pending_messages = send.pending_messages
+
+    def beside_a_run(workspace, month):
+        messages = pending_messages(workspace, month)
+        with ThreadPoolExecutor() as pool, suppress(FinopsError):
+            pool.submit(estate.run).result()
+        return messages
+
+    monkeypatch.setattr(send, "pending_messages", beside_a_run)
+    # The run gives up instead of waiting for its turn.
+    monkeypatch.setattr(atomic, "LOCK_WAIT_SECONDS", 0)
+    assert estate.cli("send", *MONTH).code == 0
+    [mail] = mailbox.mails["a@example.com"]
+    [page] = (part.get_content() for part in mail.iter_attachments() if part.get_filename() == "showback.html")
+    assert ("48.00 EUR" in mail.get_body().get_content(), '"total">48.00<' in page) == (True, True)
 
 
 def test_a_failed_mail_stops_no_other_and_is_retried(estate, mailbox, monkeypatch):
@@ -214,7 +237,7 @@ def test_a_mail_that_is_too_large_goes_without_its_workbook(tmp_path, caplog):
     files = [folder / "showback.html", folder / "showback.xlsx"]
     for path, size in zip(files, (100, 20_000), strict=True):
         path.write_bytes(b"x" * size)
-    controller = Controller(box, "127.0.0.1", port, data_size_limit=10_000)
+    controller = Controller(box, "127.0.0.1", port, ready_timeout=60, data_size_limit=10_000)
     controller.start()
     try:
         smtp = Smtp(host="127.0.0.1", port=port, security="none", sender="finops@example.com")
