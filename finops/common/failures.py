@@ -22,12 +22,16 @@ def collecting(failures: list[FinopsError]) -> Iterator[None]:
         failures.append(failure)
 
 
+def is_interrupted_query(error: BaseException) -> bool:
+    return "Query interrupted" in str(error)
+
+
 def as_finops_error(error: BaseException) -> FinopsError:
     if isinstance(error, FinopsError):
         return error
     if os.environ.get("FINOPS_DEBUG"):
         raise error
-    if "Query interrupted" in str(error):
+    if is_interrupted_query(error):
         return RunInterruptedError()
     said = str(error).strip().partition("\n")[0]
     if isinstance(error, OSError | duckdb.IOException) or any(fault in said for fault in _DISK_FAULTS):

@@ -14,7 +14,7 @@ from finops.closing.integrity import require_unchanged
 from finops.closing.periods import Periods
 from finops.closing.retention import expire_inputs
 from finops.closing.revise import closed_before, revisable_months, revise
-from finops.common.days import day_ranges, month_before, month_of
+from finops.common.days import day_ranges, month_before, month_of, month_span
 from finops.common.errors import FinopsError, UpstreamChangedError
 from finops.common.progress import counted
 from finops.common.run_options import RunOptions
@@ -32,9 +32,10 @@ from finops.stages.ledger import Month, Revisions, build_ledger, build_revision
 from finops.stages.ledger_tables import Ledger
 from finops.stages.stored_day import StoredDay
 from finops.stages.usage import build_usage
+from finops.store.bill_months import bill_partition
 from finops.store.data_folder import locked_workspace
 from finops.store.day_records import published_days
-from finops.store.inputs import DamagedInputError, Partition
+from finops.store.inputs import DamagedInputError, Partition, unreplaced
 from finops.store.snapshots import Tables
 
 T = TypeVar("T")
@@ -75,7 +76,7 @@ class Runner:
     def settle(self) -> list[Ledger]:
         """Brings every month up to date, so that none mixes two price books. Call with the workspace lock held."""
         require_unchanged(self.periods)
-        return self._repairing(self._settle)
+        return self._repairing(self._settle_with_unreplaced_bills)
 
     def publish(self, ledgers: list[Ledger]) -> list[str]:
         """Returns the months whose exports were written."""
@@ -103,10 +104,12 @@ class Runner:
 
     def _facts(self, days: list[date], *, allow_gaps: bool) -> dict[date, tuple[StoredDay, Tables]]:
         measured: dict[date, MeasuredDay] = {}
+        # A run that fills a gap stores the inputs and then clears the record, so the record is read first.
+        accepted = {day: self.periods.data.day_records.accepted_gaps(day) for day in days}
         for day, (stored, usage) in self._usage(days).items():
             try:
                 one = MeasuredDay.of(stored, usage, self.periods.classes_on(day))
-                refuse_unpriceable(stored, usage, self._accepted_gaps(stored, usage, allow_gaps=allow_gaps))
+                refuse_unpriceable(stored, usage, self._accepted_gaps(stored, usage, accepted[day], allow_gaps))
             except FinopsError:
                 # The earlier days are priced and recorded now, so that they need not wait until this one is mended.
                 self._record(measured)
@@ -114,12 +117,11 @@ class Runner:
             measured[day] = one
         return {day: (measured[day].stored, facts) for day, facts in self._record(measured).items()}
 
-    def _accepted_gaps(self, stored: StoredDay, usage: Tables, *, allow_gaps: bool) -> list[str]:
+    def _accepted_gaps(self, stored: StoredDay, usage: Tables, accepted: list[str], allow_gaps: bool) -> list[str]:
         periods, day, gaps = self.periods, stored.day, gaps_of(usage)
         if allow_gaps or periods.accepts_gaps(day):
             return gaps
         # A gap that was accepted once stays accepted, or the look-back would fail on it for nights to come.
-        accepted = periods.data.day_records.accepted_gaps(day)
         return [one for one in gaps if one in accepted or is_lost(stored.workspace, periods.data, one, day)]
 
     def _record(self, measured: dict[date, MeasuredDay]) -> dict[date, Tables]:
@@ -131,6 +133,17 @@ class Runner:
                     coverage = tables.read("coverage")
                 self.periods.data.day_records.add(day, gaps_of(measured[day].usage), coverage)
         return facts
+
+    def _settle_with_unreplaced_bills(self) -> list[Ledger]:
+        """A delivery can move a charge to another day, so all days of a month must be priced from the same one."""
+        periods = self.periods
+        bills = [
+            bill_partition(periods.data, bill.name, month_span(month)[0])
+            for month in periods.days
+            for bill in periods.workspace_for(month).settings.bills
+        ]
+        with unreplaced({bill: bill.state() for bill in bills}):
+            return self._settle()
 
     def _settle(self) -> list[Ledger]:
         periods = self.periods

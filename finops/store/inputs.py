@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from finops.common.errors import SourceError, UpstreamChangedError
+from finops.common.failures import is_interrupted_query
 from finops.common.progress import watched
 from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
@@ -239,7 +240,7 @@ class Partition:
             if known := read_notes(self.cache, Stored).get(state):
                 return known
             with suppress(UpstreamChangedError):
-                with _unreplaced({self: state}):
+                with unreplaced({self: state}):
                     found = self._describe(engine, self.check())
                 self._remember(state, found)
                 return found
@@ -335,23 +336,31 @@ class Partition:
 @contextmanager
 def unchanged(digests: Mapping[Partition, str]) -> Iterator[None]:
     """Guards a read without the lock. It raises UpstreamChangedError unless the block has read exactly these rows."""
-    with _unreplaced({partition: partition.state() for partition in digests}):
+    with unreplaced({partition: partition.state() for partition in digests}):
         if any(getattr(partition.stored(), "digest", None) != digest for partition, digest in digests.items()):
             raise UpstreamChangedError
         yield
 
 
 @contextmanager
-def _unreplaced(states: Mapping[Partition, str]) -> Iterator[None]:
-    """DuckDB opens a file once for its footer, and again for its rows.
+def unreplaced(states: Mapping[Partition, str]) -> Iterator[None]:
+    """Raises UpstreamChangedError unless the files still have these states when the block ends.
 
-    If another run replaces the file in between, even with the same rows, neither a result nor an error can be trusted.
+    DuckDB opens a file once for its footer, and again for its rows. If another run replaces the file in between, even
+    with the same rows, neither a result nor an error can be trusted.
     """
-    try:
-        yield
-    finally:
+
+    def check() -> None:
         if any(partition.state() != state for partition, state in states.items()):
             raise UpstreamChangedError
+
+    try:
+        yield
+    except Exception as error:
+        if not is_interrupted_query(error):
+            check()
+        raise
+    check()
 
 
 class DamagedInputError(SourceError):

@@ -9,15 +9,17 @@ import pytest
 from finops.closing.periods import Periods
 from finops.common.run_options import RunOptions
 from finops.config.workspace import Workspace
+from finops.pipeline import runner
 from finops.pipeline.runner import Runner
 from finops.stages.ingest import ingest, kinds_in_use
+from finops.stages.stored_day import StoredDay
 from finops.store.data_folder import DataFolder
 from finops.store.input_versions import current_version
-from finops.store.inputs import DamagedInputError, Partition
+from finops.store.inputs import DamagedInputError, Partition, unchanged
 from finops.store.snapshots import Tables
-from tests.support.bills import charge, deliver
-from tests.support.estate import DAY, Estate, near
-from tests.support.month_end import settle
+from tests.support.bills import charge, deliver, imported
+from tests.support.estate import DAY, NEXT_DAY, Estate, near
+from tests.support.month_end import price, settle
 
 ON = date.fromisoformat(DAY)
 TORN = {"an error": "where error('TProtocolException: Invalid data')", "other rows": "limit 0"}
@@ -90,6 +92,50 @@ def test_facts_that_another_run_removes_before_the_day_is_recorded_are_built_aga
     periods = Periods(Workspace.open(stored.root))
     [(_, facts)] = Runner(periods).facts([ON])
     assert (removed, facts.is_whole(), periods.data.days_run()) == (["coverage"], True, [ON])
+
+
+def test_a_month_is_settled_from_one_delivery_of_a_bill(stored, monkeypatch):
+    stored.heartbeat(NEXT_DAY)
+    price(stored, DAY, NEXT_DAY)
+    read, delivered = StoredDay.read, []
+
+    def moving_part_of_the_charge(workspace, data, day):
+        if str(day) == NEXT_DAY and not delivered:
+            deliver(stored, charge(4, tags={"team": "b"}), charge(6, NEXT_DAY, tags={"team": "b"}))
+            delivered.append(imported(stored))
+        return read(workspace, data, day)
+
+    monkeypatch.setattr(StoredDay, "read", moving_part_of_the_charge)
+    assert (settle(stored).teams()["b"], delivered) == (10, [10])
+
+
+def test_an_accepted_gap_that_another_run_fills_meanwhile_is_not_refused(estate, monkeypatch):
+    price(estate, DAY, allow_gaps=True)
+    build_usage = runner.build_usage
+
+    def filling_the_gap(data, days):
+        monkeypatch.setattr(runner, "build_usage", build_usage)
+        usage = build_usage(data, days)
+        estate.pod("job", gpus=1, team="a")
+        price(estate, DAY)
+        return usage
+
+    monkeypatch.setattr(runner, "build_usage", filling_the_gap)
+    [(_, facts)] = Runner(Periods(Workspace.open(estate.root))).facts([ON])
+    assert [row["status"] for row in facts.read("coverage")] == ["complete"]
+
+
+@pytest.mark.parametrize("interruption", [KeyboardInterrupt(), RuntimeError("Query interrupted")], ids=repr)
+def test_an_interrupted_read_is_not_started_again(stored, interruption):
+    partition = container_input(stored)
+
+    def read():
+        with unchanged({partition: partition.stored().digest}):
+            partition.discard()
+            raise interruption
+
+    with pytest.raises(type(interruption)):
+        read()
 
 
 def test_a_bad_page_in_a_file_that_nobody_replaced_is_called_damage(stored):
