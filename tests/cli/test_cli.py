@@ -21,7 +21,7 @@ from finops.common.errors import FinopsError
 from finops.common.figures import whole_cents
 from tests.conftest import ROOT
 from tests.support import servers
-from tests.support.estate import DAY, NEXT_DAY, finops, near
+from tests.support.estate import DAY, NEXT_DAY, finops, moment, near
 
 
 def test_a_run_ends_with_a_summary(estate):
@@ -44,7 +44,8 @@ def test_printed_lines_add_up():
     ]
 
 
-def test_without_dates_the_look_back_and_the_missing_days_are_run(estate):
+def test_without_dates_the_look_back_and_the_missing_days_are_run(estate, clock):
+    clock(moment(2, "2026-03-07"))
     days = [str(today() - ONE_DAY * back) for back in (5, 4, 3, 2, 1)]
     estate.settings |= {"start": days[0], "schedule": {"lookback_days": 2}}
     estate.heartbeat(*days)

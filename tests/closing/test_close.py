@@ -3,12 +3,11 @@
 import hashlib
 import json
 import shutil
-from datetime import UTC, datetime
 
 import duckdb
 import pytest
 
-from tests.support.estate import near
+from tests.support.estate import moment, near
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, journal, march_closed, month_end, price
 
 
@@ -138,13 +137,14 @@ def test_what_a_close_rules_out_afterwards(closed):
     assert "was closed in EUR" in closed.cli_run(first=APRIL).err
 
 
-def test_refusals_say_what_is_missing_and_change_nothing(tmp_path):
+def test_refusals_say_what_is_missing_and_change_nothing(tmp_path, clock):
+    clock(moment(23, "2026-05-31"))
     estate = month_end(tmp_path)
     estate.settings["start"] = "2026-03-29"
     estate.request(day=MARCH, model_id="mystery")
     before = estate.run(MARCH, APRIL).published()
     for arguments, code, message in [
-        ([f"{datetime.now(UTC):%Y-%m}"], 2, "is not over"),
+        (["2026-05"], 2, "is not over"),
         (["2026-04"], 2, "follows 2026-03, which is still open"),
         (["2026-02"], 2, "begin with 2026-03"),
         (["March"], 2, "Write it as 2026-03"),

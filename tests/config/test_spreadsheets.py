@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import openpyxl
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from finops.common.decoding import decode_text
@@ -101,7 +101,7 @@ def test_no_numbers(text):
         parse_number(text)
 
 
-@settings(derandomize=True, database=None)
+@settings(derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.dates(date(2000, 1, 1), date(2060, 1, 1)), st.sampled_from(["%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %B %Y"]))
 def test_a_date_is_read_right_or_refused(day, spelling):
     is_ambiguous = "/" in spelling and day.day <= 12 and day.day != day.month

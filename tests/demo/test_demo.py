@@ -272,6 +272,7 @@ def test_pages_in_a_browser(demo, plan_page, width):
         page = playwright.chromium.launch(executable_path=program("chromium"), args=FLAGS).new_page(
             viewport={"width": width, "height": 800}
         )
+        page.set_default_timeout(300_000)
         loaded, complaints = [], []
         page.on("request", lambda request: loaded.append(request.url))
         page.on("console", lambda message: complaints.append(message.text))

@@ -5,11 +5,9 @@ import textwrap
 import pytest
 import yaml
 
-from finops.common.days import DAY as ONE_DAY
-from finops.common.days import today
 from tests.support import servers
 from tests.support.bills import charge, deliver
-from tests.support.estate import DAY, finops, near
+from tests.support.estate import DAY, finops, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 
 
@@ -24,8 +22,9 @@ def advice_after(outcome, text):
     return yaml.safe_load(textwrap.dedent("\n".join(lines[:block])))
 
 
-def test_from_init_to_a_first_run(estate):
-    day = str(today() - ONE_DAY)
+def test_from_init_to_a_first_run(estate, clock):
+    day = "2026-12-31"
+    clock(moment(36, day))
     estate.pod("job", gpus=1, team="a", day=day)
 
     def rows(kind, asked, hour):

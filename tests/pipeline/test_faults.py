@@ -65,7 +65,9 @@ def exported(estate, month="2026-03"):
 
 
 def leftovers(estate):
-    return list(estate.root.rglob("*draft*")) + list(estate.root.glob("data/scratch/*"))
+    """Unlike `rglob`, `os.walk` goes on if a run removes a folder meanwhile."""
+    drafts = [name for _, folders, files in os.walk(estate.root) for name in folders + files if "draft" in name]
+    return drafts + list(estate.root.glob("data/scratch/*"))
 
 
 def age_scratch(estate):

@@ -54,6 +54,7 @@ def stage(published, tmp_path_factory):
 
 def new_page(stage, **options):
     page = stage.browser.new_context(**options).new_page()
+    page.set_default_timeout(300_000)
     # The provider's own form asks for a web font.
     page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
     return page

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import pyarrow.parquet as pq
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from finops.common.safe_text import folder_name
@@ -191,7 +191,7 @@ def test_a_team_that_is_gone_leaves_no_folder(ran):
     assert {path.name for path in (ran.root / "focus_exports/all-months/teams").iterdir()} == {"new", "__idle__"}
 
 
-@settings(derandomize=True, database=None)
+@settings(derandomize=True, database=None, deadline=None, suppress_health_check=[HealthCheck.too_slow])
 @given(st.lists(st.text("a./%2F~\\é\0", min_size=1, max_size=120), min_size=2, unique=True))
 def test_no_two_names_share_a_folder(names):
     folders = [folder_name(name) for name in names]

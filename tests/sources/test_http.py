@@ -110,6 +110,7 @@ def test_a_server_that_hangs_runs_into_it_too(estate):
         point(estate, server, timeout_seconds=0.3, retries=1)
         with pytest.raises(SourceError, match=r"no whole answer within 0\.3 s"):
             estate.run()
+        servers.wait_until(lambda: server.seen[1:], "the server to read the second request")
         released.set()
     assert len(server.seen) == 2
 

@@ -103,8 +103,9 @@ def test_a_real_slurm(tmp_path, monkeypatch, clock):
     with real_slurm() as slurm:
         slurm.submit("physics", "--gres=gpu:2", script="sleep 2")
         slurm.submit("biology", "--partition=shared", "--gres=shard:1", script="sleep 2")
-        states = ("sacct", "--allocations", "--noheader", "--format=State")
-        slurm.wait_for(lambda said: said.split() == ["COMPLETED"] * 2, *states)
+        # Without a start, sacct would forget the jobs at midnight.
+        sacct = ("sacct", "--allocations", "--noheader", "--starttime=now-1hour")
+        slurm.wait_for(lambda said: said.split() == ["COMPLETED"] * 2, *sacct, "--format=State")
         elsewhere = finops("init", tmp_path / "elsewhere", "--slurm-via", shlex.join(slurm.prefix))
         monkeypatch.setenv("PATH", f"{slurm.bin}{os.pathsep}{os.environ['PATH']}")
         draft = finops("init", root, "--slurm")
@@ -117,7 +118,7 @@ def test_a_real_slurm(tmp_path, monkeypatch, clock):
         days = re.search(r"`finops run --from (\S+) --to (\S+)`", draft.out)
         clock(now() + HOUR)
         estate = Estate.existing(root, "on_demand").run(*(days.groups() if days else [str(today() - DAY)]), write=False)
-        took = slurm.call("sacct", "--allocations", "--noheader", "--format=ElapsedRaw").split()
+        took = slurm.call(*sacct, "--format=ElapsedRaw").split()
     seconds = dict(estate.sql("select team, sum(hours) * 3600 from holding where resource = 'gpu' group by team"))
     assert seconds == near({"physics": 2 * int(took[0]), "biology": int(took[1]) / 4}, 0.01)
     estate.release()

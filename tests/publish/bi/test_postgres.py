@@ -143,7 +143,7 @@ def test_readers_go_on_and_a_second_publisher_waits_for_the_newest(estate, datab
         runs = []
         for waiting in (1, 2):
             runs.append(pool.submit(publish_to_postgres, workspace))
-            servers.wait_until(lambda count=waiting: database.sql(WAITING) == [(count,)], "a publisher", 60, 0.1)
+            servers.wait_until(lambda count=waiting: database.sql(WAITING) == [(count,)], "a publisher", pause=0.1)
         assert database.teams("vision_bi") == {"vision": 72}
         newer = estate.copy_to(estate.root.with_name("newer"))
         edit_warehouse(newer, RAISE)
