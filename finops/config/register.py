@@ -88,7 +88,7 @@ def register_rows(
     """Returns each row as it stands, before it inherits anything from an earlier one."""
     if not hardware.classes and not path.exists():
         return []
-    rows = reader.rows(path, REGISTER)
+    rows = reader.rows(path, REGISTER, partial(_is_dated_by_its_class, hardware))
     rented = {name.lower() for name in hardware.rented_classes} - {name.lower() for name in hardware.classes}
     dates = [row.cells[column] for row in rows for column in _DATE_COLUMNS if column in row.cells]
     day = partial(parse_day, order=reader.spelling.date_order or evident_date_order(dates))
@@ -124,6 +124,11 @@ def register_rows(
             )
         entries.append((row, placement))
     return entries
+
+
+def _is_dated_by_its_class(hardware: Hardware, row: Row) -> bool:
+    dated = {name.lower() for name, one in hardware.classes.items() if one.in_service}
+    return row.cells.get("class", "").lower() in dated and row.cells.keys() >= {"cluster", "node", "site"}
 
 
 def register_text(rows: Iterable[tuple[str, str, str, str, date | None, date | None]]) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
@@ -43,12 +43,16 @@ class TableReader:
         currency = {} if self.is_frozen else dict.fromkeys(_CURRENCY_TITLES, "currency")
         return read_sheet(path, layout.required, layout.optional, {**layout.synonyms, **currency})
 
-    def rows(self, path: Path, layout: Layout) -> list[Row]:
+    def rows(self, path: Path, layout: Layout, is_complete: Callable[[Row], bool] = lambda row: False) -> list[Row]:
+        """`is_complete` says whether a row would be a whole entry even without a date."""
         sheet = self.sheet(path, layout)
         if self.is_frozen:
             return sheet.rows
         _check_comments(sheet.comments, layout)
         rows = without_totals(sheet.rows, layout.money, layout.dated_by, self.names, self._number)
+        kept = {row.number for row in rows}
+        for total in filter(is_complete, (row for row in sheet.rows if row.number not in kept)):
+            raise total.error(layout.dated_by, "is empty, and the row may be a total. Fill it in, or delete the total")
         if sheet.separator == ",":
             refuse_split_numbers(rows, layout.money, layout.dated_by, self.spelling.decimal_mark)
         for row in rows:

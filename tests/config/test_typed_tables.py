@@ -219,6 +219,15 @@ def test_a_total_is_no_node(estate, total, caplog):
     assert ([one.node for one in placements], caplog.text) == (["total"], "")
 
 
+def test_a_node_whose_class_gives_its_date_is_never_dropped_as_a_total(estate):
+    estate.hardware["classes"]["box"]["in_service"] = "2026-01-01"
+    nodes = f"{NODES}\nc1,n1,box,lab,\nTotal,2 nodes\n"
+    with pytest.raises(ConfigError, match="row 4, column in_service: is empty, and the row may be a total"):
+        book(estate, nodes=f"{nodes}c1,sum,box,lab,\n")
+    placements = book(estate, nodes=f"{nodes}c1,sum,box,lab,2026-02-01\n").placements
+    assert [one.node for one in placements] == ["n1", "sum"]
+
+
 @pytest.mark.parametrize(
     "total", ["Total,12", ",12,Total", f"{DAY},12,Total", f"{DAY},12,,all,Total", ",12,,,Total March"]
 )
