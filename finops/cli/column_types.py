@@ -4,15 +4,17 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import get_args
 
 import pyarrow as pa
 
-from finops.config.spelling import DecimalMark, evident_date_order, number_readings, parse_day
+from finops.config.spelling import evident_date_order, parse_day
 from finops.config.spreadsheet import Spelling
 
 # A leading zero, a plus sign, an exponent or more than 15 digits mark a code, which a number would not give back.
-_CODE = re.compile(r"^-?0[^.,]|^-?[.,]|[.,]$|[^-\d.,'’\u00a0\u202f]|^-?\d{16}|(\D\d{3}){5}|,\d\d,|\d{23}", re.ASCII)
+_NUMBERS = {
+    mark: re.compile(rf"-?(0|[1-9]\d{{0,14}}|[1-9]\d{{0,2}}([{group}]\d{{3}}){{1,4}})([{mark}]\d{{1,22}})?", re.ASCII)
+    for mark, group in ((".", ",'’\u00a0\u202f"), (",", ".'’\u00a0\u202f"))
+}
 _DAY = re.compile(r"\d{4}-\d\d-\d\d|\d\d?([-./])\d\d?\1\d{4}", re.ASCII)
 
 
@@ -27,13 +29,10 @@ def typed_column(cells: Sequence[str | None], spelling: Spelling, separator: str
 
 
 def _numbers(texts: Collection[str], spelling: Spelling, separator: str) -> Mapping[str, int | Decimal] | None:
-    if any(map(_CODE.search, texts)):
-        return None
-    by_text = {text: number_readings(text) for text in texts}
     readings = {
-        mark: {text: one[mark] for text, one in by_text.items()}
-        for mark in get_args(DecimalMark)
-        if all(mark in one for one in by_text.values())
+        mark: {text: Decimal(re.sub(rf"[^-\d{mark}]", "", text).replace(mark, ".")) for text in texts}
+        for mark, pattern in _NUMBERS.items()
+        if all(map(pattern.fullmatch, texts))
     }
     if len(readings) == 2 and readings["."] != readings[","]:
         # Where a comma separates the cells, it is not the decimal mark.

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable
 from datetime import date
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from finops.common.errors import listing
 from finops.config.spelling import parse_number
@@ -81,13 +81,14 @@ def _iso_day(value: Any) -> Any:
         raise ValueError(f"'{value}' is not a date. Write it as 2026-03-31") from None
 
 
-def yaml_number(value: Any) -> Any:
+def yaml_number(value: Any, info: ValidationInfo) -> Any:
     if not isinstance(value, str):
         return value
-    if re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3}|\.\d{3},)\s*", value):
+    # The comma of `2.500,` may be a stray one. A closed month's copy cannot be mended, and was charged as 2500.
+    ambiguous = r",\d{3}" if (info.context or {}).get("is_frozen") else r",\d{3}|\.\d{3},"
+    if re.fullmatch(rf"\s*[1-9]\d{{0,2}}({ambiguous})\s*", value):
         raise ValueError(f"'{value}' could be a decimal or a thousands separator. Write it without the comma")
-    # A line may end in a comma, as in JSON. A closed month's settings can have one, and cannot be mended.
-    return float(parse_number(re.sub(r"^(\d*\.\d*),$", r"\1", value), "."))
+    return float(parse_number(value, "."))
 
 
 def as_list(value: Any) -> Any:

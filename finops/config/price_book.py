@@ -130,7 +130,7 @@ def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False
         refuse_blanks(root, path)
         spell_out_signs(root, path, settings.currency)
 
-    hardware = read_yaml(path, Hardware, None if is_frozen else prepare)
+    hardware = read_yaml(path, Hardware, None if is_frozen else prepare, is_frozen=is_frozen)
     reader = table_reader(hardware, settings, is_frozen=is_frozen)
     clusters = [cluster.name for cluster in settings.clusters]
     _check_rented_clusters(path, hardware, settings)

@@ -3,7 +3,6 @@
 import calendar
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 from typing import Literal
@@ -12,13 +11,8 @@ DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal[".", ","]
 
 _SPACING = re.compile(r"(?<=\d)[\s'’_](?=\d{3}(?!\d))")
-_UNGROUPED = re.compile(r"[-+]?(?![1-9]\d{0,2}[.,]\d{3}$)\d+(?:[.,]\d+)?")
-_NUMERAL = re.compile(r"[-+]?[\d.,]+([eE][-+]?\d{1,3})?")
-"""Babel would also read NaN, infinity and any exponent."""
-_LOCALES: dict[str, DecimalMark] = {"en": ".", "en_IN": ".", "de": ","}
-"""They write 1,234,567.5, 12,34,567.5 and 1.234.567,5."""
-_LOOSE_GROUPS = re.compile(r"^\s*[-+]?[1-9]\d{0,2}([.,])(\d{2,3}\1)+\d{3}(?=\s*$|(?!\1)[.,]\d+\s*$)")
-"""No locale writes 150,00,000, but people do. A mark that is repeated can only separate groups."""
+_PLAIN_NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?")
+_ONE_GROUP = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/. ]+(\d{1,2})[-/. ]+(\d{1,2})\.?|(\d{4})(\d\d)(\d\d)")
 _YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(\d{4}|\d\d)")
@@ -32,34 +26,28 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
 def parse_number(text: str, decimal_mark: DecimalMark | None = None) -> Decimal:
-    """`decimal_mark` only settles a number such as 1.234, which can be read in two ways."""
-    readings = number_readings(_LOOSE_GROUPS.sub(lambda groups: groups[0].replace(groups[1], ""), text))
-    if not readings:
-        raise ValueError(f"'{text}' is not a number. Write it as 1234.5")
-    if len(set(readings.values())) == 1:
-        return next(iter(readings.values()))
-    if decimal_mark is None:
+    """`decimal_mark` only settles a number such as 1.234, which can be read in two ways.
+
+    A close keeps its settings as they were typed, so this must go on reading all that it once read. Libraries
+    that go by a locale refuse some of that, such as 150,00,000.
+    """
+    digits = _SPACING.sub("", text.strip().replace("−", "-"))
+    if decimal_mark is None and _ONE_GROUP.fullmatch(digits):
         raise ValueError(
             f"'{text}' could be a decimal or a thousands separator. Write it without the separator, "
             "or set spreadsheets.decimal_mark in finops.yaml to '.' or ','"
         )
-    return readings[decimal_mark]
-
-
-def number_readings(text: str) -> dict[DecimalMark, Decimal]:
-    """Returns what the text means under each decimal mark with which it is a well-formed number."""
-    digits = _SPACING.sub("", text.strip().replace("−", "-"))
-    # Babel takes 0.1 s to load, so it is asked only where a mark may separate thousands.
-    if _UNGROUPED.fullmatch(digits):
-        number = Decimal(digits.replace(",", "."))
-        return {mark: number for mark in _LOCALES.values() if mark in digits} or {".": number, ",": number}
-    from babel.numbers import parse_decimal
-
-    readings: dict[DecimalMark, Decimal] = {}
-    for locale, mark in _LOCALES.items() if _NUMERAL.fullmatch(digits) else []:
-        with suppress(ValueError, ArithmeticError):
-            readings[mark] = parse_decimal(digits.removeprefix("+"), locale, strict=True)
-    return readings
+    marks = [character for character in digits if character in ".,"]
+    if marks:
+        last = marks[-1]
+        is_grouping = marks.count(last) > 1 or (last != decimal_mark and bool(_ONE_GROUP.fullmatch(digits)))
+        whole, _, fraction = (digits, "", "") if is_grouping else digits.rpartition(last)
+        if re.fullmatch(r"[-+]?[1-9]\d{0,2}(([.,])\d{2,3})*[.,]\d{3}", whole):
+            whole = re.sub("[.,]", "", whole)
+        digits = f"{whole}.{fraction}" if fraction else whole
+    if not _PLAIN_NUMBER.fullmatch(digits):
+        raise ValueError(f"'{text}' is not a number. Write it as 1234.5")
+    return Decimal(digits)
 
 
 def plain_number(number: Decimal) -> str:
