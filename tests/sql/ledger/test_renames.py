@@ -121,11 +121,8 @@ def test_teams_that_merge_into_a_new_name_bring_their_budgets_and_keep_what_they
         for team in ("a", "b", "below"):
             estate.pod(team, gpus=1, team=team, day=day)
     estate.run(DAY, NEXT_DAY)
-    assert estate.sql(f"select team, cost_centre from rollup_cost where day = '{NEXT_DAY}' and total_cost = 72") == [
-        ("__idle__", "__idle__"),
-        ("lab", "lab"),
-        ("science", "science"),
-    ]
+    centres = f"select team, cost_centre from rollup_cost where day = '{NEXT_DAY}' and total_cost = 72 order by team"
+    assert estate.sql(centres) == [("__idle__", "__idle__"), ("lab", "lab"), ("science", "science")]
     assert budgets(estate) == [("below", None, 24, 100, 24), ("lab", 1800, 144, 18000, 144)]
 
 
