@@ -3,6 +3,7 @@
 import bisect
 import contextlib
 import glob
+import itertools
 import json
 import math
 import os
@@ -27,6 +28,8 @@ import redis
 from tests.conftest import TOOLS, program
 
 PROGRAMS = Path(sys.executable).parent
+_FIRST_PORT = 12_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 20)
+_OWN_PORTS = itertools.cycle(random.Random().sample(range(_FIRST_PORT, _FIRST_PORT + 1000), 1000))
 # `httpx.get` would load the system's certificates again for each poll.
 client = httpx.Client(limits=httpx.Limits(max_keepalive_connections=0))
 
@@ -121,8 +124,15 @@ def litellm(rows, *, key=None, largest_page=1000):
 
 
 def free_ports(count):
-    with contextlib.ExitStack() as held:
-        return [held.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1] for _ in range(count)]
+    """Each worker has its own ports, below those that the system hands out, so none is taken before it is bound."""
+    return list(itertools.islice(filter(_is_free, _OWN_PORTS), count))
+
+
+def _is_free(port):
+    with contextlib.suppress(OSError), socket.socket() as trial:
+        trial.bind(("127.0.0.1", port))
+        return True
+    return False
 
 
 def free_port():
