@@ -5,7 +5,7 @@ import pytest
 from finops.config.workspace import Workspace
 from finops.showback.report import open_report
 from tests.support.bills import charge, deliver
-from tests.support.estate import DAY, NEXT_DAY, moment, near
+from tests.support.estate import DAY, GIB, NEXT_DAY, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 from tests.support.portal import costs, serving_portal, viewer
 from tests.support.rented import rent
@@ -86,6 +86,21 @@ def test_a_rented_node_is_not_missed_in_hours_to_come(estate, clock):
     clock(moment(6.5))
     assert estate.run().teams() == near({"a": 6, "__idle__": 30 + 6 * 40})
     assert estate.sql(GAPS) == []
+
+
+def test_the_running_hour_of_a_saved_answer_is_in_no_figure(estate, clock):
+    rent(estate)
+    pool = {"cluster": "c1", "site": "lab", "in_service": "2026-01-01", "capacity_gib": 1000, "storage_classes": "ceph"}
+    estate.hardware["storage"] = {"ceph": pool | {"power_kw": 0, "depreciation_years": 5, "capex": {"disks": 43_800}}}
+    estate.extra_assets["data"] = {"type": "Disk", "properties": {"name": "data"}, "storageClass": "ceph"}
+    estate.pod("db", team="b", raw={"pvs": {"cluster=k:name=data": {"byteHours": 500 * GIB}}})
+    estate.pod("job", node="burst-1", gpus=8, team="a", hours=[22, 23])
+    estate.pod("late", node=None, gpus=1, hours=[23])
+    clock(moment(23.5))
+    # In its one hour the rented node's cards cost 36, and the rest 4. The pool costs 1 an hour, and the box 6.
+    assert estate.run().teams() == near({"a": 36, "b": 23 / 2, "__idle__": 4 + 23 / 2 + 23 * 6})
+    assert estate.findings("container_without_node") == {}
+    assert estate.one("select status, hours_seen from coverage") == ("partial", 23)
 
 
 def test_today_is_refused_in_its_first_hour(estate, clock):

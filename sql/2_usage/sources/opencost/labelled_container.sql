@@ -1,5 +1,5 @@
 -- Streamed: One row is a stored container in an hour. The labels and the node that it lacks are carried from other
--- hours.
+-- hours. A saved answer of today may have the running hour, which is left out.
 select
     stored.* replace (
         coalesce(
@@ -20,6 +20,7 @@ select
     ),
     unscraped_hour.cluster is not null as is_unscraped
 from stored_container as stored
+semi join day_hour on epoch_ms(stored.hour) = day_hour.hour_ms
 left join carried_label using (cluster, namespace, pod, hour)
 left join carried_node using (cluster, namespace, pod)
 left join unscraped_hour on stored.cluster = unscraped_hour.cluster and epoch_ms(stored.hour) = unscraped_hour.hour_ms

@@ -11,4 +11,5 @@ select
     cpu_cores,
     ram_bytes
 from stored_asset
+semi join day_hour on epoch_ms(stored_asset.hour) = day_hour.hour_ms
 where kind = 'Node'
