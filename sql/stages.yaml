@@ -53,7 +53,7 @@ ledger:
   purpose: Settles a month. It prices tokens, spreads shared and idle cost, adds corrections, and makes every table.
   inputs:
     rules: [run_month, team_entry, team_successor, team_centre, team_parent, dimension_entry, filled_dimension,
-      team_family, entry_loan, cluster_scheduler]
+      team_family, entry_fallback, cluster_scheduler]
     price_book: [tie_out_entry]
     schema: [charge_kind, finding_code]
     bill_inputs: [bill_delivery, bill_remark]

@@ -138,7 +138,7 @@ def restate_month(workspace: Workspace, month: str, *, dry_run: bool, yes: bool)
 
 
 def verify_months(workspace: Workspace, *, restore: bool) -> None:
-    with verify.held_still(workspace, to_write=restore) as workspace:
+    with verify.locked_if_writable(workspace, to_write=restore) as workspace:
         periods = Periods(workspace)
         for kept in verify.restore_exports(periods) if restore else []:
             print(f"The changed files are kept in {printable(shown_path(kept))}.")

@@ -64,7 +64,7 @@ def _with_tree(periods: Periods, ledger: Ledger) -> Ledger:
     is_same = parent_rows(teams, month) == parent_rows(at_close, month) and "team_tree" in ledger.manifest.tables
     # No correction can put a renamed team back into its department, so such a tree is made again.
     if is_same and teams.has_departments and left_renamed_teams_out(periods.closed[month]):
-        is_same = not any(loan["successor"] for loan in directory_inputs(teams, month)["entry_loan"])
+        is_same = not any(row["successor"] for row in directory_inputs(teams, month)["entry_fallback"])
     if is_same:
         return ledger
     return ledger.filled_with(fill_tree(periods.data, periods.workspace.with_settings(teams=teams), ledger))

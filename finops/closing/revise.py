@@ -47,7 +47,9 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
             is_late = inputs_differ(periods, bases[month], inputs[month])
             revisions.causes[month] = cause = cause_of(periods, month, bases[month], has_late_data=is_late)
             before, known = closed_before(periods, revisions, month), list(revisions.revised.values())
-            revised = Month(month, periods.workspace_for(month), facts[month], before=before, known=known)
+            revised = Month(
+                month, periods.workspace_for(month), facts[month], prior_revised=before, earlier_revised=known
+            )
             revisions.revised[month] = build_revision(
                 periods.data,
                 revised,

@@ -23,7 +23,7 @@ _REBUILD = "`finops run` writes the warehouse again from the closed months."
 
 
 @contextmanager
-def held_still(workspace: Workspace, *, to_write: bool) -> Iterator[Workspace]:
+def locked_if_writable(workspace: Workspace, *, to_write: bool) -> Iterator[Workspace]:
     """Locks the workspace against runs. An auditor's read-only copy cannot be locked, and is read as it is."""
     with ExitStack() as stack:
         try:

@@ -169,8 +169,8 @@ class Runner:
                 earlier=list(ledgers.values()),
                 revisions=revisions if month == periods.correction_month else Revisions(),
                 status="closed" if is_closing else "open",
-                before=closed_before(periods, revisions, month) or ledgers.get(month_before(month)),
-                known=[*revisions.revised.values(), *(one for one in ledgers.values() if not one.closed)],
+                prior_revised=closed_before(periods, revisions, month) or ledgers.get(month_before(month)),
+                earlier_revised=[*revisions.revised.values(), *(one for one in ledgers.values() if not one.closed)],
             )
             ledger = build_ledger(periods.data, inputs)
             if note_adjustments(periods.workspace, periods.data, month, ledger):
@@ -185,7 +185,9 @@ class Runner:
             return revisions.revised[month]
         periods = self.periods.before_restatement(month)
         facts = [tables for _, tables in Runner(periods).facts(periods.days.get(month, []))]
-        inputs = Month(month, periods.workspace_for(month), facts, before=closed_before(periods, revisions, month))
+        inputs = Month(
+            month, periods.workspace_for(month), facts, prior_revised=closed_before(periods, revisions, month)
+        )
         return build_revision(periods.data, inputs, "", with_tags=True)
 
     def _noted(self, stage: str, days: dict[date, Tables]) -> dict[date, Tables]:

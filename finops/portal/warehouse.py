@@ -16,7 +16,7 @@ from finops.engine.instance import Instance
 from finops.portal.access import Grant, Visibility
 from finops.portal.steps import composed
 from finops.portal.sums import Sums
-from finops.publish.renames import Life, Rename
+from finops.publish.renames import Rename, TeamLife
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import HOLDERS, Vocabulary
 from finops.store.conform import attach_warehouse
@@ -54,7 +54,7 @@ class Warehouse:
         self.days: list[date] = [row["day"] for row in charged]
         self.days_run: set[date] = {row["day"] for row in self._all("select distinct day from node_price")}
         self.moved_teams: set[str] = {row["team"] for row in self._all(_MOVED)}
-        self.lives = tuple(Life(**row) for row in self._all("from team_life"))
+        self.lives = tuple(TeamLife(**row) for row in self._all("from team_life"))
         self.currency: str = charged[0]["currency"]
         self.places = minor_places(self.currency)
         kinds = {row["kind"] for row in self._all("select distinct kind from coverage")}

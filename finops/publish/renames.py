@@ -10,7 +10,7 @@ from finops.config.teams import Alias, Teams
 
 
 @dataclass(frozen=True)
-class Life:
+class TeamLife:
     """This is a row of team_life."""
 
     team: str
@@ -27,14 +27,14 @@ class Rename:
     is_lasting: bool
 
 
-def renames_of(teams: Teams, lives: Sequence[Life]) -> tuple[Rename, ...]:
+def renames_of(teams: Teams, lives: Sequence[TeamLife]) -> tuple[Rename, ...]:
     """Returns the aliases that only rename a team, with the earliest first."""
     by_team = {one.team: one for one in lives}
     aliases = ((team_key(name), one) for name, entries in teams.aliases.items() for one in entries)
     return tuple(sorted(rename for old, alias in aliases for rename in _renames(teams, by_team, old, alias)))
 
 
-def _renames(teams: Teams, lives: dict[str, Life], old: str, alias: Alias) -> Iterator[Rename]:
+def _renames(teams: Teams, lives: dict[str, TeamLife], old: str, alias: Alias) -> Iterator[Rename]:
     """An alias is a rename if nothing but the old name's cost has come under the new one."""
     last = lives[old].last_day if old in lives else date.max
     since = max(alias.since, last + DAY) if last < alias.until - DAY else alias.since

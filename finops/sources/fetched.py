@@ -15,7 +15,7 @@ _LEAST_ROWS = 2048
 
 
 @dataclass(frozen=True)
-class Reach:
+class ReadWindow:
     """Says how far beyond its day a fetch looks into saved files."""
 
     days_before: int = 0
@@ -38,7 +38,7 @@ class Fetched:
     """They are stored with the rows."""
     has_remarks: bool = False
     """It is true if there are rows or notes to keep even though the source lacks the day."""
-    reach: Reach | None = None
+    read_window: ReadWindow | None = None
     """A fetch sets it if it looked less far than its kind of source may."""
 
 

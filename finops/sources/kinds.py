@@ -11,7 +11,7 @@ from finops.config.slurm import Slurm
 from finops.config.sources import Cluster, Gateway, Source
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
-from finops.sources.fetched import Fetched, Reach
+from finops.sources.fetched import Fetched, ReadWindow
 from finops.sources.files import FileIndex
 from finops.sources.gateways import reader as gateways
 from finops.sources.opencost import api as opencost_api
@@ -37,7 +37,7 @@ class SourceKind:
     configured: Callable[[Settings], Iterable[tuple[Cluster | Gateway, Source | Slurm]]]
     place_of: Callable[[Any], str]
     fetch: Callable[[Engine, Workspace, Any, date, FileIndex], Fetched]
-    reach: Reach
+    read_window: ReadWindow
     """No fetch looks further into saved files than this. A change beyond it does not have the day read again."""
     reaches_back: Callable[[Workspace, Any, date], bool]
     """It says whether the server still has that day."""
@@ -45,11 +45,11 @@ class SourceKind:
     """It says whether that day of a cluster cannot be priced without this source."""
     holdings: tuple[str, ...] = ()
     """These datasets are stored only on such days, the main one first."""
-    sign_of_life: str = "any container"
+    expected_data: str = "any container"
     """The message about a day that the source has not seen says that the day lacks this."""
     may_be_quiet: bool = False
     """If so, a stored day without rows means that nothing happened, and a day that the source lacks is not stored."""
-    hands_over: bool = False
+    fills_other_days: bool = False
     """If so, a fetch adds what its files hold of other days to those days."""
     after_storing: Callable[[Engine, Partition], None] = lambda engine, partition: None
     """It is called with the main dataset at the end of each fetch."""
@@ -76,7 +76,7 @@ SOURCE_KINDS = {
             configured=lambda settings: [(one, one.opencost) for one in settings.clusters if one.opencost],
             place_of=opencost_api.place_of,
             fetch=opencost.fetch,
-            reach=Reach(),
+            read_window=ReadWindow(),
             reaches_back=opencost.reaches_back,
             has_holdings=lambda cluster, day: cluster.pod_source(day) == "opencost",
             holdings=("container", "asset"),
@@ -91,11 +91,11 @@ SOURCE_KINDS = {
             configured=lambda settings: [(one, one.prometheus) for one in settings.clusters if one.prometheus],
             place_of=prometheus_api.place_of,
             fetch=prometheus.fetch,
-            reach=prometheus.WIDEST_REACH,
+            read_window=prometheus.WIDEST_WINDOW,
             reaches_back=prometheus.reaches_back,
             has_holdings=prometheus.has_holdings,
             holdings=("kube",),
-            sign_of_life="any node or pod of kube-state-metrics",
+            expected_data="any node or pod of kube-state-metrics",
         ),
         SourceKind(
             name="slurm",
@@ -108,11 +108,11 @@ SOURCE_KINDS = {
             place_of=slurm.place_of,
             fetch=slurm.fetch,
             # The answers of a week on either side show when a job was suspended, and whether an overdue one ended.
-            reach=Reach(days_before=7, days_after=7, margin=7 * DAY),
+            read_window=ReadWindow(days_before=7, days_after=7, margin=7 * DAY),
             reaches_back=slurm.reaches_back,
             has_holdings=lambda cluster, day: True,
             holdings=("job", "job_answer", "account"),
-            sign_of_life="an answer of sacct",
+            expected_data="an answer of sacct",
         ),
         SourceKind(
             name="gateway",
@@ -124,10 +124,10 @@ SOURCE_KINDS = {
             configured=lambda settings: [(one, one) for one in settings.gateways],
             place_of=gateways.place_of,
             fetch=gateways.fetch,
-            reach=Reach(days_before=1, days_after=1),
+            read_window=ReadWindow(days_before=1, days_after=1),
             reaches_back=gateways.reaches_back,
             may_be_quiet=True,
-            hands_over=True,
+            fills_other_days=True,
             after_storing=share_reports,
         ),
     )

@@ -133,6 +133,6 @@ def refusal_of_gap(workspace: Workspace, day: date, blind: dict[str, Any]) -> st
             "scraped and kept, or add --allow-gaps to book the day to __unobserved__."
         )
     return (
-        f"{day}: no hour of cluster {cluster} has {feed.kind.sign_of_life}, from {feed.source.place} or stored "
+        f"{day}: no hour of cluster {cluster} has {feed.kind.expected_data}, from {feed.source.place} or stored "
         f"earlier. Check that {feed.kind.title} still has the day, or add --allow-gaps to book it to __unobserved__."
     )

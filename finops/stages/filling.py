@@ -52,6 +52,6 @@ def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:
         write_tables(engine, _TREE_TABLES, folder)
 
     given = month_inputs(workspace, closed.month)
-    rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent", "entry_loan")}
+    rows = {name: given[name] for name in ("run_month", "team_entry", "team_centre", "team_parent", "entry_fallback")}
     recipe = Recipe(TREE, [Upstream(closed.manifest.tables["team_cost"], provide)], rows)
     return build(data, recipe, data.snapshot(TREE, closed.month), work)

@@ -138,7 +138,7 @@ def _fetch(
         kind.after_storing(engine, partitions[0])
         # A server's receipt only records that a gap has been asked for once more.
         if feed.source.files or is_retry:
-            receipt.save(fetched.reach or kind.reach)
+            receipt.save(fetched.read_window or kind.read_window)
 
 
 def _holds_day(partition: Partition) -> bool:

@@ -69,22 +69,22 @@ class Month:
     """A yearly budget sums those of the earlier months that are in its fiscal year."""
     revisions: Revisions = field(default_factory=Revisions)
     status: str = "open"
-    before: Tables | None = None
+    prior_revised: Tables | None = None
     """The month before, with its corrections, gives the estimates that this month's bills may pay."""
-    known: list[Tables] = field(default_factory=list)
+    earlier_revised: list[Tables] = field(default_factory=list)
     """The earlier months, with their corrections, say which of this month's adjustments for them are in doubt."""
 
     def recipe(self, data: DataFolder, arguments: object = None) -> Recipe:
         rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
         rows |= month_bill_inputs(self.workspace, data, self.name)
         rows |= actual_inputs(self.workspace, data, self.name)
-        rows["earlier_doubted_share"] = [row for one in self.known for row in one.notes.get("doubted", [])]
+        rows["earlier_doubted_share"] = [row for one in self.earlier_revised for row in one.notes.get("doubted", [])]
         has_year = any(entry["year_budget"] is not None for entry in rows["team_entry"])
         year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]
         upstream = [
             _facts_of(self.facts),
             tables_of([self.prior] if self.prior else [], ["ledger", "findings", "deployments"], "prior_"),
-            tables_of([self.before] if self.before else [], ["unbilled_estimates"], "prior_"),
+            tables_of([self.prior_revised] if self.prior_revised else [], ["unbilled_estimates"], "prior_"),
             tables_of(year, ["rollup_cost"], "year_"),
             *self.revisions.upstream,
         ]

@@ -96,8 +96,8 @@ def _find_reports(engine: Engine, log: Partition) -> pa.Table:
     last_week = pa.concat_tables(_read(_path(one)) for one in _week_from(log, -DAY))
     engine.provide_arrow("earlier_agent", last_week.filter(_IS_AGENT))
     engine.provide_view("kept_request", log.query())
-    engine.build("crossing_request")
-    if not (roles := {row["call_role"] for row in engine.rows("select distinct call_role from crossing_request")}):
+    engine.build("cross_day_request")
+    if not (roles := {row["call_role"] for row in engine.rows("select distinct call_role from cross_day_request")}):
         return _NO_REPORTS
     earlier = [replace(log, day=log.day - DAY * back) for back in range(1, _RESULT_DAYS) if "result" in roles]
     if unlinked := [one.path for one in earlier if one.is_readable() and "link_key" not in one.columns()]:

@@ -56,7 +56,7 @@ create table team_family (
 
 -- One row pairs a name that has no entry in the directory with a `lender`, which is another name of the same team that
 -- has one. Before the alias between them begins, successor is the new name.
-create table entry_loan (
+create table entry_fallback (
     day date not null,
     team varchar not null,
     lender varchar not null,

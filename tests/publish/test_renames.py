@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from finops.config.teams import Teams
-from finops.publish.renames import Life, names_of, renames_of
+from finops.publish.renames import TeamLife, names_of, renames_of
 
 
 def to(team, since, until=None):
@@ -47,7 +47,7 @@ def to(team, since, until=None):
     ],
 )
 def test_a_rename_is_followed_and_a_merger_is_not(aliases, lives, expected):
-    known = [Life(team, *(date(2026, 3, day) for day in days)) for team, days in lives.items()]
+    known = [TeamLife(team, *(date(2026, 3, day) for day in days)) for team, days in lives.items()]
     renames = renames_of(Teams(aliases=aliases), known)
     assert {team: "".join(sorted(names_of([team], renames))) for team in expected} == expected
 
@@ -56,5 +56,5 @@ def test_a_rename_is_followed_and_a_merger_is_not(aliases, lives, expected):
 def test_a_team_that_goes_into_a_new_department_does_not_become_it(parent, names):
     parents = [{"from": date(2026, 3, 1), "value": parent}, {"from": date(2026, 3, 10), "value": "b"}]
     teams = Teams(aliases={"a": to("b", 10)}, directory={"a": {}, "b": {}, "other": {"parent": parents}})
-    lives = [Life("a", date(2026, 3, 1), date(2026, 3, 9)), Life("b", date(2026, 3, 10), date(2026, 3, 31))]
+    lives = [TeamLife("a", date(2026, 3, 1), date(2026, 3, 9)), TeamLife("b", date(2026, 3, 10), date(2026, 3, 31))]
     assert names_of(["a"], renames_of(teams, lives)) == names

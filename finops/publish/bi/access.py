@@ -13,7 +13,7 @@ from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import ROLES, TEAM_DAYS, TEAM_MONTHS, all_tables
 from finops.publish.bi.database import Database
 from finops.publish.bi.months import copy_rows
-from finops.publish.renames import Life, Rename, names_of, renames_of
+from finops.publish.renames import Rename, TeamLife, names_of, renames_of
 
 _log = logging.getLogger(__name__)
 
@@ -74,7 +74,7 @@ def give_access(database: Database, engine: Engine, settings: Settings) -> None:
     given = database.settings
     listed = {role: set(map(team_key, teams)) for role, teams in given.viewers.items()}
     _warn_of_unknown_teams(engine, settings, sorted((role, team) for role in listed for team in listed[role]))
-    renames = renames_of(settings.teams, [Life(**row) for row in engine.read("team_life")])
+    renames = renames_of(settings.teams, [TeamLife(**row) for row in engine.read("team_life")])
     pairs = sorted((role, team) for role in listed for team in names_of(listed[role], renames))
     before = [name for (name,) in database.rows(f"select role from {database.name_of(ROLES.name)}")]
     engine.provide_arrow("viewer", _texts(role=[role for role, _ in pairs], team=[team for _, team in pairs]))

@@ -62,7 +62,7 @@ class Database:
             yield
 
     @contextmanager
-    def turn(self) -> Iterator[None]:
+    def exclusive_transaction(self) -> Iterator[None]:
         """Opens a transaction in which nobody else publishes to the schema."""
         with self.transaction():
             self.execute("select pg_advisory_xact_lock(%s)", int(fingerprint("finops", self.schema)[:15], 16))

@@ -40,7 +40,7 @@ where class.relnamespace = to_regnamespace(%s) and class.relname = any(%s)
 
 
 @dataclass
-class Found:
+class ExistingTable:
     """This describes a table as the database has it."""
 
     is_marked: bool
@@ -57,15 +57,15 @@ def postgres_type(column: schema.Column) -> str:
     return _TYPES.get(column.sql_type, column.sql_type.lower().replace("decimal", "numeric"))
 
 
-def _read(database: Database) -> dict[str, Found]:
+def _read(database: Database) -> dict[str, ExistingTable]:
     where = database.schema, list(all_tables())
-    found = {name: Found(*about) for name, *about in database.rows(_TABLES, *where)}
+    found = {name: ExistingTable(*about) for name, *about in database.rows(_TABLES, *where)}
     for table, column, kind, comment in database.rows(_COLUMNS, *where):
         found[table].types[column], found[table].comments[column] = kind, comment
     return found
 
 
-def our_tables(database: Database) -> dict[str, Found]:
+def our_tables(database: Database) -> dict[str, ExistingTable]:
     """Returns the tables that are there. It refuses a schema in which they cannot be kept, and changes nothing."""
     name, found = database.settings.schema_name, _read(database)
     if foreign := [table for table, one in found.items() if not one.is_marked]:
@@ -103,7 +103,7 @@ def _require_right_to_create(database: Database) -> None:
         )
 
 
-def conform(database: Database, found: dict[str, Found]) -> None:
+def conform(database: Database, found: dict[str, ExistingTable]) -> None:
     """Makes the schema and its tables match their declarations. If they already do, it locks no table."""
     if database.rows("select to_regnamespace(%s)", database.schema) == [(None,)]:
         database.execute(f"create schema {database.schema}")
@@ -128,7 +128,7 @@ def _create(database: Database, table: schema.Table) -> None:
         database.execute(f"create index on {name} ({first})")
 
 
-def _add_columns(database: Database, table: schema.Table, held: Found) -> None:
+def _add_columns(database: Database, table: schema.Table, held: ExistingTable) -> None:
     added = [f"add {quote_name(one.name)} {postgres_type(one)}" for one in table.columns if one.name not in held.types]
     if added:
         database.execute(f"alter table {database.name_of(table.name)} {', '.join(added)}")
@@ -136,7 +136,7 @@ def _add_columns(database: Database, table: schema.Table, held: Found) -> None:
         database.execute(f"delete from {database.name_of(MONTHS.name)} where table_name = %s", table.name)
 
 
-def _comment(database: Database, table: schema.Table, held: Found) -> None:
+def _comment(database: Database, table: schema.Table, held: ExistingTable) -> None:
     name = database.name_of(table.name)
     statements = [
         f"comment on column {name}.{quote_name(column.name)} is {quote_text(column.description)}"
@@ -149,7 +149,7 @@ def _comment(database: Database, table: schema.Table, held: Found) -> None:
         database.execute(";".join(statements))
 
 
-def _secure(database: Database, table: str, held: Found) -> None:
+def _secure(database: Database, table: str, held: ExistingTable) -> None:
     """Sets up row-level security. A policy's comment is a hash of our rule and the server's, so a change shows."""
     name = database.name_of(table)
     if not held.is_secured:
@@ -165,5 +165,5 @@ def _secure(database: Database, table: str, held: Found) -> None:
             database.execute(f"drop policy if exists {policy} on {name}")
             database.execute(f"create policy {policy} on {name} {rule}")
             [(_, *about)] = database.rows(_TABLES, database.schema, [table])
-            reading, _ = Found(*about).policies[policy]
+            reading, _ = ExistingTable(*about).policies[policy]
             database.execute(f"comment on policy {policy} on {name} is '{fingerprint(rule, reading)}'")

@@ -17,7 +17,7 @@ from finops.publish import copy_guard as guard
 from finops.publish.bi.access import check_roles, give_access
 from finops.publish.bi.bookkeeping import CLOSES, PUBLICATION, SEEN_LATE
 from finops.publish.bi.database import Database
-from finops.publish.bi.layout import Found, conform, our_tables
+from finops.publish.bi.layout import ExistingTable, conform, our_tables
 from finops.publish.bi.months import Changes, replace_months
 from finops.publish.bi.views import check_views
 from finops.showback.report import open_report
@@ -39,7 +39,7 @@ def last_published(database: Database, workspace: Workspace) -> datetime | None:
 
 def publish(database: Database, workspace: Workspace) -> Changes:
     _alter_tables(database, workspace)
-    with database.turn():
+    with database.exclusive_transaction():
         # The settings are read only now, so that whoever publishes last publishes the newest figures and access.
         database, workspace = _with_newest_settings(database, workspace)
         with open_report(workspace) as report:
@@ -69,7 +69,7 @@ def _alter_tables(database: Database, workspace: Workspace) -> None:
     for attempt in stamina.retry_context(
         (LockNotAvailable, DeadlockDetected), database.settings.retries + 1, None, wait_initial=5, wait_max=60
     ):
-        with attempt, database.turn():
+        with attempt, database.exclusive_transaction():
             if found := _checked_tables(database, workspace):
                 database.set(lock_timeout=_LOCK_WAIT)
                 conform(database, found)
@@ -83,7 +83,7 @@ def _with_newest_settings(database: Database, workspace: Workspace) -> tuple[Dat
     return replace(database, settings=now), newest
 
 
-def _checked_tables(database: Database, workspace: Workspace) -> dict[str, Found]:
+def _checked_tables(database: Database, workspace: Workspace) -> dict[str, ExistingTable]:
     found, ours = our_tables(database), workspace.settings.organisation
     check_roles(database)
     check_views(database)
@@ -96,7 +96,7 @@ def _checked_tables(database: Database, workspace: Workspace) -> dict[str, Found
     return found
 
 
-def _held(database: Database, found: dict[str, Found]) -> guard.Copy:
+def _held(database: Database, found: dict[str, ExistingTable]) -> guard.Copy:
     def rows(table: str, columns: str) -> list[tuple[Any, ...]]:
         return database.rows(f"select {columns} from {database.name_of(table)}") if table in found else []
 

@@ -27,11 +27,11 @@ def hand_over(data: DataFolder, gateway: Gateway, staged: str, summaries: Rows) 
             engine.set_variables(fetch_day=log.day)
             engine.provide_view("staged_request", f"from ({staged}) where list_contains({files}, file)")
             engine.provide_view("kept_request", log.query())
-            engine.build("stray_request")
-            if (held := log.stored(engine)) and engine.value("select count(*) from stray_request"):
+            engine.build("other_day_request")
+            if (held := log.stored(engine)) and engine.value("select count(*) from other_day_request"):
                 # The held rows count as fetched, so that a new request cannot be taken for one that was read anew.
                 kept = "select *, copy_time(started_at) as copy_ms from kept_request"
-                engine.provide_view("fetched_request", f"{kept} union all by name from stray_request")
+                engine.provide_view("fetched_request", f"{kept} union all by name from other_day_request")
                 log.merge(engine, replace=False, notes={**held.notes})
                 share_reports(engine, log)
     return [log.day for log in logs]

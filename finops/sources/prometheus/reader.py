@@ -16,7 +16,7 @@ from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
-from finops.sources.fetched import Fetched, Reach, provide_fetched
+from finops.sources.fetched import Fetched, ReadWindow, provide_fetched
 from finops.sources.files import FileIndex, find_files
 from finops.sources.prometheus.answer import Series, labels_of, not_raw, read_file
 from finops.sources.prometheus.api import NARROWEST, Api, Patterns, open_api, place_of
@@ -27,7 +27,7 @@ from finops.sources.prometheus.samples import Span, by_hour, parsed, thinned, to
 
 MARGIN = timedelta(minutes=10)
 """This much is kept on both sides of a day, for the readings and counter steps that cross midnight."""
-WIDEST_REACH = Reach(days_after=1, margin=DAY + HOUR)
+WIDEST_WINDOW = ReadWindow(days_after=1, margin=DAY + HOUR)
 """A day that ends in a gap reads the next day too."""
 _TIMED_POD_METRICS = [f"pods:{rule.metric}" for rule in POD_SERIES if rule.is_timed]
 _FUNCTIONS = {"last": "last_over_time", "mean": "avg_over_time"}
@@ -43,15 +43,15 @@ def has_holdings(cluster: Cluster, day: date) -> bool:
 def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:
     reader = DayReader(workspace, cluster, day)
     rows = provide_fetched(engine, "sample", reader.read(index))
-    reach = Reach(margin=HOUR)
+    read_window = ReadWindow(margin=HOUR)
     if has_holdings(cluster, day):
         if reader.ends_in_a_gap:
             # The first hour after the gap shows which pods held on through it.
-            later, reach = DayReader(workspace, cluster, day + DAY), WIDEST_REACH
+            later, read_window = DayReader(workspace, cluster, day + DAY), WIDEST_WINDOW
             deque(later.read(index), maxlen=0)
             reader.kube.add_first_hour(later.kube)
         rows = provide_fetched(engine, "kube", reader.kube.tables())
-    return Fetched(has_day=rows > 0, reach=reach)
+    return Fetched(has_day=rows > 0, read_window=read_window)
 
 
 def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:

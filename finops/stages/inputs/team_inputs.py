@@ -31,7 +31,7 @@ def directory_inputs(teams: Teams, month: str) -> dict[str, Rows]:
         "team_parent": parent_rows(teams, month),
         "team_successor": _successor_rows(teams, last),
         "team_family": _family_rows(teams, days),
-        "entry_loan": [row for day in days for row in _loan_rows(teams, day)],
+        "entry_fallback": [row for day in days for row in _fallback_rows(teams, day)],
     }
 
 
@@ -101,18 +101,18 @@ def _family_rows(teams: Teams, days: list[date]) -> Rows:
     ]
 
 
-def _loan_rows(teams: Teams, day: date) -> Rows:
+def _fallback_rows(teams: Teams, day: date) -> Rows:
     directory, renames = teams.directory_on(day), teams.renames_after(day)
     # A correction can still be booked under a name that has become an alias.
-    loans: list[tuple[str, str, str | None]] = [
+    fallbacks: list[tuple[str, str, str | None]] = [
         (name, names[-1], None) for name, names in teams.alias_chains(day).items()
     ]
     for old, new in renames.items():
-        loans.append((old, new, new))
+        fallbacks.append((old, new, new))
         if [name for name in renames if renames[name] == new and name in directory] == [old]:
-            loans.append((new, old, new))
+            fallbacks.append((new, old, new))
     return [
         {"day": day, "team": team, "lender": lender, "successor": successor}
-        for team, lender, successor in loans
+        for team, lender, successor in fallbacks
         if team not in directory and lender in directory
     ]

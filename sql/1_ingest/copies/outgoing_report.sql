@@ -1,6 +1,6 @@
 -- One row is a report of a call, which the day shares with other days.
 with chosen as (
-    select report_of(crossing_request) as report from crossing_request
+    select report_of(cross_day_request) as report from cross_day_request
 ),
 
 -- This is a step of its own, or DuckDB would plan the whole report anew for each of its fields.

@@ -1,6 +1,6 @@
 -- These tables are declared, so that their queries can be skipped in a month that does not need them.
 
-create table doubted_row (
+create table possible_double_charge (
     row_id bigint,
     part varchar,
     target varchar

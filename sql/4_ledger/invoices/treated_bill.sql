@@ -5,7 +5,7 @@ with doubts as (
     select
         row_id,
         string_agg(target, ', ' order by target) as targets
-    from doubted_row
+    from possible_double_charge
     group by row_id
 ),
 
@@ -27,7 +27,7 @@ kept as (
         doubted_cost.bill,
         doubted_cost.targets
     from doubted_cost
-    inner join doubted_row using (row_id)
+    inner join possible_double_charge using (row_id)
     left join standing_estimate using (part, target)
     group by doubted_cost.bill, doubted_cost.targets, doubted_cost.cost
     having not agrees(doubted_cost.cost, coalesce(sum(standing_estimate.cost), 0))

@@ -4,19 +4,19 @@
 with budgets as (
     select
         team,
-        if(budget_heir.takes_month, null, team_entry.budget) as budget,
-        if(budget_heir.takes_year, null, team_entry.year_budget) as year_budget
+        if(budget_successor.takes_month, null, team_entry.budget) as budget,
+        if(budget_successor.takes_year, null, team_entry.year_budget) as year_budget
     from team_entry
-    left join budget_heir using (team)
+    left join budget_successor using (team)
 ),
 
 spent as (
     select
-        coalesce(budget_heir.heir, rollup_cost.team) as team,
+        coalesce(budget_successor.successor, rollup_cost.team) as team,
         sum(rollup_cost.total_cost) as cost,
-        sum(if(budget_heir.heir is null, 0, rollup_cost.total_cost)) as renamed_cost
+        sum(if(budget_successor.successor is null, 0, rollup_cost.total_cost)) as renamed_cost
     from rollup_cost
-    left join budget_heir on rollup_cost.team = budget_heir.team and budget_heir.takes_month
+    left join budget_successor on rollup_cost.team = budget_successor.team and budget_successor.takes_month
     group by all
 ),
 
@@ -30,10 +30,10 @@ teams as (
 
 spent_in_year as (
     select
-        coalesce(budget_heir.heir, year_to_date.team) as team,
+        coalesce(budget_successor.successor, year_to_date.team) as team,
         sum(year_to_date.total_cost) as cost
     from year_to_date
-    left join budget_heir on year_to_date.team = budget_heir.team and budget_heir.takes_year
+    left join budget_successor on year_to_date.team = budget_successor.team and budget_successor.takes_year
     group by all
 ),
 

@@ -9,5 +9,5 @@ select
     namespace,
     cost
 from standing_estimate
-anti join doubted_row using (part, target)
+anti join possible_double_charge using (part, target)
 semi join bill_day using (day)

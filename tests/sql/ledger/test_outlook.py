@@ -34,7 +34,7 @@ def outlook(relation, entries, budgets=(), unlogged=()):
         engine.provide_rows(
             {"run_month": [month], "team_entry": [{"team": team, "budget": amount} for team, amount in budgets]}
         )
-        engine.provide_rows({name: [] for name in ("team_centre", "team_parent", "team_successor", "entry_loan")})
+        engine.provide_rows({name: [] for name in ("team_centre", "team_parent", "team_successor", "entry_fallback")})
         engine.provide_rows({"charge_kind": kind_rows()})
         engine.provide_arrow("entries", frame.to_arrow())
         engine.provide_table(

@@ -23,28 +23,28 @@ links as (
         and (team_successor.gives_entry or coalesce(later.first_day > earlier.last_day, true))
 ),
 
-heirs as (
+successors as (
     select
         team,
-        next_name as heir,
+        next_name as successor,
         [team] as names
     from links
     union all
     select
-        heirs.team,
-        links.next_name as heir,
-        list_append(heirs.names, links.team) as names
-    from heirs
-    inner join links on heirs.heir = links.team
+        successors.team,
+        links.next_name as successor,
+        list_append(successors.names, links.team) as names
+    from successors
+    inner join links on successors.successor = links.team
     -- A month that was closed before aliases chained may have a circle.
-    where not list_contains(heirs.names, links.team)
+    where not list_contains(successors.names, links.team)
 )
 
 select
-    heirs.team,
-    heirs.heir,
+    successors.team,
+    successors.successor,
     team_entry.budget is not null as takes_month,
     team_entry.year_budget is not null as takes_year
-from heirs
-inner join team_entry on heirs.heir = team_entry.team
-anti join links on heirs.heir = links.team
+from successors
+inner join team_entry on successors.successor = team_entry.team
+anti join links on successors.successor = links.team
