@@ -11,7 +11,7 @@ from filelock import FileLock
 from finops.common import days
 from finops.engine.catalog import RELATIONS, Relation
 from finops.stages import code
-from tests.support.estate import Estate
+from tests.support.estate import Estate, moment
 from tests.support.month_end import march_closed
 from tests.support.turns import fixtures_of, parameters_of, run_in_turns
 
@@ -138,6 +138,12 @@ def closed(built_once, tmp_path):
 def clock(monkeypatch):
     """Sets the time by which days and hours are over."""
     return lambda moment: monkeypatch.setattr(days, "now", lambda: moment)
+
+
+@pytest.fixture
+def late_clock(clock):
+    """Sets the clock after the days of the random estates, as a run prices only the finished hours of today."""
+    clock(moment(0, "2028-06-01"))
 
 
 @pytest.fixture

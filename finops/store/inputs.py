@@ -274,10 +274,13 @@ class Partition:
                 metadata = pq.read_metadata(file)
                 notes = {key.decode(): value.decode() for key, value in (metadata.metadata or {}).items()}
                 total = reader.value(f"select sum({row}) from ({self.query()})")
-            except (duckdb.OutOfMemoryException, duckdb.InterruptException):
-                raise
-            except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.Error):
+            except (pa.ArrowException, OSError, UnicodeDecodeError, duckdb.InvalidInputException):
                 raise DamagedInputError(self) from None
+            except duckdb.Error as error:
+                # DuckDB has no class of its own for a page that it cannot decode.
+                if "TProtocolException" in str(error):
+                    raise DamagedInputError(self) from None
+                raise
         return Stored(metadata.num_rows, file_checksum, f"{metadata.num_rows}/{total}", notes)
 
     def check(self) -> str:

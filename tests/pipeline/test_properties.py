@@ -9,19 +9,13 @@ from random import Random
 import pytest
 
 from tests.support.bills import charge, deliver
-from tests.support.estate import Estate, moment, near
+from tests.support.estate import Estate, near
 from tests.support.rented import rent
 
-pytestmark = pytest.mark.usefixtures("after_the_days")
+pytestmark = pytest.mark.usefixtures("late_clock")
 
 DAYS = ["2028-02-28", "2028-02-29", "2028-03-01"]
 TEAMS = ["a", "b", "c", None]
-
-
-@pytest.fixture
-def after_the_days(clock):
-    """A run would price only the finished hours of a day that happens to be today."""
-    clock(moment(0, "2028-06-01"))
 
 
 def add_chargeback(estate, random, capital):

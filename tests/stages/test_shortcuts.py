@@ -8,10 +8,10 @@ from finops.sources.gateways import staging
 from finops.stages import build as stage_build
 from finops.store import data_folder
 from finops.store.inputs import Partition
-from tests.pipeline.test_properties import DAYS, after_the_days, random_estate  # noqa: F401
+from tests.pipeline.test_properties import DAYS, random_estate
 from tests.support.estate import DAY, NEXT_DAY, moment, spend_row
 
-pytestmark = pytest.mark.usefixtures("after_the_days")
+pytestmark = pytest.mark.usefixtures("late_clock")
 
 
 def test_new_prices_and_rules_read_no_inputs_and_give_the_rows_of_a_fresh_run(tmp_path, monkeypatch):

@@ -73,7 +73,7 @@ class Database:
 def open_database(settings: Postgres) -> Iterator[Database]:
     place = f"postgres: the database in {settings.url_env}"
     with closing(_connect(settings, place)) as connection:
-        # A publisher that waited for the lock in `turn` must see what the one before it has committed.
+        # A publisher that waited for the advisory lock must see what the one before it has committed.
         connection.isolation_level = psycopg.IsolationLevel.READ_COMMITTED
         try:
             yield Database(connection, settings)
