@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 
 from finops.common.days import DAY, days_between
 from finops.engine.database import Engine, scan
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 _LEAST_ROWS = 2048
 

@@ -24,8 +24,9 @@ from finops.store.atomic import locked
 from finops.store.bill_months import DATASET, BillMonth, bill_month, bill_partition
 from finops.store.closed import SETTINGS, ClosedMonth
 from finops.store.data_folder import DataFolder
+from finops.store.datasets import SCHEMAS
 from finops.store.digests import fingerprint
-from finops.store.inputs import SCHEMAS, DamagedInputError
+from finops.store.inputs import DamagedInputError
 
 _PLAIN_RUN = RunOptions()
 

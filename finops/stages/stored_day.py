@@ -14,7 +14,8 @@ from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
 from finops.stages.ingest import partitions_of
 from finops.store.bill_months import DATASET, BillMonth, bill_month, counted_rows
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import HOURS_NOTE, SCHEMAS, Partition, Stored, unchanged
+from finops.store.datasets import SCHEMAS
+from finops.store.inputs import HOURS_NOTE, Partition, Stored, unchanged
 from finops.store.shared_reports import shared_reports
 
 _REQUEST_COLUMNS = "* exclude (tags_with_masks) replace (coalesce(tags_with_masks, tags) as tags), tags as plain_tags"

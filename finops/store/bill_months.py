@@ -9,7 +9,8 @@ import msgspec
 
 from finops.engine.database import open_engine
 from finops.store.data_folder import DataFolder
-from finops.store.inputs import SCHEMAS, Partition, Stored, unchanged
+from finops.store.datasets import SCHEMAS
+from finops.store.inputs import Partition, Stored, unchanged
 
 DATASET = "bill"
 

@@ -11,7 +11,8 @@ import pyarrow as pa
 from finops.common.errors import UpstreamChangedError
 from finops.engine.database import Engine, open_engine
 from finops.store.atomic import read_notes, write_atomically
-from finops.store.inputs import SCHEMAS, Partition, unchanged
+from finops.store.datasets import SCHEMAS
+from finops.store.inputs import Partition, unchanged
 
 _WITHOUT_EFFECT = ("key_alias", "user_id", "tags_with_masks", "id_source", "starts_at")
 """These columns serve only a dimension or the next merge. They change no amount, so a new value is no late data."""

@@ -19,6 +19,7 @@ from finops.common.failures import is_interrupted_query
 from finops.common.progress import watched
 from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
+from finops.store.datasets import MERGE_ONLY, OPTIONAL_COLUMNS, SCHEMAS
 from finops.store.digests import checksum
 from finops.store.masks import KEYED_NOTE
 
@@ -26,142 +27,6 @@ _log = logging.getLogger(__name__)
 
 HOURS_NOTE = "finished_hours"
 """This note says how many hours of its day were over when an input was last fetched."""
-_TIME = pa.timestamp("us")
-_TEXT = pa.string()
-_NUMBER = pa.float64()
-_MONEY = pa.decimal128(38, 18)
-
-_COLUMNS: dict[str, dict[str, pa.DataType]] = {
-    "container": {
-        "hour": _TIME,
-        "node": _TEXT,
-        "namespace": _TEXT,
-        "pod": _TEXT,
-        "container": _TEXT,
-        "controller": _TEXT,
-        "controller_kind": _TEXT,
-        "started_at": _TIME,
-        "ended_at": _TIME,
-        "minutes": _NUMBER,
-        "cpu_core_hours": _NUMBER,
-        "cpu_request_cores": _NUMBER,
-        "cpu_usage_cores": _NUMBER,
-        "ram_byte_hours": _NUMBER,
-        "ram_request_bytes": _NUMBER,
-        "ram_usage_bytes": _NUMBER,
-        "gpu_hours": _NUMBER,
-        "is_gpu_shared": pa.bool_(),
-        "volumes": _TEXT,
-        "labels": _TEXT,
-        "namespace_labels": _TEXT,
-        "gpu_annotations": _TEXT,
-    },
-    "asset": {
-        "hour": _TIME,
-        "kind": _TEXT,
-        "name": _TEXT,
-        "minutes": _NUMBER,
-        "cpu_cores": _NUMBER,
-        "ram_bytes": _NUMBER,
-        "gpu_count": _NUMBER,
-        "storage_class": _TEXT,
-        "labels": _TEXT,
-    },
-    "sample": {
-        "hour": _TIME,
-        "metric": _TEXT,
-        "labels": _TEXT,
-        "times_ms": pa.list_(pa.int64()),
-        "readings": pa.list_(_NUMBER),
-    },
-    "kube": {
-        "metric": _TEXT,
-        "labels": _TEXT,
-        "first_ms": pa.list_(pa.int64()),
-        "last_ms": pa.list_(pa.int64()),
-        "readings": pa.list_(_NUMBER),
-    },
-    "job": {
-        "job": _TEXT,
-        "raw_id": _TEXT,
-        "account": _TEXT,
-        "partition": _TEXT,
-        "qos": _TEXT,
-        "wckey": _TEXT,
-        "state": _TEXT,
-        "submitted_at": _TIME,
-        "started_at": _TIME,
-        "ended_at": _TIME,
-        "seen_at": _TIME,
-        "zone": _TEXT,
-        "suspended_seconds": pa.int64(),
-        "limit_minutes": pa.int64(),
-        "is_time_doubted": pa.bool_(),
-        "is_withdrawn": pa.bool_(),
-        "nodes": pa.list_(_TEXT),
-        "node_count": pa.int64(),
-        "cpu_cores": _NUMBER,
-        "ram_bytes": _NUMBER,
-        "gres": _TEXT,
-    },
-    "job_answer": {"seen_from": _TIME, "seen_until": _TIME, "remarks": pa.list_(_TEXT)},
-    "account": {"account": _TEXT, "parent": _TEXT},
-    "request": {
-        "request_key": pa.uint64(),
-        "started_at": _TIME,
-        "outcome": _TEXT,
-        "team_id": _TEXT,
-        "team_alias": _TEXT,
-        "tags": _TEXT,
-        "model": _TEXT,
-        "model_id": _TEXT,
-        "api_base_host": _TEXT,
-        "input_tokens": pa.int64(),
-        "cached_tokens": pa.int64(),
-        "output_tokens": pa.int64(),
-        "reasoning_tokens": pa.int64(),
-        "spend": _NUMBER,
-        "key_alias": _TEXT,
-        "user_id": _TEXT,
-        "tags_with_masks": _TEXT,
-        "ending": _TEXT,
-        "call_role": _TEXT,
-        "link_key": pa.uint64(),
-        "parent_key": pa.uint64(),
-        "reporter_key": pa.uint64(),
-        "id_source": pa.uint64(),
-    },
-    "bill": {
-        "day": pa.date32(),
-        "provider": _TEXT,
-        "issuer": _TEXT,
-        "service": _TEXT,
-        "service_category": _TEXT,
-        "sub_account": _TEXT,
-        "sub_account_name": _TEXT,
-        "category": _TEXT,
-        "resource": _TEXT,
-        "line_item": _TEXT,
-        "is_unused": pa.bool_(),
-        "spans_days": pa.bool_(),
-        "tags": _TEXT,
-        "currency": _TEXT,
-        "billed_cost": _MONEY,
-        "effective_cost": _MONEY,
-        "records": pa.int64(),
-        "file": _TEXT,
-        "starts_at": _TIME,
-        "is_aside": pa.bool_(),
-    },
-}
-SCHEMAS = {dataset: pa.schema(columns) for dataset, columns in _COLUMNS.items()}
-OPTIONAL_COLUMNS = (
-    *("key_alias", "user_id", "tags_with_masks", "ending", "call_role", "link_key", "parent_key", "reporter_key"),
-    *("id_source", "gpu_annotations", "is_aside", "starts_at"),
-)
-"""A file may lack these columns, which then read as null. A column that is added to a dataset belongs here."""
-_MERGE_ONLY = ("id_source", "starts_at")
-"""Only the next merge reads these columns, so a change in them rebuilds nothing."""
 
 
 @dataclass(frozen=True)
@@ -268,7 +133,7 @@ class Partition:
 
     def _describe(self, engine: Engine | None, file_checksum: str) -> Stored:
         # A row is hashed twice. With a single hash, two rows could swap values without changing the sum.
-        row = f"hash(hash({', '.join(name for name in SCHEMAS[self.dataset].names if name not in _MERGE_ONLY)}))"
+        row = f"hash(hash({', '.join(name for name in SCHEMAS[self.dataset].names if name not in MERGE_ONLY)}))"
         with self.path.open("rb") as file, nullcontext(engine) if engine else open_engine() as reader:
             try:
                 metadata = pq.read_metadata(file)

@@ -16,8 +16,9 @@ from finops.common.days import DAY
 from finops.common.errors import SourceError
 from finops.engine.database import Engine, quote_text, scan
 from finops.store.atomic import replacing
+from finops.store.datasets import SCHEMAS
 from finops.store.digests import stamp
-from finops.store.inputs import SCHEMAS, Partition
+from finops.store.inputs import Partition
 
 _REPORT = pa.schema(
     {

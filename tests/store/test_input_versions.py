@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from finops.store.datasets import SCHEMAS
 from finops.store.input_versions import current_version, has_changed
-from finops.store.inputs import SCHEMAS, Partition
+from finops.store.inputs import Partition
 from tests.support.month_end import MARCH
 from tests.support.other_duckdb import with_other_hash
 

@@ -17,7 +17,7 @@ from finops.config.workspace import Workspace
 from finops.sources.files import decode_file
 from finops.sources.gpu_annotations import gpu_annotations
 from finops.sources.http import Server
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 HOURLY_ROWS_CURE = "Ask for whole UTC hours, with step=1h and without aggregate or accumulate."
 _NO_JSON = msgspec.Raw(b"null")

@@ -12,7 +12,7 @@ from finops.common.errors import SourceError
 from finops.sources.files import cut_off
 from finops.sources.gpu_annotations import RECEIVED, is_size
 from finops.sources.opencost.api import HOURLY_ROWS_CURE, other_clusters
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 _TEXTS = {
     "node": "properties.node",

@@ -15,7 +15,7 @@ from finops.sources.fetched import Fetched, provide_fetched
 from finops.sources.files import FileIndex, find_files, text_blocks, whole
 from finops.sources.opencost.api import Answer, cluster_names, read_response, read_server
 from finops.sources.opencost.parquet_export import read_export
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 
 def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:

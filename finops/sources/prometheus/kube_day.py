@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from finops.sources.prometheus.kube_series import KubeSeries, Summary
 from finops.sources.prometheus.samples import HOUR_MS, Span, parsed, to_ms
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 _ENTRY = pl.Schema({"series": pl.UInt32, "first_ms": pl.Int64, "last_ms": pl.Int64, "readings": pl.Float64})
 _ENTRIES_AT_ONCE = 200_000

@@ -8,7 +8,7 @@ import polars as pl
 import pyarrow as pa
 
 from finops.common.errors import SourceError
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 T = TypeVar("T")
 

@@ -22,7 +22,7 @@ from finops.sources.slurm.answer import Account, Answer, Run
 from finops.sources.slurm.coverage import DAY_SECONDS
 from finops.sources.slurm.json_answer import read_json
 from finops.sources.slurm.text_answer import read_text
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 _log = logging.getLogger(__name__)
 _Row = TypeVar("_Row", Run, Account)

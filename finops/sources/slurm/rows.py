@@ -6,7 +6,7 @@ import pyarrow as pa
 
 from finops.sources.slurm.answer import Answer, Run
 from finops.sources.slurm.coverage import DAY_SECONDS, day_span
-from finops.store.inputs import SCHEMAS
+from finops.store.datasets import SCHEMAS
 
 _COPY_RANK = pa.field("copy_rank", pa.int64())
 _JOBS = pa.schema([*SCHEMAS["job"], _COPY_RANK, ("zone_set", pa.string())])

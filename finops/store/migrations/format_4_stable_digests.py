@@ -15,9 +15,10 @@ from finops.config.workspace import Workspace
 from finops.engine.database import open_engine
 from finops.store.atomic import read_notes, write_atomically
 from finops.store.closed import Basis, ClosedMonth
+from finops.store.datasets import OPTIONAL_COLUMNS, SCHEMAS
 from finops.store.hash_probe import FIRST_PROBE, hash_probe
 from finops.store.input_versions import UNKNOWN, InputVersion, current_version
-from finops.store.inputs import OPTIONAL_COLUMNS, SCHEMAS, DamagedInputError, Partition, unchanged
+from finops.store.inputs import DamagedInputError, Partition, unchanged
 from finops.store.migrations.older_closes import had_late_data, stored_bases
 from finops.store.snapshots import read_manifest
 
