@@ -163,7 +163,7 @@ def test_a_department_gets_back_the_days_that_an_old_release_left_out_before_a_r
         estate.pod("train", gpus=1, team="a", day=day)
     with monkeypatch.context() as release:
         release.setattr("finops.closing.close.__version__", "0.8.0")
-        release.setattr("finops.stages.inputs.team_inputs._loan_rows", lambda *_: [])
+        release.setattr("finops.stages.inputs.team_inputs._fallback_rows", lambda *_: [])
         done(price(estate, MARCH, APRIL), "close", "2026-03")
     year = f"select year_cost from budget_status where team = 'dept' and month = '{APRIL}'"
     assert estate.one(year) == 24
