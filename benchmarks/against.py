@@ -53,21 +53,21 @@ class Comparison:
         self.compare(["One day"], 5, work)
 
     def demo(self) -> None:
-        self.compare(["finops demo"], 1, lambda python: [timed("finops", "demo", self.emptied("demo"), python=python)])
+        self.compare(["finops demo"], 3, lambda python: [timed("finops", "demo", self.emptied("demo"), python=python)])
 
     def backfill(self) -> None:
         def work(python: str) -> list[Run]:
             write_demo(root := self.emptied("backfill"), seed=1)
             return [run_days(root, FIRST_DAY, LAST_DAY, python=python)]
 
-        self.compare(["A backfill of the demo's 35 days"], 1, work)
+        self.compare(["A backfill of the demo's 35 days"], 3, work)
 
     def night(self) -> None:
         def work(python: str) -> list[Run]:
             root = estate(self.folder / "night", Size())
             return [run_days(root, NIGHT, NIGHT, python=python) for _ in range(2)]
 
-        self.compare(["A large night", "The same night again"], 1, work)
+        self.compare(["A large night", "The same night again"], 3, work)
 
     def jobs(self) -> None:
         def work(python: str) -> list[Run]:
