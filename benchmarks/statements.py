@@ -6,7 +6,7 @@ from pathlib import Path
 
 from finops.config.workspace import Workspace
 from finops.showback.pages import write_pages
-from finops.showback.report import open_report
+from finops.views.report import open_report
 from tests.support.estate import Estate
 
 NAMESPACES, TEAMS, WORKLOADS = 200, 40, 5

@@ -68,10 +68,10 @@ ledger:
   # Its outputs are the tables of finops/schema/.
 
 published:
-  folder: 5_published
+  folder: 5_views
   purpose: Writes the warehouse and each month's exports. Reports and the planner read the same tables.
   inputs:
-    # Besides the tables that the SQL in reports/ reads, the exports take these as they are.
+    # Besides the tables that the SQL reads, the exports take these as they are.
     tables: [periods, focus, model_cost, team_unit_cost, budget_status, anomalies, waste, recovery, rollup_cost]
     command: [report_period, actual_amount, posted_amount]
     schema: [charge_kind]

@@ -2,10 +2,10 @@
 
 from datetime import date
 
-from finops.cli.terminal import console, say
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
 from finops.doctor.examine import day_to_try, examine
+from finops.render.text import console, say
 
 _STYLES = {"ok": "green", "note": "cyan", "warn": "yellow", "fail": "bold red"}
 

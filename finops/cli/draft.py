@@ -5,12 +5,12 @@ import shlex
 from pathlib import Path
 from typing import Any
 
-from finops.cli.terminal import print_table, say
 from finops.common.days import DAY, today
 from finops.common.errors import ConfigError, listing
 from finops.config.blanks import BLANK
 from finops.config.workspace import SETTINGS_FILE, workspace_dir
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.starter.drafts import drafted_files
 from finops.starter.node_classes import DraftClass, draft_classes
 from finops.starter.sources import survey_sources

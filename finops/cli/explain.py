@@ -6,9 +6,7 @@ from typing import Any
 
 from finops.cli import explain_teams as teams
 from finops.cli.explain_rates import PriceBookBehind, print_rates
-from finops.cli.query import json_text
 from finops.cli.summary import explain_recovery, print_held
-from finops.cli.terminal import print_table, say
 from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure, signed, total_of, whole_cents
@@ -16,15 +14,17 @@ from finops.config.fields import nearest
 from finops.config.rules import team_key
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.render.rows import json_text
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.schema.charges import KINDS
-from finops.showback.change import PARTS, Change
-from finops.showback.listing import Listing
 from finops.showback.pages import status_of
-from finops.showback.recovery import RECOVERY
-from finops.showback.report import Report
-from finops.showback.statement import Statement, Statements, is_mostly_measured
-from finops.showback.wording import UNITS, is_correction
+from finops.views.report import Report
+from finops.views.statements.change import PARTS, Change
+from finops.views.statements.listing import Listing
+from finops.views.statements.recovery import RECOVERY
+from finops.views.statements.statement import Statement, Statements, is_mostly_measured
+from finops.views.wording import UNITS, is_correction
 
 _MOST_LINES = 5_000
 _MOST_CHANGES = 15
@@ -54,7 +54,7 @@ def explain_subject(report: Report, workspace: Workspace, scope: str, name: str,
         if not any(row["team"] == statement.team for row in department.teams):
             return
         print()
-    heading(f"{statement.say(scope.capitalize())} {statement.name}{' itself' * bool(department)}", statement.total)
+    heading(f"{statement.say.word(scope.capitalize())} {statement.name}{' itself' * bool(department)}", statement.total)
     if statement.change:
         _print_change(report, statement.change)
         return
@@ -62,7 +62,7 @@ def explain_subject(report: Report, workspace: Workspace, scope: str, name: str,
     if models := _models(statement):
         _print_models(models)
         if scope != "model":
-            say(report.words()("`finops explain --model NAME` traces a serving cost to its pods."))
+            say(report.words()("`finops explain --model NAME` traces a serving cost to its $pods."))
     for row in details.get("true_up", []):
         say(f"That is the estimate. The vendor's bill adds {signed(row['cost'])} for its callers.")
     if details.get("bills"):
@@ -128,7 +128,7 @@ def _resolve(report: Report, scope: str, name: str) -> str:
     if len(matches) > 1:
         raise ConfigError(f"'{name}' could be {listing(matches)}. Give one of these.")
     if not matches:
-        what = report.words()(scope)
+        what = report.words().word(scope)
         raise ConfigError(f"No {what} '{name}' has a known cost in {report.month}. {nearest(name, sorted(known))}")
     return str(matches[0])
 

@@ -3,15 +3,15 @@
 from decimal import Decimal
 
 from finops.cli.price import print_derivations
-from finops.cli.terminal import print_table, say
 from finops.closing.periods import Periods
 from finops.common.days import month_of
 from finops.common.figures import whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.render.table import Table
-from finops.showback.statement import with_cents
+from finops.render.text import print_table, say
 from finops.stages.prices import price_groups, rent_groups
+from finops.views.statements.statement import with_cents
 
 ORIGINS = {
     "depreciation_cost": "Depreciation",

@@ -6,14 +6,14 @@ from typing import Any
 
 from finops.cli.report import SUMMARIES
 from finops.cli.report_by import Key, amounts_by
-from finops.cli.terminal import print_table, say
 from finops.common.figures import cents, signed, total_of, whole_cents
 from finops.engine.database import Rows
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.schema.charges import COST_COLUMNS
-from finops.showback.change import Change
-from finops.showback.report import Report
-from finops.showback.statement import with_cents
+from finops.views.report import Report
+from finops.views.statements.change import Change
+from finops.views.statements.statement import with_cents
 
 _MOST_BILL_ROWS = 40
 _COMPARED = ["earlier_cost", "earlier_compared_cost", "correction_cost", "earlier_correction_cost"]

@@ -6,19 +6,19 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from finops.cli.explain_rates import ORIGINS, PriceBookBehind, differs_from_cost, print_rates
-from finops.cli.query import json_text
-from finops.cli.terminal import print_table, say
 from finops.common.days import month_name, month_of, month_span
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import cents, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.render.rows import json_text
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.schema.charges import KINDS
 from finops.showback.pages import status_of
-from finops.showback.report import Report
-from finops.showback.statement import with_cents
-from finops.showback.wording import RESOURCES, UNITS
+from finops.views.report import Report
+from finops.views.statements.statement import with_cents
+from finops.views.wording import RESOURCES, UNITS
 
 _USE = ("used", "unused", "unmeasured")
 _MOST_NODES = 20
@@ -141,7 +141,7 @@ def _notes(report: Report, workload: Workload, document: dict[str, Any], others:
     )
     if corrected:
         months = listing(sorted({month_of(row["original_day"]) for row in corrected}))
-        place = report.words([workload.cluster])("namespace")
+        place = report.words([workload.cluster])("$namespace")
         notes.append(f"Its {place} was corrected for {months}. Corrections have no workload, and are not in this.")
     notes.append("What is spread onto its team, and the tokens that it calls, are not in this.")
     return notes
@@ -151,7 +151,7 @@ def _print(report: Report, document: dict[str, Any], currency: str) -> None:
     total, days, money = cents(document["total"], report.unit), document["days"], report.money
     words = report.words_about([document["name"]])
     span = f"{days[0]['day']} to {days[-1]['day']}"
-    say(f"{words('Workload')} {document['name']}, {span}: {money(total)} {currency}", style="bold")
+    say(f"{words('$Workload')} {document['name']}, {span}: {money(total)} {currency}", style="bold")
     uses = whole_cents([document[f"{use}_cost"] for use in _USE], total, report.unit)
     said = ", ".join(f"{money(amount)} {use}" for use, amount in zip(_USE, uses, strict=True))
     actual = f" Its actual cost is {money(document['actual_cost'])}." * differs_from_cost(document["rates"])

@@ -224,7 +224,7 @@ def report(
     from finops.cli.report import print_report
     from finops.cli.report_by import print_report_by
     from finops.cli.report_days import cover
-    from finops.showback.report import open_report
+    from finops.views.report import open_report
 
     opened = open_workspace(workspace)
     with open_report(opened) as published:
@@ -260,7 +260,7 @@ def explain(
         raise ConfigError("A workload's months are shown side by side. Leave out --against and --pro-rata.")
     from finops.cli.explain import explain_subject
     from finops.cli.explain_workload import explain_workload
-    from finops.showback.report import open_report
+    from finops.views.report import open_report
 
     opened = open_workspace(workspace)
     with open_report(opened) as published:

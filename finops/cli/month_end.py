@@ -5,11 +5,9 @@ import sys
 import typer
 
 from finops.cli.export import export_after
-from finops.cli.query import json_text
 from finops.cli.restatement import print_restatement
 from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
 from finops.cli.summary import shown_path
-from finops.cli.terminal import print_table, say
 from finops.closing import verify
 from finops.closing.close import refuse_out_of_turn
 from finops.closing.periods import Periods
@@ -24,7 +22,9 @@ from finops.pipeline.previews import preview_close, preview_restatement
 from finops.pipeline.runner import locked_runner, settle_and_publish
 from finops.publish.copies import refuse_lost_closes
 from finops.publish.exports import reporting
+from finops.render.rows import json_text
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.stages.ingest import retry_gaps
 from finops.stages.ledger_tables import require_checks
 from finops.store.atomic import write_atomically

@@ -31,8 +31,8 @@ def _typed(context: typer.Context, *, but: Collection[str] = ()) -> dict[str, st
 
 
 def _print(answer: dict[str, Any], tables: Iterable[Table], *, as_json: bool) -> None:
-    from finops.cli.query import json_text
-    from finops.cli.terminal import print_table
+    from finops.render.rows import json_text
+    from finops.render.text import print_table
 
     if as_json:
         print(json_text(answer))
@@ -71,10 +71,10 @@ def cost_of_a_node(
     as_json: AsJson = False,
     workspace: WorkspaceDir = None,
 ) -> None:
-    from finops.cli.terminal import say
     from finops.planning import tables
     from finops.planning.sensitivity import sensitivity
     from finops.planning.tco import settle_case, total_cost
+    from finops.render.text import say
 
     opened = open_workspace(workspace)
     case = settle_case(opened, _typed(context, but=("grid", "html")), day)

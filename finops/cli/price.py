@@ -4,8 +4,6 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
-from finops.cli.query import json_text
-from finops.cli.terminal import print_table, say
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure
 from finops.config.price_book import PriceBook
@@ -13,11 +11,13 @@ from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.price_export import litellm_files, opencost_files
+from finops.render.rows import json_text
 from finops.render.table import Table
-from finops.showback.derivation import Derivation
-from finops.showback.report import has_figures
+from finops.render.text import print_table, say
 from finops.stages.prices import open_priced, rent_groups
 from finops.starter.workspace import write_files
+from finops.views.derivation import Derivation
+from finops.views.report import has_figures
 
 
 def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> None:

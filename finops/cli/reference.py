@@ -11,6 +11,7 @@ import typer
 from finops import schema
 from finops.cli.main import app
 from finops.engine.catalog import RELATIONS, STAGES, relations_of
+from finops.schema.vocabulary import Vocabulary
 from finops.stages.lineage import asset_parents
 
 _GENERATED = "Generated from `finops/schema/` by `make docs`."
@@ -75,8 +76,8 @@ def findings_page() -> str:
         "|---|---|---|---|",
     ]
     for one in schema.finding_codes():
-        cure = one.cure + (f" Under Slurm: {one.cure_for_jobs}" if one.cure_for_jobs else "")
-        lines.append(f"| `{one.code}` | {one.severity} | {one.meaning} | {cure} |")
+        cure = one.cure_in(Vocabulary()) + (f" Under Slurm: {one.cure_for_jobs}" if one.cure_for_jobs else "")
+        lines.append(f"| `{one.code}` | {one.severity} | {one.meaning_in(Vocabulary())} | {cure} |")
     return "\n".join(lines) + "\n"
 
 

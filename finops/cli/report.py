@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from decimal import Decimal
 from operator import itemgetter
 
-from finops.cli.query import json_text, print_rows
 from finops.cli.report_days import days_not_run, gap_notes, print_heading
 from finops.cli.summary import print_held, print_recovery
-from finops.cli.terminal import print_table, say
 from finops.common.figures import whole_cents
 from finops.engine.database import Rows
+from finops.render.rows import json_text, print_rows
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.schema.charges import COST_COLUMNS
-from finops.showback.recovery import Recovery
-from finops.showback.report import Report
+from finops.views.report import Report
+from finops.views.statements.recovery import Recovery
 
 _log = logging.getLogger(__name__)
 _BILL = {name: column.title for name, column in COST_COLUMNS.items()} | {"total_cost": "Total"}
@@ -149,12 +149,12 @@ def _print_summary(report: Report, name: str, rows: Rows) -> None:
         if name == "bills":
             row |= {column: "" for column in columns if row[column] is None}
     words = report.words()
-    table = Table(words(name.capitalize()), rows)
+    table = Table(words.word(name.capitalize()), rows)
     for column, title in columns.items():
         if all(isinstance(row[column], str) for row in rows):
-            table.text(words(title), column)
+            table.text(words.word(title), column)
         else:
-            table.number(words(title), column, _PLACES.get(column, report.places))
+            table.number(words.word(title), column, _PLACES.get(column, report.places))
     table.total("Total", *(report.money(sum(amounts)) if column == money else "" for column in list(columns)[1:]))
     print_table(table)
 

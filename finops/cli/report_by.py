@@ -7,17 +7,17 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
-from finops.cli.query import MOST_TABLE_ROWS, print_rows
 from finops.cli.report_days import gap_notes, print_heading
-from finops.cli.terminal import print_table, say
 from finops.common.days import day_ranges
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.common.figures import printable, whole_cents
 from finops.config.fields import nearest, repeated
 from finops.config.settings import Settings
 from finops.engine.database import quote_text
+from finops.render.rows import MOST_TABLE_ROWS, print_rows
 from finops.render.table import Table
-from finops.showback.report import Report
+from finops.render.text import print_table, say
+from finops.views.report import Report
 
 _log = logging.getLogger(__name__)
 _COLUMNS = {name: name for name in ("team", "ancestor", "cluster", "namespace", "workload", "model", "kind")}
@@ -58,7 +58,7 @@ def print_report_by(report: Report, settings: Settings, by: str, output: str) ->
     if rest := [cost for _, cost in rows[MOST_TABLE_ROWS:]]:
         lines.append([f"{len(rest):,} more rows", *[""] * (len(keys) - 1), "" if overlap else sum(rest)])
         notes.append("--format csv prints every row.")
-    shown = [key.title if key.dimension else report.words()(key.title) for key in keys]
+    shown = [key.title if key.dimension else report.words().word(key.title) for key in keys]
     table = Table(f"By {', '.join(shown)}", lines)
     for at, key in enumerate(keys):
         table.text(shown[at] if key.dimension else shown[at].capitalize(), at)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from datetime import date
 
-from finops.cli.terminal import say
 from finops.common.days import day_ranges, days_between, month_span
 from finops.common.errors import ConfigError
 from finops.common.named_periods import named_period
 from finops.config.settings import Settings
-from finops.showback.report import Report
+from finops.render.text import say
+from finops.views.report import Report
 
 Span = tuple[date | None, date | None]
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from finops.cli.terminal import print_table, say
 from finops.closing.restate import Restatement
 from finops.closing.rule_changes import RuleChange, concerning
 from finops.common.days import month_name
 from finops.common.figures import cents, figure, minor_places, signed, whole_cents
 from finops.engine.database import Rows
 from finops.render.table import Table
+from finops.render.text import print_table, say
 
 _MOST_RULES = 4
 

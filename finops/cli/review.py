@@ -1,7 +1,6 @@
 """Prints what a controller checks before a close, and the tables of the tie-out."""
 
 from finops.cli.summary import explain_recovery, print_findings, print_held
-from finops.cli.terminal import print_table
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
 from finops.closing.tie_out import IMPUTED, across_months, bill_tie_out, tie_out
@@ -10,11 +9,12 @@ from finops.common.figures import minor_places, total_of
 from finops.engine.database import Rows
 from finops.publish.exports import reporting
 from finops.render.table import Table
+from finops.render.text import print_table
 from finops.schema.charges import PARTS
-from finops.showback.outside import steps_of
-from finops.showback.posting import amount_of
-from finops.showback.report import Report
-from finops.showback.statement import Statements
+from finops.views.posting import amount_of
+from finops.views.report import Report
+from finops.views.statements.outside import steps_of
+from finops.views.statements.statement import Statements
 
 _UNKNOWN_BEARERS = {
     "__unobserved__": "Unobserved: no source saw who held it",

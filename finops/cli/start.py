@@ -3,10 +3,10 @@
 import shlex
 from pathlib import Path
 
-from finops.cli.terminal import console
 from finops.common.days import days_between, month_of
 from finops.common.run_options import RunOptions
 from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
+from finops.render.text import console
 from finops.starter.workspace import write_starter
 
 

@@ -5,22 +5,22 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from finops.cli.terminal import print_table, say
 from finops.common.days import month_name
 from finops.common.errors import listing
 from finops.common.figures import figure, signed, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.render.table import Table
+from finops.render.text import print_table, say
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
-from finops.showback.department import Organisation
-from finops.showback.outside import cash_idle
-from finops.showback.posting import grouped
-from finops.showback.recovery import AMOUNTS, Recovery
-from finops.showback.report import Report, open_report
-from finops.showback.statement import ZERO, Statements
-from finops.showback.wording import PSEUDO_TEAMS
+from finops.views.posting import grouped
+from finops.views.report import Report, open_report
+from finops.views.statements.department import Organisation
+from finops.views.statements.outside import cash_idle
+from finops.views.statements.recovery import AMOUNTS, Recovery
+from finops.views.statements.statement import ZERO, Statements
+from finops.views.wording import PSEUDO_TEAMS
 
 T = TypeVar("T")
 

@@ -19,13 +19,13 @@ from finops.config.spreadsheet import table_path
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.engine.database import Engine
 from finops.publish.exports import build_exports
-from finops.showback.report import Report
 from finops.stages.ledger_tables import Ledger
 from finops.store import closed as record
 from finops.store.atomic import drafting
 from finops.store.digests import checksum, files_below, stamp
 from finops.store.input_versions import UNKNOWN, InputVersion, current_version
 from finops.store.inputs import Partition
+from finops.views.report import Report
 
 _COUNTED_TWICE = "true_up_counted_twice"
 """This finding cannot be accepted, as its amount is in the ledger and an actual amount always settles it."""

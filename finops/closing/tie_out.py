@@ -5,11 +5,11 @@ from finops.common.figures import cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import PARTS
-from finops.showback.outside import in_cents
-from finops.showback.posting import amount_of, grouped
-from finops.showback.report import Report
 from finops.stages.inputs.actual_inputs import actual_row, month_actuals
 from finops.store.conform import all_months
+from finops.views.posting import amount_of, grouped
+from finops.views.report import Report
+from finops.views.statements.outside import in_cents
 
 IMPUTED = "capital"
 """This part is worked out and never invoiced, so it has no actual amount and needs no true-up."""

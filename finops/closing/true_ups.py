@@ -17,8 +17,8 @@ from finops.config.spreadsheet import Header, Sheet, table_path
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.schema.charges import PARTS
-from finops.showback.posting import amount_of
-from finops.showback.report import Report
+from finops.views.posting import amount_of
+from finops.views.report import Report
 
 _COLUMNS = ("date", "amount", "team", "pool", "part", "site", "vendor", "description")
 

@@ -5,6 +5,8 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from finops.common.figures import printable
+
 FORMULA_START = r"^[=+\-@\t\r]"
 _LONGEST_FOLDER = 100
 _LONGEST_TEXT = 2000
@@ -16,6 +18,10 @@ _WINDOWS_DEVICE = r"^(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))."
 def spreadsheet_text(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running a cell as a formula."""
     return f"'{text}" if re.match(FORMULA_START, text) else text
+
+
+def name_text(name: object) -> str:
+    return shortened(printable(name))
 
 
 def shortened(text: str) -> str:

@@ -13,7 +13,7 @@ from pathlib import Path
 from finops.config.delivery import Smtp
 from finops.config.workspace import Workspace
 from finops.delivery.messages import DeliveryError, Message
-from finops.showback.xlsx import XLSX_TYPE
+from finops.render.xlsx import XLSX_TYPE
 from finops.sources.http import secret_from_environment, trusted_certificates
 
 _TOO_LARGE = 552

@@ -8,9 +8,9 @@ from pathlib import Path
 from finops.common.days import DAY
 from finops.common.errors import FinopsError
 from finops.common.figures import figure, printable
-from finops.showback.budgets import budgets_of
-from finops.showback.report import Report
-from finops.showback.wording import team_title
+from finops.views.report import Report
+from finops.views.statements.budgets import budgets_of
+from finops.views.wording import team_title
 
 ALERT_DAYS = 7
 

@@ -12,10 +12,10 @@ from finops.delivery.mail import send_mail
 from finops.delivery.messages import DeliveryError, Message, alerts
 from finops.delivery.statement_mails import statement_mails
 from finops.delivery.webhook import Poster
-from finops.showback.report import open_report
 from finops.store.atomic import read_json, write_atomically
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
+from finops.views.report import open_report
 
 
 @dataclass

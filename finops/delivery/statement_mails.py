@@ -9,15 +9,15 @@ from finops.common.figures import figure, printable, signed
 from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.delivery.messages import Message
-from finops.showback.department import Department, Organisation
 from finops.showback.pages import cover_with_last_month, status_of
-from finops.showback.report import Report
-from finops.showback.statement import Statement
-from finops.showback.wording import team_title
 from finops.store.closed import ClosedMonth
 from finops.store.conform import all_months
 from finops.store.data_folder import DataFolder
 from finops.store.migrations.older_exports import find_team_folder
+from finops.views.report import Report
+from finops.views.statements.department import Department, Organisation
+from finops.views.statements.statement import Statement
+from finops.views.wording import team_title
 
 _log = logging.getLogger(__name__)
 
@@ -97,7 +97,7 @@ def _team_lines(statement: Statement, currency: str) -> Iterator[str]:
         yield f"The corrections are for: {'; '.join(named[:3])}{'; and more' * bool(named[3:])}."
     if statement.use:
         unused_cost = figure(statement.use["unused_cost"])
-        yield f"Your {statement.say('pods')} held and did not use {unused_cost} {currency} of capacity."
+        yield f"Your {statement.say('$pods')} held and did not use {unused_cost} {currency} of capacity."
     if unused := statement.unused_in_tokens:
         amount = (
             f"{'at least ' if unused.is_lower_bound else ''}{statement.month.report.money(unused.amount)} {currency}"

@@ -15,7 +15,7 @@ def unused_dimensions(engine: Engine, settings: Settings, say: Vocabulary) -> It
     for position, one in enumerate(settings.dimensions, 1):
         if one.label and (position, "pod") not in seen:
             lack = "No pod or namespace has the label" if say.has_pods else "Jobs have partition, qos and wckey, not"
-            yield Advice("warn", f"{lack} {one.label}, so {say('pods')} have no {one.name}.")
+            yield Advice("warn", f"{lack} {one.label}, so {say('$pods')} have no {one.name}.")
         if one.is_for_requests and (position, "request") not in seen:
             wanted = [f"a tag that begins with '{one.gateway_tag}'"] if one.gateway_tag else []
             wanted += [f"the field {one.gateway_field}"] if one.gateway_field else []

@@ -59,7 +59,7 @@ def unowned_namespaces(engine: Engine, currency: str, words: Words) -> Iterator[
             text = f"Some pods in {cluster}/{namespace} lack the team that the rest of their workload has ({cost})."
             yield Advice("warn", f"{text} Label them alike.")
             continue
-        text = f"{say('Pods')} in {cluster}/{namespace} have no team ({cost})."
+        text = f"{say('$Pods')} in {cluster}/{namespace} have no team ({cost})."
         yield Advice("warn", text, as_yaml({"teams": {"rules": [rule]}}))
     if engine.read("seen_workload") and not engine.read("unowned_namespace"):
         yield Advice("ok", words.of()("Every pod has a team."))

@@ -2,11 +2,11 @@
 
 from markupsafe import Markup
 
+from finops.common.safe_text import name_text
 from finops.engine.database import Rows
 from finops.planning.tables import Answer, offer_price, percent
 from finops.planning.verdict import deciding
 from finops.render import charts
-from finops.showback.wording import name_text
 
 _DESCRIPTION = "The cost of a GPU-hour by utilisation, owned and rented"
 _HEADROOM = 1.4

@@ -8,7 +8,7 @@ from typing import Any
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.rented import PaidRent, paid_rents
-from finops.showback.report import Report, has_figures, open_report
+from finops.views.report import Report, has_figures, open_report
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from finops.planning.options import typed_number
 from finops.planning.room import Capacity, capacity_for
 from finops.planning.scenario import HOURS_PER_YEAR, choose, from_price_book, price_years, site_cost_of_one_more
 from finops.planning.traffic import Traffic, check_names, weights_of
-from finops.showback.posting import grouped
+from finops.views.posting import grouped
 
 
 def plan_move(workspace: Workspace, api: str, target: str, month: str | None, busiest: str | None) -> dict[str, Any]:

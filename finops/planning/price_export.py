@@ -13,8 +13,8 @@ from finops.common.safe_text import folder_name
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.measured import open_month
-from finops.showback.posting import grouped
 from finops.stages.prices import read_priced
+from finops.views.posting import grouped
 
 HOURS_PER_MONTH = 730
 _KEYS = {"cpu": ("CPU", "spotCPU"), "ram": ("RAM", "spotRAM"), "gpu": ("GPU", "spotGPU"), "storage": ("storage",)}

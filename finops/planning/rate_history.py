@@ -9,8 +9,8 @@ from finops.common.figures import total_of
 from finops.common.named_periods import named_period
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
-from finops.showback.posting import grouped
-from finops.showback.report import has_figures, open_report
+from finops.views.posting import grouped
+from finops.views.report import has_figures, open_report
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from finops.engine.database import Rows
 from finops.planning.options import option_name, typed_number
 from finops.planning.scenario import price_years
 from finops.planning.tco import Case, settle_case
-from finops.showback.report import NoFiguresError, open_report
+from finops.views.report import NoFiguresError, open_report
 
 # By a rule of thumb, a P99 time to first token, in milliseconds, allows this utilisation.
 _LATENCY_LIMITS = {200: "0.55", 300: "0.63", 400: "0.70", 500: "0.75"}

@@ -9,7 +9,7 @@ from finops.config.fields import nearest
 from finops.config.rules import Model
 from finops.config.settings import Settings
 from finops.planning.api_prices import ByKind, tokens_of
-from finops.showback.report import Report
+from finops.views.report import Report
 
 
 def weights_of(model: Model) -> ByKind:

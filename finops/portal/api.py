@@ -7,8 +7,8 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from finops.portal.downloads import plain
-from finops.portal.site import Visit
-from finops.portal.views import View
+from finops.views.answer import View
+from finops.views.reader import Visit
 
 PAGE_SIZE = 500
 _ENCODER = msgspec.json.Encoder(decimal_format="number")

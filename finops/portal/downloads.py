@@ -13,11 +13,11 @@ from starlette.responses import Response
 
 from finops.common.figures import printable
 from finops.common.safe_text import spreadsheet_text
-from finops.portal.refusal import RefusalError
-from finops.portal.site import Visit
-from finops.portal.table import Page
-from finops.portal.views import View
-from finops.showback.xlsx import FINE, WHOLE, XLSX_TYPE, Workbook
+from finops.render.xlsx import FINE, WHOLE, XLSX_TYPE, Workbook
+from finops.views.answer import View
+from finops.views.reader import Visit
+from finops.views.refusal import RefusalError
+from finops.views.table import Page
 
 MOST_ROWS = 200_000
 _FORMATS = {"price": FINE, "quantity": FINE, "count": WHOLE, "share": "0.0%"}
@@ -68,6 +68,6 @@ def _workbook(view: View, page: Page) -> bytes:
     columns = [(one.name, 18 if one.is_number else 30, _FORMATS.get(one.kind, money)) for one in view.table.columns]
     book.add("Rows", [*columns, ("currency", 10, "")], islice(_rows(view, page), 1, None))
     status = "final" if view.selection.period.is_final else "provisional"
-    facts = [("about", view.table.about), ("status", status), *view.selection.parameters]
+    facts = [("about", view.reader.warehouse.say(view.table.about)), ("status", status), *view.selection.parameters]
     book.add("About", [(view.table.title, 30, ""), ("", 100, "")], [*facts, *(("note", one) for one in view.notes())])
     return book.finished()

@@ -5,18 +5,17 @@ from dataclasses import replace
 from starlette.requests import Request
 from starlette.responses import Response
 
-from finops.portal.cost import next_key
 from finops.portal.grid import Grid
 from finops.portal.layout import render
-from finops.portal.names import key_title, value_title
-from finops.portal.reader import DEPARTMENT, KIND, NAMESPACE, NONE, TEAM, WORKLOAD, Key
-from finops.portal.selection import Selection, keys_of
-from finops.portal.site import Visit
-from finops.portal.table import Column, Row
-from finops.portal.tables import OF_WORKLOADS
 from finops.portal.trend import trend_chart
-from finops.portal.views import COST_OPTIONS, View
 from finops.schema.charges import KINDS
+from finops.views.answer import COST_OPTIONS, View
+from finops.views.cost import next_key
+from finops.views.names import key_title, value_title
+from finops.views.reader import DEPARTMENT, KIND, NAMESPACE, NONE, TEAM, WORKLOAD, Key, Visit
+from finops.views.selection import Selection, keys_of
+from finops.views.table import Column, Row
+from finops.views.tables import OF_WORKLOADS
 
 
 def page(request: Request, visit: Visit) -> Response:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from finops.common.figures import figure, signed
-from finops.portal.reader import TEAM
-from finops.portal.table import Column, Row
-from finops.portal.views import View
-from finops.showback.wording import name_text
+from finops.common.safe_text import name_text
+from finops.views.answer import View
+from finops.views.reader import TEAM
+from finops.views.table import Column, Row
 
 _ROWS_ALONE, _ROWS_AMONG_OTHERS = 50, 20
 Link = Callable[[Row, Column], str | None]
@@ -83,7 +83,9 @@ class Grid:
         for column in self.columns:
             order = {column.name: "ascending", f"-{column.name}": "descending"}.get(sort)
             falls = order == "ascending" or (order is None and column.is_number)
-            title = column.title if column.alias.startswith("key_") else self.view.reader.warehouse.say(column.title)
+            title = (
+                column.title if column.alias.startswith("key_") else self.view.reader.warehouse.say.word(column.title)
+            )
             found.append(Heading(title, _style(column), order, self.address(sort="-" * falls + column.name)))
         return found
 

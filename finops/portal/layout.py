@@ -9,14 +9,13 @@ import jinja2
 from starlette.responses import HTMLResponse
 
 from finops.common.figures import figure, signed
-from finops.portal.names import key_title, value_title
-from finops.portal.periods import choices
-from finops.portal.reader import TEAM
-from finops.portal.selection import Selection
-from finops.portal.site import Visit
-from finops.portal.tables import OF_TEAMS
 from finops.showback.pages import new_environment
-from finops.showback.wording import PSEUDO_TEAM_MEANINGS
+from finops.views.names import key_title, value_title
+from finops.views.periods import choices
+from finops.views.reader import TEAM, Visit
+from finops.views.selection import Selection
+from finops.views.tables import OF_TEAMS
+from finops.views.wording import PSEUDO_TEAM_MEANINGS
 
 MENU = {
     "/": "Cost",

@@ -23,11 +23,11 @@ from starlette.routing import BaseRoute, Mount, Route
 from finops.common.figures import printable
 from finops.config.portal import Oidc
 from finops.config.workspace import Workspace
-from finops.portal.access import Identity
 from finops.portal.layout import notice
-from finops.portal.refusal import RefusalError
 from finops.portal.sign_in import SignIn
 from finops.sources.http import secret_from_environment, trusted_certificates
+from finops.views.access import Identity
+from finops.views.refusal import RefusalError
 
 COOKIE = "finops_session"
 _SIGN_IN_SECONDS = 900

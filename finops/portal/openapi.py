@@ -7,13 +7,13 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from finops import __version__
-from finops.portal import api, cost
-from finops.portal.periods import PERIOD_FORMS
-from finops.portal.reader import Key
-from finops.portal.selection import MOST_ROWS_A_PAGE, keys_of
-from finops.portal.site import Visit
-from finops.portal.table import Column
-from finops.portal.tables import TABLES
+from finops.portal import api
+from finops.views import cost
+from finops.views.periods import PERIOD_FORMS
+from finops.views.reader import Key, Visit
+from finops.views.selection import MOST_ROWS_A_PAGE, keys_of
+from finops.views.table import Column
+from finops.views.tables import TABLES
 
 Json = dict[str, Any]
 _TEXT, _WHOLE, _DAY = {"type": "string"}, {"type": "integer"}, {"type": "string", "format": "date"}
@@ -91,7 +91,7 @@ def description(request: Request, visit: Visit) -> Response:
     against = _object(_DAYS | {"scale": {"type": "number"}}) | {"type": ["object", "null"]}
     paths = {"/api/cost": _call("cost", cost.ABOUT, row, keys, options, {"against": against})}
     for name, table in TABLES.items():
-        about = f"{table.title}. {table.about}" + " For admins." * table.is_for_admins
+        about = f"{table.title}. {visit.reader.warehouse.say(table.about)}" + " For admins." * table.is_for_admins
         paths[f"/api/{name}"] = _call(name, about, _object(_values(table.columns)), table.filters, [], {})
     document: Json = {"openapi": "3.1.0", "info": {"title": "finops", "version": __version__}, "paths": paths}
     if (portal := visit.workspace.settings.portal) and portal.oidc:

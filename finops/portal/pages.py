@@ -10,12 +10,11 @@ from starlette.responses import Response
 from finops.portal.explore import title_of
 from finops.portal.grid import Grid
 from finops.portal.layout import MENU, render
-from finops.portal.reader import CLUSTER, KIND, MODEL, NAMESPACE, TEAM, WORKLOAD, Key
-from finops.portal.selection import Selection
-from finops.portal.site import Visit
-from finops.portal.table import Column, Row, Table
-from finops.portal.tables import OF_PLACES, OF_TEAMS, OF_WORKLOADS, TABLES
-from finops.portal.views import View
+from finops.views.answer import View
+from finops.views.reader import CLUSTER, KIND, MODEL, NAMESPACE, TEAM, WORKLOAD, Key, Visit
+from finops.views.selection import Selection
+from finops.views.table import Column, Row, Table
+from finops.views.tables import OF_PLACES, OF_TEAMS, OF_WORKLOADS, TABLES
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,13 @@ from finops.common.errors import FinopsError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.portal.layout import render
-from finops.portal.reader import CLASS
-from finops.portal.refusal import RefusalError
-from finops.portal.selection import Selection
-from finops.portal.site import Visit
-from finops.portal.warehouse import Warehouse
-from finops.showback.derivation import Derivation
-from finops.showback.wording import RESOURCES, UNITS
 from finops.stages.prices import price_groups, rent_groups
+from finops.views.derivation import Derivation
+from finops.views.reader import CLASS, Visit
+from finops.views.refusal import RefusalError
+from finops.views.selection import Selection
+from finops.views.warehouse import Warehouse
+from finops.views.wording import RESOURCES, UNITS
 
 _PRICES = """
     select cluster || '/' || node as node, resource, unit, unit_price, is_rented

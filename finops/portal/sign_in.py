@@ -9,8 +9,8 @@ from starlette.responses import Response
 from starlette.routing import BaseRoute
 
 from finops.config.portal import Proxy
-from finops.portal.access import Identity
-from finops.portal.refusal import RefusalError
+from finops.views.access import Identity
+from finops.views.refusal import RefusalError
 
 
 class SignIn(Protocol):

@@ -5,7 +5,6 @@ import tempfile
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -16,10 +15,10 @@ import duckdb
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.portal import Portal
 from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.portal.access import Grants, Identity
-from finops.portal.reader import Reader
-from finops.portal.refusal import RefusalError
-from finops.portal.warehouse import Warehouse
+from finops.views.access import Grants, Identity
+from finops.views.reader import Reader, Visit
+from finops.views.refusal import RefusalError
+from finops.views.warehouse import Warehouse
 
 T = TypeVar("T")
 _LONGEST_START_SECONDS = 60
@@ -48,15 +47,6 @@ class _Followed(Generic[T]):
             return self._held[1]
 
 
-@dataclass(frozen=True)
-class Visit:
-    """All that a page, a download or an API call is given."""
-
-    workspace: Workspace
-    identity: Identity | None
-    reader: Reader
-
-
 class Site:
     def __init__(self, workspace: Workspace) -> None:
         self._started_with = workspace
@@ -68,8 +58,7 @@ class Site:
     def visit(self, identity: Identity | None) -> Visit:
         workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
         granted, warehouse = grants.of(identity), self._current(workspace)
-        renames = grants.renames(warehouse.lives)
-        visibility = warehouse.visibility(granted and grants.with_other_names(granted, renames), renames)
+        visibility = grants.visibility(granted, warehouse)
         return Visit(workspace, identity, Reader.of(warehouse, visibility))
 
     def warm_up(self) -> None:

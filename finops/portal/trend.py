@@ -4,9 +4,9 @@ from datetime import date
 
 from markupsafe import Markup
 
-from finops.portal.cost import Cost
-from finops.portal.names import value_title
 from finops.render import charts
+from finops.views.cost import Cost
+from finops.views.names import value_title
 
 _COLOURS = (charts.DARK, charts.WASTE, "#3d9488", "#9b6bb5", "#b9a23a", charts.LIGHT)
 """The last colour is for all other values."""

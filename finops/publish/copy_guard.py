@@ -10,10 +10,10 @@ from finops.common.days import DAY, day_ranges, days_between, month_span, today
 from finops.common.errors import FinopsError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, scan
-from finops.showback.report import Report
 from finops.store.closed import ClosedMonth
 from finops.store.conform import all_months
 from finops.store.data_folder import DataFolder
+from finops.views.report import Report
 
 Seen = tuple[date, str, float, int]
 """This is a day, a source, the share of the day that it saw, and the number of its records."""

@@ -14,12 +14,12 @@ from finops.publish.focus_files import extract_folders, write_focus_files
 from finops.publish.journal import write_journal
 from finops.showback.links import Neighbours
 from finops.showback.pages import linked_months, write_pages
-from finops.showback.report import Report
 from finops.stages.build import Recipe, Target, build
 from finops.stages.ledger_tables import Ledger, latest_of, tables_of
 from finops.stages.lineage import exported_tables
 from finops.store.closed import JOURNAL, ClosedMonth
 from finops.store.data_folder import DataFolder
+from finops.views.report import Report
 
 T = TypeVar("T")
 

@@ -12,15 +12,16 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from finops.common.errors import ConfigError
+from finops.common.safe_text import name_text
 from finops.config.settings import Settings
 from finops.showback.links import ALL_MONTHS, DEPARTMENT, NAMESPACE_WORKBOOK, STATEMENT, href
 from finops.showback.pages import rendered
-from finops.showback.wording import name_text, team_title
 from finops.store.atomic import drafting
 from finops.store.closed import MANIFEST
 from finops.store.data_folder import MONTH_FOLDERS
 from finops.store.digests import files_below
 from finops.store.migrations.older_exports import in_todays_spelling, without_copied_pages
+from finops.views.wording import team_title
 
 INDEX = "index.html"
 _MARK = b'<meta name="generator" content="finops">'

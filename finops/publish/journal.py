@@ -10,9 +10,9 @@ from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.config.steps import value_on
 from finops.schema.charges import DEBIT_ACCOUNTS, PARTS
-from finops.showback.posting import amount_of, grouped
-from finops.showback.report import Report
-from finops.showback.wording import team_title
+from finops.views.posting import amount_of, grouped
+from finops.views.report import Report
+from finops.views.wording import team_title
 
 _COLUMNS = ("entry", "date", "line", "account", "cost_centre", "debit", "credit", "currency", "team", "description")
 

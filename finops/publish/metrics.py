@@ -5,7 +5,7 @@ from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from finops.common.days import now
 from finops.common.figures import printable
 from finops.engine.database import Rows
-from finops.showback.report import Report
+from finops.views.report import Report
 
 _BUDGET_GAUGES = {
     "forecast_cost": ("forecast", "Forecast for the whole month."),

@@ -23,10 +23,10 @@ from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.publish import copy_guard as guard
 from finops.publish.indexes import INDEX, is_ours
 from finops.showback.links import ALL_MONTHS
-from finops.showback.report import NoFiguresError, open_report
 from finops.store import closed as close
 from finops.store.data_folder import MONTH_FOLDERS, DataFolder
 from finops.store.digests import checksum, files_below
+from finops.views.report import NoFiguresError, open_report
 
 if TYPE_CHECKING:
     from finops.sources.bucket import Bucket

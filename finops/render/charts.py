@@ -11,8 +11,8 @@ from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
 
-from finops.common.figures import figure, printable
-from finops.common.safe_text import shortened
+from finops.common.figures import figure
+from finops.common.safe_text import name_text
 
 INK, MUTED, GRID, PALE = "#1c2733", "#566372", "#e3e7ec", "#eef3f8"
 DARK, LIGHT, WASTE = "#1f4e79", "#b5cbe2", "#e8913a"
@@ -53,7 +53,7 @@ def bars(description: str, parts: Sequence[Bar], legend: Mapping[str, str] | Non
     for label, start, end, fill, text in parts:
         x, y, length = left + (min(start, end) - low) * scale, rows[label], abs(end - start) * scale
         amount = figure(Decimal(str(end)) - Decimal(str(start)), places)
-        title = f"{_name(label)}, {fill}: {amount}" if legend else f"{_name(label)}: {text}"
+        title = f"{name_text(label)}, {fill}: {amount}" if legend else f"{name_text(label)}: {text}"
         colour = legend[fill] if legend else fill
         marks.append(_tag("rect", _title(title), x=x, y=y - 8.5, width=length, height=17, fill=colour))
         if text:
@@ -96,7 +96,7 @@ def columns(
         marks.append(_tag("line", x2="100%", y1=y, y2=y, stroke=GRID if tick else MUTED))
         marks.append(_text(label, -_GAP, y, text_anchor="end", fill=MUTED))
     for part, part_top in zip(parts, tops, strict=True):
-        name = f", {_name(part.name)}" if part.name else ""
+        name = f", {name_text(part.name)}" if part.name else ""
         title = _title(f"{labels[part.step]}{name}: {figure(part.amount, places)}")
         x, y, length = across(part.step, 0.1), (top - part_top) * scale, abs(float(part.amount)) * scale
         marks.append(_tag("rect", title, x=x, y=y, width=f"{0.8 * width:.2f}%", height=length, fill=part.colour))
@@ -124,7 +124,7 @@ def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, 
     marks += [_text(str(day.day), x, 9, text_anchor="middle", fill=MUTED) for day, x in middles.items()]
     for name, day, share in cells:
         x, y, text = middles[day], rows[name], "?" if share is None else figure(100 * share, 0)
-        title = _title(f"{_name(name)}, {day.day} {day:%b}: {'unknown' if share is None else f'{text} %'}")
+        title = _title(f"{name_text(name)}, {day.day} {day:%b}: {'unknown' if share is None else f'{text} %'}")
         box = {"x": x - width / 2, "y": y - height / 2, "width": width - 1.5, "height": height - 1.5}
         marks.append(_tag("rect", title, **box, fill="white" if share is None else _shade(share)))
         if has_numbers or share is None:
@@ -165,9 +165,9 @@ def lines(
         (colour, dashes), y = _LINE_STYLES[at], bottom + 56 + 18 * at
         stroke = {"stroke": colour, "stroke_width": 2.5, "stroke_dasharray": dashes}
         path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in curve)
-        marks.append(_tag("polyline", _title(_name(name)), points=path, fill="none", **stroke))
+        marks.append(_tag("polyline", _title(name_text(name)), points=path, fill="none", **stroke))
         marks.append(_tag("line", x2=26, y1=y, y2=y, **stroke))
-        marks.append(_text(_fitted(_name(name), _WIDTH - 32), 32, y, fill=MUTED))
+        marks.append(_text(_fitted(name_text(name), _WIDTH - 32), 32, y, fill=MUTED))
     for at, (label, point) in enumerate(points.items()):
         (x, y), flag = place(*point), 34 + 20 * at
         marks.append(_tag("line", x1=x, x2=x, y1=flag, y2=bottom, stroke=INK))
@@ -197,7 +197,7 @@ def _shade(share: float) -> str:
 
 def _row_labels(rows: Mapping[str, float], limit: float) -> tuple[float, list[str]]:
     """Returns the width that the labels take, and their marks."""
-    shown = {name: _fitted(_name(name), limit) for name in rows}
+    shown = {name: _fitted(name_text(name), limit) for name in rows}
     right = max(map(_width_of, shown.values()), default=0)
     return right + _GAP, [_text(shown[name], right, y, text_anchor="end") for name, y in rows.items()]
 
@@ -223,13 +223,9 @@ def _width_of(text: str) -> float:
     return _FONT_SIZE * sum(map(ems, text))
 
 
-def _name(name: str) -> str:
-    return shortened(printable(name))
-
-
 def _legend(keys: Iterable[tuple[str, str]]) -> Markup:
     item = Markup('<li><i style="background: {}"></i>{}</li>')
-    items = Markup().join(item.format(colour, _name(name)) for name, colour in keys)
+    items = Markup().join(item.format(colour, name_text(name)) for name, colour in keys)
     return items and Markup('<ul class="legend">{}</ul>').format(items)
 
 

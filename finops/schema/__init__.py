@@ -71,16 +71,11 @@ class FindingCode:
     """Where the cure under Slurm is more than another word."""
 
     def meaning_in(self, words: Vocabulary) -> str:
-        return self.meaning if self._is_of_one_source else words(self.meaning)
-
-    @property
-    def _is_of_one_source(self) -> bool:
-        """It then means what it says, even where both run."""
-        return any(name in (self.meaning + self.cure).lower() for name in ("kube", "opencost", "slurm"))
+        return words(self.meaning)
 
     def cure_in(self, words: Vocabulary) -> str:
         if not (words.has_jobs and self.cure_for_jobs):
-            return self.cure if self._is_of_one_source else words(self.cure)
+            return words(self.cure)
         return self.cure_for_jobs if words.is_jobs_only else f"{self.cure} For jobs: {self.cure_for_jobs}"
 
 

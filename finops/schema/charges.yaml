@@ -1,14 +1,15 @@
 # The kinds of charge in the ledger. The tables' columns, FOCUS, statements and the journal all follow this file.
+# Words such as $pods and $you are filled in by vocabulary.py.
 
 # The amount columns of team_cost and namespace_cost, in order. In a month that was closed without one, it is 0.
 #   title: in `finops report`.  group: in the summary of a run.  occasional: left out of both while it is all 0.
 columns:
   direct_cost:
-    {title: Direct, group: Own pods, description: "What its pods held, used or not. For __idle__ and __unobserved__, their capacity; for __recovery__, the cost of held hours less their rate."}
+    {title: Direct, group: Own $pods, description: "What its pods held, used or not. For __idle__ and __unobserved__, their capacity; for __recovery__, the cost of held hours less their rate."}
   self_hosted_token_cost:
     {title: Own models, group: Tokens, description: Its tokens of self-hosted models.}
   serving_offset:
-    {title: Offset, group: Own pods, description: "The credit (negative) for pods that serve a model; for __unobserved__, the serving cost of days whose callers are unknown."}
+    {title: Offset, group: Own $pods, description: "The credit (negative) for pods that serve a model; for __unobserved__, the serving cost of days whose callers are unknown."}
   external_token_cost:
     {title: APIs, group: Tokens, description: Its requests to external models. An estimate.}
   shared_cost:
@@ -58,7 +59,7 @@ sections:
   tokens: Tokens
   bills: Outside bills
   credits: Passed on to others
-  spread: Spread onto you
+  spread: Spread onto $you
   adjustments: Adjustments and corrections
 
 # Every kind has:
@@ -115,7 +116,7 @@ kinds:
   SharedCredit:
     {title: Passed to a pool,
      cost_column: shared_cost, account: charge, section: credits, nets_with: the pool, tags_follow: pool,
-     label: "Pods in the shared pool {}", focus_description: "Cost passed to the pool {pool}"}
+     label: "$Pods in the shared pool {}", focus_description: "Cost passed to the pool {pool}"}
   IdleCharge:
     {title: Share of idle capacity,
      cost_column: idle_share_cost, account: charge, section: spread, nets_with: idle, tags_follow: base,

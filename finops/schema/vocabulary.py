@@ -1,29 +1,32 @@
-"""Our texts speak of pods and namespaces. Where Slurm schedules, those are jobs and accounts."""
+"""Fills our texts with the words of their cluster and their reader. Under Slurm, `$pods` are jobs."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from string import Template
 
 HOLDERS = {"opencost": "pods", "kube_state_metrics": "pods", "slurm": "jobs"}
 """What each kind of source reports."""
-_WORDS = {
-    "pods or jobs": ("jobs", "pods or jobs"),
-    "pod": ("job", "pod or job"),
-    "pods": ("jobs", "pods and jobs"),
-    "containers": ("jobs", "containers or jobs"),
-    "namespace": ("account", "namespace or account"),
-    "namespaces": ("accounts", "namespaces and accounts"),
-    "workload": ("job", "workload"),
-    "a namespace": ("an account", "a namespace or account"),
+_HOLDER_WORDS = {
+    "pods_or_jobs": ("pods or jobs", "jobs", "pods or jobs"),
+    "pod": ("pod", "job", "pod or job"),
+    "pods": ("pods", "jobs", "pods and jobs"),
+    "containers": ("containers", "jobs", "containers or jobs"),
+    "namespace": ("namespace", "account", "namespace or account"),
+    "namespaces": ("namespaces", "accounts", "namespaces and accounts"),
+    "workload": ("workload", "job", "workload"),
+    "a_namespace": ("a namespace", "an account", "a namespace or account"),
 }
-"""For jobs only, and for both."""
-_WORD = re.compile(rf"`[^`]*`|\b({'|'.join(_WORDS)})\b", re.IGNORECASE)
+"""Each has its word for pods only, for jobs only, and for both."""
+_READER_WORDS = {"you": ("you", "it"), "your": ("your", "its"), "you_could_free": ("you could free", "could be freed")}
 
 
 @dataclass(frozen=True)
 class Vocabulary:
     has_pods: bool = True
     has_jobs: bool = False
+    is_impersonal: bool = False
+    """The text is about a pseudo-team, which is nobody's."""
 
     @classmethod
     def of(cls, holders: Iterable[str]) -> "Vocabulary":
@@ -34,13 +37,16 @@ class Vocabulary:
     def is_jobs_only(self) -> bool:
         return self.has_jobs and not self.has_pods
 
-    def __call__(self, text: str) -> str:
-        """Only for our own words: a name from a cluster is put in afterwards. What is in backticks stays."""
+    @cached_property
+    def _words(self) -> dict[str, str]:
+        words = {name: forms[self.has_jobs * (1 + self.has_pods)] for name, forms in _HOLDER_WORDS.items()}
+        words |= {name: forms[self.is_impersonal] for name, forms in _READER_WORDS.items()}
+        return words | {name.capitalize(): word.capitalize() for name, word in words.items()}
 
-        def reworded(found: re.Match[str]) -> str:
-            if not found[1]:
-                return found[0]
-            word = _WORDS[found[1].lower()][self.has_pods]
-            return word.capitalize() if found[1][0].isupper() else word
+    def __call__(self, template: str) -> str:
+        """Takes only our own texts. A name from a cluster is put in afterwards."""
+        return Template(template).substitute(self._words)
 
-        return _WORD.sub(reworded, text) if self.has_jobs else text
+    def word(self, name: str) -> str:
+        """Returns the word for a key or a scope, such as "account" for "namespace"."""
+        return self._words.get(name, name)

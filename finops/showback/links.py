@@ -6,7 +6,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from finops.common.safe_text import namespace_folder, team_folder
-from finops.showback.report import Report
+from finops.views.report import Report
 
 ALL_MONTHS = "all-months"
 """The folder of the indexes. It lies beside the months' folders, as those of closed months cannot change."""

@@ -14,13 +14,13 @@ from finops.engine.database import Rows
 from finops.render import charts
 from finops.render.charts import Bar
 from finops.schema.vocabulary import Vocabulary
-from finops.showback.department import Organisation
-from finops.showback.dimensions import ESTATE
-from finops.showback.outside import CASH_IDLE, SOURCES, Outside
-from finops.showback.posting import amount_of
-from finops.showback.report import Report
-from finops.showback.statement import ZERO, UnusedInTokens, is_mostly_measured, with_cents
-from finops.showback.wording import PSEUDO_TEAMS, team_title
+from finops.views.posting import amount_of
+from finops.views.report import Report
+from finops.views.statements.department import Organisation
+from finops.views.statements.dimensions import ESTATE
+from finops.views.statements.outside import CASH_IDLE, SOURCES, Outside
+from finops.views.statements.statement import ZERO, UnusedInTokens, is_mostly_measured, with_cents
+from finops.views.wording import PSEUDO_TEAMS, team_title
 
 _ORIGINS = {
     "depreciation": "Depreciation",
@@ -128,7 +128,7 @@ def _by_item(lines: Rows, say: Vocabulary) -> Rows:
     amounts: dict[str, Decimal] = defaultdict(Decimal)
     for line in lines:
         namespace = printable(line["item"].partition("/")[0])
-        titles = {"pods": f"{say('Pods')} in {namespace}", "tokens": f"Calls to {line['title']}"}
+        titles = {"pods": f"{say('$Pods')} in {namespace}", "tokens": f"Calls to {line['title']}"}
         amounts[titles.get(line["section"]) or line["title"]] += line["amount"]
     return [
         {"title": title, "amount": amount} for title, amount in sorted(amounts.items(), key=lambda entry: -entry[1])
@@ -167,7 +167,7 @@ def _use(uses: Rows, say: Vocabulary) -> Markup | None:
         ]
     legend = {_UNUSED: charts.WASTE, "Used or unmeasured": charts.DARK}
     return (
-        charts.bars(say("What each team's pods held, and the part that was reserved but unused"), spans, legend)
+        charts.bars(say("What each team's $pods held, and the part that was reserved but unused"), spans, legend)
         if spans
         else None
     )

@@ -14,19 +14,19 @@ from markupsafe import Markup
 from finops.common.days import days_between, month_before, month_name, month_span
 from finops.common.figures import figure, signed, total_of
 from finops.common.progress import counted
-from finops.common.safe_text import namespace_folder, team_folder
+from finops.common.safe_text import name_text, namespace_folder, team_folder
 from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.render import charts
 from finops.schema.charges import SECTIONS
-from finops.showback import wording
-from finops.showback.department import Organisation
 from finops.showback.links import ALL_MONTHS, DEPARTMENT, NAMESPACE_WORKBOOK, STATEMENT, Linker, Neighbours
-from finops.showback.listing import PAGE_LINES
 from finops.showback.overview import overview
-from finops.showback.report import Report
-from finops.showback.statement import Statement, Statements, with_cents
 from finops.showback.workbook import write_department_workbook, write_workbook
+from finops.views import wording
+from finops.views.report import Report
+from finops.views.statements.department import Organisation
+from finops.views.statements.listing import PAGE_LINES
+from finops.views.statements.statement import Statement, Statements, with_cents
 
 
 def _in_minor_units(show: Callable[[Any, int], str]) -> Callable[..., str]:
@@ -52,7 +52,7 @@ def new_environment(*folders: Path) -> jinja2.Environment:
         # Folding constants takes a fifth of the time to compile, and these templates have almost none.
         optimized=False,
     )
-    environment.filters["text"] = wording.name_text
+    environment.filters["text"] = name_text
     return environment
 
 

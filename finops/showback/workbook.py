@@ -6,11 +6,11 @@ from pathlib import Path
 from finops.common.figures import total_of
 from finops.config.settings import Settings
 from finops.engine.database import Rows
+from finops.render.xlsx import FINE, MONEY, WHOLE, Column, Workbook
 from finops.schema.charges import SECTIONS
-from finops.showback.department import Department
-from finops.showback.statement import Statement, UnusedInTokens
-from finops.showback.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS
-from finops.showback.xlsx import FINE, MONEY, WHOLE, Column, Workbook
+from finops.views.statements.department import Department
+from finops.views.statements.statement import Statement, UnusedInTokens
+from finops.views.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS
 
 _MOST_ADVICE = 10_000
 Facts = dict[str, object]
@@ -19,7 +19,7 @@ Facts = dict[str, object]
 def write_workbook(statement: Statement, settings: Settings, status: str, path: Path) -> None:
     book, money = Workbook(), settings.currency
     book.add("Summary", [("Statement", 58, ""), ("", 26, MONEY)], _summary(statement, settings, status))
-    sections = {key: statement.to_reader(title) for key, title in SECTIONS.items()}
+    sections = {key: statement.say(title) for key, title in SECTIONS.items()}
     book.add(
         "Lines",
         [
@@ -45,8 +45,8 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
     book.add(
         "Waste",
         [
-            (statement.say("Namespace"), 22, ""),
-            (statement.say("Workload"), 30, ""),
+            (statement.say("$Namespace"), 22, ""),
+            (statement.say("$Workload"), 30, ""),
             ("Kind", 18, ""),
             ("GPU-hours", 12, MONEY),
             (money, 14, MONEY),
@@ -115,7 +115,7 @@ def _heading(statement: Statement | Department, settings: Settings, status: str)
     scope = statement.subject[0]
     return {
         "Organisation": settings.organisation,
-        statement.month.report.words([statement.name.partition("/")[0]])(scope.capitalize()): statement.name,
+        statement.month.report.words([statement.name.partition("/")[0]]).word(scope.capitalize()): statement.name,
         "Cost centre": None if scope == "namespace" else statement.cost_centre,
         "First day": statement.month.report.first,
         "Last day": statement.month.report.last,
@@ -171,15 +171,15 @@ def _summary(statement: Statement, settings: Settings, status: str) -> list[list
     facts = _heading(statement, settings, status) | {
         "Of which you control": None if statement.is_pseudo_team else statement.controlled,
         "Of which unused capacity of models that others serve": statement.unused_by_others or None,
-        statement.to_reader("Of which spread onto you"): statement.spread,
+        statement.say("Of which spread onto $you"): statement.spread,
         "Of which adjustments and corrections": statement.adjusted or None,
         **_change(statement),
         **_corrections(statement),
         "Reserved but unused": use and use["unused_cost"],
-        statement.to_reader("Unused serving capacity in your tokens"): unused,
+        statement.say("Unused serving capacity in $your tokens"): unused,
         "Note on unused serving capacity": doubt,
         "Per 1M tokens": statement.cost_per_1m_tokens,
-        "Note on the cost per 1M tokens": statement.cost_per_1m_tokens and statement.to_reader(TOKEN_MIX),
+        "Note on the cost per 1M tokens": statement.cost_per_1m_tokens and statement.say(TOKEN_MIX),
         **_budgets(statement),
         "The teams below it, and any budget, are in": "department.xlsx" if statement.is_department else None,
         **statement.uncertainties,

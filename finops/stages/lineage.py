@@ -22,10 +22,9 @@ _ORIGINS = {
 
 
 def exported_tables() -> list[str]:
-    """A month's exports are given the tables that their reports read, and those that they take as they are."""
+    """A month's exports are given the tables that the views read, and those that they take as they are."""
     declared = STAGES["published"].inputs["tables"]
-    reports = [name for name in relations_of("published") if RELATIONS[name].path.parent.name == "reports"]
-    read = {name for report in reports for name in RELATIONS[report].reads}
+    read = {name for view in relations_of("published") for name in RELATIONS[view].reads}
     return [name for name in schema.tables() if name in read or name in declared]
 
 

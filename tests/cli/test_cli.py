@@ -14,11 +14,11 @@ import pytest
 
 from finops import schema
 from finops.cli.options import as_typed
-from finops.cli.query import json_text, print_rows
 from finops.common.days import DAY as ONE_DAY
 from finops.common.days import today
 from finops.common.errors import FinopsError
 from finops.common.figures import whole_cents
+from finops.render.rows import json_text, print_rows
 from tests.conftest import ROOT
 from tests.support import servers
 from tests.support.estate import DAY, NEXT_DAY, finops, moment, near

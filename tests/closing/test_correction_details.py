@@ -8,8 +8,8 @@ import pytest
 from finops.engine.database import open_engine
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import Vocabulary
-from finops.showback.corrections import reasons_of
 from finops.store.conform import conformed
+from finops.views.corrections import reasons_of
 
 MAY, DAY = date(2026, 5, 1), date(2026, 3, 31)
 TABLES = ("ledger", "node_price", "token_cost", "corrections", "correction_details")

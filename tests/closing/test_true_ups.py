@@ -11,7 +11,7 @@ from finops.closing.kept_files import kept_price_book, kept_settings
 from finops.common.errors import ConfigError
 from finops.config.price_book import read_price_book
 from finops.config.workspace import Workspace
-from finops.showback.posting import amount_of, posted
+from finops.views.posting import amount_of, posted
 from tests.support.estate import DAY, near
 from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, month_end, settle
 

@@ -3,7 +3,7 @@
 import pytest
 
 from finops.config.workspace import Workspace
-from finops.showback.report import open_report
+from finops.views.report import open_report
 from tests.support.bills import charge, deliver
 from tests.support.estate import DAY, GIB, NEXT_DAY, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod

@@ -8,10 +8,10 @@ import pytest
 
 from finops import schema
 from finops.config.settings import Settings
-from finops.portal.access import Grants, Identity, Visibility
-from finops.portal.reader import KEYS
-from finops.portal.refusal import RefusalError
-from finops.portal.tables import TABLES
+from finops.views.access import Grants, Identity, Visibility
+from finops.views.reader import KEYS
+from finops.views.refusal import RefusalError
+from finops.views.tables import TABLES
 from tests.support.estate import DAY, NEXT_DAY
 from tests.support.portal import HOSTILE, SECRETS, costs, crawl, serving_portal, viewer
 from tests.support.renames import renamed

@@ -13,11 +13,11 @@ import pytest
 from bs4 import BeautifulSoup
 
 from finops.config.workspace import Workspace
-from finops.portal.access import Identity
 from finops.portal.pages import TOPICS
 from finops.portal.site import Site
-from finops.portal.tables import TABLES
-from finops.portal.views import View
+from finops.views.access import Identity
+from finops.views.answer import View
+from finops.views.tables import TABLES
 from tests.support.estate import near
 from tests.support.pages import figures
 from tests.support.portal import HOSTILE, costs, serving_portal, viewer

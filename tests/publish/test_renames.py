@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from finops.config.teams import Teams
-from finops.publish.renames import TeamLife, names_of, renames_of
+from finops.views.renames import TeamLife, names_of, renames_of
 
 
 def to(team, since, until=None):

@@ -11,8 +11,8 @@ from finops.config.workspace import Workspace
 from finops.delivery.messages import alerts
 from finops.delivery.send import pending_messages
 from finops.delivery.statement_mails import statement_mails
-from finops.showback.report import open_report
-from finops.showback.wording import days_text
+from finops.views.report import open_report
+from finops.views.wording import days_text
 from tests.conftest import ROOT, program
 from tests.support.chargeback import chargeback
 from tests.support.estate import Estate

@@ -10,8 +10,8 @@ import pytest
 
 from finops.common.safe_text import folder_name, namespace_folder
 from finops.showback import overview, statement, xlsx
-from finops.showback.listing import Listing
 from finops.store.migrations.older_exports import find_team_folder
+from finops.views.statements.listing import Listing
 from tests.conftest import program
 from tests.support.estate import DAY
 from tests.support.pages import figures, rows, soup

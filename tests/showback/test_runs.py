@@ -7,9 +7,9 @@ import pytest
 
 from finops.engine.database import open_engine
 from finops.schema.charges import kind_rows
-from finops.showback import bill
-from finops.showback.listing import Listing
 from finops.store.conform import conformed
+from finops.views.statements import bill
+from finops.views.statements.listing import Listing
 
 CENT = Decimal("0.01")
 

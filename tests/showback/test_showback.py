@@ -10,7 +10,7 @@ import openpyxl
 import pytest
 
 from finops.common.safe_text import folder_name
-from finops.showback.wording import mix_text
+from finops.views.wording import mix_text
 from tests.conftest import ROOT, program
 from tests.publish.test_focus import fill
 from tests.showback.test_chargeback_pages import reorganised

@@ -9,7 +9,7 @@ from finops.config.workspace import Workspace
 from finops.delivery.statement_mails import statement_mails
 from finops.schema import finding_codes
 from finops.schema.vocabulary import Vocabulary
-from finops.showback.report import open_report
+from finops.views.report import open_report
 from tests.support.pages import soup
 from tests.support.slurm import job, use_slurm
 
@@ -71,10 +71,9 @@ def test_jobs_and_accounts_under_slurm(estate, capsys):
 
 def test_a_cluster_with_both_has_both_words_except_where_a_finding_is_about_one():
     both, codes = Vocabulary(has_pods=True, has_jobs=True), {one.code: one for one in finding_codes()}
-    assert both("Own pods, by namespace; see `pods`") == "Own pods and jobs, by namespace or account; see `pods`"
+    assert both("Own $pods, by $namespace; see `pods`") == "Own pods and jobs, by namespace or account; see `pods`"
     assert codes["unowned_pods"].meaning_in(both) == "Pods and jobs have no team."
     assert "For jobs: Have Slurm require an account" in codes["unowned_pods"].cure_in(both)
     assert "no label of any pod or namespace, so" in codes["labels_not_exported"].meaning_in(both)
-    assert all(
-        (one.meaning_in(Vocabulary()), one.cure_in(Vocabulary())) == (one.meaning, one.cure) for one in codes.values()
-    )
+    assert codes["unowned_pods"].meaning_in(Vocabulary()) == "Pods have no team."
+    assert "$" not in "".join(one.meaning_in(both) + one.cure_in(both) for one in codes.values())

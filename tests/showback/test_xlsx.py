@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import openpyxl
 
-from finops.showback.xlsx import FINE, MONEY, Workbook
+from finops.render.xlsx import FINE, MONEY, Workbook
 
 
 def test_numbers_dates_and_text_keep_their_kinds_and_formats(tmp_path):

@@ -127,7 +127,7 @@ NEXT_RELEASE = [
     ("finops/schema/tables.yaml", "columns: [cost_centre, ", "columns: [cost_centre, site, "),
     ("sql/4_ledger/tables/team_cost.sql", "    sums.*,", "    sums.*, 'hq' as site,"),
     ("sql/4_ledger/tables/rollup_cost.sql", "exclude (day,", "exclude (site, day,"),
-    ("sql/5_published/reports/team_summary.sql", "exclude (day,", "exclude (site, day,"),
+    ("sql/5_views/cost/team_summary.sql", "exclude (day,", "exclude (site, day,"),
     ("finops/schema/tables.yaml", "  ledger:", "  extra: {description: New., key: [month], columns: []}\n  ledger:"),
     ("sql/4_ledger/tables/extra.sql", "", "select month from run_month"),
     # A new kind of charge, as CONTRIBUTING.md describes it: 5 a day pass from __idle__ to the team b.

@@ -13,7 +13,7 @@ from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import ROLES, TEAM_DAYS, TEAM_MONTHS, all_tables
 from finops.publish.bi.database import Database
 from finops.publish.bi.months import copy_rows
-from finops.publish.renames import Rename, TeamLife, names_of, renames_of
+from finops.views.renames import Rename, TeamLife, names_of, renames_of
 
 _log = logging.getLogger(__name__)
 

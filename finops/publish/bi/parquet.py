@@ -17,9 +17,9 @@ from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, metadata_option, quote_name, quote_text, scan
 from finops.publish import copy_guard as guard
-from finops.showback.report import open_report
 from finops.store.atomic import flush, locked, remove
 from finops.store.data_folder import MONTH_FOLDERS
+from finops.views.report import open_report
 
 _TABLE_KEY = "finops_table"
 _CLOSES_KEY = "finops_closes"

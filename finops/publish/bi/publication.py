@@ -20,7 +20,7 @@ from finops.publish.bi.database import Database
 from finops.publish.bi.layout import ExistingTable, conform, our_tables
 from finops.publish.bi.months import Changes, replace_months
 from finops.publish.bi.views import check_views
-from finops.showback.report import open_report
+from finops.views.report import open_report
 
 _LOCK_WAIT = "2s"
 """Readers queue behind whoever waits to alter a table. Autovacuum gives way after one second."""

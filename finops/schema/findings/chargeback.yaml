@@ -13,4 +13,4 @@ reservation_team_unknown:
 cost_not_spread:
   severity: warning
   meaning: No team has a base, so a pool or idle capacity stays where it is.
-  cure: Give the pods teams, or use fixed shares or an idle owner.
+  cure: Give the $pods teams, or use fixed shares or an idle owner.

@@ -56,5 +56,5 @@ gateway_quiet:
   cure: If there was traffic, check that the gateway logs it.
 unlisted_team:
   severity: warning
-  meaning: Under `only_listed`, a team is not in the directory. The amount is its pods' cost.
+  meaning: Under `only_listed`, a team is not in the directory. The amount is its $pods' cost.
   cure: Add it to `teams.directory` or `teams.aliases`.

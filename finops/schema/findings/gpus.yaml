@@ -4,7 +4,7 @@ resource_not_priced:
   cure: Give the node its right class, or mend the class's `gpus`. For a resource that is no GPU, give it 0 in `gpu_resources`.
 device_unknown:
   severity: info
-  meaning: Pods asked for a device whose name does not say what it is, on a node whose class has no GPUs.
+  meaning: $Pods asked for a device whose name does not say what it is, on a node whose class has no GPUs.
   cure: If it is a GPU, give the class `gpus` and `gpu_resources`. If not, give it 0 in `gpu_resources`.
 shared_gpu_unobserved:
   severity: warning
@@ -16,7 +16,7 @@ gpu_unsized:
   cure: Do what the message says. Mostly that is to name the resource in the class's `gpu_resources`, with 0 if it is no GPU.
 gpu_size_assumed:
   severity: info
-  meaning: The part of a card that pods or jobs held rests on an assumption, which the message names. The amount is what they were charged.
+  meaning: The part of a card that $pods_or_jobs held rests on an assumption, which the message names. The amount is what they were charged.
   cure: If the assumption is wrong, set the class's `sharing` or `gpu_resources`, or export what the message says is missing.
 sharing_unknown:
   severity: warning
@@ -33,7 +33,7 @@ gpu_count_differs:
 gpu_unmeasured:
   severity: warning
   meaning: Over 0.5 % of a node's held GPU time, and over 3 minutes, has no usable activity readings. The charge is unaffected.
-  cure: Check that dcgm-exporter or AMD's exporter runs on the node, names pods, and was scraped all day.
+  cure: Check that dcgm-exporter or AMD's exporter runs on the node, names $pods, and was scraped all day.
 gpu_node_unknown:
   severity: warning
   meaning: DCGM series name no known node.

@@ -50,7 +50,7 @@ node_unobserved:
   cure: Check that the node is scraped, and that nothing uses its GPUs outside the scheduler.
 over_committed:
   severity: warning
-  meaning: Containers claimed more than the node has, and were scaled down to fit. The amount is what the excess hours would have cost.
+  meaning: $Containers claimed more than the node has, and were scaled down to fit. The amount is what the excess hours would have cost.
   cure: If it lasts, check the class's capacity and, for GPUs, its `sharing`.
 container_without_node:
   severity: warning
@@ -62,6 +62,6 @@ short_hours:
   cure: Upgrade OpenCost and run the days again.
 unowned_pods:
   severity: info
-  meaning: Pods have no team.
+  meaning: $Pods have no team.
   cure: Label the pods or their namespace, or add a rule.
   cure_for_jobs: Have Slurm require an account, with `AccountingStorageEnforce=associations`, or add a rule.

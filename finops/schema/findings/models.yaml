@@ -1,14 +1,14 @@
 model_without_pods:
   severity: error
-  meaning: A self-hosted model has tokens, and no pod served it this month.
+  meaning: A self-hosted model has tokens, and no $pod served it this month.
   cure: Fix the model's `pods` selector.
 serving_cost_unlogged:
   severity: warning
-  meaning: A model's pods ran on a day for which a gateway that may carry it has no log. That cost is held aside on `__unobserved__`.
+  meaning: A model's $pods ran on a day for which a gateway that may carry it has no log. That cost is held aside on `__unobserved__`.
   cure: Deliver the log. If the gateway was not in use, set its `from` or `until`.
 model_without_tokens:
   severity: warning
-  meaning: A model held pods, and has no tokens this month or no gateway was in use. Its cost stays with its owners.
+  meaning: A model held $pods, and has no tokens this month or no gateway was in use. Its cost stays with its owners.
   cure: Fix the model's `requests`, or scale it down.
 tokens_look_lost:
   severity: warning

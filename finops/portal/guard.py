@@ -1,0 +1,61 @@
+"""Finds out who sent a request, and says no to one that cannot be answered."""
+
+from http import HTTPStatus
+
+from starlette.datastructures import MutableHeaders
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from finops.config.workspace import Workspace
+from finops.portal.layout import notice
+from finops.portal.sign_in import BehindProxy, SignIn, ThisMachine
+from finops.views.refusal import RefusalError
+
+_FOR_PROGRAMS = ("/api/", "/openapi.json")
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'",
+    "Cache-Control": "private, no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def sign_in_for(workspace: Workspace) -> SignIn:
+    portal = workspace.settings.portal
+    if portal and portal.oidc:
+        from finops.portal.oidc import OpenId
+
+        return OpenId(workspace, portal.oidc, portal.url)
+    return BehindProxy(portal.proxy) if portal and portal.proxy else ThisMachine()
+
+
+def refused(request: Request, fault: Exception) -> Response:
+    sign_in: SignIn = request.app.state.sign_in
+    if isinstance(fault, RefusalError):
+        may_invite = not (request.url.path.startswith(("/auth/", *_FOR_PROGRAMS)) or "authorization" in request.headers)
+        if fault.status == HTTPStatus.UNAUTHORIZED and may_invite and (invitation := sign_in.invite(request)):
+            return invitation
+        status, message = fault.status, str(fault)
+    elif isinstance(fault, HTTPException):
+        status = HTTPStatus(fault.status_code)
+        message = "The portal only reads." if status == HTTPStatus.METHOD_NOT_ALLOWED else "There is no such page."
+    else:
+        status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "This could not be shown. The server's log says why."
+    if request.url.path.startswith(_FOR_PROGRAMS):
+        return JSONResponse({"error": message}, status)
+    return notice(status.phrase, message, status, can_sign_out=status == HTTPStatus.FORBIDDEN and bool(sign_in.routes))
+
+
+def with_headers(app: ASGIApp) -> ASGIApp:
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        async def sending(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        await app(scope, receive, sending)
+
+    return wrapped

@@ -1,0 +1,1 @@
+"""Typed tables of figures, with their notes. Every surface reads these, and only formats them."""

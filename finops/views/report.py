@@ -1,0 +1,205 @@
+"""The published tables, opened for one period."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from finops.common.days import DAY, month_of, month_span, today
+from finops.common.errors import ConfigError, listing
+from finops.common.figures import Figure, figure, minor_places, whole_cents
+from finops.config.workspace import Workspace
+from finops.engine.database import Engine, Rows, open_engine
+from finops.schema.charges import kind_rows
+from finops.schema.vocabulary import HOLDERS, Vocabulary
+from finops.store.conform import provide_warehouse
+from finops.views.posting import amount_of, grouped, posted
+
+Subject = tuple[str, str]
+"""A scope (team, department, namespace or model) and a name."""
+
+
+class NoFiguresError(ConfigError):
+    """Nothing has been published yet."""
+
+
+class Report:
+    """The engine must have been given the published tables."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        engine.provide_rows({"charge_kind": kind_rows()})
+        self.periods = {f"{row['month']:%Y-%m}": row for row in engine.read("periods")}
+        self._grouped: dict[str, dict[Subject, Rows]] = {}
+
+    def require(self, month: str) -> str:
+        if month not in self.periods:
+            raise ConfigError(f"{month} has not been run. Choose from {listing(list(self.periods)[::-1], most=24)}.")
+        return month
+
+    @property
+    def latest_month(self) -> str:
+        """One that has only corrections so far does not count."""
+        return max(self.periods, key=lambda month: (self.periods[month]["days_run"] > 0, month))
+
+    @property
+    def latest_whole_month(self) -> str | None:
+        return max((month for month in self.whole_months if self.periods[month]["days_run"]), default=None)
+
+    @property
+    def whole_months(self) -> list[str]:
+        return sorted(filter(self.is_complete, self.periods))
+
+    def is_complete(self, month: str) -> bool:
+        period = self.periods[month]
+        is_running = month == month_of(today())
+        return bool(period["status"] == "closed" or (period["days_run"] == period["days_expected"] and not is_running))
+
+    def cover_days(self, first: date, last: date, **against: Any) -> None:
+        self.first, self.last = first, last
+        self.engine.provide_rows({"report_period": [{"first_day": first, "last_day": last, **against}]})
+
+    def cover_month(self, month: str, against: str | None = None, *, pro_rata: bool = False) -> None:
+        """With `pro_rata`, the other month is scaled to as many days unless both are whole calendar months."""
+        self.month, self.against, self.scale = self.require(month), against, 1.0
+        if against is None:
+            self.cover_days(*month_span(month), against_scale=1)
+            return
+        hours = {one: self.periods[self.require(one)]["hours_run"] for one in (month, against)}
+        if pro_rata and hours[against] and any(run < 24 * month_span(one)[1].day for one, run in hours.items()):
+            self.scale = hours[month] / hours[against]
+        first, last = month_span(against)
+        self.cover_days(*month_span(month), against_first_day=first, against_last_day=last, against_scale=self.scale)
+
+    def read(self, relation: str) -> Rows:
+        return self.engine.read(relation)
+
+    def monthly(self, table: str, column: str = "month") -> Rows:
+        """The rows of a published table for the months that the period touches."""
+        query = f"from {table} where {column} between ? and ? order by all"
+        return self.engine.rows(query, self.first.replace(day=1), self.last)
+
+    def of(self, relation: str, subject: Subject) -> Rows:
+        """A relation is read once for all subjects."""
+        if relation not in self._grouped:
+            self._grouped[relation] = defaultdict(list)
+            for row in self.read(relation):
+                self._grouped[relation][row["scope"], row["subject"]].append(row)
+        return self._grouped[relation].get(subject, [])
+
+    @cached_property
+    def places(self) -> int:
+        """Of the currency's minor unit, which is what "cents" means here."""
+        return minor_places(self.engine.value("select any_value(currency) from team_cost"))
+
+    @property
+    def unit(self) -> Decimal:
+        return Decimal(1).scaleb(-self.places)
+
+    def money(self, amount: Figure) -> str:
+        return figure(amount, self.places)
+
+    @cached_property
+    def team_totals(self) -> dict[str, Decimal]:
+        """In cents that add up to the estate's total, so that every page shows the same figure for a team."""
+        teams = self.read("team_summary")
+        totals = whole_cents([row["total_cost"] for row in teams], unit=self.unit)
+        return dict(zip((row["team"] for row in teams), totals, strict=True))
+
+    @property
+    def total(self) -> Decimal:
+        return sum(self.team_totals.values(), 0 * self.unit)
+
+    @cached_property
+    def namespace_rows(self) -> Rows:
+        """namespace_summary, with an `amount` in cents that add up to each team's total."""
+        found = []
+        for (team,), rows in grouped(self.read("namespace_summary"), "team").items():
+            amounts = whole_cents([row["total_cost"] for row in rows], self.team_totals[team], self.unit)
+            found += [row | {"amount": amount} for row, amount in zip(rows, amounts, strict=True)]
+        return found
+
+    @cached_property
+    def namespace_totals(self) -> dict[str, Decimal]:
+        groups = grouped(self.namespace_rows, "cluster", "namespace")
+        return {f"{cluster}/{namespace}": amount_of(rows) for (cluster, namespace), rows in groups.items()}
+
+    @cached_property
+    def postings(self) -> Rows:
+        """What is credited in the month or, by later months, for it."""
+        rows = posted(self.read("booked_part"), self.unit)
+        return [row for row in rows if self.first in (row["month"], row["for_month"])]
+
+    @property
+    def booked(self) -> Rows:
+        """What the month's own journal credits."""
+        return [row for row in self.postings if row["month"] == self.first]
+
+    @cached_property
+    def departments(self) -> list[str]:
+        """The teams that had others below them."""
+        self.engine.build("department_day")
+        return [
+            row["name"] for row in self.engine.rows("select distinct department as name from department_day order by 1")
+        ]
+
+    def last_day_run(self, month: date) -> date:
+        """Of a month that has only corrections so far, the day before it."""
+        return self._last_days.get(month, month - DAY)
+
+    @cached_property
+    def _last_days(self) -> dict[date, date]:
+        return dict(self.engine.execute("select month_of(day), max(day) from node_price group by 1").fetchall())
+
+    @cached_property
+    def _holders(self) -> dict[str, set[str]]:
+        """Whether each cluster has pods or jobs, by the sources that it was read from."""
+        found = defaultdict(set)
+        for row in self.engine.rows("select distinct kind, name from coverage"):
+            if holder := HOLDERS.get(row["kind"]):
+                found[row["name"]].add(holder)
+        return dict(found)
+
+    def words(self, clusters: Collection[str] = ()) -> Vocabulary:
+        """For these clusters, or else for the estate."""
+        known = [cluster for cluster in clusters if cluster in self._holders] or self._holders
+        return Vocabulary.of(holder for cluster in known for holder in self._holders[cluster])
+
+    def words_about(self, subjects: list[str]) -> Vocabulary:
+        """For findings, whose subject begins with the cluster if they are about one."""
+        return self.words({subject.partition("/")[0] for subject in subjects})
+
+    @cached_property
+    def team_clusters(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for row in self.read("namespace_summary"):
+            if row["namespace"] != "__none__":
+                found[row["team"]].add(row["cluster"])
+        return dict(found)
+
+    @cached_property
+    def namespaces(self) -> list[tuple[str, str]]:
+        found = {(row["cluster"], row["namespace"]) for row in self.read("namespace_summary")}
+        return sorted(pair for pair in found if pair[1] != "__none__")
+
+
+@contextmanager
+def open_report(workspace: Workspace) -> Iterator[Report]:
+    path = workspace.warehouse_path
+    if not path.is_file():
+        raise NoFiguresError(f"{path} does not exist yet. `finops run` writes it.")
+    with open_engine(memory_limit=workspace.settings.memory_limit) as engine:
+        provide_warehouse(engine, path)
+        report = Report(engine)
+        if not report.periods:
+            raise NoFiguresError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
+        yield report
+
+
+def has_figures(workspace: Workspace) -> bool:
+    with suppress(NoFiguresError), open_report(workspace):
+        return True
+    return False

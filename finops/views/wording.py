@@ -1,0 +1,131 @@
+"""The words for the ledger's codes."""
+
+from collections.abc import Collection, Sequence
+from datetime import date
+from decimal import Decimal
+from itertools import groupby
+from typing import Any
+
+from finops.common.figures import whole_cents
+from finops.common.safe_text import name_text
+from finops.schema.charges import KINDS
+from finops.schema.vocabulary import Vocabulary
+
+PSEUDO_TEAMS = {
+    "__idle__": "Idle, not spread",
+    "__unowned__": "No known team",
+    "__unobserved__": "Unobserved",
+    "__recovery__": "Rate card variance",
+}
+PSEUDO_TEAM_MEANINGS = {
+    "__idle__": (
+        "It bears the unallocated capacity, which nobody held, less what reservations pay for and what policy spreads "
+        "onto teams. Any unused commitments of bills are here too. Capacity that was reserved but unused is not: each "
+        "team pays for its own."
+    ),
+    "__unowned__": (
+        "It bears the use for which no label or rule names a team. `finops doctor` drafts the rules that would give "
+        "that one."
+    ),
+    "__unobserved__": (
+        "It bears the capacity of which no source could say who held it. That may have been busy or idle, so it counts "
+        "as neither. It also bears what may be counted twice or another team's, and a model's cost on days whose "
+        "callers are unknown. The overview's findings say why."
+    ),
+    "__recovery__": (
+        "It takes the actual cost of the hours that were charged at a rate, less what teams paid for them, so that all "
+        "statements add up to the actual cost. A negative total means that the rates brought in more than those hours "
+        "cost. Idle capacity is not in it."
+    ),
+}
+RESOURCES = {
+    "gpu": "GPU",
+    "cpu": "CPU",
+    "ram": "RAM",
+    "storage": "storage",
+    "input_tokens": "input",
+    "cached_tokens": "cached input",
+    "output_tokens": "output",
+    "tokens": "external",
+    "requests": "external",
+}
+UNITS = {
+    "GPU-Hours": "GPU-h",
+    "Core-Hours": "core-h",
+    "GiB-Hours": "GiB-h",
+    "1000000 Tokens": "M tokens",
+    "Requests": "requests",
+}
+WASTE_KINDS = {
+    "idle_gpus": "Idle GPUs",
+    "model_without_traffic": "No traffic",
+    "model_off_hours": "Off-hours",
+    "mig_slice": "Fits a MIG slice",
+    "fewer_cards": "Fits fewer cards",
+    "cpu_request": "CPU request",
+    "ram_request": "RAM request",
+}
+BUDGET_STATUSES = {
+    "over": "▲ over budget",
+    "at_risk": "▲ heading over",
+    "within": "within budget",
+    "no_budget": "no budget",
+}
+LOWER_BOUND = "or more: much use was not measured"
+TOKEN_MIX = (
+    "The cost per 1M tokens is the mean over $your own mix. Input, cached and output tokens each have their price, so "
+    "the mean for one model differs from team to team."
+)
+STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
+_SPLITS = {
+    "proportional": "in proportion to each team's $pods and tokens, and any reservations and bills",
+    "even": "in equal parts",
+    "fixed": "by fixed shares",
+    "spend": "in proportion to each team's external spend",
+    "as_charged": "in proportion to each team's part of the cost that it corrects",
+    "as_estimated": "in proportion to each team's part of the estimate",
+    "unowned": "not divided over teams",
+    "owner": "all to the team that owns it",
+}
+
+
+def team_title(team: str) -> str:
+    return PSEUDO_TEAMS.get(team, name_text(team))
+
+
+def mix_text(tokens: dict[str, Any]) -> str:
+    """Of a row of token_summary, as in "70 % input, 20 % cached, 10 % output"."""
+    cached = tokens["cached_tokens"]
+    counts = {"input": tokens["input_tokens"] - cached, "cached": cached, "output": tokens["output_tokens"]}
+    counts = {kind: count for kind, count in counts.items() if count}
+    shares = [Decimal(100 * count) / sum(counts.values()) for count in counts.values()]
+    rounded = whole_cents(shares, unit=Decimal(1))
+    return ", ".join(f"{share or 'under 1'} % {kind}" for kind, share in zip(counts, rounded, strict=True))
+
+
+def days_text(days: Collection[date], run: Sequence[date]) -> str:
+    """Some of the days run in one month, as in "1 to 14, 20 April"."""
+    spans = [list(span) for is_in, span in groupby(run, lambda day: day in days) if is_in]
+    texts = [f"{span[0].day} to {span[-1].day}" if span[1:] else str(span[0].day) for span in spans]
+    return f"{', '.join(texts)} {run[0]:%B}"
+
+
+def item_title(row: dict[str, Any], say: Vocabulary) -> str:
+    if row.get("summed"):
+        return f"{row['summed']:,} smaller lines" + (f" in {name_text(row['item'])}" if row["item"] else "")
+    return say(KINDS[row["kind"]].label).format(name_text(row["item"]))
+
+
+def is_correction(row: dict[str, Any]) -> bool:
+    return row["kind"] is not None and KINDS[row["kind"]].focus_class is not None
+
+
+def line_detail(row: dict[str, Any], say: Vocabulary) -> str:
+    """The resource, the rule by which it was spread, or the cause of a correction."""
+    if row.get("summed"):
+        return RESOURCES.get(row["resource"], "")
+    if is_correction(row):
+        return f"cause: {row['rules']}"
+    if row["section"] in ("bills", "spread", "adjustments"):
+        return "; ".join(say(_SPLITS.get(rule, "")) or rule for rule in (row["rules"] or "").split(", "))
+    return RESOURCES.get(row["resource"], "")
