@@ -50,7 +50,7 @@ lint-sql: .venv/installed
 	$(BIN)/sqlfluff lint --processes 0 sql
 
 docs: .venv/installed
-	$(BIN)/python -m finops.cli.reference docs
+	$(BIN)/python -m finops.reference docs
 
 # Programs that some tests drive, each in an environment of its own. Without them those tests skip.
 tools: .tools/focus-validator/installed .tools/litellm/installed .tools/web/installed

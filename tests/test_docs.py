@@ -7,7 +7,7 @@ import pytest
 import yaml
 from pydantic import BaseModel
 
-from finops.cli import reference
+from finops import reference
 from finops.config.settings import Settings
 from tests.conftest import ROOT
 from tests.support.estate import near

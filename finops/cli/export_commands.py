@@ -23,9 +23,9 @@ def export(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Copy the published tables for BI tools, to Parquet files or to PostgreSQL."""
-    from finops.cli.summary import shown_path
     from finops.publish.bi.parquet import export_parquet
     from finops.publish.bi.postgres import publish_to_postgres
+    from finops.terminal.summary import shown_path
 
     if to == "postgres":
         if folder or doubles:

@@ -14,10 +14,21 @@ from typing import Annotated, Any, Literal
 import typer
 
 from finops import __version__
+from finops.cli.explain_commands import explanations
 from finops.cli.export_commands import exports
 from finops.cli.month_end_commands import month_end
-from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, month_option, open_workspace, period_option
+from finops.cli.options import (
+    AsJson,
+    Format,
+    WorkspaceDir,
+    as_typed,
+    day_option,
+    month_option,
+    open_workspace,
+)
 from finops.cli.plan_commands import plan
+from finops.cli.report_commands import reports
+from finops.cli.send_commands import deliveries
 from finops.common.errors import ConfigError, RunInterruptedError
 from finops.common.figures import printable
 
@@ -29,14 +40,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 prices = typer.Typer()
+app.add_typer(reports)
+app.add_typer(explanations)
+app.add_typer(deliveries)
 app.add_typer(month_end)
 app.add_typer(exports)
 app.add_typer(prices, name="price")
 app.add_typer(plan, name="plan")
 
 HelmUnit = Literal["hourly", "monthly"]
-Format = Annotated[Literal["table", "csv", "json"], typer.Option("--format", help="How to print the rows.")]
-Summary = Literal["teams", "namespaces", "idle", "tokens", "recovery", "bills"]
 NewDir = Annotated[Path | None, typer.Argument(metavar="[DIR]", help="The folder to write to.")]
 
 
@@ -65,7 +77,7 @@ def demo(
     seed: Annotated[int, typer.Option(help="Another seed gives other jobs and traffic.")] = 1,
 ) -> None:
     """Write a synthetic workspace (by default ./finops-demo), run it and show the result."""
-    from finops.cli.start import run_demo
+    from finops.terminal.start import run_demo
 
     run_demo(folder or workspace or Path("finops-demo"), seed)
 
@@ -95,8 +107,8 @@ def init(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Start a workspace. It is drafted from a cluster so that only prices are missing, or else is a sample to edit."""
-    from finops.cli.draft import draft_workspace, prometheus_settings, slurm_prefix
-    from finops.cli.start import start_workspace
+    from finops.terminal.draft import draft_workspace, prometheus_settings, slurm_prefix
+    from finops.terminal.start import start_workspace
 
     folder = folder or workspace
     flags = {"flavour": flavour, "tenant": tenant, "selector": selector, "api_key_env": api_key_env}
@@ -121,7 +133,7 @@ def doctor(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Check the settings, the sources and the price book against the cluster."""
-    from finops.cli.doctor import run_doctor
+    from finops.terminal.doctor import run_doctor
 
     run_doctor(open_workspace(workspace), day, draft_nodes=draft_nodes)
 
@@ -142,8 +154,8 @@ def run(
     """Ingest, price and publish. Without dates: the look-back, and every day missing since `start`."""
     if offline and replace_inputs:
         raise ConfigError("--offline fetches nothing, so --replace-inputs would only discard. Use one of them.")
-    from finops.cli.run import run_and_summarise
     from finops.common.run_options import RunOptions
+    from finops.terminal.run import run_and_summarise
 
     run_and_summarise(open_workspace(workspace), first, last, RunOptions(offline, replace_inputs, allow_gaps))
 
@@ -157,7 +169,7 @@ def price(
 ) -> None:
     """Show each class's price per node-hour and GPU-hour, and how it follows from capex and opex."""
     if context.invoked_subcommand is None:
-        from finops.cli.price import show_prices
+        from finops.terminal.price import show_prices
 
         show_prices(open_workspace(workspace), day, as_json=as_json)
 
@@ -174,7 +186,7 @@ def export(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Write our prices for OpenCost and LiteLLM."""
-    from finops.cli.price import export_prices
+    from finops.terminal.price import export_prices
 
     export_prices(open_workspace(workspace), out, day, month, helm_unit, currency)
 
@@ -190,112 +202,10 @@ def query(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Run read-only SQL on finops.duckdb. Try "show tables"."""
-    from finops.cli.query import run_query
+    from finops.query.run import run_query
 
     text = as_typed(sys.stdin.read() if sql == "-" else sql)
     run_query(open_workspace(workspace), text, output, files or [])
-
-
-@app.command()
-def report(
-    summary: Annotated[Summary | None, typer.Argument(help="One summary. Default: all; as CSV, teams.")] = None,
-    by: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="KEY,...",
-            help="Instead, all cost by any of team, ancestor, cluster, namespace (or account), workload (or job), "
-            "class, model, kind and your dimensions.",
-        ),
-    ] = None,
-    period: Annotated[str | None, period_option("--period", "Instead of a month.")] = None,
-    month: Annotated[str | None, month_option("--month", help="Default: the latest.")] = None,
-    first: Annotated[date | None, day_option("--from", help="The first day, instead of a month.")] = None,
-    last: Annotated[date | None, day_option("--to", help="The last day, included.")] = None,
-    output: Format = "table",
-    workspace: WorkspaceDir = None,
-) -> None:
-    """Print the team, namespace (or account), idle, token, bill and recovery summaries, or all cost by your choice."""
-    if by and summary:
-        raise ConfigError(f"--by makes a summary of its own. Leave out either that or '{summary}'.")
-    if sum(map(bool, (month, first or last, period))) > 1:
-        raise ConfigError("Give only one of --period, --month, and --from with --to.")
-    if first and last and last < first:
-        raise ConfigError(f"--to {last} is before --from {first}. Swap them.")
-    from finops.cli.report import print_report
-    from finops.cli.report_by import print_report_by
-    from finops.cli.report_days import cover
-    from finops.views.report import open_report
-
-    opened = open_workspace(workspace)
-    with open_report(opened) as published:
-        cover(published, opened.settings, month, period, (first, last))
-        if by:
-            print_report_by(published, opened.settings, as_typed(",".join(by)), output)
-        else:
-            print_report(published, opened.settings.currency, summary, output, warn_of_gaps=bool(period))
-
-
-@app.command()
-def explain(
-    team: Annotated[str | None, typer.Option(help="The team or department to explain.")] = None,
-    namespace: Annotated[
-        str | None, typer.Option("--namespace", "--account", help="Or a namespace or Slurm account, as [CLUSTER/]NAME.")
-    ] = None,
-    model: Annotated[str | None, typer.Option(help="Or a model.")] = None,
-    workload: Annotated[
-        str | None, typer.Option("--workload", "--job", help="Or a job or service, as [[CLUSTER/]NAMESPACE/]NAME.")
-    ] = None,
-    month: Annotated[str | None, month_option("--month", help="Default: the latest; for a workload, all.")] = None,
-    against: Annotated[str | None, month_option("--against", help="Split the change since this month.")] = None,
-    pro_rata: Annotated[bool, typer.Option("--pro-rata", help="Scale that month to as many days.")] = False,
-    as_json: AsJson = False,
-    workspace: WorkspaceDir = None,
-) -> None:
-    """Trace a figure down to hours, rates, rules and capex lines."""
-    names = {"team": team, "namespace": namespace, "model": model, "workload": workload}
-    given = {scope: as_typed(name) for scope, name in names.items() if name}
-    if len(given) != 1:
-        raise ConfigError("Give one of --team, --namespace, --model and --workload.")
-    if workload and (against or pro_rata):
-        raise ConfigError("A workload's months are shown side by side. Leave out --against and --pro-rata.")
-    from finops.cli.explain import explain_subject
-    from finops.cli.explain_workload import explain_workload
-    from finops.views.report import open_report
-
-    opened = open_workspace(workspace)
-    with open_report(opened) as published:
-        if workload:
-            explain_workload(published, opened, given["workload"], month, as_json=as_json)
-        elif (month := month or published.latest_month) == against:
-            raise ConfigError(f"{month} cannot be set against itself. Name the later month with --month.")
-        else:
-            published.cover_month(month, against, pro_rata=pro_rata)
-            explain_subject(published, opened, *given.popitem(), as_json=as_json)
-
-
-@app.command()
-def send(
-    month: Annotated[str | None, month_option("--month", help="Default: the latest with all its days.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would be sent.")] = False,
-    again: Annotated[bool, typer.Option("--again", help="Also repeat statements that were sent before.")] = False,
-    workspace: WorkspaceDir = None,
-) -> None:
-    """Mail each team its statement, and post budget, anomaly and idle alerts."""
-    from finops.delivery.send import send as deliver
-
-    opened = open_workspace(workspace)
-    delivery = opened.settings.delivery
-    if not (delivery.smtp or delivery.webhook):
-        print("Nothing was sent: finops.yaml has neither delivery.smtp nor delivery.webhook.")
-        return
-    outcome = deliver(opened, month, dry_run=dry_run, again=again)
-    verb = "Would send" if dry_run else "Sent"
-    for message in outcome.sent:
-        print(f"{verb} to {message.recipient or 'the webhook'}: {message.title}")
-    print(f"{verb} {len(outcome.sent)}; {outcome.sent_before} sent before.")
-    if delivery.smtp and not (outcome.sent or outcome.sent_before or outcome.failures):
-        print("Statements go to the recipients in teams.directory once a month has all its days, or with --month.")
-    outcome.raise_failures()
 
 
 @app.command()

@@ -22,7 +22,7 @@ def close(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Show what a controller checks, then freeze the month and write its journal."""
-    from finops.cli.month_end import close_month
+    from finops.terminal.month_end import close_month
 
     opened = open_workspace(workspace)
     close_month(opened, month, allow_gaps=allow_gaps, accept_findings=accept_findings, dry_run=dry_run, yes=yes)
@@ -31,7 +31,7 @@ def close(
 @month_end.command()
 def restate(month: Month, dry_run: DryRun = False, yes: Yes = False, workspace: WorkspaceDir = None) -> None:
     """Correct a closed month to today's teams, models, policy, rates and reservations, after a preview."""
-    from finops.cli.month_end import restate_month
+    from finops.terminal.month_end import restate_month
 
     restate_month(open_workspace(workspace), month, dry_run=dry_run, yes=yes)
 
@@ -42,7 +42,7 @@ def verify(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Prove that no closed month has changed."""
-    from finops.cli.month_end import verify_months
+    from finops.terminal.month_end import verify_months
 
     verify_months(open_workspace(workspace), restore=restore)
 
@@ -55,6 +55,6 @@ def tie_out(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Set the real amounts in actuals.csv beside the modelled ones, and draft the true-up."""
-    from finops.cli.month_end import show_tie_out
+    from finops.terminal.month_end import show_tie_out
 
     show_tie_out(open_workspace(workspace), month, draft=draft, as_json=as_json)

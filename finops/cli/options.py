@@ -4,7 +4,7 @@ import re
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -25,6 +25,7 @@ _WORKSPACE_HELP = "The workspace. Default: FINOPS_WORKSPACE, or this folder."
 WorkspaceDir = Annotated[
     Path | None, typer.Option("--workspace", "-w", metavar="DIR", callback=_given_or_inherited, help=_WORKSPACE_HELP)
 ]
+Format = Annotated[Literal["table", "csv", "json"], typer.Option("--format", help="How to print the rows.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON, unrounded.")]
 
 

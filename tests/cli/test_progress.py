@@ -5,10 +5,10 @@ import subprocess
 import sys
 import time
 
-from finops.cli import progress
 from finops.common.progress import counted, under_way
 from finops.config.workspace import Workspace
 from finops.engine.database import open_engine
+from finops.terminal import progress
 from tests.support.estate import DAY
 
 _AT_THE_FIRST_LINE = """

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from finops.cli.column_types import AmbiguousError, typed_column
 from finops.config.spreadsheet import Spelling
+from finops.query.column_types import AmbiguousError, typed_column
 from tests.conftest import one_job
 
 

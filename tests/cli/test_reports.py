@@ -6,9 +6,9 @@ from datetime import date
 
 import pytest
 
-from finops.cli.report_by import keys_of
 from finops.common.errors import ConfigError
 from finops.common.named_periods import named_period
+from finops.terminal.report_by import keys_of
 from tests.support.chargeback import chargeback
 from tests.support.estate import near
 

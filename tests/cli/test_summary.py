@@ -2,8 +2,8 @@
 
 import re
 
-from finops.cli.summary import print_summary
 from finops.config.workspace import Workspace
+from finops.terminal.summary import print_summary
 
 
 def test_the_largest_rows_are_shown_and_the_rest_are_summed(estate, capsys):

@@ -4,11 +4,11 @@ import re
 
 import openpyxl
 
-from finops.cli.summary import print_summary
 from finops.config.workspace import Workspace
 from finops.delivery.statement_mails import statement_mails
 from finops.schema import finding_codes
 from finops.schema.vocabulary import Vocabulary
+from finops.terminal.summary import print_summary
 from finops.views.report import open_report
 from tests.support.pages import soup
 from tests.support.slurm import job, use_slurm

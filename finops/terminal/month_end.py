@@ -4,10 +4,6 @@ import sys
 
 import typer
 
-from finops.cli.export import export_after
-from finops.cli.restatement import print_restatement
-from finops.cli.review import print_across_months, print_bills, print_review, print_tie_out
-from finops.cli.summary import shown_path
 from finops.closing import verify
 from finops.closing.close import refuse_out_of_turn
 from finops.closing.periods import Periods
@@ -29,6 +25,10 @@ from finops.stages.ingest import retry_gaps
 from finops.stages.ledger_tables import require_checks
 from finops.store.atomic import write_atomically
 from finops.store.data_folder import DataFolder, locked_workspace
+from finops.terminal.export import export_after
+from finops.terminal.restatement import print_restatement
+from finops.terminal.review import print_across_months, print_bills, print_review, print_tie_out
+from finops.terminal.summary import shown_path
 
 
 def _is_wanted(question: str, *, dry_run: bool, yes: bool) -> bool:

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import duckdb
 
-from finops.cli.user_files import describe_files, load_files
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
+from finops.query.user_files import describe_files, load_files
 from finops.render.rows import print_rows
 
 _AROUND_A_QUERY = re.compile(

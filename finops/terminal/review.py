@@ -1,6 +1,5 @@
 """Prints what a controller checks before a close, and the tables of the tie-out."""
 
-from finops.cli.summary import explain_recovery, print_findings, print_held
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
 from finops.closing.tie_out import IMPUTED, across_months, bill_tie_out, tie_out
@@ -11,6 +10,7 @@ from finops.publish.exports import reporting
 from finops.render.table import Table
 from finops.render.text import print_table
 from finops.schema.charges import PARTS
+from finops.terminal.summary import explain_recovery, print_findings, print_held
 from finops.views.posting import amount_of
 from finops.views.report import Report
 from finops.views.statements.outside import steps_of

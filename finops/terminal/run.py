@@ -24,16 +24,16 @@ def run_and_summarise(workspace: Workspace, first: date | None, last: date | Non
         from finops.pipeline.run import run
 
         run(workspace, days, options, advance)
-    from finops.cli.summary import print_summary
+    from finops.terminal.summary import print_summary
 
     print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])
 
 
 def _publish_closed_months(workspace: Workspace) -> None:
     """A restored backup has closed months, but neither the warehouse nor the exports."""
-    from finops.cli.export import export_after
     from finops.pipeline.runner import settle_and_publish
     from finops.store.data_folder import DataFolder
+    from finops.terminal.export import export_after
 
     if DataFolder(workspace).closed_months():
         settle_and_publish(workspace.root)
@@ -45,7 +45,7 @@ def shown_progress(workspace: Workspace, days: list[date]) -> Iterator[Callable[
     print(f"Running {days[0]}" + (f" to {days[-1]} ({len(days)} days)" if len(days) > 1 else ""), flush=True)
     on_termination = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        from finops.cli.progress import Display
+        from finops.terminal.progress import Display
 
         display = Display(workspace.settings, len(days))
         with display.shown():

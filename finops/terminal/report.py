@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from decimal import Decimal
 from operator import itemgetter
 
-from finops.cli.report_days import days_not_run, gap_notes, print_heading
-from finops.cli.summary import print_held, print_recovery
 from finops.common.figures import whole_cents
 from finops.engine.database import Rows
 from finops.render.rows import json_text, print_rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema.charges import COST_COLUMNS
+from finops.terminal.report_days import days_not_run, gap_notes, print_heading
+from finops.terminal.summary import print_held, print_recovery
 from finops.views.report import Report
 from finops.views.statements.recovery import Recovery
 

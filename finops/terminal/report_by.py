@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from decimal import Decimal
 from itertools import product
 
-from finops.cli.report_days import gap_notes, print_heading
 from finops.common.days import day_ranges
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.common.figures import printable, whole_cents
@@ -17,6 +16,7 @@ from finops.engine.database import quote_text
 from finops.render.rows import MOST_TABLE_ROWS, print_rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
+from finops.terminal.report_days import gap_notes, print_heading
 from finops.views.report import Report
 
 _log = logging.getLogger(__name__)

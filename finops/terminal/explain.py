@@ -4,9 +4,6 @@ import sys
 from decimal import Decimal
 from typing import Any
 
-from finops.cli import explain_teams as teams
-from finops.cli.explain_rates import PriceBookBehind, print_rates
-from finops.cli.summary import explain_recovery, print_held
 from finops.common.days import month_name
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure, signed, total_of, whole_cents
@@ -19,6 +16,9 @@ from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema.charges import KINDS
 from finops.showback.pages import status_of
+from finops.terminal import explain_teams as teams
+from finops.terminal.explain_rates import PriceBookBehind, print_rates
+from finops.terminal.summary import explain_recovery, print_held
 from finops.views.report import Report
 from finops.views.statements.change import PARTS, Change
 from finops.views.statements.listing import Listing

@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from finops.cli.price import print_derivations
 from finops.closing.periods import Periods
 from finops.common.days import month_of
 from finops.common.figures import whole_cents
@@ -11,6 +10,7 @@ from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.stages.prices import price_groups, rent_groups
+from finops.terminal.price import print_derivations
 from finops.views.statements.statement import with_cents
 
 ORIGINS = {

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from finops.cli.report import SUMMARIES
-from finops.cli.report_by import Key, amounts_by
 from finops.common.figures import cents, signed, total_of, whole_cents
 from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema.charges import COST_COLUMNS
+from finops.terminal.report import SUMMARIES
+from finops.terminal.report_by import Key, amounts_by
 from finops.views.report import Report
 from finops.views.statements.change import Change
 from finops.views.statements.statement import with_cents

@@ -10,7 +10,6 @@ import duckdb
 import pyarrow as pa
 
 from finops import schema
-from finops.cli.column_types import AmbiguousError, typed_column
 from finops.common.csv_text import SEPARATORS, csv_lines, header_key
 from finops.common.decoding import decode_text
 from finops.common.errors import ConfigError, listing
@@ -19,6 +18,7 @@ from finops.config.fields import repeated
 from finops.config.rules import team_key
 from finops.config.spreadsheet import Spelling
 from finops.engine.database import quote_name, scan
+from finops.query.column_types import AmbiguousError, typed_column
 
 _log = logging.getLogger(__name__)
 _SAMPLE_ROWS = 200

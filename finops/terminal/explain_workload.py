@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any, NamedTuple
 
-from finops.cli.explain_rates import ORIGINS, PriceBookBehind, differs_from_cost, print_rates
 from finops.common.days import month_name, month_of, month_span
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import cents, total_of, whole_cents
@@ -16,6 +15,7 @@ from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema.charges import KINDS
 from finops.showback.pages import status_of
+from finops.terminal.explain_rates import ORIGINS, PriceBookBehind, differs_from_cost, print_rates
 from finops.views.report import Report
 from finops.views.statements.statement import with_cents
 from finops.views.wording import RESOURCES, UNITS

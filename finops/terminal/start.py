@@ -25,13 +25,13 @@ def start_workspace(folder: Path | None) -> None:
 
 def run_demo(folder: Path, seed: int) -> None:
     print(f"Writing a synthetic estate to {folder}. Its nodes, prices, teams and traffic are all made up.", flush=True)
-    from finops.cli.run import shown_progress
-    from finops.cli.summary import print_summary
     from finops.demo.estate import FIRST_DAY, LAST_DAY
     from finops.demo.workspace import write_demo, write_late_log
     from finops.pipeline.previews import preview_close
     from finops.pipeline.run import price_days, publish_months
     from finops.store.data_folder import DataFolder
+    from finops.terminal.run import shown_progress
+    from finops.terminal.summary import print_summary
 
     write_demo(folder, seed)
     workspace, options = Workspace.open(folder), RunOptions()

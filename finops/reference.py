@@ -1,4 +1,4 @@
-"""Writes the reference pages from the declarations: `python -m finops.cli.reference docs`."""
+"""Writes the reference pages from the declarations: `python -m finops.reference docs`."""
 
 import re
 import sys

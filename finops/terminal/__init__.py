@@ -1,0 +1,1 @@
+"""What each command prints. The figures come from the views and the pipeline."""
