@@ -31,6 +31,7 @@ TEAM_TABLES = {
 FOR_ADMINS = "This is about all teams, so only admins may see it."
 _ESTATE_TABLES = ("node_price", "periods")
 _KINDS = ("user:", "group:")
+_GROUPS_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,11 @@ class Identity:
     user: str
     names: frozenset[str]
     """`admins` and `viewers` may list the user by any of these names."""
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """These are the groups that arrived with the user, in order."""
+        return tuple(sorted(name.removeprefix("group:") for name in self.names if name.startswith("group:")))
 
     @classmethod
     def of(cls, users: Sequence[str], groups: Iterable[str]) -> "Identity":
@@ -80,10 +86,12 @@ class Grants:
             return None
         if found := frozenset(grant for name in identity.names for grant in self._by_name.get(name, ())):
             return found
+        shown, more = ", ".join(identity.groups[:_GROUPS_SHOWN]), len(identity.groups) - _GROUPS_SHOWN
+        arrived = f"These groups arrived with you: {shown}" + (f" and {more} more" if more > 0 else "")
         raise RefusalError(
             HTTPStatus.FORBIDDEN,
-            "You are signed in, but no team lists you. Ask whoever runs finops to add your group to your team's "
-            "`viewers` in finops.yaml.",
+            f"No team lists you. You are signed in as {identity.user}. {arrived if shown else 'No groups arrived'}. "
+            "Ask whoever runs finops to add you or your group to your team's `viewers` in finops.yaml.",
         )
 
 

@@ -113,6 +113,20 @@ def test_without_an_identity_or_a_team_nothing_is_shown(portal, path):
         assert viewer(portal, user=user).get(path).status_code == 403
 
 
+@pytest.mark.parametrize(
+    ("groups", "said"),
+    [
+        ([], "No groups arrived."),
+        (["ops", "dev"], "with you: dev, ops."),
+        ([f"g{number:02}" for number in range(25)], "g18, g19 and 5 more."),
+    ],
+)
+def test_a_user_whom_no_team_lists_is_told_what_arrived(portal, groups, said):
+    text = viewer(portal, *groups, user="joe").get("/").text
+    assert "No team lists you. You are signed in as joe." in text
+    assert said in text
+
+
 def test_headers_count_only_from_a_trusted_address_and_only_once(own):
     own.settings["portal"]["proxy"] = {"trusted": "127.0.0.2", "user_header": "Remote-User"}
     own.write()
