@@ -1,5 +1,6 @@
 """The words for the ledger's codes."""
 
+import re
 from collections.abc import Collection, Sequence
 from datetime import date
 from decimal import Decimal
@@ -77,7 +78,16 @@ TOKEN_MIX = (
     "the mean for one model differs from team to team."
 )
 STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
-_SPLITS = {
+NO_NAMES = {"__unmapped__": "No known model", "__unmounted__": "Unclaimed volumes"}
+"""What stands where a model, a namespace or a workload has no name."""
+IDLE_KINDS = {"unallocated": "Unallocated", "reserved_unused": "Reserved but unused"}
+HOSTINGS = {"self_hosted": "self-hosted", "external": "external"}
+_RULES = {
+    "account": "the job's account",
+    "team in the gateway": "the caller's team in the gateway",
+    "no rule or label": "no rule or label names a team",
+    "no rule or tag": "no rule or tag names a team",
+    "ancestors not known": "the accounts above the job's are not known",
     "proportional": "in proportion to each team's $pods and tokens, and any reservations and bills",
     "even": "in equal parts",
     "fixed": "by fixed shares",
@@ -85,12 +95,37 @@ _SPLITS = {
     "as_charged": "in proportion to each team's part of the cost that it corrects",
     "as_estimated": "in proportion to each team's part of the estimate",
     "unowned": "not divided over teams",
+    "unobserved": "for days whose use no source saw",
     "owner": "all to the team that owns it",
 }
+_PODS = Vocabulary()
 
 
 def team_title(team: str) -> str:
     return PSEUDO_TEAMS.get(team, name_text(team))
+
+
+def name_title(name: str) -> str:
+    """Of a model, a namespace or a workload, alone or in a path such as cluster/namespace."""
+    if "__" not in name:
+        return name_text(name)
+    return name_text("/".join(dict.fromkeys(NO_NAMES.get(part, part) for part in name.split("/"))))
+
+
+def rule_text(rules: str | None, say: Vocabulary = _PODS) -> str:
+    """What gave a line its team, or how it was divided. Takes the ledger's `rule`, or several joined by commas."""
+    return "; ".join(_one_rule(rule, say) for rule in (rules or "").split(", "))
+
+
+def _one_rule(rule: str, say: Vocabulary) -> str:
+    if numbered := re.fullmatch(r"teams\.rules\[(\d+)\]", rule):
+        place = int(numbered[1]) + 1
+        ending = "th" if 10 < place % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th")
+        return f"the {place}{ending} team rule in the settings"
+    source, _, key = rule.partition(" ")
+    if source in ("label", "tag") and key:
+        return f"the {source} “{name_text(key)}”"
+    return say(_RULES[rule]) if rule in _RULES else name_text(rule)
 
 
 def mix_text(tokens: dict[str, Any]) -> str:
@@ -112,8 +147,8 @@ def days_text(days: Collection[date], run: Sequence[date]) -> str:
 
 def item_title(row: dict[str, Any], say: Vocabulary) -> str:
     if row.get("summed"):
-        return f"{row['summed']:,} smaller lines" + (f" in {name_text(row['item'])}" if row["item"] else "")
-    return say(KINDS[row["kind"]].label).format(name_text(row["item"]))
+        return f"{row['summed']:,} smaller lines" + (f" in {name_title(row['item'])}" if row["item"] else "")
+    return say(KINDS[row["kind"]].label).format(name_title(row["item"]))
 
 
 def is_correction(row: dict[str, Any]) -> bool:
@@ -127,5 +162,5 @@ def line_detail(row: dict[str, Any], say: Vocabulary) -> str:
     if is_correction(row):
         return f"cause: {row['rules']}"
     if row["section"] in ("bills", "spread", "adjustments"):
-        return "; ".join(say(_SPLITS.get(rule, "")) or rule for rule in (row["rules"] or "").split(", "))
+        return rule_text(row["rules"], say)
     return RESOURCES.get(row["resource"], "")
