@@ -37,7 +37,7 @@ def explain_subject(report: Report, workspace: Workspace, scope: str, name: str,
     most, changes = (sys.maxsize, sys.maxsize) if as_json else (_MOST_LINES, _MOST_CHANGES)
     statement = Statements(report, Listing(most, most, changes, most, only=subject)).of(*subject)
     book, currency = PriceBookBehind(workspace, statement.rows("subject_rate")), workspace.settings.currency
-    department = teams.Department.find(report, statement.team) if statement.team else None
+    department = teams.Department.find(statement.month, statement.team) if statement.team else None
     details = _details(report, statement, book)
     if as_json:
         whole = {"department": department.document()} if department else {}

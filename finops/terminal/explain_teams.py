@@ -9,13 +9,13 @@ from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema.charges import COST_COLUMNS
-from finops.terminal.report import SUMMARIES
-from finops.terminal.report_by import Key, amounts_by
 from finops.views.report import Report
 from finops.views.statements.change import Change
-from finops.views.statements.statement import with_cents
+from finops.views.statements.department import Organisation
+from finops.views.statements.statement import Statements, with_cents
 
 _MOST_BILL_ROWS = 40
+_BILL_KEYS = {"bill": "Bill", "service": "Service", "sub_account": "Account", "category": "Category", "treatment": "Is"}
 _COMPARED = ["earlier_cost", "earlier_compared_cost", "correction_cost", "earlier_correction_cost"]
 
 
@@ -24,16 +24,18 @@ class Department:
     report: Report
     name: str
     teams: Rows
-    """These are its rows of team_below, with an `amount` in the cents of `finops report --by ancestor`."""
+    """These are its rows of team_below, with an `amount` in the cents of its statement."""
     parts: dict[str, Decimal]
 
     @classmethod
-    def find(cls, report: Report, name: str) -> "Department | None":
+    def find(cls, month: Statements, name: str) -> "Department | None":
+        report = month.report
         teams = [row for row in report.read("team_below") if row["department"] == name]
         if not teams:
             return None
-        amounts = amounts_by(report, [Key("ancestor"), Key("team")])
-        teams = [row | {"amount": amounts.get((name, row["team"]), Decimal(0))} for row in teams]
+        leaves = [one for one in Organisation(month).tree(name).walk() if not one.is_department]
+        for row in teams:
+            row["amount"] = sum((one.amount for one in leaves if one.name == row["team"]), Decimal(0))
         days = [row for row in report.monthly("rollup_cost", "day") if row["team"] == name]
         parts = {column: total_of(days, column) for column in COST_COLUMNS}
         return cls(report, name, sorted(teams, key=lambda row: -row["cost"]), parts)
@@ -92,8 +94,8 @@ def bills_of(report: Report, team: str) -> Rows:
 
 def print_bills(report: Report, rows: Rows) -> None:
     table = Table("The rows of bills behind it", with_cents(rows, unit=report.unit)[:_MOST_BILL_ROWS])
-    for key in ("bill", "service", "sub_account", "category", "treatment"):
-        table.text(SUMMARIES["bills"].titles[key], key)
+    for key, title in _BILL_KEYS.items():
+        table.text(title, key)
     table.number("Billed", "billed_cost", report.places)
     table.number("Effective", "effective_cost", report.places)
     table.number("Charged", "amount", report.places)
