@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.portal import organisation, serving_portal, viewer
+from tests.support.sign_in import staged
 
 
 @pytest.fixture(scope="session")
@@ -23,3 +24,9 @@ def admin(portal):
 def own(published, tmp_path):
     """A copy to change."""
     return published.copy_to(tmp_path / "own")
+
+
+@pytest.fixture(scope="module")
+def stage(published, tmp_path_factory):
+    with staged(published, tmp_path_factory.mktemp("sign-in")) as found:
+        yield found
