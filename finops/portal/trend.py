@@ -34,7 +34,7 @@ def trend_chart(cost: Cost, key_title: str) -> Markup:
         steps,
         parts,
         warehouse.places,
-        is_by_month=cost.is_by_month,
-        legend=[(names[colour], colour) for colour in _COLOURS if colour in names],
+        step="month" if cost.is_by_month else "day",
+        legend=[charts.Key(names[colour], colour) for colour in _COLOURS if colour in names],
         not_run=[step for step in steps if step not in run],
     )

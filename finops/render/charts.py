@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
-from itertools import chain, count
-from typing import NamedTuple
+from itertools import chain, count, cycle
+from typing import Literal, NamedTuple
 from unicodedata import east_asian_width
 
 from markupsafe import Markup, escape
@@ -16,6 +16,17 @@ from finops.common.safe_text import name_text
 
 INK, MUTED, GRID, PALE = "#1c2733", "#566372", "#e3e7ec", "#eef3f8"
 DARK, LIGHT, WASTE = "#1f4e79", "#b5cbe2", "#e8913a"
+OTHERS = "var(--others)"
+_HATCHES = [
+    hatch.format(f"var(--{ink}) 0 {width}px,#0000 0")
+    for width in (1.5, 3)
+    for ink in ("paper", "ink")
+    for hatch in (
+        *(f"repeating-linear-gradient({angle}deg,{{}} 7px)," for angle in (45, 135, 0, 90)),
+        "radial-gradient({}) 0 0/7px 7px,",
+    )
+]
+_SERIES = [f"{hatch}var(--series-{number})" for hatch in ("", *_HATCHES) for number in range(10)]
 _FONT_SIZE = 12
 _WIDTH, _HEAT_MAP_WIDTH = 400, 920
 _ROW, _GAP = 26, 6
@@ -25,6 +36,7 @@ _MOST_ROWS_WITH_NUMBERS = 40
 _LINE_STYLES = ((DARK, "none"), (WASTE, "7 3"), (MUTED, "2 3"), ("#9a4a00", "9 3 2 3"))
 
 Point = tuple[float, float]
+Step = Literal["day", "week", "month"]
 
 
 class Bar(NamedTuple):
@@ -34,13 +46,29 @@ class Bar(NamedTuple):
     fill: str
     """This is a name in the chart's legend, or a colour if the chart has no legend."""
     text: str = ""
+    address: str = ""
 
 
 class Column(NamedTuple):
     step: date
+    """This is the first day of the step. A week begins on Monday."""
     amount: Decimal
     colour: str
     name: str = ""
+    address: str = ""
+
+
+class Key(NamedTuple):
+    """An entry of a legend."""
+
+    name: str
+    colour: str
+    address: str = ""
+
+
+def colours(names_in_order: Iterable[str]) -> dict[str, str]:
+    """Gives each name a CSS background by its place alone: ten plain colours, and then those under twenty hatches."""
+    return dict(zip(dict.fromkeys(names_in_order), cycle(_SERIES)))
 
 
 def bars(description: str, parts: Sequence[Bar], legend: Mapping[str, str] | None = None, places: int = 2) -> Markup:
@@ -50,18 +78,19 @@ def bars(description: str, parts: Sequence[Bar], legend: Mapping[str, str] | Non
     ends = [0, *(end for bar in parts for end in (bar.start, bar.end))]
     low, room = min(ends), _WIDTH - left - _GAP - max((_width_of(bar.text) for bar in parts), default=0)
     scale = max(room, 1) / (max(ends) - low or 1)
-    for label, start, end, fill, text in parts:
+    for label, start, end, fill, text, address in parts:
         x, y, length = left + (min(start, end) - low) * scale, rows[label], abs(end - start) * scale
         amount = figure(Decimal(str(end)) - Decimal(str(start)), places)
         title = f"{name_text(label)}, {fill}: {amount}" if legend else f"{name_text(label)}: {text}"
         colour = legend[fill] if legend else fill
-        marks.append(_tag("rect", _title(title), x=x, y=y - 8.5, width=length, height=17, fill=colour))
+        marks.append(_link(_tag("rect", _title(title), x=x, y=y - 8.5, width=length, height=17, fill=colour), address))
         if text:
             marks.append(_text(text, left + (max(start, end, 0) - low) * scale + 5, y, class_="value"))
     if low < 0:
         zero = left - low * scale
         marks.append(_tag("line", x1=zero, x2=zero, y2=len(rows) * _ROW, stroke=MUTED))
-    return _legend((legend or {}).items()) + _svg(description, marks, viewBox=f"0 0 {_WIDTH} {len(rows) * _ROW}")
+    keys = [Key(*key) for key in (legend or {}).items()]
+    return _legend(keys) + _svg(description, marks, viewBox=f"0 0 {_WIDTH} {len(rows) * _ROW}")
 
 
 def columns(
@@ -70,11 +99,12 @@ def columns(
     parts: Sequence[Column],
     places: int,
     *,
-    is_by_month: bool = False,
-    legend: Iterable[tuple[str, str]] = (),
+    step: Step = "day",
+    legend: Iterable[Key] = (),
     not_run: Collection[date] = (),
 ) -> Markup:
-    """Stacks amounts by day or by month, with credits below zero. The plot stretches, and its text keeps its size."""
+    """Stacks amounts by step, with credits below zero. The plot stretches, and its text keeps its size."""
+    is_by_month = step == "month"
     labels = {step: f"{step:%b %Y}" if is_by_month else f"{step.day} {step:%b}" for step in steps}
     numbers, width, height = {step: at for at, step in enumerate(steps)}, 100 / len(steps), 160
     stacks: dict[tuple[date, bool], float] = defaultdict(float)
@@ -99,16 +129,17 @@ def columns(
         name = f", {name_text(part.name)}" if part.name else ""
         title = _title(f"{labels[part.step]}{name}: {figure(part.amount, places)}")
         x, y, length = across(part.step, 0.1), (top - part_top) * scale, abs(float(part.amount)) * scale
-        marks.append(_tag("rect", title, x=x, y=y, width=f"{0.8 * width:.2f}%", height=length, fill=part.colour))
+        mark = _tag("rect", title, x=x, y=y, width=f"{0.8 * width:.2f}%", height=length, fill=part.colour)
+        marks.append(_link(mark, part.address))
     widest = _width_of(max(labels.values(), key=len))
     strides = chain((1, 2, 3, 6), count(12, 12)) if is_by_month else chain((1, 2), count(7, 7))
     stride = next(one for one in strides if one * _NARROWEST_PLOT / len(steps) >= widest + _GAP)
-    for step in steps[::stride]:
-        marks.append(_text(labels[step], across(step, 0.5), height + 14, text_anchor="middle", fill=MUTED))
+    for first in steps[::stride]:
+        marks.append(_text(labels[first], across(first, 0.5), height + 14, text_anchor="middle", fill=MUTED))
     # The labels of the axes lie in the padding, so that percentages are those of the plot.
     left = max(widest / 2, _GAP + max(map(_width_of, ticks.values())))
     style = f"height: {height + 32}px; padding: 8px {widest / 2:.0f}px 0 {left:.0f}px"
-    keys = [*legend, *[("Not run", PALE)] * bool(not_run)]
+    keys = [*legend, *[Key("Not run", PALE)] * bool(not_run)]
     return _legend(keys) + _svg(description, marks, class_="columns", style=style)
 
 
@@ -130,7 +161,7 @@ def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, 
         if has_numbers or share is None:
             ink = "white" if (share or 0) > 0.67 else INK
             marks.append(_text(text, x - 0.75, y - 0.75, class_="value", text_anchor="middle", font_size=11, fill=ink))
-    keys = [] if has_numbers else [(f"{percent} %", _shade(percent / 100)) for percent in range(0, 101, 25)]
+    keys = [] if has_numbers else [Key(f"{percent} %", _shade(percent / 100)) for percent in range(0, 101, 25)]
     return _legend(keys) + _svg(description, marks, viewBox=f"0 0 {_HEAT_MAP_WIDTH} {20 + len(rows) * height:g}")
 
 
@@ -223,10 +254,14 @@ def _width_of(text: str) -> float:
     return _FONT_SIZE * sum(map(ems, text))
 
 
-def _legend(keys: Iterable[tuple[str, str]]) -> Markup:
+def _legend(keys: Iterable[Key]) -> Markup:
     item = Markup('<li><i style="background: {}"></i>{}</li>')
-    items = Markup().join(item.format(colour, name_text(name)) for name, colour in keys)
+    items = Markup().join(item.format(key.colour, _link(escape(name_text(key.name)), key.address)) for key in keys)
     return items and Markup('<ul class="legend">{}</ul>').format(items)
+
+
+def _link(markup: str, address: str) -> Markup:
+    return Markup(_tag("a", markup, href=escape(address)) if address else markup)
 
 
 def _svg(description: str, marks: list[str], **attributes: str) -> Markup:

@@ -59,7 +59,7 @@ def test_one_day_gets_round_ticks(amounts, ticks):
 
 def test_months_are_labelled_as_they_fit_and_those_not_run_are_marked():
     months = [date(2026, number, 1) for number in range(1, 13)]
-    chart = parsed(charts.columns("Cost", months, [], 2, is_by_month=True, not_run=months[1:2]))
+    chart = parsed(charts.columns("Cost", months, [], 2, step="month", not_run=months[1:2]))
     assert texts(chart, "text")[3:] == ["Jan 2026", "Apr 2026", "Jul 2026", "Oct 2026"]
     assert (texts(chart, "li"), texts(chart, "rect")) == (["Not run"], ["Feb 2026: not run"])
 
@@ -105,7 +105,7 @@ def test_names_stay_text():
     axis, part = (HOSTILE, 1), Column(MARCH[0], Decimal(1), DARK, HOSTILE)
     for drawn in (
         charts.bars(HOSTILE, [Bar(HOSTILE, 0, 1, DARK, "1")]),
-        charts.columns(HOSTILE, MARCH, [part], 2, legend=[(HOSTILE, DARK)]),
+        charts.columns(HOSTILE, MARCH, [part], 2, legend=[charts.Key(HOSTILE, DARK)]),
         charts.heat_map(HOSTILE, MARCH, [(HOSTILE, MARCH[0], 1)]),
         charts.lines(HOSTILE, {HOSTILE: [(0, 0), (1, 1)]}, {HOSTILE: (1, 1)}, x_axis=axis, y_axis=axis, places=2),
     ):
