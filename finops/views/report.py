@@ -10,7 +10,7 @@ from typing import Any
 
 from finops.common.days import DAY, month_of, month_span, today
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import Figure, figure, minor_places, whole_cents
+from finops.common.figures import Figure, figure, minor_places
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
 from finops.schema.charges import kind_rows
@@ -105,9 +105,7 @@ class Report:
     @cached_property
     def team_totals(self) -> dict[str, Decimal]:
         """In cents that add up to the estate's total, so that every page shows the same figure for a team."""
-        teams = self.read("team_summary")
-        totals = whole_cents([row["total_cost"] for row in teams], unit=self.unit)
-        return dict(zip((row["team"] for row in teams), totals, strict=True))
+        return {row["team"]: row["amount"].quantize(self.unit) for row in self.read("team_total")}
 
     @property
     def total(self) -> Decimal:
@@ -115,12 +113,7 @@ class Report:
 
     @cached_property
     def namespace_rows(self) -> Rows:
-        """namespace_summary, with an `amount` in cents that add up to each team's total."""
-        found = []
-        for (team,), rows in grouped(self.read("namespace_summary"), "team").items():
-            amounts = whole_cents([row["total_cost"] for row in rows], self.team_totals[team], self.unit)
-            found += [row | {"amount": amount} for row, amount in zip(rows, amounts, strict=True)]
-        return found
+        return [row | {"amount": row["amount"].quantize(self.unit)} for row in self.read("namespace_total")]
 
     @cached_property
     def namespace_totals(self) -> dict[str, Decimal]:

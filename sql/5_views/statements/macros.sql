@@ -2,3 +2,8 @@
 create macro run_mark() as
 '(?:[0-9]+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{7,}|[bcdfghjklmnpqrstvwxz2456789]{5})';
 create macro run_suffix() as '^(.+?[-_.])' || run_mark() || '(?:[-_.]' || run_mark() || ')*$';
+
+-- If over a fifth is not measured, unused cost is only a lower bound, and its share says nothing.
+create macro is_mostly_measured(unmeasured, whole) as coalesce(5 * unmeasured, 0) <= coalesce(whole, 0);
+-- A share of a whole that is 0 is unknown.
+create macro percent_of(part, whole) as as_rate(100 * part / nullif(whole, 0));
