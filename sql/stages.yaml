@@ -62,7 +62,7 @@ ledger:
     fiscal_year: [year_rollup_cost]
     closed_months: [closed_namespace_cost, closed_recovered_cost, closed_findings, closed_corrections, unrevised_month,
       closed_ledger, closed_node_price, closed_tagged_cost, unfilled_month, closed_token_cost,
-      closed_correction_details]
+      closed_correction_details, closed_workload_cost]
     revised_months: [revised_month, revised_namespace_cost, revised_recovered_cost, revised_findings,
       revised_tagged_cost, revised_ledger, revised_node_price, revised_token_cost]
   # Its outputs are the tables of finops/schema/.

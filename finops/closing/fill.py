@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import pyarrow.parquet as pq
+
 from finops.closing.periods import Periods
 from finops.common.days import month_span
 from finops.common.errors import listing
 from finops.config.dimensions import Dimension
 from finops.engine.database import Rows
-from finops.stages.filling import TAGS, fill_tags, fill_tree
+from finops.stages.filling import TAGS, fill_tags, fill_tree, fill_use
 from finops.stages.inputs.team_inputs import directory_inputs, parent_rows
 from finops.stages.ledger_tables import Ledger
 from finops.store.migrations.older_closes import left_renamed_teams_out
@@ -26,7 +28,11 @@ def _missing(dimensions: list[Dimension], held: Sequence[object]) -> list[str]:
 def filled_ledger(periods: Periods, month: str, revised: Tables | None) -> Ledger:
     """`revised` is the month worked out again from its inputs, if they are all there."""
     closed = periods.closed[month]
-    return _with_tree(periods, _with_tags(periods, Ledger.of(month, closed.tables, closed), revised))
+    ledger = _with_tags(periods, Ledger.of(month, closed.tables, closed), revised)
+    with ledger.path("tagged_cost").open("rb") as file:
+        if ledger.filled or "unused_cost" not in pq.read_schema(file).names:
+            ledger = ledger.filled_with(fill_use(periods.data, ledger))
+    return _with_tree(periods, ledger)
 
 
 def unfilled_rows(ledgers: list[Ledger]) -> Rows:

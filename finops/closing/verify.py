@@ -13,7 +13,7 @@ from finops.closing.periods import Periods
 from finops.common.days import month_span, now
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, open_engine, quote_name, quote_text, scan
-from finops.stages.filling import TAGS, TREE
+from finops.stages.filling import TAGS, TREE, USE
 from finops.store.atomic import drafting
 from finops.store.closed import ClosedMonth
 from finops.store.data_folder import locked_workspace
@@ -64,7 +64,7 @@ def _warehouse_changes(periods: Periods) -> list[str]:
 
 def _changed_tables(engine: Engine, periods: Periods, closed: ClosedMonth) -> list[str]:
     """A table may equal the frozen one, or the one made from it for dimensions or departments that came later."""
-    filled = (periods.data.snapshot(layer, closed.month).current(None) for layer in (TAGS, TREE))
+    filled = (periods.data.snapshot(layer, closed.month).current(None) for layer in (TAGS, USE, TREE))
     copies = [tables for tables in (closed.tables, *filled) if tables]
     return [
         name

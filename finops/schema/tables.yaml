@@ -194,8 +194,10 @@ tables:
       Each team's full cost by the dimensions, which can be crossed. It adds up to team_cost.total_cost for every day and
       team. A dimension that is added later fills closed months too.
     key: [day, team, kind, cluster, namespace, workload, node_class, model, tags]
-    columns: [cost, currency]
+    columns: [cost, currency, unused_cost, unmeasured_cost]
     notes:
+      unused_cost: "The part of pods' own cost that was held and not busy; else 0. That of a model stays with its pods."
+      unmeasured_cost: "The part of pods' own cost that was held without readings, and may have been unused too."
       kind: "The kind of charge, as in the ledger."
       cluster: "The cluster, or __none__."
       workload: The pod's controller, else the pod. Null on all but pods' own cost.

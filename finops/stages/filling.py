@@ -12,7 +12,7 @@ from finops.store.conform import all_months
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import Notes, Tables
 
-TAGS, TREE = "filled_tags", "filled_tree"
+TAGS, USE, TREE = "filled_tags", "filled_use", "filled_tree"
 """These are the names of their folders in the data folder."""
 
 _TREE_TABLES = ("team_tree", "rollup_cost")
@@ -38,6 +38,14 @@ def fill_tags(
     rows["filled_dimension"] = [{"dimension": one.name, "is_added": one.name in added} for one in dimensions]
     recipe = Recipe(TAGS, upstream, rows, [one.source for one in dimensions])
     return build(data, recipe, data.snapshot(TAGS, closed.month), work)
+
+
+def fill_use(data: DataFolder, closed: Ledger) -> Tables:
+    def work(engine: Engine, folder: Path) -> None:
+        engine.write(as_declared(engine, "filled_use", like="tagged_cost"), folder / "tagged_cost.parquet")
+
+    upstream = tables_of([closed], ["tagged_cost", "workload_cost", "node_price"], "closed_")
+    return build(data, Recipe(USE, [upstream]), data.snapshot(USE, closed.month), work)
 
 
 def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:

@@ -141,6 +141,10 @@ def test_it_opens_whole(released):
         assert released.one("select sum(cost) from tagged_cost where tags['product'] = 'search'") == near(2 * 48)
         assert released.one("select sum(total_cost) from rollup_cost where team = 'science'") == near(213 + 96)
     assert released.gpu_hours("train")[1] == near(12)
+    unused = "select day, team, sum({}) from {} group by all having sum({}) > 0 order by all"
+    held = released.sql(unused.format("cost", "idle_cost where kind = 'reserved_unused'", "cost"))
+    assert MARCH in [day for day, *_ in held]
+    assert released.sql(unused.format("unused_cost", "tagged_cost", "unused_cost")) == held
     assert frozen(released) == closed
     assert_links_stay_with_their_owner(exports := released.root / "focus_exports")
     assert exports / "2026-03/teams/a/showback.html" in links_of(exports / "2026-04/teams/a/showback.html")

@@ -9,7 +9,7 @@ with names as (
 
 -- A month that was closed before there were tags has only its ledger.
 frozen as (
-    select * from closed_tagged_cost
+    select * exclude (unused_cost, unmeasured_cost) from closed_tagged_cost
     union all by name
     select
         day,
@@ -81,6 +81,9 @@ divided as (
 select
     * exclude (is_found, cost),
     bool_and(divided.is_found) as is_found,
-    sum(divided.cost) as cost
+    sum(divided.cost) as cost,
+    -- filled_use works these out for the new rows.
+    null as unused_cost,
+    null as unmeasured_cost
 from divided
 group by all

@@ -1,17 +1,50 @@
--- One row gives a team's full cost by day, kind, workload, class, model and tags.
-with summed as (
+-- One row gives a team's full cost by day, kind, workload, class, model and tags, and what of it its pods did not use.
+with spare as (
+    select
+        holding.*,
+        'Allocated' as kind,
+        hash(dimension_values) as values_key,
+        priced(unused_hours, unit_price) as unused_cost,
+        priced(unmeasured_hours, unit_price) as unmeasured_cost
+    from holding
+    where unused_cost > 0 or unmeasured_cost > 0
+),
+
+entries as (
+    select * from tagged_entry
+    union all by name
     select
         day,
-        tagged_entry.team,
-        tagged_entry.kind,
+        spare.team,
+        spare.kind,
+        spare.cluster,
+        spare.namespace,
+        spare.node,
+        spare.workload,
+        spare.resource,
+        spare.model,
+        coalesce(kept_values.tag_key, 0) as tag_key,
+        spare.unused_cost,
+        spare.unmeasured_cost
+    from spare
+    left join kept_values using (day, values_key)
+),
+
+summed as (
+    select
+        day,
+        entries.team,
+        entries.kind,
         cluster,
-        tagged_entry.namespace,
-        tagged_entry.workload,
-        coalesce(node_price.node_class, tagged_entry.reserved_class) as node_class,
-        tagged_entry.model,
-        tagged_entry.tag_key,
-        sum(tagged_entry.cost) as cost
-    from tagged_entry
+        entries.namespace,
+        entries.workload,
+        coalesce(node_price.node_class, entries.reserved_class) as node_class,
+        entries.model,
+        entries.tag_key,
+        coalesce(sum(entries.cost), 0) as cost,
+        coalesce(sum(entries.unused_cost), 0) as unused_cost,
+        coalesce(sum(entries.unmeasured_cost), 0) as unmeasured_cost
+    from entries
     left join node_price using (day, cluster, node, resource)
     group by all
 )

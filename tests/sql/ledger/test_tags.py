@@ -129,3 +129,14 @@ def test_a_model_that_is_a_quarter_busy_passes_on_18_unused_in_24(estate):
     estate.dcgm(0.25, pod="serving")
     estate.request(tokens=(12 * M, 0))
     assert estate.run().one("select cost, unused_cost from token_cost") == near((24, 18))
+
+
+def test_unused_cost_stays_with_the_value_whose_pods_left_it(estate):
+    """The pods have one name, and so are one workload. Each holds a card for 12."""
+    estate.settings["dimensions"] = [CUSTOMER]
+    for card, (customer, hours, busy) in enumerate((("acme", (0, 12), 0.25), ("zeta", (12, 24), 1))):
+        estate.pod("rank", gpus=1, hours=range(*hours), team="search", labels={"customer": customer})
+        estate.dcgm(busy, pod="rank", card=card, hours=hours)
+    estate.pod("blind", gpus=1, team="search", labels={"customer": "zeta"})
+    query = "select tags['customer'], sum(unused_cost), sum(unmeasured_cost) from tagged_cost where team = 'search'"
+    assert estate.run().sql(f"{query} group by 1 order by 1") == [("acme", 9, 0), ("zeta", 0, 24)]
