@@ -45,7 +45,8 @@ sized as (
     select
         *,
         is_batch_job(has_pods, has_jobs, workload) as is_job,
-        1.25 * peaks.peak_share as load,
+        -- A request cannot be lowered to nothing.
+        greatest(1.25 * peaks.peak_share, if(resource = 'gpu', 0, 0.01)) as load,
         1.25 * memory.peak_gib / peaks.card_gib as fill,
         -- MIG profiles of 1, 2, 3 and 4 sevenths of a card have 1, 2, 4 and 4 eighths of its memory.
         list_filter(
@@ -56,6 +57,8 @@ sized as (
     inner join peaks using (team, cluster, namespace, workload, resource)
     left join cluster_scheduler using (cluster)
     left join memory using (team, cluster, namespace, workload)
+    -- Whatever runs takes some memory, so a peak of none is a missing reading.
+    where peaks.peak_share > 0 or (peaks.peak_share = 0 and resource <> 'ram')
 ),
 
 resized as (
@@ -64,7 +67,7 @@ resized as (
         case
             when resource in ('cpu', 'ram') and load < 0.5 then resource || '_request'
             when resource = 'gpu' and cards >= 1 and has_mig and slices is not null then 'mig_slice'
-            when resource = 'gpu' and cards_needed < cards then 'fewer_cards'
+            when resource = 'gpu' and cards_needed < round(cards) then 'fewer_cards'
         end as kind,
         1
         - case kind
@@ -101,20 +104,16 @@ found as (
         kind,
         as_quantity(if(resource = 'gpu', hours * freed, 0)) as gpu_hours,
         as_money(cost * freed) as cost,
-        printf(
-            'Its busiest hour used %.0f %% of its %s. ',
-            100 * peak_share,
-            if(resource = 'gpu', 'GPUs', upper(resource) || ' request')
+        format(
+            'Its busiest hour used {} of its {}. ',
+            percent_text(peak_share),
+            if(resource = 'gpu', if(cards = 1, 'GPU', 'GPUs'), upper(resource) || ' request')
         )
         || case kind
-            when 'mig_slice' then printf('With %.1f GiB a card at most, it fits a %dg MIG slice.', peak_gib, slices)
-            when
-                'fewer_cards'
-                then
-                    printf(
-                        'With %.1f GiB a card at most, it fits %.0f of its %.0f cards.', peak_gib, cards_needed, cards
-                    )
-            else printf('Lower the request to %.0f %% of what it is.', ceil(100 * load))
+            when 'mig_slice' then printf('%s, it fits a %dg MIG slice.', memory_text(peak_gib), slices)
+            when 'fewer_cards'
+                then printf('%s, it fits %.0f of its %.0f cards.', memory_text(peak_gib), cards_needed, round(cards))
+            else printf('Lower the request to %.0f %% of what it is.', ceil(round(100 * load, 6)))
         end
         || if(is_job and resource = 'gpu', ' Ask for that with --gres in jobs like it.', '') as advice
     from resized
@@ -128,7 +127,7 @@ found as (
         'idle_gpus' as kind,
         sum(idle_episodes.gpu_hours) as gpu_hours,
         sum(idle_episodes.cost) as cost,
-        printf('Its GPUs sat idle, for up to %.1f hours at a time. ', max(minutes) / 60)
+        format('Its GPUs sat idle, for up to {} at a time. ', duration_text(max(minutes)))
         || if(
             bool_or(is_batch_job(has_pods, has_jobs, workload)),
             'End such a job when its work is done, and run the steps that need no GPU as jobs without one.',
@@ -148,8 +147,8 @@ found as (
         sum(model_hours.gpu_hours) as gpu_hours,
         sum(model_hours.cost) as cost,
         format(
-            'It held GPUs for {} hours without one request. {} when nobody calls.',
-            count(distinct hour_ms),
+            'It held GPUs for {} without one request. {} when nobody calls.',
+            count_text(count(distinct hour_ms), 'hour'),
             if(bool_or(is_job), 'End the job', 'Scale it to zero')
         ) as advice
     from model_hours
@@ -164,11 +163,15 @@ found as (
         'model_off_hours' as kind,
         sum(model_hours.gpu_hours) filter (where is_off) as gpu_hours,
         sum(model_hours.cost) filter (where is_off) as cost,
-        printf(
-            'Nights and weekends bring %.0f %% of its requests. If those can wait, %s.',
-            100 * sum(requests) filter (where is_off) / sum(requests),
-            if(bool_or(is_job), 'run the job only in office hours', 'scale it to zero then')
-        ) as advice
+        if(
+            sum(requests) filter (where is_off) = 0,
+            'Nights and weekends bring none of its requests, so ',
+            format(
+                'Nights and weekends bring {} of its requests. If those can wait, ',
+                percent_text(sum(requests) filter (where is_off) / sum(requests))
+            )
+        )
+        || if(bool_or(is_job), 'run the job only in office hours.', 'scale it to zero then.') as advice
     from model_hours
     group by team, cluster, namespace, workload
     having sum(requests) filter (where is_off) < sum(requests) / 3 and not bool_or(is_off and has_unseen_traffic)

@@ -82,3 +82,51 @@ def test_a_model_without_traffic_and_its_off_hours(estate):
         ("serving", "model_off_hours"): (16, 16),
     }
     assert estate.one("select advice from waste where rank = 1").startswith("Nights and weekends bring 11 %")
+
+
+def advice(estate):
+    return dict(estate.sql("select workload || ' ' || kind, advice from waste"))
+
+
+def test_no_request_is_lowered_to_nothing(estate):
+    """Two cores cost 4.80 a day, and 10 GiB 2.40."""
+    estate.pod("asleep", cores=2, cores_used=0)
+    estate.pod("dozing", cores=2, cores_used=0.004, ram=10, ram_used=0.03)
+    estate.pod("round", cores=2, cores_used=0.16)
+    estate.pod("unread", ram=10, ram_used=0)
+    least = "Its busiest hour used under 1 % of its {} request. Lower the request to 1 % of what it is."
+    assert advice(estate.run()) == {
+        "asleep cpu_request": least.format("CPU"),
+        "dozing cpu_request": least.format("CPU"),
+        "dozing ram_request": least.format("RAM"),
+        "round cpu_request": "Its busiest hour used 8 % of its CPU request. Lower the request to 10 % of what it is.",
+    }
+    assert waste(estate)["asleep", "cpu_request"] == near((0, 0.99 * 4.8))
+
+
+def test_advice_on_gpus_rounds_no_figure_to_nothing(estate):
+    estate.hardware["classes"]["box"]["gpu_model"] = "H100 80GB"
+    estate.settings["waste"] = {"idle_minutes": 1}
+    estate.pod("empty", gpus=1)
+    estate.dcgm(0, pod="empty")
+    estate.dcgm(1, pod="empty", metric=MEMORY)
+    estate.pod("pause", gpus=1)
+    estate.dcgm(lambda second: int(not 600 <= second < 720), pod="pause", card=1)
+    found = advice(estate.run())
+    assert found["empty mig_slice"] == (
+        "Its busiest hour used under 1 % of its GPU. With 0.1 GiB a card at most, it fits a 1g MIG slice."
+    )
+    assert found["pause idle_gpus"].startswith("Its GPUs sat idle, for up to 2 minutes at a time.")
+
+
+def test_a_model_that_is_called_only_in_office_hours(estate):
+    estate.settings["waste"] = {"office_hours": {"from": 0, "until": 23}}
+    estate.serve()
+    for hour in range(23):
+        estate.request(hour=hour)
+    assert advice(estate.run()) == {
+        "serving model_off_hours": "Nights and weekends bring none of its requests, so scale it to zero then.",
+        "serving model_without_traffic": (
+            "It held GPUs for 1 hour without one request. Scale it to zero when nobody calls."
+        ),
+    }
