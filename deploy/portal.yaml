@@ -4,7 +4,7 @@ kind: Deployment
 metadata:
   name: finops-portal
 spec:
-  # Sessions are kept in memory, so a second replica needs sticky sessions.
+  # Any replica can answer any request, so more of them need no sticky sessions.
   replicas: 1
   selector:
     matchLabels: {app.kubernetes.io/name: finops-portal}
@@ -23,7 +23,7 @@ spec:
           command: [finops, serve, --host, 0.0.0.0, --port, "8080"]
           ports:
             - {name: http, containerPort: 8080}
-          # Only the client secret. The sources' keys stay with the nightly run.
+          # Only the client secret and the API keys. The sources' keys stay with the nightly run.
           envFrom:
             - secretRef: {name: finops-portal, optional: true}
           readinessProbe:

@@ -6,7 +6,6 @@ import io
 import logging
 import os
 import sys
-from contextlib import suppress
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -217,19 +216,9 @@ def serve(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Serve the portal: cost for each team to explore, with downloads and a JSON API."""
-    from finops.portal.server import listening, server_for
+    from finops.portal.server import serve_portal
 
-    opened = open_workspace(workspace)
-    with listening(opened, host, port) as listener:
-        server, portal = server_for(opened), opened.settings.portal
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
-        if portal is None:
-            who = "It shows every team, to this machine only."
-        else:
-            who = f"People sign in at {portal.oidc.issuer}." if portal.oidc else "Open it through its proxy."
-        print(f"The portal is at {address}\n{who} Ctrl-C stops it.", flush=True)
-        with suppress(KeyboardInterrupt):
-            server.run([listener])
+    serve_portal(open_workspace(workspace), host, port)
 
 
 class _Once(logging.Filter):

@@ -6,7 +6,17 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field
 
-from finops.config.fields import KeyedError, OneOrMany, PositiveNumber, Section, Text, check, such_that
+from finops.config.fields import (
+    AtLeastOne,
+    KeyedError,
+    OneOrMany,
+    PositiveNumber,
+    Section,
+    Text,
+    check,
+    repeated,
+    such_that,
+)
 from finops.config.sources import BaseUrl, HeaderName, Variable
 
 People = OneOrMany[Text]
@@ -34,6 +44,9 @@ class Oidc(Section):
     groups_claim: Text = "groups"
     user_claim: Text | None = None
     scopes: OneOrMany[Text] = []
+    audience: OneOrMany[Text] = []
+    """A program's token may be for these, as well as for `client_id`."""
+    post_logout_redirect_uri: Text | None = None
     session_hours: PositiveNumber = 8
     ca_file: Text | None = None
     timeout_seconds: PositiveNumber = 30
@@ -45,9 +58,16 @@ class Proxy(Section):
     trusted: OneOrMany[_Network] = Field(default=[ip_network("127.0.0.0/8"), ip_network("::1")], min_length=1)
 
 
+class ApiKey(Section):
+    name: Text
+    key_env: Variable
+    groups: AtLeastOne[Text]
+
+
 class Portal(Section):
     oidc: Oidc | None = None
     proxy: Proxy | None = None
+    api_keys: OneOrMany[ApiKey] = []
     admins: People = []
     url: Annotated[BaseUrl, such_that(lambda url: not urlsplit(url).path, _PATH_CURE)] | None = None
     """Browsers reach the portal at this address."""
@@ -56,5 +76,7 @@ class Portal(Section):
     def _has_one_way_in(self) -> None:
         if self.oidc and self.proxy:
             raise KeyedError("proxy", "cannot stand beside `oidc`. Keep the one that signs people in")
-        if not (self.oidc or self.proxy):
-            raise ValueError("needs `oidc: {issuer: …, client_id: …, client_secret_env: …}` or `proxy: {}`")
+        if not (self.oidc or self.proxy or self.api_keys):
+            raise ValueError("needs `oidc: {issuer: …, client_id: …, client_secret_env: …}`, `proxy: {}` or `api_keys`")
+        if name := repeated(key.name for key in self.api_keys):
+            raise KeyedError("api_keys", f"has two keys named '{name}'. Give each its own name")

@@ -8,14 +8,16 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from finops.common.figures import printable
 from finops.config.workspace import Workspace
 from finops.portal.layout import notice
-from finops.portal.sign_in import BehindProxy, SignIn, ThisMachine
+from finops.portal.sign_in import BehindProxy, SignIn, ThisMachine, WithKeys
 from finops.views.refusal import RefusalError
 
 _FOR_PROGRAMS = ("/api/", "/openapi.json")
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'self'; "
+    # Browsers hold each redirect after a form to form-action, and signing in may lead through any origins.
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
     "base-uri 'none'; frame-ancestors 'none'",
     "Cache-Control": "private, no-store",
     "Referrer-Policy": "same-origin",
@@ -24,12 +26,14 @@ _HEADERS = {
 
 
 def sign_in_for(workspace: Workspace) -> SignIn:
-    portal = workspace.settings.portal
-    if portal and portal.oidc:
+    if (portal := workspace.settings.portal) is None:
+        return ThisMachine()
+    people: SignIn | None = BehindProxy(portal.proxy) if portal.proxy else None
+    if portal.oidc:
         from finops.portal.oidc import OpenId
 
-        return OpenId(workspace, portal.oidc, portal.url)
-    return BehindProxy(portal.proxy) if portal and portal.proxy else ThisMachine()
+        people = OpenId(workspace, portal.oidc, portal.url)
+    return WithKeys(portal.api_keys, people)
 
 
 def refused(request: Request, fault: Exception) -> Response:
@@ -38,14 +42,17 @@ def refused(request: Request, fault: Exception) -> Response:
         may_invite = not (request.url.path.startswith(("/auth/", *_FOR_PROGRAMS)) or "authorization" in request.headers)
         if fault.status == HTTPStatus.UNAUTHORIZED and may_invite and (invitation := sign_in.invite(request)):
             return invitation
-        status, message = fault.status, str(fault)
+        status, message = fault.status, printable(fault)
+        if status == HTTPStatus.FORBIDDEN:
+            message = f"{message} {getattr(request.state, 'about_groups', '')}".strip()
     elif isinstance(fault, HTTPException):
         status = HTTPStatus(fault.status_code)
         message = "The portal only reads." if status == HTTPStatus.METHOD_NOT_ALLOWED else "There is no such page."
     else:
         status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "This could not be shown. The server's log says why."
     if request.url.path.startswith(_FOR_PROGRAMS):
-        return JSONResponse({"error": message}, status)
+        challenge = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
+        return JSONResponse({"error": message}, status, challenge)
     return notice(status.phrase, message, status, can_sign_out=status == HTTPStatus.FORBIDDEN and bool(sign_in.routes))
 
 
