@@ -38,7 +38,7 @@ class Sessions:
         key = hashlib.scrypt(secret.encode(), salt=salt, n=2**14, r=8, p=1, dklen=32)
         self._root, self._fernet = root, Fernet(base64.urlsafe_b64encode(key))
         self._seconds = round(oidc.session_hours * 3600)
-        self._ended = TTLCache[str, bool](100_000, self._seconds)
+        self._ended: TTLCache[str, bool] = TTLCache(100_000, self._seconds)
 
     def seal(self, purpose: str, *values: object) -> str:
         return self._fernet.encrypt(zlib.compress(json.dumps([purpose, *values]).encode())).decode()
