@@ -1,4 +1,4 @@
-"""Draws charts as inline SVG, which needs no script. Each mark has a `<title>`, which a browser shows on hover."""
+"""Draws charts as HTML and inline SVG, which need no script. page.css has their layout and their colours."""
 
 import math
 from collections import defaultdict
@@ -8,32 +8,29 @@ from decimal import Decimal
 from itertools import chain, count, cycle
 from typing import Literal, NamedTuple
 from unicodedata import east_asian_width
+from zlib import crc32
 
 from markupsafe import Markup, escape
 
 from finops.common.figures import figure
 from finops.common.safe_text import name_text
 
-INK, MUTED, GRID, PALE = "#1c2733", "#566372", "#e3e7ec", "#eef3f8"
-DARK, LIGHT, WASTE = "#1f4e79", "#b5cbe2", "#e8913a"
-OTHERS = "var(--others)"
+INK, MUTED, GRID, PALE = "var(--ink)", "var(--muted)", "var(--line)", "var(--pale)"
+DARK, LIGHT, WASTE, OTHERS = "var(--dark)", "var(--light)", "var(--waste)", "var(--others)"
 _HATCHES = [
-    hatch.format(f"var(--{ink}) 0 {width}px,#0000 0")
-    for width in (1.5, 3)
-    for ink in ("paper", "ink")
-    for hatch in (
-        *(f"repeating-linear-gradient({angle}deg,{{}} 7px)," for angle in (45, 135, 0, 90)),
-        "radial-gradient({}) 0 0/7px 7px,",
-    )
+    "".join(f"repeating-linear-gradient({angle}deg,var(--hatch) 0 {line}px,#0000 0 {gap}px)," for angle in angles)
+    for line, gap in ((1.5, 7), (1, 4), (3, 8), (2, 12))
+    for angles in ((45,), (135,), (45, 135), (90,), (0, 90), (0,))
 ]
 _SERIES = [f"{hatch}var(--series-{number})" for hatch in ("", *_HATCHES) for number in range(10)]
 _FONT_SIZE = 12
 _WIDTH, _HEAT_MAP_WIDTH = 400, 920
 _ROW, _GAP = 26, 6
-_NARROWEST_PLOT = 270
-"""A phone leaves this many pixels for the columns of a chart."""
+_PLOTS = {"narrow": 200, "medium": 480, "broad": 860}
+"""A plot of at least so many pixels shows that row of dates."""
+_STEP_TITLES = {"day": "{0:%a} {0.day} {0:%b %Y}", "week": "Week of {0.day} {0:%b %Y}", "month": "{0:%B %Y}"}
 _MOST_ROWS_WITH_NUMBERS = 40
-_LINE_STYLES = ((DARK, "none"), (WASTE, "7 3"), (MUTED, "2 3"), ("#9a4a00", "9 3 2 3"))
+_LINE_STYLES = ((DARK, "none"), (WASTE, "7 3"), (MUTED, "2 3"), ("var(--warn)", "9 3 2 3"))
 
 Point = tuple[float, float]
 Step = Literal["day", "week", "month"]
@@ -47,6 +44,7 @@ class Bar(NamedTuple):
     """This is a name in the chart's legend, or a colour if the chart has no legend."""
     text: str = ""
     address: str = ""
+    """The whole row leads to the first address among its bars."""
 
 
 class Column(NamedTuple):
@@ -67,30 +65,32 @@ class Key(NamedTuple):
 
 
 def colours(names_in_order: Iterable[str]) -> dict[str, str]:
-    """Gives each name a CSS background by its place alone: ten plain colours, and then those under twenty hatches."""
+    """Gives each name a CSS background by its place alone: ten plain colours, then 240 hatched ones, and again."""
     return dict(zip(dict.fromkeys(names_in_order), cycle(_SERIES)))
 
 
 def bars(description: str, parts: Sequence[Bar], legend: Mapping[str, str] | None = None, places: int = 2) -> Markup:
     """Draws horizontal bars, each with its text at its right. Bars with the same label share a row."""
-    rows = {label: at * _ROW + _ROW / 2 for at, label in enumerate(dict.fromkeys(bar.label for bar in parts))}
-    left, marks = _row_labels(rows, 150)
     ends = [0, *(end for bar in parts for end in (bar.start, bar.end))]
-    low, room = min(ends), _WIDTH - left - _GAP - max((_width_of(bar.text) for bar in parts), default=0)
-    scale = max(room, 1) / (max(ends) - low or 1)
-    for label, start, end, fill, text, address in parts:
-        x, y, length = left + (min(start, end) - low) * scale, rows[label], abs(end - start) * scale
-        amount = figure(Decimal(str(end)) - Decimal(str(start)), places)
-        title = f"{name_text(label)}, {fill}: {amount}" if legend else f"{name_text(label)}: {text}"
-        colour = legend[fill] if legend else fill
-        marks.append(_link(_tag("rect", _title(title), x=x, y=y - 8.5, width=length, height=17, fill=colour), address))
-        if text:
-            marks.append(_text(text, left + (max(start, end, 0) - low) * scale + 5, y, class_="value"))
-    if low < 0:
-        zero = left - low * scale
-        marks.append(_tag("line", x1=zero, x2=zero, y2=len(rows) * _ROW, stroke=MUTED))
+    low, scale = min(ends), 100 / (max(ends) - min(ends) or 1)
+    rows: dict[str, list[Bar]] = defaultdict(list)
+    for bar in parts:
+        rows[bar.label].append(bar)
+    drawn, stops = [], count()
+    for label, row in rows.items():
+        marks, tip = _tag("u", style=f"left:{-low * scale:.2f}%") * (low < 0), ""
+        for _, start, end, fill, text, _ in row:
+            colour, right = legend[fill] if legend else fill, (max(start, end, 0) - low) * scale
+            place = f"left:{(min(start, end) - low) * scale:.2f}%;width:{abs(end - start) * scale:.2f}%"
+            marks += _tag("i", style=f"{place};--fill:{colour}")
+            marks += text and _tag("span", escape(text), class_="value", style=f"left:{right:.2f}%")
+            tip += _amount(Key(fill, colour), figure(Decimal(str(end)) - Decimal(str(start)), places))
+        address = next((bar.address for bar in row if bar.address), "")
+        tip = _tip(description, None if address else next(stops), name_text(label), tip) if legend else ""
+        drawn.append(_tag("li", _tag("span", _link(label, address)) + _tag("div", marks) + tip, tabindex=-1))
+    room = f"--room:{max((len(bar.text) for bar in parts), default=0) + 1}ch"
     keys = [Key(*key) for key in (legend or {}).items()]
-    return _legend(keys) + _svg(description, marks, viewBox=f"0 0 {_WIDTH} {len(rows) * _ROW}")
+    return _chart(description, keys, _tag("ul", "".join(drawn), class_="bars", style=room))
 
 
 def columns(
@@ -104,43 +104,38 @@ def columns(
     not_run: Collection[date] = (),
 ) -> Markup:
     """Stacks amounts by step, with credits below zero. The plot stretches, and its text keeps its size."""
-    is_by_month = step == "month"
-    labels = {step: f"{step:%b %Y}" if is_by_month else f"{step.day} {step:%b}" for step in steps}
-    numbers, width, height = {step: at for at, step in enumerate(steps)}, 100 / len(steps), 160
-    stacks: dict[tuple[date, bool], float] = defaultdict(float)
-    tops = []
+    stacks: dict[tuple[date, bool], Decimal] = defaultdict(Decimal)
+    stacked: dict[date, list[tuple[Column, float]]] = defaultdict(list)
     for part in parts:
-        amount = float(part.amount)
-        stacks[part.step, amount > 0] += amount
-        tops.append(stacks[part.step, amount > 0] - min(amount, 0))
-    ticks = _ticks(min([0, *stacks.values()]), max([0, *stacks.values()]), least_step=10**-places)
-    top, scale = max(ticks), height / (max(ticks) - min(ticks))
-
-    def across(step: date, share: float) -> str:
-        return f"{(numbers[step] + share) * width:.2f}%"
-
-    shading = {"width": f"{width:.2f}%", "height": height, "fill": PALE, "shape_rendering": "crispEdges"}
-    marks = [_tag("rect", _title(f"{labels[step]}: not run"), x=across(step, 0), **shading) for step in not_run]
+        side = part.step, part.amount > 0
+        stacks[side] += part.amount
+        stacked[part.step].append((part, float(stacks[side]) - min(float(part.amount), 0)))
+    ends = [0, *map(float, stacks.values())]
+    ticks = _ticks(min(ends), max(ends), least_step=10**-places)
+    top, scale = max(ticks), 100 / (max(ticks) - min(ticks))
+    drawn: list[str] = []
+    for at, first in enumerate(steps):
+        if first not in stacked and first not in not_run:
+            continue
+        title, rows = _STEP_TITLES[step].format(first), []
+        for (_, amount, colour, name, address), end in stacked[first]:
+            mark = _tag("i", style=f"top:{(top - end) * scale:.2f}%;height:{abs(float(amount)) * scale:.2f}%")
+            rows.append(_amount(Key(name, colour, address), figure(amount, places), mark))
+        total = figure(stacks[first, True] + stacks[first, False], places) if rows else "not run"
+        if len(rows) != 1:
+            rows.append(_tag("p", "<span>Total</span>" * bool(rows) + _tag("b", total), class_="total"))
+        tip = _tip(description, len(drawn), f"{title}: {total}", _tag("b", title) + "".join(rows))
+        kinds = ["late"] * (2 * at >= len(steps)) + ["not-run"] * (first in not_run)
+        drawn.append(_tag("li", tip, class_=" ".join(kinds) or None, style=f"--at:{at}", tabindex=-1))
+    axes = [_tag("div", _dates(steps, step, width), class_=f"dates {name}") for name, width in _PLOTS.items()]
     for tick, label in ticks.items():
-        y = (top - tick) * scale
-        marks.append(_tag("line", x2="100%", y1=y, y2=y, stroke=GRID if tick else MUTED))
-        marks.append(_text(label, -_GAP, y, text_anchor="end", fill=MUTED))
-    for part, part_top in zip(parts, tops, strict=True):
-        name = f", {name_text(part.name)}" if part.name else ""
-        title = _title(f"{labels[part.step]}{name}: {figure(part.amount, places)}")
-        x, y, length = across(part.step, 0.1), (top - part_top) * scale, abs(float(part.amount)) * scale
-        mark = _tag("rect", title, x=x, y=y, width=f"{0.8 * width:.2f}%", height=length, fill=part.colour)
-        marks.append(_link(mark, part.address))
-    widest = _width_of(max(labels.values(), key=len))
-    strides = chain((1, 2, 3, 6), count(12, 12)) if is_by_month else chain((1, 2), count(7, 7))
-    stride = next(one for one in strides if one * _NARROWEST_PLOT / len(steps) >= widest + _GAP)
-    for first in steps[::stride]:
-        marks.append(_text(labels[first], across(first, 0.5), height + 14, text_anchor="middle", fill=MUTED))
-    # The labels of the axes lie in the padding, so that percentages are those of the plot.
-    left = max(widest / 2, _GAP + max(map(_width_of, ticks.values())))
-    style = f"height: {height + 32}px; padding: 8px {widest / 2:.0f}px 0 {left:.0f}px"
+        rule = f"top:{(top - tick) * scale:.2f}%"
+        axes.append(_tag("p", _tag("span", label), class_=None if tick else "zero", style=rule))
+    plot = _tag("div", "".join(axes), class_="axes", aria_hidden="true")
+    plot += _tag("ol", "".join(drawn), class_="named" if any(part.name for part in parts) else None)
+    style = f"--steps:{len(steps)};margin-left:{max(3, *map(len, ticks.values())) + 1}ch"
     keys = [*legend, *[Key("Not run", PALE)] * bool(not_run)]
-    return _legend(keys) + _svg(description, marks, class_="columns", style=style)
+    return _chart(description, keys, _tag("div", plot, class_="columns", style=style))
 
 
 def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, date, float | None]]) -> Markup:
@@ -149,20 +144,26 @@ def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, 
     has_numbers = len(names) <= _MOST_ROWS_WITH_NUMBERS
     height = _ROW if has_numbers else _ROW / 2
     rows = {name: 20 + (at + 0.5) * height for at, name in enumerate(names)}
-    left, marks = _row_labels(rows, 220)
+    shown = {name: _fitted(name_text(name), 220) for name in names}
+    left = max(map(_width_of, shown.values()), default=0) + _GAP
+    marks = [_text(shown[name], left - _GAP, y, text_anchor="end") for name, y in rows.items()]
     width = (_HEAT_MAP_WIDTH - left) / len(days)
     middles = {day: left + (at + 0.5) * width for at, day in enumerate(days)}
     marks += [_text(str(day.day), x, 9, text_anchor="middle", fill=MUTED) for day, x in middles.items()]
+    # The paler colour leaves the numbers readable in every cell.
+    colour = "var(--heat)" if has_numbers else DARK
+    boxes, numbers = [], []
     for name, day, share in cells:
         x, y, text = middles[day], rows[name], "?" if share is None else figure(100 * share, 0)
         title = _title(f"{name_text(name)}, {day.day} {day:%b}: {'unknown' if share is None else f'{text} %'}")
         box = {"x": x - width / 2, "y": y - height / 2, "width": width - 1.5, "height": height - 1.5}
-        marks.append(_tag("rect", title, **box, fill="white" if share is None else _shade(share)))
+        boxes.append(_tag("rect", title, **box, opacity=0 if share is None else _strength(share)))
         if has_numbers or share is None:
-            ink = "white" if (share or 0) > 0.67 else INK
-            marks.append(_text(text, x - 0.75, y - 0.75, class_="value", text_anchor="middle", font_size=11, fill=ink))
-    keys = [] if has_numbers else [Key(f"{percent} %", _shade(percent / 100)) for percent in range(0, 101, 25)]
-    return _legend(keys) + _svg(description, marks, viewBox=f"0 0 {_HEAT_MAP_WIDTH} {20 + len(rows) * height:g}")
+            numbers.append(_text(text, x - 0.75, y - 0.75, class_="value"))
+    marks += [_tag("g", "".join(boxes), fill=colour), _tag("g", "".join(numbers), text_anchor="middle", font_size=11)]
+    shade = "color-mix(in srgb, {} {:.0%}, #0000)"
+    keys = [Key(f"{25 * at} %", shade.format(colour, _strength(at / 4))) for at in range(5) if not has_numbers]
+    return _legend(keys) + _svg(description, marks, f"0 0 {_HEAT_MAP_WIDTH} {20 + len(rows) * height:g}")
 
 
 def lines(
@@ -200,16 +201,17 @@ def lines(
         marks.append(_tag("line", x2=26, y1=y, y2=y, **stroke))
         marks.append(_text(_fitted(name_text(name), _WIDTH - 32), 32, y, fill=MUTED))
     for at, (label, point) in enumerate(points.items()):
-        (x, y), flag = place(*point), 34 + 20 * at
+        (x, y), flag = place(*point), 34 + 34 * at
         marks.append(_tag("line", x1=x, x2=x, y1=flag, y2=bottom, stroke=INK))
         marks.append(_tag("circle", _title(f"{label}, {figure(point[1], places)} {y_title}"), cx=x, cy=y, r=4.5))
         # A label lies on the side of its line that has more room.
         anchor, shift = ("end", -_GAP) if point[0] > right / 2 else ("start", _GAP)
         marks.append(_text(label, x + shift, flag, text_anchor=anchor, font_weight="bold"))
-    return _svg(description, marks, viewBox=f"0 0 {_WIDTH} {bottom + 48 + 18 * len(curves)}")
+        marks.append(_text(figure(point[1], places), x + shift, flag + 14, text_anchor=anchor))
+    return _svg(description, marks, f"0 0 {_WIDTH} {bottom + 48 + 18 * len(curves)}")
 
 
-def _ticks(low: float, high: float, most_steps: int = 4, least_step: float = 0) -> dict[float, str]:
+def _ticks(low: float, high: float, most_steps: int = 6, least_step: float = 0) -> dict[float, str]:
     """Returns round numbers that span the range, each with its label."""
     high = high if high > low else low + 1
     rough = max((high - low) / most_steps, least_step)
@@ -221,16 +223,38 @@ def _ticks(low: float, high: float, most_steps: int = 4, least_step: float = 0) 
     return {step * at: figure(step * at, places) for at in range(first, last + 1)}
 
 
-def _shade(share: float) -> str:
-    channels = zip(bytes.fromhex(PALE[1:]), bytes.fromhex(DARK[1:]), strict=True)
-    return "#" + bytes(round(pale + (dark - pale) * min(max(share, 0), 1)) for pale, dark in channels).hex()
+def _dates(steps: Sequence[date], step: Step, width: int) -> str:
+    """Labels as many steps as fit the width. The year stands under the first label, and wherever it changes."""
+    *short, long = {"day": (1, 2, 7), "week": (1, 2, 4), "month": (1, 2, 3, 6, 12)}[step]
+    needed = (36 if step == "month" else 45) * len(steps)
+    stride = next(one for one in chain(short, count(long, long)) if one * width >= needed)
+    start = (1 - steps[0].month) % min(stride, 12) if step == "month" else 0
+    labels, year = [], None
+    for at in range(start, len(steps), stride):
+        day = steps[at]
+        text = f"{day:%b}" if step == "month" else f"{day.day} {day:%b}"
+        labels.append(_tag("span", text if day.year == year else f"{text}<br>{day.year}", style=f"--at:{at}"))
+        year = day.year
+    return "".join(labels)
 
 
-def _row_labels(rows: Mapping[str, float], limit: float) -> tuple[float, list[str]]:
-    """Returns the width that the labels take, and their marks."""
-    shown = {name: _fitted(name_text(name), limit) for name in rows}
-    right = max(map(_width_of, shown.values()), default=0)
-    return right + _GAP, [_text(shown[name], right, y, text_anchor="end") for name, y in rows.items()]
+def _tip(chart: str, number: int | None, name: str, content: str) -> str:
+    """A chart's tips are one group of radio buttons, which is one stop for Tab, and the arrow keys move within it."""
+    if number is None:
+        return _tag("div", content, class_="tip")
+    group = f"c{crc32(chart.encode()):x}"
+    stop = f'<input type="radio" name="{group}" aria-label="{escape(name)}" aria-describedby="{group}-{number}"'
+    return stop + (">" if number else " checked>") + _tag("div", content, class_="tip", id=f"{group}-{number}")
+
+
+def _amount(key: Key, amount: str, mark: str = "") -> str:
+    """A line of a tip. A column's mark lies inside its line, so that the two are one link."""
+    content = mark + _tag("span", escape(name_text(key.name))) * bool(key.name) + _tag("b", amount)
+    return _tag("a" if key.address else "p", content, href=key.address or None, style=f"--fill:{key.colour}")
+
+
+def _strength(share: float) -> float:
+    return 0.08 + 0.92 * min(max(share, 0), 1)
 
 
 def _fitted(text: str, limit: float) -> str:
@@ -255,18 +279,20 @@ def _width_of(text: str) -> float:
 
 
 def _legend(keys: Iterable[Key]) -> Markup:
-    item = Markup('<li><i style="background: {}"></i>{}</li>')
-    items = Markup().join(item.format(key.colour, _link(escape(name_text(key.name)), key.address)) for key in keys)
-    return items and Markup('<ul class="legend">{}</ul>').format(items)
+    items = "".join(_tag("li", _link(key.name, key.address), style=f"--fill:{key.colour}") for key in keys)
+    return Markup(items and _tag("ul", items, class_="legend"))
 
 
-def _link(markup: str, address: str) -> Markup:
-    return Markup(_tag("a", markup, href=escape(address)) if address else markup)
+def _link(name: str, address: str) -> str:
+    return _tag("a", escape(name_text(name)), href=address) if address else str(escape(name_text(name)))
 
 
-def _svg(description: str, marks: list[str], **attributes: str) -> Markup:
-    style = {"font_size": _FONT_SIZE, "fill": INK}
-    return Markup(_tag("svg", "".join(marks), role="img", aria_label=escape(description), **style, **attributes))
+def _chart(description: str, keys: Iterable[Key], plot: str) -> Markup:
+    return Markup(_tag("div", f"{_legend(keys)}{plot}", class_="chart", role="group", aria_label=description))
+
+
+def _svg(description: str, marks: list[str], box: str) -> Markup:
+    return Markup(_tag("svg", "".join(marks), role="img", aria_label=description, viewBox=box))
 
 
 def _text(text: str, x: float | str, middle: float, **attributes: object) -> str:
@@ -278,9 +304,10 @@ def _title(text: str) -> str:
 
 
 def _tag(name: str, content: str = "", /, **attributes: object) -> str:
-    """The caller escapes the content and the attributes. A keyword such as `text_anchor` becomes `text-anchor`."""
+    """The caller escapes the content. A keyword such as `text_anchor` becomes `text-anchor`, and None is left out."""
     pairs = (
-        f' {key.rstrip("_").replace("_", "-")}="{round(value, 2) if isinstance(value, float) else value}"'
+        f' {key.rstrip("_").replace("_", "-")}="{round(value, 2) if isinstance(value, float) else escape(value)}"'
         for key, value in attributes.items()
+        if value is not None
     )
     return f"<{name}{''.join(pairs)}>{content}</{name}>"

@@ -286,7 +286,7 @@ def test_pages_in_a_browser(demo, plan_page, width):
                 page.wait_for_load_state()
             assert faults_on_screen(page) == []
             assert width < 720 or link not in (None, "platform") or headings_left_behind(page) == []
-            assert min(chart.bounding_box()["width"] for chart in page.locator("svg").all()) >= 300
+            assert min(chart.bounding_box()["width"] for chart in page.locator("svg, .chart").all()) >= 300
         assert page.title() == "platform · April 2026"
         assert page.pdf().startswith(b"%PDF")
         # A closed month is frozen, and still leads on to the later ones.

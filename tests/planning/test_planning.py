@@ -172,7 +172,7 @@ def test_the_page(reference, tmp_path):
     )
     page = soup(path)
     assert [tile.b.text for tile in page.select(".tiles > div")] == ["3.396", "9.509", "65.5 %", "32.6 months"]
-    assert (len(page.select("svg")), page.select("script")) == (2, [])
+    assert (len(page.select("svg, .chart")), page.select("script")) == (2, [])
     assert "EU-sovereign cloud (low)" in page.text
     lead = "Own: at 70 % utilisation an owned GPU-hour costs 3.396 EUR, and a rented one 3.630 at the price given."
     assert " ".join(page.main.b.text.split()) == lead

@@ -18,7 +18,6 @@ from finops.portal.site import Site
 from finops.views.access import Identity
 from finops.views.answer import View
 from finops.views.tables import TABLES
-from tests.support.estate import near
 from tests.support.pages import figures
 from tests.support.portal import HOSTILE, costs, serving_portal, viewer
 
@@ -117,12 +116,12 @@ def test_a_period_with_fewer_days_run_is_scaled(admin):
 
 
 def test_the_chart_stacks_each_days_largest_and_the_rest(admin):
-    bars = {bar.text: bar for bar in page(admin, "/?period=2026-03-31").select("#trend rect")}
+    lines = page(admin, "/?period=2026-03-31").select("#trend .tip > :has(i)")
+    bars = {line.get_text(": "): line.i["style"] for line in lines}
     names = "Idle, not spread: 311.00", "zebra: 107.77", "ant: 66.00", "bee: 24.00", f"{HOSTILE}: 1.00"
-    assert list(bars) == [f"31 Mar, {name}" for name in (*names, "All others: 0.00")]
-    # The axis ends at 600, and is 160 pixels high.
-    ant = bars["31 Mar, ant: 66.00"]
-    assert (float(ant["y"]), float(ant["height"])) == near(((600 - 311 - 107.77 - 66) * 160 / 600, 17.6), 0.01)
+    assert list(bars) == [*names, "All others: 0.00"]
+    # The axis ends at 600, of which 115.23 lie above ant.
+    assert bars["ant: 66.00"] in ("top:19.20%;height:11.00%", "top:19.21%;height:11.00%")
 
 
 def test_from_the_estate_down_to_capex(admin):

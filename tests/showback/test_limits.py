@@ -80,4 +80,4 @@ def test_under_a_limit_on_addresses_the_pages_have_their_charts(ran):
     command = [sys.executable, "-m", "finops", "run", "--offline", "--from", DAY, "--to", DAY, "-w", ran.root]
     ended = subprocess.run([program("prlimit"), f"--as={32 * 2**30}", *command], capture_output=True, text=True)
     assert (ended.returncode, ended.stderr) == (0, "")
-    assert [title.text for title in soup(path).select("svg title")] == ["2 Mar: 24.00"]
+    assert [tip.get_text(" ") for tip in soup(path).select(".tip")] == ["Mon 2 Mar 2026 24.00"]

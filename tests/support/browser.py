@@ -2,8 +2,8 @@
 
 FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
-_CUT_LABELS = """() => [...document.querySelectorAll("svg text")].filter(text => {
-    const label = text.getBoundingClientRect(), chart = text.closest("svg").getBoundingClientRect();
+_CUT_LABELS = """() => [...document.querySelectorAll("svg text, .chart .value, .axes span")].filter(text => {
+    const label = text.getBoundingClientRect(), chart = text.closest("svg, .chart").getBoundingClientRect();
     return label.width && (label.left < chart.left - 0.5 || label.right > chart.right + 0.5);
 }).map(text => text.textContent)"""
 
@@ -25,7 +25,7 @@ _LEFT_BEHIND = """() => {
     for (let height = 800; height < 1100; height += 20) {
         main.style = `width: ${width}px; height: ${height}px; columns: 1; column-gap: ${gap}px; column-fill: auto`;
         for (const heading of main.querySelectorAll("h2, tr.group")) {
-            const first = heading.parentNode.querySelector("svg, tbody td, li");
+            const first = heading.parentNode.querySelector("svg, .chart, tbody td, li");
             if (first && pageOf(first) != pageOf(heading)) found.add(heading.textContent);
         }
     }

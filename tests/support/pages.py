@@ -396,7 +396,7 @@ class Audit:
         self.chart(page, "heat", [row[1] for row in self.all(busy)])
 
     def chart(self, page, name, expected, slack=None):
-        labels = [text.text for text in page.select(f"#{name} text.value") if text.text]
+        labels = [text.text for text in page.select(f"#{name} .value") if text.text]
         for label, value in zip(labels, expected, strict=True):
             if value is None:
                 assert label == "?"
