@@ -46,6 +46,12 @@ def commands_page() -> str:
     return "\n".join(lines) + "\n"
 
 
+def _seen_by(access: schema.Access) -> str:
+    when = "on all days of the month that have been run" if access.owned_on == ("month",) else "on that day"
+    usual = f"Admins, and viewers that have the team {when}." if access.owner else "Admins."
+    return access.seen_by or ("Admins and all viewers." if access.is_for_everyone else usual)
+
+
 def data_dictionary() -> str:
     lines = [
         "# Data dictionary",
@@ -57,6 +63,7 @@ def data_dictionary() -> str:
     for name, table in schema.tables().items():
         lines += ["", f"## {name}", "", _cell(table.description), ""]
         lines += [f"One row per {', '.join(f'`{column}`' for column in table.key)}.", ""]
+        lines += [f"[Seen by](../how-to/operator/access.md#what-a-viewer-sees): {_seen_by(table.access)}", ""]
         lines += ["| Column | Type | Meaning |", "|---|---|---|"]
         lines += [f"| `{column.name}` | {column.sql_type} | {_cell(column.description)} |" for column in table.columns]
     return "\n".join(lines) + "\n"

@@ -75,3 +75,4 @@ published:
     tables: [periods, focus, model_cost, team_unit_cost, budget_status, anomalies, waste, recovery, rollup_cost]
     command: [report_period, actual_amount, posted_amount]
     schema: [charge_kind]
+    access: [listed_viewer, written_alias, alias_span, department_span]

@@ -49,11 +49,28 @@ class Column:
 
 
 @dataclass(frozen=True)
+class Access:
+    """Says who sees a table's rows besides admins. tables.yaml explains the fields."""
+
+    owner: tuple[str, ...] = ()
+    owned_on: tuple[str, ...] = ()
+    is_for_everyone: bool = False
+    excerpt: str = ""
+    seen_by: str = ""
+
+    @property
+    def needs(self) -> list[tuple[str, str, str]]:
+        """A viewer must have each of these: a team, by `day` or by `month`, on a date."""
+        return [(team, "month" if on == "month" else "day", on) for team in self.owner for on in self.owned_on]
+
+
+@dataclass(frozen=True)
 class Table:
     name: str
     description: str
     key: list[str]
     columns: list[Column]
+    access: Access = Access()
 
     @property
     def dated_by(self) -> str:
@@ -100,9 +117,16 @@ def tables() -> dict[str, Table]:
             Column(one, meanings[one][0], notes.get(one, meanings[one][1]), formerly=formerly.get(one, "null"))
             for one in names
         ]
-        found[name] = Table(name, table["description"], table["key"], columns)
+        found[name] = Table(name, table["description"], table["key"], columns, _access(table))
     focus = _read("focus.yaml")
-    return found | {"focus": Table("focus", focus["description"], focus["key"], _focus_columns(focus["columns"]))}
+    columns = _focus_columns(focus["columns"])
+    return found | {"focus": Table("focus", focus["description"], focus["key"], columns, _access(focus))}
+
+
+def _access(table: dict[str, Any]) -> Access:
+    written = table.get("owner", []), table.get("owned_on", table["key"][0])
+    owner, on = ((one,) if isinstance(one, str) else tuple(one) for one in written)
+    return Access(owner, on, table.get("audience") == "everyone", table.get("excerpt", ""), table.get("seen_by", ""))
 
 
 def _focus_columns(declared: dict[str, list[str]]) -> list[Column]:

@@ -3,6 +3,10 @@ description: >-
   the serving offset cancels the tokens' second count of a model's pods.
 key: [BillingPeriodStart, ChargePeriodStart, x_Team, x_RowKind, SubAccountName, x_Namespace, ResourceId, SkuId, ChargeDescription, x_CostBasis,
   AllocatedTags, Tags, SubAccountId, ServiceProviderName, InvoiceIssuerName, ServiceCategory, ChargeCategory]
+owner: '"x_Team"'
+# A correction is dated on its original day, and counts on the first day of the month that books it.
+owned_on: cast(greatest("ChargePeriodStart", "BillingPeriodStart") at time zone 'UTC' as date)
+seen_by: Admins, and viewers that have `x_Team` on the day that books the row.
 # name: [type, first FOCUS version, what we write; empty if always null]
 columns:
   AllocatedMethodDetails: [json, "1.3", "On node rows, this share's ratio, unit and quantity."]

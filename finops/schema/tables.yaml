@@ -1,6 +1,13 @@
 # A column has one type and one meaning everywhere. A table's `notes` replace a description where it is narrower.
 # COST_COLUMNS stands for the `columns` of charges.yaml that a table does not list. New columns come last.
 # A table's `formerly` gives a column's value in months that were closed before it existed; by default that is null.
+#
+# Only admins see a table, in the portal and in PostgreSQL alike, unless it says otherwise:
+# - `owner` has the team whose viewers see a row. They need that team on the row's day, or on all days of its month.
+#   `owned_on` gives the day in place of the key's first column. With several of either, they need each.
+#   Both are SQL that DuckDB and PostgreSQL read alike. `seen_by` words the rule, where it is not the usual one.
+# - `audience: everyone` shows every viewer all rows.
+# - `excerpt` is what the portal's own queries may read of an admins' table when they answer a viewer.
 columns:
   day: [date, The UTC day.]
   month: [date, The first day of the UTC month.]
@@ -177,23 +184,28 @@ tables:
       What each team is charged. A day adds up to the price book's cost plus external spend, bills, adjustments
       and corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
+    owner: team
     columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
   rollup_cost:
     description: >-
       team_cost of each team with all that was below it on that day. A team's cost is in the row of each department
       above it too, so do not sum the rows.
     key: [day, team]
+    owner: team
     columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
     notes: {team: The team or department.}
   team_tree:
     description: Each team with itself and every department above it. Join it to any table on day and team.
     key: [day, team, ancestor]
+    owner: [team, ancestor]
+    seen_by: Admins, and viewers that have both `team` and `ancestor` on that day, so none sees a department above its own.
     columns: [depth]
   tagged_cost:
     description: >-
       Each team's full cost by the dimensions, which can be crossed. It adds up to team_cost.total_cost for every day and
       team. A dimension that is added later fills closed months too.
     key: [day, team, kind, cluster, namespace, workload, node_class, model, tags]
+    owner: team
     columns: [cost, currency, unused_cost, unmeasured_cost]
     notes:
       unused_cost: "The part of pods' own cost that was held and not busy; else 0. That of a model stays with its pods."
@@ -214,12 +226,14 @@ tables:
   namespace_cost:
     description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
     key: [day, cluster, namespace, team]
+    owner: team
     columns: [COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
     notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
   workload_cost:
     description: >-
       What pods held and used. It includes the pods that serve models, so adding token_cost to it counts those twice.
     key: [day, cluster, node, namespace, workload, team, resource]
+    owner: team
     columns: [unit, hours, used_hours, unused_hours, unmeasured_hours, energy_kwh, co2_kg, unit_price, cost, currency,
       is_estimated, actual_cost]
     formerly: {actual_cost: cost}
@@ -229,6 +243,7 @@ tables:
       Capacity that did no work, under every idle policy alike. reserved_unused is a part of the team's own cost, not an
       addition to it.
     key: [day, cluster, node, resource, kind, team, namespace]
+    owner: team
     columns: [unit, hours, cost, currency, is_estimated]
     notes:
       kind: unallocated (nobody held it; team __idle__) or reserved_unused (held and not busy).
@@ -237,6 +252,8 @@ tables:
   node_price:
     description: What each node costs, from the price book.
     key: [day, cluster, node, resource]
+    excerpt: from ({rows})
+    seen_by: Admins. The portal shows a viewer the prices of the nodes that it used.
     columns: [node_class, site, gpu_model, unit, capacity_hours, unit_price, cost, depreciation_cost, energy_cost,
       opex_cost, site_opex_cost, currency, capital_cost, rental_cost, is_rented]
     formerly: {capital_cost: "0", rental_cost: "0", is_rented: "false"}
@@ -244,6 +261,7 @@ tables:
   token_cost:
     description: Counted requests and what their callers pay.
     key: [day, model, team]
+    owner: team
     columns: [hosting, requests, input_tokens, cached_tokens, output_tokens, unpriced_requests, unpriced_tokens, cost,
       currency, is_estimated, unused_cost, unmeasured_cost]
     notes:
@@ -263,23 +281,27 @@ tables:
   team_unit_cost:
     description: What tokens cost each team, over all models. Unpriced tokens and requests stay out of the two ratios.
     key: [month, team]
+    owner: team
     columns: [requests, input_tokens, cached_tokens, output_tokens, unpriced_tokens, cost, cost_per_1m_tokens,
       cost_per_request, currency]
     notes: {cost: Self-hosted and external token cost.}
   dimension_cost:
     description: Pods' direct cost and hours by label. Each dimension covers all pods, so filter on one before summing. tagged_cost has the full cost.
     key: [day, dimension, value, team, resource]
+    owner: team
     columns: [unit, hours, cost, currency]
   gpu_activity:
     description: >-
       Signs of life on each workload's GPUs. With low activity, a model that waits for traffic holds memory and an
       abandoned pod holds none. Memory, tensor and DRAM figures are null on time-sliced nodes.
     key: [day, cluster, node, namespace, workload, team]
+    owner: team
     columns: [model, gpu_hours, engine_activity, tensor_activity, dram_activity, mean_memory_gib, peak_memory_gib]
     notes: {model: "The model that the workload serves, if any."}
   team_energy:
     description: The GPU energy of each team's own pods. A model's energy stays with the team that serves it.
     key: [day, team]
+    owner: team
     columns: [gpu_hours, energy_kwh, co2_kg]
   quota_usage:
     description: Kueue's GPU quota, use and borrowing in card-hours. It informs, and moves no money.
@@ -289,6 +311,7 @@ tables:
   budget_status:
     description: Each team's and department's month and fiscal year against its budgets, with forecasts to their ends.
     key: [month, team]
+    owner: team
     columns: [budget, cost, budget_used, threshold, status, forecast, forecast_low, forecast_high, currency,
       is_department, month_status, year_status, year_start, year_budget, year_cost, year_budget_used, year_forecast,
       year_days_run, renamed_cost]
@@ -299,6 +322,9 @@ tables:
   anomalies:
     description: Days on which a team's pods, tokens and bills, or a model, cost far more than on recent days of the same kind.
     key: [day, scope, name]
+    # The causes of a model's anomaly name its callers, and a model may have the name of a team.
+    owner: case when scope = 'team' then name end
+    seen_by: Admins, and viewers that have the team on that day. A model's rows are for admins.
     columns: [cost, expected_cost, excess_cost, score, causes, currency]
     notes: {name: The team or the model., cost: "The day's cost, without offsets and spreads."}
   idle_episodes:
@@ -306,6 +332,9 @@ tables:
       Unbroken periods in which a pod held a device that was nearly idle (by default under 10 % for 15 minutes). They are
       cut at the ends of months, and not found on time-sliced nodes.
     key: [started_at, cluster, device, namespace, pod, team]
+    owner: team
+    owned_on: [day, "cast((ended_at - interval '1 microsecond') at time zone 'UTC' as date)"]
+    seen_by: Admins, and viewers that have the team both when the episode begins and when it ends.
     columns: [ended_at, minutes, day, node, workload, model, gpu_hours, cost, currency]
     notes: {day: The day on which it began., model: "The model that the pod serves, if any.", cost: What the held device cost.}
   waste:
@@ -313,6 +342,7 @@ tables:
       Capacity that could be freed, valued at its cost. Owned hardware frees capacity, not cash. One workload's kinds
       overlap, so do not sum them.
     key: [month, team, cluster, namespace, workload, kind]
+    owner: team
     columns: [rank, gpu_hours, cost, currency, advice]
     notes:
       kind: idle_gpus, model_without_traffic, model_off_hours, mig_slice, fewer_cards, cpu_request or ram_request.
@@ -322,6 +352,7 @@ tables:
     description: >-
       Differences found in closed months, booked once in the earliest open one. They are in team_cost.correction_cost.
     key: [month, original_day, team, cluster, namespace]
+    owner: team
     columns: [cause, amount, currency]
     notes:
       month: The month that books it.
@@ -332,6 +363,7 @@ tables:
       What each row of corrections is for; its rows here add up to it. One that was booked by release 0.6.0 or earlier has
       none, nor has a later one for the same day, team and namespace. So take totals from corrections.
     key: [month, original_day, team, cluster, namespace, kind, model, pool, node_class, description, resource, unit]
+    owner: team
     columns: [quantity, requests, amount, currency]
     notes:
       month: The month that books it.
@@ -375,6 +407,7 @@ tables:
       original. A closed month keeps the rows of its close.
     key: [day, bill, provider, issuer, service, sub_account, sub_account_name, category, line_item, treatment, cover, team,
       rule, original_currency]
+    owner: team
     columns: [records, billed_cost, effective_cost, cost, currency, original_billed_cost, original_effective_cost,
       exchange_rate]
     notes:
@@ -405,6 +438,7 @@ tables:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,
       original_day, reserved_class, bill]
+    owner: team
     columns: [rule, quantity, unit, unit_price, cost, currency, reserved_class, bill]
     notes:
       kind: The same values as focus.x_RowKind.
@@ -416,15 +450,22 @@ tables:
   coverage:
     description: How much of each day each source saw.
     key: [day, source]
+    # A cluster, a gateway or a bill may bear a team's name.
+    excerpt: select day, kind, kind as source, status, share_seen from ({rows})
+    seen_by: Admins. The portal shows a viewer what each kind of source saw, without the sources' names.
     columns: [kind, name, status, hours_seen, share_seen, records]
     notes: {kind: "opencost, kube_state_metrics, slurm, prometheus (the GPU exporter), gateway or bill.", status: "complete, partial or missing."}
   periods:
     description: How complete each month is.
     key: [month]
+    audience: everyone
     columns: [status, days_run, days_expected, hours_run]
     formerly: {hours_run: 24 * days_run}
     notes: {status: open or closed. The figures of an open month can still change.}
   findings:
     description: Every gap and repair, with the money that it touches.
     key: [day, code, subject]
+    # The messages and the amounts are about all teams.
+    excerpt: select day, code, subject, '' as message from ({rows}) where starts_with(code, 'dimension_')
+    seen_by: Admins. The portal tells a viewer only that a dimension is incomplete.
     columns: [severity, message, amount, currency]

@@ -1,35 +1,29 @@
-"""Decides who sees which rows. Every query of the portal reads its tables through `Visibility.rows_of`."""
+"""Applies the rule of access to the portal, whose every query reads its tables through `Visibility.rows_of`.
 
+`sql/5_views/access` says who sees which team when, and `finops/schema/tables.yaml` whose each row is.
+"""
+
+import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
-from functools import lru_cache, partial
+from functools import lru_cache
 from http import HTTPStatus
-from itertools import groupby, pairwise
 
-from finops.common.days import DAY
+from finops import schema
 from finops.config.rules import team_key
 from finops.config.settings import Settings
-from finops.config.teams import Teams
-from finops.engine.database import quote_text
+from finops.engine.database import Rows, quote_text
 from finops.views.refusal import RefusalError
-from finops.views.renames import Rename, TeamLife, names_of, renames_of
+from finops.views.renames import alias_inputs, unchanged_spans
 from finops.views.steps import SUMMED, Span
 from finops.views.warehouse import Warehouse
 
-Grant = tuple[str, Span]
-"""A grant opens a team, and all teams below it, for a span of days."""
-
-TEAM_TABLES = {
-    **dict.fromkeys(("tagged_cost", "ledger", "workload_cost", "idle_cost", "token_cost", "anomalies"), "day"),
-    **dict.fromkeys(("waste", "budget_status", "corrections", "correction_details"), "month"),
-    # sums.py keeps these relations as tables.
-    **SUMMED,
-}
-"""Each row of these tables belongs to one team. The value names the column that dates the row."""
+_ACCESS = {name: table.access for name, table in schema.tables().items()}
+_ACCESS |= {name: schema.Access(("team",), (dated_by,)) for name, dated_by in SUMMED.items()}
+TEAM_TABLES = {name for name, access in _ACCESS.items() if len(access.owner) == 1}
+"""Each row of these tables belongs to one team, which `rows_of` gives in the column `team`."""
 FOR_ADMINS = "This is about all teams, so only admins may see it."
-_ESTATE_TABLES = ("node_price", "periods")
 _KINDS = ("user:", "group:")
 _GROUPS_SHOWN = 20
 
@@ -61,30 +55,41 @@ class Grants:
 
     def __init__(self, settings: Settings) -> None:
         self._admins = settings.portal.admins if settings.portal else []
-        self._by_name: dict[str, set[Grant]] = defaultdict(set)
-        for span in _spans_between_alias_changes(settings.teams):
-            for team, entry in settings.teams.directory_on(span[0]).items():
-                for name in entry.viewers:
-                    self._by_name[name].add((team, span))
-        self._with_viewers = {team_key(name) for name, entry in settings.teams.directory.items() if entry.viewers}
-        self.renames = lru_cache(1)(partial(renames_of, settings.teams))
+        teams = settings.teams
+        with_entry = set(map(team_key, teams.directory))
+        # An entry of the directory follows its team's dated aliases.
+        listed: Rows = [
+            {"viewer": name, "team": team, "is_in_own_entry": team in with_entry, **span}
+            for span in unchanged_spans(teams)
+            for team, entry in teams.directory_on(span["first_day"]).items()
+            for name in entry.viewers
+        ]
+        self._listed = {row["viewer"] for row in listed}
+        self._inputs = alias_inputs(teams) | {"listed_viewer": listed}
+        self._kept_spans, self._working = lru_cache(1)(self._spans), threading.Lock()
 
-    def visibility(self, granted: frozenset[Grant] | None, warehouse: Warehouse) -> "Visibility":
-        renames = self.renames(_lives(warehouse))
-        return _visibility(warehouse, granted and self.with_other_names(granted, renames), renames)
+    def _spans(self, warehouse: Warehouse) -> Rows:
+        with warehouse.engine() as engine:
+            engine.provide_rows(self._inputs)
+            return engine.read("access_span")
 
-    def with_other_names(self, granted: frozenset[Grant], renames: Sequence[Rename]) -> frozenset[Grant]:
-        """Adds the teams' earlier and later names. A new name with viewers of its own is closed to the old name's."""
-        # A grant that begins with a merger does not open the team's past.
-        listed = {team for team, (first, _) in granted if first == date.min}
-        others = names_of(listed, renames, closed=self._with_viewers) - listed
-        return granted | {(team, (date.min, date.max)) for team in others}
+    def visibility(self, granted: frozenset[str] | None, warehouse: Warehouse) -> "Visibility":
+        if granted is None:
+            return Visibility()
+        # It is worked out once for all viewers, who may all come at once.
+        with self._working:
+            spans = self._kept_spans(warehouse)
+        seen: dict[str, dict[Span, set[str]]] = {"day": defaultdict(set), "month": defaultdict(set)}
+        for row in spans:
+            if row["viewer"] in granted:
+                seen[row["step"]][row["first_day"], row["last_day"]].update(row["teams"])
+        return Visibility(seen["day"], seen["month"])
 
-    def of(self, identity: Identity | None) -> frozenset[Grant] | None:
-        """Returns None if the viewer may see everything. The identity is None only in a portal without sign-in."""
+    def of(self, identity: Identity | None) -> frozenset[str] | None:
+        """Returns the names by which teams list the viewer, or None for an admin or in a portal without sign-in."""
         if identity is None or identity.is_among(self._admins):
             return None
-        if found := frozenset(grant for name in identity.names for grant in self._by_name.get(name, ())):
+        if found := identity.names & self._listed:
             return found
         shown, more = ", ".join(identity.groups[:_GROUPS_SHOWN]), len(identity.groups) - _GROUPS_SHOWN
         arrived = f"These groups arrived with you: {shown}" + (f" and {more} more" if more > 0 else "")
@@ -95,29 +100,12 @@ class Grants:
         )
 
 
-def _spans_between_alias_changes(teams: Teams) -> list[Span]:
-    """An entry of the directory follows its team's dated aliases, so each span needs its own grants."""
-    changes = {day for entries in teams.aliases.values() for one in entries for day in (one.since, one.until)}
-    return [(first, end - DAY) for first, end in pairwise(sorted({date.min, *changes, date.max}))]
-
-
 @dataclass(frozen=True)
 class Visibility:
     """Lists the teams that a viewer may see, by spans of days and of whole months. Both are None for an admin."""
 
-    days: Mapping[tuple[Span, ...], list[str]] | None = None
-    months: Mapping[tuple[Span, ...], list[str]] | None = None
-
-    @classmethod
-    def of(cls, seen: Mapping[str, Collection[date]], days: Sequence[date]) -> "Visibility":
-        """`seen` has the days on which each team may be seen. `days` has all days of the warehouse, in order."""
-        by_day, by_month = defaultdict(list), defaultdict(list)
-        months = sorted({day.replace(day=1) for day in days})
-        for team, own in sorted(seen.items()):
-            partly_hidden = {day.replace(day=1) for day in days if day not in own}
-            by_day[_unbroken_spans(days, own)].append(team)
-            by_month[_unbroken_spans(months, set(months) - partly_hidden)].append(team)
-        return cls(by_day, by_month)
+    days: Mapping[Span, Collection[str]] | None = None
+    months: Mapping[Span, Collection[str]] | None = None
 
     @property
     def sees_all(self) -> bool:
@@ -125,62 +113,24 @@ class Visibility:
 
     @property
     def spans(self) -> set[Span]:
-        return {span for spans in self.days or () for span in spans}
+        return set(self.days or ())
 
     def rows_of(self, table: str, source: str) -> str:
-        """Returns a query for the rows that the viewer may see. A table that is not named here is only for admins."""
-        if table == "anomalies":
-            source = f"select *, if(scope = 'team', name, null) as team from ({source})"
-        if self.sees_all or table in _ESTATE_TABLES:
+        """Returns a query for the rows that the viewer may see."""
+        access = _ACCESS.get(table, schema.Access())
+        if table in TEAM_TABLES and access.owner != ("team",):
+            source = f"select *, {access.owner[0]} as team from ({source})"
+        if self.sees_all or access.is_for_everyone:
             return source
-        if table in TEAM_TABLES:
-            return f"from ({source}) where {self._sees('team', TEAM_TABLES[table])}"
-        if table == "team_tree":
-            return f"from ({source}) where {self._sees('team', 'day')} and {self._sees('ancestor', 'day')}"
-        if table == "coverage":
-            # A cluster, a gateway or a bill may bear a team's name, so its kind stands in for its name.
-            return f"select day, kind, kind as source, status, share_seen from ({source})"
-        if table == "findings":
-            # Everyone may learn that a dimension is incomplete. The messages and amounts are about all teams.
-            return f"select day, code, subject, '' as message from ({source}) where starts_with(code, 'dimension_')"
+        if access.owner:
+            return f"from ({source}) where {' and '.join(self._sees(*one) for one in access.needs)}"
+        if access.excerpt:
+            return access.excerpt.format(rows=source)
         raise RefusalError(HTTPStatus.FORBIDDEN, FOR_ADMINS)
 
-    def _sees(self, team: str, dated_by: str) -> str:
+    def _sees(self, team: str, step: str, on: str) -> str:
         conditions = [
-            f"({team} in ({', '.join(map(quote_text, teams))}) and {dated_by} between '{first}' and '{last}')"
-            for spans, teams in ((self.days if dated_by == "day" else self.months) or {}).items()
-            for first, last in spans
+            f"({team} in ({', '.join(map(quote_text, sorted(teams)))}) and {on} between '{first}' and '{last}')"
+            for (first, last), teams in sorted(((self.days if step == "day" else self.months) or {}).items())
         ]
         return f"({' or '.join(conditions) or 'false'})"
-
-
-def _unbroken_spans(whole: Sequence[date], part: Collection[date]) -> tuple[Span, ...]:
-    runs = [list(run) for is_in, run in groupby(whole, lambda day: day in part) if is_in]
-    return tuple((run[0], run[-1]) for run in runs)
-
-
-@lru_cache(1)
-def _lives(warehouse: Warehouse) -> tuple[TeamLife, ...]:
-    return tuple(TeamLife(**row) for row in warehouse.unrestricted("from team_life"))
-
-
-@lru_cache(1000)
-def _visibility(warehouse: Warehouse, grants: frozenset[Grant] | None, renames: tuple[Rename, ...]) -> Visibility:
-    if grants is None:
-        return Visibility()
-    seen: dict[str, set[date]] = defaultdict(set)
-    for team, (first, last) in grants:
-        seen[team].update(day for day in warehouse.days if first <= day <= last)
-    above = " or ".join(
-        f"(ancestor = {quote_text(team)} and day between '{first}' and '{last}')" for team, (first, last) in grants
-    )
-    for row in warehouse.unrestricted(f"select team, list(day) as days from team_tree where {above} group by team"):
-        seen[row["team"]].update(row["days"])
-    for one in renames:
-        # A department sees a team's monthly rows only if it has each of the team's names on all days.
-        before = {day for day in seen.get(one.old, ()) if day < one.since}
-        after = {day for day in seen.get(one.new, ()) if day >= one.since and one.is_lasting}
-        for team, days in ((one.new, before), (one.old, after)):
-            if days:
-                seen[team] |= days
-    return Visibility.of(seen, warehouse.days)

@@ -1,6 +1,8 @@
 """One published finops.duckdb, held open for reading."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date
 from pathlib import Path
 
@@ -31,7 +33,7 @@ class Warehouse:
 
     def __init__(self, path: Path, memory_limit: str, scratch: Path) -> None:
         self._instance = Instance(memory_limit, scratch)
-        engine = Engine(self._instance, scratch)
+        self._engine = engine = Engine(self._instance, scratch)
         with engine.connection:
             self.sources = attach_warehouse(engine, path)
             engine.provide_rows({"charge_kind": kind_rows()})
@@ -61,6 +63,15 @@ class Warehouse:
         with self._instance.connect() as connection:
             values = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters}
             return fetch_rows(connection.execute(query, values))
+
+    @contextmanager
+    def engine(self) -> Iterator[Engine]:
+        """Builds relations from the rows of all teams, in a schema that no other query sees."""
+        self._engine.scratch.mkdir(exist_ok=True)
+        with self._engine.apart() as engine:
+            for name, query in self.sources.items():
+                engine.provide_view(name, query)
+            yield engine
 
     def retire(self) -> None:
         """Gives its memory and its file back, once the requests that began on it must have ended."""

@@ -1,14 +1,12 @@
 """A viewer gets nothing of another team."""
 
 import shutil
-from datetime import date
 
 import duckdb
 import pytest
 
 from finops import schema
-from finops.config.settings import Settings
-from finops.views.access import Grants, Identity, Visibility
+from finops.views.access import Visibility
 from finops.views.reader import KEYS
 from finops.views.refusal import RefusalError
 from finops.views.tables import TABLES
@@ -166,12 +164,3 @@ def test_a_reservation_that_is_written_for_the_new_name_makes_no_merger_of_a_ren
     with serving_portal(estate.run(DAY, NEXT_DAY).root) as url:
         # Each day costs 24 for the card that is held, and 24 for the one that is not.
         assert costs(viewer(url, "leads"), "period=2026-03") == {"a": 24, "lab": 24 + 48}
-
-
-def test_an_entry_follows_its_team_to_a_new_name_from_that_day_on():
-    aliases = {"old": {"team": "new", "from": "2026-04-01"}, "joined": "big"}
-    directory = {"old": {"viewers": "leads"}, "joined": {"viewers": "leads"}, "big": {}}
-    cluster = {"name": "c1", "opencost": {"files": "in"}}
-    settings = Settings(organisation="Test", clusters=[cluster], teams={"aliases": aliases, "directory": directory})
-    grants = Grants(settings).of(Identity.of(["someone"], ["leads"]))
-    assert {(team, span[0]) for team, span in grants if team in ("new", "big")} == {("new", date(2026, 4, 1))}

@@ -1,9 +1,7 @@
 """Lets the roles of finops.yaml read, and tells the policies which teams each one has on which days."""
 
 import logging
-from collections.abc import Sequence
-
-import pyarrow as pa
+from datetime import date
 
 from finops.common.errors import ConfigError, listing
 from finops.config.fields import nearest
@@ -12,35 +10,12 @@ from finops.config.settings import Settings
 from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import ROLES, TEAM_DAYS, TEAM_MONTHS, all_tables
 from finops.publish.bi.database import Database
-from finops.publish.bi.months import copy_rows
-from finops.views.renames import Rename, TeamLife, names_of, renames_of
+from finops.publish.bi.months import copy_rows, replace_rows
+from finops.views.renames import alias_inputs
 
 _log = logging.getLogger(__name__)
 
-# A role always sees the team that it is given, even if an older warehouse has no team_tree for it.
-_TEAM_DAYS = """
-select team_tree.day, team_tree.team, viewer.role
-from viewer inner join team_tree on viewer.team = team_tree.ancestor
-union
-select periods.month + cast(days.range as integer), viewer.team, viewer.role
-from viewer, periods, range(31) as days
-where days.range < day(last_day(periods.month))
-"""
-_OTHER_NAMES = f"""
-insert into {TEAM_DAYS.name}
-select day, if(team = $1, $2, $1), role from {TEAM_DAYS.name}
-where (team = $1 and day < $3) or (team = $2 and day >= $3 and $4)
-except from {TEAM_DAYS.name}
-"""
-_TEAM_MONTHS = f"""
-with days as (select day, cast(date_trunc('month', day) as date) as month from team_tree group by day)
-select month, team, role
-from {TEAM_DAYS.name} inner join days using (day)
-group by month, team, role
-having count(*) = (select count(*) from days as every where every.month = days.month)
-union
-select periods.month, viewer.team, viewer.role from viewer, periods
-"""
+_TEAM_DAYS = "select *, first_day + cast(unnest(range(last_day - first_day + 1)) as integer) as day from team_access"
 _SEES_ALL = """
 select viewer.rolname
 from pg_roles as viewer
@@ -72,36 +47,19 @@ def check_roles(database: Database) -> None:
 
 def give_access(database: Database, engine: Engine, settings: Settings) -> None:
     given = database.settings
-    listed = {role: set(map(team_key, teams)) for role, teams in given.viewers.items()}
-    _warn_of_unknown_teams(engine, settings, sorted((role, team) for role in listed for team in listed[role]))
-    renames = renames_of(settings.teams, [TeamLife(**row) for row in engine.read("team_life")])
-    pairs = sorted((role, team) for role in listed for team in names_of(listed[role], renames))
+    pairs = sorted({(role, team_key(team)) for role, teams in given.viewers.items() for team in teams})
+    _warn_of_unknown_teams(engine, settings, pairs)
+    listed = [{"viewer": role, "team": team, "first_day": date.min, "last_day": date.max} for role, team in pairs]
+    engine.provide_rows(alias_inputs(settings.teams) | {"listed_viewer": listed})
     before = [name for (name,) in database.rows(f"select role from {database.name_of(ROLES.name)}")]
-    engine.provide_arrow("viewer", _texts(role=[role for role, _ in pairs], team=[team for _, team in pairs]))
-    engine.provide_arrow("reader", _texts(role=given.roles))
-    queries = {
-        ROLES.name: "select role, role not in (select role from viewer) as is_admin from reader",
-        TEAM_DAYS.name: _TEAM_DAYS,
-        TEAM_MONTHS.name: _TEAM_MONTHS,
-    }
-    for table in (ROLES, TEAM_DAYS, TEAM_MONTHS):
-        engine.provide_table(table.name, queries[table.name])
+    replace_rows(database, ROLES, [(role, role in given.admins) for role in given.roles])
+    engine.build("team_access", "team_month_access")
+    for table, query in ((TEAM_DAYS, _TEAM_DAYS), (TEAM_MONTHS, "from team_month_access")):
+        engine.provide_view(table.name, f"select *, viewer as role from ({query})")
         database.execute(f"delete from {database.name_of(table.name)}")
-        if table is TEAM_DAYS:
-            _add_other_names(engine, renames)
         copy_rows(database, engine, table)
-        database.execute(f"analyze {database.name_of(table.name)}")
+    database.execute(f"analyze {', '.join(database.name_of(one.name) for one in (ROLES, TEAM_DAYS, TEAM_MONTHS))}")
     _grant(database, [role for role in before if role not in given.roles])
-
-
-def _add_other_names(engine: Engine, renames: Sequence[Rename]) -> None:
-    """A department sees a team's monthly rows only if it has each of the team's names on all days."""
-    for one in renames:
-        engine.execute(_OTHER_NAMES, one.old, one.new, one.since, one.is_lasting)
-
-
-def _texts(**columns: list[str]) -> pa.Table:
-    return pa.table({name: pa.array(values, pa.string()) for name, values in columns.items()})
 
 
 def _warn_of_unknown_teams(engine: Engine, settings: Settings, pairs: list[tuple[str, str]]) -> None:

@@ -1,6 +1,6 @@
 """Declares the tables in which PostgreSQL records what it holds, and who may see it."""
 
-from finops.schema import Column, Table, tables
+from finops.schema import Access, Column, Table, tables
 
 _COLUMNS = {
     "organisation": ("text", "The organisation in finops.yaml."),
@@ -18,11 +18,13 @@ _COLUMNS = {
     "role": ("text", "A database role under `postgres` in finops.yaml."),
     "is_admin": ("flag", "Whether it sees every row."),
     "team": ("text", "A team or department that it sees."),
+    "reason": ("text", "Why it sees the team: listed, renamed (it has another name of it) or below (its department)."),
 }
 
 
 def _table(name: str, description: str, key: list[str], *others: str) -> Table:
-    return Table(name, description, key, [Column(one, *_COLUMNS[one]) for one in (*key, *others)])
+    columns = [Column(one, *_COLUMNS[one]) for one in (*key, *others)]
+    return Table(name, description, key, columns, Access(is_for_everyone=name == "_publication"))
 
 
 PUBLICATION = _table(
@@ -38,7 +40,7 @@ SEEN_LATE = _table(
     "_seen_late", "The closed days of which a source has given more since.", ["day", "source"], "share_seen", "records"
 )
 ROLES = _table("_roles", "The roles that may read. Each publication writes it anew.", ["role"], "is_admin")
-TEAM_DAYS = _table("_team_days", "The teams that each role sees on each day.", ["day", "team", "role"])
+TEAM_DAYS = _table("_team_days", "The teams that each role sees on each day.", ["day", "team", "role"], "reason")
 TEAM_MONTHS = _table("_team_months", "The teams that each role sees on all days of a month.", ["month", "team", "role"])
 BOOKKEEPING = [ROLES, TEAM_DAYS, TEAM_MONTHS, PUBLICATION, MONTHS, CLOSES, SEEN_LATE]
 

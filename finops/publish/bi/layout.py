@@ -156,7 +156,7 @@ def _secure(database: Database, table: str, held: ExistingTable) -> None:
         # A view reads with its owner's rights, so the owner must not be exempt.
         database.execute(f"alter table {name} enable row level security, force row level security")
     rules = {
-        "finops_access": f"for select using ({row_condition(table, database.settings)})",
+        "finops_access": f"for select using ({row_condition(all_tables()[table], database.settings)})",
         "finops_publisher": f"for all using ({publisher_condition(name)})",
     }
     for policy, rule in rules.items():

@@ -1,5 +1,6 @@
 """Replaces the months of a table that PostgreSQL does not hold as the warehouse has them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -76,6 +77,12 @@ def _totals(table: schema.Table, source: str, *others: str) -> str:
 def _within(table: schema.Table, month: date) -> str:
     column, last = quote_name(table.dated_by), month_span(month_of(month))[1]
     return f"{column} >= '{month}' and {column} < '{last + DAY}'"
+
+
+def replace_rows(database: Database, table: schema.Table, rows: Sequence[Sequence[object]]) -> None:
+    database.execute(f"delete from {database.name_of(table.name)}")
+    for row in rows:
+        database.execute(f"insert into {database.name_of(table.name)} values ({', '.join(['%s'] * len(row))})", *row)
 
 
 def copy_rows(database: Database, engine: Engine, table: schema.Table, where: str = "true") -> int:

@@ -1,6 +1,5 @@
 """Checks PostgreSQL, and then brings it up to date."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from typing import Any
@@ -18,7 +17,7 @@ from finops.publish.bi.access import check_roles, give_access
 from finops.publish.bi.bookkeeping import CLOSES, PUBLICATION, SEEN_LATE
 from finops.publish.bi.database import Database
 from finops.publish.bi.layout import ExistingTable, conform, our_tables
-from finops.publish.bi.months import Changes, replace_months
+from finops.publish.bi.months import Changes, replace_months, replace_rows
 from finops.publish.bi.views import check_views
 from finops.views.report import open_report
 
@@ -50,18 +49,12 @@ def publish(database: Database, workspace: Workspace) -> Changes:
             give_access(database, report.engine, workspace.settings)
             for table in counted(schema.tables().values(), "tables in PostgreSQL"):
                 replace_months(database, report.engine, table, changes)
-            _replace_rows(database, SEEN_LATE, guard.seen_late(workspace, report))
+            replace_rows(database, SEEN_LATE, guard.seen_late(workspace, report))
         rows = [(month_span(month)[0], seal, restated.get(month)) for month, seal in closes.items()]
-        _replace_rows(database, CLOSES, rows)
+        replace_rows(database, CLOSES, rows)
         [(now,)] = database.rows("select clock_timestamp()")
-        _replace_rows(database, PUBLICATION, [(workspace.settings.organisation, now, __version__)])
+        replace_rows(database, PUBLICATION, [(workspace.settings.organisation, now, __version__)])
     return changes
-
-
-def _replace_rows(database: Database, table: schema.Table, rows: Sequence[Sequence[object]]) -> None:
-    database.execute(f"delete from {database.name_of(table.name)}")
-    for row in rows:
-        database.execute(f"insert into {database.name_of(table.name)} values ({', '.join(['%s'] * len(row))})", *row)
 
 
 def _alter_tables(database: Database, workspace: Workspace) -> None:

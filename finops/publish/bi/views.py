@@ -35,7 +35,8 @@ order by 1, 2
 
 
 def check_views(database: Database) -> None:
-    settings, tables = database.settings, [name for name in schema.tables() if name != "periods"]
+    settings = database.settings
+    tables = [name for name, one in schema.tables().items() if not one.access.is_for_everyone]
     if found := database.rows(_OPEN_VIEWS, database.schema, tables, settings.admins, list(settings.viewers)):
         raise ConfigError(
             f"postgres.viewers: {listing([f'{role} through {view}' for view, role in found])} could see every team, as "

@@ -17,7 +17,6 @@ import uuid
 import duckdb
 import psycopg
 import pytest
-from psycopg.conninfo import make_conninfo
 
 from finops.config.workspace import Workspace
 from finops.publish.bi.postgres import publish_to_postgres
@@ -25,6 +24,7 @@ from tests.support import servers
 from tests.support.bills import charge, deliver
 from tests.support.estate import Estate
 from tests.support.month_end import freeze, price
+from tests.support.postgres import Database
 
 MARCH, FIRST, SECOND = DAYS = "2026-03-31", "2026-04-01", "2026-04-02"
 ODD = 'o\'dd "$__timeto()",\\n %s é'
@@ -96,25 +96,6 @@ def publish(estate):
     estate.write()
     changes = publish_to_postgres(Workspace.open(estate.root))
     return sorted(changes.months), changes.written, changes.removed
-
-
-class Database:
-    def __init__(self, server, name):
-        self.server, self.name = server, name
-
-    def address(self, role):
-        return make_conninfo(self.server, user=role, dbname=self.name)
-
-    def connect(self, role="admin", **options):
-        return psycopg.connect(self.address(role), **options)
-
-    def sql(self, statement, role="admin"):
-        with self.connect(role) as connection:
-            cursor = connection.execute(statement)
-            return cursor.fetchall() if cursor.description is not None else None
-
-    def teams(self, role="finance"):
-        return dict(self.sql("select team, sum(total_cost)::float from finops.team_cost group by 1", role))
 
 
 def new_database(server, template="prepared"):
