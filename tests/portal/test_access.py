@@ -98,7 +98,7 @@ def test_what_is_about_all_teams_is_for_admins(portal):
     statuses = {name: lead.get(f"/download/{name}.csv").status_code for name in TABLES}
     assert {name: status for name, status in statuses.items() if status != 200} == {"serving": 403, "findings": 403}
     with pytest.raises(RefusalError):
-        Visibility({}, {}).rows_of("bill_lines", "from warehouse.bill_lines")
+        Visibility({}, {}).rows_of("bill_totals", "from warehouse.bill_totals")
 
 
 @pytest.mark.parametrize("path", ["/", "/api/cost", "/openapi.json", "/download/cost.xlsx", "/price", "/no/such/page"])

@@ -119,7 +119,7 @@ def test_a_later_release_keeps_views_and_grants_and_hides_its_new_table(estate, 
     costs = schema.tables()["team_cost"]
     added = schema.Column("later_cost", "money", "It's new.", formerly="2")
     monkeypatch.setitem(schema.tables(), "team_cost", replace(costs, columns=[*costs.columns, added]))
-    monkeypatch.setitem(schema.tables(), "later", replace(costs, name="later"))
+    monkeypatch.setitem(schema.tables(), "later", schema.Table("later", "New.", costs.key, costs.columns))
     edit_warehouse(estate, "create table later as from team_cost")
     monkeypatch.setattr(publication, "_LOCK_WAIT", "50ms")
     with database.connect("finance") as reader:
