@@ -73,6 +73,7 @@ published:
   inputs:
     # Besides the tables that the SQL reads, the exports take these as they are.
     tables: [periods, focus, model_cost, team_unit_cost, budget_status, anomalies, waste, recovery, rollup_cost]
-    command: [report_period, actual_amount, posted_amount]
+    # A restatement's preview gives its own ledger, and the month's namespace_cost under the old and the new rules.
+    command: [report_period, actual_amount, restated_ledger, unrestated_cost, restated_cost]
     schema: [charge_kind]
     access: [listed_viewer, written_alias, alias_span, department_span]

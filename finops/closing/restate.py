@@ -7,13 +7,13 @@ from finops.closing.rule_changes import rule_changes
 from finops.common.days import month_span, now
 from finops.common.errors import ConfigError, FinopsError, listing
 from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.engine.database import Rows
-from finops.schema.charges import COST_COLUMNS
+from finops.publish.exports import reporting
 from finops.stages.ledger_tables import Ledger
 from finops.store.atomic import write_atomically
 from finops.store.closed import RESTATED_AT
 from finops.store.conform import all_months
 from finops.store.snapshots import Tables
+from finops.views.accounting import RestatedTeam, typed_rows
 
 
 class Restatement:
@@ -38,27 +38,14 @@ class Restatement:
             periods.workspace_for(month).settings, periods.workspace.settings, periods.days.get(month, [])
         )
 
-    def changes(self, before: list[Ledger], after: list[Ledger]) -> Rows:
-        """Returns what each team has been charged for the month and how that would change, if it would."""
-        query = f"""
-            select team, coalesce(before.cost, 0) as charged, coalesce(after.cost, 0) - charged as change
-            from ({_charged(before)}) as before full join ({_charged(after)}) as after using (team)
-            where abs(change) >= 0.005 order by change desc, team
-        """
-        with self.periods.data.engine() as engine:
-            return engine.rows(query, month_span(self.month)[0])
-
-    def moved_columns(self, before: Tables, after: Tables) -> dict[str, list[str]]:
-        """Returns each team's amounts that differ between the month's old rules and its new ones."""
-        sums = ", ".join(f"abs(sum(sign * {column})) >= 0.000001 as {column}" for column in COST_COLUMNS)
-        query = f"""
-            select team, {sums} from (
-                select -1 as sign, * from {all_months([before], "namespace_cost")}
-                union all select 1, * from {all_months([after], "namespace_cost")}
-            ) group by team
-        """
-        with self.periods.data.engine() as engine:
-            return {row["team"]: [column for column in COST_COLUMNS if row[column]] for row in engine.rows(query)}
+    def changes(self, before: list[Ledger], after: list[Ledger], old: Tables, new: Tables) -> list[RestatedTeam]:
+        """Takes all months without and with the restatement, and this month under its old rules and its new ones."""
+        with reporting(self.periods.data, before) as report:
+            report.cover_month(self.month)
+            report.engine.provide_view("restated_ledger", f"from {all_months(after, 'ledger')}")
+            report.engine.provide_view("unrestated_cost", f"from {all_months([old], 'namespace_cost')}")
+            report.engine.provide_view("restated_cost", f"from {all_months([new], 'namespace_cost')}")
+            return typed_rows(report, "restated_team", RestatedTeam)
 
     def record(self, node_price: bytes) -> None:
         """The prices of the restated month say which classes its new rules mean."""
@@ -68,10 +55,3 @@ class Restatement:
         write_atomically(closed.restatement, f"{RESTATED_AT}{time}\n{self._rules}".encode())
         if earlier != closed.restated_prices(time):
             earlier.unlink(missing_ok=True)
-
-
-def _charged(ledgers: list[Ledger]) -> str:
-    return (
-        f"select team, sum(cost) as cost from {all_months(ledgers, 'ledger')} "
-        "where month_of(coalesce(original_day, day)) = $1 group by team"
-    )

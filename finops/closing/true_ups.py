@@ -4,20 +4,16 @@ import csv
 import io
 import re
 from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any
 
 from finops.common.days import month_name
 from finops.common.decoding import encoding_of
-from finops.common.figures import whole_cents
 from finops.common.safe_text import spreadsheet_text
 from finops.config.manual_amounts import ADJUSTMENTS, AS_CHARGED, EVERYONE, VENDOR_PARTS, table_reader
 from finops.config.spelling import plain_number
 from finops.config.spreadsheet import Header, Sheet, table_path
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows
 from finops.schema.charges import PARTS
-from finops.views.posting import amount_of
+from finops.views.accounting import DraftedTrueUp, typed_rows
 from finops.views.report import Report
 
 _COLUMNS = ("date", "amount", "team", "pool", "part", "site", "vendor", "description")
@@ -36,36 +32,21 @@ class Draft:
         return self.text.encode(self.encoding, errors="replace")
 
 
-def draft_true_ups(workspace: Workspace, rows: Rows, report: Report) -> Draft | None:
-    """The rows are dated in the month, so a closed month gets them as corrections."""
-    day = report.engine.value("select max(day) from node_price where day <= ?", report.last)
+def draft_true_ups(workspace: Workspace, report: Report) -> Draft | None:
+    """Call `tie_out` first. The rows are dated in the month, so a closed month gets them as corrections."""
     title = f"True-up of {month_name(report.month)}"
     entries = [
         {
-            "date": str(day),
-            "amount": plain_number(amount),
-            "pool": AS_CHARGED if row["modelled"] > 0 else EVERYONE,
-            "part": row["part"],
-            "vendor" if row["part"] in VENDOR_PARTS else "site": spreadsheet_text(origin),
-            "description": f"{title}: {PARTS[row['part']].label}{origin and f', {origin}'}",
+            "date": str(one.day),
+            "amount": plain_number(one.amount),
+            "pool": AS_CHARGED if one.follows_charges else EVERYONE,
+            "part": one.part,
+            "vendor" if one.part in VENDOR_PARTS else "site": spreadsheet_text(one.origin),
+            "description": f"{title}: {PARTS[one.part].label}{one.origin and f', {one.origin}'}",
         }
-        for row in rows
-        if row["difference"]
-        for origin, amount in _by_origin(row, rows, report).items()
-        if amount
+        for one in typed_rows(report, "drafted_true_up", DraftedTrueUp)
     ]
     return _laid_out(workspace, entries) if entries else None
-
-
-def _by_origin(row: dict[str, Any], rows: Rows, report: Report) -> dict[str, Decimal]:
-    """Divides a row's difference by site or vendor. If it names none, those with their own actual get no share."""
-    named = {one["origin"] for one in rows if one["part"] == row["part"]} - {None}
-    if row["origin"] or not named or row["modelled"] <= 0:
-        return {row["origin"] or "": row["difference"]}
-    modelled = [one for one in report.booked if (one["part"], one["kind"]) == (row["part"], "modelled")]
-    rest = sorted({one["origin"] for one in modelled} - named)
-    shares = [row["difference"] * amount_of(modelled, origin=origin) / row["modelled"] for origin in rest]
-    return dict(zip(rest, whole_cents(shares, row["difference"], report.unit), strict=True))
 
 
 def _laid_out(workspace: Workspace, entries: list[dict[str, str]]) -> Draft:

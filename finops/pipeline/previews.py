@@ -8,10 +8,10 @@ from finops.closing.periods import Periods, Preview
 from finops.closing.restate import Restatement
 from finops.common.days import days_between, month_span
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows
 from finops.pipeline.runner import Runner
 from finops.publish.exports import reporting
 from finops.stages.ledger_tables import require_checks
+from finops.views.accounting import RestatedTeam
 
 
 @contextmanager
@@ -31,8 +31,8 @@ def preview_close(workspace: Workspace, month: str) -> Iterator[Closing]:
             yield Closing(periods, ledgers, runner.inputs, report, missing, settings_stamp)
 
 
-def preview_restatement(restatement: Restatement) -> tuple[Rows, bytes]:
-    """Returns each team's change with the amounts that `moved`, and the new node_price. Hold the workspace lock."""
+def preview_restatement(restatement: Restatement) -> tuple[list[RestatedTeam], bytes]:
+    """Returns each team's change, and the new node_price. Hold the workspace lock."""
     workspace, month = restatement.periods.workspace, restatement.month
     with restatement.periods.data.engine(is_large=False) as engine:
         old = Periods(workspace, Preview(engine.scratch / "before"))
@@ -43,6 +43,4 @@ def preview_restatement(restatement: Restatement) -> tuple[Rows, bytes]:
         # A month that lacks its inputs has been refused, so both are there.
         assert was
         assert now
-        moved = restatement.moved_columns(was, now)
-        rows = [row | {"moved": moved.get(row["team"], [])} for row in restatement.changes(before, after)]
-        return rows, now.path("node_price").read_bytes()
+        return restatement.changes(before, after, was, now), now.path("node_price").read_bytes()

@@ -14,11 +14,11 @@ import polars as pl
 import pyarrow.parquet as pq
 
 from finops import __version__, schema
-from finops.common.days import DAY, iso_time, midnight, now
+from finops.common.days import DAY, iso_time, midnight, month_span, now
 from finops.common.progress import counted
 from finops.common.safe_text import FORMULA_START, namespace_folder, team_folder
 from finops.config.settings import Settings
-from finops.engine.database import Engine, quote_name, quote_text, scan
+from finops.engine.database import Engine, quote_name, scan
 from finops.stages.ledger_tables import Ledger
 
 _SCHEMA_CREATED = "2026-12-29T00:00:00Z"
@@ -32,7 +32,11 @@ _DATA_TYPES = {"text": "STRING", "json": "JSON", "time": "DATETIME"}
 def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder: Path) -> None:
     columns = schema.export_columns(settings.focus_version)
     values = {one.name: f"cast(null as {one.sql_type})" for one in columns if one.is_unused}
-    values["x_CostCentre"] = _cost_centre(engine, ledger)
+    engine.build("focus_centre")
+    engine.execute(
+        "set variable centres = (select centres from focus_centre where month = ?)", month_span(ledger.month)[0]
+    )
+    values["x_CostCentre"] = "cost_centre_of(getvariable('centres'), x_Team, ChargeClass, ChargePeriodStart)"
     if settings.focus_version < "1.3":
         values["Tags"] = _TAGS_OF_CONSUMER
     selected = ", ".join(f"{values.get(one.name, quote_name(one.name))} as {quote_name(one.name)}" for one in columns)
@@ -46,15 +50,6 @@ def write_focus_files(engine: Engine, settings: Settings, ledger: Ledger, folder
     )
     metadata = _metadata(settings, columns, {row["day"]: row["is_complete"] for row in days})
     (folder / "metadata.json").write_text(json.dumps(metadata, indent=1, ensure_ascii=False) + "\n", "utf-8")
-
-
-def _cost_centre(engine: Engine, ledger: Ledger) -> str:
-    """Returns SQL that looks up each row's cost centre, as a join would lose the order of the rows."""
-    centres: dict[str, list[str | None]] = defaultdict(lambda: [None] * 31)
-    for row in engine.rows(f"from {scan([ledger.path('team_cost')])} where cost_centre <> team order by team"):
-        centres[row["team"]][row["day"].day - 1] = row["cost_centre"]
-    known = f"cast(cast({quote_text(json.dumps(centres))} as json) as map(varchar, varchar[]))"
-    return f"coalesce({known}[x_Team][if(ChargeClass is null, dayofmonth(ChargePeriodStart), 1)], x_Team)"
 
 
 def _write_csv(folder: Path) -> None:

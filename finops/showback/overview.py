@@ -9,7 +9,7 @@ from markupsafe import Markup
 
 from finops import schema
 from finops.common.days import days_between, month_span
-from finops.common.figures import cents, figure, printable, total_of, whole_cents
+from finops.common.figures import cents, figure, printable, total_of
 from finops.engine.database import Rows
 from finops.render import charts
 from finops.render.charts import Bar
@@ -137,10 +137,7 @@ def _by_item(lines: Rows, say: Vocabulary) -> Rows:
 
 def _bridge(report: Report) -> Markup:
     """The bars have the amounts that the journal credits."""
-    amounts = {part: amount_of(report.booked, kind="modelled", part=part) for part in _ORIGINS}
-    amounts |= {kind: amount_of(report.booked, kind=kind) for kind in _OCCASIONAL_ORIGINS}
-    [opex] = report.read("bridge")
-    amounts |= zip(opex, whole_cents(list(opex.values()), amounts["opex"], report.unit), strict=True)
+    amounts = defaultdict(Decimal, {row["step"]: row["amount"] for row in report.read("bridge")})
     spans, level, money = [], ZERO, report.money
     for key, title in (_ORIGINS | _OCCASIONAL_ORIGINS).items():
         if key in ("capital", "rented", "bills", *_OCCASIONAL_ORIGINS) and not amounts[key]:

@@ -1,8 +1,27 @@
-"""Updates the copies after a close or a restatement."""
+"""Carries out `finops export`, and updates the copies after a close or a restatement."""
 
-from finops.common.errors import FinopsError, combined
+from pathlib import Path
+
+from finops.common.errors import ConfigError, FinopsError, combined
+from finops.common.figures import printable
 from finops.config.workspace import Workspace
+from finops.publish.bi.parquet import export_parquet
+from finops.publish.bi.postgres import publish_to_postgres
 from finops.publish.copies import update_copies
+from finops.terminal.summary import shown_path
+
+
+def export_tables(workspace: Workspace, to: str, folder: Path | None, *, doubles: bool) -> None:
+    if to == "postgres":
+        if folder or doubles:
+            raise ConfigError("DIR and --doubles are for --to parquet. PostgreSQL is set up in finops.yaml.")
+        print(publish_to_postgres(workspace))
+    elif folder:
+        rows = export_parquet(workspace, folder, doubles=doubles)
+        place, numbers = printable(shown_path(folder)), "doubles" if doubles else "exact decimals"
+        print(f"Wrote {len(rows)} tables with {sum(rows.values()):,} rows to {place}, with {numbers}.")
+    else:
+        raise ConfigError("Name the folder for the files, as in `finops export --to parquet tables`.")
 
 
 def export_after(workspace: Workspace, done: str) -> None:

@@ -8,7 +8,7 @@ from finops.closing import verify
 from finops.closing.close import refuse_out_of_turn
 from finops.closing.periods import Periods
 from finops.closing.restate import Restatement
-from finops.closing.tie_out import across_months, bill_tie_out, tie_out
+from finops.closing.tie_out import bill_tie_out, tie_out
 from finops.closing.true_ups import draft_true_ups
 from finops.common.days import month_name, month_span
 from finops.common.errors import ConfigError, FinopsError, listing
@@ -29,6 +29,7 @@ from finops.terminal.export import export_after
 from finops.terminal.restatement import print_restatement
 from finops.terminal.review import print_across_months, print_bills, print_review, print_tie_out
 from finops.terminal.summary import shown_path
+from finops.views.accounting import PostingAcross, typed_rows
 
 
 def _is_wanted(question: str, *, dry_run: bool, yes: bool) -> bool:
@@ -82,8 +83,8 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
             rows = tie_out(periods.workspace_for(month), report)
             refusal = periods.refusal(month_span(month)[0])
             period, is_whole = report.periods[month], report.is_complete(month)
-            drafted = draft_true_ups(workspace, rows, report) if is_whole and not refusal else None
-            elsewhere, bills = across_months(report), bill_tie_out(periods, report)
+            drafted = draft_true_ups(workspace, report) if is_whole and not refusal else None
+            elsewhere, bills = typed_rows(report, "posting_across", PostingAcross), bill_tie_out(periods, report)
     by_hand = f"Enter it by hand, dated in an open month, with {month} in a column for_month."
     if refusal and draft:
         raise ConfigError(f"No true-up can be dated in {month}: {refusal}. {by_hand}")
@@ -104,12 +105,12 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
     print_tie_out(rows, month, workspace.settings.currency)
     print_bills(bills, month, workspace.settings.currency)
     print_across_months(elsewhere, workspace.settings.currency)
-    if all(row["actual"] is None for row in rows):
+    if all(row.actual is None for row in rows):
         actuals = shown_path(workspace.pricing_dir / "actuals.csv")
         print(f"\nEnter the month's real amounts in {actuals}, as in:\n\nmonth,part,amount\n{month},energy,1234.56")
     elif not is_whole:
         print(f"\nThe modelled amounts cover only {period['days_run']} of {period['days_expected']} days.")
-    elif not any(row["difference"] for row in rows):
+    elif not any(row.difference for row in rows):
         print("\nThe month ties out.")
     elif not drafted:
         print(f"\nNo true-up can be dated in {month}: {refusal}. {by_hand}")

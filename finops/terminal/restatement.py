@@ -1,20 +1,19 @@
 """Prints what a restatement would change, before `finops restate` asks."""
 
 from collections.abc import Sequence
-from decimal import Decimal
 
 from finops.closing.restate import Restatement
 from finops.closing.rule_changes import RuleChange, concerning
 from finops.common.days import month_name
-from finops.common.figures import cents, figure, minor_places, signed, whole_cents
-from finops.engine.database import Rows
+from finops.common.figures import figure, minor_places, signed
 from finops.render.table import Table
 from finops.render.text import print_table, say
+from finops.views.accounting import RestatedTeam
 
 _MOST_RULES = 4
 
 
-def print_restatement(restatement: Restatement, rows: Rows) -> None:
+def print_restatement(restatement: Restatement, rows: list[RestatedTeam]) -> None:
     month, rules = month_name(restatement.month), restatement.rule_changes
     say(f"Rules that differ in {month}" + ("" if rules else ": none"), style="bold")
     say(*(f"  {rule}" for rule in rules))
@@ -22,22 +21,18 @@ def print_restatement(restatement: Restatement, rows: Rows) -> None:
         print(f"\nToday's rules change no team's total for {month}.")
         return
     currency = restatement.periods.workspace.settings.currency
-    places = minor_places(currency)
-    unit = Decimal(1).scaleb(-places)
-    changes = whole_cents([row["change"] for row in rows], unit=unit)
-    lines = []
-    for row, change in zip(rows, changes, strict=True):
-        charged = cents(row["charged"], unit)
-        direct, indirect = concerning(rules, row["team"], row["moved"])
+    places, lines = minor_places(currency), []
+    for row in rows:
+        direct, indirect = concerning(rules, row.team, row.moved)
         first, *others = [*_some(direct), *(f"indirectly, {text}" for text in _some(indirect))] or [""]
-        amounts = figure(charged, places), signed(change, places), figure(charged + change, places)
-        lines += [[row["team"], *amounts, first], *(["", "", "", "", text] for text in others)]
+        amounts = figure(row.charged, places), signed(row.correction, places), figure(row.restated, places)
+        lines += [[row.team, *amounts, first], *(["", "", "", "", text] for text in others)]
     table = Table(f"{month} under today's rules, in {currency}", lines)
     table.text("Team", 0)
     for at, header in enumerate(("Charged so far", "Correction", "Restated"), 1):
         table.number(header, at)
     table.text("Rules that can concern it", 4)
-    table.total("Total", signed(sum(changes, Decimal(0)), places), "", "")
+    table.total("Total", signed(rows[0].all_corrections, places), "", "")
     print_table(table)
     if len(rules) > 1:
         say("A team's change is not divided among its rules, and some of them may have had no effect.")

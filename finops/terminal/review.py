@@ -2,16 +2,16 @@
 
 from finops.closing.close import Closing
 from finops.closing.retention import is_past_keeping
-from finops.closing.tie_out import IMPUTED, across_months, bill_tie_out, tie_out
+from finops.closing.tie_out import IMPUTED, bill_tie_out, tie_out
 from finops.common.days import month_name, month_of
-from finops.common.figures import minor_places, total_of
+from finops.common.figures import minor_places
 from finops.engine.database import Rows
 from finops.publish.exports import reporting
 from finops.render.table import Table
 from finops.render.text import print_table
 from finops.schema.charges import PARTS
 from finops.terminal.summary import explain_recovery, print_findings, print_held
-from finops.views.posting import amount_of
+from finops.views.accounting import MonthBalance, PartTotal, PostingAcross, TieOut, typed_rows
 from finops.views.report import Report
 from finops.views.statements.outside import steps_of
 from finops.views.statements.statement import Statements
@@ -44,16 +44,16 @@ def print_review(prepared: Closing) -> None:
     print_bills(bill_tie_out(prepared.periods, report), report.month, currency)
     print_held(report, currency)
     explain_recovery(report, currency)
-    print_across_months(elsewhere := across_months(report), currency)
+    print_across_months(elsewhere := typed_rows(report, "posting_across", PostingAcross), currency)
     rows = tie_out(workspace, report)
-    if any(row["actual"] is not None for row in rows):
+    if any(row.actual is not None for row in rows):
         print_tie_out(rows, report.month, currency)
     # A correction can take a month away from its actual amounts.
-    for month in sorted({month_of(row["for_month"]) for row in elsewhere} & set(report.periods)):
+    for month in sorted({month_of(row.for_month) for row in elsewhere} & set(report.periods)):
         with reporting(prepared.periods.data, prepared.ledgers) as earlier:
             earlier.cover_month(month)
             rows = tie_out(prepared.periods.workspace_for(month), earlier)
-        if any(row["difference"] for row in rows):
+        if any(row.difference for row in rows):
             print_tie_out(rows, month, currency)
             print(f"With its corrections, {month} does not tie out. `finops tie-out {month}` drafts the true-up.")
     if is_past_keeping(prepared.periods, report.month):
@@ -82,32 +82,29 @@ def _print_uncertainties(report: Report, currency: str) -> None:
 
 
 def _print_parts(report: Report, currency: str) -> None:
-    booked = report.booked
-    unrounded_difference = total_of(booked) - total_of(report.read("team_summary"), "total_cost")
-    parts = [part for part in PARTS if any(row["part"] == part for row in booked)]
+    parts, [balance] = typed_rows(report, "part_total", PartTotal), typed_rows(report, "month_balance", MonthBalance)
     table = Table(f"Tie-out to the price book, in {currency}")
-    table.text("", [*(PARTS[part].label for part in parts), "To recover", "Charged to teams and pseudo-teams"])
+    table.text("", [*(PARTS[row.part].label for row in parts), "To recover", "Charged to teams and pseudo-teams"])
     for kind, header in _KINDS.items():
-        if kind != "true_up" or amount_of(booked, kind=kind):
-            table.number(header, [*(amount_of(booked, part=part, kind=kind) for part in parts), "", ""], report.places)
-    totals = [amount_of(booked, part=part) for part in parts]
-    table.number("Total", [*totals, amount_of(booked), report.total], report.places)
-    table.total("Difference", report.money(unrounded_difference))
+        if kind != "true_up" or any(row.true_up for row in parts):
+            table.number(header, [*(getattr(row, kind) for row in parts), "", ""], report.places)
+    table.number("Total", [*(row.total for row in parts), balance.to_recover, balance.charged], report.places)
+    table.total("Difference", report.money(balance.difference))
     print_table(table)
-    if amount_of(booked, part=IMPUTED):
+    if any(row.total for row in parts if row.part == IMPUTED):
         print("No invoice stands behind the cost of capital. The journal credits it on an account of its own.")
 
 
-def print_tie_out(rows: Rows, month: str, currency: str) -> None:
+def print_tie_out(rows: list[TieOut], month: str, currency: str) -> None:
     places = minor_places(currency)
-    actuals = [_WITHOUT_ACTUALS.get(row["part"]) if row["actual"] is None else row["actual"] for row in rows]
-    table = Table(f"{month_name(month)}: tie-out to actuals, in {currency}", rows)
-    table.text("Part", [PARTS[row["part"]].label for row in rows])
-    table.text("Site or vendor", "origin")
-    table.number("Modelled", "modelled", places)
-    table.number("Adjusted and corrected", "adjusted", places)
+    actuals = [_WITHOUT_ACTUALS.get(row.part) if row.actual is None else row.actual for row in rows]
+    table = Table(f"{month_name(month)}: tie-out to actuals, in {currency}")
+    table.text("Part", [PARTS[row.part].label for row in rows])
+    table.text("Site or vendor", [row.origin for row in rows])
+    table.number("Modelled", [row.modelled for row in rows], places)
+    table.number("Adjusted and corrected", [row.adjusted for row in rows], places)
     table.number("Actual", actuals, places, missing="not given")
-    table.change("Difference", [None if row["actual"] is None else row["difference"] for row in rows], places)
+    table.change("Difference", [row.difference for row in rows], places)
     print_table(table)
 
 
@@ -120,12 +117,12 @@ def print_bills(rows: Rows, month: str, currency: str) -> None:
         print_table(table)
 
 
-def print_across_months(rows: Rows, currency: str) -> None:
+def print_across_months(rows: list[PostingAcross], currency: str) -> None:
     if rows:
-        table = Table("Booked in one month for another, whose tie-out counts it", rows)
-        table.text("Booked in", [month_of(row["month"]) for row in rows])
-        table.text("For", [month_of(row["for_month"]) for row in rows])
-        table.text("Part", [PARTS[row["part"]].label for row in rows])
-        table.text("As", "kind")
-        table.change(currency, "amount", minor_places(currency))
+        table = Table("Booked in one month for another, whose tie-out counts it")
+        table.text("Booked in", [month_of(row.month) for row in rows])
+        table.text("For", [month_of(row.for_month) for row in rows])
+        table.text("Part", [PARTS[row.part].label for row in rows])
+        table.text("As", [row.kind for row in rows])
+        table.change(currency, [row.amount for row in rows], minor_places(currency))
         print_table(table)

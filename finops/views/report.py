@@ -16,7 +16,7 @@ from finops.engine.database import Engine, Rows, open_engine
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import HOLDERS, Vocabulary
 from finops.store.conform import provide_warehouse
-from finops.views.posting import amount_of, grouped, posted
+from finops.views.posting import amount_of, grouped
 
 Subject = tuple[str, str]
 """A scope (team, department, namespace or model) and a name."""
@@ -121,15 +121,9 @@ class Report:
         return {f"{cluster}/{namespace}": amount_of(rows) for (cluster, namespace), rows in groups.items()}
 
     @cached_property
-    def postings(self) -> Rows:
-        """What is credited in the month or, by later months, for it."""
-        rows = posted(self.read("booked_part"), self.unit)
-        return [row for row in rows if self.first in (row["month"], row["for_month"])]
-
-    @property
     def booked(self) -> Rows:
         """What the month's own journal credits."""
-        return [row for row in self.postings if row["month"] == self.first]
+        return [row for row in self.read("posting") if row["month"] == self.first]
 
     @cached_property
     def departments(self) -> list[str]:

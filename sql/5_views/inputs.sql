@@ -9,19 +9,10 @@ create table report_period (
     against_scale double
 );
 
--- The rows of actuals.csv for one month.
+-- The rows of actuals.csv for the report's month.
 create table actual_amount (
-    month date not null,
     part varchar not null,
     origin varchar,
     amount decimal(20, 6) not null,
     exchange_rate double not null
-);
-
--- What the journals credit for one month's cost, in whole cents. finops/views/posting.py rounds it.
-create table posted_amount (
-    kind varchar not null,
-    part varchar not null,
-    origin varchar,
-    amount decimal(38, 6) not null
 );

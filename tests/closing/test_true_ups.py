@@ -2,7 +2,6 @@
 
 import csv
 import json
-from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -11,7 +10,6 @@ from finops.closing.kept_files import kept_price_book, kept_settings
 from finops.common.errors import ConfigError
 from finops.config.price_book import read_price_book
 from finops.config.workspace import Workspace
-from finops.views.posting import amount_of, posted
 from tests.support.estate import DAY, near
 from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, month_end, settle
 
@@ -79,18 +77,6 @@ def test_a_month_that_an_adjustment_cannot_be_for(estate, row, message):
     estate.heartbeat()
     with pytest.raises(ConfigError, match=f"column for_month: .*{message}"):
         estate.run()
-
-
-def test_what_is_for_an_earlier_month_keeps_its_cents_while_this_one_runs():
-    march, april = date(2026, 3, 1), date(2026, 4, 1)
-    for cost in map(Decimal, ("10.000", "10.003", "10.009")):
-        common = {"month": april, "part": "energy", "origin": None, "month_total": cost + Decimal("1.004")}
-        rows = [
-            common | {"for_month": april, "kind": "modelled", "cost": cost},
-            common | {"for_month": march, "kind": "correction", "cost": Decimal("1.004")},
-        ]
-        found = posted(rows, Decimal("0.01"))
-        assert (amount_of(found, for_month=march), amount_of(found)) == (1, round(common["month_total"], 2))
 
 
 def test_the_journal_credits_the_actual_that_was_trued_up(tmp_path):

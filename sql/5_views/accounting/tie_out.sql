@@ -1,31 +1,55 @@
--- What teams have been charged for a month, corrections included, beside its real amounts.
+-- What teams have been charged for the report's month, corrections included, beside its real amounts, in whole cents.
 -- One row per part and site or vendor. An actual amount that names neither stands for the rest of its part.
 with actuals as (
     select
         part,
         origin,
-        sum(priced(amount, exchange_rate)) as actual
+        cents(sum(priced(amount, exchange_rate)), unit) as actual
     from actual_amount
-    group by all
+    cross join money_unit
+    group by part, origin, unit
 ),
 
-charged as (
+given as (
     select
-        posted_amount.part,
-        if(named.part is null and unnamed.part is not null, null, posted_amount.origin) as origin,
-        sum(if(posted_amount.kind = 'modelled', posted_amount.amount, 0)) as modelled,
-        sum(if(posted_amount.kind = 'modelled', 0, posted_amount.amount)) as adjusted
-    from posted_amount
-    left join actuals as named on posted_amount.part = named.part and posted_amount.origin = named.origin
-    left join actuals as unnamed on posted_amount.part = unnamed.part and unnamed.origin is null
+        part,
+        list(origin) as origins,
+        bool_or(origin is null) as has_rest
+    from actuals
+    group by part
+),
+
+entries as (
+    select
+        part,
+        if(has_rest and not list_contains(origins, origin), null, origin) as origin,
+        if(kind = 'modelled', amount, 0) as modelled,
+        if(kind = 'modelled', 0, amount) as adjusted
+    from posting
+    inner join report_period on for_month = first_day
+    left join given using (part)
+    union all by name
+    select
+        *,
+        0 as modelled,
+        0 as adjusted
+    from actuals
+),
+
+sums as (
+    select
+        part,
+        origin,
+        sum(entries.modelled) as modelled,
+        sum(entries.adjusted) as adjusted,
+        sum(entries.actual) as actual
+    from entries
     group by all
 )
 
 select
-    coalesce(charged.part, actuals.part) as part,
-    coalesce(charged.origin, actuals.origin) as origin,
-    coalesce(charged.modelled, 0) as modelled,
-    coalesce(charged.adjusted, 0) as adjusted,
-    actuals.actual
-from charged
-full join actuals on charged.part = actuals.part and charged.origin is not distinct from actuals.origin
+    part_place(part) as place,
+    *,
+    actual - modelled - adjusted as difference
+from sums
+where actual is not null or modelled <> 0 or adjusted <> 0

@@ -44,3 +44,11 @@ as_cents(
         count(*) over (partition by family)
     )
 );
+
+-- The share of an amount that `part` has of `whole`, where all three are in whole cents. It divides integers, as the
+-- error of a double would decide between equal remainders.
+create macro quotient(dividend, divisor, unit) as
+cast(dividend // divisor as decimal(18, 0)) * unit
++ cast(dividend % divisor * 100000000000000 // divisor as decimal(15, 0)) * 0.00000000000001 * unit;
+create macro exact_share(amount, part, whole, unit) as
+quotient(cast(cents_in(amount, unit) as hugeint) * cents_in(part, unit), cents_in(whole, unit), unit);
