@@ -49,7 +49,6 @@ class Bar(NamedTuple):
 
 class Column(NamedTuple):
     step: date
-    """This is the first day of the step. A week begins on Monday."""
     amount: Decimal
     colour: str
     name: str = ""
@@ -57,8 +56,6 @@ class Column(NamedTuple):
 
 
 class Key(NamedTuple):
-    """An entry of a legend."""
-
     name: str
     colour: str
     address: str = ""
@@ -78,7 +75,7 @@ def bars(description: str, parts: Sequence[Bar], legend: Mapping[str, str] | Non
         rows[bar.label].append(bar)
     drawn, stops = [], count()
     for label, row in rows.items():
-        marks, tip = _tag("u", style=f"left:{-low * scale:.2f}%") * (low < 0), ""
+        marks, tip = _tag("u", style=f"left:{-low * scale:.2f}%") if low < 0 else "", ""
         for _, start, end, fill, text, _ in row:
             colour, right = legend[fill] if legend else fill, (max(start, end, 0) - low) * scale
             place = f"left:{(min(start, end) - low) * scale:.2f}%;width:{abs(end - start) * scale:.2f}%"
@@ -103,7 +100,7 @@ def columns(
     legend: Iterable[Key] = (),
     not_run: Collection[date] = (),
 ) -> Markup:
-    """Stacks amounts by step, with credits below zero. The plot stretches, and its text keeps its size."""
+    """Stacks amounts by step, with credits below zero. A step is its first day, and a week begins on Monday."""
     stacks: dict[tuple[date, bool], Decimal] = defaultdict(Decimal)
     stacked: dict[date, list[tuple[Column, float]]] = defaultdict(list)
     for part in parts:
@@ -144,9 +141,9 @@ def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, 
     has_numbers = len(names) <= _MOST_ROWS_WITH_NUMBERS
     height = _ROW if has_numbers else _ROW / 2
     rows = {name: 20 + (at + 0.5) * height for at, name in enumerate(names)}
-    shown = {name: _fitted(name_text(name), 220) for name in names}
+    shown = {y: _fitted(name_text(name), 220) for name, y in rows.items()}
     left = max(map(_width_of, shown.values()), default=0) + _GAP
-    marks = [_text(shown[name], left - _GAP, y, text_anchor="end") for name, y in rows.items()]
+    marks = [_text(label, left - _GAP, y, text_anchor="end") for y, label in shown.items()]
     width = (_HEAT_MAP_WIDTH - left) / len(days)
     middles = {day: left + (at + 0.5) * width for at, day in enumerate(days)}
     marks += [_text(str(day.day), x, 9, text_anchor="middle", fill=MUTED) for day, x in middles.items()]
@@ -155,9 +152,9 @@ def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, 
     boxes, numbers = [], []
     for name, day, share in cells:
         x, y, text = middles[day], rows[name], "?" if share is None else figure(100 * share, 0)
-        title = _title(f"{name_text(name)}, {day.day} {day:%b}: {'unknown' if share is None else f'{text} %'}")
+        title = f"{name_text(name)}, {day.day} {day:%b}: {'unknown' if share is None else f'{text} %'}"
         box = {"x": x - width / 2, "y": y - height / 2, "width": width - 1.5, "height": height - 1.5}
-        boxes.append(_tag("rect", title, **box, opacity=0 if share is None else _strength(share)))
+        boxes.append(_tag("rect", title=title, **box, opacity=0 if share is None else _strength(share)))
         if has_numbers or share is None:
             numbers.append(_text(text, x - 0.75, y - 0.75, class_="value"))
     marks += [_tag("g", "".join(boxes), fill=colour), _tag("g", "".join(numbers), text_anchor="middle", font_size=11)]
@@ -197,13 +194,13 @@ def lines(
         (colour, dashes), y = _LINE_STYLES[at], bottom + 56 + 18 * at
         stroke = {"stroke": colour, "stroke_width": 2.5, "stroke_dasharray": dashes}
         path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in curve)
-        marks.append(_tag("polyline", _title(name_text(name)), points=path, fill="none", **stroke))
+        marks.append(_tag("polyline", title=name_text(name), points=path, fill="none", **stroke))
         marks.append(_tag("line", x2=26, y1=y, y2=y, **stroke))
         marks.append(_text(_fitted(name_text(name), _WIDTH - 32), 32, y, fill=MUTED))
     for at, (label, point) in enumerate(points.items()):
         (x, y), flag = place(*point), 34 + 34 * at
         marks.append(_tag("line", x1=x, x2=x, y1=flag, y2=bottom, stroke=INK))
-        marks.append(_tag("circle", _title(f"{label}, {figure(point[1], places)} {y_title}"), cx=x, cy=y, r=4.5))
+        marks.append(_tag("circle", title=f"{label}, {figure(point[1], places)} {y_title}", cx=x, cy=y, r=4.5))
         # A label lies on the side of its line that has more room.
         anchor, shift = ("end", -_GAP) if point[0] > right / 2 else ("start", _GAP)
         marks.append(_text(label, x + shift, flag, text_anchor=anchor, font_weight="bold"))
@@ -229,12 +226,11 @@ def _dates(steps: Sequence[date], step: Step, width: int) -> str:
     needed = (36 if step == "month" else 45) * len(steps)
     stride = next(one for one in chain(short, count(long, long)) if one * width >= needed)
     start = (1 - steps[0].month) % min(stride, 12) if step == "month" else 0
-    labels, year = [], None
+    labels = []
     for at in range(start, len(steps), stride):
-        day = steps[at]
-        text = f"{day:%b}" if step == "month" else f"{day.day} {day:%b}"
-        labels.append(_tag("span", text if day.year == year else f"{text}<br>{day.year}", style=f"--at:{at}"))
-        year = day.year
+        day, is_new_year = steps[at], at == start or steps[at].year != steps[at - stride].year
+        text = (f"{day:%b}" if step == "month" else f"{day.day} {day:%b}") + f"<br>{day.year}" * is_new_year
+        labels.append(_tag("span", text, style=f"--at:{at}"))
     return "".join(labels)
 
 
@@ -249,7 +245,7 @@ def _tip(chart: str, number: int | None, name: str, content: str) -> str:
 
 def _amount(key: Key, amount: str, mark: str = "") -> str:
     """A line of a tip. A column's mark lies inside its line, so that the two are one link."""
-    content = mark + _tag("span", escape(name_text(key.name))) * bool(key.name) + _tag("b", amount)
+    content = mark + (key.name and _tag("span", escape(name_text(key.name)))) + _tag("b", amount)
     return _tag("a" if key.address else "p", content, href=key.address or None, style=f"--fill:{key.colour}")
 
 
@@ -299,15 +295,11 @@ def _text(text: str, x: float | str, middle: float, **attributes: object) -> str
     return _tag("text", escape(text), x=x, y=middle + _FONT_SIZE / 3, **attributes)
 
 
-def _title(text: str) -> str:
-    return f"<title>{escape(text)}</title>"
-
-
-def _tag(name: str, content: str = "", /, **attributes: object) -> str:
-    """The caller escapes the content. A keyword such as `text_anchor` becomes `text-anchor`, and None is left out."""
+def _tag(name: str, content: str = "", /, *, title: object = "", **attributes: object) -> str:
+    """The caller escapes `content`. A keyword such as `text_anchor` becomes `text-anchor`, and None is left out."""
     pairs = (
         f' {key.rstrip("_").replace("_", "-")}="{round(value, 2) if isinstance(value, float) else escape(value)}"'
         for key, value in attributes.items()
         if value is not None
     )
-    return f"<{name}{''.join(pairs)}>{content}</{name}>"
+    return f"<{name}{''.join(pairs)}>{title and _tag('title', escape(title))}{content}</{name}>"
