@@ -33,16 +33,6 @@ def explain(
         raise ConfigError("Give one of --team, --namespace, --model and --workload.")
     if workload and (against or pro_rata):
         raise ConfigError("A workload's months are shown side by side. Leave out --against and --pro-rata.")
-    from finops.terminal.explain import explain_subject
-    from finops.terminal.explain_workload import explain_workload
-    from finops.views.report import open_report
+    from finops.terminal.explain import explain
 
-    opened = open_workspace(workspace)
-    with open_report(opened) as published:
-        if workload:
-            explain_workload(published, opened, given["workload"], month, as_json=as_json)
-        elif (month := month or published.latest_month) == against:
-            raise ConfigError(f"{month} cannot be set against itself. Name the later month with --month.")
-        else:
-            published.cover_month(month, against, pro_rata=pro_rata)
-            explain_subject(published, opened, *given.popitem(), as_json=as_json)
+    explain(open_workspace(workspace), *given.popitem(), month, against, pro_rata=pro_rata, as_json=as_json)

@@ -1,99 +1,70 @@
-"""Adds to `finops explain --team` a department's teams, bills, reservations and the rate card's result."""
+"""Adds to `finops explain` a department's teams, a model's callers, bills, reservations and the rate card's result."""
 
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
 
-from finops.common.figures import cents, signed, total_of, whole_cents
+from finops.common.figures import signed, total_of
 from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema.charges import COST_COLUMNS
+from finops.views.explanation import Explanation
 from finops.views.report import Report
 from finops.views.statements.change import Change
-from finops.views.statements.department import Organisation
-from finops.views.statements.statement import Statements, with_cents
+from finops.views.wording import team_title
 
 _MOST_BILL_ROWS = 40
 _BILL_KEYS = {"bill": "Bill", "service": "Service", "sub_account": "Account", "category": "Category", "treatment": "Is"}
-_COMPARED = ["earlier_cost", "earlier_compared_cost", "correction_cost", "earlier_correction_cost"]
 
 
-@dataclass(frozen=True)
-class Department:
-    report: Report
-    name: str
-    teams: Rows
-    """These are its rows of team_below, with an `amount` in the cents of its statement."""
-    parts: dict[str, Decimal]
-
-    @classmethod
-    def find(cls, month: Statements, name: str) -> "Department | None":
-        report = month.report
-        teams = [row for row in report.read("team_below") if row["department"] == name]
-        if not teams:
-            return None
-        leaves = [one for one in Organisation(month).tree(name).walk() if not one.is_department]
-        for row in teams:
-            row["amount"] = sum((one.amount for one in leaves if one.name == row["team"]), Decimal(0))
-        days = [row for row in report.monthly("rollup_cost", "day") if row["team"] == name]
-        parts = {column: total_of(days, column) for column in COST_COLUMNS}
-        return cls(report, name, sorted(teams, key=lambda row: -row["cost"]), parts)
-
-    @property
-    def total(self) -> Decimal:
-        return total_of(self.teams, "amount")
-
-    def document(self) -> dict[str, Any]:
-        keys = ["team", "first_day", "last_day", "cost", *_COMPARED * bool(self.report.against)]
-        teams = [{key: row[key] for key in keys} for row in self.teams]
-        return {"total": total_of(self.teams), **self.parts, "teams": teams}
-
-    def print(self) -> None:
-        report, money = self.report, self.report.money
-        table = Table("Its teams, while they were in it", self.teams)
-        table.text("Team", "team")
-        table.text("From", "first_day")
-        table.text("To", "last_day")
-        table.number("Cost", "amount", report.places)
-        table.total("Total", money(self.total))
-        if report.against:
-            whole, each = _change_of(self.teams, report.unit), [_change_of([row], report.unit) for row in self.teams]
-            table.number(report.against + ", pro rata" * (report.scale != 1), [money(one.earlier) for one in each])
-            table.change("Change", [one.amount for one in each], report.places)
-            table.footer += [money(whole.earlier), signed(whole.amount, report.places)]
-            table.notes += filter(None, [whole.left_out(report)])
-        print_table(table)
-        parts = {COST_COLUMNS[column].title: amount for column, amount in self.parts.items() if amount}
-        table = Table("By kind of cost")
-        table.text("", parts)
-        table.number("Cost", whole_cents(list(parts.values()), self.total, report.unit), report.places)
-        table.total("Total", money(self.total))
-        print_table(table)
-        say("`finops explain --team NAME` traces each team's figure.")
+def amount_of(rows: Rows, part: str = "") -> Decimal:
+    return total_of(rows, f"{part}_amount" if part else "amount")
 
 
-def _change_of(teams: Rows, unit: Decimal) -> Change:
-    earlier, now, before = (
-        sum((cents(row[column], unit) for row in teams), Decimal(0))
-        for column in ("earlier_compared_cost", "correction_cost", "earlier_correction_cost")
-    )
-    return Change(earlier, {"teams": total_of(teams, "amount") - now - earlier}, [], now, before)
+def _by_team(title: str, rows: Rows) -> Table:
+    table = Table(title, rows)
+    table.text("Team", [team_title(row["team"]) for row in rows])
+    return table
 
 
-def bills_of(report: Report, team: str) -> Rows:
-    """Returns the team's own rows, and the covered rows of each bill whose difference it shares."""
-    query = "select distinct bill from ledger where team = ? and day between ? and ? and rule in (?, ?)"
-    shared = report.engine.rows(query, team, report.first, report.last, "as_estimated", "unowned")
-    return [
-        {key: value for key, value in row.items() if key != "is_api"}
-        for row in sorted(report.read("bill_summary"), key=lambda row: -abs(row["effective_cost"]))
-        if row["team"] == team or (row["treatment"] == "covered" and {"bill": row["bill"]} in shared)
-    ]
+def _add_cost(report: Report, table: Table, *changes: str) -> None:
+    """Adds the cost with its total and, against another month, that month's cost and the named changes."""
+    table.number("Cost", "amount", report.places)
+    table.total("Total", report.money(amount_of(table.rows)))
+    if report.against:
+        table.number(report.against + ", pro rata" * (report.scale != 1), "earlier_amount", report.places)
+        table.footer.append(report.money(amount_of(table.rows, "earlier")))
+        for part in changes:
+            table.change(part.capitalize(), f"{part}_amount", report.places)
+            table.footer.append(signed(amount_of(table.rows, part), report.places))
+
+
+def print_department(view: Explanation) -> None:
+    report, teams = view.report, view.teams
+    table = _by_team("Its teams, while they were in it", teams)
+    table.text("From", "first_day")
+    table.text("To", "last_day")
+    _add_cost(report, table, "change")
+    if report.against:
+        change = Change(Decimal(0), {}, [], amount_of(teams, "correction"), amount_of(teams, "earlier_correction"))
+        table.notes += filter(None, [change.left_out(report)])
+    print_table(table)
+    table = Table("By kind of cost", view.kinds.values())
+    table.text("", [COST_COLUMNS[column].title for column in view.kinds])
+    table.number("Cost", "amount", report.places)
+    table.total("Total", report.money(amount_of(teams)))
+    print_table(table)
+    say("`finops explain --team NAME` traces each team's figure.")
+
+
+def print_callers(report: Report, rows: Rows) -> None:
+    table = _by_team("What its callers paid", rows)
+    _add_cost(report, table, "volume", "price", "change")
+    print_table(table)
+    say(*[""] * bool(report.against))
 
 
 def print_bills(report: Report, rows: Rows) -> None:
-    table = Table("The rows of bills behind it", with_cents(rows, unit=report.unit)[:_MOST_BILL_ROWS])
+    table = Table("The rows of bills behind it", rows[:_MOST_BILL_ROWS])
     for key, title in _BILL_KEYS.items():
         table.text(title, key)
     table.number("Billed", "billed_cost", report.places)
@@ -107,8 +78,7 @@ def print_bills(report: Report, rows: Rows) -> None:
 
 
 def print_reservations(report: Report, rows: Rows) -> None:
-    table = Table("Reservations", with_cents(rows, unit=report.unit))
-    table.text("Team", "team")
+    table = _by_team("Reservations", rows)
     table.text("Class", "node_class")
     table.number("GPU-hours held", "held_hours", 2)
     table.number("Reserved, not held", "charged_hours", 2)
@@ -121,16 +91,14 @@ def print_reservations(report: Report, rows: Rows) -> None:
     )
 
 
-def print_rates_against_cost(report: Report, rows: Rows) -> None:
-    """Prints rows of class_margin."""
-    rows = [row | {key: cents(row[key], report.unit) for key in ("actual_cost", "cost")} for row in rows]
+def print_margins(report: Report, rows: Rows) -> None:
     table = Table("Held hours: the rate card against cost", rows)
     table.text("Class", "node_class")
     table.text("", "resource")
     table.number("Hours", "hours", 2)
     table.number("Rate", "rate", 6)
     table.number("At cost", "actual_rate", 6)
-    table.number("Actual cost", "actual_cost", report.places)
-    table.number("Charged", "cost", report.places)
-    table.number("Cost less charged", [row["actual_cost"] - row["cost"] for row in rows], report.places)
+    table.number("Actual cost", "actual_amount", report.places)
+    table.number("Charged", "amount", report.places)
+    table.number("Cost less charged", "margin_amount", report.places)
     print_table(table)

@@ -7,16 +7,15 @@ from typing import Any
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure
 from finops.config.price_book import PriceBook
-from finops.config.settings import Settings
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.planning.price_export import litellm_files, opencost_files
 from finops.render.rows import json_text
 from finops.render.table import Table
 from finops.render.text import print_table, say
+from finops.showback.price_tables import group_tables
 from finops.stages.prices import open_priced, rent_groups
 from finops.starter.workspace import write_files
-from finops.views.derivation import Derivation
 from finops.views.report import has_figures
 
 
@@ -50,7 +49,9 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
         say("Energy is shown at rated power; a run prices what DCGM measured.")
     if groups and settings.policy_on(day).rate == "class":
         say("Nodes of one class and site are charged at the mean of their parts below.")
-    print_derivations(settings, groups, rented)
+    for group in groups + rented:
+        for table in group_tables(settings, group):
+            print_table(table)
 
 
 def _unpriced(book: PriceBook, rented: Rows, day: date) -> list[str]:
@@ -120,35 +121,3 @@ def export_prices(
         )
     if not for_gateways:
         print("No prices for LiteLLM: they need a run in which it logged a self-hosted model with a model_id.")
-
-
-def print_derivations(settings: Settings, owned: Rows, rented: Rows) -> None:
-    """Shows how the price of each group of nodes follows from the price book."""
-    currency = settings.currency
-    for group in owned:
-        parts = Derivation(group, currency, settings.depreciation == "monthly").rows()
-        table = Table(f"{group['node_class']} at {group['site']}: {listing(group['nodes'], most=4)}", parts)
-        table.text("Part", 0)
-        table.text("From", 1)
-        table.number(f"{currency} a day", 2)
-        table.total("Node", figure(group["cost_per_day"], 3))
-        print_table(table)
-        print()
-        _print_resources("", group["resources"], currency, is_owned=True)
-    for group in rented:
-        converted = f" {group['currency']} × {group['exchange_rate']:g}" * (group["currency"] != currency)
-        rent = f"{figure(group['price_per_hour'], 4)}{converted} an hour"
-        title = f"{group['node_class']} from {group['provider']}: {rent}"
-        _print_resources(title, group["resources"], currency, is_owned=False)
-
-
-def _print_resources(title: str, resources: Rows, currency: str, *, is_owned: bool) -> None:
-    table = Table(title, resources)
-    table.text("Resource", "resource")
-    table.number("Share", [f"{one['share']:.1%}" for one in resources])
-    if is_owned:
-        table.number(f"{currency} a day", "cost", 3)
-    table.number("Capacity", [f"{float(one['capacity']):g}" for one in resources])
-    table.number(f"{currency} an hour", "unit_price", 6)
-    table.text("Unit", "unit")
-    print_table(table)

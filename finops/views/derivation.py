@@ -11,6 +11,7 @@ from finops.engine.database import Rows
 Row = list[str]
 _UNITS = {"node": "nodes", "gpu": "GPUs", "gpus": "GPUs", "kw": "kW", "power": "kW", "capex": "capex"}
 _LACKING = {"gpus": "no GPUs", "power": "no power_kw", "capex": "no capex"}
+_POOLED = "the mean of the class's nodes at this site, less this node"
 
 
 def _part(title: str, text: str, cost: float) -> Row:
@@ -53,6 +54,7 @@ class Derivation:
             *self._opex(),
             *self._site_costs(),
             *self._capital(),
+            *([_part("Class mean", _POOLED, group["pooled_cost"])] if group["pooled_cost"] else []),
         ]
 
     def _line(self, line: dict[str, Any], depth: int = 1) -> Row:

@@ -258,7 +258,7 @@ def test_every_answer_fits_the_openapi_description(admin):
         ("/api/cost?page=0", 400, "from 1"),
         ("/api/cost?page_size=1001", 400, "to 1,000"),
         ("/api/ledger", 404, "Choose from: cost"),
-        ("/price?class=box&period=2026-03", 400, "on one day"),
+        ("/price?class=zebra-rig&team=ant&period=2026-03", 404, "in that period"),
     ],
 )
 def test_a_request_that_cannot_be_answered_as_asked_says_why(admin, address, status, cure):

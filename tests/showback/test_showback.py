@@ -128,8 +128,8 @@ def test_explain_traces_a_figure_to_rules_and_capex(two_months):
     shown = two_months.cli("explain", "--team", "A").out
     for text in (
         "168.00 EUR",
-        "teams.rules[0]",
-        "label team",
+        "the 1st team rule in the settings",
+        "the label “team”",
         "(525,600.00 − 0.00 residual) ÷ (10 years × 365)",
         "support: 52,560.00",
     ):

@@ -89,7 +89,9 @@ resources as (
             'capacity': node_resource.capacity,
             'share': node_resource.share,
             'cost': node_price.cost,
-            'unit_price': node_price.unit_price
+            'unit_price': node_price.unit_price,
+            'energy_price': as_price(round(node_price.energy_cost / node_price.capacity_hours, 9)),
+            'capital_price': as_price(round(node_price.capital_cost / node_price.capacity_hours, 9))
         } order by node_price.resource <> 'gpu', node_price.resource) as resources,
         sum(node_price.cost) as cost
     from node_price
@@ -133,7 +135,13 @@ select
     -- Nodes of different ages are one group, unless their book value has a price.
     if(capital_rate.rate > 0, node_capital.opening_book_value, null) as book_value,
     node_capital.capital_cost as own_capital_cost,
-    node_cost.capital_cost
+    node_cost.capital_cost,
+    -- Under `rate: class`, this leads from the node's own parts to the mean that it is charged at.
+    round(
+        resources.cost - node_cost.depreciation_cost - node_cost.energy_cost - node_cost.opex_cost
+        - node_cost.site_opex_cost - node_cost.capital_cost,
+        4
+    ) as pooled_cost
 from registered_node
 cross join opex_calendar
 cross join capital_rate

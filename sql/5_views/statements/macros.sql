@@ -2,6 +2,9 @@
 create macro run_mark() as
 '(?:[0-9]+|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{7,}|[bcdfghjklmnpqrstvwxz2456789]{5})';
 create macro run_suffix() as '^(.+?[-_.])' || run_mark() || '(?:[-_.]' || run_mark() || ')*$';
+create macro job_name(workload) as
+if(regexp_full_match(workload, '[0-9]+'), '*', regexp_replace(workload, run_suffix(), '\1*'));
+create macro is_run(model_rows, first_day, last_day) as model_rows = 0 and last_day - first_day < 14;
 
 -- If over a fifth is not measured, unused cost is only a lower bound, and its share says nothing.
 create macro is_mostly_measured(unmeasured, whole) as coalesce(5 * unmeasured, 0) <= coalesce(whole, 0);

@@ -12,7 +12,7 @@ with workloads as (
     from subject_entry
     where capacity = 'held' and scope <> 'model'
     group by all
-    having count(model) = 0 and max(day) - min(day) < 14
+    having is_run(count(model), min(day), max(day))
 ),
 
 named as (
@@ -20,7 +20,7 @@ named as (
         *,
         regexp_full_match(workload, '[0-9]+') as is_number,
         namespace || '/' || workload as item,
-        namespace || '/' || if(is_number, '*', regexp_replace(workload, run_suffix(), '\1*')) as job
+        namespace || '/' || job_name(workload) as job
     from workloads
 ),
 

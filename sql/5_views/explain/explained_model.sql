@@ -1,0 +1,17 @@
+-- The rows of model_cost for the explained model, or for the self-hosted models that the explained subject called.
+with names as (
+    select model
+    from subject_entry
+    semi join explained_subject using (scope, subject)
+    where is_current and hosting = 'self_hosted'
+    union
+    select subject as model
+    from explained_subject
+    where scope = 'model'
+)
+
+select model_cost.*
+from model_cost
+cross join report_period
+semi join names using (model)
+where month between first_day and last_day
