@@ -11,7 +11,8 @@ with months as (
         min(day) as first_day,
         max(day) as last_day
     from ledger
-    where kind = 'Allocated'
+    inner join charge_kind using (kind)
+    where charge_kind.capacity = 'held'
     group by all
 )
 
