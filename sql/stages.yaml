@@ -76,5 +76,6 @@ published:
     # A restatement's preview gives its own ledger, and the month's namespace_cost under the old and the new rules.
     command: [report_period, actual_amount, restated_ledger, unrestated_cost, restated_cost]
     explain: [explained_subject, explained_workload]
+    planner: [planned_move, planned_weight]
     schema: [charge_kind]
     access: [listed_viewer, written_alias, alias_span, department_span]

@@ -1,7 +1,6 @@
 """This module declares the commands and options of `finops plan`."""
 
-import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, month_option, open_workspace, period_option
-from finops.render.table import Table
 
 plan = typer.Typer(help="Buy or rent, how much to buy, what to host, and what to charge.", no_args_is_help=True)
 
@@ -30,17 +28,6 @@ def _typed(context: typer.Context, *, but: Collection[str] = ()) -> dict[str, st
     return {name: value for name, value in values.items() if isinstance(value, str) and name not in (*but, "workspace")}
 
 
-def _print(answer: dict[str, Any], tables: Iterable[Table], *, as_json: bool) -> None:
-    from finops.render.rows import json_text
-    from finops.render.text import print_table
-
-    if as_json:
-        print(json_text(answer))
-    else:
-        for table in tables:
-            print_table(table)
-
-
 @plan.command("sensitivity", help="Rank the inputs by their effect on a GPU-hour, and set two against each other.")
 @plan.command("tco", help="The yearly cost of a node, per GPU-hour and per 1M tokens, against renting and APIs.")
 def cost_of_a_node(
@@ -50,6 +37,7 @@ def cost_of_a_node(
     utilisation: Utilisation = None,
     tokens_per_second: Annotated[Typed, typer.Option(help="Per busy GPU. Default: measured.")] = None,
     cloud_price: Annotated[Typed, typer.Option(help="Per GPU-hour, as 3.63 or '3.90 USD'.")] = None,
+    use_samples: Annotated[bool, typer.Option("--use-samples", help="Judge by the sample prices too.")] = False,
     day: Annotated[date | None, day_option("--day", help="The day of purchase. Default: today.")] = None,
     month: MeasuredMonth = None,
     capex: Annotated[Typed, _what_if("Of one node. Any amount may have a currency.")] = None,
@@ -71,26 +59,10 @@ def cost_of_a_node(
     as_json: AsJson = False,
     workspace: WorkspaceDir = None,
 ) -> None:
-    from finops.planning import tables
-    from finops.planning.sensitivity import sensitivity
-    from finops.planning.tco import settle_case, total_cost
-    from finops.render.text import say
+    from finops.terminal.plan import show_node
 
-    opened = open_workspace(workspace)
-    case = settle_case(opened, _typed(context, but=("grid", "html")), day)
-    cost, effects = total_cost(opened, case), sensitivity(opened, case, ranges or [], grid)
-    if context.info_name == "tco":
-        if not as_json:
-            say(cost["verdict"]["sentence"], style="bold")
-            say(cost["verdict"]["basis"])
-        _print(cost, [tables.headlines(cost), *tables.tco_tables(cost), tables.assumptions(cost)], as_json=as_json)
-    else:
-        _print(effects, [*tables.sensitivity_tables(effects), tables.assumptions(effects)], as_json=as_json)
-    if html:
-        from finops.planning.page import write_plan
-
-        write_plan(html, opened.settings, case, cost, effects)
-        print(f"\nWrote {html}", file=sys.stderr if as_json else sys.stdout)
+    asked = open_workspace(workspace), _typed(context, but=("grid", "html")), day, ranges or [], grid, html
+    show_node(*asked, is_tco=context.info_name == "tco", use_samples=use_samples, as_json=as_json)
 
 
 @plan.command()
@@ -113,14 +85,9 @@ def size(
     workspace: WorkspaceDir = None,
 ) -> None:
     """From demand to GPUs, nodes and their cost; and from growth to when each class fills up."""
-    from finops.config.workspace import SETTINGS_FILE, workspace_dir
-    from finops.planning.sizing import plan_size
-    from finops.planning.tables import size_tables
+    from finops.terminal.plan import show_size
 
-    # Sizing alone needs no workspace.
-    has_workspace = workspace or node_class or (workspace_dir() / SETTINGS_FILE).exists()
-    answer = plan_size(open_workspace(workspace) if has_workspace else None, _typed(context))
-    _print(answer, size_tables(answer), as_json=as_json)
+    show_size(workspace, _typed(context), as_json=as_json)
 
 
 @plan.command()
@@ -133,11 +100,9 @@ def move(
     workspace: WorkspaceDir = None,
 ) -> None:
     """The cash saved by moving an API's traffic to a self-hosted model, and whether it fits."""
-    from finops.planning.move import plan_move
-    from finops.planning.move_tables import move_tables
+    from finops.terminal.plan import show_move
 
-    answer = plan_move(open_workspace(workspace), as_typed(api), as_typed(model), month, max_utilisation)
-    _print(answer, move_tables(answer), as_json=as_json)
+    show_move(open_workspace(workspace), as_typed(api), as_typed(model), month, max_utilisation, as_json=as_json)
 
 
 @plan.command()
@@ -156,10 +121,6 @@ def rate(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Propose a class's next rate, from its cost, its utilisation and the difference carried forward."""
-    from finops.planning.rate import propose_rate
-    from finops.planning.rate_tables import rate_tables
+    from finops.terminal.plan import show_rate
 
-    answer = propose_rate(open_workspace(workspace), _typed(context))
-    _print(answer, rate_tables(answer), as_json=as_json)
-    if not as_json:
-        print(f"\nFor finops.yaml:\n\nrate_card:\n  - {answer['rate_card_entry']}")
+    show_rate(open_workspace(workspace), _typed(context), as_json=as_json)

@@ -1,89 +1,97 @@
 """Sets self-hosted models against APIs. Both sides are priced at one mix of input, cached and output tokens."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Iterator, Sequence
+from math import sqrt
+from typing import NamedTuple
 
-from finops.engine.database import Rows
-from finops.planning.api_prices import ByKind, fitted_prices, mix_of
-from finops.planning.measured import Measured
 from finops.planning.references import FILE_NAME, Reference
+from finops.views.planning.measured import ModelMix, Spend
+from finops.views.planning.rows import ByKind
 
+_MOST_ERROR = 0.01
+_ASSUMED_NOISE = 0.001
 _CACHED_AS_INPUT = ", with cached tokens at the input price"
 
 
-@dataclass(frozen=True)
-class _Offer:
-    name: str
+class _Api(NamedTuple):
+    about: Reference
     prices: ByKind
     origin: str
-    eu_sovereign: bool | None = None
-    only_for: dict[str, Any] | None = None
+    only_for: ModelMix | None = None
     """If this is set, the prices hold only at the mix of this external model."""
 
 
-def against_apis(measured: Measured, references: list[Reference]) -> Rows:
-    priced = [row for row in measured.models if row["loaded_cost_per_1m_tokens"]]
-    external = [row for row in priced if row["hosting"] == "external"]
+class Comparison:
+    """A model's cost is fixed and an API's follows volume, so they cross at one daily volume."""
+
+    def __init__(self, model: ModelMix, api: _Api) -> None:
+        basis, loaded = api.only_for or model, model.loaded_cost_per_1m_tokens
+        self.model, effort = model.model, _effort(model, basis.mix)
+        self.loaded_cost_per_1m_tokens = loaded * effort if effort else None
+        self.tokens_per_day = model.tokens_per_day / effort if effort else None
+        self.api, self.api_cost_per_1m_tokens = api.about.name, api.prices.times(basis.mix)
+        self.eu_sovereign, self.is_sample = api.about.eu_sovereign, api.about.is_sample
+        self.crossing_tokens_per_day = model.tokens_per_day * loaded / self.api_cost_per_1m_tokens
+        self.mix_of, self.mix, self.api_cost_from = basis.model, basis.mix, api.origin
+        self.loaded_cost_at_own_mix = loaded
+
+
+def against_apis(models: Sequence[ModelMix], references: list[Reference]) -> list[Comparison]:
     return [
-        _comparison(model, offer, measured.days)
-        for model in priced
-        if model["hosting"] == "self_hosted"
-        for offer in [*_listed(references), *(_used(api, measured, mix_of(model)) for api in external)]
+        Comparison(model, api)
+        for model in models
+        if model.hosting == "self_hosted"
+        for api in [*_listed(references), *(_used(one, model.mix) for one in models if one.hosting == "external")]
     ]
 
 
-def _listed(references: list[Reference]) -> Iterator[_Offer]:
+def _listed(references: list[Reference]) -> Iterator[_Api]:
     for one in references:
         if one.input_per_1m and one.output_per_1m:
             prices = ByKind(one.input_per_1m, one.cached_per_1m or one.input_per_1m, one.output_per_1m)
-            origin = f"prices from {FILE_NAME}" + ("" if one.cached_per_1m else _CACHED_AS_INPUT)
-            yield _Offer(one.name, prices, origin, one.eu_sovereign)
+            origin = "sample prices" if one.is_sample else f"prices from {FILE_NAME}"
+            yield _Api(one, prices, origin + ("" if one.cached_per_1m else _CACHED_AS_INPUT))
 
 
-def _used(api: dict[str, Any], measured: Measured, mix: ByKind) -> _Offer:
-    name = f"{api['model']}, as used"
-    if (prices := _prices_of(api)) and prices.times(mix):
-        return _Offer(name, prices, "its prices_per_1m" + _CACHED_AS_INPUT * (prices.cached == prices.input))
-    if prices := fitted_prices([row for row in measured.token_costs if row["model"] == api["model"]], mix):
-        origin = "prices worked out from its logged spend"
-        return _Offer(name, prices, origin + _CACHED_AS_INPUT * (prices.cached == prices.input))
-    origin = "its logged spend, which shows no price by kind of token; give it prices_per_1m"
-    return _Offer(name, ByKind(*[float(api["cost_per_1m_tokens"])] * 3), origin, only_for=api)
+def _used(api: ModelMix, mix: ByKind) -> _Api:
+    about = Reference(f"{api.model}, as used")
+    if api.prices and api.prices.times(mix):
+        prices, origin = api.prices, "its prices in the settings"
+    elif fitted := _fitted_prices(api.spends, mix):
+        prices, origin = fitted, "prices worked out from its logged spend"
+    else:
+        origin = "its logged spend, which shows no price by kind of token; give it its prices in the settings"
+        return _Api(about, ByKind(*[api.cost_per_1m_tokens] * 3), origin, only_for=api)
+    return _Api(about, prices, origin + _CACHED_AS_INPUT * (prices.cached == prices.input))
 
 
-def _prices_of(model: dict[str, Any]) -> ByKind | None:
-    prices = [model[f"{kind}_price_per_1m"] for kind in ByKind._fields]
-    return None if None in prices else ByKind(*map(float, prices))
+def _fitted_prices(rows: list[Spend], mix: ByKind) -> ByKind | None:
+    """Finds the prices per 1M that best explain what was spent, by least squares.
+
+    It returns None unless they give the price of `mix` with a standard error within 1 %.
+    """
+    import numpy as np
+
+    if not rows:
+        return None
+    tokens, costs, shares = np.array([[*row.millions] for row in rows]), [row.cost for row in rows], [*mix]
+    if not tokens[:, 1].any():
+        # Without cached tokens in the logs, they count as input.
+        tokens, shares = tokens[:, [0, 2]], [mix.input + mix.cached, mix.output]
+    solution, squared_error, rank, _ = np.linalg.lstsq(tokens, costs, rcond=1e-12)
+    # Rounding keeps a price of 0 from coming out just below it, and keeps equal prices equal.
+    prices = solution.round(9)
+    if rank < len(prices) or prices.min() < 0:
+        return None
+    # With as many rows as prices the fit is always exact, and says nothing of its own error.
+    noise = sqrt(squared_error[0] / (len(rows) - rank)) if len(rows) > rank else _ASSUMED_NOISE * max(costs)
+    if noise * np.linalg.norm(shares @ np.linalg.pinv(tokens)) >= _MOST_ERROR * (shares @ prices):
+        return None
+    return ByKind(*prices[[0, -2, -1]].tolist())
 
 
-def _comparison(model: dict[str, Any], offer: _Offer, days: float) -> dict[str, Any]:
-    """A model's cost is fixed and an API's follows volume, so they cross at one daily volume."""
-    basis = offer.only_for or model
-    mix, loaded = mix_of(basis), float(model["loaded_cost_per_1m_tokens"])
-    tokens, price = model["input_tokens"] + model["output_tokens"], offer.prices.times(mix)
-    if model.get("unlogged_cost"):
-        # The days without logs are taken to have served as many tokens for their cost as the others.
-        tokens = float(model["serving_cost"] / model["cost_per_1m_tokens"]) * 1e6
-    tokens /= days
-    effort = _effort(model, mix)
-    return {
-        "model": model["model"],
-        "loaded_cost_per_1m_tokens": loaded * effort if effort else None,
-        "tokens_per_day": tokens / effort if effort else None,
-        "api": offer.name,
-        "api_cost_per_1m_tokens": price,
-        "eu_sovereign": offer.eu_sovereign,
-        "crossing_tokens_per_day": tokens * loaded / price,
-        "mix_of": basis["model"],
-        "mix": mix._asdict(),
-        "api_cost_from": offer.origin,
-    }
-
-
-def _effort(model: dict[str, Any], mix: ByKind) -> float | None:
+def _effort(model: ModelMix, mix: ByKind) -> float | None:
     """Weighs a token of that mix against one of the model's own mix. The weights show in what its callers pay."""
-    if mix == (own := mix_of(model)):
+    if mix == model.mix:
         return 1
-    prices = _prices_of(model)
-    return prices.times(mix) / prices.times(own) if prices and prices.times(own) else None
+    return model.prices.times(mix) / own if model.prices and (own := model.prices.times(model.mix)) else None

@@ -4,78 +4,72 @@ from decimal import Decimal
 
 from finops.common.days import month_name
 from finops.common.figures import figure, whole_cents
-from finops.planning.tables import Answer, assumptions, percent
+from finops.planning.move import Move
+from finops.planning.tables import assumptions, mix_text
 from finops.render.table import Table
+from finops.views.planning.traffic import Capacity
+from finops.views.wording import team_title
 
 _SUFFICES = {True: "Spare capacity suffices.", False: "Spare capacity does not suffice.", None: "It may not fit."}
 
 
-def move_tables(answer: Answer) -> list[Table]:
-    capacity = [_capacity(answer["capacity"], answer["model"])] if answer["capacity"] else []
-    return [_cash(answer), *capacity, _charges(answer), assumptions(answer)]
+def move_tables(move: Move) -> list[Table]:
+    capacity = [_capacity(move.capacity, move.model)] if move.capacity else []
+    return [_cash(move), *capacity, _charges(move), assumptions(move.assumptions)]
 
 
-def _cash(answer: Answer) -> Table:
-    lines = {"API spend": answer["api_spend"], "Less extra energy": answer["extra_energy"] and -answer["extra_energy"]}
-    if answer["nodes_to_add"]:
-        kind, span = ("more rented", "around the clock") if answer["is_rented"] else ("new", "over their life")
-        lines[f"Less {kind} nodes ({answer['nodes_to_add']}), {span}"] = -answer["extra_hardware"]
-    saved, tokens = answer["cash_saved"], answer["tokens"]
-    title = f"Moving {answer['api']} to {answer['model']}: {month_name(answer['month'])}, days run: {answer['days']}"
-    amounts = list(lines.values()) if saved is None else whole_cents([Decimal(amount) for amount in lines.values()])
-    total = sum(tokens.values())
-    mix = ", ".join(f"{percent(count / total)} {kind}" for kind, count in tokens.items())
-    notes = [f"The traffic is {figure(total / 1e6, 1)}M tokens: {mix}."]
-    if saved is not None:
-        notes.append(f"At this pace a year saves {figure(answer['cash_saved_per_year'], 0)}.")
-    if answer["capex"]:
-        notes.append(f"The new nodes cost {figure(answer['capex'])} to buy.")
-    sunk = "Energy is in the rent." if answer["is_rented"] else "Hardware that you own is paid for either way."
-    notes.append(f"{sunk} Quality is not compared.")
-    table = Table(title)
+def _cash(move: Move) -> Table:
+    lines = {"API spend": move.api_spend, "Less extra energy": move.extra_energy and -move.extra_energy}
+    if move.nodes_to_add:
+        kind, span = ("more rented", "around the clock") if move.is_rented else ("new", "over their life")
+        lines[f"Less {kind} nodes ({move.nodes_to_add}), {span}"] = move.extra_hardware and -move.extra_hardware
+    cents = [] if move.cash_saved is None else whole_cents([Decimal(amount or 0) for amount in lines.values()])
+    notes = [f"The traffic is {figure(sum(move.tokens) / 1e6, 1)}M tokens: {mix_text(move.tokens)}."]
+    if (yearly := move.cash_saved_per_year) is not None:
+        notes.append(f"At this pace a year {'saves' if yearly >= 0 else 'loses'} {figure(abs(yearly), 0)}.")
+    if move.capex:
+        notes.append(f"The new nodes cost {figure(move.capex)} to buy.")
+    notes.append("Energy is in the rent." if move.is_rented else "Hardware that you own is paid for either way.")
+    table = Table(f"Moving {move.api} to {move.model}: {month_name(move.month)}, days run: {move.days}")
     table.text("", lines)
-    table.number(answer["currency"], amounts, 2)
-    label = "Cash saved, at least" if answer["is_lower_bound"] and saved is not None else "Cash saved"
-    table.total(label, figure(None if saved is None else sum(amounts)))
-    table.notes += [" ".join(notes), *answer["caveats"]]
+    table.number(move.currency, cents or lines.values(), 2)
+    label = "Cash saved, at least" if move.is_lower_bound and cents else "Cash saved"
+    table.total(label, figure(sum(cents) if cents else None))
+    table.notes += [" ".join([*notes, "Quality is not compared."]), *move.caveats]
     return table
 
 
-def _capacity(capacity: Answer, model: str) -> Table:
-    name, at_most = capacity["class"], "at most " * (capacity["basis"] == "held")
-    titles = {
-        "needed": "Needed" + ", at most" * bool(at_most),
-        "own_unused": f"Unused on the GPUs of {model}",
-        "unallocated": f"Unallocated and not reserved on {name}",
-    }
-    if not capacity["extra_cards"]:
-        verdict = f"Spare capacity suffices: the traffic fits on the GPUs that {model} holds."
-    else:
-        verdict = f"{_SUFFICES[capacity['suffices']]} Cards to add to {model}: {at_most}{capacity['extra_cards']}."
-        if capacity["lacking_cards"]:
-            verdict += f" Cards that {name} lacks for that: {at_most}{capacity['lacking_cards']}."
-    table = Table("Spare capacity, in GPU-hours a day")
-    table.text("", titles.values())
-    for day, header in (("mean_day", "Mean day"), ("hardest_day", f"Hardest, {capacity['hardest_day']['day']}")):
-        table.number(header, [capacity[day][f"{part}_gpu_hours"] for part in titles], 1)
+def _capacity(capacity: Capacity, model: str) -> Table:
+    name, at_most = capacity.node_class, "at most " * (capacity.basis == "held")
+    verdict = f"Spare capacity suffices: the traffic fits on the GPUs that {model} holds."
+    if capacity.extra_cards:
+        # Under --max-utilisation these hours are more than the table's, which could then seem to fit.
+        further = f"It would hold {at_most}{figure(capacity.most_further_gpu_hours, 1)} further GPU-hours in a day."
+        verdict = f"{_SUFFICES[capacity.suffices]} Cards to add to {model}: {at_most}{capacity.extra_cards}. {further}"
+    if capacity.lacking_cards:
+        verdict += f" Cards that {name} lacks for that: {at_most}{capacity.lacking_cards}."
+    table, needed = Table("Spare capacity, in GPU-hours a day"), "Needed, at most" if at_most else "Needed"
+    table.text("", [needed, f"Unused on the GPUs of {model}", f"Unallocated and not reserved on {name}"])
+    for room in (capacity.mean_day, capacity.hardest_day):
+        hours = room.needed_gpu_hours, room.own_unused_gpu_hours, room.unallocated_gpu_hours
+        table.number(f"Hardest, {room.day}" if room.day else "Mean day", hours, 1)
     peaks = "This rests on each day's means, so a peak within a day needs more. --max-utilisation leaves room for it."
     table.notes += [verdict, peaks]
     return table
 
 
-def _charges(answer: Answer) -> Table:
-    charges = answer["charges"]
-    now, after = (figure(charges[f"per_1m_weighted_{when}"], 4) for when in ("now", "after"))
+def _charges(move: Move) -> Table:
+    now, after = figure(move.charges.per_1m_weighted_now, 4), figure(move.charges.per_1m_weighted_after, 4)
     note = {
-        "serving cost": f"For all callers of {answer['model']}, 1M weighted tokens would go from {now} to {after}.",
+        "serving cost": f"For all callers of {move.model}, 1M weighted tokens would go from {now} to {after}.",
         "set price": f"1M weighted tokens have the set price of {after}.",
-        "owners pay": f"The owners of {answer['model']} pay for it, and its callers nothing.",
-    }[charges["basis"]]
-    table = Table("What the callers would be charged", charges["teams"])
-    table.text("Team", "team")
-    table.number("Pays the API", "api_spend", 2)
-    table.number("Would pay", "would_pay", 2)
-    if answer["unpriced_requests"]:
-        table.number("Unpriced requests", "unpriced_requests", 0)
+        "owners pay": f"The owners of {move.model} pay for it, and its callers nothing.",
+    }[move.charges.basis]
+    table, teams = Table("What the callers would be charged"), move.charges.teams
+    table.text("Team", [team_title(one.team) for one in teams])
+    table.number("Pays the API", [one.api_spend for one in teams], 2)
+    table.number("Would pay", [one.would_pay for one in teams], 2)
+    if move.unpriced_requests:
+        table.number("Unpriced requests", [one.unpriced_requests for one in teams], 0)
     table.notes.append(f"{note} These charges move cost between teams, and are no cash.")
     return table

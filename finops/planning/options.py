@@ -1,15 +1,15 @@
-"""Parses the figures that are typed on the command line."""
+"""Parses the figures and names that are typed on the command line."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Any
 
-from finops.common.errors import ConfigError
+from finops.common.errors import ConfigError, listing
+from finops.config.amounts import split_currency
+from finops.config.fields import nearest
+from finops.config.hardware import Hardware
 from finops.config.price_book import PriceBook
 from finops.config.spelling import parse_number
-from finops.planning.scenario import Scenario, typed_amount
 
 _AMOUNTS = ("capex", "residual_value", "energy_price", "opex", "site_opex")
 # Each range has its least value, its greatest, and whether the least is itself allowed.
@@ -53,18 +53,42 @@ def typed_number(name: str, text: str) -> Decimal:
     return value
 
 
+def typed_amount(book: PriceBook, day: date, name: str, text: str) -> float:
+    """Only what is carried forward may be negative."""
+    is_negative = name == "carry" and text.strip().startswith("-")
+    try:
+        number, currency = split_currency(text.strip()[1:] if is_negative else text, book.currencies)
+        value = float(parse_number(number, None if "," in number else "."))
+    except ValueError as problem:
+        raise ConfigError(f"{option_name(name)}: {problem}.") from None
+    if not 0 <= value <= 1e12:
+        raise ConfigError(f"{option_name(name)}: '{text}' is out of range. Give an amount of 0 or more.")
+    return (-value if is_negative else value) * book.rate(currency, day, option_name(name))
+
+
 def typed_value(book: PriceBook, day: date, name: str, text: str, capex: float) -> float:
     if name == "residual_value" and text.strip().endswith("%"):
-        return capex * typed_amount(book, text.strip().removesuffix("%"), day, option_name(name)) / 100
+        return capex * typed_amount(book, day, name, text.strip().removesuffix("%")) / 100
     if name in _AMOUNTS:
-        return typed_amount(book, text, day, option_name(name))
+        return typed_amount(book, day, name, text)
     number = typed_number(name, text)
     return int(number) if name in _WHOLE else float(number)
 
 
-def overridden(scenario: Scenario, typed: Mapping[str, str], book: PriceBook, day: date) -> Scenario:
-    # Capex comes first, as the residual value may be a share of it.
-    for name in sorted(typed, key=lambda name: name != "capex"):
-        change: dict[str, Any] = {name: typed_value(book, day, name, typed[name], scenario.capex)}
-        scenario = replace(scenario, **change)
-    return scenario
+def choose(option: str, name: str | None, valid: Sequence[str]) -> str:
+    if name is None and len(valid) == 1:
+        return valid[0]
+    if name is None:
+        raise ConfigError(f"Give {option}. Choose from: {listing(list(valid), most=30)}.")
+    if name not in valid:
+        guess = nearest(name, valid)
+        choices = f" Choose from: {listing(list(valid), most=30)}." if guess.endswith("?") else ""
+        raise ConfigError(f"{option}: '{name}' is not in the price book. {guess}{choices}")
+    return name
+
+
+def refuse_rented(hardware: Hardware, name: str | None, why: str) -> None:
+    if name in hardware.rented_classes:
+        raise ConfigError(f"--class: {name} is rented by the hour, so {why}")
+    if name is None and not (hardware.classes or hardware.storage):
+        raise ConfigError(f"Every class of the price book is rented by the hour, so {why}")

@@ -16,7 +16,7 @@ Sums = dict[tuple[str, str], float]
 """The keys are a resource and a column of node_price."""
 
 
-def period_cost(workspace: Workspace, node_class: str, first: date, last: date) -> Sums:
+def period_cost(workspace: Workspace, name: str, first: date, last: date) -> Sums:
     """Sums what the pricing SQL gives for each day, at rated power.
 
     Pricing every day would take a minute. Within a month in which the price book does not change, a day's cost only
@@ -31,11 +31,8 @@ def period_cost(workspace: Workspace, node_class: str, first: date, last: date) 
 
     @cache
     def priced(day: date) -> Sums:
-        sums: Sums = defaultdict(float)
-        for row in read_priced(workspace, book, day, "node_price", energy="rated"):
-            for column in ("capacity_hours", *PARTS) if row["node_class"] == node_class else ():
-                sums[row["resource"], column] += float(row[column])
-        return sums
+        rows = read_priced(workspace, book, day, "class_price", energy="rated")
+        return {(row["resource"], row["part"]): row["amount"] for row in rows if row["node_class"] == name}
 
     def written_off(day: date) -> float:
         return sum(amount for (_, column), amount in priced(day).items() if column == "depreciation_cost")
@@ -48,7 +45,7 @@ def period_cost(workspace: Workspace, node_class: str, first: date, last: date) 
             yield from even_stretches(days[len(days) // 2 :])
 
     total: Sums = defaultdict(float)
-    nodes = [one for one in book.placements if one.node_class == node_class]
+    nodes = [one for one in book.placements if one.node_class == name]
     in_service = (day for day in days_between(first, last) if any(one.is_in_service(day) for one in nodes))
     for _, alike in groupby(in_service, terms):
         for days in even_stretches(list(alike)):

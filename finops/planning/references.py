@@ -1,15 +1,15 @@
 """Reads reference_prices.csv, which says what renting and APIs cost."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
 from pathlib import Path
 
 from finops.common.bundled import SAMPLE_PRICING_DIR
-from finops.config.spelling import DecimalMark, evident_date_order, parse_day, parse_number
-from finops.config.spreadsheet import Row, read_sheet
+from finops.config.spelling import evident_date_order, parse_day, parse_number
+from finops.config.spreadsheet import Row, Spelling, read_sheet
 from finops.config.workspace import Workspace
 
 FILE_NAME = "reference_prices.csv"
@@ -19,18 +19,19 @@ _ANSWERS = {"yes": True, "y": True, "true": True, "1": True, "no": False, "n": F
 
 @dataclass(frozen=True)
 class Reference:
-    """Prices are in the workspace's currency."""
+    """Two are the same if they ask the same for the same card on the same day."""
 
     name: str
-    gpu_model: str
-    as_of: date
-    eu_sovereign: bool | None
-    gpu_hour: float | None
-    input_per_1m: float | None
-    output_per_1m: float | None
-    cached_per_1m: float | None
-    is_reserved: bool = False
+    gpu_hour: float | None = None
+    input_per_1m: float | None = None
+    output_per_1m: float | None = None
+    cached_per_1m: float | None = None
+    gpu_model: str = ""
+    as_of: date | None = None
+    eu_sovereign: bool | None = field(default=None, compare=False)
+    is_reserved: bool = field(default=False, compare=False)
     """Its GPUs are paid for every hour, used or not."""
+    is_sample: bool = False
 
 
 def is_of_card(offer: Reference, gpu_model: str) -> bool:
@@ -39,55 +40,54 @@ def is_of_card(offer: Reference, gpu_model: str) -> bool:
 
 
 def read_references(workspace: Workspace, day: date) -> tuple[list[Reference], str]:
-    """Returns the latest row of each offer up to `day`, and says where the rows came from."""
-    book, spelling = workspace.price_book, workspace.settings.spreadsheets
-    path: Path = book.hardware_path.with_name(FILE_NAME)
-    is_own = path.exists()
-    rows = read_sheet(
-        path if is_own else SAMPLE_PRICING_DIR / FILE_NAME,
-        ["name", "as_of"],
-        ["gpu_model", *_PRICES, "currency", "eu_sovereign", "reserved"],
-        synonyms={},
-    ).rows
-    as_day = partial(
-        parse_day, order=spelling.date_order or evident_date_order(row.cells.get("as_of", "") for row in rows)
-    )
+    """Returns the latest row of each offer up to `day`, in the workspace's currency, and says where they came from.
+
+    `finops init` copies the samples into the price book, so a row is a sample wherever it stands, until it is changed.
+    """
+    book, samples = workspace.price_book, list(_read(SAMPLE_PRICING_DIR / FILE_NAME, Spelling(decimal_mark="."), ""))
+    path, unchanged = book.hardware_path.with_name(FILE_NAME), {(one, currency) for one, currency, _ in samples}
+    rows = _read(path, workspace.settings.spreadsheets, book.currency) if (is_own := path.exists()) else samples
     latest, lacking = {}, set()
-    for row in sorted(rows, key=lambda row: row.required("as_of", as_day)):
-        currency = row.cells.get("currency", book.currency).upper()
+    for one, currency, number in rows:
         if not is_own and book.known_rate(currency, day) is None:
             lacking.add(currency)
             continue
-        offer = _reference(
-            row,
-            as_day,
-            book.rate(currency, day, f"{FILE_NAME}, row {row.number},"),
-            spelling.decimal_mark if is_own else ".",
-        )
-        if offer.as_of <= day or (offer.name, offer.gpu_model) not in latest:
-            latest[offer.name, offer.gpu_model] = offer
+        rate = book.rate(currency, day, f"{FILE_NAME}, row {number},")
+        prices = {name: price * rate for name in _PRICES if (price := getattr(one, name))}
+        if (one.as_of or day) <= day or (one.name, one.gpu_model) not in latest:
+            latest[one.name, one.gpu_model] = replace(one, **prices, is_sample=(one, currency) in unchanged)
     origin = f"{FILE_NAME} in the price book" if is_own else f"the sample {FILE_NAME} that ships with finops"
     return list(latest.values()), origin + (
         f", less those in {', '.join(sorted(lacking))}, which has no exchange rate" if lacking else ""
     )
 
 
-def _reference(row: Row, as_day: Callable[[str], date], rate: float, mark: DecimalMark | None) -> Reference:
+def _read(path: Path, spelling: Spelling, currency: str) -> Iterator[tuple[Reference, str, int]]:
+    """Yields each offer as it is written, the oldest first, with its currency and the number of its row."""
+    rows = read_sheet(path, ["name", "as_of"], ["gpu_model", *_PRICES, "currency", "eu_sovereign", "reserved"], {}).rows
+    order = spelling.date_order or evident_date_order(row.cells.get("as_of", "") for row in rows)
+
+    def as_of(row: Row) -> date:
+        return row.required("as_of", partial(parse_day, order=order))
+
     def price(text: str) -> float:
-        if (value := parse_number(text, mark)) <= 0:
+        if (value := parse_number(text, spelling.decimal_mark)) <= 0:
             raise ValueError("must be above 0")
-        return float(value) * rate
+        return float(value)
 
-    def answer(text: str) -> bool:
-        if text.lower() not in _ANSWERS:
-            raise ValueError(f"'{text}' must be yes or no")
-        return _ANSWERS[text.lower()]
+    for row in sorted(rows, key=as_of):
+        gpu_hour, sent, received, cached = (row.optional(column, price) for column in _PRICES)
+        if gpu_hour is None and (sent is None or received is None):
+            raise row.error("gpu_hour", "is empty. Give it, or both input_per_1m and output_per_1m")
+        name, is_reserved = row.required("name", str), row.optional("reserved", _yes_or_no)
+        if is_reserved is None:
+            is_reserved = bool(re.search(r"\breserved\b", name, re.IGNORECASE))
+        about = row.cells.get("gpu_model", ""), as_of(row), row.optional("eu_sovereign", _yes_or_no), is_reserved
+        offer = Reference(name, gpu_hour, sent, received, cached, *about)
+        yield offer, row.cells.get("currency", currency).upper(), row.number
 
-    gpu_hour, sent, received, cached = (row.optional(column, price) for column in _PRICES)
-    if gpu_hour is None and (sent is None or received is None):
-        raise row.error("gpu_hour", "is empty. Give it, or both input_per_1m and output_per_1m")
-    details = row.cells.get("gpu_model", ""), row.required("as_of", as_day), row.optional("eu_sovereign", answer)
-    name, is_reserved = row.required("name", str), row.optional("reserved", answer)
-    if is_reserved is None:
-        is_reserved = bool(re.search(r"\breserved\b", name, re.IGNORECASE))
-    return Reference(name, *details, gpu_hour, sent, received, cached, is_reserved)
+
+def _yes_or_no(text: str) -> bool:
+    if text.lower() not in _ANSWERS:
+        raise ValueError(f"'{text}' must be yes or no")
+    return _ANSWERS[text.lower()]

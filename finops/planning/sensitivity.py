@@ -2,17 +2,65 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import product
 from typing import Any
 
 from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows
+from finops.planning.case import Case
 from finops.planning.options import typed_value
 from finops.planning.scenario import price_years
-from finops.planning.tco import Case
+from finops.views.planning.rows import Row
 
 _GRID_STEPS = 5
+
+
+class Factor(Row, frozen=True):
+    name: str
+    low: float
+    high: float
+    cost_at_low: float
+    cost_at_high: float
+    swing: float
+
+
+class Axis(Row, frozen=True):
+    name: str
+    values: list[float]
+
+
+class Grid(Row, frozen=True):
+    rows: Axis
+    columns: Axis
+    cost_per_gpu_hour: list[list[float]]
+
+
+class Sensitivity:
+    def __init__(self, workspace: Workspace, case: Case, typed_ranges: Sequence[str], grid: str | None) -> None:
+        def costs(changes: Sequence[dict[str, Any]]) -> list[float]:
+            years = price_years(workspace, [replace(case.scenario, **one) for one in changes], case.day)
+            return [year.cost_per_gpu_hour() for year in years]
+
+        self.class_, self.site, self.currency = case.node_class, case.site, workspace.settings.currency
+        ranges = _ranges(workspace, case, typed_ranges)
+        self.cost_per_gpu_hour, *ends = costs([{}, *({name: end} for name, span in ranges.items() for end in span)])
+        factors = [
+            Factor(name, *span, at_low, at_high, abs(at_high - at_low))
+            for (name, span), at_low, at_high in zip(ranges.items(), ends[::2], ends[1::2], strict=True)
+        ]
+        self.factors = sorted(factors, key=lambda factor: -factor.swing)
+        names = grid.split(",") if grid else [one.name for one in self.factors[:2]]
+        pair = [_factor("--grid", name, ranges) for name in names]
+        if len(pair) != 2 or pair[0] == pair[1]:
+            choices = ", ".join(ranges)
+            raise ConfigError(f"--grid: give two different inputs, as utilisation,years. Choose from: {choices}.")
+        rows, columns = (_axis(name, *ranges[name]) for name in pair)
+        cells = costs([{rows.name: down, columns.name: across} for down in rows.values for across in columns.values])
+        self.grid = Grid(rows, columns, [cells[at : at + _GRID_STEPS] for at in range(0, len(cells), _GRID_STEPS)])
+        self.assumptions = case.assumptions
+
+
+def _axis(name: str, low: float, high: float) -> Axis:
+    return Axis(name, [low + (high - low) * step / (_GRID_STEPS - 1) for step in range(_GRID_STEPS)])
 
 
 def _ranges(workspace: Workspace, case: Case, typed: Sequence[str]) -> dict[str, tuple[float, float]]:
@@ -47,50 +95,3 @@ def _factor(option: str, text: str, ranges: dict[str, tuple[float, float]]) -> s
     if (name := text.strip().lower().replace("-", "_")) not in ranges:
         raise ConfigError(f"{option}: '{text}' is no input. Choose from: {', '.join(ranges)}.")
     return name
-
-
-def sensitivity(workspace: Workspace, case: Case, typed_ranges: Sequence[str], grid: str | None) -> dict[str, Any]:
-    ranges = _ranges(workspace, case, typed_ranges)
-
-    def costs(changes: Sequence[dict[str, Any]]) -> list[float]:
-        return [
-            year.cost_per_gpu_hour()
-            for year in price_years(workspace, [replace(case.scenario, **one) for one in changes], case.day)
-        ]
-
-    base, *ends = costs([{}, *({name: end} for name, span in ranges.items() for end in span)])
-    factors: Rows = [
-        {
-            "name": name,
-            "low": low,
-            "high": high,
-            "cost_at_low": at_low,
-            "cost_at_high": at_high,
-            "swing": abs(at_high - at_low),
-        }
-        for (name, (low, high)), at_low, at_high in zip(ranges.items(), ends[::2], ends[1::2], strict=True)
-    ]
-    factors.sort(key=lambda factor: -factor["swing"])
-    pair = (
-        [_factor("--grid", name, ranges) for name in grid.split(",")] if grid else [one["name"] for one in factors[:2]]
-    )
-    if len(pair) != 2 or pair[0] == pair[1]:
-        raise ConfigError(f"--grid: give two different inputs, as utilisation,years. Choose from: {', '.join(ranges)}.")
-    rows, columns = (
-        [low + (high - low) * step / (_GRID_STEPS - 1) for step in range(_GRID_STEPS)]
-        for low, high in map(ranges.__getitem__, pair)
-    )
-    cells = costs([dict(zip(pair, values, strict=True)) for values in product(rows, columns)])
-    return {
-        "class": case.node_class,
-        "site": case.site,
-        "currency": workspace.settings.currency,
-        "cost_per_gpu_hour": base,
-        "factors": factors,
-        "grid": {
-            "rows": {"name": pair[0], "values": rows},
-            "columns": {"name": pair[1], "values": columns},
-            "cost_per_gpu_hour": [cells[at : at + _GRID_STEPS] for at in range(0, len(cells), _GRID_STEPS)],
-        },
-        "assumptions": case.assumptions,
-    }

@@ -1,6 +1,7 @@
 """`finops plan move`."""
 
 import json
+import re
 
 import pytest
 
@@ -31,7 +32,7 @@ def with_apis(root):
         estate.request(day=day, model_id="blind", tokens=(10 * M, 0))
         estate.request(day=day, model_id="small", team="a", tokens=(14 * M, 2 * M), cached=10 * M, spend=50)
     estate.request(model_id="big", team="a", tokens=(100 * M, 0), spend=900)
-    estate.request(model_id="unpriced", team="a", tokens=(M, 0), spend=None)
+    estate.request(model_id="unpriced", team=None, tokens=(M, 0), spend=None)
     estate.run(DAY, NEXT_DAY)
     # The planner takes today's prices. The month was run without energy, so that a GPU cost 24 a day.
     estate.hardware["classes"]["box"] |= {"power_kw": 3, "host_power_kw": 1}
@@ -65,6 +66,18 @@ def test_traffic_that_fits_costs_only_its_energy(plan):
     assert plan("small", "tuned", "--json")["charges"]["teams"][0]["would_pay"] == near(60)
     # At 40 %, 3.6 of its own hours are free.
     assert plan("small", "llm", "--max-utilisation", "40%", "--json")["capacity"]["extra_cards"] == 1
+
+
+def test_a_lack_of_room_is_explained_where_the_tables_hours_would_seem_to_fit(plan):
+    """6 GPU-hours are needed and 18 are unallocated, but at 20 % a card-hour gives only a fifth of one."""
+    said = plan("small", "llm", "--max-utilisation", "20%")
+    assert "does not suffice. Cards to add to llm: 2. It would hold 30.0 further GPU-hours in a day." in said
+
+
+def test_no_code_reaches_the_reader(plan):
+    said = plan("unpriced", "llm")
+    assert ("No known team" in said, "the weights of llm in the settings" in said) == (True, True)
+    assert not re.search(r"__|\w\[|[a-z]_[a-z]", said)
 
 
 def test_the_hardest_day_decides_what_must_be_bought(plan):

@@ -5,11 +5,8 @@ import re
 
 import duckdb
 import pytest
-from bs4 import BeautifulSoup
 
-from finops.planning.break_even import break_even_chart
 from finops.planning.references import Reference, is_of_card
-from finops.planning.verdict import Use, cheaper, verdict
 from tests.support.estate import DAY, Estate, finops, near
 from tests.support.pages import soup
 
@@ -173,7 +170,7 @@ def test_the_page(reference, tmp_path):
     page = soup(path)
     assert [tile.b.text for tile in page.select(".tiles > div")] == ["3.396", "9.509", "65.5 %", "32.6 months"]
     assert (len(page.select("svg, .chart")), page.select("script")) == (2, [])
-    assert "EU-sovereign cloud (low)" in page.text
+    assert "Sample: EU-sovereign cloud (low)" in page.text
     lead = "Own: at 70 % utilisation an owned GPU-hour costs 3.396 EUR, and a rented one 3.630 at the price given."
     assert " ".join(page.main.b.text.split()) == lead
     assert {"Assumed: 70 %", "Owning", "3.63 · The price given"} <= {text.text for text in page.select("svg text")}
@@ -199,43 +196,20 @@ def test_a_reserved_offer_is_paid_for_all_hours(reference, tmp_path):
     assert tco(estate, "--availability", "0.8")["renting"][1]["year_rented"] == near(105_120)
 
 
-def on_demand(price):
-    return {"offer": "Cloud", "gpu_hour": price, "useful_gpu_hour": price, "reserved": False}
-
-
-def test_the_chart_holds_a_crossing_and_a_utilisation_below_a_fifth():
+def test_the_chart_holds_a_crossing_and_a_utilisation_below_a_fifth(reference, tmp_path):
     """A GPU-hour costs 1 when full, so 20 at 5 %, and an offer of 10 is crossed at 10 %."""
-    answer = {"cost_per_gpu_hour": 20, "utilisation": 0.05, "measured_utilisation": 0.05, "currency": "EUR"}
-    chart = BeautifulSoup(break_even_chart(answer | {"renting": [on_demand(10)]}), "html.parser")
+    path, node = tmp_path / "plan.html", ["--capex", "105120", "--energy-price", "0"]
+    tco(reference, *node, "--cloud-price", "10", "--html", path, utilisation="5%")
+    chart = soup(path).select_one("#break-even svg")
     owning, renting = ([*map(float, re.findall(r"[\d.]+", line["points"]))] for line in chart.select("polyline"))
     (left, top), (start, level, end, _) = owning[:2], renting
     assert (top < level, start < left < start + 0.05 * (end - start)) == (True, True)
-    assert chart.circle.text == "Today: 5 %, 20.000 EUR a GPU-hour"
-
-
-@pytest.mark.parametrize(
-    ("prices", "choice", "sentence"),
-    [
-        (
-            [4, 5],
-            "own",
-            "costs 3.000 EUR, and the 2 offers to rent cost 4.000 to 5.000.",
-        ),
-        ([2], "rent", "Rent: at 50 % utilisation an owned GPU-hour costs 3.000 EUR, and a rented one 2.000 (Cloud)."),
-        ([3], "same", "Either: "),
-        ([4, 2, 1], "depends", "under 3.000 EUR: that is what owning costs at 50 % utilisation, and 2 of the 3 offers"),
-        ([], None, "No verdict: there is no offer to rent L40S."),
-    ],
-)
-def test_the_verdict(prices, choice, sentence):
-    offers = [on_demand(price) | {"cheaper": cheaper(3, price)} for price in prices]
-    found = verdict(offers, 3, Use(0.5, "given", "", None, None), currency="EUR", cards="L40S")
-    assert (found["choice"], sentence in found["sentence"]) == (choice, True)
+    assert chart.circle.text == "Assumed: 5 %, 20.000 EUR a GPU-hour"
 
 
 @pytest.mark.parametrize(("offered", "fits"), [("l40s", True), ("", True), ("L4", False), ("H100", False)])
 def test_an_offer_for_another_card_is_none(offered, fits):
-    assert is_of_card(Reference("Cloud", offered, None, None, 1, None, None, None), "NVIDIA L40S 48GB") == fits
+    assert is_of_card(Reference("Cloud", 1, gpu_model=offered), "NVIDIA L40S 48GB") == fits
 
 
 @pytest.mark.parametrize(
@@ -287,6 +261,31 @@ def test_from_measurement(estate):
     answer = plan(estate, "tco", "--day", DAY)
     assert (answer["verdict"]["choice"], answer["renting"][0]["month_rented"]) == ("own", 96 * 2.25)
     assert "owning would then cost 3.000, and be cheaper" in answer["verdict"]["basis"]
+
+
+@pytest.mark.published
+def test_the_page_leads_from_the_planned_cost_of_tokens_to_the_measured_ones(estate, tmp_path):
+    """The node costs 144 a day, so 1.5 a GPU-hour. For 24 of that, the model holds one GPU and serves 8M tokens."""
+    estate.serve()
+    estate.dcgm(0.5, pod="serving")
+    estate.request(tokens=(6_000_000, 2_000_000))
+    path, asked = tmp_path / "plan.html", ["tco", "--day", DAY, "--utilisation", "0.8"]
+    answer = plan(estate.run(), *asked, "--html", path)
+    # A busy GPU serves 16M a day. At 80 % that is 12.8M for its 36, and at the model's pace 8M.
+    expected = {
+        "Planned cost of 1M tokens": 36 / 12.8,
+        "Planned cost at the pace of llm": 36 / 8,
+        "Cost of llm in March 2026": 24 / 8,
+        "Loaded cost of llm in March 2026": 144 / 8,
+    }
+    assert {one["name"]: one["cost_per_1m_tokens"] for one in answer["token_costs"]} == near(expected)
+    assert (answer["cost_per_1m_tokens"], answer["apis"][0]["loaded_cost_per_1m_tokens"]) == near((36 / 12.8, 18))
+    assert estate.one("select cost_per_1m_tokens, loaded_cost_per_1m_tokens from model_cost") == near((3, 18))
+    assert soup(path).select_one(soup(path).select_one(".tiles a")["href"]).h2.text.startswith("1M tokens")
+    for text in (soup(path).get_text(" "), estate.cli("plan", *asked).out):
+        words = " ".join(text.split())
+        assert all(f"{name} {cost:.3f}" in words for name, cost in list(expected.items())[1:])
+        assert "costs 1.500 a GPU. What llm held cost 1.000 a GPU-hour" in words
 
 
 def test_a_teams_cost_per_token_is_over_one_period(estate):

@@ -6,6 +6,8 @@ import pytest
 import yaml
 
 from finops.config.rates import Rate
+from finops.engine.database import open_engine
+from finops.schema.charges import kind_rows
 from tests.support.chargeback import chargeback
 from tests.support.estate import BOX, DAY, near
 
@@ -105,7 +107,8 @@ def test_a_year_with_prepaid_lines_weighted_costs_and_capital(paperwork):
     answer = plan(paperwork, *asked, "--cloud-price", "2")
     lines = {"depreciation": 30_000, "energy": 0, "opex": 0, "site_opex": 3000 + 9000}
     assert answer["yearly_lines"] == near(lines | {"shared_assets": 2000 + 500, "cost_of_capital": 6500})
-    assert answer["payback_months"] == near(12 * 130_000 / (2 * 4 * 8760 - 14_500))
+    # Five years write off the server, and five thirds of the support. The cost of capital is a running cost.
+    assert answer["payback_months"] == near(12 * 150_000 / (2 * 4 * 8760 - 21_000))
     assert plan(paperwork, *asked, "--years", "4")["yearly_lines"]["depreciation"] == near(25_000 + 10_000)
 
 
@@ -115,3 +118,16 @@ def test_a_lease_has_nothing_to_write_off(paperwork):
     factors = {one["name"] for one in plan(paperwork, "sensitivity", *asked)["factors"]}
     assert factors == {"utilisation", "opex", "energy_price", "pue"}
     assert "Add --years" in paperwork.cli("plan", "tco", *asked, "--capex", "5").err
+
+
+def test_the_balance_runs_over_the_months_with_a_rate():
+    """February had no rate. Of March's corrections only the one for January that no team bears counts."""
+    months = "('2026-01-01'::date, -10, 4, true), ('2026-02-01', 99, 0, false), ('2026-03-01', 5, 0, true)"
+    booked = "('2026-01-05'::date, '__idle__', 7), ('2026-01-05', 'a', 99), ('2026-02-05', '__idle__', 99)"
+    recovery = f"(values {months}) as given (month, difference, idle_spread, has_rate)"
+    ledger = f"(values {booked}) as given (original_day, team, cost)"
+    with open_engine() as engine:
+        engine.provide_rows({"charge_kind": kind_rows()})
+        engine.provide_view("recovery", f"select 'box' as class, * from {recovery}")
+        engine.provide_view("ledger", f"select date '2026-03-31' as day, 'Correction' as kind, * from {ledger}")
+        assert [(row["left_over"], row["adjusted"]) for row in engine.read("class_balance")] == [(-6, 7), (-1, 7)]

@@ -1,11 +1,12 @@
 """The planner and `finops price` on an estate that rents. See tests/support/rented.py for the prices."""
 
 import json
-from datetime import date
 
 import pytest
 
-from finops.planning.rented import PaidRent, paid_rents, why_no_offer
+from finops.engine.database import open_engine
+from finops.planning.offers import why_no_offer
+from finops.views.planning.measured import PaidRent
 from tests.support.estate import DAY, Estate, near
 from tests.support.rented import OpenCostCluster, own_nothing, rent, with_own_node
 
@@ -79,12 +80,13 @@ def test_an_offer_needs_the_same_card(rented, owned, fits):
     assert (why_no_offer(PaidRent("burst", "Nimbus", rented, "2026-03", 8, 40, 40, 5), owned) is None) == fits
 
 
-@pytest.mark.parametrize(
-    ("month", "may_be_later", "chosen"),
-    [("2026-04", True, ["2026-03"]), ("2026-01", True, ["2026-02"]), ("2026-01", False, [])],
-)
-def test_a_month_without_a_burst_takes_the_one_before(month, may_be_later, chosen):
-    row = {"node_class": "burst", "provider": "Nimbus", "gpu_model": None}
-    row |= dict.fromkeys(["gpu_hours", "rent", "paid", "gpu_hour"], 1)
-    rows = [row | {"month": date(2026, number, 1)} for number in (2, 3, 5)]
-    assert [one.month for one in paid_rents(rows, month, may_be_later=may_be_later)] == chosen
+@pytest.mark.parametrize(("month", "chosen"), [("2026-04", "2026-03"), ("2026-05", "2026-05"), ("2026-01", "2026-02")])
+def test_a_month_without_a_burst_takes_the_one_before(month, chosen):
+    months = "from (values (date '2026-02-01'), (date '2026-03-01'), (date '2026-05-01')) as months (day)"
+    node = "'burst' as node_class, 'Nimbus' as site, 'H100' as gpu_model, 'gpu' as resource, true as is_rented"
+    with open_engine() as engine:
+        engine.provide_view("node_price", f"select day, {node}, 8 as capacity_hours, 40 as rental_cost {months}")
+        paid = "day as cost_month, 'rented' as part, 'burst' as origin, 40 as cost"
+        engine.provide_view("recovered_cost", f"select {paid} {months}")
+        engine.provide_rows({"report_period": [{"first_day": f"{month}-01", "last_day": f"{month}-28"}]})
+        assert [row["month"] for row in engine.read("paid_rent")] == [chosen]

@@ -1,4 +1,5 @@
--- Tokens a second per GPU of each model with pods, and the classes that it ran on. One row per model, class and site.
+-- The model that held the most GPU-hours of each class and site: its tokens a second per GPU, and what they cost.
+-- One row per class and site.
 with placed as (
     select
         gpu_activity.model,
@@ -25,9 +26,13 @@ activity as (
 select
     placed.*,
     model_cost.tokens_per_gpu_hour / 3600 as per_held_gpu,
-    model_cost.tokens_per_gpu_hour / 3600 / nullif(activity.mean, 0) as per_busy_gpu
+    model_cost.tokens_per_gpu_hour / 3600 / nullif(activity.mean, 0) as per_busy_gpu,
+    model_cost.cost_per_1m_tokens * model_cost.tokens_per_gpu_hour / 1e6 as cost_per_held_gpu_hour,
+    model_cost.cost_per_1m_tokens,
+    model_cost.loaded_cost_per_1m_tokens
 from placed
 cross join report_period
 inner join activity on placed.model = activity.model
 inner join model_cost on placed.model = model_cost.model and report_period.first_day = model_cost.month
 where model_cost.tokens_per_gpu_hour > 0
+qualify row_number() over (partition by node_class, site order by placed.gpu_hours desc, placed.model asc) = 1

@@ -1,5 +1,5 @@
--- The hours of each resource that could be charged, and that were. One row per day of the report, class and resource.
--- Time that nobody saw is in neither.
+-- The share of each resource's hours that was held or reserved on the report's days. One row per class and resource.
+-- Time that nobody saw is left out.
 with hours as (
     select
         day,
@@ -22,11 +22,12 @@ with hours as (
 )
 
 select
-    day,
     node_class,
     resource,
-    sum(observed_hours) as observed_hours,
-    sum(charged_hours) as charged_hours
+    sum(charged_hours) / nullif(sum(observed_hours), 0) as share,
+    min(day) as since,
+    max(day) as until,
+    count(distinct day) as days
 from hours
 cross join report_period
 where day between first_day and last_day

@@ -1,5 +1,6 @@
--- What was paid for each rented class with GPUs, against the card-hours that it had. One row per month and class.
--- The whole node's cost counts, as in a provider's price for a GPU-hour.
+-- What was paid for each rented class with GPUs, against the card-hours that it had. One row per class.
+-- The whole node's cost counts, as in a provider's price for a GPU-hour. Bursts are rare, so a class without hours in
+-- the report's month has its latest month before, or else its first one after.
 with priced as (
     select
         month_of(day) as month,
@@ -26,8 +27,10 @@ paid as (
 )
 
 select
-    priced.*,
+    priced.* replace (strftime(priced.month, '%Y-%m') as month),
     paid.paid,
     paid.paid / priced.gpu_hours as gpu_hour
 from priced
 inner join paid using (month, node_class)
+cross join report_period
+qualify row_number() over (partition by node_class order by priced.month > first_day, abs(priced.month - first_day)) = 1

@@ -1,0 +1,1 @@
+"""What the planner reads from the published tables."""
