@@ -188,6 +188,12 @@ class Engine:
     def rows(self, query: str, *parameters: object) -> Rows:
         return fetch_rows(self.execute(query, *parameters))
 
+    def rows_beside(self, query: str, parameters: Mapping[str, object]) -> Rows:
+        """Runs the query on a connection of its own, so that any thread may call this."""
+        self._instance.create_macros(calls_in(query))
+        with self._instance.connect() as connection:
+            return fetch_rows(connection.execute(f"use memory.{self.schema}").execute(query, parameters))
+
     def read(self, name: str) -> Rows:
         """Builds a small relation and returns it in a fixed order."""
         self.build(name)

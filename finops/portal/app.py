@@ -1,69 +1,81 @@
-"""The web application. Every route that shows anything goes through `guarded`."""
+"""The web application."""
 
 import os
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, closing
 from http import HTTPStatus
 
 import anyio
-from starlette.applications import Starlette
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from finops.config.workspace import Workspace
-from finops.portal import api, downloads, explore, openapi, pages, prices
+from finops.portal import api, downloads, explore, pages, prices
 from finops.portal.guard import refused, sign_in_for, with_headers
 from finops.portal.site import Site
-from finops.views.reader import Visit
+from finops.portal.visits import Visiting
+from finops.views.question import MOST_ROWS_A_PAGE
 from finops.views.refusal import RefusalError
+from finops.views.selection import keys_of
 
-Handler = Callable[[Request, Visit], Response]
-
-
-def _no_such_page(request: Request, visit: Visit) -> Response:
-    raise RefusalError(HTTPStatus.NOT_FOUND, "There is no such page.")
-
-
-_HANDLERS: dict[str, Handler] = {
-    "/": explore.page,
-    **dict.fromkeys(pages.TOPICS, pages.topic),
-    "/price": prices.page,
-    "/api/{table}": api.rows,
-    "/openapi.json": openapi.description,
-    "/download/{table}.csv": downloads.download,
-    "/download/{table}.xlsx": downloads.download,
-    "/{rest:path}": _no_such_page,
+_READING = ["GET", "HEAD"]
+_CURES = {
+    "page": "`page` must be a whole number from 1.",
+    "page_size": f"`page_size` must be a whole number from 1 to {MOST_ROWS_A_PAGE:,}.",
+    **dict.fromkeys(("from", "to"), "Write `from` and `to` as 2026-03-31."),
 }
 
 
-def create_app(workspace: Workspace) -> Starlette:
+def _no_such_page(visit: Visiting) -> Response:
+    raise RefusalError(HTTPStatus.NOT_FOUND, "There is no such page.")
+
+
+def _not_understood(request: Request, fault: RequestValidationError) -> Response:
+    """A parameter that is not declared has a name that the sender chose, which is not repeated."""
+    error = fault.errors()[0]
+    message = _CURES.get(error["loc"][1], f"A filter, `by` or `search` is too long. {error['msg']}.")
+    return refused(request, RefusalError(HTTPStatus.BAD_REQUEST, message))
+
+
+def create_app(workspace: Workspace) -> FastAPI:
     site, sign_in = Site(workspace), sign_in_for(workspace)
-    # More at once would only make each slower. Downloads queue apart, as a large one takes seconds.
-    turns, download_turns = anyio.CapacityLimiter(min(os.cpu_count() or 1, 7) + 1), anyio.CapacityLimiter(2)
-
-    def guarded(handler: Handler) -> Callable[[Request], Awaitable[Response]]:
-        async def endpoint(request: Request) -> Response:
-            identity = await sign_in.identify(request)
-            limiter = download_turns if handler is downloads.download else turns
-            return await anyio.to_thread.run_sync(lambda: handler(request, site.visit(identity)), limiter=limiter)
-
-        return endpoint
 
     @asynccontextmanager
-    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(site):
             await anyio.to_thread.run_sync(site.warm_up)
             yield
 
-    routes = [Route(path, guarded(handler)) for path, handler in _HANDLERS.items()]
-    app = Starlette(
-        routes=[Route("/healthz", PlainTextResponse("ok"), methods=["GET"]), *sign_in.routes, *routes],
+    app = FastAPI(
+        routes=[Route("/healthz", PlainTextResponse("ok"), methods=["GET"]), *sign_in.routes],
         middleware=[Middleware(with_headers)],
         lifespan=lifespan,
-        exception_handlers=dict.fromkeys((RefusalError, HTTPException, Exception), refused),
+        # Its own description needs no sign-in, and its pages load scripts from elsewhere.
+        openapi_url=None,
+        # Addresses name teams, so they go to no collector.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
     )
-    app.state.sign_in = sign_in
+    for fault in (RefusalError, HTTPException, Exception):
+        app.add_exception_handler(fault, refused)
+    app.exception_handler(RequestValidationError)(_not_understood)
+    app.state.site, app.state.sign_in = site, sign_in
+    # More at once would only make each slower. Downloads queue apart, as a large one takes seconds.
+    app.state.turns, app.state.download_turns = anyio.Semaphore(min(os.cpu_count() or 1, 7) + 1), anyio.Semaphore(2)
+    app.include_router(api.router(keys_of(workspace.settings), _READING))
+    handlers = {
+        "/": explore.page,
+        **dict.fromkeys(pages.TOPICS, pages.topic),
+        "/price": prices.page,
+        "/api/{name}": api.no_such_table,
+        "/openapi.json": api.description,
+        **dict.fromkeys(("/download/cost.csv", "/download/cost.xlsx"), downloads.of_cost),
+        **dict.fromkeys(("/download/{name}.csv", "/download/{name}.xlsx"), downloads.of_view),
+        "/{rest:path}": _no_such_page,
+    }
+    for path, handler in handlers.items():
+        app.add_api_route(path, handler, methods=_READING)  # type: ignore[arg-type]
     return app

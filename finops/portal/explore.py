@@ -1,87 +1,93 @@
-"""The first page: all cost by what the viewer chooses, with each row leading a step further down."""
+"""The first page: how things stand, and all cost by what the viewer chooses, with each row leading further down."""
 
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from typing import Annotated, Any
 
-from starlette.requests import Request
-from starlette.responses import Response
+from fastapi import Query, Response
 
 from finops.portal.grid import Grid
 from finops.portal.layout import render
+from finops.portal.pages import to_workload
 from finops.portal.trend import trend_chart
-from finops.schema.charges import KINDS
-from finops.views.answer import COST_OPTIONS, View
-from finops.views.cost import next_key
-from finops.views.names import key_title, value_title
-from finops.views.reader import DEPARTMENT, KIND, NAMESPACE, NONE, TEAM, WORKLOAD, Key, Visit
-from finops.views.selection import Selection, keys_of
-from finops.views.table import Column, Row
-from finops.views.tables import OF_WORKLOADS
+from finops.portal.visits import Visiting
+from finops.views.answer import Answer
+from finops.views.cost import Cost, next_key
+from finops.views.declared.charges import Correction
+from finops.views.glance import Glance
+from finops.views.keys import DEPARTMENT, NAMESPACE, NONE, OF_LINES, OF_PLACES, OF_TEAMS, STEPS, WORKLOAD, Key
+from finops.views.question import Grouped, OnPage
+from finops.views.selection import Selection, groupings, keys_of
+from finops.views.view import Column
 
 
-def page(request: Request, visit: Visit) -> Response:
+class CostQuestion(OnPage, Grouped):
+    pass
+
+
+def page(visit: Visiting, question: Annotated[CostQuestion, Query()]) -> Response:
     reader, keys = visit.reader, keys_of(visit.workspace.settings)
-    asked = Selection.read(request.query_params.multi_items(), visit, keys, (*COST_OPTIONS, "page", "page_size"))
+    asked = Selection.of(question, visit, keys)
     selection = replace(asked, by=asked.by or (next_key(asked, reader) or WORKLOAD,))
-    view, say = View.of(visit, selection, "cost"), reader.warehouse.say
-    assert view.cost
+    answer, cost = Answer.of_cost(visit, selection), Cost(visit, selection)
 
-    def link(row: Row, column: Column) -> str | None:
+    def link(row: Any, column: Column) -> str | None:
         """The second name leads to what both names have in common."""
-        names = [one for one in view.table.columns if one.alias]
-        if column not in names:
+        if column.is_number:
             return None
-        chosen = [
-            (key, row[one.field]) for key, one in zip(selection.by, names[: names.index(column) + 1], strict=False)
-        ]
-        # That row is the part of a department that is in no department below it.
-        is_remainder = view.cost and (DEPARTMENT, view.cost.within) in chosen
-        return None if is_remainder else _downwards(selection.narrowed(chosen), visit)
+        return _downwards(
+            cost, [(key, vars(row)[f"key_{at}"]) for at, key in enumerate(cost.keys)][: int(column.field[-1]) + 1]
+        )
 
-    grid = Grid(view, "/", link, is_only=True)
-    ended = view.cost.ended(grid.page)
-    if selection.search and not (grid.page.count or ended):
+    grid = Grid(answer, "/", link, is_main=True)
+    if selection.search and not grid.page.count:
         # A search that finds nothing is not shown again: it may be another team's name.
         selection = replace(selection, search="")
-    offered = [key for key in keys if key != DEPARTMENT or reader.departments]
+    totals, glance = cost.totals(grid.page), Glance(visit, asked)
+    reasons = None
+    if totals["correction_cost"] and not asked.search:
+        # A correction has only a team and a place, so any other filter lets all of them through, or none.
+        places = replace(asked, filters=asked.only(OF_PLACES).filters)
+        reasons = Grid(Answer(visit, places, Correction.view), "/", lambda row, column: None)
     return render(
         "explore.html",
         "/",
         visit,
         selection,
-        title=title_of(selection, visit),
+        keys,
         grid=grid,
+        totals=totals,
+        reasons=reasons,
+        glance=glance,
+        to_workload=partial(to_workload, glance.month),
+        of_teams=selection.only(OF_TEAMS),
         was_searched=bool(asked.search),
-        trend=trend_chart(view.cost, key_title(selection.by[0], say)) if grid.page.count else None,
-        ended=ended,
-        notes=view.notes(),
-        keys={key: key_title(key, say) for key in offered},
-        names={TEAM: reader.teams, DEPARTMENT: reader.departments, KIND: list(KINDS)},
-        value_title=value_title,
-        explanation=selection.only(OF_WORKLOADS).address("/explain") if _can_explain(selection) else None,
+        step=cost.step.name,
+        trend=trend_chart(cost, partial(_downwards, cost)) if grid.page.count else None,
+        notes=answer.notes(),
+        groupings=[key for key in groupings(keys).values() if key != DEPARTMENT or reader.departments],
+        explanation=selection.only(OF_LINES).address("/explain") if _can_explain(selection) else None,
     )
-
-
-def title_of(selection: Selection, visit: Visit) -> str:
-    reader = visit.reader
-    single = {key: values[0] for key, values in selection.filters.items() if len(values) == 1}
-    lowest: Key | None = next((key for key in (WORKLOAD, NAMESPACE, TEAM, DEPARTMENT, *single) if key in single), None)
-    if lowest:
-        return value_title(lowest, single[lowest], reader.warehouse.say)
-    if selection.filters:
-        return "Your selection"
-    if reader.sees_all:
-        return "The whole estate"
-    return value_title(TEAM, reader.teams[0], reader.warehouse.say) if len(reader.teams) == 1 else "Your teams"
 
 
 def _can_explain(selection: Selection) -> bool:
     """The ledger, which has the hours and the rules, has no tags."""
-    return set(selection.filters) <= set(OF_WORKLOADS) and not selection.search
+    return set(selection.filters) <= set(OF_LINES) and not selection.search
 
 
-def _downwards(selection: Selection, visit: Visit) -> str:
-    key = next_key(selection, visit.reader)
+def _downwards(cost: Cost, names: Iterable[tuple[Key, str]]) -> str | None:
+    """Returns where the names lead, unless that would show nothing new."""
+    names, before = list(names), cost.selection
+    # That row is the part of a department that is in no department below it.
+    if (DEPARTMENT, cost.within) in names:
+        return None
+    selection = before.narrowed(names)
+    key = next_key(selection, cost.visit.reader)
     is_leaf = key is None or selection.filters.get(NAMESPACE) == (NONE,)
     if is_leaf and _can_explain(selection):
         return selection.address("/explain")
+    is_same = (selection.filters, selection.period.span) == (before.filters, before.period.span)
+    if is_same and (is_leaf or key in before.by) and not set(before.by) & set(STEPS):
+        return None
     return selection.address("/", by=(key or WORKLOAD,))

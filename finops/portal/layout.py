@@ -1,5 +1,6 @@
-"""What all pages share: the templates, which build on the statements', and the bar at the top."""
+"""What all pages share: the templates, which build on the statements', the bar at the top and the filters."""
 
+from collections.abc import Sequence
 from functools import cache
 from http import HTTPStatus
 from pathlib import Path
@@ -10,12 +11,13 @@ from starlette.responses import HTMLResponse
 
 from finops.common.figures import figure, signed
 from finops.showback.pages import new_environment
+from finops.views import wording
+from finops.views.keys import DEPARTMENT, NAMESPACE, OF_TEAMS, TEAM, WORKLOAD, Key
 from finops.views.names import key_title, value_title
 from finops.views.periods import choices
-from finops.views.reader import TEAM, Visit
-from finops.views.selection import Selection
-from finops.views.tables import OF_TEAMS
-from finops.views.wording import PSEUDO_TEAM_MEANINGS
+from finops.views.reader import Visit
+from finops.views.selection import Selection, keys_of
+from finops.views.spelling import usual_names
 
 MENU = {
     "/": "Cost",
@@ -38,26 +40,44 @@ def notice(title: str, message: str, status: HTTPStatus = HTTPStatus.OK, *, can_
     return HTMLResponse(template.render(title=title, message=message, can_sign_out=can_sign_out), status)
 
 
-def render(template: str, path: str, visit: Visit, selection: Selection, **values: Any) -> HTMLResponse:
-    settings, warehouse = visit.workspace.settings, visit.reader.warehouse
-    say, of_teams = warehouse.say, selection.only(OF_TEAMS)
+def render(
+    template: str, path: str, visit: Visit, selection: Selection, keys: Sequence[Key], **values: Any
+) -> HTMLResponse:
+    """The page can be filtered by the `keys`."""
+    settings, reader = visit.workspace.settings, visit.reader
+    say, usual = reader.warehouse.say, usual_names(reader, keys_of(settings))
     shared = {
         "organisation": settings.organisation,
         "user": visit.identity and visit.identity.user,
         "can_sign_out": bool(settings.portal and settings.portal.oidc),
-        "sees_all": visit.reader.sees_all,
-        "currency": warehouse.currency,
-        "places": warehouse.places,
+        "sees_all": reader.sees_all,
+        "currency": reader.warehouse.currency,
+        "places": reader.warehouse.places,
         "say": say,
+        "words": wording,
         "path": path,
+        "title": title_of(selection, visit),
         "selection": selection,
         "period": selection.period,
-        "periods": choices(warehouse, settings.fiscal_year_start),
-        "meaning": PSEUDO_TEAM_MEANINGS.get("".join(selection.filters.get(TEAM, ()))),
-        "menu": [(title, of_teams.address(to), to == path) for to, title in MENU.items()],
-        "chips": [
-            (key_title(key, say), ", ".join(value_title(key, one, say) for one in wanted), selection.without(key))
-            for key, wanted in selection.filters.items()
-        ],
+        "periods": choices(reader.warehouse, settings.fiscal_year_start),
+        "meaning": wording.PSEUDO_TEAM_MEANINGS.get("".join(selection.filters.get(TEAM, ()))),
+        "menu": [(title, selection.only(OF_TEAMS).address(to), to == path) for to, title in MENU.items()],
+        "suggestions": {key: usual[key] for key in keys if key != DEPARTMENT or reader.departments},
+        "key_title": lambda key: key_title(key, say),
+        "value_title": lambda key, value: value_title(key, value, say),
     }
-    return HTMLResponse(_templates().get_template(template).render(shared | values))
+    status = selection.problem.status if selection.problem else HTTPStatus.OK
+    return HTMLResponse(_templates().get_template(template).render(shared | values), status)
+
+
+def title_of(selection: Selection, visit: Visit) -> str:
+    reader = visit.reader
+    single = {key: values[0] for key, values in selection.filters.items() if len(values) == 1}
+    if lowest := next((key for key in (WORKLOAD, NAMESPACE, TEAM, DEPARTMENT, *single) if key in single), None):
+        is_part = lowest == DEPARTMENT and not (reader.sees_all or single[lowest] in reader.teams)
+        return "Your part of " * is_part + value_title(lowest, single[lowest], reader.warehouse.say)
+    if selection.filters:
+        return "Your selection"
+    if reader.sees_all:
+        return "The whole estate"
+    return value_title(TEAM, reader.teams[0], reader.warehouse.say) if len(reader.teams) == 1 else "Your teams"

@@ -1,74 +1,59 @@
-"""The pages that are some tables about one topic."""
+"""The pages that are some views about one topic."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from urllib.parse import urlencode
+from dataclasses import replace
+from typing import Annotated, Any
 
-from starlette.requests import Request
-from starlette.responses import Response
+from fastapi import Query, Request, Response
 
-from finops.portal.explore import title_of
 from finops.portal.grid import Grid
 from finops.portal.layout import MENU, render
-from finops.views.answer import View
-from finops.views.reader import CLUSTER, KIND, MODEL, NAMESPACE, TEAM, WORKLOAD, Key, Visit
+from finops.portal.visits import Visiting
+from finops.views.answer import Answer
+from finops.views.declared import VIEWS
+from finops.views.declared.capacity import Rate
+from finops.views.declared.tokens import Model
+from finops.views.keys import CLASS, CLUSTER, KEYS, KIND, MODEL, NAMESPACE, OF_WORKLOADS, TEAM, WORKLOAD
+from finops.views.question import OnPage
 from finops.views.selection import Selection
-from finops.views.table import Column, Row, Table
-from finops.views.tables import OF_PLACES, OF_TEAMS, OF_WORKLOADS, TABLES
+from finops.views.view import Column
+
+TOPICS = {path: title for path, title in MENU.items() if path != "/"} | {"/explain": "Hours, rates and rules"}
 
 
-@dataclass(frozen=True)
-class Topic:
-    tables: Sequence[str]
-    filters: Sequence[Key]
+def topic(request: Request, visit: Visiting, question: Annotated[OnPage, Query()]) -> Response:
+    path = request.url.path
+    views = [view for view in VIEWS.values() if path in view.shown_on]
+    keys = [key for key in KEYS if any(key in view.filters for view in views)]
+    selection = Selection.of(question, visit, keys)
 
-
-TOPICS = {
-    "/explain": Topic(("lines", "corrections", "use", "rates"), OF_WORKLOADS),
-    "/idle": Topic(("idle", "use", "waste"), OF_PLACES),
-    "/models": Topic(("models", "tokens", "serving"), OF_TEAMS),
-    "/budgets": Topic(("budgets", "year_budgets", "anomalies"), OF_TEAMS),
-    "/quality": Topic(("coverage", "use", "findings", "periods"), OF_TEAMS),
-}
-
-
-def topic(request: Request, visit: Visit) -> Response:
-    path, options = request.url.path, ("period", "table", "sort", "page", "page_size")
-    selection = Selection.read(request.query_params.multi_items(), visit, TOPICS[path].filters, options)
-
-    def link(row: Row, column: Column) -> str | None:
-        if column.name == "class" and "last_day" in row:
-            return f"/price?{urlencode({'class': row['node_class'], 'period': row['last_day']})}"
-        if column.name == "workload":
-            return selection.narrowed((key, row[key.name]) for key in (TEAM, CLUSTER, NAMESPACE, WORKLOAD)).address(
-                "/explain"
-            )
-        if column.name == "team" and not (column.is_minor or row.get("is_department") or TEAM in selection.filters):
-            return selection.narrowed([(TEAM, row["team"])]).address(path)
-        if column.name == "model" and "team" not in row and row.get("cost"):
+    def link(row: Any, column: Column) -> str | None:
+        values = vars(row)
+        if column.name == "class" and isinstance(row, Rate):
+            return selection.only(OF_WORKLOADS).narrowed([(CLASS, row.node_class)]).address("/price")
+        if column.name == "workload" and {"team", "cluster", "namespace"} <= values.keys():
+            return to_workload(selection, row)
+        if column.name == "team" and not (column.is_minor or values.get("is_department") or TEAM in selection.filters):
+            return selection.narrowed([(TEAM, row.team)]).address(path)
+        if column.name == "model" and isinstance(row, Model) and row.cost:
             # Serving pods and their credit carry the model's name too.
-            called = Selection(selection.period, {**selection.filters, MODEL: (row["model"],)}, (TEAM, KIND))
-            return called.address("/")
+            return replace(selection.narrowed([(MODEL, row.model)]), by=(TEAM, KIND)).address("/")
         return None
 
-    views = [
-        View.of(visit, selection, name) for name in TOPICS[path].tables if _applies(TABLES[name], selection, visit)
-    ]
-    grids = [Grid(view, path, link) for view in views]
+    answers = [one for view in views if (one := Answer(visit, selection, view)).applies]
+    grids = [Grid(answer, path, link) for answer in answers]
+    notes = [note for one in answers if not one.view.is_monthly for note in one.notes()] or answers[0].notes()
     return render(
         "topic.html",
         path,
         visit,
         selection,
-        title=title_of(selection, visit),
-        kicker=MENU.get(path, "Hours, rates and rules"),
-        grids=[grid for grid in grids if grid.page.count or not grid.view.table.is_occasional],
-        notes=views[0].notes(),
+        keys,
+        kicker=TOPICS[path],
+        grids=[grid for grid in grids if grid.page.count or not grid.view.is_occasional],
+        notes=list(dict.fromkeys(notes)),
     )
 
 
-def _applies(table: Table, selection: Selection, visit: Visit) -> bool:
-    """A table without filters is about no team. Any other must be able to follow all that are set."""
-    if table.is_for_admins:
-        return visit.reader.sees_all and not selection.filters
-    return not table.filters or set(selection.filters) <= set(table.filters)
+def to_workload(selection: Selection, row: Any) -> str:
+    places = ((key, vars(row)[key.name]) for key in (TEAM, CLUSTER, NAMESPACE, WORKLOAD))
+    return selection.only(()).narrowed(places).address("/explain")

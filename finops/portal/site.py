@@ -15,13 +15,14 @@ import duckdb
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.portal import Portal
 from finops.config.workspace import SETTINGS_FILE, Workspace
+from finops.engine.instance import Instance
 from finops.views.access import Grants, Identity
 from finops.views.reader import Reader, Visit
 from finops.views.refusal import RefusalError
 from finops.views.warehouse import Warehouse
 
 T = TypeVar("T")
-_LONGEST_START_SECONDS = 60
+_LONGEST_REQUEST_SECONDS = 300
 _log = logging.getLogger(__name__)
 
 
@@ -53,7 +54,7 @@ class Site:
         self._scratch = tempfile.TemporaryDirectory(prefix="finops-portal-")
         self._settings = _Followed[tuple[Workspace, Grants]]("The settings cannot be used.")
         self._warehouse = _Followed[Warehouse]("There are no figures to show yet.")
-        self._latest: Warehouse | None = None
+        self._instance: Instance | None = None
 
     def visit(self, identity: Identity | None) -> Visit:
         workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
@@ -63,20 +64,23 @@ class Site:
 
     def warm_up(self) -> None:
         with suppress(RefusalError):
-            self._current(self._started_with).sums.wait(_LONGEST_START_SECONDS)
+            self._current(self._started_with)
 
     def close(self) -> None:
-        if self._latest:
-            self._latest.sums.stop()
         self._scratch.cleanup()
 
     def _current(self, workspace: Workspace) -> Warehouse:
         def opened() -> Warehouse:
-            earlier, spill = self._latest, Path(self._scratch.name, uuid4().hex)
-            self._latest = Warehouse(workspace.warehouse_path, workspace.settings.memory_limit, spill)
-            if earlier:
-                earlier.retire()
-            return self._latest
+            spill = Path(self._scratch.name, uuid4().hex)
+            instance = Instance(workspace.settings.memory_limit, spill)
+            warehouse = Warehouse.of_file(workspace.warehouse_path, instance, spill)
+            if self._instance:
+                # The earlier one gives its memory and its file back, once the requests that began on it have ended.
+                closing = threading.Timer(_LONGEST_REQUEST_SECONDS, self._instance.close)
+                closing.daemon = True
+                closing.start()
+            self._instance = instance
+            return warehouse
 
         return self._warehouse.current(workspace.warehouse_path, opened)
 

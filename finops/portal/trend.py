@@ -1,40 +1,52 @@
 """Draws the cost over time, stacked by the first key that it is grouped by."""
 
+from collections.abc import Callable, Iterable
 from datetime import date
 
 from markupsafe import Markup
 
+from finops.common.days import DAY
 from finops.render import charts
 from finops.views.cost import Cost
-from finops.views.names import value_title
+from finops.views.keys import MONTH, WEEK, Key
+from finops.views.names import key_title, value_title
+from finops.views.selection import keys_of
+from finops.views.spelling import usual_names
 
-_COLOURS = (charts.DARK, charts.WASTE, "#3d9488", "#9b6bb5", "#b9a23a", charts.LIGHT)
-"""The last colour is for all other values."""
 
+def trend_chart(cost: Cost, leads_to: Callable[[Iterable[tuple[Key, str]]], str | None]) -> Markup:
+    period, reader, step, key = cost.selection.period, cost.visit.reader, cost.step, cost.series
+    say, rows = reader.warehouse.say, cost.over_time()
+    names = [row["name"] for row in sorted(rows, key=lambda row: row["place"])]
+    colours = charts.colours([*usual_names(reader, keys_of(cost.visit.workspace.settings))[key], *filter(None, names)])
 
-def trend_chart(cost: Cost, key_title: str) -> Markup:
-    period, warehouse = cost.selection.period, cost.visit.reader.warehouse
+    def series(name: str | None) -> charts.Key:
+        if name is None:
+            return charts.Key("All others", charts.OTHERS)
+        return charts.Key(value_title(key, name, say), colours[name], leads_to([(key, name)]) or "")
 
-    def step_of(day: date) -> date:
-        return day.replace(day=1) if cost.is_by_month else day
+    def start_of(day: date) -> date:
+        return day.replace(day=1) if step == MONTH else day - day.weekday() * DAY if step == WEEK else day
 
+    legend = {name: series(name) for name in dict.fromkeys(names)}
     parts = [
-        charts.Column(row["step"], row["cost"], _COLOURS[-1], "All others")
-        if row["name"] is None
-        else charts.Column(
-            row["step"], row["cost"], _COLOURS[row["place"] - 1], value_title(cost.keys[0], row["name"], warehouse.say)
+        charts.Column(
+            date.fromisoformat(f"{row['step']}-01"[:10]),
+            row["cost"],
+            legend[row["name"]].colour,
+            legend[row["name"]].name,
+            leads_to([(step, row["step"]), *[(key, row["name"])] * (row["name"] is not None)]) or "",
         )
-        for row in cost.over_time()
+        for row in rows
     ]
-    names = {part.colour: part.name for part in parts}
-    steps = list(dict.fromkeys(map(step_of, period.days)))
-    run = set(map(step_of, set(period.days) - set(period.missing)))
+    steps = list(dict.fromkeys(map(start_of, period.days)))
+    run = set(map(start_of, set(period.days) - set(period.missing)))
     return charts.columns(
-        f"Cost over time by {key_title}. The table below has the totals.",
+        f"Cost over time by {key_title(key, say)}. The table below has the totals.",
         steps,
         parts,
-        warehouse.places,
-        step="month" if cost.is_by_month else "day",
-        legend=[charts.Key(names[colour], colour) for colour in _COLOURS if colour in names],
-        not_run=[step for step in steps if step not in run],
+        reader.warehouse.places,
+        step="month" if step == MONTH else "week" if step == WEEK else "day",
+        legend=legend.values(),
+        not_run=[one for one in steps if one not in run],
     )

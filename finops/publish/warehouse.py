@@ -15,6 +15,7 @@ from finops.stages.ledger_tables import Ledger, tables_of
 from finops.store.data_folder import DataFolder
 from finops.store.published import PublishedPath
 from finops.store.snapshots import Notes
+from finops.views.sums import write_sums
 
 # DuckDB 2 writes a format by default that DuckDB 1, and the BI tools built on it, cannot open.
 STORAGE_VERSION = "v1.0.0"
@@ -63,6 +64,7 @@ def write_warehouse(engine: Engine, path: Path) -> None:
                 ),
             ]
             engine.connection.execute(";".join(statements))
+        _with_sums(engine, "")
 
 
 def _replace_months(engine: Engine, since: str, path: Path) -> None:
@@ -76,3 +78,11 @@ def _replace_months(engine: Engine, since: str, path: Path) -> None:
         engine.connection.execute("commit; checkpoint warehouse; begin")
         for name, where in counted(changed.items(), "tables of the warehouse"):
             engine.connection.execute(f"insert into warehouse.{name} by name from {name} {where}")
+        _with_sums(engine, since)
+
+
+def _with_sums(engine: Engine, since: str) -> None:
+    """A transaction can write to only one database, and the sums need macros in the engine's own."""
+    engine.connection.execute("commit")
+    write_sums(engine, since)
+    engine.connection.execute("begin")

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from finops.common.days import day_ranges
 from finops.common.errors import listing
 from finops.common.figures import figure
-from finops.views.cost import IS_CORRECTION, Cost
+from finops.views.cost import Cost
+from finops.views.keys import CLASS, DEPARTMENT, MODEL, NONE, OF_PLACES, OF_TEAMS, TEAM, WEEK, WORKLOAD
 from finops.views.periods import Period
-from finops.views.reader import CLASS, DEPARTMENT, MODEL, NONE, TEAM, WORKLOAD, Visit
+from finops.views.reader import Visit
 from finops.views.selection import Selection
-from finops.views.tables import OF_PLACES, OF_TEAMS
 from finops.views.wording import team_title
 
 _MOST_MOVES = 5
@@ -38,7 +38,7 @@ def of_unmeasured(visit: Visit, selection: Selection) -> Iterator[str]:
 
 def of_cost(cost: Cost) -> Iterator[str]:
     visit, selection = cost.visit, cost.selection
-    if earlier := selection.period.earlier:
+    if earlier := cost.earlier:
         if earlier.missing:
             yield f"The change rests on the {earlier.days_run} of {len(earlier.days)} days before that have been run."
         if gaps := _gaps(visit, earlier):
@@ -49,20 +49,30 @@ def of_cost(cost: Cost) -> Iterator[str]:
         if team in visit.reader.departments:
             yield f"This is only what {team_title(team)} has itself. For the teams below it, filter by department."
     if {WORKLOAD, CLASS, MODEL} & {*cost.keys, *selection.filters}:
-        query = f"select 1 from tagged_cost where {IS_CORRECTION} limit 1"
+        query = "select 1 from tagged_cost where kind = 'Correction' limit 1"
         if selection.reader(visit, only=OF_PLACES).rows(query):
             yield visit.reader.warehouse.say("Corrections to closed months count under no $workload, class or model.")
-    yield from _of_dimensions(cost)
+    yield from of_weeks(cost)
+    yield from of_dimensions(cost)
 
 
-def _of_dimensions(cost: Cost) -> Iterator[str]:
+def of_weeks(cost: Cost) -> Iterator[str]:
+    if WEEK in cost.keys and [day.weekday() for day in cost.selection.period.span] != [0, 6]:
+        yield "Weeks begin on Monday. The first and the last have only their days within the period."
+
+
+def of_dimensions(cost: Cost) -> Iterator[str]:
     reader = cost.selection.reader(cost.visit, only=OF_TEAMS)
+    cure = " `finops run` fills it in, as far as the stored inputs allow." * reader.sees_all
     for name in dict.fromkeys(key.dimension for key in (*cost.keys, *cost.selection.filters) if key.dimension):
         query = "select distinct day from tagged_cost where not map_contains(tags, $name)"
-        if days := [row["day"] for row in reader.rows(query, {"name": name}, needs_days=True)]:
-            yield f"{name} has not been worked out for {day_ranges(days)}, so that cost counts as not tagged."
-        query = "select 1 from dimension_gap where starts_with(subject, $name) or code = 'dimension_not_filled'"
-        if reader.rows(query, {"name": name}):
+        if days := [row["day"] for row in reader.by_day().rows(query, {"name": name})]:
+            yield f"{name} has not been worked out for {day_ranges(days)}, so that cost counts as not tagged." + cure
+        query = "from dimension_gap where starts_with(subject, $name) or code = 'dimension_not_filled' order by all"
+        gaps = reader.rows(query, {"name": name})
+        if reader.sees_all:
+            yield from (f"{row['subject']}: {row['message']}" for row in gaps)
+        elif gaps:
             yield f"Some use of these days may lack its {name}, so the cost of a value may be too low."
 
 

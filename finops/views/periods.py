@@ -28,6 +28,9 @@ class Period:
         """Without a name, the latest month with a day run."""
         latest = max(warehouse.days_run, default=month_span(max(warehouse.periods))[1])
         name = typed.strip() or month_of(latest)
+        if name.startswith("..") or name.endswith(".."):
+            since, _, until = name.partition("..")
+            name = f"{since or warehouse.days[0]}..{until or warehouse.days[-1]}"
         try:
             if re.fullmatch(r"2\d{3}-\d\d-\d\d(\.\.2\d{3}-\d\d-\d\d)?", name, re.ASCII):
                 first, last = date.fromisoformat(name[:10]), date.fromisoformat(name[-10:])
@@ -36,13 +39,20 @@ class Period:
         except (ConfigError, ValueError):
             raise RefusalError(HTTPStatus.BAD_REQUEST, f"Write `period` as {PERIOD_FORMS}.") from None
         if not 0 <= (last - first).days < _MOST_DAYS:
-            raise RefusalError(HTTPStatus.BAD_REQUEST, "`period` needs its first day first, and ten years at most.")
+            raise RefusalError(HTTPStatus.BAD_REQUEST, "A period needs its first day first, and ten years at most.")
         if not any(first <= day <= last for day in warehouse.days):
             raise RefusalError(
                 HTTPStatus.NOT_FOUND,
                 f"No day of that period has been run. There are figures for {day_ranges(warehouse.days)}.",
             )
+        if ".." in name:
+            return cls.of(first, last, warehouse)
         return cls("ytd" if name.lower() == "ytd" else name.upper(), first, last, warehouse)
+
+    @classmethod
+    def of(cls, first: date, last: date, warehouse: Warehouse) -> "Period":
+        is_month = (first, last) == month_span(month_of(first))
+        return cls(month_of(first) if is_month else "..".join(map(str, sorted({first, last}))), first, last, warehouse)
 
     @property
     def span(self) -> tuple[date, date]:
@@ -53,7 +63,20 @@ class Period:
         if self.span == month_span(month_of(self.first)):
             return month_name(month_of(self.first))
         days = " to ".join(f"{day.day} {day:%B %Y}" for day in sorted({self.first, self.last}))
-        return f"{self.name}, {days}" if re.match(r"FY|ytd|\d+-Q", self.name) else days
+        if self.name == "ytd":
+            return f"Year to date, {days}"
+        return f"{self.name}, {days}" if re.match(r"FY|\d+-Q", self.name) else days
+
+    @property
+    def whole_months(self) -> "Period":
+        first, last = self.first.replace(day=1), month_span(month_of(self.last))[1]
+        return self if (first, last) == self.span else Period.of(first, last, self.warehouse)
+
+    def part(self, step: str, named: str) -> "Period":
+        """Returns its days within one day, week or month, which is named as in a row of cost."""
+        start = date.fromisoformat(f"{named}-01"[:10])
+        end = month_span(named)[1] if step == "month" else start + (6 if step == "week" else 0) * DAY
+        return Period.of(max(start, self.first), min(end, self.last), self.warehouse)
 
     @cached_property
     def days(self) -> list[date]:
@@ -90,7 +113,7 @@ class Period:
             first, last = months_after(self.first, -len(set(map(month_of, self.days)))), self.first - DAY
         else:
             first, last = self.first - len(self.days) * DAY, self.first - DAY
-        before = Period(f"{first}..{last}", first, last, self.warehouse)
+        before = Period.of(first, last, self.warehouse)
         return before if before.days_run and self.days_run else None
 
     @property

@@ -5,46 +5,32 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows, quote_text
-from finops.views.access import TEAM_TABLES, Identity, Visibility
-from finops.views.steps import Span, composed, dated_by
+from finops.engine.database import Rows
+from finops.views.access import TEAM_TABLES, Grants, Identity, Visibility
+from finops.views.keys import DEPARTMENT, MODEL, NONE, TEAM, Filters, Key
+from finops.views.steps import Days, Span, composed, dated_by
 from finops.views.sums import SUMS
-from finops.views.warehouse import Warehouse
+from finops.views.warehouse import Value, Warehouse
 
-NONE = "__none__"
-Value = str | tuple[str, ...] | None
-
-
-@dataclass(frozen=True)
-class Key:
-    """What cost can be grouped or filtered by."""
-
-    name: str
-    dimension: str | None = None
-
-    @property
-    def sql(self) -> str:
-        if self.dimension:
-            return f"tags[{quote_text(self.dimension)}]"
-        return "node_class" if self.name == "class" else self.name
-
-
-Filters = Mapping[Key, tuple[str, ...]]
-TEAM, DEPARTMENT, CLUSTER, NAMESPACE, WORKLOAD, CLASS, MODEL, KIND = KEYS = tuple(
-    map(Key, ("team", "department", "cluster", "namespace", "workload", "class", "model", "kind"))
-)
+_HELD, _CORRECTED = {"kind": "'Allocated'"}, {"kind": "'Correction'", "workload": "null"}
+_IMPLIED = {"workload_cost": _HELD, "dated_holding": _HELD, "corrections": _CORRECTED, "correction_details": _CORRECTED}
+"""A filter takes all rows of these tables to have the values that their cost has in tagged_cost."""
 
 
 @dataclass(frozen=True)
 class Reader:
     warehouse: Warehouse
-    _visibility: Visibility
+    _visibility: Visibility = field(default_factory=Visibility)
     teams: Sequence[str] = ()
     departments: Sequence[str] = ()
-    spans: tuple[Span, ...] = ((date.min, date.max),)
-    """The periods that a query tells apart, in order. The days between them are read too."""
+    days: Days = field(default_factory=Days)
     filters: Filters = field(default_factory=dict)
-    """For the tables whose rows belong to a team."""
+    """They apply to the tables whose rows belong to a team."""
+    inputs: Mapping[str, str] = field(default_factory=dict)
+    """These queries stand for input tables of `sql/5_views`, and take their parameters from `values`."""
+    values: Mapping[str, Value] = field(default_factory=dict)
+    needs_days: bool = False
+    """The query tells single days apart, so no sum over a stretch will do."""
 
     @classmethod
     def of(cls, warehouse: Warehouse, visibility: Visibility) -> "Reader":
@@ -57,48 +43,59 @@ class Reader:
     def sees_all(self) -> bool:
         return self._visibility.sees_all
 
-    def within(self, *spans: Span, filters: Filters | None = None) -> "Reader":
-        return replace(self, spans=spans or Reader.spans, filters=filters or {})
+    def within(self, span: Span = (date.min, date.max), filters: Filters | None = None) -> "Reader":
+        return Reader(self.warehouse, self._visibility, self.teams, self.departments, Days(span), filters or {})
 
-    def rows(
-        self, query: str, given: Mapping[str, Value] | None = None, *, keep: bool = True, needs_days: bool = False
-    ) -> Rows:
+    def by_day(self) -> "Reader":
+        return replace(self, needs_days=True)
+
+    def rows(self, query: str, given: Mapping[str, Value] | None = None, *, keep: bool = True) -> Rows:
         """Do not change the rows. Unless `keep` is false, the next viewer with the same visibility gets them too."""
-        values, warehouse = dict(given or {}), self.warehouse
-        summed = () if needs_days or not warehouse.sums.fit([*self.spans, *self._visibility.spans]) else SUMS
+        values, warehouse = {**self.values, **(given or {})}, self.warehouse
+        spans = [*filter(None, (self.days.span, self.days.against)), *self._visibility.spans]
+        summed = SUMS if not self.needs_days and warehouse.has_sums_for(spans) else ()
 
         def rows_of(name: str) -> str:
-            seen = self._visibility.rows_of(name, f"from summed_{name}" if name in summed else warehouse.sources[name])
-            if name not in TEAM_TABLES or not self.filters:
-                return seen
-            return f"from ({seen}) where {' and '.join(self._condition(key, name, values) for key in self.filters)}"
+            seen = self._visibility.rows_of(name, warehouse.sum_of(name) if name in summed else warehouse.sources[name])
+            keys = [key for key in self.filters if name in TEAM_TABLES or (key, name) == (MODEL, "model_cost")]
+            conditions = " and ".join(self._condition(key, name, values) for key in keys)
+            return f"from ({seen}) where {conditions}" if keys else seen
 
-        whole = composed(query, self.spans[0][0], self.spans[-1][1], rows_of, summed)
+        whole = composed(query, self.days, rows_of, summed, self.inputs)
         return (warehouse.kept_rows if keep else warehouse.rows)(whole, tuple(sorted(values.items())))
 
     def knows(self, key: Key, value: str) -> bool:
-        if key in (TEAM, DEPARTMENT):
-            return value in self.teams or (key, value) == (DEPARTMENT, NONE)
-        return bool(self.within(filters={key: (value,)}).rows("select 1 from tagged_cost limit 1"))
+        if key in (TEAM, DEPARTMENT) and (value in self.teams or (key, value) == (DEPARTMENT, NONE)):
+            return True
+        tables = ["team_cost"] if key in (TEAM, DEPARTMENT) else ["tagged_cost", *["token_cost"] * (key == MODEL)]
+        return any(self.within(filters={key: (value,)}).rows(f"select 1 from {one} limit 1") for one in tables)
 
     def _condition(self, key: Key, table: str, values: dict[str, Value]) -> str:
         wanted, name = self.filters[key], f"filter_{list(self.filters).index(key)}"
         values[name] = wanted
         if key != DEPARTMENT:
-            return f"coalesce({key.sql}, '{NONE}') in ${name}" if NONE in wanted else f"{key.sql} in ${name}"
-        tree = self._visibility.rows_of("team_tree", self.warehouse.sources["team_tree"])
-        day = "month_of(day)" if dated_by(table) == "month" else "day"
-        is_below = f"({dated_by(table)}, team) in (select {day}, team from ({tree}) where ancestor in"
+            value = _IMPLIED.get(table, {}).get(key.sql, key.sql)
+            return f"coalesce({value}, '{NONE}') in ${name}" if NONE in wanted else f"{value}::varchar in ${name}"
+        # A link to a department shows a lead its own part, so this tree has the departments above the viewer's too.
+        dated, tree = dated_by(table), self.warehouse.sources["team_tree"]
+        day = "month_of(day)" if dated == "month" else "day"
+        is_below = f"({dated}, team) in (select {day}, team from ({tree}) where ancestor in"
         if NONE not in wanted:
             return f"{is_below} ${name})"
         values["departments"] = tuple(self.departments)
-        return f"({is_below} ${name}) or not {is_below} $departments::varchar[]))"
+        seen = self._visibility.rows_of("team_tree", tree)
+        return f"({is_below} ${name}) or not {is_below.replace(tree, seen)} $departments::varchar[]))"
 
 
 @dataclass(frozen=True)
 class Visit:
-    """All that a page, a download or an API call is given."""
+    """All that a page, a download, an API call or a report is given."""
 
     workspace: Workspace
     identity: Identity | None
     reader: Reader
+
+    @classmethod
+    def of(cls, workspace: Workspace, warehouse: Warehouse, identity: Identity | None = None) -> "Visit":
+        grants = Grants(workspace.settings)
+        return cls(workspace, identity, Reader.of(warehouse, grants.visibility(grants.of(identity), warehouse)))

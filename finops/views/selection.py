@@ -1,28 +1,35 @@
 """What a request asks for. All of it is in the address, so that a view can be shared."""
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
 
-from finops.config.rules import team_key
+from finops.common.errors import listing
 from finops.config.settings import Settings
+from finops.views.keys import KEYS, STEPS, Filters, Key
 from finops.views.periods import Period
-from finops.views.reader import DEPARTMENT, KEYS, TEAM, Filters, Key, Reader, Visit
+from finops.views.question import Grouped, OnPage, Question
+from finops.views.reader import Reader, Visit
 from finops.views.refusal import RefusalError
+from finops.views.spelling import Miss, meant
 
-MOST_ROWS_A_PAGE = 1000
-_MOST_VALUES = 100
-_OPTIONS = ("period", "by", "search", "table", "sort", "page", "page_size")
-_COST_COLUMNS = ("total_cost", "correction_cost", "earlier_cost", "change", "change_share", "currency")
+_OPTIONS = {one.alias or name for model in (OnPage, Grouped) for name, one in model.model_fields.items()}
+_COST_COLUMNS = "total_cost correction_cost earlier_cost change change_share unused_cost unmeasured_cost currency"
 
 
 def keys_of(settings: Settings) -> list[Key]:
     """A dimension whose name means something else here has `tag:` before it, as in `finops report`."""
-    taken = {*_OPTIONS, *_COST_COLUMNS, *(key.name for key in KEYS)}
+    taken = {*_OPTIONS, *_COST_COLUMNS.split(), *(key.name for key in KEYS)}
     return [*KEYS, *(Key("tag:" * (one.name in taken) + one.name, one.name) for one in settings.dimensions)]
+
+
+def groupings(keys: Sequence[Key]) -> dict[str, Key]:
+    """A dimension that is called `day`, `week` or `month` keeps that name."""
+    return {key.name: key for key in keys} | {
+        key.name: key for key in STEPS if all(key.name != one.name for one in keys)
+    }
 
 
 def _bad(message: str) -> RefusalError:
@@ -36,49 +43,63 @@ class Selection:
     by: tuple[Key, ...] = ()
     search: str = ""
     table: str = ""
-    """Of a page's tables, the one that is sorted and paged."""
     sort: str = ""
     page: int = 1
-    page_size: int = 0
-    """0 leaves it to the page or the API."""
+    page_size: int | None = None
+    misses: Sequence[Miss] = ()
+    """A page takes the one name that is like such a value, or else leaves the value out. It says so."""
+    problem: RefusalError | None = None
+    """This is why a page shows the latest month, and not the period that was asked for."""
 
     @classmethod
-    def read(
-        cls, given: Iterable[tuple[str, str]], visit: Visit, filters: Sequence[Key], options: Collection[str]
-    ) -> "Selection":
+    def of(cls, question: Question, visit: Visit, keys: Sequence[Key]) -> "Selection":
         """A parameter that would be ignored is refused, as the figure would then not be the one asked for."""
-        values: dict[str, list[str]] = defaultdict(list)
-        for name, value in given:
-            values[name] += [value] if value else []
-        known = [*(one for one in _OPTIONS if one in options), *(key.name for key in filters)]
-        if not values.keys() <= set(known):
+        given = question.model_dump(by_alias=True)
+        options = [name for name in given if name in _OPTIONS and name not in (question.model_extra or ())]
+        known = [*options, *(key.name for key in keys)]
+        if any(values for name, values in given.items() if name not in known):
             raise _bad(f"A parameter is not known here. Choose from: {', '.join(known)}.")
-        if any(values[name][1:] for name in _OPTIONS if name != "by"):
-            raise _bad("Only `by` and the filters may be given more than once.")
-        one = {name: "".join(values[name]) for name in _OPTIONS}
+        found = {
+            key: [one for typed in given.get(key.name, ()) for one in meant(key, typed, visit.reader)] for key in keys
+        }
+        names = {key: tuple(dict.fromkeys(name for one in found[key] for name in _taken(one))) for key in keys}
+        misses = [one for key in keys for one in found[key] if isinstance(one, Miss)]
+        calendar, problem = (visit.reader.warehouse, visit.workspace.settings.fiscal_year_start), None
+        try:
+            period = Period.named(_period(question), *calendar)
+        except RefusalError as refusal:
+            period, problem = Period.named("", *calendar), refusal
+        if (problem or misses) and not isinstance(question, OnPage):
+            raise problem or _not_found(misses[0])
         return cls(
-            Period.named(one["period"], visit.reader.warehouse, visit.workspace.settings.fiscal_year_start),
-            {key: _known(key, values[key.name], visit.reader) for key in filters if values[key.name]},
-            _grouping(values["by"], filters),
-            one["search"].strip(),
-            one["table"],
-            one["sort"],
-            _number("page", one["page"] or "1", 10**9),
-            _number("page_size", one["page_size"], MOST_ROWS_A_PAGE) if one["page_size"] else 0,
+            period,
+            {key: values for key, values in names.items() if values},
+            _grouping(given.get("by", ()), groupings(keys)),
+            (given.get("search") or "").strip(),
+            misses=misses,
+            problem=problem,
+            **{name: given[name] for name in ("table", "sort", "page", "page_size") if name in options},
         )
 
     def reader(self, visit: Visit, *, only: Collection[Key] | None = None) -> Reader:
-        filters = {key: values for key, values in self.filters.items() if only is None or key in only}
-        return visit.reader.within(self.period.span, filters=filters)
+        return visit.reader.within(self.period.span, (self if only is None else self.only(only)).filters)
 
     def narrowed(self, values: Iterable[tuple[Key, str]]) -> "Selection":
-        return Selection(self.period, {**self.filters, **{key: (value,) for key, value in values}})
+        """A day, a week or a month narrows the period."""
+        period, filters = self.period, dict(self.filters)
+        for key, value in values:
+            if key in STEPS:
+                period = period.part(key.name, value)
+            else:
+                filters[key] = (value,)
+        return Selection(period, filters)
 
     def only(self, keys: Collection[Key]) -> "Selection":
         return Selection(self.period, {key: values for key, values in self.filters.items() if key in keys})
 
-    def without(self, key: Key) -> "Selection":
-        return replace(self.only([one for one in self.filters if one != key]), by=self.by)
+    def with_values(self, key: Key, values: Iterable[str]) -> "Selection":
+        filters = {one: kept for one, kept in {**self.filters, key: tuple(values)}.items() if kept}
+        return Selection(self.period, filters, self.by, self.search)
 
     @property
     def parameters(self) -> list[tuple[str, str]]:
@@ -92,30 +113,39 @@ class Selection:
         return f"{path}?{urlencode(replace(self, **changes).parameters)}"
 
 
-def _known(key: Key, typed: list[str], reader: Reader) -> tuple[str, ...]:
+def strictly(key: Key, typed: str, reader: Reader) -> Iterator[str]:
+    for found in meant(key, typed, reader):
+        if isinstance(found, Miss):
+            raise _not_found(found)
+        yield found
+
+
+def _taken(found: str | Miss) -> Sequence[str]:
+    return [found] if isinstance(found, str) else found.nearest if len(found.nearest) == 1 else []
+
+
+def _period(question: Question) -> str:
+    days = f"{question.first or ''}..{question.last or ''}"
+    if days == ".." or (isinstance(question, OnPage) and days == question.shown):
+        return question.period
+    if question.period and not isinstance(question, OnPage):
+        raise _bad("Give either `period`, or `from` and `to`.")
+    return days
+
+
+def _not_found(miss: Miss) -> RefusalError:
     """A name that is another team's gets the same answer as one that does not exist."""
-    if key in (TEAM, DEPARTMENT):
-        typed = [name if name in reader.teams else team_key(name.strip()) for name in typed]
-    values = tuple(dict.fromkeys(typed))
-    if len(values) > _MOST_VALUES:
-        raise _bad(f"A filter takes at most {_MOST_VALUES} values.")
-    if not all(reader.knows(key, value) for value in values):
-        raise RefusalError(
-            HTTPStatus.NOT_FOUND,
-            f"Nothing that you may see has that `{key.name}`. Group the cost by {key.name} to see the names.",
-        )
-    return values
+    name = miss.key.name
+    cure = (
+        f"Did you mean {listing(list(miss.nearest))}?"
+        if miss.nearest
+        else f"Group the cost by {name} to see the names."
+    )
+    return RefusalError(HTTPStatus.NOT_FOUND, f"Nothing that you may see has that `{name}`. {cure}")
 
 
-def _grouping(typed: list[str], keys: Sequence[Key]) -> tuple[Key, ...]:
-    known = {key.name: key for key in keys}
+def _grouping(typed: Sequence[str], known: dict[str, Key]) -> tuple[Key, ...]:
     names = [name.strip() for one in typed for name in ([one] if one in known else one.split(","))]
     if not set(names) <= known.keys() or len(set(names)) > 2:
         raise _bad(f"`by` takes one or two of: {', '.join(known)}.")
     return tuple(known[name] for name in dict.fromkeys(names))
-
-
-def _number(name: str, typed: str, most: int) -> int:
-    if not (typed.isascii() and typed.isdigit() and len(typed) < 12 and 1 <= int(typed) <= most):
-        raise _bad(f"`{name}` must be a whole number from 1 to {most:,}.")
-    return int(typed)

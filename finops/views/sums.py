@@ -1,30 +1,30 @@
-"""The largest relations, summed over stretches of days while the portal already answers from the days themselves.
+"""Sums the largest relations over stretches of days, and keeps the sums in a large warehouse for the portal.
 
 A sum has the columns that the portal reads of its relation, and stands in for it wherever no stretch is cut.
 """
 
-import logging
-import threading
-from collections.abc import Callable, Iterable, Sequence
-from datetime import date
+from collections.abc import Iterable
+from functools import cache
 
-import duckdb
+from finops.common.days import month_span
+from finops.engine.database import Engine
+from finops.schema.charges import kind_rows
+from finops.store.digests import fingerprint
+from finops.views.steps import Days, composed, dated_by
 
-from finops.common.days import month_of, month_span
-from finops.views.steps import Span
-
-_log = logging.getLogger(__name__)
+LEAST_ROWS = 100_000
+"""With fewer rows in tagged_cost, the days themselves are read as quickly."""
 
 
 def _summed(relation: str, keys: str, amounts: str, where: str = "true") -> str:
     return f"""
         select since as day, team, cluster, namespace, {keys}, sum(columns('^({amounts})$'))
-        from {relation} inner join main.first_day using (day) where {where} group by all
+        from {relation} inner join stretch using (day) where {where} group by all order by team
     """
 
 
 SUMS = {
-    "tagged_cost": _summed("tagged_cost", "workload, kind, node_class, model, tags", "cost"),
+    "tagged_cost": _summed("tagged_cost", "workload, kind, node_class, model, tags", "(unused_|unmeasured_)?cost"),
     "subject_entry": _summed(
         "subject_entry",
         "workload, kind, node_class, model, scope, subject, section, capacity, entered_as, pool, unit, resource, "
@@ -35,52 +35,39 @@ SUMS = {
     "dated_holding": _summed(
         "dated_holding",
         "workload, node_class, resource, unit, is_estimated, max(last_day) as last_day",
-        ".*hours|cost|(actual|unmeasured|depreciation|energy|opex|site_opex|capital|rental)_cost",
+        ".*hours|cost|(actual|unused|unmeasured|depreciation|energy|opex|site_opex|capital|rental)_cost",
     ),
     "class_idle": _summed("class_idle", "kind, node_class, resource", "hours|cost"),
     "advice": "from advice",
 }
-Compose = Callable[[str, date, date], str]
-"""A query over all teams' rows of some days."""
+_STRETCHES = "select since as day, max(day) as until, count(*) as days from stretch group by since"
 
 
-class Sums:
-    def __init__(self, connection: duckdb.DuckDBPyConnection, compose: Compose, days: Sequence[date]) -> None:
-        self._connection, self._compose = connection, compose
-        self._stretches: list[Span] | None = None
-        self._is_wanted = True
-        self._thread = threading.Thread(target=self._build, args=[days], daemon=True)
-        self._thread.start()
+@cache
+def sums_schema() -> str:
+    """Its name changes with the SQL, so that a later release does not take these sums for its own."""
+    return "portal_" + fingerprint([composed(query, Days(), str) for query in SUMS.values()])[:8]
 
-    def fit(self, spans: Iterable[Span]) -> bool:
-        """Whether they are ready, and each stretch is wholly inside or outside each of the spans."""
-        return self._stretches is not None and not any(
-            since < first <= until or since <= last < until for first, last in spans for since, until in self._stretches
-        )
 
-    def wait(self, seconds: float) -> None:
-        self._thread.join(seconds)
+def write_sums(engine: Engine, since: str = "") -> None:
+    """Brings the sums up to date from the month `since` on. The engine must have the file open as `warehouse`."""
+    place = f"warehouse.{sums_schema()}"
+    if not engine.rows("from duckdb_schemas() where database_name = 'warehouse' and schema_name = ?", sums_schema()):
+        if engine.value("select count(*) from warehouse.tagged_cost") < LEAST_ROWS:
+            return
+        engine.execute(f"create schema {place}")
+        since = ""
+    engine.provide_rows({"charge_kind": kind_rows()})
+    months = [row["month"] for row in engine.rows("select strftime(month, '%Y-%m') as month from warehouse.periods")]
+    for name, query in (SUMS | {"stretch": _STRETCHES}).items():
+        table = f"{place}.summed_{name}"
+        if since:
+            dated = dated_by(name) if name in SUMS else "day"
+            engine.execute(f"delete from {table} where {dated} >= ?", month_span(since)[0])
+        for at, month in enumerate(_from_on(months, since)):
+            target = f"insert into {table}" if since or at else f"create table {table} as"
+            engine.execute(f"{target} {composed(query, Days(month_span(month)), 'from warehouse.{}'.format)}")
 
-    def stop(self) -> None:
-        self._is_wanted = False
-        while self._thread.is_alive():
-            self._connection.interrupt()
-            self._thread.join(0.05)
 
-    def _build(self, days: Sequence[date]) -> None:
-        execute = self._connection.execute
-        try:
-            execute(f"create table first_day as {self._compose('from stretch', date.min, date.max)}")
-            if not set(days) <= {day for (day,) in execute("select day from first_day").fetchall()}:
-                return
-            for name, query in SUMS.items():
-                for number, month in enumerate(sorted(set(map(month_of, days)))):
-                    if not self._is_wanted:
-                        return
-                    target = f"insert into summed_{name}" if number else f"create table summed_{name} as"
-                    execute(f"{target} {self._compose(query, *month_span(month))}")
-            self._stretches = execute("select since, max(day) from first_day group by since").fetchall()
-        except duckdb.Error as fault:
-            if self._is_wanted:
-                said = str(fault).partition("\n")[0]
-                _log.warning(f"Pages will be slower, as the months could not be summed: {said}. Raise memory_limit.")
+def _from_on(months: Iterable[str], since: str) -> list[str]:
+    return sorted(month for month in months if month >= since)

@@ -1,27 +1,29 @@
-"""One published finops.duckdb, held open for reading."""
+"""The published tables, held open for reading."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
+from decimal import Decimal
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from cachetools import LRUCache, cached
 
+from finops import schema
 from finops.common.errors import FinopsError
 from finops.common.figures import minor_places
-from finops.engine.catalog import RELATIONS, relations_of
-from finops.engine.database import Engine, Rows, fetch_rows
+from finops.engine.database import Engine, Rows
 from finops.engine.instance import Instance
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import HOLDERS, Vocabulary
 from finops.store.conform import attach_warehouse
-from finops.views.steps import composed
-from finops.views.sums import Sums
+from finops.views.steps import Days, Span, composed
+from finops.views.sums import sums_schema
 
-Parameters = tuple[tuple[str, str | tuple[str, ...] | None], ...]
+Value = str | tuple[str, ...] | None
 _KEPT_ROWS, _ROWS_FOR_A_QUERY = 150_000, 10
-_LONGEST_REQUEST_SECONDS = 300
 _MOVED = """
     select team from (select team, list(ancestor order by depth) as line from team_tree group by day, team)
     group by team having count(distinct line) > 1
@@ -29,40 +31,98 @@ _MOVED = """
 
 
 class Warehouse:
-    """Its tables have no name that a query could use: `Reader` gives each query the rows that its viewer may see."""
+    """A `Reader` gives each query the rows that its viewer may see."""
 
-    def __init__(self, path: Path, memory_limit: str, scratch: Path) -> None:
-        self._instance = Instance(memory_limit, scratch)
-        self._engine = engine = Engine(self._instance, scratch)
-        with engine.connection:
-            self.sources = attach_warehouse(engine, path)
-            engine.provide_rows({"charge_kind": kind_rows()})
-            self._instance.create_macros(call for name in relations_of("published") for call in RELATIONS[name].calls)
-            engine.connection.execute("set enable_external_access = false")
+    def __init__(self, engine: Engine, sources: Mapping[str, str] | None = None) -> None:
+        """Without `sources`, the engine must have been given the published tables under their names."""
+        self._engine = engine
+        self.sources = sources or {name: f"from memory.{engine.schema}.{name}" for name in schema.tables()}
+        self.stretches: list[Span] = []
+        """The file has sums over these spans of days."""
+        engine.provide_rows({"charge_kind": kind_rows()})
         kept: LRUCache[object, Rows] = LRUCache(_KEPT_ROWS, getsizeof=lambda rows: len(rows) + _ROWS_FOR_A_QUERY)
-        self.kept_rows = cached(kept, lock=threading.Lock())(self.rows)
-        self.periods = {f"{row['month']:%Y-%m}": row for row in self.unrestricted("from periods order by month")}
-        charged = self.unrestricted(
+        self.kept_rows = cached(kept, condition=threading.Condition())(self.rows)
+
+    @classmethod
+    def of_file(cls, path: Path, instance: Instance, scratch: Path) -> "Warehouse":
+        """Its tables have no name that a query could use."""
+        engine = Engine(instance, scratch)
+        opened = cls(engine, attach_warehouse(engine, path))
+        engine.execute("set enable_external_access = false")
+        if not (opened.periods and opened.days):
+            raise FinopsError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
+        if not engine.rows("from duckdb_schemas() where schema_name = ?", sums_schema()):
+            opened.require_whole()
+            return opened
+        sums = engine.rows(opened.sum_of("stretch"))
+        # A month that an early release closed may lack days in team_tree, and so in the sums.
+        if sum(row["days"] for row in sums) >= len(opened.days):
+            opened.stretches = [(row["day"], row["until"]) for row in sums]
+        return opened
+
+    def require_whole(self) -> None:
+        [tagged] = self.unrestricted("select coalesce(sum(cost), 0) as cost from tagged_cost")
+        if abs(tagged["cost"] - sum(row["cost"] for row in self._charged)) > 0.005:
+            raise FinopsError(
+                "tagged_cost does not add up to the teams' cost, as in a warehouse that an earlier release wrote. "
+                "`finops run` writes it again."
+            )
+
+    def sum_of(self, relation: str) -> str:
+        return f"from warehouse.{sums_schema()}.summed_{relation}"
+
+    def has_sums_for(self, spans: Iterable[Span]) -> bool:
+        """Says whether there are sums, and each stretch is wholly inside or outside each of the spans."""
+        return bool(self.stretches) and not any(
+            since < first <= until or since <= last < until for first, last in spans for since, until in self.stretches
+        )
+
+    @cached_property
+    def periods(self) -> dict[str, dict[str, Any]]:
+        return {f"{row['month']:%Y-%m}": row for row in self.unrestricted("from periods order by month")}
+
+    @cached_property
+    def _charged(self) -> Rows:
+        return self.unrestricted(
             "select day, currency, sum(total_cost) as cost from team_cost group by all order by day"
         )
-        if not (self.periods and charged):
-            raise FinopsError(f"{path} has no figures yet, as no run has succeeded. Its table coverage shows why.")
-        [tagged] = self.unrestricted("select coalesce(sum(cost), 0) as cost from tagged_cost")
-        if abs(tagged["cost"] - sum(row["cost"] for row in charged)) > 0.005:
-            raise FinopsError(f"{path} was written by an earlier release. `finops run` writes it again.")
-        self.days: list[date] = [row["day"] for row in charged]
-        self.days_run: set[date] = {row["day"] for row in self.unrestricted("select distinct day from node_price")}
-        self.moved_teams: set[str] = {row["team"] for row in self.unrestricted(_MOVED)}
-        self.currency: str = charged[0]["currency"]
-        self.places = minor_places(self.currency)
-        kinds = {row["kind"] for row in self.unrestricted("select distinct kind from coverage")}
-        self.sums = Sums(self._instance.connect(), self._composed, self.days)
-        self.say = Vocabulary.of(HOLDERS[kind] for kind in kinds if kind in HOLDERS)
 
-    def rows(self, query: str, parameters: Parameters = ()) -> Rows:
-        with self._instance.connect() as connection:
-            values = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters}
-            return fetch_rows(connection.execute(query, values))
+    @cached_property
+    def days(self) -> list[date]:
+        return [row["day"] for row in self._charged]
+
+    @cached_property
+    def days_run(self) -> set[date]:
+        return {row["day"] for row in self.unrestricted("select distinct day from node_price")}
+
+    @cached_property
+    def moved_teams(self) -> set[str]:
+        return {row["team"] for row in self.unrestricted(_MOVED)}
+
+    @property
+    def currency(self) -> str:
+        return str(self._charged[0]["currency"])
+
+    @cached_property
+    def places(self) -> int:
+        return minor_places(self.currency)
+
+    @property
+    def unit(self) -> Decimal:
+        return Decimal(1).scaleb(-self.places)
+
+    @cached_property
+    def say(self) -> Vocabulary:
+        kinds = {row["kind"] for row in self.unrestricted("select distinct kind from coverage")}
+        return Vocabulary.of(HOLDERS[kind] for kind in kinds if kind in HOLDERS)
+
+    def rows(self, query: str, parameters: tuple[tuple[str, Value], ...] = ()) -> Rows:
+        values = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters}
+        return self._engine.rows_beside(query, values)
+
+    def unrestricted(self, query: str) -> Rows:
+        """Reads the rows of all teams, so no viewer may be shown them."""
+        return self.kept_rows(composed(query, Days(), self.sources.__getitem__))
 
     @contextmanager
     def engine(self) -> Iterator[Engine]:
@@ -72,17 +132,3 @@ class Warehouse:
             for name, query in self.sources.items():
                 engine.provide_view(name, query)
             yield engine
-
-    def retire(self) -> None:
-        """Gives its memory and its file back, once the requests that began on it must have ended."""
-        self.sums.stop()
-        closing = threading.Timer(_LONGEST_REQUEST_SECONDS, self._instance.close)
-        closing.daemon = True
-        closing.start()
-
-    def _composed(self, query: str, first: date = date.min, last: date = date.max) -> str:
-        return composed(query, first, last, self.sources.__getitem__)
-
-    def unrestricted(self, query: str) -> Rows:
-        """Reads the rows of all teams, so no viewer may be shown them."""
-        return self.rows(self._composed(query))

@@ -8,7 +8,7 @@ import pytest
 
 from finops.common.errors import ConfigError
 from finops.common.named_periods import named_period
-from finops.terminal.report_by import keys_of
+from finops.views.asked_report import keys_of
 from tests.support.chargeback import chargeback
 from tests.support.estate import near
 
@@ -64,7 +64,7 @@ def test_ancestors_follow_the_days_tree_and_have_no_total(estate):
 def test_a_dimension_answers_to_its_last_part_only_if_no_other_does():
     dimensions = ["a.io/product", "b.io/product", "a.io/team", "cost"]
     keys = keys_of("a.io/product, team,tag:team,cost", dimensions)
-    assert [(key.title, key.dimension) for key in keys[1:]] == [
+    assert [(key.name, key.dimension) for key in keys[1:]] == [
         ("team", None),
         ("tag:team", "a.io/team"),
         ("tag:cost", "cost"),

@@ -7,9 +7,9 @@ import pytest
 
 from finops import schema
 from finops.views.access import Visibility
-from finops.views.reader import KEYS
+from finops.views.declared import VIEWS
+from finops.views.keys import KEYS
 from finops.views.refusal import RefusalError
-from finops.views.tables import TABLES
 from tests.support.estate import DAY, NEXT_DAY
 from tests.support.portal import HOSTILE, SECRETS, costs, crawl, serving_portal, viewer
 from tests.support.renames import renamed
@@ -25,7 +25,7 @@ STARTS = ["/", *(f"/?period=2026-03&by={name}" for name in (*(key.name for key i
         ("someone", ["ai-heads"], {"ant": 137, "bee": 48}),
         ("cto@example.com", [], {"ant": 137, "bee": 48}),
         ("someone", ["ant-leads", "zebra-leads"], {"ant": 137, "zebra": 215.54}),
-        ("someone", ["odd"], {}),
+        ("someone", ["odd"], {HOSTILE: 0}),
     ],
 )
 def test_viewers_see_their_teams_on_the_days_on_which_they_were_theirs(portal, user, groups, expected):
@@ -78,12 +78,25 @@ def test_a_crawl_finds_no_dead_link_and_the_secrets_only_as_an_admin(portal, adm
 @pytest.mark.parametrize("path", ["/", "/api/cost", "/download/cost.csv", "/explain", "/api/lines", "/price"])
 def test_another_teams_name_gets_the_answer_of_one_that_does_not_exist(portal, path):
     lead = viewer(portal, "ant-leads")
-    secret = {"team": "zebra", "department": "tech", "namespace": "hive", "workload": "zebra-job"}
+    secret = {"team": "zebra", "department": "zebra", "namespace": "hive", "workload": "zebra-job"}
     secret |= {"class": "zebra-rig", "model": "zebra-api", "product": "zebra-product", "search": "zebra"}
     for key, name in secret.items():
         real, made_up = (lead.get(path, params={key: one, "period": "2026-03-31"}) for one in (name, "nobody"))
         assert (real.status_code, real.text) == (made_up.status_code, made_up.text)
         assert "zebra" not in real.text
+
+
+def test_a_departments_link_shows_a_lead_its_own_part(portal):
+    for groups in (["ant-leads"], ["ant-leads", "zebra-leads"]):
+        assert costs(viewer(portal, *groups), "period=2026-03&department=tech") == {"ant": 132}
+    for path in ("/", "/idle", "/budgets", "/explain"):
+        shown = viewer(portal, "ant-leads").get(f"{path}?period=2026-03&department=tech")
+        assert (shown.status_code, "<h1>Your part of tech</h1>" in shown.text) == (200, True)
+        assert [name for name in (*SECRETS, ">bee<", "180.00", ">ai<") if name in shown.text] == []
+    # To a lead outside it, the department does not exist.
+    for path in ("/", "/api/cost"):
+        real, made_up = (viewer(portal, "zebra-leads").get(f"{path}?department={one}") for one in ("tech", "nobody"))
+        assert (real.status_code, real.text) == (made_up.status_code, made_up.text)
 
 
 def test_a_shared_namespace_shows_only_ones_own_part(portal):
@@ -95,8 +108,9 @@ def test_a_shared_namespace_shows_only_ones_own_part(portal):
 
 def test_what_is_about_all_teams_is_for_admins(portal):
     lead = viewer(portal, "ant-leads")
-    statuses = {name: lead.get(f"/download/{name}.csv").status_code for name in TABLES}
-    assert {name: status for name, status in statuses.items() if status != 200} == {"serving": 403, "findings": 403}
+    for_admins = ["bills", "recovery", "findings", "serving"]
+    statuses = {name: lead.get(f"/download/{name}.csv").status_code for name in VIEWS}
+    assert {name: status for name, status in statuses.items() if status != 200} == dict.fromkeys(for_admins, 403)
     with pytest.raises(RefusalError):
         Visibility({}, {}).rows_of("bill_totals", "from warehouse.bill_totals")
 

@@ -4,7 +4,7 @@ import csv
 import io
 from contextlib import closing
 from datetime import date
-from urllib.parse import parse_qsl
+from itertools import product
 
 import jsonschema
 import openapi_spec_validator
@@ -15,11 +15,10 @@ from bs4 import BeautifulSoup
 from finops.config.workspace import Workspace
 from finops.portal.pages import TOPICS
 from finops.portal.site import Site
-from finops.views.access import Identity
-from finops.views.answer import View
-from finops.views.tables import TABLES
+from finops.views import sums
+from finops.views.declared import VIEWS
 from tests.support.pages import figures
-from tests.support.portal import HOSTILE, costs, serving_portal, viewer
+from tests.support.portal import DAYS, HOSTILE, costs, serving_portal, viewer
 
 pytestmark = pytest.mark.xdist_group("portal")
 MARCH = {"ant": 132, "bee": 48, "zebra": 215.54, HOSTILE: 2, "platform": 0, "__idle__": 622}
@@ -67,10 +66,9 @@ def test_the_change_leaves_corrections_out_and_counts_what_has_ended(admin):
     assert rows(admin, "/api/cost?period=2026-04&team=ant", "total_cost", "correction_cost", "change") == [(137, 5, 0)]
     assert (april["totals"]["earlier_cost"], april["totals"]["change"], april["is_final"]) == (180, 0, False)
     shown = page(admin, "/?period=2026-04")
-    assert ["bee", "96.00", "0.00", "48.00", "+48.00", "+100.0\xa0%"] in grid(shown, "cost")
-    assert {name: float(value) for name, value in figures(shown).items()} == {
-        "total": 1024.54, "corrections": 5, "change": 0, "change_share": 0, "earlier": 1019.54, "ended": 2
-    }  # fmt: skip
+    assert ["bee", "96.00", "0.00", "0.00", "96.00", "48.00", "+48.00", "+100.0\xa0%"] in grid(shown, "cost")
+    tiles = [float(figures(shown)[name]) for name in ("total", "corrections", "change", "change_share", "earlier")]
+    assert tiles == [1024.54, 5, 0, 0, 1019.54]
     assert "2 of 30 days have been run" in shown.select_one("#notes").text
     reasons = grid(page(admin, "/explain?period=2026-04&team=ant"), "corrections")
     assert reasons[0] == ["api: 1 more request (1,000 tokens) on 31 March", "5.00"]
@@ -79,8 +77,12 @@ def test_the_change_leaves_corrections_out_and_counts_what_has_ended(admin):
 def test_cost_that_has_ended_keeps_its_comparison(admin):
     totals = admin.get("/api/cost?period=2026-04&namespace=odd").json()["totals"]
     assert [totals[name] for name in ("total_cost", "earlier_cost", "change", "change_share")] == [0, 2, -2, -1]
-    assert figures(page(admin, "/?period=2026-04&namespace=odd")) == {"ended": 2}
-    assert "The largest was odd, with 2.00" in page(admin, "/?period=2026-04&by=namespace").text
+    assert figures(page(admin, "/?period=2026-04&namespace=odd"))["change"] == -2
+    assert page(admin, "/?period=2026-04&by=namespace").select_one("tr.ended td").text == "odd"
+    lines = list(csv.DictReader(io.StringIO(admin.get("/download/cost.csv?period=2026-04&by=workload").text)))
+    # bee's +48 and the 2 that ended are made up for by idle capacity, which has no workload.
+    changes = {line["workload"]: float(line["change"]) for line in lines if float(line["change"])}
+    assert changes == {"hive": 48, HOSTILE.replace("=", "'=", 1): -2, "__none__": -46}
 
 
 @pytest.mark.parametrize(
@@ -119,7 +121,7 @@ def test_the_chart_stacks_each_days_largest_and_the_rest(admin):
     lines = page(admin, "/?period=2026-03-31").select("#trend .tip > :has(i)")
     bars = {line.get_text(": "): line.i["style"] for line in lines}
     names = "Idle, not spread: 311.00", "zebra: 107.77", "ant: 66.00", "bee: 24.00", f"{HOSTILE}: 1.00"
-    assert list(bars) == [*names, "All others: 0.00"]
+    assert list(bars) == [*names, "platform: 0.00"]
     # The axis ends at 600, of which 115.23 lie above ant.
     assert bars["ant: 66.00"] in ("top:19.20%;height:11.00%", "top:19.21%;height:11.00%")
 
@@ -130,7 +132,7 @@ def test_from_the_estate_down_to_capex(admin):
         shown = page(admin, shown.find("a", string=name)["href"])
         assert (shown.h1.text, figures(shown)["total"]) == (name, total)
     shown = page(admin, shown.find("a", string="train")["href"])
-    line = ["shared/train", "Capacity held", "GPU", "96.000", "GPU-h", "1.000000", "label team", "96.00"]
+    line = ["shared/train", "Capacity held", "GPU", "96.000", "GPU-h", "1.000000", "the label “team”", "96.00"]
     assert grid(shown, "lines")[0] == line
     assert grid(shown, "use")[0] == ["GPU", "GPU-h", "96.00", "24.00", "72.00", "0.00", "96.00"]
     assert grid(shown, "rates")[0] == ["box", "GPU", "96.00", "1.000000", "96.00", "0.00", "0.00", "0.00", "96.00"]
@@ -175,23 +177,26 @@ def test_idle_tokens_budgets_and_quality(admin):
     assert len(admin.get("/api/coverage").json()["rows"]) == 3
 
 
-@pytest.mark.parametrize("groups", [["finance"], ["ai-heads", "zebra-leads"]])
-def test_the_sums_of_stretches_give_what_the_days_give(published, groups):
+def test_the_sums_of_a_large_warehouse_give_what_its_days_give(own, portal, monkeypatch):
     """March is one stretch. April is two, as a team moves."""
-    with closing(Site(Workspace.open(published.root))) as site:
-        site.warm_up()
-        visit = site.visit(Identity.of(["someone"], groups))
-        sums = visit.reader.warehouse.sums
-        assert [sums.fit([(date(2026, 3, first), date(2026, 4, 1))]) for first in (1, 30, 31)] == [True, True, False]
-        asked = [("cost", "period=2026-04&by=department,product"), ("lines", "period=ytd&department=ai")]
-        asked += [(name, "period=ytd&namespace=shared") for name in ("use", "rates", "idle", "waste")]
-
-        def answers():
-            return [View.asked(visit, name, parse_qsl(query)).page(99).rows for name, query in asked]
-
-        summed, sums.fit = answers(), lambda spans: False
-        assert all(summed)
-        assert answers() == summed
+    monkeypatch.setattr(sums, "LEAST_ROWS", 0)
+    (own.root / "data/finops.duckdb").unlink()
+    own.run(DAYS[-1])
+    asked = ["cost?period=2026-04&by=department,product", "lines?period=ytd&department=ai", "cost?period=ytd&by=month"]
+    asked += [f"{name}?period=ytd&namespace=shared" for name in ("use", "rates", "idle", "waste")]
+    with serving_portal(own.root) as url, closing(Site(Workspace.open(own.root))) as site:
+        warehouse = site.visit(None).reader.warehouse
+        fits = [warehouse.has_sums_for([(date(2026, 3, first), date(2026, 4, 1))]) for first in (1, 30, 31)]
+        assert fits == [True, True, False]
+        for groups, call in product([["finance"], ["ai-heads", "zebra-leads"]], asked):
+            summed, of_days = (viewer(one, *groups).get(f"/api/{call}").json() for one in (url, portal))
+            assert (summed["row_count"] > 0, summed) == (True, of_days)
+        assert figures(page(viewer(url, "finance"), "/")) == figures(page(viewer(portal, "finance"), "/"))
+        # A later night replaces only April's sums.
+        own.pod("more", gpus=1, node="n2", team="ant", day=DAYS[-1])
+        own.run(DAYS[-1])
+        assert site.visit(None).reader.warehouse.has_sums_for([(date(2026, 3, 1), date(2026, 4, 30))])
+        assert costs(viewer(url, "ant-leads"), "period=ytd&by=month") == {"2026-03": 132, "2026-04": 137 + 24}
 
 
 def test_pages_of_rows_add_up_to_the_whole_in_any_order(admin):
@@ -234,10 +239,11 @@ def test_each_page_opens_with_each_form_of_period_chosen(admin, period):
 def test_every_answer_fits_the_openapi_description(admin):
     description = admin.get("/openapi.json").json()
     openapi_spec_validator.validate(description)
-    assert set(description["paths"]) == {f"/api/{name}" for name in ("cost", *TABLES)}
+    assert set(description["paths"]) == {f"/api/{name}" for name in ("cost", *VIEWS)}
     for path, call in description["paths"].items():
         schema = call["get"]["responses"]["200"]["content"]["application/json"]["schema"]
-        jsonschema.validate(admin.get(path).json(), schema)
+        jsonschema.validate(admin.get(path).json(), schema | {"components": description["components"]})
+    assert "product" in [one["name"] for one in description["paths"]["/api/cost"]["get"]["parameters"]]
 
 
 @pytest.mark.parametrize(
@@ -258,7 +264,16 @@ def test_every_answer_fits_the_openapi_description(admin):
         ("/api/cost?page=0", 400, "from 1"),
         ("/api/cost?page_size=1001", 400, "to 1,000"),
         ("/api/ledger", 404, "Choose from: cost"),
-        ("/price?class=zebra-rig&team=ant&period=2026-03", 404, "in that period"),
+        ("/price?class=zebra-rig&team=ant&period=2026-03", 200, "in that period"),
+        ("/api/cost?from=March", 400, "as 2026-03-31"),
+        ("/api/cost?from=2026-03-31&period=2026-03", 400, "either `period`"),
+        ("/api/cost?team=zebr", 404, "Did you mean zebra?"),
+        ("/api/cost?filter_0=ant", 400, "Choose from: period"),
+        ("/api/cost?first=2026-03-31", 400, "Choose from: period"),
+        ("/api/cost?table=cost", 400, "Choose from: period"),
+        ("/download/idle.csv?by=team", 400, "Choose from: period"),
+        ("/download/cost.csv?page=2", 400, "Choose from: period"),
+        (f"/api/cost?team={'x' * 1001}", 400, "too long"),
     ],
 )
 def test_a_request_that_cannot_be_answered_as_asked_says_why(admin, address, status, cure):

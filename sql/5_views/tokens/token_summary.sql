@@ -3,16 +3,17 @@ select
     model,
     team,
     hosting,
-    sum(token_cost.requests) as requests,
-    sum(token_cost.input_tokens) as input_tokens,
-    sum(token_cost.cached_tokens) as cached_tokens,
-    sum(token_cost.output_tokens) as output_tokens,
-    sum(token_cost.unpriced_tokens) as unpriced_tokens,
-    sum(token_cost.cost) as cost,
-    per_million(
-        sum(token_cost.cost), sum(token_cost.input_tokens + token_cost.output_tokens - token_cost.unpriced_tokens)
-    ) as cost_per_1m_tokens
-from token_cost
+    sum(tokens.requests) as requests,
+    sum(tokens.input_tokens) as input_tokens,
+    sum(tokens.cached_tokens) as cached_tokens,
+    sum(tokens.output_tokens) as output_tokens,
+    sum(tokens.unpriced_tokens) as unpriced_tokens,
+    sum(tokens.cost) as cost,
+    mean_token_price(sum(tokens.cost), sum(tokens.input_tokens), sum(tokens.output_tokens), sum(tokens.unpriced_tokens))
+        as cost_per_1m_tokens,
+    serving_part_of(tokens.unused_cost, tokens.cost, hosting) as unused_cost,
+    serving_part_of(tokens.unmeasured_cost, tokens.cost, hosting) as unmeasured_cost
+from token_cost as tokens
 cross join report_period
 where day between first_day and last_day
 group by model, team, hosting

@@ -1,0 +1,102 @@
+"""The views of the hours that were held, and of those that did no work."""
+
+from datetime import date
+from decimal import Decimal
+
+from finops.views import wording
+from finops.views.declared.columns import coded, main_cost, named
+from finops.views.keys import CLASS, NAMESPACE, OF_LINES, OF_PLACES, OF_WORKLOADS, TEAM, WORKLOAD
+from finops.views.view import Row, column, minor, summed
+
+
+class Idle(
+    Row,
+    name="idle",
+    title="Idle cost",
+    relation="idle_summary",
+    order="cost desc",
+    filters=OF_PLACES,
+    shown_on=["/idle"],
+):
+    """Capacity that did no work. What a team reserved and left unused is a part of its cost, not an addition."""
+
+    team: str = column(
+        "Held by", worded=lambda row, _: "Nobody" if row.kind == "unallocated" else wording.team_title(row.team)
+    )
+    kind: str = coded("kind", wording.IDLE_KINDS, is_minor=True)
+    node_class: str = named(CLASS)
+    gpu_hours: Decimal = summed("GPU-hours", "quantity")
+    cost: Decimal = main_cost()
+
+
+class Use(
+    Row,
+    name="use",
+    title="Hours held",
+    relation="resource_use",
+    order="cost desc",
+    filters=OF_LINES,
+    shown_on=["/explain", "/idle", "/quality"],
+):
+    """$Pods are charged for what they held, used or not. Unmeasured hours had no readings: they may be either."""
+
+    resource: str = coded("resource", wording.RESOURCES)
+    unit: str = coded("unit", wording.UNITS, is_minor=True)
+    hours: Decimal = column("Held", "quantity")
+    used_hours: Decimal = minor("Used", "quantity")
+    unused_hours: Decimal = minor("Unused", "quantity")
+    unmeasured_hours: Decimal = minor("Unmeasured", "quantity")
+    estimated_hours: Decimal = minor("Use or price estimated", "quantity", is_occasional=True)
+    cost: Decimal = main_cost()
+    unused_cost: Decimal = summed("", is_late=True)
+
+
+class Rate(
+    Row,
+    name="rates",
+    title="Where the hourly rates come from",
+    relation="class_rate",
+    order="cost desc",
+    filters=OF_LINES,
+    shown_on=["/explain"],
+):
+    """What the hours of each class of node pay for. A class leads to its capex and opex lines."""
+
+    node_class: str = named(CLASS)
+    resource: str = coded("resource", wording.RESOURCES)
+    unit: str = column()
+    last_day: date = column(kind="day")
+    hours: Decimal = minor("Hours", "quantity")
+    rate: Decimal = column("Rate", "price", places=6)
+    depreciation_cost: Decimal = summed("Depreciation")
+    energy_cost: Decimal = summed("Energy")
+    opex_cost: Decimal = summed("Opex")
+    site_opex_cost: Decimal = summed("Site")
+    capital_cost: Decimal = summed("Capital", is_occasional=True)
+    rental_cost: Decimal = summed("Rent", is_occasional=True)
+    rate_card_cost: Decimal = summed("Rate card", "change", is_occasional=True)
+    cost: Decimal = main_cost()
+
+
+class Waste(
+    Row,
+    name="waste",
+    title="What could be freed",
+    relation="advice",
+    order="cost desc",
+    filters=OF_WORKLOADS,
+    shown_on=["/idle"],
+    is_monthly=True,
+):
+    """For whole months, at what that capacity cost. On owned hardware this frees capacity, not cash."""
+
+    workload: str = named(WORKLOAD)
+    namespace: str = named(NAMESPACE, is_minor=True)
+    cluster: str = column()
+    team: str = named(TEAM, is_minor=True)
+    month: date = minor("Month", "month")
+    kind: str = column()
+    advice: str = minor("Advice")
+    gpu_hours: Decimal = summed("GPU-hours", "quantity")
+    unmeasured_cost: Decimal = summed("Known only from logs", is_occasional=True)
+    cost: Decimal = main_cost("Worth")

@@ -1,0 +1,165 @@
+"""The views of what teams are charged."""
+
+from datetime import date
+from decimal import Decimal
+
+from finops import schema
+from finops.schema.charges import COST_COLUMNS, SECTIONS
+from finops.schema.vocabulary import Vocabulary
+from finops.views import wording
+from finops.views.corrections import reason_text
+from finops.views.declared.columns import coded, main_cost, named
+from finops.views.keys import CLUSTER, NAMESPACE, OF_LINES, OF_PLACES, OF_TEAMS, TEAM
+from finops.views.view import Column, Row, column, minor, summed
+
+_ORDER = [one.name for one in schema.tables()["team_cost"].columns]
+
+
+def _parts(*, are_shown: bool) -> list[Column]:
+    """Returns the kinds of cost that charges.yaml declares, and their total."""
+    return [
+        *(
+            minor(
+                one.title * are_shown,
+                "money",
+                name=name,
+                field=name,
+                part_of="total_cost",
+                is_occasional=one.occasional,
+                is_late=_ORDER.index(name) > _ORDER.index("currency"),
+            )
+            for name, one in COST_COLUMNS.items()
+        ),
+        summed("Total", is_minor=False, name="total_cost", field="total_cost"),
+    ]
+
+
+class Team(
+    Row,
+    name="teams",
+    title="Teams",
+    relation="team_summary",
+    order="total_cost desc",
+    filters=OF_TEAMS,
+    more=_parts(are_shown=True),
+):
+    """Each team's bill by kind of cost."""
+
+    team: str = named(TEAM)
+    cost_centre: str = column()
+
+
+class Namespace(
+    Row,
+    name="namespaces",
+    title="$Namespaces",
+    relation="namespace_summary",
+    order="total_cost desc",
+    filters=OF_PLACES,
+    more=_parts(are_shown=False),
+):
+    """Each team's part of each $namespace."""
+
+    cluster: str = named(CLUSTER)
+    namespace: str = named(NAMESPACE)
+    team: str = named(TEAM)
+
+
+def _rule(row: Row, say: Vocabulary) -> str:
+    line = vars(row)
+    return ("" if line["unit"] else wording.line_detail(line, say)) or wording.rule_text(line["rules"], say)
+
+
+class Line(
+    Row,
+    name="lines",
+    title="What it is made of",
+    relation="line_of_team",
+    order="abs(cost) desc",
+    filters=OF_LINES,
+    shown_on=["/explain"],
+):
+    """A line with a quantity is that × the period's mean rate. The rule is what gave it its team, or divided it."""
+
+    item: str = column("Item", worded=lambda row, say: wording.item_title(dict(vars(row)), say))
+    team: str = named(TEAM, is_minor=True)
+    kind: str = column()
+    section: str = coded("section", SECTIONS, is_minor=True)
+    resource: str | None = coded("resource", wording.RESOURCES)
+    quantity: Decimal | None = minor("Quantity", "quantity", places=3)
+    unit: str | None = coded("unit", wording.UNITS, is_minor=True)
+    rate: Decimal | None = minor("Rate", "price", places=6)
+    rules: str | None = minor("Rule", worded=_rule)
+    cost: Decimal = main_cost()
+
+
+class Correction(
+    Row,
+    name="corrections",
+    title="What the corrections are for",
+    relation="correction_of_team",
+    order="abs(cost) desc",
+    filters=OF_LINES,
+    shown_on=["/explain"],
+    is_occasional=True,
+):
+    """Differences in closed months that this period books. They are a part of the cost above."""
+
+    item: str = column("For", worded=lambda row, say: reason_text(dict(vars(row)), say))
+    team: str = named(TEAM, is_minor=True)
+    corrected_month: date = column(kind="month")
+    kind: str | None = column()
+    booked_to: str | None = column(name="namespace")
+    quantity: Decimal | None = column(kind="quantity")
+    unit: str | None = column()
+    requests: int | None = column(kind="count")
+    cost: Decimal = main_cost()
+
+
+class Bill(
+    Row,
+    name="bills",
+    title="Bills",
+    relation="bill_summary",
+    order="cost desc",
+    filters=OF_TEAMS,
+    is_occasional=True,
+    is_for_admins=True,
+):
+    """What each vendor billed, and what of it is charged."""
+
+    bill: str = column("Bill")
+    provider: str | None = column()
+    service: str | None = column("Service")
+    sub_account: str | None = column("Account")
+    category: str | None = column("Category")
+    treatment: str = column("Is")
+    team: str | None = named(TEAM)
+    is_api: bool = column(kind="flag")
+    billed_cost: Decimal = column("Billed", "money")
+    effective_cost: Decimal = column(kind="money")
+    cost: Decimal = main_cost("Charged")
+
+
+class Recovery(
+    Row,
+    name="recovery",
+    title="Rates against cost",
+    relation="class_recovery",
+    order="cost desc",
+    is_monthly=True,
+    is_occasional=True,
+    is_for_admins=True,
+    more=[Column("Class", name="class", field="class")],
+):
+    """What each class with a rate cost, what was charged for it, and the GPU rate that would have broken even."""
+
+    first_month: date = column(kind="month")
+    last_month: date = column(kind="month")
+    cost: Decimal = main_cost()
+    charged: Decimal = summed("Charged")
+    difference: Decimal = column(kind="change")
+    idle_spread: Decimal = summed("Idle spread")
+    balance: Decimal = summed("Over or under", "change", in_cents="charged + idle_spread - cost")
+    gpu_hours: Decimal = column(kind="quantity")
+    break_even_gpu_rate: Decimal | None = minor("Break-even GPU rate", "price", places=4)

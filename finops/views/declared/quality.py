@@ -1,0 +1,59 @@
+"""The views of how far the figures can be trusted."""
+
+from datetime import date
+from decimal import Decimal
+
+from finops import schema
+from finops.schema.vocabulary import Vocabulary
+from finops.views.view import Row, column, minor
+
+
+class Coverage(
+    Row,
+    name="coverage",
+    title="What the sources saw",
+    relation="coverage_summary",
+    order="share_seen",
+    shown_on=["/quality"],
+):
+    """Use that a source did not see is charged to no team. Hours that only the GPU exporter missed are unmeasured."""
+
+    source: str = column("Source")
+    days: int = minor("Days", "count")
+    days_with_gaps: int = column("Days with gaps", "count")
+    share_seen: float = column("Hours seen", "share")
+
+
+def _with_cure(row: "Finding", say: Vocabulary) -> str:
+    """A closed month can have a finding that only an earlier release declared."""
+    return " ".join([row.message, *(one.cure_in(say) for one in schema.finding_codes() if one.code == row.code)])
+
+
+class Finding(
+    Row,
+    name="findings",
+    title="Findings",
+    relation="period_finding",
+    order="list_position(['error', 'warning', 'info'], severity), day desc",
+    shown_on=["/quality"],
+    is_for_admins=True,
+):
+    """Every gap and repair, with the money that it touches. Amounts overlap, so they have no total."""
+
+    code: str = column("Code")
+    severity: str = column("Severity")
+    day: date = minor("Day", "day")
+    subject: str = minor("About")
+    message: str = minor("What happened, and the cure", worded=_with_cure)
+    amount: Decimal | None = column("Amount", "money")
+
+
+class Month(
+    Row, name="periods", title="Months", relation="periods", order="month desc", shown_on=["/quality"], is_monthly=True
+):
+    """The figures of an open month can still change. A closed month's never do."""
+
+    month: date = column("Month", "month")
+    status: str = column("Status")
+    days_run: int = column("Days run", "count")
+    days_expected: int = column("Of", "count")

@@ -1,0 +1,107 @@
+"""Asks for some of a view's rows, in an order, with the totals of all of them."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+from http import HTTPStatus
+from typing import Any
+
+from finops.common.figures import whole_cents
+from finops.views.reader import Reader
+from finops.views.refusal import RefusalError
+from finops.views.view import Row, View
+
+ALL = 2**40
+
+
+@dataclass(frozen=True)
+class Page:
+    view: View
+    reader: Reader
+    sort: str = ""
+    number: int = 1
+    size: int = ALL
+    in_cents: bool = False
+    """Its amounts are whole cents that add up to the totals, and for each team to that team's."""
+
+    @cached_property
+    def _found(self) -> list[dict[str, Any]]:
+        """Each row has the totals too. Without rows there is one that has only those."""
+        view, order = self.view, self._order()
+        sums = "".join(
+            f", if(count(*) = 0, 0, sum({one.field})) as all_{one.field}" for one in view.columns if one.is_summed
+        )
+        ratios = "".join(f", {one.total} as all_{one.field}" for one in view.columns if one.total)
+        query = f"""
+            with exact as materialized (from {view.relation}), shown as materialized ({self._shown()})
+            from (select true as is_row, * from shown order by {order} limit {self.size} offset {self.skipped})
+            right join (select count(*) as row_count{sums} from shown) on true
+            cross join (select count(*) as counted{ratios} from exact)
+            order by {order}
+        """
+        return self.reader.rows(query, keep=self.size < 10_000)
+
+    def _shown(self) -> str:
+        money = [
+            one.field for one in self.view.columns if one.title and one.is_summed and one.is_money and not one.in_cents
+        ]
+        if not (self.in_cents and money):
+            return "from exact"
+        unit, owner = self.reader.warehouse.unit, self.view.owner
+        names = [one.field for one in self.view.columns if not one.is_number]
+        source, family, total = "exact", "true", "null"
+        if owner and names != [owner.field]:
+            teams = ", ".join(f"whole_cents(sum({one}), null, {unit}, true, of_team) as team_{one}" for one in money)
+            source += f" inner join (select {owner.field} as of_team, {teams} from exact group by 1) as teams"
+            source += f" on {owner.field} is not distinct from of_team"
+            family, total = "of_team", "team_{0}"
+        each = f"if({{0}} is null, null, whole_cents({{0}}, {total}, {unit}, {family}, row({', '.join(names)})))"
+        rounded = ", ".join(f"{each.format(one)} as {one}" for one in money)
+        query = f"select exact.* replace ({rounded}) from {source}"
+        derived = ", ".join(f"{one.in_cents} as {one.field}" for one in self.view.columns if one.in_cents)
+        return f"select * replace ({derived}) from ({query})" if derived else query
+
+    def _order(self) -> str:
+        """Ties are settled, so that no row is on two pages."""
+        fields, name = {column.name: column.field for column in self.view.columns}, self.sort.removeprefix("-")
+        if self.sort and name not in fields:
+            choices = ", ".join(fields)
+            raise RefusalError(HTTPStatus.BAD_REQUEST, f"`sort` takes one of {choices}; a `-` before it reverses it.")
+        first = [f"{fields[name]} {'asc' if name == self.sort else 'desc'} nulls last"] if self.sort else []
+        return ", ".join([*first, self.view.order, *fields.values()])
+
+    @cached_property
+    def rows(self) -> list[Any]:
+        """Each is of the class that declares the view."""
+        return [(self.view.row or Row)(self._with_parts(row)) for row in self._found if row["is_row"]]
+
+    def _with_parts(self, row: dict[str, Any]) -> dict[str, Any]:
+        parts = [one for one in self.view.columns if one.part_of and one.title] if self.in_cents else []
+        if not parts:
+            return row
+        amounts = whole_cents([row[one.field] for one in parts], row[parts[0].part_of], self.reader.warehouse.unit)
+        return row | {one.field: amount for one, amount in zip(parts, amounts, strict=True)}
+
+    @property
+    def fields(self) -> list[str]:
+        """They are in the order of the relation."""
+        return list(self._found[0])
+
+    @property
+    def skipped(self) -> int:
+        return (self.number - 1) * self.size
+
+    @property
+    def count(self) -> int:
+        return int(self._found[0]["row_count"])
+
+    @property
+    def has_more(self) -> bool:
+        return self.number * self.size < self.count
+
+    @cached_property
+    def totals(self) -> dict[str, Decimal | None]:
+        """They are those of all pages."""
+        return {
+            one.field: self._found[0][f"all_{one.field}"] for one in self.view.columns if one.is_summed or one.total
+        }
