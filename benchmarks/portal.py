@@ -5,6 +5,7 @@ import html
 import http.client
 import json
 import re
+import shutil
 import statistics
 import subprocess
 import sys
@@ -28,7 +29,8 @@ DEPARTMENTS = 4
 MONTHS = [months_after(NIGHT.replace(day=1), -back) for back in range(12, -1, -1)]
 VIEWERS = ["finance"] * 2 + [f"department-{one}" for one in range(DEPARTMENTS)] + [f"team-{one}" for one in range(14)]
 PERIODS = [f"{month:%Y-%m}" for month in MONTHS] + ["2025-Q3", "2025-Q4", "2026-Q1", "FY2025"]
-GROUPINGS = ["", "", "department", "namespace", "workload", "model", "class", "team,model"]
+PERIODS += ["2025-11-03..2025-11-16", "2026-02-20..2026-03-10"]
+GROUPINGS = ["", "", "department", "namespace", "workload", "model", "class", "team,model", "week", "month,team"]
 TOPICS = ["/idle", "/models", "/budgets", "/quality"]
 
 
@@ -86,8 +88,16 @@ def browse(port: int, number: int, pause: float, seconds: float) -> list[tuple[s
     return times
 
 
+def crowd(port: int, pause: float, seconds: float) -> list[tuple[str, float]]:
+    with ThreadPoolExecutor(len(VIEWERS)) as pool:
+        visits = pool.map(lambda number: browse(port, number, pause, seconds), range(len(VIEWERS)))
+        return [page for visit in visits for page in visit]
+
+
 def measure(root: Path, pause: float, seconds: float) -> None:
-    """On a new server, so that no answer has been kept."""
+    """On a new server, so that no answer has been kept. Then a new warehouse takes the place of the first."""
+    warehouse = root / "data/finops.duckdb"
+    newer = Path(shutil.copyfile(warehouse, root / "newer.duckdb"))
     command = [sys.executable, "-m", "finops", "serve", "--workspace", root, "--port", "0"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -95,9 +105,9 @@ def measure(root: Path, pause: float, seconds: float) -> None:
             started = time.perf_counter()
             httpx.get(f"http://127.0.0.1:{port}/healthz", timeout=120).raise_for_status()
             print(f"The server answers after {time.perf_counter() - started:.0f} s")
-            with ThreadPoolExecutor(len(VIEWERS)) as pool:
-                visits = pool.map(lambda number: browse(port, number, pause, seconds), range(len(VIEWERS)))
-                pages = [page for visit in visits for page in visit]
+            pages = crowd(port, pause, seconds)
+            newer.replace(warehouse)
+            just_after = crowd(port, pause, seconds / 6)
             peak = re.search(r"VmHWM:\s+(\d+)", Path(f"/proc/{server.pid}/status").read_text())[1]
         finally:
             server.terminate()
@@ -105,9 +115,11 @@ def measure(root: Path, pause: float, seconds: float) -> None:
     for path, taken in pages:
         by_path[path].append(taken * 1000)
     print(f"With a mean pause of {pause:g} s: {len(pages):,} pages, in {int(peak) / 2**20:.2f} GiB")
-    for path, times in {"all": [taken * 1000 for _, taken in pages], **dict(sorted(by_path.items()))}.items():
+    groups = {"all": pages, f"the first {seconds / 6:g} s of a new warehouse": just_after}
+    overall = {name: [taken * 1000 for _, taken in group] for name, group in groups.items()}
+    for path, times in (overall | dict(sorted(by_path.items()))).items():
         median, slow = statistics.median(times), sorted(times)[int(0.95 * len(times))]
-        print(f"  {path:<10}{len(times):>6}   median {median:5.0f} ms   95 % in {slow:5.0f} ms", flush=True)
+        print(f"  {path:<36}{len(times):>6}   median {median:5.0f} ms   95 % in {slow:5.0f} ms", flush=True)
 
 
 def main() -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine
+from finops.schema.charges import kind_rows
 from finops.stages.build import Recipe, Upstream, build
 from finops.stages.inputs.month_inputs import month_inputs
 from finops.stages.ledger import as_declared, write_tables
@@ -45,7 +46,7 @@ def fill_use(data: DataFolder, closed: Ledger) -> Tables:
         engine.write(as_declared(engine, "filled_use", like="tagged_cost"), folder / "tagged_cost.parquet")
 
     upstream = tables_of([closed], ["tagged_cost", "workload_cost", "node_price"], "closed_")
-    return build(data, Recipe(USE, [upstream]), data.snapshot(USE, closed.month), work)
+    return build(data, Recipe(USE, [upstream], {"charge_kind": kind_rows()}), data.snapshot(USE, closed.month), work)
 
 
 def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:

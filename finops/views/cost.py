@@ -31,7 +31,7 @@ _PLACES = """
 """
 
 
-class CostRow(Row, name="cost", title="Cost", relation="cost_by_keys", order="total_cost desc"):
+class CostRow(Row, name="cost", title="Cost", relation="cost_by_keys", order="total_cost desc, earlier_cost desc"):
     """All cost by one or two keys. The change leaves out corrections to closed months, in both periods. Unused is what
     $pods held and did not use."""
 

@@ -49,7 +49,7 @@ def of_cost(cost: Cost) -> Iterator[str]:
         if team in visit.reader.departments:
             yield f"This is only what {team_title(team)} has itself. For the teams below it, filter by department."
     if {WORKLOAD, CLASS, MODEL} & {*cost.keys, *selection.filters}:
-        query = "select 1 from tagged_cost where kind = 'Correction' limit 1"
+        query = "select 1 from tagged_cost inner join charge_kind using (kind) where focus_class is not null limit 1"
         if selection.reader(visit, only=OF_PLACES).rows(query):
             yield visit.reader.warehouse.say("Corrections to closed months count under no $workload, class or model.")
     yield from of_weeks(cost)

@@ -12,7 +12,8 @@ from finops.views.steps import Days, Span, composed, dated_by
 from finops.views.sums import SUMS
 from finops.views.warehouse import Value, Warehouse
 
-_HELD, _CORRECTED = {"kind": "'Allocated'"}, {"kind": "'Correction'", "workload": "null"}
+_HELD = {"kind": "(select kind from charge_kind where capacity = 'held')"}
+_CORRECTED = {"kind": "(select kind from charge_kind where focus_class is not null)", "workload": "null"}
 _IMPLIED = {"workload_cost": _HELD, "dated_holding": _HELD, "corrections": _CORRECTED, "correction_details": _CORRECTED}
 """A filter takes all rows of these tables to have the values that their cost has in tagged_cost."""
 

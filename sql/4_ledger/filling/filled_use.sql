@@ -4,7 +4,7 @@ with spare as (
     select
         day,
         held.team,
-        'Allocated' as kind,
+        charge_kind.kind,
         cluster,
         held.namespace,
         held.workload,
@@ -13,6 +13,7 @@ with spare as (
         sum(priced(held.unmeasured_hours, held.unit_price)) as unmeasured
     from closed_workload_cost as held
     inner join closed_node_price using (day, cluster, node, resource)
+    inner join charge_kind on charge_kind.tags_follow = 'pods'
     group by all
 ),
 

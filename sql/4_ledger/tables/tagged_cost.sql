@@ -2,11 +2,12 @@
 with spare as (
     select
         holding.*,
-        'Allocated' as kind,
-        hash(dimension_values) as values_key,
-        priced(unused_hours, unit_price) as unused_cost,
-        priced(unmeasured_hours, unit_price) as unmeasured_cost
+        charge_kind.kind,
+        hash(holding.dimension_values) as values_key,
+        priced(holding.unused_hours, holding.unit_price) as unused_cost,
+        priced(holding.unmeasured_hours, holding.unit_price) as unmeasured_cost
     from holding
+    inner join charge_kind on charge_kind.tags_follow = 'pods'
     where unused_cost > 0 or unmeasured_cost > 0
 ),
 

@@ -4,8 +4,7 @@ with summed as (
     select
         columns('^key_'),  -- noqa: AL03
         day >= first_day as is_current,
-        kind = 'Correction' as is_correction,
-        kind = 'Allocated' as is_held,
+        kind,
         sum(keyed_cost.cost) as cost,
         sum(keyed_cost.unused_cost) as unused,
         sum(keyed_cost.unmeasured_cost) as unmeasured
@@ -20,12 +19,13 @@ compared as (
         columns('^key_'),  -- noqa: AL03
         not bool_or(is_current) as has_ended,
         sum(if(is_current, cost, 0)) as total_cost,
-        sum(if(is_current and is_correction, cost, 0)) as correction_cost,
-        sum(if(is_current and is_held, cost, 0)) as held_cost,
+        sum(if(is_current and focus_class is not null, cost, 0)) as correction_cost,
+        sum(if(is_current and capacity = 'held', cost, 0)) as held_cost,
         sum(if(is_current, unused, 0)) as unused_cost,
         sum(if(is_current, unmeasured, 0)) as unmeasured_cost,
-        sum(if(is_current or is_correction, 0, cost)) as earlier
+        sum(if(is_current or focus_class is not null, 0, cost)) as earlier
     from summed
+    inner join charge_kind using (kind)
     group by all
 )
 
