@@ -16,16 +16,6 @@ create table actual_amount (
     amount decimal(20, 6) not null,
     exchange_rate double not null
 );
-<<<<<<< HEAD
-=======
-
--- What the journals credit for one month's cost, in whole cents. finops/views/posting.py rounds it.
-create table posted_amount (
-    kind varchar not null,
-    part varchar not null,
-    origin varchar,
-    amount decimal(38, 6) not null
-);
 
 -- The rows of tagged_cost, with a column for each key that the reader groups them by.
 create table keyed_cost (
@@ -37,4 +27,3 @@ create table keyed_cost (
     key_0 varchar not null,
     key_1 varchar
 );
->>>>>>> 3b226f1 (wip)
