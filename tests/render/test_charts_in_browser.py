@@ -211,6 +211,28 @@ def test_the_plain_colours_differ_for_colour_blind_readers(show, theme):
         )
 
 
+def test_a_mark_in_the_portal_leads_to_its_amount_and_keeps_its_colour(built_once, new_page):
+    def mark():
+        return page.locator("#trend .tip > a", has_text=re.compile("^ant")).first.locator("i")
+
+    def colour():
+        return mark().evaluate("one => getComputedStyle(one).background")
+
+    page = new_page(extra_http_headers={"X-Forwarded-User": "finance"})
+    with serving_portal(built_once(organisation).root) as portal:
+        # In April ant is the largest of tech, and in March the third of the estate.
+        page.goto(f"{portal}/?period=2026-04&department=tech&by=team")
+        in_april = colour()
+        page.goto(f"{portal}/?period=2026-03&by=team")
+        assert colour() == in_april
+        mark().hover()
+        [tip] = tips(page)
+        assert re.match(r"Mon 30 Mar 2026 .* ant 66\.00 bee 24\.00", tip)
+        with page.expect_navigation():
+            mark().click()
+        assert page.locator("[data-figure=total]").inner_text() == "66.00"
+
+
 def test_no_colour_lies_outside_the_themes():
     for path in [*STYLES, *(ROOT / "finops").rglob("*.html")]:
         outside = re.sub(r":root \{.*?\}", "", path.read_text("utf-8"), flags=re.S)
