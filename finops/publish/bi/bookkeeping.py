@@ -1,12 +1,14 @@
 """Declares the tables in which PostgreSQL records what it holds, and who may see it."""
 
+from finops.publish.bi.view_tables import table_of
 from finops.schema import Access, Column, Table, tables
+from finops.views.declared import VIEWS
 
 _COLUMNS = {
     "organisation": ("text", "The organisation in finops.yaml."),
     "published_at": ("time", "When the tables were last brought up to date."),
     "version": ("text", "The release of finops that did it."),
-    "table_name": ("text", "The published table."),
+    "table_name": ("text", "The published table. With `sources` after it, the digest is of what a view was made from."),
     "day": ("date", "The UTC day."),
     "month": ("date", "The first day of the UTC month."),
     "digest": ("text", "Stands for the month's rows in the warehouse, as they were copied."),
@@ -46,4 +48,4 @@ BOOKKEEPING = [ROLES, TEAM_DAYS, TEAM_MONTHS, PUBLICATION, MONTHS, CLOSES, SEEN_
 
 
 def all_tables() -> dict[str, Table]:
-    return {table.name: table for table in BOOKKEEPING} | tables()
+    return {table.name: table for table in (*BOOKKEEPING, *tables().values(), *map(table_of, VIEWS.values()))}

@@ -1,6 +1,6 @@
 """Replaces the months of a table that PostgreSQL does not hold as the warehouse has them."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -13,7 +13,10 @@ from finops.common.errors import FinopsError, listing
 from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import MONTHS
 from finops.publish.bi.database import Database
+from finops.publish.bi.view_tables import provide_months, table_of, tables_read_by
+from finops.stages.code import code_digest
 from finops.store.digests import fingerprint
+from finops.views.view import View
 
 _BATCH_ROWS = 20_000
 
@@ -30,7 +33,36 @@ class Changes:
         return f"PostgreSQL is up to date: {changed if self.months else 'no month has changed'}."
 
 
-def replace_months(database: Database, engine: Engine, table: schema.Table, changes: Changes) -> None:
+def replace_view(database: Database, engine: Engine, view: View, changes: Changes) -> None:
+    """Works out only the months whose sources, code or rows in PostgreSQL have changed. The tables come first."""
+    table, record = table_of(view), database.name_of(MONTHS.name)
+    key, months = f"{table.name} sources", _recorded(database, "periods")
+    sources = {name: _recorded(database, name) for name in tables_read_by(view.relation)}
+
+    def digests() -> dict[date, str]:
+        held = {month: totals for month, *totals in database.rows(_totals(table, database.name_of(table.name)))}
+        parts: list[Mapping[date, object]] = [months, held, _recorded(database, table.name), *sources.values()]
+        # A finding about a closed month is filed under the open one.
+        common = code_digest(), sources.get("findings")
+        return {month: fingerprint(common, [one.get(month) for one in parts]) for month in set().union(*parts)}
+
+    now, before = digests(), _recorded(database, key)
+    if due := [month for month in {*now, *before} if now.get(month) != before.get(month)]:
+        provide_months(engine, view, [month for month in due if month in months])
+        replace_months(database, engine, table, changes, among=due)
+        database.execute(f"delete from {record} where table_name = %s", key)
+        for month, digest in digests().items():
+            database.execute(f"insert into {record} values (%s, %s, %s)", key, month, digest)
+
+
+def _recorded(database: Database, table: str) -> dict[date, str]:
+    query = f"select month, digest from {database.name_of(MONTHS.name)} where table_name = %s order by month"
+    return dict(database.rows(query, table))
+
+
+def replace_months(
+    database: Database, engine: Engine, table: schema.Table, changes: Changes, among: Collection[date] = ()
+) -> None:
     """A month stays if its digest is on record, and the rows that are really there have its count and its amounts."""
     name, record = database.name_of(table.name), database.name_of(MONTHS.name)
     columns = [one.name for one in table.columns]
@@ -40,10 +72,10 @@ def replace_months(database: Database, engine: Engine, table: schema.Table, chan
     wanted = {month: totals for month, *totals, _ in rows}
     digests = {row[0]: fingerprint(columns, row[-1]) for row in rows}
     held = {month: totals for month, *totals in database.rows(_totals(table, name))}
-    recorded = dict(database.rows(f"select month, digest from {record} where table_name = %s", table.name))
+    recorded = _recorded(database, table.name)
     stale = [
         month
-        for month in sorted({*wanted, *held, *recorded})
+        for month in sorted(among or {*wanted, *held, *recorded})
         if (held.get(month), recorded.get(month)) != (wanted.get(month), digests.get(month))
     ]
     for month in stale:

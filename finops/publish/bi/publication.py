@@ -17,8 +17,9 @@ from finops.publish.bi.access import check_roles, give_access
 from finops.publish.bi.bookkeeping import CLOSES, PUBLICATION, SEEN_LATE
 from finops.publish.bi.database import Database
 from finops.publish.bi.layout import ExistingTable, conform, our_tables
-from finops.publish.bi.months import Changes, replace_months, replace_rows
-from finops.publish.bi.views import check_views
+from finops.publish.bi.months import Changes, replace_months, replace_rows, replace_view
+from finops.publish.bi.open_views import check_views
+from finops.views.declared import VIEWS
 from finops.views.report import open_report
 
 _LOCK_WAIT = "2s"
@@ -49,6 +50,8 @@ def publish(database: Database, workspace: Workspace) -> Changes:
             give_access(database, report.engine, workspace.settings)
             for table in counted(schema.tables().values(), "tables in PostgreSQL"):
                 replace_months(database, report.engine, table, changes)
+            for view in counted(VIEWS.values(), "views in PostgreSQL"):
+                replace_view(database, report.engine, view, changes)
             replace_rows(database, SEEN_LATE, guard.seen_late(workspace, report))
         rows = [(month_span(month)[0], seal, restated.get(month)) for month, seal in closes.items()]
         replace_rows(database, CLOSES, rows)

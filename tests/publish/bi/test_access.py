@@ -59,11 +59,12 @@ def test_no_table_has_a_word_of_another_team(published):
     others = ["rival", "services", "technology", "platform", "serving", "__idle__", "o'dd", "finance", "vision_bi"]
     whole, seen = repr(everything(published, "publisher")).replace("\\'", "'"), everything(published, "science_bi")
     assert [word for word in others if word not in whole] == []
-    assert [word for word in others if word in repr(seen).replace("\\'", "'")] == []
+    assert [word for word in others if word in repr(seen.values()).replace("\\'", "'")] == []
     assert {name for name, rows in seen.items() if rows} == {
         *("team_cost", "rollup_cost", "team_tree", "tagged_cost", "namespace_cost", "workload_cost", "idle_cost"),
         *("token_cost", "team_unit_cost", "dimension_cost", "gpu_activity", "team_energy", "budget_status"),
         *("anomalies", "bill_lines", "ledger", "focus", "periods"),
+        *(f"view_{name}" for name in ("teams", "namespaces", "lines", "tokens", "budgets")),
         *("_roles", "_team_days", "_team_months", "_publication"),
     }
     assert published.sql("select from pg_stats where schemaname = 'finops'", "science_bi") == []

@@ -1,15 +1,20 @@
 """The portal and PostgreSQL show random viewers the rows that the manual promises. ORGANISATIONS=20 tries more."""
 
 import os
-from datetime import UTC, date, timedelta
+from datetime import UTC, timedelta
+from decimal import Decimal
+from itertools import product
 
 import pytest
 
 from finops import schema
+from finops.common.days import month_span
 from finops.config.workspace import Workspace
-from finops.views.access import Grants, Identity
-from finops.views.reader import Reader
+from finops.views.access import Identity
+from finops.views.declared import VIEWS
+from finops.views.reader import Visit
 from finops.views.refusal import RefusalError
+from finops.views.report import open_report
 from finops.views.warehouse import Warehouse
 from tests.support.organisations import random_organisation
 from tests.support.postgres import published_to_postgres
@@ -38,17 +43,15 @@ NEEDS = {
 
 @pytest.fixture(scope="module", params=range(int(os.environ.get("ORGANISATIONS", "1"))))
 def surfaces(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("organisation")
-    made = random_organisation(folder / "workspace", request.param)
+    made = random_organisation(tmp_path_factory.mktemp("organisation") / "workspace", request.param)
     workspace = Workspace.open(made.estate.root)
-    warehouse, grants = Warehouse(workspace.warehouse_path, "1GiB", folder / "spill"), Grants(workspace.settings)
-    readers = {
-        person: Reader.of(warehouse, grants.visibility(grants.of(Identity.of([person], groups)), warehouse))
-        for person, groups in made.people.items()
-    }
-    with published_to_postgres(made.estate, made.people) as database:
+    with open_report(workspace) as report, published_to_postgres(made.estate, made.people) as database:
+        warehouse = Warehouse(report.engine)
+        readers = {
+            person: Visit.of(workspace, warehouse, Identity.of([person], groups)).reader
+            for person, groups in made.people.items()
+        }
         yield made, readers, database
-    warehouse.sums.stop()
 
 
 def same(rows, columns):
@@ -72,7 +75,7 @@ def test_each_viewer_has_the_rows_of_the_rule_in_both(surfaces):
         counts = set()
         for person, reader in readers.items():
             found = {
-                False: reader.within((date.min, date.max)).rows(f"from {table}", needs_days=True),
+                False: reader.by_day().rows(f"from {table}"),
                 True: database.rows(f"table finops.{table}", person),
             }
             for as_role, rows in found.items():
@@ -90,3 +93,29 @@ def test_no_viewer_has_a_row_of_any_other_table(surfaces):
         if table not in ("node_price", "coverage", "findings"):
             with pytest.raises(RefusalError):
                 reader.rows(f"from {table}")
+
+
+def test_a_views_table_has_the_rows_that_the_portal_gives_for_the_viewers_whole_months(surfaces):
+    """The table is made from all teams' rows, and the portal's answer only from the viewer's."""
+    made, readers, database = surfaces
+    for view in VIEWS.values():
+        counts = [0]
+        for person, month in product(filter(made.is_alike, readers), ("2026-03", "2026-04")):
+            first, last = month_span(month)
+            rows = database.rows(f"select * from finops.view_{view.name} where month = '{first}'", person)
+            if view.is_for_admins or not view.owner:
+                assert rows == [], view.name
+                continue
+            fields = {one.name: one.field for one in view.columns}
+            expected = [
+                {name: row[field] for name, field in fields.items()}
+                for row in readers[person].within((first, last)).rows(f"from {view.relation}")
+                if made.sees_month(person, row[fields["team"]], first)
+            ]
+            assert same(map(rounded, rows), fields) == same(map(rounded, expected), fields), (view.name, person)
+            counts.append(len(rows))
+        assert max(counts) > 0 or view.is_for_admins or not view.owner, view.name
+
+
+def rounded(row):
+    return {name: round(float(one), 5) if isinstance(one, float | Decimal) else one for name, one in row.items()}

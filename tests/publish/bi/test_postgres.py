@@ -67,8 +67,8 @@ def test_only_what_differs_is_replaced(estate, database, monkeypatch):
         update tagged_cost set tags = map {{'product': 'a' || chr(0)}} where workload = 'train' and day = '{FIRST}'""",
     )
     monkeypatch.setattr(months, "_BATCH_ROWS", 5)
-    # April has 6 teams on each day, and 2 lines of bills.
-    rows = 12 + 2 + estate.one(f"select count(*) from tagged_cost where day >= '{FIRST}'")
+    # April has 6 teams on each day, and 2 lines of bills, which view_bills has too.
+    rows = 12 + 2 + 2 + estate.one(f"select count(*) from tagged_cost where day >= '{FIRST}'")
     assert publish(estate) == (["2026-04"], rows, rows)
     assert database.sql(versions) == before
     assert database.sql(f"select team from finops.team_cost where day = '{FIRST}' and cost_centre = 'rival'") == [
@@ -151,7 +151,8 @@ def test_readers_go_on_and_a_second_publisher_waits_for_the_newest(estate, datab
         del estate.settings["postgres"]["viewers"]["science_bi"]
         estate.write()
         obstacle.rollback()
-        assert [run.result().written for run in runs] == [12, 12]
+        # April has 12 rows in team_cost, and 7 in view_teams.
+        assert [run.result().written for run in runs] == [12 + 7, 12 + 7]
     assert database.teams() == near(TOTALS | {"vision": 74})
     assert database.sql("select from finops._roles where role = 'science_bi'") == []
 
