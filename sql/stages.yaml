@@ -74,7 +74,7 @@ published:
     # Besides the tables that the SQL reads, the exports take these as they are.
     tables: [periods, focus, model_cost, team_unit_cost, budget_status, anomalies, waste, recovery, rollup_cost]
     # A restatement's preview gives its own ledger, and the month's namespace_cost under the old and the new rules.
-    command: [report_period, keyed_cost, actual_amount, restated_ledger, unrestated_cost, restated_cost]
+    command: [listing, report_period, keyed_cost, actual_amount, restated_ledger, unrestated_cost, restated_cost]
     explain: [explained_subject, explained_workload]
     planner: [planned_move, planned_weight]
     schema: [charge_kind]

@@ -17,18 +17,6 @@ def send(
     workspace: WorkspaceDir = None,
 ) -> None:
     """Mail each team its statement, and post budget, anomaly and idle alerts."""
-    from finops.delivery.send import send as deliver
+    from finops.terminal.send import send_and_tell
 
-    opened = open_workspace(workspace)
-    delivery = opened.settings.delivery
-    if not (delivery.smtp or delivery.webhook):
-        print("Nothing was sent: finops.yaml has neither delivery.smtp nor delivery.webhook.")
-        return
-    outcome = deliver(opened, month, dry_run=dry_run, again=again)
-    verb = "Would send" if dry_run else "Sent"
-    for message in outcome.sent:
-        print(f"{verb} to {message.recipient or 'the webhook'}: {message.title}")
-    print(f"{verb} {len(outcome.sent)}; {outcome.sent_before} sent before.")
-    if delivery.smtp and not (outcome.sent or outcome.sent_before or outcome.failures):
-        print("Statements go to the recipients in teams.directory once a month has all its days, or with --month.")
-    outcome.raise_failures()
+    send_and_tell(open_workspace(workspace), month, dry_run=dry_run, again=again)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from finops.common.days import days_between, month_name
 from finops.common.errors import listing
-from finops.common.figures import figure, printable, signed
+from finops.common.figures import printable, signed
 from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.delivery.messages import Message
@@ -15,7 +15,7 @@ from finops.store.conform import all_months
 from finops.store.data_folder import DataFolder
 from finops.store.migrations.older_exports import find_team_folder
 from finops.views.report import Report
-from finops.views.statements.department import Department, Organisation
+from finops.views.statements.department import Department, departments_of
 from finops.views.statements.statement import Statement
 from finops.views.wording import team_title
 
@@ -29,7 +29,7 @@ def statement_mails(workspace: Workspace, report: Report, month: str) -> Iterato
         _take_frozen_tree(report, ClosedMonth.read(DataFolder(workspace).closed_dir / month))
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     stage = (state, "whole" if report.is_complete(month) else "part")
-    teams, departments = workspace.settings.teams, Organisation(statements).departments
+    teams, departments = workspace.settings.teams, departments_of(statements)
     for team, entry in teams.directory_on(report.last).items():
         found: list[tuple[str, str, Statement | Department]] = []
         if entry.recipients and team in report.team_totals:
@@ -76,7 +76,7 @@ def _mail_text(statement: Statement | Department, currency: str, status: str) ->
     lines = [f"{_name(statement)}, {month_name(report.month)} ({status}): {report.money(statement.total)} {currency}."]
     if statement.change:
         basis = ", pro rata" if report.scale != 1 else ""
-        change = f"That is {signed(statement.change.amount, report.places)} {currency} on the month before{basis}."
+        change = f"That is {signed(statement.change.change, report.places)} {currency} on the month before{basis}."
         lines.append(f"{change} {statement.change.left_out(report)}".strip())
     for budget in statement.budgets:
         lines.append(f"{budget.period} is {budget.verdict}: {budget.standing(currency, report.places)}")
@@ -90,19 +90,18 @@ def _mail_text(statement: Statement | Department, currency: str, status: str) ->
 
 
 def _team_lines(statement: Statement, currency: str) -> Iterator[str]:
+    report = statement.month.report
     if statement.is_department:
         yield "This is the department's own cost only. Another mail has its total with the teams below it."
     if reasons := statement.reasons:
-        named = [f"{row['text']} ({signed(row['amount'], statement.month.report.places)})" for row in reasons]
+        named = [f"{row.text} ({signed(row.amount, report.places)})" for row in reasons]
         yield f"The corrections are for: {'; '.join(named[:3])}{'; and more' * bool(named[3:])}."
     if statement.use:
-        unused_cost = figure(statement.use["unused_cost"])
+        unused_cost = report.money(statement.use.unused_cost)
         yield f"Your {statement.say('$pods')} held and did not use {unused_cost} {currency} of capacity."
     if unused := statement.unused_in_tokens:
-        amount = (
-            f"{'at least ' if unused.is_lower_bound else ''}{statement.month.report.money(unused.amount)} {currency}"
-        )
+        amount = f"{'at least ' if unused.is_lower_bound else ''}{report.money(unused.amount)} {currency}"
         part = "an unknown part" if unused.amount is None else amount
         yield f"Of what you paid for self-hosted models, {part} is serving capacity that was held and not busy."
     for row in statement.advice[:1]:
-        yield f"Start with {printable(row['namespace'])}/{printable(row['workload'])}. {row['advice']}"
+        yield f"Start with {row.title}. {row.advice}"

@@ -12,7 +12,6 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from finops.common.errors import ConfigError
-from finops.common.safe_text import name_text
 from finops.config.settings import Settings
 from finops.showback.links import ALL_MONTHS, DEPARTMENT, NAMESPACE_WORKBOOK, STATEMENT, href
 from finops.showback.pages import rendered
@@ -21,7 +20,7 @@ from finops.store.closed import MANIFEST
 from finops.store.data_folder import MONTH_FOLDERS
 from finops.store.digests import files_below
 from finops.store.migrations.older_exports import in_todays_spelling, without_copied_pages
-from finops.views.wording import team_title
+from finops.views.wording import name_title, team_title
 
 INDEX = "index.html"
 _MARK = b'<meta name="generator" content="finops">'
@@ -84,7 +83,7 @@ def _entries(exports: Path) -> Iterator[_Entry]:
 
 def _title(place: Path) -> str:
     names = [unquote(part.partition("~")[0]) + "…" * ("~" in part) for part in place.parts[1:]]
-    return team_title(names[0]) if len(names) == 1 else name_text("/".join(names)) or "GPU cluster cost"
+    return team_title(names[0]) if len(names) == 1 else name_title("/".join(names)) or "GPU cluster cost"
 
 
 def _page(settings: Settings, place: Path, folder: Path, entries: list[_Entry]) -> bytes:

@@ -1,4 +1,4 @@
-"""Where a statement leads: to the files beside it, and to its own other months. Never to anyone else's."""
+"""Where a statement leads: to the files beside it and its own other months. A department's also leads to its teams."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
@@ -13,11 +13,23 @@ ALL_MONTHS = "all-months"
 STATEMENT, DEPARTMENT = "showback", "department"
 # A program that adds up every showback.xlsx must not count a namespace on top of its teams.
 NAMESPACE_WORKBOOK = "statement.xlsx"
+PARTS_PAGE = "namespaces.html"
+"""A namespace's own statement may have other teams' cost, so a team's parts of namespaces are in its own folder."""
 
 
 def href(target: Path, folder: Path) -> str:
     """From a page in `folder`. Both are relative to the exports."""
     return "../" * len(folder.parts) + quote(target.as_posix())
+
+
+def team_page(name: str, *, is_department: bool = False, is_beside: bool = False) -> str:
+    """From the overview, or from a page in the folder of another team that `is_beside` it."""
+    folder = Path("..", team_folder(name).name) if is_beside else team_folder(name)
+    return quote((folder / f"{DEPARTMENT if is_department else STATEMENT}.html").as_posix())
+
+
+def namespace_page(cluster: str, namespace: str) -> str:
+    return quote((namespace_folder(cluster, namespace) / f"{STATEMENT}.html").as_posix())
 
 
 @dataclass(frozen=True)

@@ -6,27 +6,28 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 
 import jinja2
 from markupsafe import Markup
 
 from finops.common.days import days_between, month_before, month_name, month_span
-from finops.common.figures import figure, signed, total_of
+from finops.common.figures import figure, signed
 from finops.common.progress import counted
 from finops.common.safe_text import name_text, namespace_folder, team_folder
 from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.render import charts
 from finops.schema.charges import SECTIONS
-from finops.showback.links import ALL_MONTHS, DEPARTMENT, NAMESPACE_WORKBOOK, STATEMENT, Linker, Neighbours
-from finops.showback.overview import overview
+from finops.showback import links
+from finops.showback.links import DEPARTMENT, NAMESPACE_WORKBOOK, PARTS_PAGE, STATEMENT, Linker, Neighbours
+from finops.showback.overview import overview_charts
 from finops.showback.workbook import write_department_workbook, write_workbook
 from finops.views import wording
 from finops.views.report import Report
-from finops.views.statements.department import Organisation
-from finops.views.statements.listing import PAGE_LINES
-from finops.views.statements.statement import Statement, Statements, with_cents
+from finops.views.statements import outside
+from finops.views.statements.department import departments_of
+from finops.views.statements.estate import Estate
+from finops.views.statements.statement import Statement, Statements
 
 
 def _in_minor_units(show: Callable[[Any, int], str]) -> Callable[..., str]:
@@ -60,21 +61,9 @@ def new_environment(*folders: Path) -> jinja2.Environment:
 def _templates() -> jinja2.Environment:
     environment = new_environment()
     environment.filters |= {"figure": _in_minor_units(figure), "signed": _in_minor_units(signed)}
-    environment.filters |= {
-        "month": month_name,
-        "team": wording.team_title,
-        "total": total_of,
-        "with_cents": with_cents,
-    }
-    environment.globals |= {
-        "words": wording,
-        "sections": SECTIONS,
-        "most_lines": PAGE_LINES,
-        "all_months": ALL_MONTHS,
-        "team_link": lambda team: quote(f"{team_folder(team).as_posix()}/showback.html"),
-        "department_link": lambda name: quote(f"{team_folder(name).as_posix()}/department.html"),
-        "namespace_link": lambda cluster, name: quote(f"{namespace_folder(cluster, name).as_posix()}/showback.html"),
-    }
+    environment.filters |= {"month": month_name, "team": wording.team_title, "name": wording.name_title}
+    environment.filters |= {"subject": wording.subject_title, "plain": wording.plain_text}
+    environment.globals |= {"words": wording, "sections": SECTIONS, "outside": outside, "to": links}
     return environment
 
 
@@ -113,15 +102,17 @@ def write_pages(
     shared["say"] = report.words()
     shared["is_running"] = is_latest and not report.is_complete(month)
     shared["ever_departments"] = _ever_departments(settings)
-    organisation, linker = Organisation(statements), Linker(report, neighbours or Neighbours())
-    render("overview.html", folder / "index.html", **shared, **overview(organisation), linked=linked)
+    estate, linker = Estate(statements), Linker(report, neighbours or Neighbours())
+    render("overview.html", folder / "index.html", **shared, **overview_charts(estate), estate=estate, linked=linked)
     for place, statement in counted(list(_every_statement(statements)), "statements"):
         page, workbook = place / f"{STATEMENT}.html", _workbook_of(statement)
         own = shared | {"say": statement.say, "links": linker.links(page, workbook)}
         chart = _daily_chart(report, statement.days)
         render("statement.html", folder / page, **own, statement=statement, daily_chart=chart)
+        if statement.parts:
+            render(PARTS_PAGE, folder / place / PARTS_PAGE, **own, statement=statement)
         write_workbook(statement, settings, status, folder / place / workbook)
-    for department in organisation.departments.values():
+    for department in departments_of(statements).values():
         page = team_folder(department.name) / f"{DEPARTMENT}.html"
         own = shared | {"links": linker.links(page, f"{DEPARTMENT}.xlsx")}
         chart = _daily_chart(report, department.days)

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from finops.common.figures import total_of
 from finops.config.settings import Settings
-from finops.engine.database import Rows
 from finops.render.xlsx import FINE, MONEY, WHOLE, Column, Workbook
 from finops.schema.charges import SECTIONS
 from finops.views.statements.department import Department
-from finops.views.statements.statement import Statement, UnusedInTokens
-from finops.views.wording import LOWER_BOUND, TOKEN_MIX, WASTE_KINDS
+from finops.views.statements.rows import Advice, UnusedInTokens
+from finops.views.statements.statement import Statement
+from finops.views.wording import LOWER_BOUND, STAND_INS, TOKEN_MIX, WASTE_KINDS, name_title, subject_title, team_title
 
 _MOST_ADVICE = 10_000
 Facts = dict[str, object]
@@ -32,10 +31,7 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
             (money, 14, MONEY),
         ],
         [
-            [
-                sections[line["section"]],
-                *(line[key] for key in ("title", "detail", "quantity", "unit", "rate", "amount")),
-            ]
+            [sections[line.section], line.title, line.detail, line.quantity, line.unit, line.rate, line.amount]
             for line in statement.lines
         ],
     )
@@ -55,7 +51,7 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
         _waste(statement.advice),
     )
     _fill_dimensions(book, statement, money)
-    if reasons := [[row["text"], row["amount"]] for row in statement.reasons]:
+    if reasons := [[row.text, row.amount] for row in statement.reasons]:
         book.add("Corrections", [("For", 90, ""), (money, 14, MONEY)], reasons)
     book.save(path)
 
@@ -71,12 +67,13 @@ def write_department_workbook(department: Department, settings: Settings, status
         "Teams",
         [("Team", 30, ""), ("In", 40, ""), ("When", 22, ""), (money, 14, MONEY), *changes],
         [
-            [one.name, " > ".join(one.path[: one.depth]), one.when or None, one.amount, *[one.change] * len(changes)]
+            [team_title(one.name), " > ".join(map(team_title, one.path[: one.depth])), one.when or None, one.amount]
+            + [one.change] * len(changes)
             for one in department.branches
             if not one.is_department
         ],
     )
-    kinds = [[row["title"], row["detail"], row["amount"]] for row in department.kinds]
+    kinds = [[row.title, row.detail, row.amount] for row in department.kinds]
     book.add("Kinds", [("Section", 34, ""), ("Detail", 20, ""), (money, 14, MONEY)], kinds)
     book.add("Days", [("Day", 14, ""), (money, 14, MONEY)], department.days.items())
     _fill_dimensions(book, department, money)
@@ -98,7 +95,8 @@ def _fill_models(book: Workbook, statement: Statement, money: str) -> None:
             ("Note", 40, ""),
         ],
         [
-            [row[key] for key in ("model", "requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens")]
+            [name_title(row["model"])]
+            + [row[key] for key in ("requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens")]
             + _unused(unused.get(row["model"]))
             for row in statement.tokens
         ],
@@ -106,17 +104,16 @@ def _fill_models(book: Workbook, statement: Statement, money: str) -> None:
 
 
 def _fill_dimensions(book: Workbook, statement: Statement | Department, money: str) -> None:
-    if statement.dimensions:
-        values = statement.month.dimensions.every_value(statement.subject, statement.total)
+    if values := [(name, STAND_INS.get(value, value), amount) for name, value, amount in statement.every_value()]:
         book.add("Dimensions", [("Dimension", 26, ""), ("Value", 44, ""), (money, 14, MONEY)], values)
 
 
 def _heading(statement: Statement | Department, settings: Settings, status: str) -> Facts:
-    scope = statement.subject[0]
+    scope, say = statement.scope, statement.month.report.words([statement.name.partition("/")[0]])
     return {
         "Organisation": settings.organisation,
-        statement.month.report.words([statement.name.partition("/")[0]]).word(scope.capitalize()): statement.name,
-        "Cost centre": None if scope == "namespace" else statement.cost_centre,
+        say.word(scope.capitalize()): subject_title(statement.name),
+        "Cost centre": None if scope == "namespace" else team_title(statement.cost_centre),
         "First day": statement.month.report.first,
         "Last day": statement.month.report.last,
         "Status": status,
@@ -127,7 +124,7 @@ def _heading(statement: Statement | Department, settings: Settings, status: str)
 
 def _change(statement: Statement | Department) -> Facts:
     basis = ", pro rata" if statement.month.report.scale != 1 else ""
-    return {f"Change from last month{basis}": statement.change and statement.change.amount}
+    return {f"Change from last month{basis}": statement.change and statement.change.change}
 
 
 def _corrections(statement: Statement | Department) -> Facts:
@@ -139,15 +136,16 @@ def _corrections(statement: Statement | Department) -> Facts:
 
 
 def _budgets(statement: Statement | Department) -> Facts:
-    row = statement.outlook or {}
-    facts: Facts = {"Budget": row.get("budget"), "Forecast": row.get("forecast")}
+    if not (outlook := statement.outlook):
+        return {}
+    facts: Facts = {"Budget": outlook.budget, "Forecast": outlook.forecast}
     for budget in statement.budgets:
         if budget.is_yearly:
             facts |= {
                 "Fiscal year": budget.period,
                 "Year's budget": budget.amount,
                 "Year's cost so far": budget.cost,
-                "Year's forecast": row["year_forecast"],
+                "Year's forecast": outlook.year_forecast,
                 "Days missing from the year": budget.gap or None,
             }
         facts["Year against its budget" if budget.is_yearly else "Month against its budget"] = budget.verdict
@@ -166,41 +164,40 @@ def _known(facts: Facts) -> list[list[object]]:
 
 
 def _summary(statement: Statement, settings: Settings, status: str) -> list[list[object]]:
-    month, use = statement.month, statement.use
+    month, use, figures = statement.month, statement.use, statement.figures
     unused, doubt = _unused(statement.unused_in_tokens)
     facts = _heading(statement, settings, status) | {
-        "Of which you control": None if statement.is_pseudo_team else statement.controlled,
-        "Of which unused capacity of models that others serve": statement.unused_by_others or None,
-        statement.say("Of which spread onto $you"): statement.spread,
-        "Of which adjustments and corrections": statement.adjusted or None,
+        "Of which you control": None if statement.is_pseudo_team else figures.controlled,
+        "Of which unused capacity of models that others serve": figures.unused_by_others or None,
+        statement.say("Of which spread onto $you"): figures.spread,
+        "Of which adjustments and corrections": figures.adjusted or None,
         **_change(statement),
         **_corrections(statement),
-        "Reserved but unused": use and use["unused_cost"],
+        "Reserved but unused": use and use.unused_cost,
         statement.say("Unused serving capacity in $your tokens"): unused,
         "Note on unused serving capacity": doubt,
-        "Per 1M tokens": statement.cost_per_1m_tokens,
-        "Note on the cost per 1M tokens": statement.cost_per_1m_tokens and statement.say(TOKEN_MIX),
+        "Per 1M tokens": figures.cost_per_1m_tokens,
+        "Note on the cost per 1M tokens": figures.cost_per_1m_tokens and statement.say(TOKEN_MIX),
         **_budgets(statement),
         "The teams below it, and any budget, are in": "department.xlsx" if statement.is_department else None,
         **statement.uncertainties,
     }
-    if statement.summed:
+    if figures.summed:
         flag = "team" if statement.team else "account" if statement.say.is_jobs_only else "namespace"
-        facts["Smaller lines that the sheet Lines shows as sums"] = f"{statement.summed:,}"
+        facts["Smaller lines that the sheet Lines shows as sums"] = f"{figures.summed:,}"
         facts["Every line is in"] = f"finops explain --{flag} NAME --month {month.report.month} --json"
     return _known(facts)
 
 
-def _waste(advice: Rows) -> Iterator[list[object]]:
+def _waste(advice: list[Advice]) -> Iterator[list[object]]:
     for row in advice[:_MOST_ADVICE]:
         yield [
-            row["namespace"],
-            row["workload"],
-            WASTE_KINDS[row["kind"]],
-            row["gpu_hours"],
-            row["cost"],
-            row["advice"],
+            *map(name_title, (row.namespace, row.workload)),
+            WASTE_KINDS[row.kind],
+            row.gpu_hours,
+            row.cost,
+            row.advice,
         ]
     if rest := advice[_MOST_ADVICE:]:
         title, where = f"{len(rest):,} smaller lines", "All are in the table waste of finops.duckdb."
-        yield [None, title, None, sum(row["gpu_hours"] for row in rest), total_of(rest), where]
+        yield [None, title, None, sum(row.gpu_hours for row in rest), sum(row.cost for row in rest), where]

@@ -22,7 +22,7 @@ from finops.views.rates import Rates
 from finops.views.report import Report, open_report
 from finops.views.statements.change import PARTS, Change
 from finops.views.statements.recovery import RECOVERY
-from finops.views.statements.statement import Statement, is_mostly_measured
+from finops.views.statements.statement import Statement
 from finops.views.wording import UNITS, is_correction, name_title, rule_text, team_title
 from finops.views.workload import Workload
 
@@ -76,7 +76,7 @@ def _print_subject(view: Explanation, workspace: Workspace) -> None:
         teams.print_callers(report, view.callers)
     if statement.change:
         if has_cost:
-            _print_change(report, statement.change, "Its serving cost against" if view.callers else "Against")
+            _print_change(statement, statement.change, "Its serving cost against" if view.callers else "Against")
         return
     if has_cost:
         _print_lines(report, statement)
@@ -101,7 +101,7 @@ def _print_subject(view: Explanation, workspace: Workspace) -> None:
 
 def _print_lines(report: Report, statement: Statement) -> None:
     blank = {"detail": None, "quantity": "", "rate": ""}
-    lines = [line | ({"unit": UNITS[line["unit"]]} if line["unit"] else blank) for line in statement.lines]
+    lines = [line._asdict() | ({"unit": UNITS[line.unit]} if line.unit else blank) for line in statement.lines]
     table = Table("What it is made of", lines)
     table.text("Item", "title")
     table.text("", "detail")
@@ -113,10 +113,10 @@ def _print_lines(report: Report, statement: Statement) -> None:
     table.text("By", rules)
     table.total("Total", report.money(statement.total), "")
     print_table(table)
-    if statement.summed:
-        say(f"{statement.summed:,} smaller lines are shown as sums. --json has them all.")
+    if statement.figures.summed:
+        say(f"{statement.figures.summed:,} smaller lines are shown as sums. --json has them all.")
     if statement.reasons:
-        table = Table("What the corrections are for", statement.reasons)
+        table = Table("What the corrections are for", [row._asdict() for row in statement.reasons])
         table.text("", "text")
         table.change("Cost", "amount", report.places)
         print_table(table)
@@ -136,22 +136,23 @@ def _print_models(models: Rows) -> None:
 
 
 def _unused(model: dict[str, Any]) -> str:
-    return figure(model["unused_cost"]) + ("" if is_mostly_measured([model], "serving_cost") else " or more")
+    return figure(model["unused_cost"]) + ("" if model["is_measured"] else " or more")
 
 
-def _print_change(report: Report, change: Change, opening: str) -> None:
+def _print_change(statement: Statement, change: Change, opening: str) -> None:
+    report, items, totals = statement.month.report, statement.compared_items, statement.change_parts
     against = str(report.against)
     say(
         f"{opening} {month_name(against)} ({status_of(report, against)}){', pro rata' if report.scale != 1 else ''}: "
-        f"{figure(change.earlier)}, so {signed(change.amount)}"
+        f"{figure(change.earlier)}, so {signed(change.change)}"
     )
     if change.has_corrections:
         say(change.left_out(report))
-    parts = [whole_cents([row[part] for row in change.items], change.parts[part]) for part in PARTS]
-    table = Table("Why it changed", change.items)
+    parts = [whole_cents([row[part] for row in items], totals[part]) for part in PARTS]
+    table = Table("Why it changed", items)
     table.text("Item", "title")
     for header, amounts in zip(("Volume", "Price", "Rules and spreads"), parts, strict=True):
         table.change(header, amounts)
     table.change("Change", map(sum, zip(*parts, strict=True)))
-    table.total("Total", *map(signed, change.parts.values()), signed(change.amount))
+    table.total("Total", *map(signed, totals.values()), signed(change.change))
     print_table(table)

@@ -45,7 +45,9 @@ def print_department(view: Explanation) -> None:
     table.text("To", "last_day")
     _add_cost(report, table, "change")
     if report.against:
-        change = Change(Decimal(0), {}, [], amount_of(teams, "correction"), amount_of(teams, "earlier_correction"))
+        change = Change(
+            corrections=amount_of(teams, "correction"), earlier_corrections=amount_of(teams, "earlier_correction")
+        )
         table.notes += filter(None, [change.left_out(report)])
     print_table(table)
     table = Table("By kind of cost", view.kinds.values())

@@ -64,10 +64,10 @@ def _print_uncertainties(report: Report, currency: str) -> None:
     """A refund for an earlier month must not hide this month's gaps, so it has a line of its own."""
     statements, amounts = Statements(report), {}
     for team, title in _UNKNOWN_BEARERS.items():
-        statement = statements.of("team", team)
-        amounts[title] = statement.total - statement.adjusted
-        if statement.adjusted:
-            amounts[f"Adjustments and corrections to {team}"] = statement.adjusted
+        figures = statements.of("team", team).figures
+        amounts[title] = figures.unadjusted
+        if figures.adjusted:
+            amounts[f"Adjustments and corrections to {team}"] = figures.adjusted
     [estimates] = report.read("uncertain_cost")
     amounts["Estimated: external spend, and tokens that the logs do not prove"] = estimates["estimated"]
     if estimates["rented"]:

@@ -16,11 +16,12 @@ from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
 from finops.views.posting import grouped
 from finops.views.report import Report, open_report
-from finops.views.statements.department import Organisation
+from finops.views.statements.department import departments_of
 from finops.views.statements.outside import cash_idle
-from finops.views.statements.recovery import AMOUNTS, Recovery
-from finops.views.statements.statement import ZERO, Statements
-from finops.views.wording import PSEUDO_TEAMS
+from finops.views.statements.recovery import Recovery
+from finops.views.statements.rows import ZERO
+from finops.views.statements.statement import Statements
+from finops.views.wording import HOSTINGS, PSEUDO_TEAMS, name_title, plain_text, subject_title, team_title
 
 T = TypeVar("T")
 
@@ -40,9 +41,8 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
             report.cover_month(month)
             _print_teams(report, currency)
             print_held(report, currency)
-            organisation = Organisation(Statements(report))
-            _print_departments(organisation, currency)
-            _print_budgets(organisation, currency)
+            _print_departments(statements := Statements(report), currency)
+            _print_budgets(statements, currency)
             explain_recovery(report, currency, _MOST_ROWS)
             _print_idle(report, currency)
             _print_models(report, currency)
@@ -87,7 +87,7 @@ def _print_teams(report: Report, currency: str) -> None:
         return [title, *whole_cents(parts, total, report.unit), total]
 
     shown, rest = _largest_teams(teams, "total_cost")
-    lines = [line(row["team"], [row]) for row in shown]
+    lines = [line(team_title(row["team"]), [row]) for row in shown]
     if rest:
         lines.append(line(f"{len(rest):,} more teams", rest))
     days = f"{period['days_run']} of {period['days_expected']} days"
@@ -110,34 +110,34 @@ def print_held(report: Report, currency: str) -> None:
         )
 
 
-def _print_departments(organisation: Organisation, currency: str) -> None:
-    if departments := sorted(organisation.departments.values(), key=lambda one: -one.total):
+def _print_departments(month: Statements, currency: str) -> None:
+    if departments := sorted(departments_of(month).values(), key=lambda one: -one.total):
         shown, rest = _largest(departments, lambda one: abs(one.total))
         table = Table("Departments (each with all that is below it)")
-        table.text("Department", [one.name for one in shown])
-        table.number(currency, [one.total for one in shown], organisation.report.places)
+        table.text("Department", [team_title(one.name) for one in shown])
+        table.number(currency, [one.total for one in shown], month.report.places)
         print_table(table)
         # A department includes those below it, so their sum would count cost twice.
         if rest:
             say(f"{len(rest):,} smaller departments are not shown.")
 
 
-def _print_budgets(organisation: Organisation, currency: str) -> None:
+def _print_budgets(month: Statements, currency: str) -> None:
     """Monthly budgets are left out unless they are at risk or over."""
-    budgets = [one for one in organisation.budgets if one.is_yearly or one.status != "within"]
+    budgets = [one for one in month.budgets if one.is_yearly or one.is_alarming]
     if not budgets:
         return
     shown, rest = _largest(budgets, lambda one: (one.status == "over", one.status == "at_risk", one.cost))
     table = Table(f"Budgets in {currency} (the yearly ones, and monthly ones that are at risk or over)")
-    table.text("Of", [one.team + (" and below" if one.is_department else "") for one in shown])
+    table.text("Of", [one.owner + (" and below" if one.is_department else "") for one in shown])
     table.text("For", [one.period for one in shown])
-    table.number("Budget", [one.amount for one in shown], organisation.report.places)
-    table.number("So far", [one.cost for one in shown], organisation.report.places)
+    table.number("Budget", [one.amount for one in shown], month.report.places)
+    table.number("So far", [one.cost for one in shown], month.report.places)
     table.number("Forecast", [one.forecast for one in shown], 0, missing="")
     table.text("Status", [one.verdict for one in shown])
     print_table(table)
     if rest:
-        alarming = sum(one.status != "within" for one in rest)
+        alarming = sum(one.is_alarming for one in rest)
         say(f"{len(rest):,} more budgets are not shown, of which {alarming:,} are at risk or over.")
     say(*sorted({one.gap for one in shown} - {""}))
 
@@ -149,43 +149,38 @@ def explain_recovery(report: Report, currency: str, most_classes: int | None = N
 
 
 def print_recovery(recovery: Recovery, currency: str, most_classes: int | None = None) -> None:
-    report = recovery.report
-    rows, rest = _largest(recovery.classes, lambda row: row["cost"], most_classes or len(recovery.classes))
+    report, total, classes = recovery.report, recovery.total, [row._asdict() for row in recovery.classes]
+    rows, rest = _largest(classes, lambda row: row["cost"], most_classes or len(classes))
     if rest:
-        rows.append({"class": f"{len(rest):,} more classes", "gpu_hours": 0, **_sums(rest, *AMOUNTS, "balance")})
+        sums = _sums(rest, "cost", "charged", "idle_spread", "balance")
+        rows.append({"node_class": f"{len(rest):,} more classes", "break_even_gpu_rate": None, **sums})
     table = Table(f"Recovery under the rate card, in {currency}", rows)
-    table.text("Class", "class")
+    table.text("Class", "node_class")
     table.number("Cost", "cost", report.places)
     table.number("Charged", "charged", report.places)
     table.number("Idle spread", "idle_spread", report.places)
     table.change("Over or under", "balance", report.places)
-    table.number("Break-even GPU rate", [row["break_even_gpu_rate"] if row["gpu_hours"] else "" for row in rows], 4)
-    totals = [report.money(recovery.total(column)) for column in AMOUNTS]
-    table.total("Total", *totals, signed(recovery.total("balance"), report.places), "")
+    table.number("Break-even GPU rate", "break_even_gpu_rate", 4, missing="")
+    totals = map(report.money, (total.cost, total.charged, total.idle_spread))
+    table.total("Total", *totals, signed(total.balance, report.places), "")
     print_table(table)
 
 
 def _print_idle(report: Report, currency: str) -> None:
-    report.engine.build("idle_summary")
-    idle = report.engine.rows(
-        "select team, sum(cost) as cost, sum(gpu_hours) as hours from idle_summary "
-        "group by team order by team <> '__idle__', 2 desc, team"
-    )
-    idle, rest = _largest_teams(idle, "cost", _MOST_IDLE_ROWS)
+    idle, rest = _largest_teams(report.read("holder_idle"), "cost", _MOST_IDLE_ROWS)
     if rest:
-        idle.append({"team": f"{len(rest):,} more teams", **_sums(rest, "cost", "hours")})
-    table = Table("Idle cost (a part of the cost above)", idle)
+        idle.append({"team": f"{len(rest):,} more teams", **_sums(rest, "cost", "gpu_hours")})
+    table, [estate] = Table("Idle cost (a part of the cost above)", idle), report.read("estate_summary")
     table.text("Kind", ["unallocated" if row["team"] == "__idle__" else "reserved, unused" for row in idle])
-    table.text("Held by", ["nobody" if row["team"] == "__idle__" else row["team"] for row in idle])
-    table.number("GPU-hours", "hours", 0)
-    table.number(currency, "cost", 2)
+    table.text("Held by", ["nobody" if row["team"] == "__idle__" else team_title(row["team"]) for row in idle])
+    table.number("GPU-hours", "gpu_hours", 0)
+    table.number(currency, "cost", report.places)
     print_table(table)
-    unallocated = [row for row in report.read("team_summary") if row["team"] == "__idle__"]
-    if reserved := -total_of(unallocated, "reservation_cost"):
-        say(f"Reservations pay for {report.money(reserved)} of the unallocated cost.")
-    if cash := sum(cash_idle(report, report.read("cash_idle")).values()):
+    if estate["reserved_cost"]:
+        say(f"Reservations pay for {report.money(estate['reserved_cost'])} of the unallocated cost.")
+    if cash := sum(cash_idle(report).values()):
         say(f"Idle rented nodes and unused commitments cost {report.money(cash)}, which is cash.")
-    if Recovery.of(report):
+    if estate["recovery_balance"] is not None:
         say("Unallocated capacity is at cost, and unused capacity at the rate card's rates.")
 
 
@@ -201,30 +196,26 @@ def _print_models(report: Report, currency: str) -> None:
         rows.append(dict.fromkeys(rest[0], "") | {"model": title, "serving_cost": cost, **tokens})
     if rows:
         table = Table("Cost per 1M tokens (loaded: with its part of idle and shared cost)", rows)
-        table.text("Model", "model")
-        table.text("Hosting", "hosting")
+        table.text("Model", [name_title(row["model"]) for row in rows])
+        table.text("Hosting", [HOSTINGS.get(row["hosting"]) for row in rows])
         table.number("M tokens", [int(row["input_tokens"] + row["output_tokens"]) / 1e6 for row in rows], 1)
-        table.number(currency, "serving_cost", 2)
+        table.number(currency, "serving_cost", report.places)
         table.number(f"{currency}/1M", "cost_per_1m_tokens", 3)
         table.number("loaded", "loaded_cost_per_1m_tokens", 3)
         print_table(table)
 
 
 def _print_corrections(report: Report, currency: str) -> None:
-    corrections = report.engine.rows(
-        "select strftime(month_of(original_day), '%Y-%m') as closed, strftime(month, '%Y-%m') as booked, cause, team, "
-        "sum(amount) as amount from corrections semi join (from periods where status = 'open') using (month) "
-        "group by all having abs(sum(corrections.amount)) >= 0.005 order by closed, amount desc, team"
-    )
-    corrections, rest = _largest_teams(corrections, "amount")
+    corrections, rest = _largest_teams(report.read("open_correction"), "amount")
     for rows in grouped(rest, "closed", "booked", "cause").values():
         team = f"{len(rows):,} more teams" if rows[1:] else rows[0]["team"]
         corrections.append(rows[0] | {"team": team, **_sums(rows, "amount")})
     if corrections:
         table = Table("Corrections to closed months", corrections)
-        for key, header in {"closed": "For", "booked": "Booked in", "cause": "Cause", "team": "Team"}.items():
+        for key, header in {"closed": "For", "booked": "Booked in", "cause": "Cause"}.items():
             table.text(header, key)
-        table.change(currency, "amount")
+        table.text("Team", [team_title(row["team"]) for row in corrections])
+        table.change(currency, "amount", report.places)
         print_table(table)
 
 
@@ -236,7 +227,7 @@ def print_findings(report: Report, currency: str) -> None:
     table, subjects = Table("Findings", findings), [row["subjects"] for row in findings]
     table.text("Severity", "severity")
     table.text("Code", "code")
-    table.text("About", [first + (f" +{len(others)}" if others else "") for first, *others in subjects])
+    table.text("About", [subject_title(first) + (f" +{len(others)}" if others else "") for first, *others in subjects])
     table.number("Days", "days")
     amounts = [f"{figure(row['amount'])} {row['currency']}" if row["amount"] else "" for row in findings]
     table.number(currency, [amount.removesuffix(f" {currency}") for amount in amounts])
@@ -244,4 +235,4 @@ def print_findings(report: Report, currency: str) -> None:
     errors = {row["code"]: row["subjects"] for row in findings if row["severity"] == "error"}
     for entry in finding_codes():
         if entry.code in errors:
-            say(f"{entry.code}: {entry.cure_in(report.words_about(errors[entry.code]))}")
+            say(f"{entry.code}: {plain_text(entry.cure_in(report.words_about(errors[entry.code])))}")

@@ -1,22 +1,11 @@
 """What a correction is for, in the terms of the team that pays it."""
 
-from decimal import Decimal
 from typing import Any
 
-from finops.common.days import days_between, month_name, month_of, month_span
-from finops.common.figures import figure, whole_cents
-from finops.common.safe_text import name_text
-from finops.engine.database import Rows
+from finops.common.days import days_between, month_of, month_span
+from finops.common.figures import figure
 from finops.schema.vocabulary import Vocabulary
-from finops.views.wording import UNITS, days_text, item_title
-
-
-def reasons_of(rows: Rows, line: dict[str, Any], say: Vocabulary, unit: Decimal) -> Rows:
-    """The rows of subject_correction behind one line of a bill, the largest first, with a `text` and an `amount`."""
-    rows = [row for row in rows if month_name(month_of(row["corrected_month"])) == line["item"]]
-    rows.sort(key=lambda row: -abs(row["cost"]))
-    amounts = whole_cents([row["cost"] for row in rows], line["amount"], unit)
-    return [row | {"text": reason_text(row, say), "amount": amount} for row, amount in zip(rows, amounts, strict=True)]
+from finops.views.wording import UNITS, days_text, item_title, name_title
 
 
 def reason_text(row: dict[str, Any], say: Vocabulary) -> str:
@@ -25,7 +14,7 @@ def reason_text(row: dict[str, Any], say: Vocabulary) -> str:
     if row["kind"] is None:
         return f"For {days}; what changed was not recorded"
     title = item_title(row, say)
-    where = f" in {name_text(row['booked_to'])}" if row["booked_to"] else ""
+    where = f" in {name_title(row['booked_to'])}" if row["booked_to"] else ""
     if not row["is_metered"]:
         return f"{title}, for {days}{where}"
     return f"{title}{where}: {f'{_use(row)} on' if row['direction'] else 'another price for'} {days}"

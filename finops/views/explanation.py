@@ -13,6 +13,7 @@ from finops.config.fields import nearest
 from finops.config.rules import team_key
 from finops.engine.database import Rows
 from finops.schema.charges import COST_COLUMNS
+from finops.views.corrections import reason_text
 from finops.views.report import Report
 from finops.views.statements.change import PARTS
 from finops.views.statements.listing import Listing
@@ -74,23 +75,25 @@ class Explanation:
 
     def document(self) -> dict[str, Any]:
         statement, report = self.statement, self.report
-        lines = unrounded(statement.unrounded_lines, "summed", "job")
+        lines = unrounded(statement.rows("listed_line"), "summed", "job")
         document = {"scope": statement.scope, "name": statement.name, "month": report.month, "total": total_of(lines)}
-        document |= {"lines": lines, "models": report.read("explained_model"), "rates": report.read("explained_rate")}
+        models = unrounded(report.read("explained_model"), "is_measured")
+        document |= {"lines": lines, "models": models, "rates": report.read("explained_rate")}
         if statement.change:
             document["against"] = {
                 "month": report.against,
                 **_sums(statement.changed_items, *PARTS),
                 "items": unrounded(statement.changed_items, "summed", "job"),
-                "without_corrections": _sums(statement.change.items, *PARTS),
+                "without_corrections": _sums(statement.compared_items, *PARTS),
                 "corrections": total_of(list(filter(is_correction, lines))),
                 "earlier_corrections": total_of(statement.rows("earlier_correction")),
                 **({"callers": _sums(self.callers, "volume", "price", "cost")} if self.callers else {}),
             }
         if statement.team:
             document["reservations"] = unrounded(report.read("explained_reservation"))
-        if statement.has_corrections:
-            document["corrections"] = [{key: row[key] for key in _OF_CORRECTIONS} for row in statement.reasons]
+        if statement.figures.has_corrections:
+            reasons = [row | {"text": reason_text(row, statement.say)} for row in statement.rows("correction_reason")]
+            document["corrections"] = [{key: row[key] for key in _OF_CORRECTIONS} for row in reasons]
         if statement.team == RECOVERY:
             document |= {"rates_against_cost": report.read("class_margin"), "recovery": report.read("class_recovery")}
         of_change = [] if report.against else ["earlier_cost", "change", "volume", "price"]

@@ -16,7 +16,6 @@ from finops.engine.database import Engine, Rows, open_engine
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import HOLDERS, Vocabulary
 from finops.store.conform import provide_warehouse
-from finops.views.posting import amount_of, grouped
 
 Subject = tuple[str, str]
 """A scope (team, department, namespace or model) and a name."""
@@ -110,20 +109,6 @@ class Report:
     @property
     def total(self) -> Decimal:
         return sum(self.team_totals.values(), 0 * self.unit)
-
-    @cached_property
-    def namespace_rows(self) -> Rows:
-        return [row | {"amount": row["amount"].quantize(self.unit)} for row in self.read("namespace_total")]
-
-    @cached_property
-    def namespace_totals(self) -> dict[str, Decimal]:
-        groups = grouped(self.namespace_rows, "cluster", "namespace")
-        return {f"{cluster}/{namespace}": amount_of(rows) for (cluster, namespace), rows in groups.items()}
-
-    @cached_property
-    def booked(self) -> Rows:
-        """What the month's own journal credits."""
-        return [row for row in self.read("posting") if row["month"] == self.first]
 
     @cached_property
     def departments(self) -> list[str]:

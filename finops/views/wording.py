@@ -78,7 +78,7 @@ TOKEN_MIX = (
     "the mean for one model differs from team to team."
 )
 STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"}
-NO_NAMES = {"__unmapped__": "No known model", "__unmounted__": "Unclaimed volumes"}
+NO_NAMES = {"__unmapped__": "No known model", "__unmounted__": "Unclaimed volumes", "__unowned__": "No known account"}
 """What stands where a model, a namespace or a workload has no name."""
 IDLE_KINDS = {"unallocated": "Unallocated", "reserved_unused": "Reserved but unused"}
 HOSTINGS = {"self_hosted": "self-hosted", "external": "external"}
@@ -107,9 +107,27 @@ def team_title(team: str) -> str:
 
 def name_title(name: str) -> str:
     """Of a model, a namespace or a workload, alone or in a path such as cluster/namespace."""
-    if "__" not in name:
-        return name_text(name)
-    return name_text("/".join(dict.fromkeys(NO_NAMES.get(part, part) for part in name.split("/"))))
+    parts = name.replace("__unmounted__/__unmounted__", "__unmounted__").split("/")
+    return name_text("/".join(NO_NAMES.get(part, part) for part in parts))
+
+
+def subject_title(name: str) -> str:
+    """Of what may be a team, a model or a path."""
+    return PSEUDO_TEAMS.get(name) or name_title(name)
+
+
+def quoted_team(team: str) -> str:
+    return f"“{team_title(team)}”"
+
+
+def plain_text(text: str | None) -> str:
+    """Words the codes in a sentence that the tables keep for programs too, such as a finding or an anomaly's causes."""
+
+    def worded(code: re.Match[str]) -> str:
+        title = (NO_NAMES | STAND_INS | PSEUDO_TEAMS).get(code[1])
+        return f"“{title}”" if title else rule_text(code[0]) if code[2] else code[0]
+
+    return name_text(re.sub(r"`?(__[a-z]+__)(?:/\1)?`?|(teams\.rules\[\d+\])", worded, text or ""))
 
 
 def rule_text(rules: str | None, say: Vocabulary = _PODS) -> str:
@@ -146,8 +164,8 @@ def days_text(days: Collection[date], run: Sequence[date]) -> str:
 
 
 def item_title(row: dict[str, Any], say: Vocabulary) -> str:
-    if row.get("summed"):
-        return f"{row['summed']:,} smaller lines" + (f" in {name_title(row['item'])}" if row["item"] else "")
+    if count := row.get("summed"):
+        return f"{count:,} smaller line{'s' * (count > 1)}" + (f" in {name_title(row['item'])}" if row["item"] else "")
     return say(KINDS[row["kind"]].label).format(name_title(row["item"]))
 
 

@@ -83,8 +83,9 @@ def _stated(report: Report, held: dict[str, Any], item: str) -> Decimal | None:
     """Covers the month of a row of workload_month. Returns what its statements show, if they have lines of just it."""
     earlier, items = month_before(held["month"]), {item, *held["items"]}
     report.cover_month(held["month"], earlier if earlier in report.periods else None)
-    statements = [Statements(report, Listing(only=("team", team))).of("team", team) for team in held["teams"]]
-    lines = [line for one in statements for line in one.section("pods") if line["item"] in items]
+    month = Statements(report, Listing(only=("team", *held["teams"])))
+    lines = [line for team in held["teams"] for line in month.of("team", team).rows("bill_line")]
+    lines = [line for line in lines if line["section"] == "pods" and line["item"] in items]
     return total_of(lines, "amount") if total_of(lines) == held["cost"] else None
 
 

@@ -27,3 +27,17 @@ create table keyed_cost (
     key_0 varchar not null,
     key_1 varchar
 );
+
+-- One row says how statements are laid out. finops/views/statements/listing.py describes the limits.
+create table listing (
+    team_lines bigint not null,
+    other_lines bigint not null,
+    changes bigint not null,
+    job_lines bigint not null,
+    page_lines integer not null,
+    page_values integer not null,
+    only_scope varchar,
+    only_subjects varchar[],
+    sections varchar[] not null,
+    cost_columns varchar[] not null
+);

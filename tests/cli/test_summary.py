@@ -29,9 +29,9 @@ def test_the_largest_rows_are_shown_and_the_rest_are_summed(estate, capsys):
     assert teams.pop("Total") == round(sum(teams.values()), 2) == 144 + 210
     assert teams == {f"t{n}": round(1.01 * n, 2) for n in range(6, 21)} | {
         "5 more teams": 15.15,
-        "__idle__": 57.89,
-        "__unobserved__": 14 * 6,
-        "__unowned__": 0.01,
+        "Idle, not spread": 57.89,
+        "Unobserved": 14 * 6,
+        "No known team": 0.01,
     }
     assert table("Cost per 1M tokens")["5 more models"] == ["5.0", "15.00"]
     assert "5 smaller departments are not shown" in output

@@ -1,7 +1,6 @@
 """A correction says what it is for, as far as that is known."""
 
 from datetime import date
-from decimal import Decimal
 
 import pytest
 
@@ -9,7 +8,7 @@ from finops.engine.database import open_engine
 from finops.schema.charges import kind_rows
 from finops.schema.vocabulary import Vocabulary
 from finops.store.conform import conformed
-from finops.views.corrections import reasons_of
+from finops.views.corrections import reason_text
 
 MAY, DAY = date(2026, 5, 1), date(2026, 3, 31)
 TABLES = ("ledger", "node_price", "token_cost", "corrections", "correction_details")
@@ -49,8 +48,7 @@ def said(rows):
             engine.execute(f"insert into {name} ({', '.join(row)}) values ({', '.join('?' * len(row))})", *row.values())
         engine.provide_rows({"charge_kind": kind_rows(), "report_period": [{"first_day": MAY, "last_day": MAY}]})
         found = [row for row in engine.read("subject_correction") if row["scope"] == "team"]
-        line = {"item": "March 2026", "amount": engine.value("select sum(amount) from corrections")}
-    return {row["text"]: row["amount"] for row in reasons_of(found, line, Vocabulary(), Decimal("0.01"))}
+    return {reason_text(row, Vocabulary()): row["cost"] for row in found}
 
 
 @pytest.mark.parametrize(

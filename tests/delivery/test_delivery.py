@@ -98,7 +98,7 @@ def test_each_team_gets_its_own_statement_once(estate, mailbox):
     assert attached.pop("showback.xlsx") == (folder / "showback.xlsx").read_bytes()
     # Away from the exports a link would be dead, so the page keeps only the words.
     sent, exported = BeautifulSoup(attached.pop("showback.html"), "html.parser"), soup(folder / "showback.html")
-    assert (sent.select("a, nav"), len(exported.select("a")), attached) == ([], 3, {})
+    assert (sent.select("a, nav"), len(exported.select("a")), attached) == ([], 4, {})
     assert sent.main.text == exported.main.text
     assert (other["Bcc"], "\n" in other["Subject"], "alpha" in other.get_body().get_content()) == (None, False, False)
     assert "Sent 3" in estate.cli("send", *MONTH, "--again").out

@@ -152,7 +152,7 @@ def test_a_page_has_the_largest_values_and_the_workbook_all(organised):
     ]
     assert not page.select("script")
     sheet = openpyxl.load_workbook(organised.root / "focus_exports/2026-04/teams/tech/department.xlsx")["Dimensions"]
-    assert {value: amount for _, value, amount in list(sheet.values)[1:]} == {HOSTILE: 48, "__none__": 48} | {
+    assert {value: amount for _, value, amount in list(sheet.values)[1:]} == {HOSTILE: 48, "Not tagged": 48} | {
         f"c{customer:02}": 4 for customer in range(12)
     }
     assert sheet["B2"].data_type == "s"

@@ -9,8 +9,10 @@ import openpyxl
 import pytest
 
 from finops.common.safe_text import folder_name, namespace_folder
-from finops.showback import overview, statement, xlsx
+from finops.render import xlsx
+from finops.showback import overview
 from finops.store.migrations.older_exports import find_team_folder
+from finops.views.statements import statement
 from finops.views.statements.listing import Listing
 from tests.conftest import program
 from tests.support.estate import DAY

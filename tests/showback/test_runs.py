@@ -8,16 +8,13 @@ import pytest
 from finops.engine.database import open_engine
 from finops.schema.charges import kind_rows
 from finops.store.conform import conformed
-from finops.views.statements import bill
 from finops.views.statements.listing import Listing
-
-CENT = Decimal("0.01")
 
 
 def lines_of(workloads, cost=1, listing=None):
     """Each is a name, or a name with a day of March and the model that it serves. Each holds a GPU for an hour."""
     with open_engine(is_large=False) as engine:
-        for name in ("ledger", "node_price"):
+        for name in ("ledger", "node_price", "team_cost", "namespace_cost"):
             engine.provide_table(name, conformed(name, None, ()))
         period = {"first_day": date(2026, 3, 1), "last_day": date(2026, 3, 31)}
         engine.provide_rows({"charge_kind": kind_rows(), "report_period": [period]})
@@ -26,12 +23,14 @@ def lines_of(workloads, cost=1, listing=None):
             "values (?, make_date(2026, 3, ?), ?, ?, 'a', 'Allocated', 'c', 'ns', 'gpu', 'GPU-Hours', 1)",
             [(*(one if isinstance(one, tuple) else (one, 1, None)), cost) for one in workloads],
         )
-        lines = (listing or Listing()).read_lines(engine)["team", "a"]
-    return bill.in_cents(bill.in_order(lines), round(len(workloads) * Decimal(cost), 2), CENT)
+        (listing or Listing()).provide(engine)
+        return {
+            name: [row for row in engine.read(name) if row["scope"] == "team"] for name in ("bill_line", "page_line")
+        }
 
 
 def on_the_page(lines):
-    return {line["item"].removeprefix("ns/"): line["line_count"] for line in bill.folded(lines)}
+    return {line["item"].removeprefix("ns/"): line["line_count"] for line in lines["page_line"]}
 
 
 def test_names_that_differ_only_in_a_number_a_date_a_hash_or_random_letters():
@@ -61,8 +60,8 @@ def test_an_accounts_jobs_are_one_line_once_they_fill_the_page(jobs, expected):
 def test_a_job_has_its_runs_beyond_the_limit_too_and_the_cents_of_its_own_cost():
     workloads = [f"{job}-{number}" for job in "ab" for number in range(10)]
     lines = lines_of(workloads, "0.005", Listing(team_lines=12))
-    assert [(line["item"], line["summed"]) for line in lines if line["summed"]] == [("ns/b-*", 8)]
+    assert [(line["item"], line["summed"]) for line in lines["bill_line"] if line["summed"]] == [("ns/b-*", 8)]
     # Rounded one by one, the runs of `a` would get more than their half of the spare cents.
-    assert [(line["item"], line["quantity"], line["rate"], line["amount"]) for line in bill.folded(lines)] == [
+    assert [(line["item"], line["quantity"], line["rate"], line["amount"]) for line in lines["page_line"]] == [
         (f"ns/{job}-*", 10, Decimal("0.005"), Decimal("0.05")) for job in "ab"
     ]

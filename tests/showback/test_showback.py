@@ -72,7 +72,9 @@ def test_a_statement_compares_pro_rata_and_separates_what_was_spread(two_months)
 def test_a_statement_leads_to_its_own_files_and_months(two_months):
     exports = two_months.root / "focus_exports"
     for place, workbook in {"teams/a": "showback.xlsx", "namespaces/c1/train": "statement.xlsx"}.items():
-        assert links_of(exports / "2026-03" / place / "showback.html") == {
+        links = links_of(exports / "2026-03" / place / "showback.html")
+        assert bool(links.pop(exports / "2026-03" / place / "namespaces.html", None)) == (place == "teams/a")
+        assert links == {
             exports / "2026-02" / place / "showback.html": "February 2026",
             exports / "all-months" / place / "index.html": "All months",
             exports / "2026-03" / place / workbook: workbook,

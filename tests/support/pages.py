@@ -187,6 +187,24 @@ class Audit:
             )
             self.anomalies(page, f"name = '{team}'")
 
+    def parts(self, path, team):
+        """Returns the page of the team's parts of namespaces, if it has one."""
+        costs = self.all(
+            "select cluster || '/' || namespace, sum(total_cost) from namespace_cost "
+            f"where team = '{team}' and {self.in_month} and namespace <> '__none__' group by 1"
+        )
+        if not costs:
+            return []
+        page, parts = soup(path), soup(path.with_name("namespaces.html"))
+        assert sum(number(cells[-1]) for cells in rows(page, "parts").values()) == figures(page)["total"]
+        assert len(parts.select("section")) == len(costs)
+        for link in page.select("#parts a[href*='#']"):
+            row, part = link.find_parent("tr"), parts.find(id=link["href"].partition("#")[2])
+            amounts = [number(line.select("td")[-1].text) for line in part.select("tbody tr")]
+            assert (part.h2.text, sum(amounts)) == (link.text, number(row.select("td")[-1].text))
+            self.same(sum(amounts), dict(costs)[row["data-key"]])
+        return [path.with_name("namespaces.html")]
+
     def dimensions(self, page, where, total):
         for table in page.select("table[data-dimension]"):
             tagged = f"from tagged_cost where {self.in_month} and {where}"
@@ -409,10 +427,11 @@ class Audit:
 def links_of(path):
     """Each link's text, by the file that it leads to."""
     found = {}
-    for link in (page := soup(path)).select("a"):
+    for link in soup(path).select("a"):
         target, _, anchor = link["href"].partition("#")
-        assert not anchor or page.find(id=anchor), link
-        found[(path.parent / unquote(target)).resolve() if target else path] = link.text
+        target = (path.parent / unquote(target)).resolve() if target else path
+        assert not anchor or soup(target).find(id=anchor), link
+        found[target] = link.text
     return found
 
 
@@ -426,7 +445,7 @@ def assert_links_stay_with_their_owner(exports):
     for path in pages:
         for target in links_of(path):
             assert target.is_file(), (path, target)
-            assert owner(path) in ([], owner(target)), (path, target)
+            assert path.stem == "department" or owner(path) in ([], owner(target)), (path, target)
             if target.suffix == ".html" and target not in pages:
                 pages.append(target)
     copies = {path for path in exports.rglob("showback.html") if not list(path.parent.glob("s*.xlsx"))}
@@ -452,7 +471,7 @@ def assert_pages_equal_tables(estate):
                 shown["spread"] = number(spread.text) if spread else 0
                 names = ("change", "spread", "unused_in_tokens", "budget", "forecast", "total")
                 assert listed == [shown[name] for name in names if name in shown]
-                followed.add(path)
+                followed |= {path, *audit.parts(path, team)}
             for path in {
                 folder / unquote(link["href"]) for link in overview.select("#tree a[href$='department.html']")
             }:

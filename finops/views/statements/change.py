@@ -1,33 +1,23 @@
-"""A total against that of an earlier month. Corrections are for other months, so both sides are without them."""
+"""A total against that of an earlier month, as subject_total and department_summary have it."""
 
-from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from finops.common.days import month_name
 from finops.common.figures import signed
-from finops.engine.database import Rows
 from finops.views.report import Report
+from finops.views.statements.rows import ZERO
 
 PARTS = ("volume", "price", "rules")
 
 
-@dataclass(frozen=True)
-class Change:
-    earlier: Decimal
-    parts: dict[str, Decimal]
-    """In cents that lead from `earlier` to the printed total less `corrections`."""
-    items: Rows
-    corrections: Decimal
-    earlier_corrections: Decimal
-    """As they were booked, also where `earlier` is scaled."""
-
-    @property
-    def amount(self) -> Decimal:
-        return sum(self.parts.values(), Decimal(0))
-
-    @property
-    def share(self) -> Decimal | None:
-        return self.amount / self.earlier if self.earlier > 0 else None
+class Change(NamedTuple):
+    earlier: Decimal = ZERO
+    change: Decimal = ZERO
+    corrections: Decimal = ZERO
+    earlier_corrections: Decimal = ZERO
+    compared: Decimal = ZERO
+    change_percent: Decimal | None = None
 
     @property
     def has_corrections(self) -> bool:

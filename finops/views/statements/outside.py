@@ -1,6 +1,5 @@
-"""Owned, rented and API cost side by side, each bill's way to its charge, and the idle cost that is cash."""
+"""The sources of cost, each bill's way to its charge, and the idle cost that is cash."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 
 from finops.common.figures import cents, whole_cents
@@ -48,33 +47,5 @@ def steps_of(totals: Rows) -> dict[str, str]:
     }
 
 
-def cash_idle(report: Report, rows: Rows) -> dict[str, Decimal]:
-    """Rows of cash_idle, by kind."""
-    sums = {kind: sum((row["cost"] for row in rows if row["kind"] == kind), Decimal(0)) for kind in CASH_IDLE}
-    return {kind: amount for kind, cost in sums.items() if (amount := cents(cost, report.unit))}
-
-
-@dataclass(frozen=True)
-class Outside:
-    by_source: dict[str, Decimal]
-    """With the amounts that the journal credits, so they add up to the month's total."""
-    bills: Rows
-    cash_idle: dict[str, Decimal]
-
-    @classmethod
-    def of(cls, report: Report) -> "Outside | None":
-        """None if all that the month has is owned hardware and the gateway's estimates."""
-        bills = in_cents(report.monthly("bill_totals"), report.unit)
-        if not (bills or any(row["part"] in ("rented", "bills") for row in report.booked)):
-            return None
-        apis = {row["bill"] for row in report.read("bill_summary") if row["is_api"]}
-        by_source = dict.fromkeys(SOURCES, Decimal(0))
-        for row in report.booked:
-            part = "external" if row["part"] == "bills" and row["origin"] in apis else row["part"]
-            by_source[part if part in SOURCES else "owned"] += row["amount"]
-        shown = {key: amount for key, amount in by_source.items() if amount or key in ("owned", "rented", "external")}
-        return cls(shown, bills, cash_idle(report, report.read("cash_idle")))
-
-    @property
-    def steps(self) -> dict[str, str]:
-        return steps_of(self.bills)
+def cash_idle(report: Report) -> dict[str, Decimal]:
+    return {row["kind"]: row["amount"] for row in report.read("estate_cash_idle")}

@@ -10,7 +10,9 @@ with names as (
     where scope = 'model'
 )
 
-select model_cost.*
+select
+    model_cost.*,
+    is_mostly_measured(model_cost.unmeasured_cost, model_cost.serving_cost) as is_measured
 from model_cost
 cross join report_period
 semi join names using (model)

@@ -27,14 +27,6 @@ held as (
     where day between report_period.first_day and report_period.last_day
 ),
 
-rate_card as (
-    select
-        sum(class_recovery.charged) as charged,
-        sum(class_recovery.idle_spread) as idle_spread,
-        sum(class_recovery.cost) as cost
-    from class_recovery
-),
-
 rounded as (
     select
         teams.total_cost,
@@ -43,12 +35,12 @@ rounded as (
         -- Where none of it is spread, it is also a line among the teams, and must show the same cents.
         if(teams.unspread = idle.unallocated, teams.unspread_amount, cents(idle.unallocated, unit)) as unallocated_cost,
         cents(teams.reserved, unit) as reserved_cost,
-        cents(charged, unit) + cents(idle_spread, unit) - cents(rate_card.cost, unit) as recovery_balance,
+        recovery_result.balance as recovery_balance,
         held.is_measured
     from teams
     cross join idle
     cross join held
-    cross join rate_card
+    cross join recovery_result
     cross join money_unit
 )
 

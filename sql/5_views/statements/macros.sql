@@ -10,3 +10,14 @@ create macro is_run(model_rows, first_day, last_day) as model_rows = 0 and last_
 create macro is_mostly_measured(unmeasured, whole) as coalesce(5 * unmeasured, 0) <= coalesce(whole, 0);
 -- A share of a whole that is 0 is unknown.
 create macro percent_of(part, whole) as as_rate(100 * part / nullif(whole, 0));
+create macro change_percent(change, earlier) as percent_of(change, greatest(earlier, 0));
+
+-- These take a row of subject_entry, and the row of listing.
+create macro line_item(entry) as
+if(
+    entry.capacity = 'held',
+    entry.namespace || '/' || entry.workload,
+    coalesce(entry.node_class, entry.entered_as, entry.model, entry.pool, '')
+);
+create macro is_wanted(scope, subject, listing) as
+listing.only_scope is null or (scope = listing.only_scope and list_contains(listing.only_subjects, subject));

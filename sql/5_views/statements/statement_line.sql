@@ -4,10 +4,7 @@ select
     subject,
     section,
     kind,
-    case
-        when capacity = 'held' then namespace || '/' || workload
-        else coalesce(node_class, entered_as, model, pool, '')
-    end as item,
+    line_item(subject_entry) as item,
     if(unit is null, null, subject_entry.resource) as resource,
     unit,
     array_to_string(list_sort(list_distinct(list(if(original_day is null, rule, description)))), ', ') as rules,

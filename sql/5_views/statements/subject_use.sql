@@ -13,6 +13,8 @@ select
     sum(priced(unused_hours, unit_price)) as unused_cost,
     sum(if(resource = 'gpu', unused_hours, 0)) as unused_gpu_hours,
     sum(priced(unmeasured_hours, unit_price)) as unmeasured_cost,
-    sum(if(is_estimated, cost, 0)) as shared_gpu_cost
+    sum(if(is_estimated, cost, 0)) as shared_gpu_cost,
+    percent_of(unused_cost, held_cost) as unused_percent,
+    is_mostly_measured(unmeasured_cost, held_cost) as is_measured
 from held
 group by grouping sets ((team), (cluster, namespace))
