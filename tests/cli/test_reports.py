@@ -61,6 +61,26 @@ def test_ancestors_follow_the_days_tree_and_have_no_total(estate):
     assert ("Total" in shown, "the rows overlap" in shown) == (False, True)
 
 
+def test_by_department_day_week_and_month(estate):
+    """31 March is a Tuesday. `a` and `search` are both below tech on each day."""
+    assert by(estate, "department", "--from", "2026-03-31", "--only", "team=a,search") == {"tech": 360}
+    assert by(estate, "day", "--from", "2026-03-31", "--only", "team=A") == {"2026-03-31": 120, "2026-04-01": 120}
+    assert by(estate, "week,month", "--from", "2026-03-31") == {"2026-03-30/2026-03": 144, "2026-03-30/2026-04": 144}
+    assert "Week of 30 March 2026 288.00" in lines(estate.cli("report", "--by", "week", "--from", "2026-03-31"))
+    assert [(key.name, key.dimension) for key in keys_of("department,day", ["department"])] == [
+        ("department", "department"),
+        ("day", None),
+    ]
+
+
+def test_any_view_is_a_report(estate):
+    shown = lines(estate.cli("report", "cost", "--by", "workload", "--only", "team=platform", "--only", "class=box"))
+    assert "serving 60.00 45.00 60.00 0.00 0.0 %" in shown
+    [row] = json.loads(estate.cli("report", "serving", "--format", "json").out)
+    assert (row["model"], row["serving_cost"], row["currency"]) == ("llm", 60, "EUR")
+    assert "__" not in estate.cli("report").out + estate.cli("report", "--by", "team,workload").out
+
+
 def test_a_dimension_answers_to_its_last_part_only_if_no_other_does():
     dimensions = ["a.io/product", "b.io/product", "a.io/team", "cost"]
     keys = keys_of("a.io/product, team,tag:team,cost", dimensions)
@@ -157,6 +177,11 @@ def test_explain_a_department(estate):
         ("report --by custmer", "Did you mean 'customer'?"),
         ("report --by product,example.com/product", "twice"),
         ("report teams --by team", "summary of its own"),
+        ("report wast", "Did you mean 'waste'?"),
+        ("report --only team", "as KEY=VALUE"),
+        ("report --only team=serch", "Did you mean search?"),
+        ("report tokens --only namespace=train", "Its filters are: team, department, model"),
+        ("report --viewer nobody", "No team lists"),
         ("explain --workload trian", "Did you mean c1/train/train?"),
         ("explain --workload agent", "could be c1/system-2026-03-31/agent, c1/system-2026-04-01/agent"),
         ("explain --workload system-2026-04-01/agent --month 2026-03", "choose from: 2026-04"),

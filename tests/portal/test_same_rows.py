@@ -108,7 +108,11 @@ def test_cost_is_the_same_on_every_way_out(ways):
         *on_page, total = column_of(page, "Cost") or [0]
         printed = json.loads(made.estate.cli("report", *command).out, parse_float=Decimal)
         assert sorted(filter(None, on_page)) == sorted(filter(None, (row["cost"] for row in printed))), (person, asked)
-        assert sum(on_page) == total == pytest.approx(Decimal(sum(cost for cost, _ in expected.values())), abs=0.0051)
+        assert (
+            sum(on_page)
+            == total
+            == pytest.approx(Decimal(sum(cost for cost, _ in expected.values())), abs=Decimal("0.0051"))
+        )
         assert all(min(abs(float(one) - cost) for one in on_page) <= 0.01 for cost in exact)
         if changes := column_of(page, "Change"):
             assert sum(changes[:-1]) == changes[-1]
