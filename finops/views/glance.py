@@ -5,15 +5,13 @@ from decimal import Decimal
 from functools import cached_property
 
 from finops.common.days import month_of
+from finops.engine.database import Rows
 from finops.views.answer import Answer
 from finops.views.declared.budgets import MonthBudget, YearBudget
 from finops.views.declared.capacity import Waste
-from finops.views.page import Page
 from finops.views.reader import Visit
 from finops.views.selection import Selection
 from finops.views.view import Row, View
-
-_MOST_SHOWN = 3
 
 
 class Estate(Row):
@@ -39,22 +37,24 @@ class Glance:
         latest = max((day for day in period.days if day not in period.missing), default=period.last)
         return Selection(period.whole_months.part("month", month_of(latest)), self.selection.filters)
 
-    def _page(self, view: View, size: int) -> Page | None:
+    def _rows(self, view: View, query: str) -> Rows:
+        """There are none if the view cannot follow the filters."""
         answer = Answer(self.visit, self.month, view)
-        return answer.page(size, in_cents=True) if answer.applies and not self.selection.search else None
+        return answer.reader.rows(query) if answer.applies and not self.selection.search else []
 
     @cached_property
+    def _outlooks(self) -> Rows:
+        return self._rows(MonthBudget.view, "from month_outlook order by budget_used desc nulls last, team")
+
+    @property
     def outlook(self) -> tuple[MonthBudget, YearBudget] | None:
         """Returns the month and the year of the one team or department that the page is about."""
-        page = self._page(MonthBudget.view, 1)
-        rows = page.reader.rows("from leading_budget") if page else []
-        return (MonthBudget(rows[0]), YearBudget(rows[0])) if rows else None
+        return next(((MonthBudget(row), YearBudget(row)) for row in self._outlooks if row["is_leading"]), None)
 
     @cached_property
     def budgets(self) -> list[MonthBudget]:
         """Returns the other monthly budgets, with the most used first."""
-        page, own = self._page(MonthBudget.view, 1000), self.outlook[0].team if self.outlook else None
-        return [row for row in page.rows if row.team != own] if page else []
+        return [MonthBudget(row) for row in self._outlooks if row["budget"] is not None and not row["is_leading"]]
 
     @property
     def at_risk(self) -> list[MonthBudget]:
@@ -62,8 +62,7 @@ class Glance:
 
     @cached_property
     def advice(self) -> list[Waste]:
-        page = self._page(Waste.view, _MOST_SHOWN)
-        return page.rows if page else []
+        return list(map(Waste, self._rows(Waste.view, "from advice order by cost desc, rank, team, workload limit 3")))
 
     @cached_property
     def estate(self) -> Estate | None:

@@ -12,6 +12,17 @@ from finops.views.refusal import RefusalError
 from finops.views.view import Row, View
 
 ALL = 2**40
+# All columns are rounded as one, since each use of whole_cents takes DuckDB as long to plan as a small view.
+_AMOUNTS = "select place, {owner} as owner, unnest({parts}) as part, unnest([{money}]) as amount from exact"
+_ALONE = "select place, part, whole_cents(amount, null, {unit}, part, place) as cents from ({amounts})"
+_OF_TEAMS = """
+    select place, part, whole_cents(amount, total, {unit}, (part, owner), place) as cents
+    from (
+        select part, owner, whole_cents(sum(amount), null, {unit}, part, owner) as total,
+            unnest(list(struct_pack(place, amount)), recursive := true)
+        from ({amounts}) group by part, owner
+    )
+"""
 
 
 @dataclass(frozen=True)
@@ -28,12 +39,14 @@ class Page:
     def _found(self) -> list[dict[str, Any]]:
         """Each row has the totals too. Without rows there is one that has only those."""
         view, order = self.view, self._order()
+        names = ", ".join(one.field for one in view.columns if not one.is_number)
         sums = "".join(
             f", if(count(*) = 0, 0, sum({one.field})) as all_{one.field}" for one in view.columns if one.is_summed
         )
         ratios = "".join(f", {one.total} as all_{one.field}" for one in view.columns if one.total)
         query = f"""
-            with exact as materialized (from {view.relation}), shown as materialized ({self._shown()})
+            with exact as materialized (select *, row_number() over (order by {names}) as place from {view.relation}),
+            shown as materialized ({self._shown()})
             from (select true as is_row, * from shown order by {order} limit {self.size} offset {self.skipped})
             right join (select count(*) as row_count{sums} from shown) on true
             cross join (select count(*) as counted{ratios} from exact)
@@ -47,17 +60,18 @@ class Page:
         ]
         if not (self.in_cents and money):
             return "from exact"
-        unit, owner = self.reader.warehouse.unit, self.view.owner
         names = [one.field for one in self.view.columns if not one.is_number]
-        source, family, total = "exact", "true", "null"
-        if owner and names != [owner.field]:
-            teams = ", ".join(f"whole_cents(sum({one}), null, {unit}, true, of_team) as team_{one}" for one in money)
-            source += f" inner join (select {owner.field} as of_team, {teams} from exact group by 1) as teams"
-            source += f" on {owner.field} is not distinct from of_team"
-            family, total = "of_team", "team_{0}"
-        each = f"if({{0}} is null, null, whole_cents({{0}}, {total}, {unit}, {family}, row({', '.join(names)})))"
-        rounded = ", ".join(f"{each.format(one)} as {one}" for one in money)
-        query = f"select exact.* replace ({rounded}) from {source}"
+        owner = self.view.owner.field if self.view.owner and names != [self.view.owner.field] else ""
+        query = (_OF_TEAMS if owner else _ALONE).format(
+            amounts=_AMOUNTS.format(money=", ".join(money), parts=list(range(len(money))), owner=owner or "null"),
+            unit=self.reader.warehouse.unit,
+        )
+        rounded = ", ".join(f"if({one} is null, null, cents[{at}]) as {one}" for at, one in enumerate(money, 1))
+        query = f"""
+            select exact.* replace ({rounded})
+            from exact inner join (select place, list(cents order by part) as cents from ({query}) group by place)
+                using (place)
+        """
         derived = ", ".join(f"{one.in_cents} as {one.field}" for one in self.view.columns if one.in_cents)
         return f"select * replace ({derived}) from ({query})" if derived else query
 

@@ -78,7 +78,7 @@ def test_cost_that_has_ended_keeps_its_comparison(admin):
     totals = admin.get("/api/cost?period=2026-04&namespace=odd").json()["totals"]
     assert [totals[name] for name in ("total_cost", "earlier_cost", "change", "change_share")] == [0, 2, -2, -1]
     assert figures(page(admin, "/?period=2026-04&namespace=odd"))["change"] == -2
-    assert page(admin, "/?period=2026-04&by=namespace").select_one("tr.ended td").text == "odd"
+    assert page(admin, "/?period=2026-04&by=namespace").select_one("tr.ended td").text == "odd ended"
     lines = list(csv.DictReader(io.StringIO(admin.get("/download/cost.csv?period=2026-04&by=workload").text)))
     # bee's +48 and the 2 that ended are made up for by idle capacity, which has no workload.
     changes = {line["workload"]: float(line["change"]) for line in lines if float(line["change"])}

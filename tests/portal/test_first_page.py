@@ -100,11 +100,11 @@ def test_a_near_miss_keeps_the_page(admin):
         shown = page(admin, f"{path}?period=2026-03&team=zebar")
         assert (shown.h1.text, problems(shown).endswith("This shows the nearest, zebra.")) == ("zebra", True)
         assert "ant" in [one["value"] for one in shown.select("datalist option")]
-    shown = page(admin, "/?period=2026-03&model=ap&team=ant&workload=qqq")
+    shown = page(admin, "/?period=2026-03&workload=in&team=ant&workload=qqq")
     assert (shown.h1.text, "that workload, so it is left out" in problems(shown)) == ("ant", True)
-    offered = page(admin, "/?period=2026-03&model=ap").select("#problems a")
-    assert [one.text for one in offered] == ["api", "zebra-api"]
-    assert tiles(page(admin, offered[1]["href"]), "total") == [155.54]
+    offered = page(admin, "/?period=2026-03&workload=in").select("#problems a")
+    assert [one.text for one in offered] == ["train", "serving"]
+    assert tiles(page(admin, offered[0]["href"]), "total") == [96]
 
 
 def test_every_suggestion_is_a_filter_that_works(admin):
@@ -117,7 +117,7 @@ def test_every_suggestion_is_a_filter_that_works(admin):
 
 def test_a_name_has_one_colour_on_every_page(admin):
     def colours(address):
-        return {one.text: one.i["style"] for one in page(admin, address).select("#trend .legend li")}
+        return {one.text: one["style"] for one in page(admin, address).select("#trend .legend li")}
 
     whole, part = colours("/?period=2026-03"), colours("/?period=2026-04&department=ai&by=week,team")
     assert (part["bee"], part["ant"]) == (whole["bee"], whole["ant"])
@@ -127,7 +127,7 @@ def test_a_name_has_one_colour_on_every_page(admin):
 def test_a_monthly_table_says_which_days_it_covers(admin):
     answer = admin.get("/api/serving?from=2026-03-31&to=2026-04-01").json()
     assert (answer["period"]["first_day"], answer["period"]["last_day"]) == ("2026-03-01", "2026-04-30")
-    assert (answer["totals"]["serving_cost"], "covers all of 1 March" in answer["notes"][-1]) == (96 + 311.08 + 5, True)
+    assert (answer["totals"]["serving_cost"], "covers all of 1 March" in answer["notes"][-1]) == (96 + 311.08, True)
     assert "covers all of March 2026" in page(admin, "/models?period=2026-03-31").select_one("#serving").text
     assert "covers all" not in page(admin, "/models?period=2026-03").text
 

@@ -272,4 +272,4 @@ def test_the_pages_have_both_themes_and_print_light(built_once, new_page, tmp_pa
             page.emulate_media(media="print")
             assert not is_dark()
     # A table of the plan has no heading in its corner.
-    assert [fault for fault in faults if fault[:2] != (files[0].as_uri(), "empty-table-header")] == []
+    assert faults == []

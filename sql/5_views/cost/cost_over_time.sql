@@ -1,27 +1,28 @@
 -- keyed_cost by key_0, which is a day, a week or a month, and by the seven largest values of key_1.
 -- One row per step and value. `name` is null for all the other values together, if there are several.
-with summed as (
+with summed as materialized (
     select
         key_0 as step,
         key_1,
-        sum(keyed_cost.cost) as cost,
-        sum(sum(keyed_cost.cost)) over (partition by key_1) as whole
+        sum(keyed_cost.cost) as cost
     from keyed_cost
     group by key_0, key_1
 ),
 
-ranked as (
+largest as (
     select
-        *,
-        least(dense_rank() over (order by whole desc, key_1 asc), 8) as place,
-        count(distinct key_1) over () as names
+        key_1,
+        row_number() over (order by sum(cost) desc, key_1 asc) as place
     from summed
+    group by key_1
+    qualify place < 8 or count(*) over () = 8
 )
 
 select
-    step,
-    place,
-    if(place < 8 or names = 8, key_1, null) as name,
-    sum(ranked.cost) as cost
-from ranked
+    summed.step,
+    coalesce(largest.place, 8) as place,
+    largest.key_1 as name,
+    sum(summed.cost) as cost
+from summed
+left join largest on summed.key_1 = largest.key_1
 group by all
