@@ -2,12 +2,10 @@
 
 from finops.closing.periods import Periods
 from finops.config.workspace import Workspace
-from finops.engine.database import Rows
 from finops.stages.inputs.actual_inputs import actual_row, month_actuals
 from finops.store.conform import all_months
-from finops.views.accounting import TieOut, typed_rows
+from finops.views.accounting import BillSteps, TieOut, typed_rows
 from finops.views.report import Report
-from finops.views.statements.outside import in_cents
 
 IMPUTED = "capital"
 """This part is worked out and never invoiced, so it has no actual amount and needs no true-up."""
@@ -26,9 +24,9 @@ def tie_out(workspace: Workspace, report: Report) -> list[TieOut]:
     return typed_rows(report, "tie_out", TieOut)
 
 
-def bill_tie_out(periods: Periods, report: Report) -> Rows:
-    """Returns each bill's totals. A closed month shows its latest delivery, as teams have paid the corrections."""
+def bill_tie_out(periods: Periods, report: Report) -> list[BillSteps]:
+    """Turns the report to a closed month's latest delivery of each bill, as teams have paid the corrections."""
     revised = periods.data.snapshot("revised", report.month).current(None) if report.month in periods.closed else None
     if revised and "bill_totals" in revised.manifest.tables:
-        return in_cents(report.engine.rows(f"from {all_months([revised], 'bill_totals')} order by bill"), report.unit)
-    return in_cents(report.monthly("bill_totals"), report.unit)
+        report.engine.provide_view("bill_totals", f"from {all_months([revised], 'bill_totals')}")
+    return typed_rows(report, "bill_step", BillSteps)

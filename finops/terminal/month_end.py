@@ -1,6 +1,8 @@
 """Carries out `finops close`, `finops restate`, `finops verify` and `finops tie-out`."""
 
 import sys
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import typer
 
@@ -100,7 +102,8 @@ def show_tie_out(workspace: Workspace, month: str, *, draft: bool, as_json: bool
         path.unlink(missing_ok=True)
     if as_json:
         about = {"month": month, "currency": workspace.settings.currency, "is_whole": is_whole}
-        print(json_text(about | {"parts": rows, "across_months": elsewhere, "bills": bills}))
+        tables: dict[str, Sequence[NamedTuple]] = {"parts": rows, "across_months": elsewhere, "bills": bills}
+        print(json_text(about | {name: [row._asdict() for row in table] for name, table in tables.items()}))
         return
     print_tie_out(rows, month, workspace.settings.currency)
     print_bills(bills, month, workspace.settings.currency)

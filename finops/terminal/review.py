@@ -5,13 +5,12 @@ from finops.closing.retention import is_past_keeping
 from finops.closing.tie_out import IMPUTED, bill_tie_out, tie_out
 from finops.common.days import month_name, month_of
 from finops.common.figures import minor_places
-from finops.engine.database import Rows
 from finops.publish.exports import reporting
 from finops.render.table import Table
 from finops.render.text import print_table
 from finops.schema.charges import PARTS
 from finops.terminal.summary import explain_recovery, print_findings, print_held
-from finops.views.accounting import MonthBalance, PartTotal, PostingAcross, TieOut, typed_rows
+from finops.views.accounting import BillSteps, MonthBalance, PartTotal, PostingAcross, TieOut, typed_rows
 from finops.views.report import Report
 from finops.views.statements.outside import steps_of
 from finops.views.statements.statement import Statements
@@ -108,8 +107,8 @@ def print_tie_out(rows: list[TieOut], month: str, currency: str) -> None:
     print_table(table)
 
 
-def print_bills(rows: Rows, month: str, currency: str) -> None:
-    if rows:
+def print_bills(bills: list[BillSteps], month: str, currency: str) -> None:
+    if rows := [one._asdict() for one in bills]:
         table = Table(f"{month_name(month)}: what became of each bill, in {currency}", rows)
         table.text("Bill", "bill")
         for key, header in {"billed_cost": "Billed", **steps_of(rows)}.items():

@@ -1,6 +1,7 @@
 """A run ends with this summary, which is read back from the warehouse that it published."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -14,7 +15,6 @@ from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
-from finops.views.posting import grouped
 from finops.views.report import Report, open_report
 from finops.views.statements.department import departments_of
 from finops.views.statements.outside import cash_idle
@@ -207,7 +207,10 @@ def _print_models(report: Report, currency: str) -> None:
 
 def _print_corrections(report: Report, currency: str) -> None:
     corrections, rest = _largest_teams(report.read("open_correction"), "amount")
-    for rows in grouped(rest, "closed", "booked", "cause").values():
+    alike = defaultdict(list)
+    for row in rest:
+        alike[row["closed"], row["booked"], row["cause"]].append(row)
+    for rows in alike.values():
         team = f"{len(rows):,} more teams" if rows[1:] else rows[0]["team"]
         corrections.append(rows[0] | {"team": team, **_sums(rows, "amount")})
     if corrections:

@@ -1,19 +1,14 @@
 """The journal, the tie-out and a restatement's preview, as the relations of sql/5_views/accounting have them."""
 
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
-from typing import TypeVar
-
-import msgspec
+from typing import NamedTuple
 
 from finops.views.report import Report
+from finops.views.statements.rows import Row, typed
 
-Row = TypeVar("Row")
 
-
-@dataclass(frozen=True)
-class JournalLine:
+class JournalLine(NamedTuple):
     line: int
     account: str
     cost_centre: str | None
@@ -23,8 +18,7 @@ class JournalLine:
     credit: Decimal
 
 
-@dataclass(frozen=True)
-class PartTotal:
+class PartTotal(NamedTuple):
     part: str
     modelled: Decimal
     true_up: Decimal
@@ -33,15 +27,13 @@ class PartTotal:
     total: Decimal
 
 
-@dataclass(frozen=True)
-class MonthBalance:
+class MonthBalance(NamedTuple):
     to_recover: Decimal
     charged: Decimal
     difference: Decimal
 
 
-@dataclass(frozen=True)
-class PostingAcross:
+class PostingAcross(NamedTuple):
     month: date
     for_month: date
     part: str
@@ -49,8 +41,7 @@ class PostingAcross:
     amount: Decimal
 
 
-@dataclass(frozen=True)
-class TieOut:
+class TieOut(NamedTuple):
     part: str
     origin: str | None
     modelled: Decimal
@@ -59,8 +50,19 @@ class TieOut:
     difference: Decimal | None
 
 
-@dataclass(frozen=True)
-class DraftedTrueUp:
+class BillSteps(NamedTuple):
+    bill: str
+    billed_cost: Decimal
+    unbooked_cost: Decimal
+    prepaid_cost: Decimal
+    excluded_tax: Decimal
+    held_cost: Decimal
+    waiting_cost: Decimal
+    estimated_cost: Decimal
+    bill_cost: Decimal
+
+
+class DraftedTrueUp(NamedTuple):
     day: date
     part: str
     origin: str
@@ -68,8 +70,7 @@ class DraftedTrueUp:
     follows_charges: bool
 
 
-@dataclass(frozen=True)
-class RestatedTeam:
+class RestatedTeam(NamedTuple):
     team: str
     charged: Decimal
     correction: Decimal
@@ -80,8 +81,8 @@ class RestatedTeam:
 
 def typed_rows(report: Report, relation: str, kind: type[Row]) -> list[Row]:
     """The amounts are whole cents already, and get the places of the currency."""
-    rows = (
+    rows = [
         {name: value.quantize(report.unit) if isinstance(value, Decimal) else value for name, value in row.items()}
         for row in report.read(relation)
-    )
-    return [msgspec.convert(row, kind) for row in rows]
+    ]
+    return typed(kind, rows)

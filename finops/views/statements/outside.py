@@ -2,7 +2,6 @@
 
 from decimal import Decimal
 
-from finops.common.figures import cents, whole_cents
 from finops.engine.database import Rows
 from finops.views.report import Report
 
@@ -28,16 +27,6 @@ CASH_IDLE = {
     "reserved_unused": "Rented, held and not busy",
     "unused_commitment": "Commitments that were not used",
 }
-
-
-def in_cents(totals: Rows, unit: Decimal) -> Rows:
-    """Rows of bill_totals, whose steps still add up."""
-    rows = []
-    for row in totals:
-        billed = cents(row["billed_cost"], unit)
-        steps = whole_cents([row[step] for step in BILL_STEPS], billed, unit)
-        rows.append({"bill": row["bill"], "billed_cost": billed} | dict(zip(BILL_STEPS, steps, strict=True)))
-    return rows
 
 
 def steps_of(totals: Rows) -> dict[str, str]:

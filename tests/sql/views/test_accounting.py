@@ -1,6 +1,5 @@
 """The cents of the journal, the tie-out and the true-ups, from tables that are given row by row."""
 
-from dataclasses import astuple
 from datetime import date
 from decimal import Decimal
 
@@ -8,7 +7,7 @@ import pytest
 
 from finops.engine.database import open_engine
 from finops.schema.charges import PARTS
-from finops.views.accounting import DraftedTrueUp, JournalLine, PostingAcross, TieOut, typed_rows
+from finops.views.accounting import BillSteps, DraftedTrueUp, JournalLine, PostingAcross, TieOut, typed_rows
 from finops.views.report import Report
 
 FEBRUARY, MARCH, APRIL = (date(2026, month, 1) for month in (2, 3, 4))
@@ -42,7 +41,7 @@ def april(engine, costs, actuals=(), currency="EUR"):
 
 
 def texts(report, relation, kind):
-    return [" ".join(str(one) for one in astuple(row) if one is not None) for row in typed_rows(report, relation, kind)]
+    return [" ".join(str(one) for one in row if one is not None) for row in typed_rows(report, relation, kind)]
 
 
 def test_the_parts_have_the_order_in_which_they_are_declared(engine):
@@ -102,3 +101,14 @@ def test_a_difference_for_the_rest_of_a_part_is_divided_by_modelled_cost(engine,
         *(f"2026-04-30 energy {site} {share} True" for site, share in zip("abc", shares, strict=True)),
         "2026-04-30 other  3.00 False",
     ]
+
+
+def test_the_steps_of_a_bill_add_up_to_its_rounded_total(engine):
+    report = april(engine, [(APRIL, "modelled", "bills", "cloud", "1")])
+    engine.provide_table(
+        "bill_totals",
+        "select unnest([date '2026-03-01', date '2026-04-01']) as month, 'cloud' as bill, 28.015 as billed_cost, "
+        "1.001 as unbooked_cost, 2.004 as prepaid_cost, 3 as excluded_tax, 4.003 as held_cost, 5 as waiting_cost, "
+        "6.003 as estimated_cost, 7.004 as bill_cost",
+    )
+    assert texts(report, "bill_step", BillSteps) == ["cloud 28.02 1.00 2.01 3.00 4.00 5.00 6.00 7.01"]
