@@ -95,7 +95,8 @@ def test_an_admin_sees_the_estate(published):
             # The model is called in one hour of each day, and in none of the 12 outside office hours.
             ("2026-04", "platform", "serving/serving", 2 * 23, ANY),
             ("2026-04", "platform", "serving/serving", 2 * 12, ANY),
-            ("2026-04", "rival", "shared/rival-job", 24, ANY),
+            # Advice leaves 1 % of a request.
+            ("2026-04", "rival", "shared/rival-job", pytest.approx(24 * 0.99), ANY),
         ],
         # The loaded rate is 1 + 120 of idle ÷ 168 of pods times the other.
         "Cost of each model (admins)": [("2026-04", "api", 3, 3000, 3000), ("2026-04", "llm", 48, 6000, 10285.71)],
