@@ -6,7 +6,7 @@ from typing import Any
 from finops.closing.price_books import price_books
 from finops.common.days import month_name
 from finops.common.errors import ConfigError
-from finops.common.figures import figure, signed, whole_cents
+from finops.common.figures import figure, signed
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.render.rows import json_text
@@ -23,7 +23,7 @@ from finops.views.report import Report, open_report
 from finops.views.statements.change import PARTS, Change
 from finops.views.statements.recovery import RECOVERY
 from finops.views.statements.statement import Statement
-from finops.views.wording import UNITS, is_correction, name_title, rule_text, team_title
+from finops.views.wording import UNITS, is_correction, item_title, name_title, rule_text, team_title
 from finops.views.workload import Workload
 
 
@@ -45,17 +45,20 @@ def explain(
             report.cover_month(month, against, pro_rata=pro_rata)
             found = Explanation.of(report, scope, name, is_whole=as_json)
         view = found or Workload.of(report, name, month)
+        books = price_books(workspace)
         if as_json:
-            rates = Rates(report.read("price_stretch"), price_books(workspace))
-            print(json_text(view.document() | rates.document() | {"currency": currency}))
-        elif isinstance(view, Workload):
-            print_workload(view, workspace)
+            print(json_text(view.document() | Rates.of(report, books).document() | {"currency": currency}))
+            return
+        if isinstance(view, Workload):
+            print_workload(view, currency)
         else:
-            _print_subject(view, workspace)
+            _print_subject(view, currency)
+        if not against and (rates := Rates.of(report, books)).stretches:
+            print_rates(rates, report.places)
 
 
-def _print_subject(view: Explanation, workspace: Workspace) -> None:
-    report, statement, currency = view.report, view.statement, workspace.settings.currency
+def _print_subject(view: Explanation, currency: str) -> None:
+    report, statement = view.report, view.statement
     name = team_title(statement.name) if statement.team else name_title(statement.name)
 
     def heading(title: str, total: Decimal) -> None:
@@ -76,27 +79,26 @@ def _print_subject(view: Explanation, workspace: Workspace) -> None:
         teams.print_callers(report, view.callers)
     if statement.change:
         if has_cost:
-            _print_change(statement, statement.change, "Its serving cost against" if view.callers else "Against")
+            _print_change(view, statement.change)
         return
     if has_cost:
         _print_lines(report, statement)
-    if models := report.read("explained_model"):
-        _print_models(models)
+    if view.models:
+        _print_models(view.models)
         if statement.scope != "model":
             say(report.words()("`finops explain --model NAME` traces a serving cost to its $pods."))
-    for row in report.read("model_true_up"):
+    for row in view.true_ups:
         say(f"That is the estimate. The vendor's bill adds {signed(row['cost'])} for its callers.")
     if view.bills:
         teams.print_bills(report, view.bills)
     if statement.team:
         print_held(report, currency)
-    if reservations := report.read("explained_reservation"):
-        teams.print_reservations(report, reservations)
+    if view.reservations:
+        teams.print_reservations(report, view.reservations)
+    if view.margins:
+        teams.print_margins(report, view.margins)
     if statement.team == RECOVERY:
-        if margins := report.read("explained_margin"):
-            teams.print_margins(report, margins)
         explain_recovery(report, currency)
-    print_rates(report, workspace)
 
 
 def _print_lines(report: Report, statement: Statement) -> None:
@@ -127,7 +129,7 @@ def _print_models(models: Rows) -> None:
     table.text("Model", [name_title(row["model"]) for row in models])
     table.number("Serving cost", "serving_cost", 2)
     table.number("Of it unused", ["" if row["hosting"] == "external" else _unused(row) for row in models])
-    table.number("M tokens", [(row["input_tokens"] + row["output_tokens"]) / 1e6 for row in models], 3)
+    table.number("M tokens", "million_tokens", 3)
     table.number("Mean", "cost_per_1m_tokens", 4, missing="")
     table.number("Loaded", "loaded_cost_per_1m_tokens", 4, missing="")
     for kind in ("input", "cached", "output"):
@@ -139,20 +141,16 @@ def _unused(model: dict[str, Any]) -> str:
     return figure(model["unused_cost"]) + ("" if model["is_measured"] else " or more")
 
 
-def _print_change(statement: Statement, change: Change, opening: str) -> None:
-    report, items, totals = statement.month.report, statement.compared_items, statement.change_parts
-    against = str(report.against)
-    say(
-        f"{opening} {month_name(against)} ({status_of(report, against)}){', pro rata' if report.scale != 1 else ''}: "
-        f"{figure(change.earlier)}, so {signed(change.change)}"
-    )
+def _print_change(view: Explanation, change: Change) -> None:
+    report, against, places = view.report, str(view.report.against), view.report.places
+    month = f"{month_name(against)} ({status_of(report, against)}){', pro rata' if report.scale != 1 else ''}"
+    opening = "Its serving cost against" if view.callers else "Against"
+    say(f"{opening} {month}: {report.money(change.earlier)}, so {signed(change.change, places)}")
     if change.has_corrections:
         say(change.left_out(report))
-    parts = [whole_cents([row[part] for row in items], totals[part]) for part in PARTS]
-    table = Table("Why it changed", items)
-    table.text("Item", "title")
-    for header, amounts in zip(("Volume", "Price", "Rules and spreads"), parts, strict=True):
-        table.change(header, amounts)
-    table.change("Change", map(sum, zip(*parts, strict=True)))
-    table.total("Total", *map(signed, totals.values()), signed(change.change))
+    table = Table("Why it changed", view.changes)
+    table.text("Item", [item_title(row, view.statement.say) for row in view.changes])
+    for part, header in zip((*PARTS, "change"), ("Volume", "Price", "Rules and spreads", "Change"), strict=True):
+        table.change(header, f"{part}_amount", places)
+    table.total("Total", *(signed(part, places) for part in (*view.statement.change_parts.values(), change.change)))
     print_table(table)

@@ -1,22 +1,17 @@
 """Leads from the hourly rates in `finops explain` to the price book."""
 
-from finops.closing.price_books import price_books
-from finops.config.workspace import Workspace
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.showback.price_tables import price_tables, rate_tables
 from finops.views.rates import Rates
-from finops.views.report import Report
 
 _USUAL = {"depreciation": "Depreciation", "energy": "Energy", "opex": "Opex", "site_opex": "Site"}
 _OCCASIONAL = {"capital": "Capital", "rental": "Rent"}
 _CARD = "The rate card sets the rate. What it charges above or below cost goes to “Rate card variance”."
 
 
-def print_rates(report: Report, workspace: Workspace) -> None:
-    if not (rows := report.read("rate_origin")):
-        return
-    present, places = {origin for row in rows for origin in row["origins"]}, report.places
+def print_rates(rates: Rates, places: int) -> None:
+    rows, present = rates.origins, {origin for row in rates.origins for origin in row["origins"]}
     table, has_card = Table("Where the hourly rates come from", rows), "margin" in present
     table.text("Class", "node_class")
     table.text("", "resource")
@@ -33,7 +28,6 @@ def print_rates(report: Report, workspace: Workspace) -> None:
         table.notes.append(_CARD)
     table.number("Charged" if has_card else "Cost", "amount", places)
     print_table(table)
-    rates = Rates(report.read("price_stretch"), price_books(workspace))
     for table in rate_tables(rates, places):
         print_table(table)
     say(*rates.notes)

@@ -2,12 +2,10 @@
 
 from finops.common.days import month_name
 from finops.common.figures import total_of
-from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.showback.pages import status_of
-from finops.terminal.explain_rates import print_rates
 from finops.views.wording import RESOURCES, UNITS, item_title, name_title, team_title
 from finops.views.workload import Workload
 
@@ -16,14 +14,13 @@ _MOST_NODES = 20
 _MOST_DAYS = 31
 
 
-def print_workload(view: Workload, workspace: Workspace) -> None:
+def print_workload(view: Workload, currency: str) -> None:
     report, sums, days, money = view.report, view.sums, view.by("days"), view.report.money
     words, total = report.words(view.clusters), money(sums["amount"])
     span = f"{days[0]['day']} to {days[-1]['day']}"
-    say(f"{words('$Workload')} {name_title(view.name)}, {span}: {total} {workspace.settings.currency}", style="bold")
+    say(f"{words('$Workload')} {name_title(view.name)}, {span}: {total} {currency}", style="bold")
     said = ", ".join(f"{money(amount)} {use}" for use, amount in zip(_USE, sums["use_amounts"], strict=True))
-    has_card = any("margin" in row["origins"] for row in report.read("rate_origin"))
-    say(f"Of that: {said}." + f" Its actual cost is {money(sums['actual_cost'])}." * has_card, *view.notes)
+    say(f"Of that: {said}." + f" Its actual cost is {money(sums['actual_cost'])}." * sums["has_rate"], *view.notes)
 
     def print_cost(table: Table) -> None:
         table.number("Cost", "amount", report.places)
@@ -48,7 +45,7 @@ def print_workload(view: Workload, workspace: Workspace) -> None:
         table.number(use.capitalize(), f"{use}_hours", 2)
     table.number("Rate", "rate", 6)
     print_cost(table)
-    if credits := report.read("explained_credit"):
+    if credits := view.credits:
         table = Table("What was passed on to others", [sums, *credits])
         table.text("", ["Held", *(item_title(row, words) for row in credits)])
         table.number("Cost", "amount", report.places)
@@ -69,4 +66,3 @@ def print_workload(view: Workload, workspace: Workspace) -> None:
         say(f"--json has each of its {len(days)} days, and --month those of one month.")
     else:
         print_cost_by("By day", days, day="Day")
-    print_rates(report, workspace)

@@ -4,6 +4,7 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from finops.closing.price_books import price_list
 from finops.common.errors import ConfigError, listing
 from finops.common.figures import figure
 from finops.config.price_book import PriceBook
@@ -14,7 +15,6 @@ from finops.render.rows import json_text
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.showback.price_tables import group_tables
-from finops.stages.prices import open_priced, rent_groups
 from finops.starter.workspace import write_files
 from finops.views.report import has_figures
 
@@ -22,14 +22,7 @@ from finops.views.report import has_figures
 def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> None:
     settings, book = workspace.settings, workspace.price_book
     day = day or settings.present_day
-    with open_priced(workspace, book, day) as engine:
-        groups, unborne = engine.read("price_group"), engine.read("unborne_cost")
-    rented = rent_groups(workspace, day)
-    unpriced = _unpriced(book, rented, day)
-    if not (groups or rented):
-        if unpriced:
-            raise ConfigError(unpriced[0])
-        raise ConfigError(f"{book.register_path} has no node in service on {day}. Add one, or choose another --day.")
+    groups, rented, unborne, unpriced = price_list(workspace, day)
     if as_json:
         document = {"day": day, "currency": settings.currency, "groups": groups, "uncharged": unborne}
         if book.hardware.rented_classes:
@@ -52,17 +45,6 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
     for group in groups + rented:
         for table in group_tables(settings, group):
             print_table(table)
-
-
-def _unpriced(book: PriceBook, rented: Rows, day: date) -> list[str]:
-    """Says why each other rented class has no price. That stops a run only on a day on which it has nodes."""
-    problems = []
-    for name in sorted(set(book.hardware.rented_classes) - {group["node_class"] for group in rented}):
-        try:
-            book.rent(name, day)
-        except ConfigError as problem:
-            problems.append(str(problem))
-    return problems
 
 
 def _gpu_hour(group: dict[str, Any]) -> str:

@@ -4,7 +4,6 @@ import sys
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from typing import Any, TypeVar
 
 from finops.common.errors import ConfigError, listing
@@ -45,6 +44,15 @@ class Explanation:
 
     report: Report
     statement: Statement
+    teams: Rows
+    kinds: Rows
+    callers: Rows
+    bills: Rows
+    models: Rows
+    true_ups: Rows
+    reservations: Rows
+    margins: Rows
+    changes: Rows
 
     @classmethod
     def of(cls, report: Report, scope: str, typed: str, *, is_whole: bool) -> "Explanation":
@@ -54,30 +62,27 @@ class Explanation:
         report.engine.build("subject_hour")
         report.engine.provide_view("traced_hour", "from subject_hour")
         most, changes = (sys.maxsize, sys.maxsize) if is_whole else (_MOST_LINES, _MOST_CHANGES)
-        return cls(report, Statements(report, Listing(most, most, changes, most, only=subject)).of(*subject))
-
-    @cached_property
-    def teams(self) -> Rows:
-        return sorted(self.report.read("explained_team"), key=lambda row: -row["cost"])
-
-    @cached_property
-    def kinds(self) -> dict[str, dict[str, Any]]:
-        found = {row["cost_column"]: row for row in self.report.read("explained_kind")}
-        return {column: found[column] for column in COST_COLUMNS if column in found}
-
-    @cached_property
-    def callers(self) -> Rows:
-        return sorted(self.report.read("model_caller"), key=lambda row: -row["cost"])
-
-    @cached_property
-    def bills(self) -> Rows:
-        return sorted(self.report.read("explained_bill"), key=lambda row: -abs(row["effective_cost"]))
+        statement, read = Statements(report, Listing(most, most, changes, most, only=subject)).of(*subject), report.read
+        teams = sorted(read("explained_team"), key=lambda row: -row["cost"])
+        return cls(
+            report,
+            statement,
+            teams,
+            read("explained_kind") if teams else [],
+            sorted(read("model_caller"), key=lambda row: -row["cost"]),
+            sorted(read("explained_bill"), key=lambda row: -abs(row["effective_cost"])),
+            read("explained_model"),
+            read("model_true_up"),
+            read("explained_reservation"),
+            read("explained_margin") if statement.team == RECOVERY else [],
+            read("explained_change") if report.against else [],
+        )
 
     def document(self) -> dict[str, Any]:
         statement, report = self.statement, self.report
         lines = unrounded(statement.rows("listed_line"), "summed", "job")
         document = {"scope": statement.scope, "name": statement.name, "month": report.month, "total": total_of(lines)}
-        models = unrounded(report.read("explained_model"), "is_measured")
+        models = unrounded(self.models, "is_measured", "million_tokens")
         document |= {"lines": lines, "models": models, "rates": report.read("explained_rate")}
         if statement.change:
             document["against"] = {
@@ -90,19 +95,19 @@ class Explanation:
                 **({"callers": _sums(self.callers, "volume", "price", "cost")} if self.callers else {}),
             }
         if statement.team:
-            document["reservations"] = unrounded(report.read("explained_reservation"))
+            document["reservations"] = unrounded(self.reservations)
         if statement.figures.has_corrections:
             reasons = [row | {"text": reason_text(row, statement.say)} for row in statement.rows("correction_reason")]
             document["corrections"] = [{key: row[key] for key in _OF_CORRECTIONS} for row in reasons]
         if statement.team == RECOVERY:
-            document |= {"rates_against_cost": report.read("class_margin"), "recovery": report.read("class_recovery")}
+            document |= {"rates_against_cost": unrounded(self.margins), "recovery": report.read("class_recovery")}
         of_change = [] if report.against else ["earlier_cost", "change", "volume", "price"]
         if self.teams:
             compared = ["earlier_compared_cost", "correction_cost", "earlier_correction_cost"] * bool(of_change)
-            parts = {column: self.kinds.get(column, {}).get("cost", Decimal(0)) for column in COST_COLUMNS}
+            parts = dict.fromkeys(COST_COLUMNS, 0) | {row["cost_column"]: row["cost"] for row in self.kinds}
             teams = unrounded(self.teams, *of_change, *compared)
             document["department"] = {"total": total_of(self.teams), **parts, "teams": teams}
-        occasional = {"bills": self.bills, "true_up": report.read("model_true_up"), "callers": self.callers}
+        occasional = {"bills": self.bills, "true_up": self.true_ups, "callers": self.callers}
         return document | {name: unrounded(rows, *of_change) for name, rows in occasional.items() if rows}
 
 

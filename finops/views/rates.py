@@ -11,6 +11,7 @@ from typing import NamedTuple
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.views.report import Report
 
 _log = logging.getLogger(__name__)
 
@@ -75,11 +76,19 @@ class Rates:
         read = days[-1:] if most_days and days[most_days:] else days
         prices = [Price(list(same)) for _, same in groupby(self.stretches, _price)]
         self.prices = [_derived(one, book_on) if one.first.book_day in read else one for one in prices]
+        self.origins: Rows = []
         self.notes = []
         if any(one.first.book_day in read and not one.book for one in self.prices):
             self.notes.append("The price book cannot be read now, or no longer has some of these nodes.")
         if any("changed" in one.steps for one in self.stretches):
             self.notes.append("The lines do not give what was charged, as the price book has changed since the run.")
+
+    @classmethod
+    def of(cls, report: Report, book_on: Callable[[date, bool], Book]) -> "Rates":
+        """For what the report explains, with its rows of rate_origin."""
+        rates = cls(report.read("price_stretch"), book_on)
+        rates.origins = report.read("rate_origin")
+        return rates
 
     def document(self) -> dict[str, object]:
         groups: dict[str, Rows] = {"price_book": []}

@@ -52,6 +52,10 @@ class Workload:
     def rates(self) -> Rows:
         return sorted(self.report.read("workload_rate"), key=lambda row: -row["cost"])
 
+    @property
+    def credits(self) -> Rows:
+        return self.report.read("explained_credit")
+
     def by(self, part: str) -> Rows:
         rows = [row for row in self.report.read("workload_part") if row.pop("part") == part]
         return [{key: value for key, value in row.items() if value is not None} for row in rows]
@@ -72,8 +76,8 @@ class Workload:
         return [*notes, "What is spread onto its team, and the tokens that it calls, are not in this."]
 
     def document(self) -> dict[str, Any]:
-        [sums] = unrounded([self.sums], "use_amounts", "is_estimated", "corrected_months")
-        tables = {"rates": self.rates, "credits": self.report.read("explained_credit")}
+        [sums] = unrounded([self.sums], "use_amounts", "is_estimated", "has_rate", "corrected_months")
+        tables = {"rates": self.rates, "credits": self.credits}
         tables |= {part: self.by(part) for part in ("months", "nodes", "days")}
         about = {"month": self.month, "other_months": self.other_months, "notes": self.notes}
         return {"scope": "workload", "name": self.name} | sums | {key: unrounded(tables[key]) for key in tables} | about

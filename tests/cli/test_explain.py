@@ -100,7 +100,9 @@ def test_an_accounts_numbered_jobs_are_one(estate):
     assert document(estate, "--job", "physics/*")["total"] == near(9)
 
 
-@pytest.mark.parametrize(("code", "title"), [("__idle__", "Idle, not spread"), ("a", "A")])
+@pytest.mark.parametrize(
+    ("code", "title"), [("__idle__", "Idle, not spread"), ("__recovery__", "rate card variance"), ("a", "A")]
+)
 def test_a_title_is_a_name_and_no_code_is_printed(built_once, code, title):
     estate = built_once(chargeback)
     shown = printed(estate, "--team", title)

@@ -15,9 +15,11 @@ with kinds as (
 department as (select sum(amount) as total from explained_team)
 
 select
+    list_position(listing.cost_columns, cost_column) as place,
     kinds.*,
-    whole_cents(cost, department.total, unit, true, cost_column) as amount
+    whole_cents(cost, department.total, unit, true, place) as amount
 from kinds
 cross join department
+cross join listing
 cross join money_unit
 where cost <> 0

@@ -12,6 +12,7 @@ with names as (
 
 select
     model_cost.*,
+    millions(model_cost.input_tokens + model_cost.output_tokens) as million_tokens,
     is_mostly_measured(model_cost.unmeasured_cost, model_cost.serving_cost) as is_measured
 from model_cost
 cross join report_period

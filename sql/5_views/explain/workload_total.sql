@@ -4,7 +4,8 @@ with sums as (
         sum(cost) as total,
         sum(columns('^(actual|used|unused|unmeasured)_cost$')),  -- noqa: AL03
         sum(workload_rate.amount) as amount,
-        bool_or(workload_rate.is_estimated) as is_estimated
+        bool_or(workload_rate.is_estimated) as is_estimated,
+        bool_or(abs(cost - workload_rate.actual_cost) >= 0.000001) as has_rate
     from workload_rate
 ),
 
