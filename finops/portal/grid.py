@@ -37,7 +37,7 @@ class Grid:
         self.page = answer.page(_ROWS_ALONE if is_main else _ROWS_AMONG_OTHERS, in_cents=True)
         # The one team that the page is about is named at its top.
         is_named = len(asked.filters.get(TEAM) or answer.visit.reader.teams) == 1
-        columns = cells.columns_with_news(self.page, self.page.rows)
+        columns = cells.columns_with_news(self.page)
         self.columns = [one for one in columns if not (is_named and one.name == "team" and one.is_minor)]
 
     def address(self, **changes: Any) -> str:

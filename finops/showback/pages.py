@@ -23,6 +23,7 @@ from finops.showback.links import DEPARTMENT, NAMESPACE_WORKBOOK, PARTS_PAGE, ST
 from finops.showback.overview import overview_charts
 from finops.showback.workbook import write_department_workbook, write_workbook
 from finops.views import wording
+from finops.views.cells import as_table
 from finops.views.report import Report
 from finops.views.statements import outside
 from finops.views.statements.department import departments_of
@@ -63,7 +64,13 @@ def _templates() -> jinja2.Environment:
     environment.filters |= {"figure": _in_minor_units(figure), "signed": _in_minor_units(signed)}
     environment.filters |= {"month": month_name, "team": wording.team_title, "name": wording.name_title}
     environment.filters |= {"subject": wording.subject_title, "plain": wording.plain_text}
-    environment.globals |= {"words": wording, "sections": SECTIONS, "outside": outside, "to": links}
+    environment.globals |= {
+        "words": wording,
+        "sections": SECTIONS,
+        "outside": outside,
+        "to": links,
+        "as_table": as_table,
+    }
     return environment
 
 

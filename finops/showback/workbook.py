@@ -6,6 +6,7 @@ from pathlib import Path
 from finops.config.settings import Settings
 from finops.render.xlsx import FINE, MONEY, WHOLE, Column, Workbook
 from finops.schema.charges import SECTIONS
+from finops.views.cells import add_sheet
 from finops.views.statements.department import Department
 from finops.views.statements.rows import Advice, UnusedInTokens
 from finops.views.statements.statement import Statement
@@ -53,6 +54,8 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
     _fill_dimensions(book, statement, money)
     if reasons := [[row.text, row.amount] for row in statement.reasons]:
         book.add("Corrections", [("For", 90, ""), (money, 14, MONEY)], reasons)
+    for part in statement.views:
+        add_sheet(book, part.view.name.capitalize(), part)
     book.save(path)
 
 

@@ -17,6 +17,7 @@ from finops.terminal import explain_teams as teams
 from finops.terminal.explain_rates import print_rates
 from finops.terminal.explain_workload import print_workload
 from finops.terminal.summary import explain_recovery, print_held
+from finops.views.cells import as_table
 from finops.views.explanation import Explanation
 from finops.views.rates import Rates
 from finops.views.report import Report, open_report
@@ -91,6 +92,8 @@ def _print_subject(view: Explanation, currency: str) -> None:
         say(f"That is the estimate. The vendor's bill adds {signed(row['cost'])} for its callers.")
     if view.bills:
         teams.print_bills(report, view.bills)
+    for part in statement.views:
+        print_table(as_table(part, statement.say))
     if statement.team:
         print_held(report, currency)
     if view.reservations:

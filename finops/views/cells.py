@@ -8,7 +8,7 @@ from finops.common.safe_text import name_text
 from finops.render import xlsx
 from finops.render.table import Table
 from finops.schema.vocabulary import Vocabulary
-from finops.views.page import Page
+from finops.views.page import Page, TeamPart
 from finops.views.view import Column, Row
 
 _PLACES = {"price": 3, "quantity": 2, "count": 0, "share": 1}
@@ -34,21 +34,21 @@ def heading(column: Column, say: Vocabulary) -> str:
     return column.title if column.field.startswith("key_") else say.word(column.title)
 
 
-def total(page: Page, column: Column) -> str:
+def total(page: Page | TeamPart, column: Column) -> str:
     return shown(page.totals[column.field], column, page.reader.warehouse.places) if column.field in page.totals else ""
 
 
-def columns_with_news(page: Page, rows: Sequence[Row]) -> list[Column]:
+def columns_with_news(page: Page | TeamPart) -> list[Column]:
     def has_news(column: Column) -> bool:
-        values = page.totals.get(column.field), *(vars(row)[column.field] for row in rows)
+        values = page.totals.get(column.field), *(vars(row)[column.field] for row in page.rows)
         return any(abs(value or 0) >= 0.005 for value in values)
 
     return [one for one in page.view.columns if one.title and (not one.is_occasional or has_news(one))]
 
 
-def as_table(page: Page, say: Vocabulary | None = None) -> Table:
+def as_table(page: Page | TeamPart, say: Vocabulary | None = None) -> Table:
     warehouse = page.reader.warehouse
-    say, columns = say or warehouse.say, columns_with_news(page, page.rows)
+    say, columns = say or warehouse.say, columns_with_news(page)
     table = Table(say(page.view.title))
     for column in columns:
         add = table.number if column.is_number else table.text
@@ -58,7 +58,7 @@ def as_table(page: Page, say: Vocabulary | None = None) -> Table:
     return table
 
 
-def file_rows(page: Page, columns: Sequence[Column]) -> Iterator[list[Any]]:
+def file_rows(page: Page | TeamPart, columns: Sequence[Column]) -> Iterator[list[Any]]:
     """Begins with the columns' names. Each row has the currency after the columns that it has always had."""
     early, late = ([one for one in columns if one.is_late == wanted] for wanted in (False, True))
     yield [*(one.name for one in early), "currency", *(one.name for one in late)]
@@ -70,7 +70,7 @@ def file_rows(page: Page, columns: Sequence[Column]) -> Iterator[list[Any]]:
         ]
 
 
-def add_sheet(book: xlsx.Workbook, title: str, page: Page) -> None:
+def add_sheet(book: xlsx.Workbook, title: str, page: Page | TeamPart) -> None:
     places, lines = page.reader.warehouse.places, file_rows(page, page.view.columns)
     money, by_name = xlsx.WHOLE + f".{'0' * places}" * bool(places), {one.name: one for one in page.view.columns}
     columns = [by_name.get(name, Column(name=name)) for name in next(lines)]

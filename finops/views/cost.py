@@ -31,10 +31,11 @@ _PLACES = """
 """
 
 
-class CostRow(Row, name="cost", title="Cost", relation="cost_by_keys", order="total_cost desc, earlier_cost desc"):
+class CostRow(Row):
     """All cost by one or two keys. The change leaves out corrections to closed months, in both periods. Unused is what
     $pods held and did not use."""
 
+    view = View("cost", "Cost", "cost_by_keys", "total_cost desc, earlier_cost desc")
     total_cost: Decimal = summed("Cost", is_minor=False)
     correction_cost: Decimal = summed("Of it corrections", is_occasional=True)
     unused_cost: Decimal | None = summed("Unused", may_be_unknown=True, is_late=True)

@@ -4,25 +4,38 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 from http import HTTPStatus
-from typing import Any
+from typing import Any, NamedTuple
 
-from finops.common.figures import whole_cents
+from finops.common.figures import total_of, whole_cents
 from finops.views.reader import Reader
 from finops.views.refusal import RefusalError
 from finops.views.view import Row, View
 
 ALL = 2**40
 # All columns are rounded as one, since each use of whole_cents takes DuckDB as long to plan as a small view.
-_AMOUNTS = "select place, {owner} as owner, unnest({parts}) as part, unnest([{money}]) as amount from exact"
-_ALONE = "select place, part, whole_cents(amount, null, {unit}, part, place) as cents from ({amounts})"
+_AMOUNTS = "select nth_row, {owner} as owner, unnest({parts}) as part, unnest([{money}]) as amount from exact"
+_ALONE = "select nth_row, part, whole_cents(amount, null, {unit}, part, nth_row) as cents from ({amounts})"
 _OF_TEAMS = """
-    select place, part, whole_cents(amount, total, {unit}, (part, owner), place) as cents
+    select nth_row, part, whole_cents(amount, total, {unit}, (part, owner), nth_row) as cents
     from (
         select part, owner, whole_cents(sum(amount), null, {unit}, part, owner) as total,
-            unnest(list(struct_pack(place, amount)), recursive := true)
+            unnest(list(struct_pack(nth_row, amount)), recursive := true)
         from ({amounts}) group by part, owner
     )
 """
+
+
+class TeamPart(NamedTuple):
+    """One team's rows of a page."""
+
+    view: View
+    reader: Reader
+    rows: list[Any]
+
+    @property
+    def totals(self) -> dict[str, Decimal | None]:
+        fields = [one.field for one in self.view.columns if one.is_summed]
+        return {field: total_of(list(map(vars, self.rows)), field) for field in fields}
 
 
 @dataclass(frozen=True)
@@ -45,7 +58,7 @@ class Page:
         )
         ratios = "".join(f", {one.total} as all_{one.field}" for one in view.columns if one.total)
         query = f"""
-            with exact as materialized (select *, row_number() over (order by {names}) as place from {view.relation}),
+            with exact as materialized (select *, row_number() over (order by {names}) as nth_row from {view.relation}),
             shown as materialized ({self._shown()})
             from (select true as is_row, * from shown order by {order} limit {self.size} offset {self.skipped})
             right join (select count(*) as row_count{sums} from shown) on true
@@ -69,8 +82,8 @@ class Page:
         rounded = ", ".join(f"if({one} is null, null, cents[{at}]) as {one}" for at, one in enumerate(money, 1))
         query = f"""
             select exact.* replace ({rounded})
-            from exact inner join (select place, list(cents order by part) as cents from ({query}) group by place)
-                using (place)
+            from exact inner join (select nth_row, list(cents order by part) as cents from ({query}) group by nth_row)
+                using (nth_row)
         """
         derived = ", ".join(f"{one.in_cents} as {one.field}" for one in self.view.columns if one.in_cents)
         return f"select * replace ({derived}) from ({query})" if derived else query
@@ -95,6 +108,12 @@ class Page:
             return row
         amounts = whole_cents([row[one.field] for one in parts], row[parts[0].part_of], self.reader.warehouse.unit)
         return row | {one.field: amount for one, amount in zip(parts, amounts, strict=True)}
+
+    def by_team(self) -> dict[str, TeamPart]:
+        parts: dict[str, TeamPart] = {}
+        for row in self.rows:
+            parts.setdefault(row.team, TeamPart(self.view, self.reader, [])).rows.append(row)
+        return parts
 
     @property
     def fields(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Declares a view: one relation of `sql/`, with typed columns and the places that show it.
 
-A subclass of `Row` is the whole declaration. `finops report`, the API, the downloads and PostgreSQL take every view,
-and pages and statements those that name them in `shown_on`.
+A subclass of `Row` with a `view` is the whole declaration. `finops report`, the API, the downloads and PostgreSQL
+take every view, and pages and statements those that name them in `shown_on`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -83,6 +83,7 @@ class View:
     is_for_admins: bool = False
     about: str = ""
     columns: Sequence[Column] = field(default=(), repr=False)
+    """A declaration gives only those that cannot be written as fields."""
     row: type["Row"] | None = None
 
     @property
@@ -105,15 +106,15 @@ class Row:
     def __init__(self, values: Mapping[str, Any]) -> None:
         vars(self).update(values)
 
-    def __init_subclass__(cls, more: Sequence[Column] = (), **declared: Any) -> None:
-        """The docstring says what the view is about. `more` has the columns that cannot be written as fields."""
+    def __init_subclass__(cls) -> None:
+        """Completes the class's `view` with its fields, and with its docstring as what the view is about."""
+        if not (view := vars(cls).get("view")):
+            return
         own = [
             replace(one, field=name, name=one.name or name)
             for base in cls.__mro__
             for name, one in vars(base).items()
             if isinstance(one, Column)
         ]
-        if declared:
-            names, figures = ([one for one in more if one.is_number == wanted] for wanted in (False, True))
-            about = " ".join((getdoc(cls) or "").split())
-            cls.view = View(**declared, about=about, columns=[*names, *own, *figures], row=cls)
+        names, figures = ([one for one in view.columns if one.is_number == wanted] for wanted in (False, True))
+        cls.view = replace(view, about=" ".join((getdoc(cls) or "").split()), columns=[*names, *own, *figures], row=cls)

@@ -7,25 +7,25 @@ from typing import Any
 from finops.views import wording
 from finops.views.declared.columns import coded
 from finops.views.keys import OF_TEAMS
-from finops.views.view import Row, column, minor
+from finops.views.view import Row, View, column, minor
 
 
 def _budgeted() -> Any:
     return column("Team", worded=lambda row, _: wording.team_title(row.team) + " and below" * row.is_department)
 
 
-class MonthBudget(
-    Row,
-    name="budgets",
-    title="Monthly budgets",
-    relation="month_budget",
-    order="month desc, budget_used desc nulls last",
-    filters=OF_TEAMS,
-    shown_on=["/budgets"],
-    is_monthly=True,
-):
+class MonthBudget(Row):
     """For whole months. A department counts the teams below it, so the rows overlap."""
 
+    view = View(
+        "budgets",
+        "Monthly budgets",
+        "month_budget",
+        "month desc, budget_used desc nulls last",
+        OF_TEAMS,
+        ["/budgets"],
+        is_monthly=True,
+    )
     team: str = _budgeted()
     is_department: bool = column(kind="flag")
     month: date = minor("Month", "month")
@@ -36,18 +36,18 @@ class MonthBudget(
     month_status: str = coded("month_status", wording.BUDGET_STATUSES, title="Status")
 
 
-class YearBudget(
-    Row,
-    name="year_budgets",
-    title="Yearly budgets",
-    relation="year_budget",
-    order="year_budget_used desc nulls last",
-    filters=OF_TEAMS,
-    shown_on=["/budgets"],
-    is_monthly=True,
-):
+class YearBudget(Row):
     """As of the period's last month. If days of the fiscal year were not run, cost and forecast may be too low."""
 
+    view = View(
+        "year_budgets",
+        "Yearly budgets",
+        "year_budget",
+        "year_budget_used desc nulls last",
+        OF_TEAMS,
+        ["/budgets"],
+        is_monthly=True,
+    )
     team: str = _budgeted()
     is_department: bool = column(kind="flag")
     month: date = column(kind="month")
@@ -60,17 +60,10 @@ class YearBudget(
     year_status: str = coded("year_status", wording.BUDGET_STATUSES, title="Status")
 
 
-class Anomaly(
-    Row,
-    name="anomalies",
-    title="Unusual days",
-    relation="anomalies",
-    order="day desc",
-    filters=OF_TEAMS,
-    shown_on=["/budgets"],
-):
+class Anomaly(Row):
     """Days that cost far more than recent days of the same kind."""
 
+    view = View("anomalies", "Unusual days", "anomalies", "day desc", OF_TEAMS, ["/budgets"])
     name: str = column("Of", worded=lambda row, _: wording.PSEUDO_TEAMS.get(row.name) or wording.name_title(row.name))
     scope: str = column()
     day: date = column("Day", "day")

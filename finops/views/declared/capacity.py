@@ -6,20 +6,13 @@ from decimal import Decimal
 from finops.views import wording
 from finops.views.declared.columns import coded, main_cost, named
 from finops.views.keys import CLASS, NAMESPACE, OF_LINES, OF_PLACES, OF_WORKLOADS, TEAM, WORKLOAD
-from finops.views.view import Row, column, minor, summed
+from finops.views.view import Row, View, column, minor, summed
 
 
-class Idle(
-    Row,
-    name="idle",
-    title="Idle cost",
-    relation="idle_summary",
-    order="cost desc",
-    filters=OF_PLACES,
-    shown_on=["/idle"],
-):
+class Idle(Row):
     """Capacity that did no work. What a team reserved and left unused is a part of its cost, not an addition."""
 
+    view = View("idle", "Idle cost", "idle_summary", "cost desc", OF_PLACES, ["/idle"])
     team: str = column(
         "Held by", worded=lambda row, _: "Nobody" if row.kind == "unallocated" else wording.team_title(row.team)
     )
@@ -29,17 +22,10 @@ class Idle(
     cost: Decimal = main_cost()
 
 
-class Use(
-    Row,
-    name="use",
-    title="Hours held",
-    relation="resource_use",
-    order="cost desc",
-    filters=OF_LINES,
-    shown_on=["/explain", "/idle", "/quality"],
-):
+class Use(Row):
     """$Pods are charged for what they held, used or not. Unmeasured hours had no readings: they may be either."""
 
+    view = View("use", "Hours held", "resource_use", "cost desc", OF_LINES, ["/explain", "/idle", "/quality"])
     resource: str = coded("resource", wording.RESOURCES)
     unit: str = coded("unit", wording.UNITS, is_minor=True)
     hours: Decimal = column("Held", "quantity")
@@ -51,17 +37,10 @@ class Use(
     unused_cost: Decimal = summed("", is_late=True)
 
 
-class Rate(
-    Row,
-    name="rates",
-    title="Where the hourly rates come from",
-    relation="class_rate",
-    order="cost desc",
-    filters=OF_LINES,
-    shown_on=["/explain"],
-):
+class Rate(Row):
     """What the hours of each class of node pay for. A class leads to its capex and opex lines."""
 
+    view = View("rates", "Where the hourly rates come from", "class_rate", "cost desc", OF_LINES, ["/explain"])
     node_class: str = named(CLASS)
     resource: str = coded("resource", wording.RESOURCES)
     unit: str = column()
@@ -78,18 +57,10 @@ class Rate(
     cost: Decimal = main_cost()
 
 
-class Waste(
-    Row,
-    name="waste",
-    title="What could be freed",
-    relation="advice",
-    order="cost desc",
-    filters=OF_WORKLOADS,
-    shown_on=["/idle"],
-    is_monthly=True,
-):
+class Waste(Row):
     """For whole months, at what that capacity cost. On owned hardware this frees capacity, not cash."""
 
+    view = View("waste", "What could be freed", "advice", "cost desc", OF_WORKLOADS, ["/idle"], is_monthly=True)
     workload: str = named(WORKLOAD)
     namespace: str = named(NAMESPACE, is_minor=True)
     cluster: str = column()

@@ -10,7 +10,7 @@ from finops.views import wording
 from finops.views.corrections import reason_text
 from finops.views.declared.columns import coded, main_cost, named
 from finops.views.keys import CLUSTER, NAMESPACE, OF_LINES, OF_PLACES, OF_TEAMS, TEAM
-from finops.views.view import Column, Row, column, minor, summed
+from finops.views.view import Column, Row, View, column, minor, summed
 
 _ORDER = [one.name for one in schema.tables()["team_cost"].columns]
 
@@ -34,32 +34,20 @@ def _parts(*, are_shown: bool) -> list[Column]:
     ]
 
 
-class Team(
-    Row,
-    name="teams",
-    title="Teams",
-    relation="team_summary",
-    order="total_cost desc",
-    filters=OF_TEAMS,
-    more=_parts(are_shown=True),
-):
+class Team(Row):
     """Each team's bill by kind of cost."""
 
+    view = View("teams", "Teams", "team_summary", "total_cost desc", OF_TEAMS, columns=_parts(are_shown=True))
     team: str = named(TEAM)
     cost_centre: str = column()
 
 
-class Namespace(
-    Row,
-    name="namespaces",
-    title="$Namespaces",
-    relation="namespace_summary",
-    order="total_cost desc",
-    filters=OF_PLACES,
-    more=_parts(are_shown=False),
-):
+class Namespace(Row):
     """Each team's part of each $namespace."""
 
+    view = View(
+        "namespaces", "$Namespaces", "namespace_summary", "total_cost desc", OF_PLACES, columns=_parts(are_shown=False)
+    )
     cluster: str = named(CLUSTER)
     namespace: str = named(NAMESPACE)
     team: str = named(TEAM)
@@ -70,17 +58,10 @@ def _rule(row: Row, say: Vocabulary) -> str:
     return ("" if line["unit"] else wording.line_detail(line, say)) or wording.rule_text(line["rules"], say)
 
 
-class Line(
-    Row,
-    name="lines",
-    title="What it is made of",
-    relation="line_of_team",
-    order="abs(cost) desc",
-    filters=OF_LINES,
-    shown_on=["/explain"],
-):
+class Line(Row):
     """A line with a quantity is that × the period's mean rate. The rule is what gave it its team, or divided it."""
 
+    view = View("lines", "What it is made of", "line_of_team", "abs(cost) desc", OF_LINES, ["/explain"])
     item: str = column("Item", worded=lambda row, say: wording.item_title(dict(vars(row)), say))
     team: str = named(TEAM, is_minor=True)
     kind: str = column()
@@ -93,18 +74,18 @@ class Line(
     cost: Decimal = main_cost()
 
 
-class Correction(
-    Row,
-    name="corrections",
-    title="What the corrections are for",
-    relation="correction_of_team",
-    order="abs(cost) desc",
-    filters=OF_LINES,
-    shown_on=["/explain"],
-    is_occasional=True,
-):
+class Correction(Row):
     """Differences in closed months that this period books. They are a part of the cost above."""
 
+    view = View(
+        "corrections",
+        "What the corrections are for",
+        "correction_of_team",
+        "abs(cost) desc",
+        OF_LINES,
+        ["/explain"],
+        is_occasional=True,
+    )
     item: str = column("For", worded=lambda row, say: reason_text(dict(vars(row)), say))
     team: str = named(TEAM, is_minor=True)
     corrected_month: date = column(kind="month")
@@ -116,18 +97,10 @@ class Correction(
     cost: Decimal = main_cost()
 
 
-class Bill(
-    Row,
-    name="bills",
-    title="Bills",
-    relation="bill_summary",
-    order="cost desc",
-    filters=OF_TEAMS,
-    is_occasional=True,
-    is_for_admins=True,
-):
+class Bill(Row):
     """What each vendor billed, and what of it is charged."""
 
+    view = View("bills", "Bills", "bill_summary", "cost desc", OF_TEAMS, is_occasional=True, is_for_admins=True)
     bill: str = column("Bill")
     provider: str | None = column()
     service: str | None = column("Service")
@@ -141,19 +114,19 @@ class Bill(
     cost: Decimal = main_cost("Charged")
 
 
-class Recovery(
-    Row,
-    name="recovery",
-    title="Rates against cost",
-    relation="class_recovery",
-    order="cost desc",
-    is_monthly=True,
-    is_occasional=True,
-    is_for_admins=True,
-    more=[Column("Class", name="class", field="class")],
-):
+class Recovery(Row):
     """What each class with a rate cost, what was charged for it, and the GPU rate that would have broken even."""
 
+    view = View(
+        "recovery",
+        "Rates against cost",
+        "class_recovery",
+        "cost desc",
+        is_monthly=True,
+        is_occasional=True,
+        is_for_admins=True,
+        columns=[Column("Class", name="class", field="class")],
+    )
     first_month: date = column(kind="month")
     last_month: date = column(kind="month")
     cost: Decimal = main_cost()

@@ -5,19 +5,13 @@ from decimal import Decimal
 
 from finops import schema
 from finops.schema.vocabulary import Vocabulary
-from finops.views.view import Row, column, minor
+from finops.views.view import Row, View, column, minor
 
 
-class Coverage(
-    Row,
-    name="coverage",
-    title="What the sources saw",
-    relation="coverage_summary",
-    order="share_seen",
-    shown_on=["/quality"],
-):
+class Coverage(Row):
     """Use that a source did not see is charged to no team. Hours that only the GPU exporter missed are unmeasured."""
 
+    view = View("coverage", "What the sources saw", "coverage_summary", "share_seen", shown_on=["/quality"])
     source: str = column("Source")
     days: int = minor("Days", "count")
     days_with_gaps: int = column("Days with gaps", "count")
@@ -29,17 +23,17 @@ def _with_cure(row: "Finding", say: Vocabulary) -> str:
     return " ".join([row.message, *(one.cure_in(say) for one in schema.finding_codes() if one.code == row.code)])
 
 
-class Finding(
-    Row,
-    name="findings",
-    title="Findings",
-    relation="period_finding",
-    order="list_position(['error', 'warning', 'info'], severity), day desc",
-    shown_on=["/quality"],
-    is_for_admins=True,
-):
+class Finding(Row):
     """Every gap and repair, with the money that it touches. Amounts overlap, so they have no total."""
 
+    view = View(
+        "findings",
+        "Findings",
+        "period_finding",
+        "list_position(['error', 'warning', 'info'], severity), day desc",
+        shown_on=["/quality"],
+        is_for_admins=True,
+    )
     code: str = column("Code")
     severity: str = column("Severity")
     day: date = minor("Day", "day")
@@ -48,11 +42,10 @@ class Finding(
     amount: Decimal | None = column("Amount", "money")
 
 
-class Month(
-    Row, name="periods", title="Months", relation="periods", order="month desc", shown_on=["/quality"], is_monthly=True
-):
+class Month(Row):
     """The figures of an open month can still change. A closed month's never do."""
 
+    view = View("periods", "Months", "periods", "month desc", shown_on=["/quality"], is_monthly=True)
     month: date = column("Month", "month")
     status: str = column("Status")
     days_run: int = column("Days run", "count")

@@ -6,7 +6,7 @@ from decimal import Decimal
 from finops.views import wording
 from finops.views.declared.columns import coded, main_cost, named
 from finops.views.keys import MODEL, OF_TEAMS, TEAM
-from finops.views.view import Row, column, minor, summed
+from finops.views.view import Row, View, column, minor, summed
 
 
 class _Tokens(Row):
@@ -26,50 +26,38 @@ class _Tokens(Row):
     unmeasured_cost: Decimal | None = summed("Of it unmeasured", is_late=True, is_occasional=True)
 
 
-class Model(
-    _Tokens,
-    name="models",
-    title="By model",
-    relation="model_use",
-    order="cost desc nulls last",
-    filters=(*OF_TEAMS, MODEL),
-    shown_on=["/models"],
-):
+class Model(_Tokens):
     """What callers pay. The cost per 1M tokens is the mean over their mix of input, cached and output tokens."""
 
+    view = View("models", "By model", "model_use", "cost desc nulls last", (*OF_TEAMS, MODEL), ["/models"])
     model: str = named(MODEL)
     hosting: str = coded("hosting", wording.HOSTINGS, is_minor=True)
 
 
-class Caller(
-    _Tokens,
-    name="tokens",
-    title="Tokens by model and team",
-    relation="token_summary",
-    order="cost desc nulls last",
-    filters=(*OF_TEAMS, MODEL),
-    shown_on=["/models"],
-):
+class Caller(_Tokens):
     """An external model's cost is the gateway's estimate. What the vendor's bill adds is a line of its own."""
 
+    view = View(
+        "tokens", "Tokens by model and team", "token_summary", "cost desc nulls last", (*OF_TEAMS, MODEL), ["/models"]
+    )
     model: str = named(MODEL)
     team: str = named(TEAM)
     hosting: str = column()
 
 
-class Serving(
-    Row,
-    name="serving",
-    title="What each model costs to serve",
-    relation="model_cost",
-    order="month desc, serving_cost desc nulls last",
-    filters=[MODEL],
-    shown_on=["/models"],
-    is_monthly=True,
-    is_for_admins=True,
-):
+class Serving(Row):
     """For whole months. Loaded includes the model's part of idle and shared cost: compare that with an API."""
 
+    view = View(
+        "serving",
+        "What each model costs to serve",
+        "model_cost",
+        "month desc, serving_cost desc nulls last",
+        [MODEL],
+        ["/models"],
+        is_monthly=True,
+        is_for_admins=True,
+    )
     model: str = named(MODEL)
     month: date = minor("Month", "month")
     cost_per_1m_tokens: Decimal | None = column("Per 1M tokens", "price")

@@ -11,6 +11,9 @@ from finops.common.figures import cents
 from finops.engine.database import Rows
 from finops.schema.vocabulary import Vocabulary
 from finops.views.corrections import reason_text
+from finops.views.declared import VIEWS
+from finops.views.page import Page, TeamPart
+from finops.views.reader import Reader
 from finops.views.report import Report, Subject
 from finops.views.statements import rows as types
 from finops.views.statements.budgets import Budget
@@ -18,6 +21,8 @@ from finops.views.statements.change import Change
 from finops.views.statements.listing import Listing
 from finops.views.statements.recovery import Recovery
 from finops.views.statements.rows import ZERO, Row, typed
+from finops.views.view import STATEMENT
+from finops.views.warehouse import Warehouse
 from finops.views.wording import PSEUDO_TEAMS, is_correction, item_title, line_detail
 
 
@@ -61,6 +66,14 @@ class Statements:
     def budgets(self) -> list[Budget]:
         """Of all departments, and then of all other teams."""
         return typed(Budget, self.report.read("subject_budget"))
+
+    @cached_property
+    def views(self) -> list[dict[str, TeamPart]]:
+        """Each team's rows of the views that are declared for statements. Each view is read once."""
+        if not (views := [view for view in VIEWS.values() if STATEMENT in view.shown_on]):
+            return []
+        reader = Reader(Warehouse(self.report.engine)).within((self.report.first, self.report.last))
+        return [Page(view, reader, in_cents=True).by_team() for view in views]
 
     def of(self, scope: str, name: str) -> "Statement":
         return self._made.setdefault((scope, name), Statement(self, scope, name))
@@ -179,6 +192,10 @@ class Statement(BaseStatement):
     @property
     def part_lines(self) -> list[types.PartLine]:
         return self.all(types.PartLine, "part_line", title=partial(item_title, say=self.say))
+
+    @property
+    def views(self) -> list[TeamPart]:
+        return [parts[self.team] for parts in self.month.views if self.team in parts] if self.team else []
 
     @property
     def days(self) -> dict[date, Decimal]:
