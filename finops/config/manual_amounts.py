@@ -31,6 +31,8 @@ VENDOR_PARTS = ("external", "rented", "bills")
 _PART_NAMES = {part: part for part in PARTS} | {"electricity": "energy", "externalapis": "external", "api": "external"}
 _ORIGIN_COLUMNS = ("currency", "site", "vendor")
 _SIGN_CURE = "Keep one column of amounts, and write a credit as -1200.50"
+_sign = partial(RefusedColumn, meaning="the amount's sign", cure=_SIGN_CURE, only_if_positive=True)
+_void = partial(RefusedColumn, meaning="a row that is not to count", cure="Delete the row")
 _REFUSED_BESIDE_AMOUNTS = (
     RefusedColumn(
         r"(debit|credit|dr|cr|refund|soll|haben|debe|haber)s?( amount| amt| eur| usd| gbp| chf)?",
@@ -38,37 +40,16 @@ _REFUSED_BESIDE_AMOUNTS = (
         _SIGN_CURE,
         NOT_ZERO,
     ),
-    RefusedColumn(
-        "(is )?(credit|refund|reversal)( note)?",
-        "the amount's sign",
-        _SIGN_CURE,
-        "y|yes|true|x",
-        only_if_positive=True,
-    ),
-    RefusedColumn(
-        with_word("sign|side|direction|d ?c|c ?d|dr ?cr|cr ?dr|debit|credit|s h") + "|",
-        "the amount's sign",
-        _SIGN_CURE,
-        r"c|h|-1|minus|neg\w*",
-        only_if_positive=True,
-    ),
-    RefusedColumn(
-        "(?!.*(note|comment|remark|memo)).*",
-        "the amount's sign",
-        _SIGN_CURE,
-        r"cr\.?|credit( note| memo)?|refund|reversal|haben|gutschrift",
-        only_if_positive=True,
-    ),
-    RefusedColumn(
+    _sign("(is )?(credit|refund|reversal)( note)?", cell="y|yes|true|x"),
+    _sign(with_word("sign|side|direction|d ?c|c ?d|dr ?cr|cr ?dr|debit|credit|s h") + "|", cell=r"c|h|-1|minus|neg\w*"),
+    _sign("(?!.*(note|comment|remark|memo)).*", cell=r"cr\.?|credit( note| memo)?|refund|reversal|haben|gutschrift"),
+    _void(
         with_word("status|state"),
-        "a row that is not to count",
-        "Delete the row, or begin it with #",
-        r"(cancel|void|reject|delet|revers|draft|inactive).*",
+        cell=r"(cancel|void|reject|delet|revers|draft|inactive).*",
+        cure="Delete the row, or begin it with #",
     ),
-    RefusedColumn(
-        "void(ed)?|cancell?ed|deleted|ignore|exclude", "a row that is not to count", "Delete the row", "y|yes|true|x|1"
-    ),
-    RefusedColumn("active|approved|include", "a row that is not to count", "Delete the row", "n|no|false|0"),
+    _void("void(ed)?|cancell?ed|deleted|ignore|exclude", cell="y|yes|true|x|1"),
+    _void("active|approved|include", cell="n|no|false|0"),
 )
 _PERIOD_CURE = "To spread an amount over days, give the first day that bears nothing in the column until"
 ADJUSTMENTS = Layout(
@@ -90,6 +71,7 @@ ADJUSTMENTS = Layout(
         *_REFUSED_BESIDE_AMOUNTS,
     ),
 )
+_MONTH_CURE = "Give each month its own row"
 ACTUALS = Layout(
     ("month", "part", "amount"),
     _ORIGIN_COLUMNS,
@@ -97,10 +79,8 @@ ACTUALS = Layout(
     "amount",
     "month",
     (
-        RefusedColumn(ENDING, "the end of a period", "Give each month its own row", DATE_OR_YES),
-        RefusedColumn(
-            DURATION, "the length of a period", "Give each month its own row", r"(?!(1|2[89]|3[01])$).*[1-9].*"
-        ),
+        RefusedColumn(ENDING, "the end of a period", _MONTH_CURE, DATE_OR_YES),
+        RefusedColumn(DURATION, "the length of a period", _MONTH_CURE, r"(?!(1|2[89]|3[01])$).*[1-9].*"),
         *_REFUSED_BESIDE_AMOUNTS,
     ),
 )
