@@ -9,15 +9,13 @@ from pathlib import Path
 from finops import schema
 from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
+from finops.doctor import rules
 from finops.doctor.advice import Advice, Level, Words
-from finops.doctor.bill_sources import try_bills
 from finops.doctor.bills import bill_findings, provide_bill_month, unowned_accounts
-from finops.doctor.chargeback import unknown_reserving_teams, unused_dimensions
 from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
 from finops.doctor.postgres import try_database
 from finops.doctor.prices import lopsided_splits, nodes_without_share
-from finops.doctor.rules import unmapped_models, unowned_namespaces, unused_selectors
-from finops.doctor.sources import missing_series, quirks, try_sources
+from finops.doctor.sources import missing_series, quirks, try_bills, try_sources
 from finops.doctor.two_sources import compare_sources
 from finops.engine.database import Rows
 from finops.pipeline.days import last_finished_day, nightly_days
@@ -89,12 +87,12 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
             examination.sections["Nodes"] = [*compare_nodes(nodes, book, since), *rented_rules(engine, book, day)]
             examination.sections["Prices"] = [*lopsided_splits(engine, book), *nodes_without_share(engine)]
             examination.sections["Teams and models"] = [
-                *unowned_namespaces(engine, settings.currency, words),
+                *rules.unowned_namespaces(engine, settings.currency, words),
                 *unowned_accounts(engine, settings.currency),
-                *unmapped_models(engine, words),
-                *unused_selectors(engine, settings.currency, words),
-                *unused_dimensions(engine, settings, words.of()),
-                *unknown_reserving_teams(engine, settings),
+                *rules.unmapped_models(engine, words),
+                *rules.unused_selectors(engine, settings.currency, words),
+                *rules.unused_dimensions(engine, settings, words.of()),
+                *rules.unknown_reserving_teams(engine, settings),
             ]
             if any(advice.level == "fail" for advice in sources):
                 return examination
