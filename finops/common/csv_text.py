@@ -56,6 +56,12 @@ def csv_lines(text: str, separator: str, *, strict: bool = False) -> Iterator[Li
         start = reader.line_num
 
 
+def as_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([header, *rows])
+    return text.getvalue()
+
+
 def find_header(text: str, required: Columns) -> CsvHeader:
     """The header is the first row that has the most required columns, under any separator.
 

@@ -1,8 +1,6 @@
 """Reads nodes.csv, which says which nodes exist, where and when."""
 
-import csv
 import heapq
-import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -10,6 +8,7 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
+from finops.common.csv_text import as_csv
 from finops.common.safe_text import spreadsheet_text
 from finops.config.amounts import Amount
 from finops.config.hardware import Hardware
@@ -23,18 +22,14 @@ OPTIONAL_COLUMNS = ("retired", "depreciation_from", "capex")
 _LONGEST_MOVE = timedelta(days=90)
 _DATE_COLUMNS = ("in_service", "retired", "depreciation_from")
 _RETIREMENT_CURE = "Give the first day on which the node costs nothing in the column retired"
+_ending = partial(RefusedColumn, meaning="the end of the node's service", cure=_RETIREMENT_CURE, settled_by="retired")
 _REFUSED_COLUMNS = (
-    RefusedColumn(ENDING, "the end of the node's service", _RETIREMENT_CURE, DATE_OR_YES, "retired"),
-    RefusedColumn(
+    _ending(ENDING, cell=DATE_OR_YES),
+    _ending(
         with_word("status|state|lifecycle"),
-        "the end of the node's service",
-        _RETIREMENT_CURE,
-        r"(retired|decom|disposed|sold|scrapped|removed|returned|inactive|written.off|out.of.service).*",
-        "retired",
+        cell=r"(retired|decom|disposed|sold|scrapped|removed|returned|inactive|written.off|out.of.service).*",
     ),
-    RefusedColumn(
-        "(is )?(active|in use)", "the end of the node's service", _RETIREMENT_CURE, "n|no|false|0", "retired"
-    ),
+    _ending("(is )?(active|in use)", cell="n|no|false|0"),
     RefusedColumn(
         r"(dep|depr|deprec\w*|amorti\w*) (start\w*|begin\w*|since|from|date)( date)?|(start|begin) (of )?depr\w*",
         "the start of depreciation",
@@ -133,11 +128,8 @@ def _is_dated_by_its_class(hardware: Hardware, row: Row) -> bool:
 
 def register_text(rows: Iterable[tuple[str, str, str, str, date | None, date | None]]) -> str:
     """Writes a header and the rows. Each has a cluster, a node, its class and site, and when it came and left."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow([*REQUIRED_COLUMNS, "retired"])
-    writer.writerows((cluster, spreadsheet_text(node), *rest) for cluster, node, *rest in rows)
-    return text.getvalue()
+    cells = ((cluster, spreadsheet_text(node), *rest) for cluster, node, *rest in rows)
+    return as_csv([*REQUIRED_COLUMNS, "retired"], cells)
 
 
 def _paid(row: Row, reader: TableReader) -> Amount:

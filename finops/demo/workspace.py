@@ -9,6 +9,7 @@ import msgspec
 
 from finops.common.days import days_between, midnight, month_of, month_span
 from finops.common.errors import ConfigError
+from finops.config.register import register_text
 from finops.demo import sources
 from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, RENTED_NODES, pods
 from finops.starter.workspace import DAGSTER_FILES, write_files
@@ -19,11 +20,11 @@ _encoder = msgspec.json.Encoder()
 
 def write_demo(root: Path, seed: int) -> None:
     """An earlier demo is overwritten only if nobody has edited it."""
-    register = "".join(f"mad1,{node.name},{node.node_class},madrid,{node.in_service},\n" for node in NODES)
+    register = register_text(("mad1", node.name, node.node_class, "madrid", node.in_service, None) for node in NODES)
     files = {
         "finops.yaml": Path(__file__).with_name("finops.yaml").read_text("utf-8"),
         "pricing/hardware.yaml": Path(__file__).with_name("hardware.yaml").read_text("utf-8"),
-        "pricing/nodes.csv": f"cluster,node,class,site,in_service,retired\n{register}",
+        "pricing/nodes.csv": register,
         **DAGSTER_FILES,
     }
     for name, text in files.items():

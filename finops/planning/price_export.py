@@ -1,12 +1,11 @@
 """Writes our prices in the forms that OpenCost and LiteLLM read."""
 
-import csv
-import io
 import json
 from datetime import date
 
 import yaml
 
+from finops.common.csv_text import as_csv
 from finops.common.safe_text import folder_name
 from finops.config.workspace import Workspace
 from finops.stages.prices import open_priced
@@ -69,11 +68,8 @@ def _flat_prices(cluster: _Cluster, hours: int) -> dict[str, str]:
 
 def _node_csv(nodes: dict[str, float]) -> str:
     """A node's row includes its GPUs, since OpenCost's own gpu rows overprice a node with several cards."""
-    text = io.StringIO()
-    writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(_CSV_HEADER.split(","))
-    writer.writerows(["", node, "", "node", "metadata.name", "", f"{nodes[node]:.9f}", ""] for node in sorted(nodes))
-    return text.getvalue()
+    rows = (["", node, "", "node", "metadata.name", "", f"{nodes[node]:.9f}", ""] for node in sorted(nodes))
+    return as_csv(_CSV_HEADER.split(","), rows)
 
 
 def litellm_files(workspace: Workspace, month: str | None, currency: str, rate: float) -> dict[str, str]:
