@@ -257,3 +257,12 @@ def test_the_review_shows_recovery_and_asks_for_no_invoice_for_the_cost_of_capit
     estate.put("pricing/actuals.csv", "month,part,amount\n2026-03,capital,144\n")
     refused = estate.cli("tie-out", "2026-03", "--draft")
     assert (refused.code, "row 2" in refused.err, "use the part depreciation" in refused.err) == (2, True, True)
+
+
+def test_the_estates_figures_for_days_of_two_months(organised):
+    """A day costs 144. Three cards are held, and only the model's is measured."""
+    with open_report(Workspace.open(organised.root)) as report:
+        report.cover_days(date(2026, 3, 31), date(2026, 4, 1))
+        [found] = report.read("estate_summary")
+    expected = {"total_cost": 288, "unallocated_cost": 144, "unused_cost": 36, "idle_cost": 180, "idle_percent": 62.5}
+    assert found.items() >= (expected | {"unowned_cost": 0, "recovery_balance": None, "is_measured": False}).items()

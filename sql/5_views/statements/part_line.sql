@@ -47,7 +47,7 @@ placed as (
     select
         items.*,
         listing.page_lines,
-        row_number() over (partition by team, cluster, namespace order by -abs(cost), item, kind) as rank
+        row_number() over (partition by team, cluster, namespace order by -abs(cost), -cost, item, kind) as rank
     from items
     cross join listing
 ),
