@@ -34,11 +34,8 @@ def page(visit: Visiting, question: Annotated[CostQuestion, Query()]) -> Respons
 
     def link(row: Any, column: Column) -> str | None:
         """The second name leads to what both names have in common."""
-        if column.is_number:
-            return None
-        return _downwards(
-            cost, [(key, vars(row)[f"key_{at}"]) for at, key in enumerate(cost.keys)][: int(column.field[-1]) + 1]
-        )
+        names = [(key, vars(row)[f"key_{at}"]) for at, key in enumerate(cost.keys)]
+        return None if column.is_number else _downwards(cost, names[: answer.view.columns.index(column) + 1])
 
     grid = Grid(answer, "/", link, is_main=True)
     if selection.search and not grid.page.count:
@@ -46,7 +43,7 @@ def page(visit: Visiting, question: Annotated[CostQuestion, Query()]) -> Respons
         selection = replace(selection, search="")
     totals, glance = cost.totals(grid.page), Glance(visit, asked)
     reasons = None
-    if totals["correction_cost"] and not asked.search:
+    if (totals["correction_cost"] or any(row.correction_cost for row in grid.page.rows)) and not asked.search:
         # A correction has only a team and a place, so any other filter lets all of them through, or none.
         places = replace(asked, filters=asked.only(OF_PLACES).filters)
         reasons = Grid(Answer(visit, places, Correction.view), "/", lambda row, column: None)

@@ -17,7 +17,7 @@ from finops.config.portal import Portal
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.engine.instance import Instance
 from finops.views.access import Grants, Identity
-from finops.views.reader import Reader, Visit
+from finops.views.reader import Visit
 from finops.views.refusal import RefusalError
 from finops.views.warehouse import Warehouse
 
@@ -58,9 +58,9 @@ class Site:
 
     def visit(self, identity: Identity | None) -> Visit:
         workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
-        granted, warehouse = grants.of(identity), self._current(workspace)
-        visibility = grants.visibility(granted, warehouse)
-        return Visit(workspace, identity, Reader.of(warehouse, visibility))
+        # Whoever no team lists is told so, also while there are no figures.
+        grants.of(identity)
+        return Visit.of(workspace, self._current(workspace), grants, identity)
 
     def warm_up(self) -> None:
         with suppress(RefusalError):

@@ -10,7 +10,7 @@ from finops.common.errors import ConfigError, listing
 from finops.common.named_periods import named_period
 from finops.config.fields import nearest, repeated
 from finops.config.workspace import Workspace
-from finops.views.access import Identity
+from finops.views.access import Grants, Identity
 from finops.views.answer import Answer
 from finops.views.cost import Cost
 from finops.views.declared import VIEWS
@@ -46,7 +46,7 @@ class Asked:
         users = [one.removeprefix("user:") for one in self.viewer if not one.startswith("group:")]
         groups = [one.removeprefix("group:") for one in self.viewer if not one.startswith("user:")]
         identity = Identity.of(users or [""], groups) if self.viewer else None
-        return Visit.of(self.workspace, Warehouse(self.report.engine), identity)
+        return Visit.of(self.workspace, Warehouse(self.report.engine), Grants(self.workspace.settings), identity)
 
     @cached_property
     def selection(self) -> Selection:

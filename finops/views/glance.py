@@ -1,7 +1,6 @@
 """What the first page says beside the cost: budgets, what is worth doing, and for admins the whole estate."""
 
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property
 
 from finops.common.days import month_of
@@ -11,18 +10,9 @@ from finops.views.declared.budgets import MonthBudget, YearBudget
 from finops.views.declared.capacity import Waste
 from finops.views.reader import Visit
 from finops.views.selection import Selection
-from finops.views.view import Row, View
-
-
-class Estate(Row):
-    """This is the row of estate_summary."""
-
-    idle_cost: Decimal
-    unused_cost: Decimal
-    unallocated_cost: Decimal
-    unowned_cost: Decimal
-    recovery_balance: Decimal | None
-    is_measured: bool
+from finops.views.statements.estate import Tiles
+from finops.views.statements.rows import typed
+from finops.views.view import View
 
 
 @dataclass(frozen=True)
@@ -65,7 +55,7 @@ class Glance:
         return list(map(Waste, self._rows(Waste.view, "from advice order by cost desc, rank, team, workload limit 3")))
 
     @cached_property
-    def estate(self) -> Estate | None:
+    def estate(self) -> Tiles | None:
         if not self.visit.reader.sees_all or self.selection.filters or self.selection.search:
             return None
-        return Estate(self.selection.reader(self.visit).rows("from estate_summary")[0])
+        return typed(Tiles, self.selection.reader(self.visit).rows("from estate_summary"))[0]

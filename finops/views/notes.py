@@ -6,7 +6,7 @@ from finops.common.days import day_ranges
 from finops.common.errors import listing
 from finops.common.figures import figure
 from finops.views.cost import Cost
-from finops.views.keys import CLASS, DEPARTMENT, MODEL, NONE, OF_PLACES, OF_TEAMS, TEAM, WEEK, WORKLOAD
+from finops.views.keys import CLASS, DEPARTMENT, MODEL, OF_PLACES, OF_TEAMS, TEAM, WEEK, WORKLOAD
 from finops.views.periods import Period
 from finops.views.reader import Visit
 from finops.views.selection import Selection
@@ -88,18 +88,10 @@ def _moves(visit: Visit, selection: Selection, period: Period) -> str:
     moved = reader.warehouse.moved_teams.intersection(selection.filters.get(TEAM) or reader.teams)
     if not moved or (reader.sees_all and not departments):
         return ""
-    query = f"""
-        select team, list(day) as days
-        from (
-            select team, day from team_tree where team in $teams group by all
-            having len($chosen::text[]) = 0 or bool_or(ancestor in $chosen::text[])
-                or ('{NONE}' in $chosen::text[] and not bool_or(ancestor in $departments::text[]))
-        )
-        group by team order by team
-    """
-    values = {"teams": tuple(sorted(moved)), "chosen": departments, "departments": tuple(reader.departments)}
+    query = "select team, list(distinct day) as days from team_tree where team in $teams group by team order by team"
+    chosen = reader.within((period.first, own.last), selection.only([DEPARTMENT]).filters)
     whole, found = {day for day in reader.warehouse.days if period.first <= day <= period.last}, []
-    for row in reader.within((period.first, own.last)).rows(query, values):
+    for row in chosen.rows(query, {"teams": tuple(sorted(moved))}, also_filtered="team_tree"):
         if (days := whole.intersection(row["days"])) != whole:
             found.append(f"{team_title(row['team'])} ({day_ranges(sorted(days)) if days else 'none'})")
     return listing(found, _MOST_MOVES) if found else ""

@@ -14,6 +14,7 @@ from finops.views.warehouse import Value, Warehouse
 
 _HELD = {"kind": "(select kind from charge_kind where capacity = 'held')"}
 _CORRECTED = {"kind": "(select kind from charge_kind where focus_class is not null)", "workload": "null"}
+_OF_MODELS = MODEL, "model_cost"
 _IMPLIED = {"workload_cost": _HELD, "dated_holding": _HELD, "corrections": _CORRECTED, "correction_details": _CORRECTED}
 """A filter takes all rows of these tables to have the values that their cost has in tagged_cost."""
 
@@ -50,7 +51,9 @@ class Reader:
     def by_day(self) -> "Reader":
         return replace(self, needs_days=True)
 
-    def rows(self, query: str, given: Mapping[str, Value] | None = None, *, keep: bool = True) -> Rows:
+    def rows(
+        self, query: str, given: Mapping[str, Value] | None = None, *, keep: bool = True, also_filtered: str = ""
+    ) -> Rows:
         """Do not change the rows. Unless `keep` is false, the next viewer with the same visibility gets them too."""
         values, warehouse = {**self.values, **(given or {})}, self.warehouse
         spans = [*filter(None, (self.days.span, self.days.against)), *self._visibility.spans]
@@ -58,7 +61,7 @@ class Reader:
 
         def rows_of(name: str) -> str:
             seen = self._visibility.rows_of(name, warehouse.sum_of(name) if name in summed else warehouse.sources[name])
-            keys = [key for key in self.filters if name in TEAM_TABLES or (key, name) == (MODEL, "model_cost")]
+            keys = [key for key in self.filters if name in (*TEAM_TABLES, also_filtered) or (key, name) == _OF_MODELS]
             conditions = " and ".join(self._condition(key, name, values) for key in keys)
             return f"from ({seen}) where {conditions}" if keys else seen
 
@@ -97,6 +100,5 @@ class Visit:
     reader: Reader
 
     @classmethod
-    def of(cls, workspace: Workspace, warehouse: Warehouse, identity: Identity | None = None) -> "Visit":
-        grants = Grants(workspace.settings)
+    def of(cls, workspace: Workspace, warehouse: Warehouse, grants: Grants, identity: Identity | None) -> "Visit":
         return cls(workspace, identity, Reader.of(warehouse, grants.visibility(grants.of(identity), warehouse)))

@@ -16,12 +16,13 @@ from finops.views.refusal import RefusalError
 from finops.views.spelling import Miss, meant
 
 _OPTIONS = {one.alias or name for model in (OnPage, Grouped) for name, one in model.model_fields.items()}
-_COST_COLUMNS = "total_cost correction_cost earlier_cost change change_share unused_cost unmeasured_cost currency"
+_COST_COLUMNS = {f"{one}_cost" for one in ("total", "correction", "earlier", "held", "unused", "unmeasured")}
+_COST_COLUMNS |= {"change", "change_share", "unused_share", "currency"}
 
 
 def keys_of(settings: Settings) -> list[Key]:
     """A dimension whose name means something else here has `tag:` before it, as in `finops report`."""
-    taken = {*_OPTIONS, *_COST_COLUMNS.split(), *(key.name for key in KEYS)}
+    taken = {*_OPTIONS, *_COST_COLUMNS, *(key.name for key in KEYS)}
     return [*KEYS, *(Key("tag:" * (one.name in taken) + one.name, one.name) for one in settings.dimensions)]
 
 

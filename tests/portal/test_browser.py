@@ -1,14 +1,11 @@
 """Real Chromium signs in at a real OpenID provider, directly and through the real oauth2-proxy."""
 
 import csv
-from urllib.parse import urlsplit
 
 import pytest
 
-from tests.conftest import TOOLS, program
 from tests.support.portal import SECRETS
-from tests.support.servers import running
-from tests.support.sign_in import CLIENT_SECRET, MODULES, follow, new_page, signed_in, total
+from tests.support.sign_in import MODULES, follow, new_page, oauth2_proxy, signed_in, total
 
 pytestmark = pytest.mark.xdist_group("portal")
 
@@ -36,23 +33,18 @@ def test_a_team_lead_opens_a_shared_address_and_finds_the_capex_by_keyboard(stag
 
 
 def test_an_analyst_groups_filters_sorts_and_downloads_behind_oauth2_proxy(stage, portal):
-    command = [program("oauth2-proxy", TOOLS / "sign-in/bin"), "--provider=oidc", f"--oidc-issuer-url={stage.issuer}"]
-    command += ["--client-id=proxy", f"--client-secret={CLIENT_SECRET}", f"--cookie-secret={'k' * 32}"]
-    command += ["--cookie-secure=false", "--email-domain=*", "--skip-provider-button", "--code-challenge-method=S256"]
-    command += ["--scope=openid email groups", f"--upstream={portal}", f"--http-address={urlsplit(stage.proxy).netloc}"]
-    command += [f"--redirect-url={stage.proxy}/oauth2/callback"]
-    with running(command, stage.folder / "proxy.log", f"{stage.proxy}/ping"):
+    with oauth2_proxy(stage, portal):
         page = signed_in(stage, "ana", stage.proxy)
         assert (page.locator("h1").inner_text(), total(page)) == ("The whole estate", "1,024.54")
         page.get_by_label("Period").select_option("2026-Q1")
         page.get_by_label("Then by").select_option("model")
         page.get_by_text("Add a filter").click()
-        page.get_by_label("Only department").select_option("tech")
+        page.get_by_label("Only department").fill("Tech")
         follow(page, "Filter", "button")
         assert total(page) == "180.00"
         with page.expect_navigation():
             page.locator("th").get_by_text("Cost").click()
-        assert page.locator("tbody td:last-child").all_inner_texts() == ["36.00", "48.00", "96.00"]
+        assert page.locator("#cost tbody td[data-title=Cost]").all_inner_texts() == ["36.00", "48.00", "96.00"]
         with page.expect_download() as saved:
             page.get_by_role("link", name="CSV of Cost").click()
         lines = list(csv.reader(saved.value.path().read_text().splitlines()))
@@ -63,19 +55,26 @@ def test_an_analyst_groups_filters_sorts_and_downloads_behind_oauth2_proxy(stage
         ]
 
         lead = signed_in(stage, "lea", page.url)
-        assert "Nothing that you may see has that department" in lead.locator("main").inner_text()
+        assert (lead.locator("h1").inner_text(), total(lead)) == ("Your part of tech", "132.00")
+        lead.get_by_label("From").fill("2026-03-31")
+        lead.get_by_label("To", exact=True).fill("2026-04-01")
+        follow(lead, "Show", "button")
+        assert total(lead) == "137.00"
+        lead.get_by_label("Period").select_option("2026-03")
+        follow(lead, "Show", "button")
+        assert total(lead) == "132.00"
         claimed = lead.request.get(f"{stage.proxy}/api/cost", headers={"X-Forwarded-Groups": "finance"})
         assert [row["team"] for row in claimed.json()["rows"]] == ["ant"]
 
 
-@pytest.mark.parametrize("width", [360, 1200])
-def test_the_pages_pass_axe_and_fit(stage, portal, width):
+@pytest.mark.parametrize(("width", "theme"), [(360, "dark"), (1200, "light")])
+def test_the_pages_pass_axe_and_fit(stage, portal, width, theme):
     headers = {"X-Forwarded-User": "finance"}
-    page = new_page(stage, viewport={"width": width, "height": 800}, extra_http_headers=headers)
+    page = new_page(stage, viewport={"width": width, "height": 800}, color_scheme=theme, extra_http_headers=headers)
     axe, faults = (MODULES / "axe-core/axe.min.js").read_text(), []
     page.on("console", lambda message: faults.append(message.text) if "404" not in message.text else None)
     addresses = ["/?by=team,workload&department=tech", "/explain", "/idle", "/models", "/budgets", "/quality", "/none"]
-    for address in [*addresses, "/price?class=box&period=2026-03-31"]:
+    for address in [*addresses, "/price?class=box&period=2026-03-31", "/", "/?team=atn&workload=in&period=2026-03"]:
         page.goto(portal + address)
         page.evaluate("document.querySelector('details')?.setAttribute('open', '')")
         page.evaluate(axe)

@@ -92,6 +92,7 @@ def test_cost_that_has_ended_keeps_its_comparison(admin):
         ("finance", "period=2026-04&department=ai", "belonged here: bee (2026-04-01)", "period=2026-04"),
         ("ai-heads", "period=2026-04&team=bee", "belonged here: bee", "period=2026-04&team=ant"),
         ("finance", "period=2026-04-02&department=__none__", "or none: bee (none)", "period=2026-04-02"),
+        ("bee-leads", "period=2026-04&department=tech", "belonged here: bee (2026-04-01)", "period=2026-04"),
         ("finance", "team=ai", "only what ai has itself", "department=ai"),
         ("finance", "team=ant&by=model", "under no workload, class or model", "team=bee&by=model"),
         ("finance", "team=ant&model=llm", "under no workload, class or model", "team=ant"),

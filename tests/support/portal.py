@@ -41,7 +41,7 @@ def organisation(root):
             "tech": {"viewers": "cto@example.com", "budget_per_year": 9000},
             "ai": {"parent": "tech", "viewers": ["ai-heads"], "budget_per_month": 500},
             "ant": {"parent": "ai", "viewers": ["ant-leads"], "budget_per_month": 100},
-            "bee": {"parent": moves, "budget_per_month": 200},
+            "bee": {"parent": moves, "viewers": ["bee-leads"], "budget_per_month": 200},
             "zebra": {"viewers": ["group:zebra-leads"], "budget_per_month": 31337},
             HOSTILE: {"viewers": ["odd"]},
         }
