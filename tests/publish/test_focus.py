@@ -178,7 +178,9 @@ def test_hostile_names_stay_text_and_in_their_folders(estate):
     estate.pod("job", namespace="../up", gpus=1)
     assert set(estate.run().teams("self_hosted_token_cost")) == set(HOSTILE)
     month = estate.root / "focus_exports/2026-03"
-    assert len(list(month.glob("teams/*/focus.csv"))) == len(list(month.glob("teams/*/*.html"))) == len(HOSTILE) + 3
+    assert (
+        len(list(month.glob("teams/*/focus.csv"))) == len(list(month.glob("teams/*/showback.html"))) == len(HOSTILE) + 3
+    )
     assert {path.parent.name for path in month.glob("namespaces/c1/*/focus.csv")} == {"serving", "%2E.%2Fup"}
     assert "'=cmd|' /c calc'!a1" in {row["x_Team"] for row in rows_of(estate)}
 
