@@ -29,9 +29,9 @@ class UpstreamChangedError(FinopsError):
         super().__init__("Another run changed the stored data while this one was reading it. Try again.")
 
 
-def combined(failures: list[FinopsError]) -> FinopsError:
+def combined(failures: list[FinopsError], otherwise: type[FinopsError] = FinopsError) -> FinopsError:
     """Returns one error that says each message once. It is a ConfigError if any of them is."""
-    kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else FinopsError
+    kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else otherwise
     return kind("\n".join(dict.fromkeys(map(str, failures))))
 
 

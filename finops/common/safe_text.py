@@ -21,11 +21,8 @@ def spreadsheet_text(text: str) -> str:
 
 
 def name_text(name: object) -> str:
-    return shortened(printable(name))
-
-
-def shortened(text: str) -> str:
     """A spreadsheet's cell holds 32,767 characters, and a page is unreadable long before."""
+    text = printable(name)
     return text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 50]}… ({len(text):,} characters in all)"
 
 

@@ -15,7 +15,7 @@ from finops.sources.files import find_files
 from finops.sources.kinds import Feed, feeds, holdings_feeds
 from finops.stages.bill_ingest import import_bill
 from finops.stages.facts import refusal_of_gap
-from finops.stages.ingest import fetch, partitions_of
+from finops.stages.ingest import fetch
 from finops.store.bill_months import BillMonth, bill_month, counted_rows
 from finops.store.data_folder import DataFolder
 
@@ -37,7 +37,7 @@ def try_sources(workspace: Workspace, day: date, oldest_needed: date) -> Iterato
 def _try_feed(workspace: Workspace, feed: Feed, day: date, oldest: date) -> Iterator[Advice]:
     name = f"{feed.kind.name}/{feed.owner.name}"
     fetch(workspace, feed, day, RunOptions())
-    stored = partitions_of(DataFolder(workspace), feed, day)[0].stored()
+    stored = feed.partitions(DataFolder(workspace), day)[0].stored()
     if stored and stored.rows:
         records = "series of nodes and pods" if _has_pods(feed) else feed.kind.records
         yield Advice("ok", f"{name}: {stored.rows:,} {records}.")
@@ -65,7 +65,7 @@ def try_bills(workspace: Workspace, day: date) -> Iterator[Advice]:
             yield Advice("note", f"{name} was not tried: its `from` and `until` leave out {month_of(month)}.")
             continue
         try:
-            import_bill(workspace, bill, {month}, within=months)
+            import_bill(workspace, bill, {month}, RunOptions(), within=months)
         except FinopsError as failure:
             yield Advice("fail", str(failure))
             continue
@@ -92,7 +92,7 @@ def missing_series(engine: Engine, workspace: Workspace, day: date) -> Iterator[
     data = DataFolder(workspace)
     for row in engine.read("blind_cluster"):
         for feed in holdings_feeds(workspace.settings, row["cluster"], day):
-            stored = partitions_of(data, feed, day)[0].stored()
+            stored = feed.partitions(data, day)[0].stored()
             if feed.kind.name == row["source"] and stored and stored.rows:
                 yield Advice("fail", refusal_of_gap(workspace, day, row))
 

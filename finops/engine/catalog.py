@@ -63,10 +63,6 @@ class Relation:
         """Returns all that may have to be built before it."""
         return list(dict.fromkeys(filter(None, [*self.tables, self.skipped_without, *self.parts])))
 
-    @cached_property
-    def calls(self) -> set[str]:
-        return calls_in(self.sql)
-
 
 def calls_in(sql: str) -> set[str]:
     return set(re.findall(r"\b(\w++)\(", sql))

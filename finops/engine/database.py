@@ -20,9 +20,6 @@ from finops.engine.instance import Instance
 Rows = list[dict[str, Any]]
 
 _IN_USE = "in-use.lock"
-_TABLE = "create table {} as {}"
-_VIEW = "create or replace view {} with (defer_binding) as {}"
-"""The query is not looked at until it is read, as that would plan each of a chain of views many times."""
 
 
 def quote_text(text: object) -> str:
@@ -142,11 +139,12 @@ class Engine:
         self._present[name] = None
 
     def provide_view(self, name: str, query: str) -> None:
-        self.execute(_VIEW.format(name, query))
+        """The query is not looked at until it is read, as that would plan each of a chain of views many times."""
+        self.execute(f"create or replace view {name} with (defer_binding) as {query}")
         self._present[name] = None
 
     def provide_table(self, name: str, query: str) -> None:
-        self.execute(_TABLE.format(name, query))
+        self.execute(f"create table {name} as {query}")
         self._present[name] = None
 
     def build(self, *names: str) -> None:
@@ -175,9 +173,8 @@ class Engine:
             self._fill(name, relation)
             return
         self.build(*relation.reads)
-        statement = _VIEW if relation.is_streamed and self.grain.keeps_views else _TABLE
-        self.execute(statement.format(name, self.grain.query(relation)))
-        self._present[name] = None
+        provide = self.provide_view if relation.is_streamed and self.grain.keeps_views else self.provide_table
+        provide(name, self.grain.query(relation))
 
     def _has_rows(self, name: str) -> bool:
         self.build(name)

@@ -5,7 +5,6 @@ from datetime import date
 from finops.common.days import DAY, days_between, today
 from finops.config.workspace import Workspace
 from finops.sources.kinds import Feed, holdings_feeds
-from finops.stages.ingest import partitions_of
 from finops.store.data_folder import DataFolder
 
 _LONGEST_LOSS = 31 * DAY
@@ -32,7 +31,7 @@ def _has_lost(workspace: Workspace, data: DataFolder, feed: Feed, day: date) -> 
     # A file that is missing from an old range is more likely misplaced, and someone is there to be told.
     if feed.source.files and day < today() - DAY * settings.schedule.lookback_days:
         return False
-    if partitions_of(data, feed, day)[0].stored() is None:
+    if feed.partitions(data, day)[0].stored() is None:
         return False
     # Without `start`, days long before any data are more likely a typing error.
     last = today() if settings.start else min(today(), day + _LONGEST_LOSS)
@@ -41,5 +40,4 @@ def _has_lost(workspace: Workspace, data: DataFolder, feed: Feed, day: date) -> 
 
 def _has_later_day(data: DataFolder, feed: Feed, day: date, last: date) -> bool:
     """A source that gave a later day is neither down nor mistyped."""
-    later = (partitions_of(data, feed, other)[0].stored() for other in days_between(day + DAY, last))
-    return any(stored and stored.rows for stored in later)
+    return any(feed.partitions(data, later)[0].has_rows() for later in days_between(day + DAY, last))

@@ -26,7 +26,7 @@ from finops.publish.release import publish
 from finops.sources.kinds import feeds
 from finops.stages.build import reading
 from finops.stages.facts import MeasuredDay, build_facts, gaps_of, refuse_unpriceable
-from finops.stages.ingest import fetch, partitions_of
+from finops.stages.ingest import fetch
 from finops.stages.inputs.actual_inputs import note_adjustments
 from finops.stages.ledger import Month, Revisions, build_ledger, build_revision
 from finops.stages.ledger_tables import Ledger
@@ -207,7 +207,7 @@ class Runner:
                     raise
                 fetched.add(partition := damage.partition)
             for feed in feeds(self.periods.workspace.settings, partition.day):
-                if partition in partitions_of(self.periods.data, feed, partition.day):
+                if partition in feed.partitions(self.periods.data, partition.day):
                     fetch(self.periods.workspace, feed, partition.day, RunOptions())
                     self.built.append(Built(feed.kind.name, partition.day))
 

@@ -19,6 +19,7 @@ from finops.sources.opencost import reader as opencost
 from finops.sources.prometheus import api as prometheus_api
 from finops.sources.prometheus import reader as prometheus
 from finops.sources.slurm import reader as slurm
+from finops.store.data_folder import DataFolder
 from finops.store.inputs import Partition
 from finops.store.shared_reports import share_reports
 
@@ -156,6 +157,9 @@ class Feed:
     def reads_only_files(self) -> bool:
         """Only then can it be known, without asking, that a fetch would bring nothing new."""
         return bool(self.source.files) and not (isinstance(self.source, Slurm) and self.source.account_command)
+
+    def partitions(self, data: DataFolder, day: date) -> list[Partition]:
+        return [data.partition(dataset, self.owner.name, day) for dataset in self.datasets]
 
 
 def feeds(settings: Settings, day: date | None = None) -> list[Feed]:

@@ -9,7 +9,7 @@ import msgspec
 import pyarrow.parquet as pq
 
 from finops.common.days import month_of, month_span
-from finops.common.errors import ConfigError, SourceError
+from finops.common.errors import ConfigError, FinopsError, SourceError, combined
 from finops.common.run_options import RunOptions
 from finops.config.bills import Bill
 from finops.config.settings import Settings
@@ -28,13 +28,11 @@ from finops.store.datasets import SCHEMAS
 from finops.store.digests import fingerprint
 from finops.store.inputs import DamagedInputError
 
-_PLAIN_RUN = RunOptions()
-
 
 def ingest_bills(workspace: Workspace, days: list[date], options: RunOptions) -> Iterator[tuple[date, int]]:
     """Yields the rows stored for each day. A bill that fails does not keep the others from being stored."""
     data, bills = DataFolder(workspace), workspace.settings.bills
-    failures: list[SourceError | ConfigError] = []
+    failures: list[FinopsError] = []
     months = {day.replace(day=1) for day in days}
     wanted = [] if options.offline else [*((bill, None) for bill in bills), *_under_former_names(data, bills)]
     for bill, within in wanted:
@@ -51,8 +49,7 @@ def ingest_bills(workspace: Workspace, days: list[date], options: RunOptions) ->
     for day in days:
         yield day, stored_days(day.replace(day=1)).count(day)
     if failures:
-        kind = ConfigError if any(isinstance(one, ConfigError) for one in failures) else SourceError
-        raise kind("\n".join(dict.fromkeys(map(str, failures))))
+        raise combined(failures, SourceError)
 
 
 def _under_former_names(data: DataFolder, bills: list[Bill]) -> list[tuple[Bill, list[date]]]:
@@ -67,11 +64,7 @@ def _under_former_names(data: DataFolder, bills: list[Bill]) -> list[tuple[Bill,
 
 
 def import_bill(
-    workspace: Workspace,
-    bill: Bill,
-    months: set[date],
-    options: RunOptions = _PLAIN_RUN,
-    within: list[date] | None = None,
+    workspace: Workspace, bill: Bill, months: set[date], options: RunOptions, within: list[date] | None
 ) -> None:
     """Updates the run's `months` and all others, or only those `within`. A month is given as its first day."""
     data = DataFolder(workspace)
@@ -181,5 +174,6 @@ def _store(order: Order, update: Update) -> None:
         else:
             engine.provide_arrow("fetched_bill", SCHEMAS[DATASET].empty_table())
         engine.provide_rows({"kept_bill_account": update.kept_accounts})
-        notes = update.notes.as_notes | {DELIVERY_NOTE: msgspec.json.encode(update.delivery).decode()}
+        kept = {DATASET: update.notes, DELIVERY_NOTE: update.delivery}
+        notes: dict[str, object] = {name: msgspec.json.encode(note).decode() for name, note in kept.items()}
         partition.merge(engine, replace=update.month in order.replaced, notes=notes)

@@ -97,4 +97,4 @@ def reading(paths: Iterable[Path]) -> Iterator[None]:
 
 
 def are_large(sets: Iterable[Tables]) -> bool:
-    return sum(tables.total_rows for tables in sets) > _MANY_ROWS
+    return sum(table.rows for one in sets for table in one.manifest.tables.values()) > _MANY_ROWS

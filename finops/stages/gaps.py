@@ -14,7 +14,6 @@ from finops.stages.receipts import Receipt
 from finops.store.data_folder import DataFolder
 from finops.store.digests import fingerprint
 from finops.store.inputs import DamagedInputError
-from finops.store.snapshots import Tables
 
 _LONGEST_WAIT = 62 * DAY
 """A gap this long before the latest day run is not asked for again. That bounds the work where no month is closed."""
@@ -55,7 +54,7 @@ class Gaps:
 
     def _lacks_rows(self, feed: Feed, day: date) -> bool:
         try:
-            stored = self._data.partition(feed.datasets[0], feed.owner.name, day).stored()
+            stored = feed.partitions(self._data, day)[0].stored()
         except DamagedInputError:
             # The stage that reads it has it fetched again, and says so.
             return False
@@ -69,11 +68,9 @@ class Gaps:
         return noted is None or not set(log_files(self._workspace, feed, day)) <= set(noted.split())
 
     def _incomplete(self, day: date) -> set[tuple[str, str]]:
-        facts = self._data.snapshot("facts", day)
         # Facts that are lost or damaged are built again by this run, and the next one sees their gaps.
         with suppress(OSError, pa.ArrowException):
-            if manifest := facts.manifest():
-                rows = Tables(facts.root / manifest.folder, manifest).read("coverage")
-                lacking = (row for row in rows if row["status"] != "complete")
+            if facts := self._data.snapshot("facts", day).unchecked():
+                lacking = (row for row in facts.read("coverage") if row["status"] != "complete")
                 return {(_KIND_OF_COVERAGE.get(row["kind"], row["kind"]), row["name"]) for row in lacking}
         return set()

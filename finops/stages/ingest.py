@@ -58,7 +58,7 @@ def ingest(workspace: Workspace, kind: str, days: list[date], options: RunOption
                     if options.replace_inputs or not (feed.reads_only_files and receipt.is_current()):
                         with shared.apart() as engine:
                             _fetch(engine, workspace, receipt, options)
-                found.append(partitions_of(data, feed, day)[0].stored())
+                found.append(feed.partitions(data, day)[0].stored())
             except SourceError as failure:
                 failures.setdefault(feed.owner.name, failure)
                 if not (feed.source.files or _is_about_the_day(failure)):
@@ -110,10 +110,6 @@ def _is_about_the_day(failure: FinopsError) -> bool:
     return isinstance(failure, RequestError) and failure.status in (400, 402, 410, 422)
 
 
-def partitions_of(data: DataFolder, feed: Feed, day: date) -> list[Partition]:
-    return [data.partition(dataset, feed.owner.name, day) for dataset in feed.datasets]
-
-
 def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions, *, is_retry: bool = False) -> None:
     """Fetches and stores the day, even if nothing seems to have changed."""
     with DataFolder(workspace).engine() as engine:
@@ -124,7 +120,7 @@ def _fetch(
     engine: Engine, workspace: Workspace, receipt: Receipt, options: RunOptions, *, is_retry: bool = False
 ) -> None:
     data, feed, day, kind = DataFolder(workspace), receipt.feed, receipt.day, receipt.feed.kind
-    partitions = partitions_of(data, feed, day)
+    partitions = feed.partitions(data, day)
     notes = {HOURS_NOTE: receipt.hours, FILES_NOTE: " ".join(log_files(workspace, feed, day))}
     fetched = kind.fetch(engine, workspace, feed.owner, day, receipt.index)
     if not fetched.has_day:
@@ -148,7 +144,7 @@ def _holds_day(partition: Partition) -> bool:
 
 def _keep_unless_told(partition: Partition, place: str, options: RunOptions) -> None:
     """Refuses to replace stored rows with nothing, which more often means a wrong address than an empty day."""
-    if options.replace_inputs and not options.allow_gaps and (held := partition.stored()) and held.rows:
+    if options.replace_inputs and not options.allow_gaps and partition.has_rows():
         raise SourceError(
             f"{place} has nothing for {partition.day}, so what is stored was not replaced. "
             "Add --allow-gaps to discard it all the same."

@@ -69,17 +69,15 @@ class Receipt:
         return [(path, self._stamps[path]) for path in sorted(read)], sides
 
     def _stored_state(self) -> object:
-        paths = self._stored_paths(self.day)
+        paths = [one.path for one in self.feed.partitions(self._data, self.day)]
         # The reports that the day shares are compared by content, as another day's fetch may write them again.
         shared = sorted(paths[0].parent.glob(f"*/{paths[0].name}"))
         return [*map(file_stamp, paths), *self._distant_state(), *map(checksum, shared)]
 
-    def _stored_paths(self, day: date) -> list[Path]:
-        return [self._data.partition(dataset, self.feed.owner.name, day).path for dataset in self.feed.datasets]
-
     def _distant_state(self) -> list[str]:
         days = self._distant_days() if self.feed.kind.fills_other_days else []
-        return [file_stamp(path) for day in days for path in self._stored_paths(day) if path.exists()]
+        paths = (one.path for day in days for one in self.feed.partitions(self._data, day))
+        return [file_stamp(path) for path in paths if path.exists()]
 
     def _distant_days(self) -> list[date]:
         """These days do not read the day's files. They get their records from its fetch, if they are stored by then."""

@@ -11,7 +11,6 @@ from finops.config.workspace import Workspace
 from finops.engine.database import Engine, quote_text
 from finops.engine.day_range import DayRange
 from finops.sources.kinds import SOURCE_KINDS, Feed, feeds
-from finops.stages.ingest import partitions_of
 from finops.store.bill_months import DATASET, BillMonth, bill_month, counted_rows
 from finops.store.data_folder import DataFolder
 from finops.store.datasets import SCHEMAS
@@ -29,20 +28,15 @@ def expected_partitions(workspace: Workspace, data: DataFolder, day: date) -> li
 
 def _or_the_other_source(data: DataFolder, feed: Feed, day: date) -> list[Partition]:
     """After a change of `holdings`, a day that the new source lacks keeps the pods that the old one gave."""
-    own = partitions_of(data, feed, day)
+    own = feed.partitions(data, day)
     if not (feed.has_holdings and feed.kind.name in _OTHER_SOURCE):
         return own
     other = [
         data.partition(name, feed.owner.name, day) for name in SOURCE_KINDS[_OTHER_SOURCE[feed.kind.name]].holdings
     ]
-    if other[0].path.exists() and not _has_rows(own[0]) and _has_rows(other[0]):
+    if other[0].path.exists() and not own[0].has_rows() and other[0].has_rows():
         return other + own[len(feed.kind.holdings) :]
     return own
-
-
-def _has_rows(partition: Partition) -> bool:
-    stored = partition.stored()
-    return stored is not None and stored.rows > 0
 
 
 @dataclass(frozen=True)
@@ -108,7 +102,7 @@ def provide_bills(days: DayRange, stored: list[StoredDay]) -> None:
             wanted = ", ".join(quote_text(day) for day, month in months if month.partition == partition)
             rows = f"({counted_rows(partition)}) where day in ({wanted})"
             parts.append(f"select day as for_day, {quote_text(partition.source)} as bill, * from {rows}")
-        days.provide("stored_bill", _united(parts))
+        days.provide("stored_bill", " union all by name ".join(parts))
 
 
 def provide_stored(engine: Engine, partitions: list[Partition], reports: pa.Table) -> None:
@@ -138,12 +132,8 @@ def _provide(days: DayRange, partitions: list[Partition], reports: Mapping[date,
                 if one.dataset == dataset
             ]
             if parts:
-                days.provide(f"stored_{dataset}", _united(parts), is_streamed=True)
+                days.provide(f"stored_{dataset}", " union all by name ".join(parts), is_streamed=True)
             else:
                 days.engine.provide_arrow(f"no_{dataset}", SCHEMAS[dataset].empty_table())
                 nothing = f"select null::date as for_day, '' as {kind.owner}, {columns} from no_{dataset}"
                 days.provide(f"stored_{dataset}", nothing)
-
-
-def _united(queries: list[str]) -> str:
-    return " union all by name ".join(queries)

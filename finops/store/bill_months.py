@@ -34,10 +34,6 @@ class BillNotes(msgspec.Struct):
     has_resources: bool = False
     remarks: list[Remark] = []
 
-    @property
-    def as_notes(self) -> dict[str, object]:
-        return {DATASET: msgspec.json.encode(self).decode()}
-
 
 @dataclass(frozen=True)
 class DayTotal:

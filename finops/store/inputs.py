@@ -128,6 +128,10 @@ class Partition:
         except DamagedInputError:
             return None
 
+    def has_rows(self) -> bool:
+        stored = self.stored()
+        return stored is not None and stored.rows > 0
+
     def is_readable(self) -> bool:
         return self.stored_unless_damaged() is not None
 

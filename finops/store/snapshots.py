@@ -45,10 +45,6 @@ class Tables:
         return fingerprint(self.manifest.tables)
 
     @property
-    def total_rows(self) -> int:
-        return sum(table.rows for table in self.manifest.tables.values())
-
-    @property
     def notes(self) -> Notes:
         return self.manifest.notes
 
@@ -79,16 +75,15 @@ class Snapshot:
     fallback: "Snapshot | None" = None
     """The fallback is read if it is current, and is never written."""
 
-    def manifest(self) -> Manifest | None:
-        return read_manifest(self.root)
+    def unchecked(self) -> Tables | None:
+        manifest = read_manifest(self.root)
+        return Tables(self.root / manifest.folder, manifest) if manifest else None
 
     def current(self, key: str | None) -> Tables | None:
         """Returns the tables if they are undamaged and were built under that key. None stands for any key."""
-        manifest = self.manifest()
-        if manifest and key in (None, manifest.key):
-            tables = Tables(self.root / manifest.folder, manifest)
-            if tables.is_whole():
-                return tables
+        tables = self.unchecked()
+        if tables and key in (None, tables.manifest.key) and tables.is_whole():
+            return tables
         return self.fallback.current(key) if self.fallback else None
 
     def draft(self, scratch: Path) -> Path:

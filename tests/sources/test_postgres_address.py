@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.serialization import pkcs12
 
 from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Gateway
-from finops.sources.gateways.details import Details
+from finops.sources.gateways.formats import Details
 from finops.sources.gateways.litellm_database import open_spend_table
 from finops.sources.gateways.postgres_address import libpq_address
 from tests.support import servers

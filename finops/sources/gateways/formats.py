@@ -1,8 +1,10 @@
 """Says where each gateway keeps the fields that we read."""
 
+from dataclasses import dataclass
+
 from finops.config.sources import Gateway
+from finops.config.workspace import Workspace
 from finops.engine.database import Engine
-from finops.sources.gateways.details import Details
 
 _USAGE = "gen_ai.usage."
 _MAPPINGS: dict[str, dict[str, list[str]]] = {
@@ -93,12 +95,37 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     "custom": {},
 }
 _FIXED_FIELDS = ("call", "error_code", "result_id", "trace", "parent_id", "reporter")
+_OPTIONAL_FIELDS = ("key_alias", "user")
 _SIGNS_OF_A_CALL = {
     "kong": ("call",),
     "envoy": ("model", "input_tokens"),
     "otel": ("operation", "input_tokens", "output_tokens", "spend"),
 }
 """These logs hold other traffic too. A record that has none of these fields is no model call."""
+
+
+@dataclass(frozen=True)
+class Details:
+    """Some fields of a request are stored only if a dimension asks for them."""
+
+    fields: list[str]
+    tag_prefixes: list[str]
+    """The longest comes first, so that a masked tag still begins with each prefix that it began with."""
+
+    @classmethod
+    def of(cls, workspace: Workspace) -> "Details":
+        dimensions = workspace.settings.dimensions
+        return cls(
+            [one.gateway_field for one in dimensions if one.gateway_field],
+            sorted((one.gateway_tag for one in dimensions if one.gateway_tag), key=len, reverse=True),
+        )
+
+    def reads(self, field: str) -> bool:
+        return field in self.fields or field not in _OPTIONAL_FIELDS
+
+    def mapped_fields(self, gateway: Gateway) -> dict[str, list[str]]:
+        """Returns those of the gateway's `fields` that are given and read."""
+        return {field: paths for field, paths in gateway.fields.model_dump().items() if paths and self.reads(field)}
 
 
 def field_paths(gateway: Gateway, details: Details) -> dict[str, list[str]]:

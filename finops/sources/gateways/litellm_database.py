@@ -11,7 +11,7 @@ import stamina
 from finops.common.errors import ConfigError, SourceError
 from finops.config.sources import Gateway
 from finops.engine.database import quote_name
-from finops.sources.gateways.details import Details
+from finops.sources.gateways.formats import Details
 from finops.sources.gateways.postgres_address import libpq_address
 from finops.sources.gateways.records import numbered
 from finops.sources.http import secret_from_environment

@@ -5,8 +5,7 @@ from typing import Any
 
 from finops.common.errors import SourceError, listing
 from finops.config.sources import Gateway
-from finops.sources.gateways.details import Details
-from finops.sources.gateways.formats import field_paths
+from finops.sources.gateways.formats import Details, field_paths
 
 Summaries = Mapping[str, dict[str, Any]]
 """These are rows of `log_file_summary`, each under the name by which messages call its file."""
@@ -52,10 +51,6 @@ def _explain_faults(gateway: Gateway, details: Details, faults: Collection[str])
     for fault, (field, problem) in _FIELD_FAULTS.items():
         if fault in faults:
             names = " or ".join(f"`{path}`" for path in paths[field] or [field])
-            cure = (
-                "check the gateway's `format`"
-                if gateway.format == "litellm"
-                else f"check the gateway's `format` and `fields.{field}`"
-            )
-            sentences.append(f"In the field {names}, {problem}. Mend the log, or {cure}.")
+            settings = "`format`" if gateway.format == "litellm" else f"`format` and `fields.{field}`"
+            sentences.append(f"In the field {names}, {problem}. Mend the log, or check the gateway's {settings}.")
     return " ".join(sentences)

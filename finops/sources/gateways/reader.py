@@ -19,8 +19,7 @@ from finops.engine.database import Engine, Rows
 from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks
 from finops.sources.gateways.csv_log import csv_records
-from finops.sources.gateways.details import Details
-from finops.sources.gateways.formats import field_paths
+from finops.sources.gateways.formats import Details, field_paths
 from finops.sources.gateways.litellm_api import KEY_ADVICE, SpendLogs
 from finops.sources.gateways.litellm_database import SpendTable, open_spend_table
 from finops.sources.gateways.malformed import Summaries, malformed_places, refuse_unreadable
@@ -48,15 +47,11 @@ def place_of(gateway: Gateway) -> str:
     return f"Gateway {gateway.name}"
 
 
-def _details(workspace: Workspace) -> Details:
-    return Details.for_dimensions(workspace.settings.dimensions)
-
-
 @contextmanager
 def _open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | SpendTable]:
     place = place_of(gateway)
     if gateway.database_url_env:
-        with open_spend_table(gateway, gateway.database_url_env, place, _details(workspace)) as table:
+        with open_spend_table(gateway, gateway.database_url_env, place, Details.of(workspace)) as table:
             yield table
     else:
         with Server(workspace, gateway, place, quotes_errors=False, key_advice=KEY_ADVICE) as server:
@@ -66,7 +61,7 @@ def _open_log(workspace: Workspace, gateway: Gateway) -> Iterator[SpendLogs | Sp
 
 
 def fetch(engine: Engine, workspace: Workspace, gateway: Gateway, day: date, index: FileIndex) -> Fetched:
-    details = _details(workspace)
+    details = Details.of(workspace)
     with ThreadPoolExecutor(1) as worker:
         staging = Staging(engine, gateway, day, details, worker)
         if gateway.files:
@@ -170,6 +165,6 @@ def _file_records(workspace: Workspace, gateway: Gateway, path: Path) -> Iterato
     head = next(blocks, b"")
     if is_json(head):
         return json_records(path, head, blocks)
-    details = _details(workspace)
+    details = Details.of(workspace)
     mapped = list(details.mapped_fields(gateway).values())
     return csv_records(path, head, blocks, field_paths(gateway, details), mapped, workspace.settings.spreadsheets)

@@ -13,8 +13,7 @@ from finops.common.progress import counted
 from finops.config.sources import Gateway
 from finops.engine.database import Engine, Rows, quote_paths, scan
 from finops.sources.files import is_dated
-from finops.sources.gateways.details import Details
-from finops.sources.gateways.formats import prepare_format
+from finops.sources.gateways.formats import Details, prepare_format
 from finops.sources.gateways.records import RECORD_SCHEMA
 
 _BATCH_BYTES = 64 * 2**20

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 
 from finops.common.errors import SourceError
@@ -87,10 +88,8 @@ class Table:
 def _split(line: str, delimiter: str) -> list[str]:
     """Only a spreadsheet quotes fields, and it has other delimiters than the bar."""
     if delimiter in ",;\t" and '"' in line:
-        try:
+        with suppress(csv.Error):
             return next(csv.reader([line], delimiter=delimiter))
-        except csv.Error:
-            pass
     return line.split(delimiter)
 
 
