@@ -31,11 +31,14 @@ def page(visit: Visiting, question: Annotated[CostQuestion, Query()]) -> Respons
     asked = Selection.of(question, visit, keys)
     selection = replace(asked, by=asked.by or (next_key(asked, reader) or WORKLOAD,))
     answer, cost = Answer.of_cost(visit, selection), Cost(visit, selection)
+    earlier = cost.earlier
 
     def link(row: Any, column: Column) -> str | None:
-        """The second name leads to what both names have in common."""
-        names = [(key, vars(row)[f"key_{at}"]) for at, key in enumerate(cost.keys)]
-        return None if column.is_number else _downwards(cost, names[: answer.view.columns.index(column) + 1])
+        """The second name leads to what both names have in common. What has ended leads to when it had cost."""
+        if column.is_number:
+            return None
+        start = replace(cost, selection=replace(selection, period=earlier)) if row.has_ended and earlier else cost
+        return _downwards(start, cost.names_of(row)[: answer.view.columns.index(column) + 1])
 
     grid = Grid(answer, "/", link, is_main=True)
     if selection.search and not grid.page.count:
@@ -60,6 +63,7 @@ def page(visit: Visiting, question: Annotated[CostQuestion, Query()]) -> Respons
         to_workload=partial(to_workload, glance.month),
         of_teams=selection.only(OF_TEAMS),
         was_searched=bool(asked.search),
+        has_placeless=any({(NAMESPACE, NONE), (WORKLOAD, NONE)} & {*cost.names_of(row)} for row in grid.page.rows),
         step=cost.step.name,
         trend=trend_chart(cost, partial(_downwards, cost)) if grid.page.count else None,
         notes=answer.notes(),

@@ -72,6 +72,8 @@ def render(
 
 def title_of(selection: Selection, visit: Visit) -> str:
     reader = visit.reader
+    if selection.search:
+        return "Your selection"
     single = {key: values[0] for key, values in selection.filters.items() if len(values) == 1}
     if lowest := next((key for key in (WORKLOAD, NAMESPACE, TEAM, DEPARTMENT, *single) if key in single), None):
         is_part = lowest == DEPARTMENT and not (reader.sees_all or single[lowest] in reader.teams)

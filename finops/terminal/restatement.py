@@ -9,6 +9,7 @@ from finops.common.figures import figure, minor_places, signed
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.views.accounting import RestatedTeam
+from finops.views.wording import team_title
 
 _MOST_RULES = 4
 
@@ -26,7 +27,7 @@ def print_restatement(restatement: Restatement, rows: list[RestatedTeam]) -> Non
         direct, indirect = concerning(rules, row.team, row.moved)
         first, *others = [*_some(direct), *(f"indirectly, {text}" for text in _some(indirect))] or [""]
         amounts = figure(row.charged, places), signed(row.correction, places), figure(row.restated, places)
-        lines += [[row.team, *amounts, first], *(["", "", "", "", text] for text in others)]
+        lines += [[team_title(row.team), *amounts, first], *(["", "", "", "", text] for text in others)]
     table = Table(f"{month} under today's rules, in {currency}", lines)
     table.text("Team", 0)
     for at, header in enumerate(("Charged so far", "Correction", "Restated"), 1):

@@ -14,6 +14,7 @@ from finops.views.accounting import BillSteps, MonthBalance, PartTotal, PostingA
 from finops.views.report import Report
 from finops.views.statements.outside import steps_of
 from finops.views.statements.statement import Statements
+from finops.views.wording import quoted_team
 
 _UNKNOWN_BEARERS = {
     "__unobserved__": "Unobserved: no source saw who held it",
@@ -66,7 +67,7 @@ def _print_uncertainties(report: Report, currency: str) -> None:
         figures = statements.of("team", team).figures
         amounts[title] = figures.unadjusted
         if figures.adjusted:
-            amounts[f"Adjustments and corrections to {team}"] = figures.adjusted
+            amounts[f"Adjustments and corrections to {quoted_team(team)}"] = figures.adjusted
     [estimates] = report.read("uncertain_cost")
     amounts["Estimated: external spend, and tokens that the logs do not prove"] = estimates["estimated"]
     if estimates["rented"]:

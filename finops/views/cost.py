@@ -22,6 +22,8 @@ from finops.views.warehouse import Value
 _MOST_DAYS_DRAWN, _MOST_COLUMNS = 92, 400
 _DOWNWARDS = (TEAM, NAMESPACE, WORKLOAD)
 _UNKNOWN: dict[str, Any] = {"title": "", "is_summed": False, "in_cents": "", "total": "null"}
+_CORRECTED = "if(is_only_corrections, total_cost, correction_cost)"
+"""A cent that is moved to a row of corrections must not show as a change."""
 _PLACES = """
     left join (
         select day, team, list(ancestor order by depth) as ancestors,
@@ -37,14 +39,14 @@ class CostRow(Row):
 
     view = View("cost", "Cost", "cost_by_keys", "total_cost desc, earlier_cost desc")
     total_cost: Decimal = summed("Cost", is_minor=False)
-    correction_cost: Decimal = summed("Of it corrections", is_occasional=True)
+    correction_cost: Decimal = summed("Of it corrections", is_occasional=True, in_cents=_CORRECTED)
     unused_cost: Decimal | None = summed("Unused", may_be_unknown=True, is_late=True)
     unused_share: float | None = column(kind="share", is_late=True, total="share_of(sum(unused_cost), sum(held_cost))")
     unmeasured_cost: Decimal | None = summed("Unmeasured", is_occasional=True, is_late=True)
     held_cost: Decimal = summed("", is_late=True)
     earlier_cost: Decimal | None = summed("Before")
     change: Decimal | None = summed(
-        "Change", "change", is_minor=False, in_cents="total_cost - correction_cost - earlier_cost"
+        "Change", "change", is_minor=False, in_cents=f"total_cost - {_CORRECTED} - earlier_cost"
     )
     change_share: float | None = minor(
         "Relative", "share", is_signed=True, total="share_of(sum(change), sum(earlier_cost))"
@@ -101,6 +103,9 @@ class Cost:
             declared, columns=[*names, *figures], order=order, filters=keys_of(self.visit.workspace.settings)
         )
 
+    def names_of(self, row: Row) -> list[tuple[Key, Any]]:
+        return [(key, vars(row)[f"key_{at}"]) for at, key in enumerate(self.keys)]
+
     def _named(self, key: Key, field: str, row: Row, say: Vocabulary) -> str:
         value, title = getattr(row, field), value_title(key, getattr(row, field), say)
         if key != DEPARTMENT or value not in (self.within, NONE):
@@ -144,11 +149,11 @@ class Cost:
         """Returns whole cents, the largest first or by date. A department's rows add up to those of its teams."""
         if ANCESTOR not in self.keys:
             rows = Page(self.view, self.reader, in_cents=True).rows
-            return {tuple(vars(row)[f"key_{at}"] for at in range(len(self.keys))): row.total_cost for row in rows}
+            return {tuple(name for _, name in self.names_of(row)): row.total_cost for row in rows}
         place, found = self.keys.index(ANCESTOR), defaultdict[tuple[str, ...], Decimal](Decimal)
         of_teams = replace(self, selection=replace(self.selection, by=tuple(dict.fromkeys([*self.keys, TEAM]))))
         for row in Page(of_teams.view, of_teams.reader, in_cents=True).rows:
-            names = [vars(row)[f"key_{at}"] for at in range(len(self.keys))]
+            names = [name for _, name in self.names_of(row)]
             for ancestor in names[place]:
                 found[*names[:place], ancestor, *names[place + 1 :]] += row.total_cost
         return dict(sorted(found.items(), key=lambda entry: (-entry[1], entry[0])))

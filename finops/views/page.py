@@ -68,9 +68,8 @@ class Page:
         return self.reader.rows(query, keep=self.size < 10_000)
 
     def _shown(self) -> str:
-        money = [
-            one.field for one in self.view.columns if one.title and one.is_summed and one.is_money and not one.in_cents
-        ]
+        summed = [one for one in self.view.columns if one.title and one.is_summed]
+        money = [one.field for one in summed if one.kind == "money" or (one.kind == "change" and not one.in_cents)]
         if not (self.in_cents and money):
             return "from exact"
         names = [one.field for one in self.view.columns if not one.is_number]

@@ -7,7 +7,7 @@ from datetime import date
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.views.access import TEAM_TABLES, Grants, Identity, Visibility
-from finops.views.keys import DEPARTMENT, MODEL, NONE, TEAM, Filters, Key
+from finops.views.keys import DEPARTMENT, MODEL, NONE, TEAM, WORKLOAD, Filters, Key
 from finops.views.steps import Days, Span, composed, dated_by
 from finops.views.sums import SUMS
 from finops.views.warehouse import Value, Warehouse
@@ -79,7 +79,9 @@ class Reader:
         values[name] = wanted
         if key != DEPARTMENT:
             value = _IMPLIED.get(table, {}).get(key.sql, key.sql)
-            return f"coalesce({value}, '{NONE}') in ${name}" if NONE in wanted else f"{value}::varchar in ${name}"
+            named = f"coalesce({value}, '{NONE}')" if NONE in wanted else f"{value}::varchar"
+            has_jobs = key == WORKLOAD and any(one.endswith("*") for one in wanted)
+            return f"({named} in ${name} or job_name({named}) in ${name})" if has_jobs else f"{named} in ${name}"
         # A link to a department shows a lead its own part, so this tree has the departments above the viewer's too.
         dated, tree = dated_by(table), self.warehouse.sources["team_tree"]
         day = "month_of(day)" if dated == "month" else "day"

@@ -6,7 +6,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from finops.config.rules import team_key
-from finops.views.keys import DEPARTMENT, KEYS, NONE, TEAM, Key
+from finops.views.keys import DEPARTMENT, KEYS, NONE, TEAM, WORKLOAD, Key
 from finops.views.names import value_title
 from finops.views.reader import Reader
 
@@ -53,6 +53,9 @@ def _one(key: Key, typed: str, reader: Reader) -> str | Miss:
     spellings = (typed, team_key(typed.strip())) if key in (TEAM, DEPARTMENT) else (typed,)
     if known := next((one for one in spellings if reader.knows(key, one)), None):
         return known
+    # A statement puts the namespace before a workload.
+    if key == WORKLOAD and "/" in typed and reader.knows(key, alone := typed.rpartition("/")[2]):
+        return Miss(key, (alone,))
     names = [*usual_names(reader, [key], _MOST_COMPARED)[key], *(reader.teams if key == TEAM else ())]
     alike: dict[str, dict[str, None]] = {}
     for name in names:
@@ -61,7 +64,9 @@ def _one(key: Key, typed: str, reader: Reader) -> str | Miss:
     wanted = _plain(typed)
     if len(alike.get(wanted, ())) == 1:
         return next(iter(alike[wanted]))
-    near = get_close_matches(wanted, alike, _MOST_OFFERED, 0.7) + [one for one in alike if wanted[1:] and wanted in one]
+    # A name that is much nearer than all others is the only one offered.
+    near = get_close_matches(wanted, alike, _MOST_OFFERED, 0.9) or get_close_matches(wanted, alike, _MOST_OFFERED, 0.7)
+    near += [one for one in alike if wanted[1:] and wanted in one]
     return Miss(key, tuple(dict.fromkeys(name for one in near for name in alike[one]))[:_MOST_OFFERED])
 
 

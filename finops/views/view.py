@@ -26,7 +26,7 @@ class Column:
     total: str = ""
     """For a ratio, the SQL that gives it for all rows together."""
     in_cents: str = ""
-    """For a difference, the SQL that gives it from the rounded columns, so that a row adds up as it is shown."""
+    """The SQL that gives it from the rounded columns, so that a row adds up as it is shown."""
     part_of: str = ""
     """It adds up to the column of this name with the others that say so."""
     places: int | None = None
@@ -48,10 +48,6 @@ class Column:
     @property
     def is_number(self) -> bool:
         return self.kind not in ("text", "flag", "day", "month")
-
-    @property
-    def is_money(self) -> bool:
-        return self.kind in ("money", "change")
 
 
 def column(title: str = "", kind: Kind = "text", **options: Any) -> Any:

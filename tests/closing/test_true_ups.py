@@ -114,7 +114,7 @@ def test_the_journal_credits_the_actual_that_was_trued_up(tmp_path):
         "2026-04 2026-03 Other costs correction +2.00",
         "warning adjustment_team_aliased old (2026-03) 1 2.00",
     } <= review
-    assert any(line.startswith("Adjustments and corrections to __unowned__ -3,170.67") for line in review)
+    assert any(line.startswith("Adjustments and corrections to “No known team” -3,170.67") for line in review)
     assert credits(estate, "2026-04")["Energy recovered for March 2026"] == ("0.00", "5.99")
     assert estate.sql("select month, for_month, cost from recovered_cost where for_month is not null") == [
         (APRIL, "2026-03-01", 5.99)

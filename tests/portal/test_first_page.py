@@ -7,8 +7,9 @@ import pytest
 
 from finops.portal.pages import TOPICS
 from tests.portal.test_figures import grid, page, rows
+from tests.support.month_end import done
 from tests.support.pages import figures
-from tests.support.portal import costs, crawl, serving_portal, viewer
+from tests.support.portal import DAYS, costs, crawl, serving_portal, viewer
 
 pytestmark = pytest.mark.xdist_group("portal")
 
@@ -163,6 +164,52 @@ def test_the_rows_of_a_page_add_up_to_its_total(estate):
         for address, name, at in (("/?team=c&by=workload", "cost", 1), ("/explain?team=c", "lines", -1)):
             amounts = [Decimal(row[at]) for row in grid(page(viewer(url, "finance"), address), name)]
             assert amounts == [Decimal(one) for one in ("0.04", "0.03", "0.03", "0.10")]
+
+
+def test_a_job_is_found_by_its_name_on_the_statement_and_a_slip_by_the_nearest_name(estate):
+    for name, team in {"tune-1": "research", "tune-22": "research", "tune-up": "research", "tune-3": "search"}.items():
+        estate.pod(name, namespace="lab", gpus=1, team=team)
+    estate.settings["portal"] = {"proxy": {}, "admins": "finance"}
+    estate.settings["teams"] = {"directory": {"research": {"viewers": "leads"}}}
+    with serving_portal(estate.run().root) as url:
+        lead, admin = viewer(url, "leads"), viewer(url, "finance")
+        assert costs(lead, "by=workload&workload=tune-*") == {"tune-1": 24, "tune-22": 24}
+        shown = page(lead, "/?workload=lab/tune-*")
+        assert (tiles(shown, "total"), problems(shown).endswith("the nearest, tune-*.")) == ([48], True)
+        assert grid(page(lead, "/explain?workload=tune-*"), "lines")[-1][-1] == "48.00"
+        shown = page(admin, "/?team=reserch,search")
+        assert tiles(shown, "total") == [96]
+        assert problems(shown).endswith("has one of those names as its team. This shows the nearest, research.")
+
+
+def test_a_search_is_not_called_the_whole_estate(admin):
+    shown = page(admin, "/?period=2026-03&search=zeb")
+    assert (shown.h1.text, tiles(shown, "total")) == ("Your selection", [215.54])
+
+
+def test_what_has_ended_leads_to_the_period_in_which_it_had_cost(admin):
+    shown = page(admin, "/?period=2026-04&by=namespace")
+    assert tiles(page(admin, shown.select_one("#cost").find("a", string="odd")["href"]), "total") == [2]
+
+
+def test_a_team_that_is_heading_over_is_named_with_its_forecast(admin):
+    """bee has had 96 in two days of April. The other 28 count at the mean of its four days, which is 36."""
+    assert "bee heading for 1,104 of 200" in page(admin, "/").select_one(".tiles").text
+
+
+def test_a_cent_that_is_moved_to_a_correction_is_no_change(estate):
+    """April has 0.003 for its pod and a correction of 0.004, which together round to one cent."""
+    estate.settings |= {"start": DAYS[1], "portal": {"proxy": {}, "admins": "finance"}}
+    estate.settings["external_models"] = [{"name": "api", "vendor": "Vendor", "requests": {"model_id": "api"}}]
+    for day in DAYS[1:3]:
+        estate.pod("small", cores=0.03, hours=[0], team="c", day=day)
+        estate.request(team="other", model_id="api", spend=2, day=day)
+    done(estate.run(*DAYS[1:3], depth="settled"), "close", "2026-03", "--accept-findings")
+    estate.request(team="c", model_id="api", spend=0.008, day=DAYS[1])
+    with serving_portal(estate.run(DAYS[1]).root) as url:
+        shown = page(viewer(url, "finance"), "/?team=c&by=kind")
+    cells = {cell.get("data-title"): cell.text for cell in shown.select_one("[data-table=cost] tbody tr").select("td")}
+    assert [cells[title] for title in ("Cost", "Of it corrections", "Change")] == ["0.01", "0.01", "0.00"]
 
 
 def test_no_code_reaches_a_reader(admin):

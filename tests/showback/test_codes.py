@@ -9,10 +9,12 @@ import pytest
 from finops.config.workspace import Workspace
 from finops.delivery.messages import alerts
 from finops.delivery.statement_mails import statement_mails
+from finops.portal.pages import TOPICS
 from finops.schema import finding_codes
 from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
 from finops.terminal.summary import print_summary
+from finops.views.declared import VIEWS
 from finops.views.report import open_report
 from finops.views.wording import plain_text, rule_text
 from tests.publish.test_focus import fill
@@ -21,6 +23,7 @@ from tests.showback.test_wording import with_jobs
 from tests.support.chargeback import chargeback
 from tests.support.estate import DAY, NEXT_DAY, Estate
 from tests.support.pages import soup
+from tests.support.portal import serving_portal, viewer
 
 CODE = re.compile("|".join([r"\S*\w_\S*", r"\S+\[\w*\]", r"\bytd\b", *(kind for kind in KINDS if not kind.istitle())]))
 
@@ -76,6 +79,19 @@ def test_pages_workbooks_mails_alerts_and_the_summary_have_only_words(built_once
     said = "\n".join(texts_of(built_once(build), capsys))
     assert set(CODE.findall(said)) == set()
     assert [text for text in expected if text not in said] == []
+
+
+@pytest.mark.parametrize(
+    ("build", "expected"), [(of_every_kind, "calls by “No known team”"), (chargeback, "Rate card variance")]
+)
+def test_the_portal_and_the_tables_of_report_name_no_stand_in(built_once, build, expected):
+    estate = built_once(build)
+    tables = [estate.cli("report", name).out for name in ("cost", *VIEWS)]
+    with serving_portal(estate.root) as url:
+        pages = [re.sub(r"<[^>]*>", " ", viewer(url).get(path).text) for path in ("/", *TOPICS)]
+    for said in map("\n".join, (tables, pages)):
+        assert re.findall(r".{0,40}(?:__[a-z]+__|teams\.rules\[)", said) == []
+        assert expected in said
 
 
 def test_no_finding_names_a_stand_in():

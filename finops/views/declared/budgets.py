@@ -64,9 +64,9 @@ class Anomaly(Row):
     """Days that cost far more than recent days of the same kind."""
 
     view = View("anomalies", "Unusual days", "anomalies", "day desc", OF_TEAMS, ["/budgets"])
-    name: str = column("Of", worded=lambda row, _: wording.PSEUDO_TEAMS.get(row.name) or wording.name_title(row.name))
+    name: str = column("Of", worded=lambda row, _: wording.subject_title(row.name))
     scope: str = column()
     day: date = column("Day", "day")
-    causes: str | None = minor("What rose most")
+    causes: str | None = minor("What rose most", worded=lambda row, _: wording.plain_text(row.causes))
     expected_cost: Decimal = minor("Usual", "money")
     cost: Decimal = column("Cost", "money")

@@ -6,6 +6,7 @@ from decimal import Decimal
 from finops import schema
 from finops.schema.vocabulary import Vocabulary
 from finops.views.view import Row, View, column, minor
+from finops.views.wording import plain_text, subject_title
 
 
 class Coverage(Row):
@@ -20,7 +21,8 @@ class Coverage(Row):
 
 def _with_cure(row: "Finding", say: Vocabulary) -> str:
     """A closed month can have a finding that only an earlier release declared."""
-    return " ".join([row.message, *(one.cure_in(say) for one in schema.finding_codes() if one.code == row.code)])
+    cures = (one.cure_in(say) for one in schema.finding_codes() if one.code == row.code)
+    return plain_text(" ".join([row.message, *cures]))
 
 
 class Finding(Row):
@@ -37,7 +39,7 @@ class Finding(Row):
     code: str = column("Code")
     severity: str = column("Severity")
     day: date = minor("Day", "day")
-    subject: str = minor("About")
+    subject: str = minor("About", worded=lambda row, _: subject_title(row.subject))
     message: str = minor("What happened, and the cure", worded=_with_cure)
     amount: Decimal | None = column("Amount", "money")
 

@@ -38,7 +38,8 @@ earlier_names as (
         earlier_names.first_day,
         rename_alias.since - 1 as last_day
     from earlier_names
-    inner join rename_alias on earlier_names.team = rename_alias.new_name and earlier_names.last_day >= rename_alias.since
+    inner join rename_alias
+        on earlier_names.team = rename_alias.new_name and earlier_names.last_day >= rename_alias.since
     where rename_alias.is_lasting
 ),
 

@@ -31,6 +31,7 @@ compared as (
 
 select
     compared.* exclude (earlier),
+    total_cost = correction_cost as is_only_corrections,
     share_of(unused_cost, held_cost) as unused_share,
     case
         when against_first_day is null then null
