@@ -10,7 +10,7 @@ import pytest
 from finops import schema
 from finops.common.days import month_span
 from finops.config.workspace import Workspace
-from finops.views.access import Identity
+from finops.views.access import Grants, Identity
 from finops.views.declared import VIEWS
 from finops.views.reader import Visit
 from finops.views.refusal import RefusalError
@@ -46,9 +46,9 @@ def surfaces(request, tmp_path_factory):
     made = random_organisation(tmp_path_factory.mktemp("organisation") / "workspace", request.param)
     workspace = Workspace.open(made.estate.root)
     with open_report(workspace) as report, published_to_postgres(made.estate, made.people) as database:
-        warehouse = Warehouse(report.engine)
+        warehouse, grants = Warehouse(report.engine), Grants(workspace.settings)
         readers = {
-            person: Visit.of(workspace, warehouse, Identity.of([person], groups)).reader
+            person: Visit.of(workspace, warehouse, grants, Identity.of([person], groups)).reader
             for person, groups in made.people.items()
         }
         yield made, readers, database

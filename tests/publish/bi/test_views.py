@@ -8,7 +8,7 @@ from finops.common.errors import ConfigError
 from finops.engine.catalog import RELATIONS, Relation
 from finops.publish.bi import months
 from finops.views.declared import VIEWS
-from finops.views.view import Row, column
+from finops.views.view import Row, View, column
 from tests.publish.bi.conftest import SECOND, edit_warehouse, publish
 
 pytestmark = pytest.mark.xdist_group("bi")
@@ -47,9 +47,10 @@ def test_only_a_month_that_changed_is_worked_out_and_what_was_edited_heals(estat
 def test_a_new_view_needs_only_its_declaration_and_is_no_more_open_than_its_sources(
     estate, database, monkeypatch, source, seen
 ):
-    class Spend(Row, name="spend", title="Spend", relation=f"spend_with_{source}", order="team"):
+    class Spend(Row):
         """What each team's $pods and calls cost."""
 
+        view = View("spend", "Spend", f"spend_with_{source}", "team")
         team: str = column("Team")
         amount: Decimal = column("Spent", "money")
 
