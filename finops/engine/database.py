@@ -76,6 +76,7 @@ class Engine:
     ) -> None:
         self._instance, self._variables = instance, variables
         self.scratch, self.schema, self.grain = scratch, schema, Grain()
+        self._spare: list[duckdb.DuckDBPyConnection] = []
         self._present: dict[str, bool | None] = {}
         """It has each relation that exists, and whether that has rows, once this has been asked."""
         self.connection = instance.connect().execute(f"create schema if not exists {schema}; use memory.{schema}")
@@ -188,8 +189,13 @@ class Engine:
     def rows_beside(self, query: str, parameters: Mapping[str, object]) -> Rows:
         """Runs the query on a connection of its own, so that any thread may call this."""
         self._instance.create_macros(calls_in(query))
-        with self._instance.connect() as connection:
-            return fetch_rows(connection.execute(f"use memory.{self.schema}").execute(query, parameters))
+        try:
+            connection = self._spare.pop()
+        except IndexError:
+            connection = self._instance.connect().execute(f"use memory.{self.schema}")
+        rows = fetch_rows(connection.execute(query, parameters))
+        self._spare.append(connection)
+        return rows
 
     def read(self, name: str) -> Rows:
         """Builds a small relation and returns it in a fixed order."""

@@ -1,15 +1,17 @@
 """What all pages share: the templates, which build on the statements', the bar at the top and the filters."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
 from finops.common.figures import figure, signed
+from finops.schema.vocabulary import Vocabulary
 from finops.showback.pages import new_environment
 from finops.views import wording
 from finops.views.keys import DEPARTMENT, NAMESPACE, OF_TEAMS, TEAM, WORKLOAD, Key
@@ -46,6 +48,7 @@ def render(
     """The page can be filtered by the `keys`."""
     settings, reader = visit.workspace.settings, visit.reader
     say, usual = reader.warehouse.say, usual_names(reader, keys_of(settings))
+    offered = [key for key in keys if key != DEPARTMENT or reader.departments]
     shared = {
         "organisation": settings.organisation,
         "user": visit.identity and visit.identity.user,
@@ -62,12 +65,17 @@ def render(
         "periods": choices(reader.warehouse, settings.fiscal_year_start),
         "meaning": wording.PSEUDO_TEAM_MEANINGS.get("".join(selection.filters.get(TEAM, ()))),
         "menu": [(title, selection.only(OF_TEAMS).address(to), to == path) for to, title in MENU.items()],
-        "suggestions": {key: usual[key] for key in keys if key != DEPARTMENT or reader.departments},
+        "suggestions": {key: _options(key, tuple(usual[key]), say) for key in offered},
         "key_title": lambda key: key_title(key, say),
         "value_title": lambda key, value: value_title(key, value, say),
     }
     status = selection.problem.status if selection.problem else HTTPStatus.OK
     return HTMLResponse(_templates().get_template(template).render(shared | values), status)
+
+
+@lru_cache(1000)
+def _options(key: Key, names: tuple[str, ...], say: Vocabulary) -> Markup:
+    return Markup().join(Markup('<option value="{}">').format(value_title(key, name, say)) for name in names)
 
 
 def title_of(selection: Selection, visit: Visit) -> str:

@@ -40,7 +40,7 @@ def topic(request: Request, visit: Visiting, question: Annotated[OnPage, Query()
         return None
 
     answers = [one for view in views if (one := Answer(visit, selection, view)).applies]
-    grids = [Grid(answer, path, link) for answer in answers]
+    grids = [Grid(one, path, link) for one in answers if not one.view.is_occasional or one.has_rows]
     notes = [note for one in answers if not one.view.is_monthly for note in one.notes()] or answers[0].notes()
     return render(
         "topic.html",
@@ -49,7 +49,7 @@ def topic(request: Request, visit: Visiting, question: Annotated[OnPage, Query()
         selection,
         keys,
         kicker=TOPICS[path],
-        grids=[grid for grid in grids if grid.page.count or not grid.view.is_occasional],
+        grids=grids,
         notes=list(dict.fromkeys(notes)),
     )
 

@@ -57,6 +57,10 @@ class Answer:
             return self.cost.reader
         return replace(self.selection, period=self.period).reader(self.visit, only=self.view.filters)
 
+    @property
+    def has_rows(self) -> bool:
+        return bool(self.reader.rows(f"select 1 from {self.view.relation} limit 1"))
+
     def page(self, usual_size: int = ALL, *, in_cents: bool = False) -> Page:
         asked = self.selection
         return Page(self.view, self.reader, asked.sort, asked.page, asked.page_size or usual_size, in_cents)

@@ -52,17 +52,17 @@ class Page:
     def _found(self) -> list[dict[str, Any]]:
         """Each row has the totals too. Without rows there is one that has only those."""
         view, order = self.view, self._order()
-        names = ", ".join(one.field for one in view.columns if not one.is_number)
+        names = ", ".join(one.field for one in sorted(view.columns, key=lambda one: one.is_number))
         sums = "".join(
             f", if(count(*) = 0, 0, sum({one.field})) as all_{one.field}" for one in view.columns if one.is_summed
         )
-        ratios = "".join(f", {one.total} as all_{one.field}" for one in view.columns if one.total)
+        ratios = ", ".join(f"{one.total} as all_{one.field}" for one in view.columns if one.total)
         query = f"""
             with exact as materialized (select *, row_number() over (order by {names}) as nth_row from {view.relation}),
             shown as materialized ({self._shown()})
             from (select true as is_row, * from shown order by {order} limit {self.size} offset {self.skipped})
             right join (select count(*) as row_count{sums} from shown) on true
-            cross join (select count(*) as counted{ratios} from exact)
+            {ratios and f"cross join (select {ratios}, count(*) as counted from exact)"}
             order by {order}
         """
         return self.reader.rows(query, keep=self.size < 10_000)
@@ -94,7 +94,7 @@ class Page:
             choices = ", ".join(fields)
             raise RefusalError(HTTPStatus.BAD_REQUEST, f"`sort` takes one of {choices}; a `-` before it reverses it.")
         first = [f"{fields[name]} {'asc' if name == self.sort else 'desc'} nulls last"] if self.sort else []
-        return ", ".join([*first, self.view.order, *fields.values()])
+        return ", ".join([*first, self.view.order, "nth_row"])
 
     @cached_property
     def rows(self) -> list[Any]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from http import HTTPStatus
 from typing import Any
 from urllib.parse import urlencode
@@ -111,7 +112,13 @@ class Selection:
         return [(name, value) for name, value in named if value]
 
     def address(self, path: str, **changes: Any) -> str:
-        return f"{path}?{urlencode(replace(self, **changes).parameters)}"
+        return f"{path}?{'&'.join(map(_encoded, replace(self, **changes).parameters))}"
+
+
+@lru_cache(10_000)
+def _encoded(parameter: tuple[str, str]) -> str:
+    """A chart has hundreds of links, which differ in one or two parameters."""
+    return urlencode([parameter])
 
 
 def strictly(key: Key, typed: str, reader: Reader) -> Iterator[str]:

@@ -96,6 +96,18 @@ def test_any_period_and_filter(built_once, query, group, rate, hours):
     assert gpu_rows(opened(built_once(two_prices_and_two_groups), query, group))[-1][3:5] == [rate, hours]
 
 
+def test_an_edit_of_the_price_book_shows_at_once_and_leaves_the_charged_rate(tmp_path):
+    estate = with_viewers(tmp_path)
+    estate.pod("train", gpus=1, team="a", day=DAYS[0])
+    with serving_portal(estate.run(DAYS[0]).root) as url:
+        assert "has changed since the run" not in viewer(url, "a").get("/price").text
+        support_from(estate, {DAYS[0]: 144})
+        estate.write()
+        page = BeautifulSoup(viewer(url, "a").get("/price").text, "html.parser")
+    assert "has changed since the run" in page.text
+    assert gpu_rows(page)[1][3:6] == ["2.000000", "-1.000000", "1.000000"]
+
+
 def test_many_prices_link_to_their_lines(tmp_path):
     estate = with_viewers(tmp_path)
     support_from(estate, {day: 144 * number for number, day in enumerate(DAYS[1:4], 1)})

@@ -18,7 +18,7 @@ end;
 create macro in_full(amount) as cast(amount as decimal(38, 18));
 create macro as_cents(amount) as cast(amount as decimal(24, 4));
 -- DuckDB's remainder has the sign of the amount. This one is never negative.
-create macro odd_part(amount, unit) as (in_full(amount) % in_full(unit) + in_full(unit)) % in_full(unit);
+create macro odd_part(amount, unit) as (in_full(amount) % unit + unit) % unit;
 create macro floor_cents(amount, unit) as as_cents(in_full(amount) - odd_part(amount, unit));
 -- Half a cent is rounded away from zero.
 create macro cents(amount, unit) as
@@ -35,11 +35,10 @@ create macro cents_in(amount, unit) as cast((amount - amount % unit) / unit as b
 create macro whole_cents(amount, total, unit, family, tie_break) as
 as_cents(
     floor_cents(coalesce(amount, 0), unit) + unit * dealt_cents(
-        cents_in(
+        round((
             coalesce(in_full(total), cents(sum(in_full(coalesce(amount, 0))) over (partition by family), unit))
-            - sum(floor_cents(coalesce(amount, 0), unit)) over (partition by family),
-            in_full(unit)
-        ),
+            - sum(floor_cents(coalesce(amount, 0), unit)) over (partition by family)
+        ) / unit),
         row_number() over (partition by family order by odd_part(coalesce(amount, 0), unit) desc, tie_break),
         count(*) over (partition by family)
     )
