@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, closing
+from contextlib import asynccontextmanager, closing, suppress
 from http import HTTPStatus
 
 import anyio
+import duckdb
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
@@ -13,12 +14,13 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
+from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
 from finops.portal import api, downloads, explore, pages, prices
 from finops.portal.guard import refused, sign_in_for, with_headers
 from finops.portal.site import Site
 from finops.portal.visits import Visiting
-from finops.views.question import MOST_ROWS_A_PAGE
+from finops.views.question import MOST_ROWS_A_PAGE, OnPage
 from finops.views.refusal import RefusalError
 from finops.views.selection import keys_of
 
@@ -41,13 +43,23 @@ def _not_understood(request: Request, fault: RequestValidationError) -> Response
     return refused(request, RefusalError(HTTPStatus.BAD_REQUEST, message))
 
 
+def _warm_up(site: Site) -> None:
+    """Opens the warehouse. For a large one, it also does once what many viewers would otherwise begin with at once."""
+    with suppress(FinopsError, duckdb.Error):
+        visit = site.visit(None)
+        if visit.reader.warehouse.stretches:
+            explore.page(visit, explore.CostQuestion())
+            for month in list(visit.reader.warehouse.periods)[-13:]:
+                prices.page(visit, OnPage(period=month))
+
+
 def create_app(workspace: Workspace) -> FastAPI:
     site, sign_in = Site(workspace), sign_in_for(workspace)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(site):
-            await anyio.to_thread.run_sync(site.warm_up)
+            await anyio.to_thread.run_sync(_warm_up, site)
             yield
 
     app = FastAPI(

@@ -4,7 +4,6 @@ import logging
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from http import HTTPStatus
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -61,10 +60,6 @@ class Site:
         # Whoever no team lists is told so, also while there are no figures.
         grants.of(identity)
         return Visit.of(workspace, self._current(workspace), grants, identity)
-
-    def warm_up(self) -> None:
-        with suppress(RefusalError):
-            self._current(self._started_with)
 
     def close(self) -> None:
         self._scratch.cleanup()
