@@ -1,18 +1,16 @@
 """What all pages share: the templates, which build on the statements', the bar at the top and the filters."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from http import HTTPStatus
-from pathlib import Path
 from typing import Any
 
-import jinja2
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from finops.common.figures import figure, signed
+from finops.render.templating import templates_beside
 from finops.schema.vocabulary import Vocabulary
-from finops.showback.pages import new_environment
+from finops.showback import pages as statements
 from finops.views import wording
 from finops.views.keys import DEPARTMENT, NAMESPACE, OF_TEAMS, TEAM, WORKLOAD, Key
 from finops.views.names import key_title, value_title
@@ -28,17 +26,11 @@ MENU = {
     "/budgets": "Budgets",
     "/quality": "Data quality",
 }
-
-
-@cache
-def _templates() -> jinja2.Environment:
-    environment = new_environment(Path(__file__).with_name("templates"))
-    environment.filters |= {"figure": figure, "signed": signed}
-    return environment
+_TEMPLATES = templates_beside(__file__, statements.__file__)
 
 
 def notice(title: str, message: str, status: HTTPStatus = HTTPStatus.OK, *, can_sign_out: bool = False) -> HTMLResponse:
-    template = _templates().get_template("notice.html")
+    template = _TEMPLATES.get_template("notice.html")
     return HTMLResponse(template.render(title=title, message=message, can_sign_out=can_sign_out), status)
 
 
@@ -70,7 +62,7 @@ def render(
         "value_title": lambda key, value: value_title(key, value, say),
     }
     status = selection.problem.status if selection.problem else HTTPStatus.OK
-    return HTMLResponse(_templates().get_template(template).render(shared | values), status)
+    return HTMLResponse(_TEMPLATES.get_template(template).render(shared | values), status)
 
 
 @lru_cache(1000)

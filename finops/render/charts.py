@@ -1,8 +1,8 @@
-"""Draws charts as HTML and inline SVG, which need no script. page.css has their layout and their colours."""
+"""Scales charts, which the templates draw as HTML and inline SVG without a script. page.css has their colours."""
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import chain, count, cycle
@@ -10,27 +10,25 @@ from typing import Literal, NamedTuple
 from unicodedata import east_asian_width
 from zlib import crc32
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from finops.common.figures import figure
 from finops.common.safe_text import name_text
+from finops.render.templating import templates_beside
 
-INK, MUTED, GRID, PALE = "var(--ink)", "var(--muted)", "var(--line)", "var(--pale)"
-DARK, LIGHT, WASTE, OTHERS = "var(--dark)", "var(--light)", "var(--waste)", "var(--others)"
+DARK, LIGHT, WASTE, OTHERS, PALE = (f"var(--{name})" for name in ("dark", "light", "waste", "others", "pale"))
 _HATCHES = [
     "".join(f"repeating-linear-gradient({angle}deg,var(--hatch) 0 {line}px,#0000 0 {gap}px)," for angle in angles)
     for line, gap in ((1.5, 7), (1, 4), (3, 8), (2, 12))
     for angles in ((45,), (135,), (45, 135), (90,), (0, 90), (0,))
 ]
 _SERIES = [f"{hatch}var(--series-{number})" for hatch in ("", *_HATCHES) for number in range(10)]
-_FONT_SIZE = 12
-_WIDTH, _HEAT_MAP_WIDTH = 400, 920
-_ROW, _GAP = 26, 6
+_FONT_SIZE, _GAP = 12, 6
 _PLOTS = {"narrow": 200, "medium": 480, "broad": 860}
 """A plot of at least so many pixels shows that row of dates."""
 _STEP_TITLES = {"day": "{0:%a} {0.day} {0:%b %Y}", "week": "Week of {0.day} {0:%b %Y}", "month": "{0:%B %Y}"}
 _MOST_ROWS_WITH_NUMBERS = 40
-_LINE_STYLES = ((DARK, "none"), (WASTE, "7 3"), (MUTED, "2 3"), ("var(--warn)", "9 3 2 3"))
+_TEMPLATES = templates_beside(__file__, finalize=lambda value: round(value, 2) if isinstance(value, float) else value)
 
 Point = tuple[float, float]
 Step = Literal["day", "week", "month"]
@@ -45,6 +43,10 @@ class Bar(NamedTuple):
     text: str = ""
     address: str = ""
     """The whole row leads to the first address among its bars."""
+
+    @property
+    def amount(self) -> Decimal:
+        return Decimal(str(self.end)) - Decimal(str(self.start))
 
 
 class Column(NamedTuple):
@@ -69,25 +71,13 @@ def colours(names_in_order: Iterable[str]) -> dict[str, str]:
 def bars(description: str, parts: Sequence[Bar], legend: Mapping[str, str] | None = None, places: int = 2) -> Markup:
     """Draws horizontal bars, each with its text at its right. Bars with the same label share a row."""
     ends = [0, *(end for bar in parts for end in (bar.start, bar.end))]
-    low, scale = min(ends), 100 / (max(ends) - min(ends) or 1)
     rows: dict[str, list[Bar]] = defaultdict(list)
     for bar in parts:
         rows[bar.label].append(bar)
-    drawn, stops = [], count()
-    for label, row in rows.items():
-        marks, tip = _tag("u", style=f"left:{-low * scale:.2f}%") if low < 0 else "", ""
-        for _, start, end, fill, text, _ in row:
-            colour, right = legend[fill] if legend else fill, (max(start, end, 0) - low) * scale
-            place = f"left:{(min(start, end) - low) * scale:.2f}%;width:{abs(end - start) * scale:.2f}%"
-            marks += _tag("i", style=f"{place};--fill:{colour}")
-            marks += text and _tag("span", escape(text), class_="value", style=f"left:{right:.2f}%")
-            tip += _amount(Key(fill, colour), figure(Decimal(str(end)) - Decimal(str(start)), places))
-        address = next((bar.address for bar in row if bar.address), "")
-        tip = _tip(description, None if address else next(stops), name_text(label), tip) if legend else ""
-        drawn.append(_tag("li", _tag("span", _link(label, address)) + _tag("div", marks) + tip, tabindex=-1))
-    room = f"--room:{max((len(bar.text) for bar in parts), default=0) + 1}ch"
-    keys = [Key(*key) for key in (legend or {}).items()]
-    return _chart(description, keys, _tag("ul", "".join(drawn), class_="bars", style=room))
+    axis = {"low": min(ends), "scale": 100 / (max(ends) - min(ends) or 1)}
+    room, fills = max((len(bar.text) for bar in parts), default=0) + 1, legend or {}
+    keys = [Key(*key) for key in fills.items()]
+    return _drawn("bars", description, **axis, rows=rows, room=room, fills=fills, keys=keys, places=places)
 
 
 def columns(
@@ -109,58 +99,32 @@ def columns(
         stacked[part.step].append((part, float(stacks[side]) - min(float(part.amount), 0)))
     ends = [0, *map(float, stacks.values())]
     ticks = _ticks(min(ends), max(ends), least_step=10**-places)
-    top, scale = max(ticks), 100 / (max(ticks) - min(ticks))
-    drawn: list[str] = []
-    for at, first in enumerate(steps):
-        if first not in stacked and first not in not_run:
-            continue
-        title, rows = _STEP_TITLES[step].format(first), []
-        for (_, amount, colour, name, address), end in stacked[first]:
-            mark = _tag("i", style=f"top:{(top - end) * scale:.2f}%;height:{abs(float(amount)) * scale:.2f}%")
-            rows.append(_amount(Key(name, colour, address), figure(amount, places), mark))
-        total = figure(stacks[first, True] + stacks[first, False], places) if rows else "not run"
-        if len(rows) != 1:
-            rows.append(_tag("p", "<span>Total</span>" * bool(rows) + _tag("b", total), class_="total"))
-        tip = _tip(description, len(drawn), f"{title}: {total}", _tag("b", title) + "".join(rows))
-        kinds = ["late"] * (2 * at >= len(steps)) + ["not-run"] * (first in not_run)
-        drawn.append(_tag("li", tip, class_=" ".join(kinds) or None, style=f"--at:{at}", tabindex=-1))
-    axes = [_tag("div", _dates(steps, step, width), class_=f"dates {name}") for name, width in _PLOTS.items()]
-    for tick, label in ticks.items():
-        rule = f"top:{(top - tick) * scale:.2f}%"
-        axes.append(_tag("p", _tag("span", label), class_=None if tick else "zero", style=rule))
-    plot = _tag("div", "".join(axes), class_="axes", aria_hidden="true")
-    plot += _tag("ol", "".join(drawn), class_="named" if any(part.name for part in parts) else None)
-    style = f"--steps:{len(steps)};margin-left:{max(3, *map(len, ticks.values())) + 1}ch"
+    drawn = [
+        (at, _STEP_TITLES[step].format(day), stacks[day, True] + stacks[day, False], day not in not_run, stacked[day])
+        for at, day in enumerate(steps)
+        if day in stacked or day in not_run
+    ]
+    axis: dict[str, object] = {"ticks": ticks, "top": max(ticks), "scale": 100 / (max(ticks) - min(ticks))}
+    axis |= {"margin": max(3, *map(len, ticks.values())) + 1, "steps": len(steps)}
+    dates = {name: _dates(steps, step, width) for name, width in _PLOTS.items()}
+    axis |= {"dates": dates, "is_named": any(part.name for part in parts)}
     keys = [*legend, *[Key("Not run", PALE)] * bool(not_run)]
-    return _chart(description, keys, _tag("div", plot, class_="columns", style=style))
+    return _drawn("columns", description, **axis, stacks=drawn, keys=keys, places=places)
 
 
 def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, date, float | None]]) -> Markup:
     """Shades a share from 0 to 1 for each name and day. An unknown share gets a question mark."""
-    names = sorted({name for name, _, _ in cells})
-    has_numbers = len(names) <= _MOST_ROWS_WITH_NUMBERS
-    height = _ROW if has_numbers else _ROW / 2
-    rows = {name: 20 + (at + 0.5) * height for at, name in enumerate(names)}
-    shown = {y: _fitted(name_text(name), 220) for name, y in rows.items()}
-    left = max(map(_width_of, shown.values()), default=0) + _GAP
-    marks = [_text(label, left - _GAP, y, text_anchor="end") for y, label in shown.items()]
-    width = (_HEAT_MAP_WIDTH - left) / len(days)
-    middles = {day: left + (at + 0.5) * width for at, day in enumerate(days)}
-    marks += [_text(str(day.day), x, 9, text_anchor="middle", fill=MUTED) for day, x in middles.items()]
+    rows = {name: at for at, name in enumerate(sorted({name for name, _, _ in cells}))}
+    labels, has_numbers = [_fitted(name, 220) for name in rows], len(rows) <= _MOST_ROWS_WITH_NUMBERS
+    boxes = [
+        (name_text(name), f"{day.day} {day:%b}", rows[name], days.index(day), *_shade(share))
+        for name, day, share in cells
+    ]
     # The paler colour leaves the numbers readable in every cell.
-    colour = "var(--heat)" if has_numbers else DARK
-    boxes, numbers = [], []
-    for name, day, share in cells:
-        x, y, text = middles[day], rows[name], "?" if share is None else figure(100 * share, 0)
-        title = f"{name_text(name)}, {day.day} {day:%b}: {'unknown' if share is None else f'{text} %'}"
-        box = {"x": x - width / 2, "y": y - height / 2, "width": width - 1.5, "height": height - 1.5}
-        boxes.append(_tag("rect", title=title, **box, opacity=0 if share is None else _strength(share)))
-        if has_numbers or share is None:
-            numbers.append(_text(text, x - 0.75, y - 0.75, class_="value"))
-    marks += [_tag("g", "".join(boxes), fill=colour), _tag("g", "".join(numbers), text_anchor="middle", font_size=11)]
-    shade = "color-mix(in srgb, {} {:.0%}, #0000)"
-    keys = [Key(f"{25 * at} %", shade.format(colour, _strength(at / 4))) for at in range(5) if not has_numbers]
-    return _legend(keys) + _svg(description, marks, f"0 0 {_HEAT_MAP_WIDTH} {20 + len(rows) * height:g}")
+    colour, shades = ("var(--heat)", []) if has_numbers else (DARK, [_shade(at / 4) for at in range(5)])
+    keys = [Key(f"{percent} %", f"color-mix(in srgb, {colour} {strength:.0%}, #0000)") for percent, strength in shades]
+    axes = {"labels": labels, "left": max(map(_width_of, labels), default=0) + _GAP, "days": days}
+    return _drawn("heat_map", description, **axes, cells=boxes, has_numbers=has_numbers, colour=colour, keys=keys)
 
 
 def lines(
@@ -173,39 +137,16 @@ def lines(
     places: int,
 ) -> Markup:
     """Draws up to four curves, and flags some points. Each axis has a title, and runs from zero to its number."""
-    (x_title, right), (y_title, top), bottom = x_axis, y_axis, 245
+    (x_title, right), (y_title, top) = x_axis, y_axis
     x_ticks, y_ticks = ({at: text for at, text in _ticks(0, end, 8).items() if at <= end} for end in (right, top))
+    axes = {"x_title": x_title, "x_ticks": x_ticks, "right": right, "y_title": y_title, "y_ticks": y_ticks, "top": top}
     left = _GAP + max(map(_width_of, y_ticks.values()))
+    return _drawn("lines", description, **axes, left=left, curves=curves, points=points, places=places, fitted=_fitted)
 
-    def place(x: float, y: float) -> Point:
-        return left + x / right * (_WIDTH - 15 - left), bottom - y / top * 220
 
-    marks = [_text(y_title, 0, 8, fill=MUTED)]
-    marks.append(_text(x_title, place(right / 2, 0)[0], bottom + 32, text_anchor="middle", fill=MUTED))
-    for tick, label in x_ticks.items():
-        x, y = place(tick, top)
-        marks.append(_tag("line", x1=x, x2=x, y1=y, y2=bottom, stroke=GRID))
-        marks.append(_text(label, x, bottom + 14, text_anchor="middle", fill=MUTED))
-    for tick, label in y_ticks.items():
-        x, y = place(right, tick)
-        marks.append(_tag("line", x1=left, x2=x, y1=y, y2=y, stroke=GRID))
-        marks.append(_text(label, left - _GAP, y, text_anchor="end", fill=MUTED))
-    for at, (name, curve) in enumerate(curves.items()):
-        (colour, dashes), y = _LINE_STYLES[at], bottom + 56 + 18 * at
-        stroke = {"stroke": colour, "stroke_width": 2.5, "stroke_dasharray": dashes}
-        path = " ".join("{:.1f},{:.1f}".format(*place(*point)) for point in curve)
-        marks.append(_tag("polyline", title=name_text(name), points=path, fill="none", **stroke))
-        marks.append(_tag("line", x2=26, y1=y, y2=y, **stroke))
-        marks.append(_text(_fitted(name_text(name), _WIDTH - 32), 32, y, fill=MUTED))
-    for at, (label, point) in enumerate(points.items()):
-        (x, y), flag = place(*point), 34 + 34 * at
-        marks.append(_tag("line", x1=x, x2=x, y1=flag, y2=bottom, stroke=INK))
-        marks.append(_tag("circle", title=f"{label}, {figure(point[1], places)} {y_title}", cx=x, cy=y, r=4.5))
-        # A label lies on the side of its line that has more room.
-        anchor, shift = ("end", -_GAP) if point[0] > right / 2 else ("start", _GAP)
-        marks.append(_text(label, x + shift, flag, text_anchor=anchor, font_weight="bold"))
-        marks.append(_text(figure(point[1], places), x + shift, flag + 14, text_anchor=anchor))
-    return _svg(description, marks, f"0 0 {_WIDTH} {bottom + 48 + 18 * len(curves)}")
+def _drawn(kind: str, description: str, **values: object) -> Markup:
+    group = f"c{crc32(description.encode()):x}"
+    return Markup(_TEMPLATES.get_template(f"{kind}.html").render(values, description=description, group=group))
 
 
 def _ticks(low: float, high: float, most_steps: int = 6, least_step: float = 0) -> dict[float, str]:
@@ -220,42 +161,25 @@ def _ticks(low: float, high: float, most_steps: int = 6, least_step: float = 0) 
     return {step * at: figure(step * at, places) for at in range(first, last + 1)}
 
 
-def _dates(steps: Sequence[date], step: Step, width: int) -> str:
+def _dates(steps: Sequence[date], step: Step, width: int) -> Iterator[tuple[int, str, int | None]]:
     """Labels as many steps as fit the width. The year stands under the first label, and wherever it changes."""
     *short, long = {"day": (1, 2, 7), "week": (1, 2, 4), "month": (1, 2, 3, 6, 12)}[step]
     needed = (36 if step == "month" else 45) * len(steps)
     stride = next(one for one in chain(short, count(long, long)) if one * width >= needed)
     start = (1 - steps[0].month) % min(stride, 12) if step == "month" else 0
-    labels = []
     for at in range(start, len(steps), stride):
         day, is_new_year = steps[at], at == start or steps[at].year != steps[at - stride].year
-        text = (f"{day:%b}" if step == "month" else f"{day.day} {day:%b}") + f"<br>{day.year}" * is_new_year
-        labels.append(_tag("span", text, style=f"--at:{at}"))
-    return "".join(labels)
+        yield at, f"{day:%b}" if step == "month" else f"{day.day} {day:%b}", day.year if is_new_year else None
 
 
-def _tip(chart: str, number: int | None, name: str, content: str) -> str:
-    """A chart's tips are one group of radio buttons, which is one stop for Tab, and the arrow keys move within it."""
-    if number is None:
-        return _tag("div", content, class_="tip")
-    group = f"c{crc32(chart.encode()):x}"
-    stop = f'<input type="radio" name="{group}" aria-label="{escape(name)}" aria-describedby="{group}-{number}"'
-    return stop + (">" if number else " checked>") + _tag("div", content, class_="tip", id=f"{group}-{number}")
+def _shade(share: float | None) -> tuple[str, float]:
+    """Returns the share in per cent, and how strong its colour is."""
+    return ("", 0) if share is None else (figure(100 * share, 0), 0.08 + 0.92 * min(max(share, 0), 1))
 
 
-def _amount(key: Key, amount: str, mark: str = "") -> str:
-    """A line of a tip. A column's mark lies inside its line, so that the two are one link."""
-    content = mark + (key.name and _tag("span", escape(name_text(key.name)))) + _tag("b", amount)
-    return _tag("a" if key.address else "p", content, href=key.address or None, style=f"--fill:{key.colour}")
-
-
-def _strength(share: float) -> float:
-    return 0.08 + 0.92 * min(max(share, 0), 1)
-
-
-def _fitted(text: str, limit: float) -> str:
+def _fitted(name: str, limit: float) -> str:
     """Leaves out the middle of a text that is too wide, as names often differ only at one end."""
-    if _width_of(text) <= limit:
+    if _width_of(text := name_text(name)) <= limit:
         return text
     cuts = (f"{text[:kept]}…{text[-kept:]}" for kept in range(min(len(text) // 2, int(limit) // 10), 0, -1))
     return next(cut for cut in cuts if _width_of(cut) <= limit)
@@ -272,34 +196,3 @@ def _width_of(text: str) -> float:
         return 1 if letter in "mwMW%@" else 0.64 if letter.islower() or letter.isdigit() else 0.84
 
     return _FONT_SIZE * sum(map(ems, text))
-
-
-def _legend(keys: Iterable[Key]) -> Markup:
-    items = "".join(_tag("li", _link(key.name, key.address), style=f"--fill:{key.colour}") for key in keys)
-    return Markup(items and _tag("ul", items, class_="legend"))
-
-
-def _link(name: str, address: str) -> str:
-    return _tag("a", escape(name_text(name)), href=address) if address else str(escape(name_text(name)))
-
-
-def _chart(description: str, keys: Iterable[Key], plot: str) -> Markup:
-    return Markup(_tag("div", f"{_legend(keys)}{plot}", class_="chart", role="group", aria_label=description))
-
-
-def _svg(description: str, marks: list[str], box: str) -> Markup:
-    return Markup(_tag("svg", "".join(marks), role="img", aria_label=description, viewBox=box))
-
-
-def _text(text: str, x: float | str, middle: float, **attributes: object) -> str:
-    return _tag("text", escape(text), x=x, y=middle + _FONT_SIZE / 3, **attributes)
-
-
-def _tag(name: str, content: str = "", /, *, title: object = "", **attributes: object) -> str:
-    """The caller escapes `content`. A keyword such as `text_anchor` becomes `text-anchor`, and None is left out."""
-    pairs = (
-        f' {key.rstrip("_").replace("_", "-")}="{round(value, 2) if isinstance(value, float) else escape(value)}"'
-        for key, value in attributes.items()
-        if value is not None
-    )
-    return f"<{name}{''.join(pairs)}>{title and _tag('title', escape(title))}{content}</{name}>"

@@ -11,6 +11,7 @@ from finops.common.figures import figure
 from finops.engine.database import Rows
 from finops.render import charts
 from finops.render.charts import Bar
+from finops.showback.links import team_page
 from finops.views.report import Report
 from finops.views.statements.estate import Estate, Idle
 from finops.views.statements.rows import ZERO
@@ -49,7 +50,7 @@ def _teams(estate: Estate) -> Markup:
     for place, one in enumerate(estate.teams):
         if place < _MOST_BARS or one.is_pseudo_team:
             colour = charts.LIGHT if one.is_pseudo_team else charts.DARK
-            spans.append(Bar(team_title(one.name), 0, float(one.total), colour, money(one.total)))
+            spans.append(Bar(team_title(one.name), 0, float(one.total), colour, money(one.total), team_page(one.name)))
     return charts.bars("Cost by team", spans)
 
 

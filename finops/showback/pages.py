@@ -10,13 +10,14 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from finops.common.days import days_between, month_before, month_name, month_span
+from finops.common.days import days_between, month_before, month_span
 from finops.common.figures import figure, signed
 from finops.common.progress import counted
-from finops.common.safe_text import name_text, namespace_folder, team_folder
+from finops.common.safe_text import namespace_folder, team_folder
 from finops.config.rules import team_key
 from finops.config.settings import Settings
 from finops.render import charts
+from finops.render.templating import templates_beside
 from finops.schema.charges import SECTIONS
 from finops.showback import links
 from finops.showback.links import DEPARTMENT, NAMESPACE_WORKBOOK, PARTS_PAGE, STATEMENT, Linker, Neighbours
@@ -42,35 +43,13 @@ def _in_minor_units(show: Callable[[Any, int], str]) -> Callable[..., str]:
     return shown
 
 
-def new_environment(*folders: Path) -> jinja2.Environment:
-    """The environment loads the statements' templates, and any in `folders` that build on them."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader([*folders, Path(__file__).with_name("templates")]),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-        # Folding constants takes a fifth of the time to compile, and these templates have almost none.
-        optimized=False,
-    )
-    environment.filters["text"] = name_text
-    return environment
-
-
 @cache
 def _templates() -> jinja2.Environment:
-    environment = new_environment()
+    environment = templates_beside(__file__)
     environment.filters |= {"figure": _in_minor_units(figure), "signed": _in_minor_units(signed)}
-    environment.filters |= {"month": month_name, "team": wording.team_title, "name": wording.name_title}
+    environment.filters |= {"team": wording.team_title, "name": wording.name_title}
     environment.filters |= {"subject": wording.subject_title, "plain": wording.plain_text}
-    environment.globals |= {
-        "words": wording,
-        "sections": SECTIONS,
-        "outside": outside,
-        "to": links,
-        "as_table": as_table,
-    }
+    environment.globals.update(words=wording, sections=SECTIONS, outside=outside, to=links, as_table=as_table)
     return environment
 
 

@@ -98,7 +98,7 @@ def test_a_name_has_its_colour_by_its_place_and_shares_it_with_none_of_two_hundr
 
 def test_a_negative_bar_ends_where_the_others_start():
     chart = parsed(charts.bars("Cost", [Bar("a", 0, 30, DARK, "30.00"), Bar("b", 0, -10, DARK, "-10.00")]))
-    assert (boxes(chart), chart.u["style"]) == ([(25, 75), (0, 25)], "left:25.00%")
+    assert (boxes(chart), chart.u["style"]) == ([(25, 75), (0, 25)], "left:25.0%")
 
 
 def test_each_part_of_a_row_has_its_own_amount():
