@@ -13,21 +13,11 @@ from typing import Annotated, Any, Literal
 import typer
 
 from finops import __version__
-from finops.cli.explain_commands import explanations
-from finops.cli.export_commands import exports
+from finops.cli.delivery_commands import deliveries
 from finops.cli.month_end_commands import month_end
-from finops.cli.options import (
-    AsJson,
-    Format,
-    WorkspaceDir,
-    as_typed,
-    day_option,
-    month_option,
-    open_workspace,
-)
+from finops.cli.options import AsJson, Format, WorkspaceDir, as_typed, day_option, month_option, open_workspace
 from finops.cli.plan_commands import plan
 from finops.cli.report_commands import reports
-from finops.cli.send_commands import deliveries
 from finops.common.errors import ConfigError, RunInterruptedError
 from finops.common.figures import printable
 
@@ -40,10 +30,8 @@ app = typer.Typer(
 )
 prices = typer.Typer()
 app.add_typer(reports)
-app.add_typer(explanations)
 app.add_typer(deliveries)
 app.add_typer(month_end)
-app.add_typer(exports)
 app.add_typer(prices, name="price")
 app.add_typer(plan, name="plan")
 

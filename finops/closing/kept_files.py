@@ -1,7 +1,5 @@
 """Copies the settings and the price book for a close. The copies last for years, so they hold no secret or address."""
 
-import csv
-import io
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from pathlib import Path
@@ -9,6 +7,7 @@ from urllib.parse import urlsplit
 
 import yaml
 
+from finops.common.csv_text import as_csv
 from finops.config.amounts import spell_out_signs
 from finops.config.manual_amounts import Adjustment, ManualAmount, read_actuals, table_reader
 from finops.config.register import REGISTER, Placement, register_rows
@@ -89,8 +88,5 @@ def _adjustment(entry: Adjustment) -> Mapping[str, object]:
 
 
 def _table(first: Sequence[str], rows: Sequence[Mapping[str, object]]) -> str:
-    text = io.StringIO()
-    writer = csv.DictWriter(text, dict.fromkeys([*first, *(name for row in rows for name in row)]), lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    return text.getvalue()
+    titles = dict.fromkeys([*first, *(name for row in rows for name in row)])
+    return as_csv(titles, (map(row.get, titles) for row in rows))

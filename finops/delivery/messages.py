@@ -6,9 +6,10 @@ from pathlib import Path
 
 from finops.common.errors import FinopsError
 from finops.common.figures import figure
+from finops.views.declared.budgets import Anomaly
 from finops.views.report import Report
 from finops.views.statements.budgets import Budget
-from finops.views.statements.rows import Anomaly, typed
+from finops.views.statements.rows import typed
 from finops.views.wording import name_title, plain_text, subject_title, team_title
 
 
@@ -36,7 +37,7 @@ def alerts(report: Report, currency: str, least_idle_gpu_hours: float) -> Iterat
         who = budget.owner + ", with the teams below it," * budget.is_department
         title = f"Budget: {who} {level} for {budget.period}"
         yield Message((*key, budget.team, level), title, budget.standing(currency, report.places))
-    for one in typed(Anomaly, report.read("anomaly_alert")):
+    for one in map(Anomaly, report.read("anomaly_alert")):
         yield Message(
             ("anomaly", str(one.day), one.scope, one.name),
             f"Unusual cost: {one.scope} {subject_title(one.name)} on {one.day}",

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from finops.common.days import days_between, month_name
 from finops.common.errors import listing
-from finops.common.figures import printable, signed
+from finops.common.figures import printable
 from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.delivery.messages import Message
+from finops.render.templating import templates_beside
 from finops.showback.pages import cover_with_last_month, status_of
 from finops.store.closed import ClosedMonth
 from finops.store.conform import all_months
@@ -30,6 +31,7 @@ def statement_mails(workspace: Workspace, report: Report, month: str) -> Iterato
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     stage = (state, "whole" if report.is_complete(month) else "part")
     teams, departments = workspace.settings.teams, departments_of(statements)
+    template = templates_beside(__file__).get_template("statement.txt")
     for team, entry in teams.directory_on(report.last).items():
         found: list[tuple[str, str, Statement | Department]] = []
         if entry.recipients and team in report.team_totals:
@@ -38,8 +40,9 @@ def statement_mails(workspace: Workspace, report: Report, month: str) -> Iterato
             found.append(("department", "department", departments[team]))
         for kind, stem, statement in found:
             folder = find_team_folder(workspace.exports_dir / month, team)
-            title = f"{_name(statement)}: GPU cluster cost for {month_name(month)} ({status})"
-            text = _mail_text(statement, workspace.settings.currency, status)
+            name = team_title(team) + " (department)" * (kind == "department")
+            title = f"{name}: GPU cluster cost for {month_name(month)} ({status})"
+            text = template.render(statement=statement, name=name, currency=workspace.settings.currency, status=status)
             for recipient in dict.fromkeys(entry.recipients):
                 files = [folder / f"{stem}.html", folder / f"{stem}.xlsx"]
                 yield Message((kind, month, *stage, team, recipient.lower()), title, text, recipient, files)
@@ -65,43 +68,3 @@ def _warn_of_later_departments(teams: Teams, report: Report) -> None:
             printable(listing(later)),
             report.month,
         )
-
-
-def _name(statement: Statement | Department) -> str:
-    return team_title(statement.name) + (" (department)" if isinstance(statement, Department) else "")
-
-
-def _mail_text(statement: Statement | Department, currency: str, status: str) -> str:
-    report = statement.month.report
-    lines = [f"{_name(statement)}, {month_name(report.month)} ({status}): {report.money(statement.total)} {currency}."]
-    if statement.change:
-        basis = ", pro rata" if report.scale != 1 else ""
-        change = f"That is {signed(statement.change.change, report.places)} {currency} on the month before{basis}."
-        lines.append(f"{change} {statement.change.left_out(report)}".strip())
-    for budget in statement.budgets:
-        lines.append(f"{budget.period} is {budget.verdict}: {budget.standing(currency, report.places)}")
-    if isinstance(statement, Department):
-        lines.append(
-            "Each team counts for the days on which it was in the department, and is charged on its own statement."
-        )
-    else:
-        lines += _team_lines(statement, currency)
-    return "\n".join([*lines, ""])
-
-
-def _team_lines(statement: Statement, currency: str) -> Iterator[str]:
-    report = statement.month.report
-    if statement.is_department:
-        yield "This is the department's own cost only. Another mail has its total with the teams below it."
-    if reasons := statement.reasons:
-        named = [f"{row.text} ({signed(row.amount, report.places)})" for row in reasons]
-        yield f"The corrections are for: {'; '.join(named[:3])}{'; and more' * bool(named[3:])}."
-    if statement.use:
-        unused_cost = report.money(statement.use.unused_cost)
-        yield f"Your {statement.say('$pods')} held and did not use {unused_cost} {currency} of capacity."
-    if unused := statement.unused_in_tokens:
-        amount = f"{'at least ' if unused.is_lower_bound else ''}{report.money(unused.amount)} {currency}"
-        part = "an unknown part" if unused.amount is None else amount
-        yield f"Of what you paid for self-hosted models, {part} is serving capacity that was held and not busy."
-    for row in statement.advice[:1]:
-        yield f"Start with {row.title}. {row.advice}"

@@ -54,7 +54,7 @@ def _warm_up(site: Site) -> None:
 
 
 def create_app(workspace: Workspace) -> FastAPI:
-    site, sign_in = Site(workspace), sign_in_for(workspace)
+    sign_in = sign_in_for(site := Site(workspace))
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

@@ -54,5 +54,5 @@ def _workbook(answer: Answer, page: Page) -> bytes:
         *[("name contains", asked.search)] * bool(asked.search),
         *(("note", one) for one in answer.notes()),
     ]
-    book.add("About", [(say(page.view.title), 30, ""), ("", 100, "")], facts)
+    book.add("About", [say(page.view.title), ""], facts)
     return book.finished()

@@ -9,9 +9,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from finops.common.figures import printable
-from finops.config.workspace import Workspace
 from finops.portal.layout import notice
 from finops.portal.sign_in import BehindProxy, SignIn, ThisMachine, WithKeys
+from finops.portal.site import Site
 from finops.views.refusal import RefusalError
 
 _FOR_PROGRAMS = ("/api/", "/openapi.json")
@@ -25,14 +25,14 @@ _HEADERS = {
 }
 
 
-def sign_in_for(workspace: Workspace) -> SignIn:
-    if (portal := workspace.settings.portal) is None:
+def sign_in_for(site: Site) -> SignIn:
+    if (portal := site.started_with.settings.portal) is None:
         return ThisMachine()
     people: SignIn | None = BehindProxy(portal.proxy) if portal.proxy else None
     if portal.oidc:
         from finops.portal.oidc import OpenId
 
-        people = OpenId(workspace, portal.oidc, portal.url)
+        people = OpenId(site, portal.oidc, portal.url)
     return WithKeys(portal.api_keys, people)
 
 

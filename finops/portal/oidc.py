@@ -13,11 +13,11 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from finops.config.portal import Oidc
-from finops.config.workspace import Workspace
 from finops.portal.layout import notice
 from finops.portal.provider import NONCE_MARK, Provider
 from finops.portal.sessions import Sessions
 from finops.portal.sign_in import SignIn, bearer_token
+from finops.portal.site import Site
 from finops.sources.http import secret_from_environment
 from finops.views.access import Identity
 from finops.views.refusal import RefusalError
@@ -29,10 +29,11 @@ _MOST_PENDING, _SIGN_IN_SECONDS, _LONGEST_RETURN = 20, 900, 1500
 
 
 class OpenId(SignIn):
-    def __init__(self, workspace: Workspace, oidc: Oidc, url: str | None) -> None:
+    def __init__(self, site: Site, oidc: Oidc, url: str | None) -> None:
         secret = secret_from_environment(oidc.client_secret_env, "portal.oidc")
         self._oidc, self._url = oidc, url or ""
-        self._provider, self._sessions = Provider(workspace, oidc, secret), Sessions(workspace.root, oidc, secret)
+        self._provider = Provider(site.started_with, oidc, secret)
+        self._sessions = Sessions(site.settings, oidc, secret)
         self._cookie: dict[str, Any] = {"secure": self._url.startswith("https:"), "httponly": True, "samesite": "lax"}
 
     @property

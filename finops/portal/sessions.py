@@ -4,18 +4,14 @@ import base64
 import hashlib
 import json
 import zlib
-from functools import lru_cache
-from http import HTTPStatus
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cachetools import TTLCache
 from cryptography.fernet import Fernet, InvalidToken
 
-from finops.common.errors import FinopsError
 from finops.config.portal import Oidc
-from finops.config.workspace import SETTINGS_FILE, Workspace
-from finops.views.refusal import RefusalError
+from finops.config.settings import Settings
 
 _LARGEST_COOKIE = 3000
 """A proxy such as nginx allows 4 kB for all headers of an answer."""
@@ -32,11 +28,11 @@ class Session(NamedTuple):
 
 
 class Sessions:
-    def __init__(self, root: Path, oidc: Oidc, secret: str) -> None:
+    def __init__(self, settings: Callable[[], Settings], oidc: Oidc, secret: str) -> None:
         # Every viewer holds a sealed cookie, so guessing the secret from one must be slow.
         salt = repr([oidc.issuer, oidc.client_id, oidc.groups_claim, oidc.user_claim]).encode()
         key = hashlib.scrypt(secret.encode(), salt=salt, n=2**14, r=8, p=1, dklen=32)
-        self._root, self._fernet = root, Fernet(base64.urlsafe_b64encode(key))
+        self._settings, self._fernet = settings, Fernet(base64.urlsafe_b64encode(key))
         self._seconds = round(oidc.session_hours * 3600)
         self._ended: TTLCache[str, bool] = TTLCache(100_000, self._seconds)
 
@@ -82,19 +78,9 @@ class Sessions:
         return session.id_token
 
     def _listed(self) -> tuple[str, list[str]]:
-        try:
-            found = (self._root / SETTINGS_FILE).stat()
-            return _listed_names(self._root, (found.st_ino, found.st_size, found.st_mtime_ns))
-        except (FinopsError, OSError):
-            message = "The settings cannot be used. `finops doctor` says why."
-            raise RefusalError(HTTPStatus.SERVICE_UNAVAILABLE, message) from None
-
-
-@lru_cache(1)
-def _listed_names(root: Path, stamp: object) -> tuple[str, list[str]]:
-    """Returns a digest of the names in `admins` and `viewers`, and those names."""
-    settings = Workspace.open(root).settings
-    viewers = [name for entry in settings.teams.directory.values() for name in entry.viewers]
-    admins = settings.portal.admins if settings.portal else []
-    names = sorted({name.removeprefix("group:") for name in admins + viewers})
-    return hashlib.sha256(json.dumps(names).encode()).hexdigest(), names
+        """Returns a digest of the names in `admins` and `viewers`, and those names."""
+        settings = self._settings()
+        viewers = [name for entry in settings.teams.directory.values() for name in entry.viewers]
+        admins = settings.portal.admins if settings.portal else []
+        names = sorted({name.removeprefix("group:") for name in admins + viewers})
+        return hashlib.sha256(json.dumps(names).encode()).hexdigest(), names

@@ -13,6 +13,7 @@ import duckdb
 
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.portal import Portal
+from finops.config.settings import Settings
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.engine.instance import Instance
 from finops.views.access import Grants, Identity
@@ -49,17 +50,20 @@ class _Followed(Generic[T]):
 
 class Site:
     def __init__(self, workspace: Workspace) -> None:
-        self._started_with = workspace
+        self.started_with = workspace
         self._scratch = tempfile.TemporaryDirectory(prefix="finops-portal-")
         self._settings = _Followed[tuple[Workspace, Grants]]("The settings cannot be used.")
         self._warehouse = _Followed[Warehouse]("There are no figures to show yet.")
         self._instance: Instance | None = None
 
     def visit(self, identity: Identity | None) -> Visit:
-        workspace, grants = self._settings.current(self._started_with.root / SETTINGS_FILE, self._read_settings)
+        workspace, grants = self._settings.current(self.started_with.root / SETTINGS_FILE, self._read_settings)
         # Whoever no team lists is told so, also while there are no figures.
         grants.of(identity)
         return Visit.of(workspace, self._current(workspace), grants, identity)
+
+    def settings(self) -> Settings:
+        return self._settings.current(self.started_with.root / SETTINGS_FILE, self._read_settings)[0].settings
 
     def close(self) -> None:
         self._scratch.cleanup()
@@ -83,7 +87,7 @@ class Site:
         def way_in(portal: Portal | None) -> object:
             return portal and portal.model_dump(exclude={"admins"})
 
-        workspace = Workspace.open(self._started_with.root)
-        if way_in(workspace.settings.portal) != way_in(self._started_with.settings.portal):
+        workspace = Workspace.open(self.started_with.root)
+        if way_in(workspace.settings.portal) != way_in(self.started_with.settings.portal):
             raise ConfigError(f"`portal` in {SETTINGS_FILE} now signs people in another way. Restart `finops serve`.")
         return workspace, Grants(workspace.settings)

@@ -12,12 +12,11 @@ from finops.config.settings import Settings
 from finops.engine.database import Engine
 from finops.publish.focus_files import extract_folders, write_focus_files
 from finops.publish.journal import write_journal
-from finops.showback.links import Neighbours
 from finops.showback.pages import linked_months, write_pages
 from finops.stages.build import Recipe, Target, build
 from finops.stages.ledger_tables import Ledger, latest_of, tables_of
 from finops.stages.lineage import exported_tables
-from finops.store.closed import JOURNAL, ClosedMonth
+from finops.store.closed import JOURNAL
 from finops.store.data_folder import DataFolder
 from finops.views.report import Report
 
@@ -38,18 +37,16 @@ def build_exports(
     """Builds one month's exports. Its pages also read the month before, and link to some of the `months`."""
     month = ledger.month
     linked, is_latest = linked_months(months, month), latest_of(ledgers) is ledger
-    frozen = next(
-        (_frozen_pages(one.closed) for one in ledgers if one.closed and one.month == month_before(month)), None
-    )
+    earlier = next((one.closed for one in ledgers if one.month == month_before(month)), None)
+    frozen = sorted(name for name in earlier.close.exports_sha256 if name.endswith(".html")) if earlier else None
 
     def work(engine: Engine, folder: Path) -> None:
-        report = Report(engine)
-        neighbours = Neighbours(extract_folders(engine, ledger), None if frozen is None else list(map(Path, frozen)))
+        report, extracts = Report(engine), extract_folders(engine, ledger)
         # DuckDB and Polars write the FOCUS files while Python writes the pages. With 195,000 FOCUS rows, this took
         # about 3 of 9 CPU-seconds off the thread that a run waits for.
         with engine.beside() as other, ThreadPoolExecutor(1) as pool:
             focus_files = pool.submit(write_focus_files, other, settings, ledger, folder)
-            write_pages(report, settings, month, folder, linked, is_latest=is_latest, neighbours=neighbours)
+            write_pages(report, settings, month, folder, linked, is_latest=is_latest, extracts=extracts, frozen=frozen)
             focus_files.result()
         if report.periods[month]["status"] == "closed":
             write_journal(report, settings, folder / JOURNAL)
@@ -57,7 +54,3 @@ def build_exports(
     tables = tables_of([one for one in ledgers if one.month in (month_before(month), month)], exported_tables())
     recipe = Recipe("exports", [tables], arguments=(settings, month, linked, is_latest, frozen))
     return build(data, recipe, target, work)
-
-
-def _frozen_pages(closed: ClosedMonth) -> list[str]:
-    return sorted(name for name in closed.close.exports_sha256 if name.endswith(".html"))

@@ -1,8 +1,8 @@
 """Where a statement leads: to the files beside it and its own other months. A department's also leads to its teams."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import quote
 
 from finops.common.safe_text import namespace_folder, team_folder
@@ -32,18 +32,7 @@ def namespace_page(cluster: str, namespace: str) -> str:
     return quote((namespace_folder(cluster, namespace) / f"{STATEMENT}.html").as_posix())
 
 
-@dataclass(frozen=True)
-class Neighbours:
-    """What a month's pages may link to. Each path is relative to its month's folder."""
-
-    extracts: Collection[Path] = ()
-    """The folders that have a focus.csv."""
-    frozen_earlier: Collection[Path] | None = None
-    """The pages of the month before, if it is closed. An earlier release may have written others than today's."""
-
-
-@dataclass(frozen=True)
-class Links:
+class Links(NamedTuple):
     workbook: str
     has_extract: bool
     earlier: str | None
@@ -51,10 +40,11 @@ class Links:
 
 
 class Linker:
-    def __init__(self, report: Report, neighbours: Neighbours) -> None:
-        self._report, self._extracts = report, neighbours.extracts
-        frozen = neighbours.frozen_earlier
-        self._earlier = set(_earlier_pages(report) if frozen is None else frozen)
+    def __init__(self, report: Report, extracts: Collection[Path], frozen: Collection[str] | None) -> None:
+        """`extracts` are the folders with a focus.csv, and `frozen` the pages of the month before, if it is closed."""
+        self._report, self._extracts = report, extracts
+        # An earlier release may have frozen other pages than today's.
+        self._earlier = set(_earlier_pages(report) if frozen is None else map(Path, frozen))
 
     def links(self, page: Path, workbook: str) -> Links:
         folder, against = Path(self._report.month, page.parent), self._report.against

@@ -82,7 +82,7 @@ def _use(estate: Estate) -> Markup | None:
             Bar(title, unused, float(use.held_cost), "Used or unmeasured", report.money(use.unused_cost) + share),
         ]
     legend = {_UNUSED: charts.WASTE, "Used or unmeasured": charts.DARK}
-    description = report.words()("What each team's $pods held, and the part that was reserved but unused")
+    description = report.say("What each team's $pods held, and the part that was reserved but unused")
     return charts.bars(description, spans, legend) if spans else None
 
 

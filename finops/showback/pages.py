@@ -1,6 +1,6 @@
 """Writes a month's overview and statements."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from datetime import date
 from decimal import Decimal
 from functools import cache
@@ -20,7 +20,7 @@ from finops.render import charts
 from finops.render.templating import templates_beside
 from finops.schema.charges import SECTIONS
 from finops.showback import links
-from finops.showback.links import DEPARTMENT, NAMESPACE_WORKBOOK, PARTS_PAGE, STATEMENT, Linker, Neighbours
+from finops.showback.links import DEPARTMENT, NAMESPACE_WORKBOOK, PARTS_PAGE, STATEMENT, Linker
 from finops.showback.overview import overview_charts
 from finops.showback.workbook import write_department_workbook, write_workbook
 from finops.views import wording
@@ -80,15 +80,16 @@ def write_pages(
     linked: list[str],
     *,
     is_latest: bool,
-    neighbours: Neighbours | None = None,
+    extracts: Collection[Path] = (),
+    frozen: Collection[str] | None = None,
 ) -> None:
     """A forecast is shown only for the latest month, while days are still to come."""
     statements, status = cover_with_last_month(report, month), status_of(report, month)
     shared = {"settings": settings, "report": report, "month": statements, "status": status}
-    shared["say"] = report.words()
+    shared["say"] = report.say
     shared["is_running"] = is_latest and not report.is_complete(month)
     shared["ever_departments"] = _ever_departments(settings)
-    estate, linker = Estate(statements), Linker(report, neighbours or Neighbours())
+    estate, linker = Estate(statements), Linker(report, extracts, frozen)
     render("overview.html", folder / "index.html", **shared, **overview_charts(estate), estate=estate, linked=linked)
     for place, statement in counted(list(_every_statement(statements)), "statements"):
         page, workbook = place / f"{STATEMENT}.html", _workbook_of(statement)

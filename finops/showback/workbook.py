@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from finops.config.settings import Settings
-from finops.render.xlsx import FINE, MONEY, WHOLE, Column, Workbook
+from finops.render.xlsx import FINE, WHOLE, Workbook
 from finops.schema.charges import SECTIONS
 from finops.views.cells import add_sheet
 from finops.views.statements.department import Department
@@ -13,47 +13,29 @@ from finops.views.statements.statement import Statement
 from finops.views.wording import LOWER_BOUND, STAND_INS, TOKEN_MIX, WASTE_KINDS, name_title, subject_title, team_title
 
 _MOST_ADVICE = 10_000
+_COUNTS = ("Requests", "Input tokens", "Output tokens")
+_FORMATS = dict.fromkeys(_COUNTS, WHOLE) | dict.fromkeys(("Quantity", "Rate", "Per 1M tokens"), FINE)
 Facts = dict[str, object]
 
 
 def write_workbook(statement: Statement, settings: Settings, status: str, path: Path) -> None:
-    book, money = Workbook(), settings.currency
-    book.add("Summary", [("Statement", 58, ""), ("", 26, MONEY)], _summary(statement, settings, status))
-    sections = {key: statement.say(title) for key, title in SECTIONS.items()}
-    book.add(
-        "Lines",
-        [
-            ("Section", 22, ""),
-            ("Item", 44, ""),
-            ("Detail", 20, ""),
-            ("Quantity", 18, FINE),
-            ("Unit", 16, ""),
-            ("Rate", 14, FINE),
-            (money, 14, MONEY),
-        ],
-        [
-            [sections[line.section], line.title, line.detail, line.quantity, line.unit, line.rate, line.amount]
-            for line in statement.lines
-        ],
-    )
-    book.add("Days", [("Day", 14, ""), (money, 14, MONEY)], statement.days.items())
+    book, money, say = Workbook(), settings.currency, statement.say
+    book.add("Summary", ["Statement", ""], _summary(statement, settings, status))
+    sections = {key: say(title) for key, title in SECTIONS.items()}
+    lines = [
+        [sections[line.section], line.title, line.detail, line.quantity, line.unit, line.rate, line.amount]
+        for line in statement.lines
+    ]
+    book.add("Lines", ["Section", "Item", "Detail", "Quantity", "Unit", "Rate", money], lines, _FORMATS)
+    book.add("Days", ["Day", money], statement.days.items())
     if statement.team:
-        _fill_models(book, statement, money)
-    book.add(
-        "Waste",
-        [
-            (statement.say("$Namespace"), 22, ""),
-            (statement.say("$Workload"), 30, ""),
-            ("Kind", 18, ""),
-            ("GPU-hours", 12, MONEY),
-            (money, 14, MONEY),
-            ("Advice", 90, ""),
-        ],
-        _waste(statement.advice),
-    )
+        titles = ["Model", *_COUNTS, money, "Per 1M tokens", "Unused serving capacity", "Note"]
+        book.add("Models", titles, _models(statement), _FORMATS)
+    titles = [say("$Namespace"), say("$Workload"), "Kind", "GPU-hours", money, "Advice"]
+    book.add("Waste", titles, _waste(statement.advice))
     _fill_dimensions(book, statement, money)
     if reasons := [[row.text, row.amount] for row in statement.reasons]:
-        book.add("Corrections", [("For", 90, ""), (money, 14, MONEY)], reasons)
+        book.add("Corrections", ["For", money], reasons)
     for part in statement.views:
         add_sheet(book, part.view.name.capitalize(), part)
     book.save(path)
@@ -63,52 +45,30 @@ def write_department_workbook(department: Department, settings: Settings, status
     """The sheet Teams has no subtotals, so its column adds up to the total."""
     book, money = Workbook(), settings.currency
     facts = _heading(department, settings, status) | _change(department) | _corrections(department)
-    facts |= _budgets(department)
-    book.add("Summary", [("Statement", 58, ""), ("", 26, MONEY)], _known(facts))
-    changes: list[Column] = [(title, 24, MONEY) for title in _change(department) if department.change]
-    book.add(
-        "Teams",
-        [("Team", 30, ""), ("In", 40, ""), ("When", 22, ""), (money, 14, MONEY), *changes],
-        [
-            [team_title(one.name), " > ".join(map(team_title, one.path[: one.depth])), one.when or None, one.amount]
-            + [one.change] * len(changes)
-            for one in department.branches
-            if not one.is_department
-        ],
-    )
-    kinds = [[row.title, row.detail, row.amount] for row in department.kinds]
-    book.add("Kinds", [("Section", 34, ""), ("Detail", 20, ""), (money, 14, MONEY)], kinds)
-    book.add("Days", [("Day", 14, ""), (money, 14, MONEY)], department.days.items())
+    book.add("Summary", ["Statement", ""], _known(facts | _budgets(department)))
+    changes = list(_change(department)) if department.change else []
+    teams = [
+        [team_title(one.name), " > ".join(map(team_title, one.path[: one.depth])), one.when or None, one.amount]
+        + [one.change] * len(changes)
+        for one in department.branches
+        if not one.is_department
+    ]
+    book.add("Teams", ["Team", "In", "When", money, *changes], teams)
+    book.add("Kinds", ["Section", "Detail", money], [[row.title, row.detail, row.amount] for row in department.kinds])
+    book.add("Days", ["Day", money], department.days.items())
     _fill_dimensions(book, department, money)
     book.save(path)
 
 
-def _fill_models(book: Workbook, statement: Statement, money: str) -> None:
-    unused = statement.unused_by_model
-    book.add(
-        "Models",
-        [
-            ("Model", 30, ""),
-            ("Requests", 14, WHOLE),
-            ("Input tokens", 18, WHOLE),
-            ("Output tokens", 18, WHOLE),
-            (money, 14, MONEY),
-            ("Per 1M tokens", 16, FINE),
-            ("Unused serving capacity", 24, MONEY),
-            ("Note", 40, ""),
-        ],
-        [
-            [name_title(row["model"])]
-            + [row[key] for key in ("requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens")]
-            + _unused(unused.get(row["model"]))
-            for row in statement.tokens
-        ],
-    )
+def _models(statement: Statement) -> Iterator[list[object]]:
+    for row in statement.tokens:
+        figures = (row[key] for key in ("requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens"))
+        yield [name_title(row["model"]), *figures, *_unused(statement.unused_by_model.get(row["model"]))]
 
 
 def _fill_dimensions(book: Workbook, statement: Statement | Department, money: str) -> None:
     if values := [(name, STAND_INS.get(value, value), amount) for name, value, amount in statement.every_value()]:
-        book.add("Dimensions", [("Dimension", 26, ""), ("Value", 44, ""), (money, 14, MONEY)], values)
+        book.add("Dimensions", ["Dimension", "Value", money], values)
 
 
 def _heading(statement: Statement | Department, settings: Settings, status: str) -> Facts:
@@ -194,13 +154,8 @@ def _summary(statement: Statement, settings: Settings, status: str) -> list[list
 
 def _waste(advice: list[Advice]) -> Iterator[list[object]]:
     for row in advice[:_MOST_ADVICE]:
-        yield [
-            *map(name_title, (row.namespace, row.workload)),
-            WASTE_KINDS[row.kind],
-            row.gpu_hours,
-            row.cost,
-            row.advice,
-        ]
+        names = map(name_title, (row.namespace, row.workload))
+        yield [*names, WASTE_KINDS[row.kind], row.gpu_hours, row.cost, row.advice]
     if rest := advice[_MOST_ADVICE:]:
         title, where = f"{len(rest):,} smaller lines", "All are in the table waste of finops.duckdb."
         yield [None, title, None, sum(row.gpu_hours for row in rest), sum(row.cost for row in rest), where]

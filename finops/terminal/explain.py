@@ -44,8 +44,8 @@ def explain(
             if (month := month or report.latest_month) == against:
                 raise ConfigError(f"{month} cannot be set against itself. Name the later month with --month.")
             report.cover_month(month, against, pro_rata=pro_rata)
-            found = Explanation.of(report, scope, name, is_whole=as_json)
-        view = found or Workload.of(report, name, month)
+            found = Explanation(report, scope, name, is_whole=as_json)
+        view = found or Workload(report, name, month)
         books = price_books(workspace)
         if as_json:
             print(json_text(view.document() | Rates.of(report, books).document() | {"currency": currency}))
@@ -87,7 +87,7 @@ def _print_subject(view: Explanation, currency: str) -> None:
     if view.models:
         _print_models(view.models)
         if statement.scope != "model":
-            say(report.words()("`finops explain --model NAME` traces a serving cost to its $pods."))
+            say(report.say("`finops explain --model NAME` traces a serving cost to its $pods."))
     for row in view.true_ups:
         say(f"That is the estimate. The vendor's bill adds {signed(row['cost'])} for its callers.")
     if view.bills:
@@ -101,7 +101,7 @@ def _print_subject(view: Explanation, currency: str) -> None:
     if view.margins:
         teams.print_margins(report, view.margins)
     if statement.team == RECOVERY:
-        explain_recovery(report, currency)
+        explain_recovery(report)
 
 
 def _print_lines(report: Report, statement: Statement) -> None:

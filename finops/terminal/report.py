@@ -1,7 +1,7 @@
 """Prints the views of `finops report`."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 
@@ -10,7 +10,7 @@ from finops.common.figures import figure, printable
 from finops.render.rows import MOST_TABLE_ROWS, json_text, print_rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
-from finops.terminal.summary import print_held, print_recovery
+from finops.terminal.summary import print_held
 from finops.views import cells, notes
 from finops.views.answer import Answer
 from finops.views.asked_report import SUMMARIES, Asked
@@ -19,8 +19,6 @@ from finops.views.keys import ANCESTOR
 from finops.views.names import value_title
 from finops.views.page import Page
 from finops.views.periods import Period
-from finops.views.report import Report
-from finops.views.statements.recovery import Recovery
 from finops.views.view import Column
 
 _log = logging.getLogger(__name__)
@@ -35,7 +33,11 @@ def print_report(asked: Asked, output: str) -> None:
     pages = {name: page for name, page in pages.items() if page.count or asked.name or not page.view.is_occasional}
     period, said = answers[0].selection.period, [one for answer in answers for one in _notes(answer, pages)]
     if output == "table":
-        _print_tables(asked.report, period, pages.values())
+        _print_heading(period)
+        for page in (page for page in pages.values() if page.count or page.view.name != "recovery"):
+            print_table(cells.as_table(page))
+        if {"teams", "bills"} & set(pages) and asked.visit.reader.sees_all:
+            print_held(asked.report, period.warehouse.currency)
         say(*said)
         return
     _warn(*(_gaps(period) if asked.period or answers[0].view.name not in SUMMARIES else []), *said)
@@ -77,19 +79,6 @@ def _notes(answer: Answer, pages: dict[str, Page]) -> list[str]:
     return ["Recovery is worked out by month, so it also covers the other days of these months."] * bool(
         answer.widening
     )
-
-
-def _print_tables(report: Report, period: Period, pages: Iterable[Page]) -> None:
-    _print_heading(period)
-    is_whole = False
-    for page in pages:
-        if page.view.name != "recovery":
-            print_table(cells.as_table(page))
-        elif recovery := Recovery.of(report):
-            print_recovery(recovery, period.warehouse.currency)
-        is_whole |= page.view.name in ("teams", "bills") and page.reader.sees_all
-    if is_whole:
-        print_held(report, period.warehouse.currency)
 
 
 def _print_by(cost: Cost, output: str) -> None:

@@ -43,7 +43,7 @@ def print_review(prepared: Closing) -> None:
     _print_parts(report, currency)
     print_bills(bill_tie_out(prepared.periods, report), report.month, currency)
     print_held(report, currency)
-    explain_recovery(report, currency)
+    explain_recovery(report)
     print_across_months(elsewhere := typed_rows(report, "posting_across", PostingAcross), currency)
     rows = tie_out(workspace, report)
     if any(row.actual is not None for row in rows):

@@ -8,25 +8,28 @@ from typing import Any, TypeVar
 
 from finops.common.days import month_name
 from finops.common.errors import listing
-from finops.common.figures import figure, signed, total_of, whole_cents
+from finops.common.figures import figure, total_of, whole_cents
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.schema import finding_codes
 from finops.schema.charges import COST_COLUMNS
+from finops.views.cells import as_table
+from finops.views.declared import VIEWS
+from finops.views.page import ALL
 from finops.views.report import Report, open_report
 from finops.views.statements.department import departments_of
 from finops.views.statements.outside import cash_idle
 from finops.views.statements.recovery import Recovery
 from finops.views.statements.rows import ZERO
 from finops.views.statements.statement import Statements
-from finops.views.wording import HOSTINGS, PSEUDO_TEAMS, name_title, plain_text, subject_title, team_title
+from finops.views.wording import PSEUDO_TEAMS, plain_text, subject_title, team_title
 
 T = TypeVar("T")
 
 _MOST_ROWS = 15
-_MOST_IDLE_ROWS = 5
+_MOST_IDLE_ROWS = 8
 _HOLDING_CODES = ("bill_not_covering", "bills_overlap", "bill_files_alike")
 
 
@@ -43,9 +46,9 @@ def print_summary(workspace: Workspace, months: list[str], remark: str = "") -> 
             print_held(report, currency)
             _print_departments(statements := Statements(report), currency)
             _print_budgets(statements, currency)
-            explain_recovery(report, currency, _MOST_ROWS)
-            _print_idle(report, currency)
-            _print_models(report, currency)
+            explain_recovery(report, _MOST_ROWS)
+            _print_idle(report)
+            _print_models(report)
             print_findings(report, currency)
             if month == months[-1]:
                 _print_corrections(report, currency)
@@ -63,14 +66,10 @@ def _largest(rows: list[T], size: Callable[[T], Any], most: int = _MOST_ROWS) ->
     return [rows[index] for index in sorted(ranked[:most])], [rows[index] for index in sorted(ranked[most:])]
 
 
-def _largest_teams(rows: Rows, column: str, most: int = _MOST_ROWS) -> tuple[Rows, Rows]:
+def _largest_teams(rows: Rows, column: str) -> tuple[Rows, Rows]:
     """Pseudo-teams such as __idle__ are always shown, and a credit counts by its size."""
     pseudo_teams = sum(row["team"] in PSEUDO_TEAMS for row in rows)
-    return _largest(rows, lambda row: (row["team"] in PSEUDO_TEAMS, abs(row[column])), most + pseudo_teams)
-
-
-def _sums(rows: Rows, *columns: str) -> dict[str, Any]:
-    return {column: total_of(rows, column) for column in columns}
+    return _largest(rows, lambda row: (row["team"] in PSEUDO_TEAMS, abs(row[column])), _MOST_ROWS + pseudo_teams)
 
 
 def _print_teams(report: Report, currency: str) -> None:
@@ -79,7 +78,7 @@ def _print_teams(report: Report, currency: str) -> None:
     columns: dict[str, list[str]] = {}
     for name, column in COST_COLUMNS.items():
         if not column.occasional or any(row[name] for row in teams):
-            columns.setdefault(report.words()(column.group), []).append(name)
+            columns.setdefault(report.say(column.group), []).append(name)
 
     def line(title: str, rows: Rows) -> list[object]:
         total = sum((totals[row["team"]] for row in rows), ZERO)
@@ -142,40 +141,16 @@ def _print_budgets(month: Statements, currency: str) -> None:
     say(*sorted({one.gap for one in shown} - {""}))
 
 
-def explain_recovery(report: Report, currency: str, most_classes: int | None = None) -> None:
+def explain_recovery(report: Report, most: int = ALL) -> None:
     if recovery := Recovery.of(report):
-        print_recovery(recovery, currency, most_classes)
+        print_table(as_table(recovery.page, most=most))
         say(recovery.explanation())
 
 
-def print_recovery(recovery: Recovery, currency: str, most_classes: int | None = None) -> None:
-    report, total, classes = recovery.report, recovery.total, [row._asdict() for row in recovery.classes]
-    rows, rest = _largest(classes, lambda row: row["cost"], most_classes or len(classes))
-    if rest:
-        sums = _sums(rest, "cost", "charged", "idle_spread", "balance")
-        rows.append({"node_class": f"{len(rest):,} more classes", "break_even_gpu_rate": None, **sums})
-    table = Table(f"Recovery under the rate card, in {currency}", rows)
-    table.text("Class", "node_class")
-    table.number("Cost", "cost", report.places)
-    table.number("Charged", "charged", report.places)
-    table.number("Idle spread", "idle_spread", report.places)
-    table.change("Over or under", "balance", report.places)
-    table.number("Break-even GPU rate", "break_even_gpu_rate", 4, missing="")
-    totals = map(report.money, (total.cost, total.charged, total.idle_spread))
-    table.total("Total", *totals, signed(total.balance, report.places), "")
-    print_table(table)
-
-
-def _print_idle(report: Report, currency: str) -> None:
-    idle, rest = _largest_teams(report.read("holder_idle"), "cost", _MOST_IDLE_ROWS)
-    if rest:
-        idle.append({"team": f"{len(rest):,} more teams", **_sums(rest, "cost", "gpu_hours")})
-    table, [estate] = Table("Idle cost (a part of the cost above)", idle), report.read("estate_summary")
-    table.text("Kind", ["unallocated" if row["team"] == "__idle__" else "reserved, unused" for row in idle])
-    table.text("Held by", ["nobody" if row["team"] == "__idle__" else team_title(row["team"]) for row in idle])
-    table.number("GPU-hours", "gpu_hours", 0)
-    table.number(currency, "cost", report.places)
-    print_table(table)
+def _print_idle(report: Report) -> None:
+    print_table(as_table(report.page(VIEWS["idle"]), most=_MOST_IDLE_ROWS))
+    say("It is a part of the cost above.")
+    [estate] = report.read("estate_summary")
     if estate["reserved_cost"]:
         say(f"Reservations pay for {report.money(estate['reserved_cost'])} of the unallocated cost.")
     if cash := sum(cash_idle(report).values()):
@@ -184,25 +159,10 @@ def _print_idle(report: Report, currency: str) -> None:
         say("Unallocated capacity is at cost, and unused capacity at the rate card's rates.")
 
 
-def _print_models(report: Report, currency: str) -> None:
-    models = report.monthly("model_cost")
-    models = sorted(models, key=lambda row: (row["serving_cost"] is None, -(row["serving_cost"] or 0)))
-    rows, rest = _largest(models, lambda row: row["serving_cost"] or 0)
-    if rest:
-        unknown = sum(row["serving_cost"] is None for row in rest)
-        title = f"{len(rest):,} more models" + (f" ({unknown:,} of unknown cost)" if unknown else "")
-        cost = None if unknown == len(rest) else total_of(rest, "serving_cost")
-        tokens = _sums(rest, "input_tokens", "output_tokens")
-        rows.append(dict.fromkeys(rest[0], "") | {"model": title, "serving_cost": cost, **tokens})
-    if rows:
-        table = Table("Cost per 1M tokens (loaded: with its part of idle and shared cost)", rows)
-        table.text("Model", [name_title(row["model"]) for row in rows])
-        table.text("Hosting", [HOSTINGS.get(row["hosting"]) for row in rows])
-        table.number("M tokens", [int(row["input_tokens"] + row["output_tokens"]) / 1e6 for row in rows], 1)
-        table.number(currency, "serving_cost", report.places)
-        table.number(f"{currency}/1M", "cost_per_1m_tokens", 3)
-        table.number("loaded", "loaded_cost_per_1m_tokens", 3)
-        print_table(table)
+def _print_models(report: Report) -> None:
+    if (page := report.page(VIEWS["serving"])).count:
+        print_table(as_table(page, most=_MOST_ROWS))
+        say("The loaded cost per 1M tokens includes the model's part of idle and shared cost.")
 
 
 def _print_corrections(report: Report, currency: str) -> None:
@@ -212,7 +172,7 @@ def _print_corrections(report: Report, currency: str) -> None:
         alike[row["closed"], row["booked"], row["cause"]].append(row)
     for rows in alike.values():
         team = f"{len(rows):,} more teams" if rows[1:] else rows[0]["team"]
-        corrections.append(rows[0] | {"team": team, **_sums(rows, "amount")})
+        corrections.append(rows[0] | {"team": team, "amount": total_of(rows, "amount")})
     if corrections:
         table = Table("Corrections to closed months", corrections)
         for key, header in {"closed": "For", "booked": "Booked in", "cause": "Cause"}.items():

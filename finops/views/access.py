@@ -69,7 +69,7 @@ class Grants:
         self._kept_spans, self._working = lru_cache(1)(self._spans), threading.Lock()
 
     def _spans(self, warehouse: Warehouse) -> Rows:
-        with warehouse.engine() as engine:
+        with warehouse.apart() as engine:
             engine.provide_rows(self._inputs)
             return engine.read("access_span")
 

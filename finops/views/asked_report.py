@@ -19,7 +19,6 @@ from finops.views.periods import Period
 from finops.views.reader import Visit
 from finops.views.report import Report
 from finops.views.selection import Selection, strictly
-from finops.views.warehouse import Warehouse
 
 SUMMARIES = ("teams", "namespaces", "idle", "tokens", "bills", "recovery")
 """The report has these unless one view is named."""
@@ -46,7 +45,7 @@ class Asked:
         users = [one.removeprefix("user:") for one in self.viewer if not one.startswith("group:")]
         groups = [one.removeprefix("group:") for one in self.viewer if not one.startswith("user:")]
         identity = Identity.of(users or [""], groups) if self.viewer else None
-        return Visit.of(self.workspace, Warehouse(self.report.engine), Grants(self.workspace.settings), identity)
+        return Visit.of(self.workspace, self.report, Grants(self.workspace.settings), identity)
 
     @cached_property
     def selection(self) -> Selection:
@@ -59,20 +58,20 @@ class Asked:
         return Selection(period, filters, tuple(keys_of(self.by, self._dimensions(period))) if self.by else ())
 
     def _period(self) -> Period:
-        report, warehouse = self.report, self.visit.reader.warehouse
+        report = self.report
         earliest, latest = month_span(min(report.periods))[0], month_span(max(report.periods))[1]
         if self.period:
-            last_run = max(warehouse.days_run, default=latest)
+            last_run = max(report.days_run, default=latest)
             report.cover_days(*named_period(self.period, self.workspace.settings.fiscal_year_start, last_run))
         elif any(self.days):
             report.cover_days(self.days[0] or earliest, self.days[1] or latest)
         else:
             report.cover_month(self.month or report.latest_month)
-        if not any(report.first <= day <= report.last for day in warehouse.days):
+        if not any(report.first <= day <= report.last for day in report.days):
             raise ConfigError(
                 f"No day from {report.first} to {report.last} has been run. Choose other days, or run these."
             )
-        period = Period.of(report.first, report.last, warehouse)
+        period = Period.of(report.first, report.last, report)
         return replace(period, name="ytd") if (self.period or "").strip().lower() == "ytd" else period
 
     def _dimensions(self, period: Period) -> list[str]:

@@ -8,7 +8,7 @@ from finops.common.safe_text import name_text
 from finops.render import xlsx
 from finops.render.table import Table
 from finops.schema.vocabulary import Vocabulary
-from finops.views.page import Page, TeamPart
+from finops.views.page import ALL, Excerpt, Page
 from finops.views.view import Column, Row
 
 _PLACES = {"price": 3, "quantity": 2, "count": 0, "share": 1}
@@ -34,11 +34,11 @@ def heading(column: Column, say: Vocabulary) -> str:
     return column.title if column.field.startswith("key_") else say.word(column.title)
 
 
-def total(page: Page | TeamPart, column: Column) -> str:
+def total(page: Page | Excerpt, column: Column) -> str:
     return shown(page.totals[column.field], column, page.reader.warehouse.places) if column.field in page.totals else ""
 
 
-def columns_with_news(page: Page | TeamPart) -> list[Column]:
+def columns_with_news(page: Page | Excerpt) -> list[Column]:
     def has_news(column: Column) -> bool:
         values = page.totals.get(column.field), *(vars(row)[column.field] for row in page.rows)
         return any(abs(value or 0) >= 0.005 for value in values)
@@ -46,19 +46,25 @@ def columns_with_news(page: Page | TeamPart) -> list[Column]:
     return [one for one in page.view.columns if one.title and (not one.is_occasional or has_news(one))]
 
 
-def as_table(page: Page | TeamPart, say: Vocabulary | None = None) -> Table:
-    warehouse = page.reader.warehouse
+def as_table(page: Page | Excerpt, say: Vocabulary | None = None, *, most: int = ALL) -> Table:
+    """Rows beyond the first `most` are summed in one line, unless there is only one."""
+    warehouse, rest = page.reader.warehouse, Excerpt(page.view, page.reader, page.rows[most:])
     say, columns = say or warehouse.say, columns_with_news(page)
-    table = Table(say(page.view.title))
-    for column in columns:
-        add = table.number if column.is_number else table.text
-        add(heading(column, say), [cell(row, column, say, warehouse.places) for row in page.rows])
+    rows = page.rows[:most] if rest.rows[1:] else page.rows
+    lines = [[cell(row, column, say, warehouse.places) for column in columns] for row in rows]
+    if rest.rows[1:]:
+        unknown = sum(vars(row)[columns[-1].field] is None for row in rest.rows)
+        title = f"{len(rest.rows):,} more" + f" ({unknown:,} of unknown cost)" * bool(unknown)
+        lines.append([title, *(total(rest, column) for column in columns[1:])])
+    table = Table(say(page.view.title), lines)
+    for at, column in enumerate(columns):
+        (table.number if column.is_number else table.text)(heading(column, say), at)
     if page.totals:
         table.total("Total", *(total(page, column) for column in columns[1:]))
     return table
 
 
-def file_rows(page: Page | TeamPart, columns: Sequence[Column]) -> Iterator[list[Any]]:
+def file_rows(page: Page | Excerpt, columns: Sequence[Column]) -> Iterator[list[Any]]:
     """Begins with the columns' names. Each row has the currency after the columns that it has always had."""
     early, late = ([one for one in columns if one.is_late == wanted] for wanted in (False, True))
     yield [*(one.name for one in early), "currency", *(one.name for one in late)]
@@ -70,8 +76,7 @@ def file_rows(page: Page | TeamPart, columns: Sequence[Column]) -> Iterator[list
         ]
 
 
-def add_sheet(book: xlsx.Workbook, title: str, page: Page | TeamPart) -> None:
+def add_sheet(book: xlsx.Workbook, title: str, page: Page | Excerpt) -> None:
     places, lines = page.reader.warehouse.places, file_rows(page, page.view.columns)
-    money, by_name = xlsx.WHOLE + f".{'0' * places}" * bool(places), {one.name: one for one in page.view.columns}
-    columns = [by_name.get(name, Column(name=name)) for name in next(lines)]
-    book.add(title, [(one.name, 18 if one.is_number else 30, _FORMATS.get(one.kind, money)) for one in columns], lines)
+    money = xlsx.WHOLE + f".{'0' * places}" * bool(places)
+    book.add(title, next(lines), lines, {one.name: _FORMATS.get(one.kind, money) for one in page.view.columns})

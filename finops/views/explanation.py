@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, TypeVar
 
@@ -17,7 +16,7 @@ from finops.views.report import Report
 from finops.views.statements.change import PARTS
 from finops.views.statements.listing import Listing
 from finops.views.statements.recovery import RECOVERY
-from finops.views.statements.statement import Statement, Statements
+from finops.views.statements.statement import Statements
 from finops.views.wording import is_correction, name_title, team_title
 
 _Named = TypeVar("_Named")
@@ -38,45 +37,26 @@ def unrounded(rows: Rows, *hidden: str) -> Rows:
     return [{key: row[key] for key in row if not key.endswith("amount") and key not in hidden} for row in rows]
 
 
-@dataclass(frozen=True)
 class Explanation:
     """Each of its tables is empty for a subject that it does not apply to."""
 
-    report: Report
-    statement: Statement
-    teams: Rows
-    kinds: Rows
-    callers: Rows
-    bills: Rows
-    models: Rows
-    true_ups: Rows
-    reservations: Rows
-    margins: Rows
-    changes: Rows
-
-    @classmethod
-    def of(cls, report: Report, scope: str, typed: str, *, is_whole: bool) -> "Explanation":
+    def __init__(self, report: Report, scope: str, typed: str, *, is_whole: bool) -> None:
         """The report must cover the month, and the one that it is set against. `is_whole` sums no smaller lines."""
-        subject = scope, _resolve(report, scope, typed)
+        subject, read = (scope, _resolve(report, scope, typed)), report.read
         report.engine.provide_rows({"explained_subject": [{"scope": scope, "subject": subject[1]}]})
         report.engine.build("subject_hour")
         report.engine.provide_view("traced_hour", "from subject_hour")
         most, changes = (sys.maxsize, sys.maxsize) if is_whole else (_MOST_LINES, _MOST_CHANGES)
-        statement, read = Statements(report, Listing(most, most, changes, most, only=subject)).of(*subject), report.read
-        teams = sorted(read("explained_team"), key=lambda row: -row["cost"])
-        return cls(
-            report,
-            statement,
-            teams,
-            read("explained_kind") if teams else [],
-            sorted(read("model_caller"), key=lambda row: -row["cost"]),
-            sorted(read("explained_bill"), key=lambda row: -abs(row["effective_cost"])),
-            read("explained_model"),
-            read("model_true_up"),
-            read("explained_reservation"),
-            read("explained_margin") if statement.team == RECOVERY else [],
-            read("explained_change") if report.against else [],
-        )
+        self.report = report
+        self.statement = Statements(report, Listing(most, most, changes, most, only=subject)).of(*subject)
+        self.teams = sorted(read("explained_team"), key=lambda row: -row["cost"])
+        self.kinds = read("explained_kind") if self.teams else []
+        self.callers = sorted(read("model_caller"), key=lambda row: -row["cost"])
+        self.bills = sorted(read("explained_bill"), key=lambda row: -abs(row["effective_cost"]))
+        self.models, self.true_ups = read("explained_model"), read("model_true_up")
+        self.reservations = read("explained_reservation")
+        self.margins = read("explained_margin") if self.statement.team == RECOVERY else []
+        self.changes = read("explained_change") if report.against else []
 
     def document(self) -> dict[str, Any]:
         statement, report = self.statement, self.report
@@ -125,7 +105,7 @@ def _resolve(report: Report, scope: str, typed: str) -> str:
     if len(matches) > 1:
         raise ConfigError(f"'{typed}' could be {listing(list(map(title, matches)))}. Give one of these.")
     if not matches:
-        what = report.words().word(scope)
+        what = report.say.word(scope)
         raise ConfigError(
             f"No {what} '{typed}' has a known cost in {report.month}. {nearest(typed, map(title, known))}"
         )

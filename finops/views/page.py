@@ -6,7 +6,7 @@ from functools import cached_property
 from http import HTTPStatus
 from typing import Any, NamedTuple
 
-from finops.common.figures import total_of, whole_cents
+from finops.common.figures import whole_cents
 from finops.views.reader import Reader
 from finops.views.refusal import RefusalError
 from finops.views.view import Row, View
@@ -25,8 +25,8 @@ _OF_TEAMS = """
 """
 
 
-class TeamPart(NamedTuple):
-    """One team's rows of a page."""
+class Excerpt(NamedTuple):
+    """Some rows of a page, such as those of one team."""
 
     view: View
     reader: Reader
@@ -34,8 +34,10 @@ class TeamPart(NamedTuple):
 
     @property
     def totals(self) -> dict[str, Decimal | None]:
-        fields = [one.field for one in self.view.columns if one.is_summed]
-        return {field: total_of(list(map(vars, self.rows)), field) for field in fields}
+        """A sum of only unknown amounts is unknown."""
+        fields = (one.field for one in self.view.columns if one.is_summed)
+        known = {field: [vars(row)[field] for row in self.rows if vars(row)[field] is not None] for field in fields}
+        return {field: sum(amounts, Decimal(0)) if amounts else None for field, amounts in known.items()}
 
 
 @dataclass(frozen=True)
@@ -108,10 +110,10 @@ class Page:
         amounts = whole_cents([row[one.field] for one in parts], row[parts[0].part_of], self.reader.warehouse.unit)
         return row | {one.field: amount for one, amount in zip(parts, amounts, strict=True)}
 
-    def by_team(self) -> dict[str, TeamPart]:
-        parts: dict[str, TeamPart] = {}
+    def by_team(self) -> dict[str, Excerpt]:
+        parts: dict[str, Excerpt] = {}
         for row in self.rows:
-            parts.setdefault(row.team, TeamPart(self.view, self.reader, [])).rows.append(row)
+            parts.setdefault(row.team, Excerpt(self.view, self.reader, [])).rows.append(row)
         return parts
 
     @property

@@ -1,21 +1,24 @@
 """The published tables, opened for one period."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
-from finops.common.days import DAY, month_of, month_span, today
+from finops.common.days import month_of, month_span, today
 from finops.common.errors import ConfigError, listing
-from finops.common.figures import Figure, figure, minor_places
+from finops.common.figures import Figure, figure
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows, open_engine
-from finops.schema.charges import kind_rows
-from finops.schema.vocabulary import HOLDERS, Vocabulary
+from finops.schema.vocabulary import Vocabulary
 from finops.store.conform import provide_warehouse
+from finops.views.page import Page
+from finops.views.reader import Reader
+from finops.views.view import View
+from finops.views.warehouse import Warehouse
 
 Subject = tuple[str, str]
 """A scope (team, department, namespace or model) and a name."""
@@ -25,13 +28,11 @@ class NoFiguresError(ConfigError):
     """Nothing has been published yet."""
 
 
-class Report:
-    """The engine must have been given the published tables."""
+class Report(Warehouse):
+    """The engine must have been given the published tables. Relations are built on it, from the rows of all teams."""
 
     def __init__(self, engine: Engine) -> None:
-        self.engine = engine
-        engine.provide_rows({"charge_kind": kind_rows()})
-        self.periods = {f"{row['month']:%Y-%m}": row for row in engine.read("periods")}
+        super().__init__(engine)
         self._grouped: dict[str, dict[Subject, Rows]] = {}
 
     def require(self, month: str) -> str:
@@ -89,14 +90,9 @@ class Report:
                 self._grouped[relation][row["scope"], row["subject"]].append(row)
         return self._grouped[relation].get(subject, [])
 
-    @cached_property
-    def places(self) -> int:
-        """Of the currency's minor unit, which is what "cents" means here."""
-        return minor_places(self.engine.value("select any_value(currency) from team_cost"))
-
-    @property
-    def unit(self) -> Decimal:
-        return Decimal(1).scaleb(-self.places)
+    def page(self, view: View) -> Page:
+        """Returns all of the view's rows for the period, in whole cents."""
+        return Page(view, Reader(self).within((self.first, self.last)), in_cents=True)
 
     def money(self, amount: Figure) -> str:
         return figure(amount, self.places)
@@ -117,28 +113,6 @@ class Report:
         return [
             row["name"] for row in self.engine.rows("select distinct department as name from department_day order by 1")
         ]
-
-    def last_day_run(self, month: date) -> date:
-        """Of a month that has only corrections so far, the day before it."""
-        return self._last_days.get(month, month - DAY)
-
-    @cached_property
-    def _last_days(self) -> dict[date, date]:
-        return dict(self.engine.execute("select month_of(day), max(day) from node_price group by 1").fetchall())
-
-    @cached_property
-    def _holders(self) -> dict[str, set[str]]:
-        """Whether each cluster has pods or jobs, by the sources that it was read from."""
-        found = defaultdict(set)
-        for row in self.engine.rows("select distinct kind, name from coverage"):
-            if holder := HOLDERS.get(row["kind"]):
-                found[row["name"]].add(holder)
-        return dict(found)
-
-    def words(self, clusters: Collection[str] = ()) -> Vocabulary:
-        """For these clusters, or else for the estate."""
-        known = [cluster for cluster in clusters if cluster in self._holders] or self._holders
-        return Vocabulary.of(holder for cluster in known for holder in self._holders[cluster])
 
     def words_about(self, subjects: list[str]) -> Vocabulary:
         """For findings, whose subject begins with the cluster if they are about one."""

@@ -3,7 +3,6 @@
 A sum has the columns that the portal reads of its relation, and stands in for it wherever no stretch is cut.
 """
 
-from collections.abc import Iterable
 from functools import cache
 
 from finops.common.days import month_span
@@ -64,10 +63,6 @@ def write_sums(engine: Engine, since: str = "") -> None:
         if since:
             dated = dated_by(name) if name in SUMS else "day"
             engine.execute(f"delete from {table} where {dated} >= ?", month_span(since)[0])
-        for at, month in enumerate(_from_on(months, since)):
+        for at, month in enumerate(sorted(month for month in months if month >= since)):
             target = f"insert into {table}" if since or at else f"create table {table} as"
             engine.execute(f"{target} {composed(query, Days(month_span(month)), 'from warehouse.{}'.format)}")
-
-
-def _from_on(months: Iterable[str], since: str) -> list[str]:
-    return sorted(month for month in months if month >= since)

@@ -1,7 +1,7 @@
 """The published tables, held open for reading."""
 
 import threading
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import date
 from decimal import Decimal
@@ -35,7 +35,7 @@ class Warehouse:
 
     def __init__(self, engine: Engine, sources: Mapping[str, str] | None = None) -> None:
         """Without `sources`, the engine must have been given the published tables under their names."""
-        self._engine = engine
+        self.engine = engine
         self.sources = sources or {name: f"from memory.{engine.schema}.{name}" for name in schema.tables()}
         self.stretches: list[Span] = []
         """The file has sums over these spans of days."""
@@ -101,10 +101,11 @@ class Warehouse:
 
     @property
     def currency(self) -> str:
-        return str(self._charged[0]["currency"])
+        return next((row["currency"] for row in self._charged), "")
 
     @cached_property
     def places(self) -> int:
+        """Of the currency's minor unit, which is what "cents" means here."""
         return minor_places(self.currency)
 
     @property
@@ -113,22 +114,31 @@ class Warehouse:
 
     @cached_property
     def say(self) -> Vocabulary:
-        kinds = {row["kind"] for row in self.unrestricted("select distinct kind from coverage")}
-        return Vocabulary.of(HOLDERS[kind] for kind in kinds if kind in HOLDERS)
+        return self.words()
+
+    def words(self, clusters: Collection[str] = ()) -> Vocabulary:
+        """For these clusters, or else for the estate. The sources that a cluster was read from tell pods from jobs."""
+        own = [holder for cluster, holder in self._holders if cluster in clusters]
+        return Vocabulary.of(own or (holder for _, holder in self._holders))
+
+    @cached_property
+    def _holders(self) -> list[tuple[str, str]]:
+        rows = self.unrestricted("select distinct name, kind from coverage")
+        return [(row["name"], HOLDERS[row["kind"]]) for row in rows if row["kind"] in HOLDERS]
 
     def rows(self, query: str, parameters: tuple[tuple[str, Value], ...] = ()) -> Rows:
         values = {name: list(value) if isinstance(value, tuple) else value for name, value in parameters}
-        return self._engine.rows_beside(query, values)
+        return self.engine.rows_beside(query, values)
 
     def unrestricted(self, query: str) -> Rows:
         """Reads the rows of all teams, so no viewer may be shown them."""
         return self.kept_rows(composed(query, Days(), self.sources.__getitem__))
 
     @contextmanager
-    def engine(self) -> Iterator[Engine]:
+    def apart(self) -> Iterator[Engine]:
         """Builds relations from the rows of all teams, in a schema that no other query sees."""
-        self._engine.scratch.mkdir(exist_ok=True)
-        with self._engine.apart() as engine:
+        self.engine.scratch.mkdir(exist_ok=True)
+        with self.engine.apart() as engine:
             for name, query in self.sources.items():
                 engine.provide_view(name, query)
             yield engine

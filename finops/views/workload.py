@@ -1,7 +1,6 @@
 """What `finops explain` says of one workload, or of all the runs of a job."""
 
 import difflib
-from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -17,18 +16,8 @@ from finops.views.statements.statement import Statements
 from finops.views.wording import name_title
 
 
-@dataclass(frozen=True)
 class Workload:
-    report: Report
-    name: str
-    clusters: list[str]
-    month: str | None
-    other_months: Rows
-    sums: dict[str, Any]
-    """This is the row of workload_total."""
-
-    @classmethod
-    def of(cls, report: Report, typed: str, month: str | None) -> "Workload":
+    def __init__(self, report: Report, typed: str, month: str | None) -> None:
         places = _resolve(report, typed)
         clusters, item = [one["cluster"] for one in places], "{namespace}/{name}".format_map(places[0])
         name = item if clusters[1:] else f"{clusters[0]}/{item}"
@@ -45,16 +34,10 @@ class Workload:
         report.engine.provide_rows({"explained_subject": [subject]})
         report.engine.build("explained_holding")
         report.engine.provide_view("traced_hour", "from explained_holding")
-        others = unrounded(list(ran.values()), "teams", "items")
-        return cls(report, name, clusters, month, others, report.read("workload_total")[0])
-
-    @property
-    def rates(self) -> Rows:
-        return sorted(self.report.read("workload_rate"), key=lambda row: -row["cost"])
-
-    @property
-    def credits(self) -> Rows:
-        return self.report.read("explained_credit")
+        self.report, self.name, self.clusters, self.month = report, name, clusters, month
+        self.other_months = unrounded(list(ran.values()), "teams", "items")
+        [self.sums], self.credits = report.read("workload_total"), report.read("explained_credit")
+        self.rates = sorted(report.read("workload_rate"), key=lambda row: -row["cost"])
 
     def by(self, part: str) -> Rows:
         rows = [row for row in self.report.read("workload_part") if row.pop("part") == part]

@@ -33,7 +33,9 @@ def test_the_largest_rows_are_shown_and_the_rest_are_summed(estate, capsys):
         "Unobserved": 14 * 6,
         "No known team": 0.01,
     }
-    assert table("Cost per 1M tokens")["5 more models"] == ["5.0", "15.00"]
+    models = table("What each model costs to serve")
+    assert (models["5 more"][-1], models["Total"][-1]) == ("15.00", "210.00")
     assert "5 smaller departments are not shown" in output
     assert "5 more budgets are not shown, of which 5 are at risk or over" in output
-    assert re.search(r"15 more teams +0 +1\.20", output)
+    # The unallocated row and seven teams' rows are shown. The rest are t1 to t13, and the pod without a team.
+    assert table("Idle cost")["14 more"][-1] == "0.92"

@@ -36,7 +36,7 @@ def history_of(workspace: Workspace, node_class: str, measured: str | None, befo
     if measured is None and not has_figures(workspace):
         return History({}, [], None)
     with open_report(workspace) as report:
-        last_run = report.last_day_run(month_span(report.latest_month)[0])
+        last_run = max(report.days_run, default=month_span(report.latest_month)[0] - DAY)
         following = month_span(month_after(report.latest_month))[0]
         year = following.replace(year=following.year - 1), following - DAY
         report.cover_days(*named_period(measured, workspace.settings.fiscal_year_start, last_run) if measured else year)

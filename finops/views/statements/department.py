@@ -73,7 +73,7 @@ class Department(BaseStatement):
         return self.all(
             Kind,
             "department_kind",
-            title=lambda row: self.month.report.words()(SECTIONS[row["section"]]),
+            title=lambda row: self.month.report.say(SECTIONS[row["section"]]),
             detail=lambda row: "" if row["is_whole_section"] else COST_COLUMNS[row["cost_column"]].title,
         )
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from finops import schema
 from finops.engine.database import Rows
+from finops.views.declared import capacity
 from finops.views.statements.budgets import Budget
 from finops.views.statements.department import Branch, branches_below
 from finops.views.statements.rows import ZERO, Use, typed
@@ -30,13 +31,9 @@ class Tiles(NamedTuple):
     unowned_percent: Decimal | None
 
 
-class Idle(NamedTuple):
+class Idle(capacity.Idle):
     """estate_idle."""
 
-    kind: str
-    node_class: str
-    team: str
-    gpu_hours: Decimal
     amount: Decimal
 
 
@@ -64,7 +61,7 @@ class Estate(BaseStatement):
 
     @cached_property
     def idle(self) -> list[Idle]:
-        return typed(Idle, self.month.report.read("estate_idle"))
+        return list(map(Idle, self.month.report.read("estate_idle")))
 
     @cached_property
     def models(self) -> Rows:

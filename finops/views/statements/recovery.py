@@ -1,38 +1,23 @@
 """What the rate card over- or under-recovered in the months of a report, in whole cents."""
 
-from decimal import Decimal
 from typing import NamedTuple
 
 from finops.common.figures import signed
+from finops.views.declared import VIEWS
+from finops.views.page import Page
 from finops.views.report import Report
-from finops.views.statements.rows import typed
 from finops.views.wording import quoted_team
 
 RECOVERY = "__recovery__"
 
 
-class Recovered(NamedTuple):
-    """A row of recovery_line, or their sum."""
-
-    node_class: str
-    cost: Decimal
-    charged: Decimal
-    idle_spread: Decimal
-    balance: Decimal
-    break_even_gpu_rate: Decimal | None = None
-
-
 class Recovery(NamedTuple):
     report: Report
-    classes: list[Recovered]
-    total: Recovered
+    page: Page
 
     @classmethod
     def of(cls, report: Report) -> "Recovery | None":
-        [total] = report.read("recovery_result")
-        if total["cost"] is None:
-            return None
-        return cls(report, typed(Recovered, report.read("recovery_line")), Recovered("Total", **total))
+        return cls(report, report.page(VIEWS["recovery"])) if report.read("class_recovery") else None
 
     def explanation(self) -> str:
         [row], money = self.report.read("recovery_margin"), self.report.money
@@ -44,5 +29,5 @@ class Recovery(NamedTuple):
             f"The hours charged at a rate brought in {hours} {quoted_team(RECOVERY)}. The rates are also meant to "
             f"cover the cost that these classes leave with {quoted_team('__idle__')} and "
             f"{quoted_team('__unobserved__')}. Less that, the result is "
-            f"{signed(self.total.balance, self.report.places)}.{adjusted if row['adjusted'] else ''}"
+            f"{signed(self.page.totals['balance'] or 0, self.report.places)}.{adjusted if row['adjusted'] else ''}"
         )

@@ -1,12 +1,12 @@
 """The rows that statements show. Each class names the relation that describes its columns."""
 
 from collections.abc import Callable
-from datetime import date
 from decimal import Decimal
 from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 from finops.engine.database import Rows
+from finops.views.declared.capacity import Waste
 from finops.views.wording import name_title
 
 Row = TypeVar("Row", bound=NamedTuple)
@@ -89,18 +89,10 @@ class UnusedInTokens(NamedTuple):
     is_lower_bound: bool
 
 
-class Advice(NamedTuple):
+class Advice(Waste):
     """subject_advice."""
 
     rank: int
-    team: str
-    namespace: str
-    workload: str
-    kind: str
-    advice: str
-    gpu_hours: Decimal
-    cost: Decimal
-    unmeasured_cost: Decimal
     amount: Decimal
 
     @property
@@ -144,14 +136,3 @@ class PartLine(NamedTuple):
     gpu_hours: Decimal | None
     unused_cost: Decimal | None
     amount: Decimal
-
-
-class Anomaly(NamedTuple):
-    """The table anomalies."""
-
-    day: date
-    scope: str
-    name: str
-    cost: Decimal
-    expected_cost: Decimal
-    causes: str | None

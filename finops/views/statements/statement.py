@@ -12,8 +12,8 @@ from finops.engine.database import Rows
 from finops.schema.vocabulary import Vocabulary
 from finops.views.corrections import reason_text
 from finops.views.declared import VIEWS
-from finops.views.page import Page, TeamPart
-from finops.views.reader import Reader
+from finops.views.declared.budgets import Anomaly
+from finops.views.page import Excerpt
 from finops.views.report import Report, Subject
 from finops.views.statements import rows as types
 from finops.views.statements.budgets import Budget
@@ -22,7 +22,6 @@ from finops.views.statements.listing import Listing
 from finops.views.statements.recovery import Recovery
 from finops.views.statements.rows import ZERO, Row, typed
 from finops.views.view import STATEMENT
-from finops.views.warehouse import Warehouse
 from finops.views.wording import PSEUDO_TEAMS, is_correction, item_title, line_detail
 
 
@@ -43,8 +42,8 @@ class Statements:
         return self.report.read("earlier_coverage")
 
     @cached_property
-    def anomalies(self) -> list[types.Anomaly]:
-        return typed(types.Anomaly, self.report.monthly("anomalies", "day"))
+    def anomalies(self) -> list[Anomaly]:
+        return list(map(Anomaly, self.report.monthly("anomalies", "day")))
 
     @cached_property
     def tokens(self) -> Rows:
@@ -68,12 +67,9 @@ class Statements:
         return typed(Budget, self.report.read("subject_budget"))
 
     @cached_property
-    def views(self) -> list[dict[str, TeamPart]]:
+    def views(self) -> list[dict[str, Excerpt]]:
         """Each team's rows of the views that are declared for statements. Each view is read once."""
-        if not (views := [view for view in VIEWS.values() if STATEMENT in view.shown_on]):
-            return []
-        reader = Reader(Warehouse(self.report.engine)).within((self.report.first, self.report.last))
-        return [Page(view, reader, in_cents=True).by_team() for view in views]
+        return [self.report.page(view).by_team() for view in VIEWS.values() if STATEMENT in view.shown_on]
 
     def of(self, scope: str, name: str) -> "Statement":
         return self._made.setdefault((scope, name), Statement(self, scope, name))
@@ -119,7 +115,7 @@ class BaseStatement:
 
     @cached_property
     def advice(self) -> list[types.Advice]:
-        return self.all(types.Advice, "subject_advice")
+        return list(map(types.Advice, self.rows("subject_advice")))
 
     @cached_property
     def unused_by_model(self) -> dict[str | None, types.UnusedInTokens]:
@@ -166,7 +162,7 @@ class Statement(BaseStatement):
         return self.figures.cost_centre or self.name
 
     def _lines(self, relation: str) -> list[types.Line]:
-        detail = partial(line_detail, say=self.month.report.words())
+        detail = partial(line_detail, say=self.month.report.say)
         return self.all(types.Line, relation, title=partial(item_title, say=self.say), detail=detail)
 
     @property
@@ -194,7 +190,7 @@ class Statement(BaseStatement):
         return self.all(types.PartLine, "part_line", title=partial(item_title, say=self.say))
 
     @property
-    def views(self) -> list[TeamPart]:
+    def views(self) -> list[Excerpt]:
         return [parts[self.team] for parts in self.month.views if self.team in parts] if self.team else []
 
     @property
@@ -232,7 +228,7 @@ class Statement(BaseStatement):
         return self.one(types.Use, "subject_use")
 
     @property
-    def anomalies(self) -> list[types.Anomaly]:
+    def anomalies(self) -> list[Anomaly]:
         return [row for row in self.month.anomalies if (row.scope, row.name) == ("team", self.team)]
 
     @property
