@@ -33,8 +33,8 @@ def test_a_run_ends_with_a_summary(estate):
     assert outcome.code == 0
     assert ["[bold]\\x1b[2j", "0.00", "24.00", "0.00", "24.00"] in lines
     assert ["Total", "144.00"] in lines
-    assert ["unallocated", "nobody", "72", "120.00"] in lines
-    assert ["llm", "self-hosted", "12.0", "24.00", "2.000", "12.000"] in lines
+    assert ["Nobody", "Unallocated", "box", "72.00", "120.00"] in lines
+    assert ["llm", "March", "2026", "2.000", "12.000", "0.00", "24.00", "24.00"] in lines
     assert ["error", "unmapped_model", "g1/mystery", "1"] in lines
 
 

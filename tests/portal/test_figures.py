@@ -124,7 +124,7 @@ def test_the_chart_stacks_each_days_largest_and_the_rest(admin):
     names = "Idle, not spread: 311.00", "zebra: 107.77", "ant: 66.00", "bee: 24.00", f"{HOSTILE}: 1.00"
     assert list(bars) == [*names, "platform: 0.00"]
     # The axis ends at 600, of which 115.23 lie above ant.
-    assert bars["ant: 66.00"] in ("top:19.20%;height:11.00%", "top:19.21%;height:11.00%")
+    assert bars["ant: 66.00"] in ("top:19.2%;height:11.0%", "top:19.21%;height:11.0%")
 
 
 def test_from_the_estate_down_to_capex(admin):
