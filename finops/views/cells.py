@@ -53,7 +53,7 @@ def as_table(page: Page | Excerpt, say: Vocabulary | None = None, *, most: int =
     rows = page.rows[:most] if rest.rows[1:] else page.rows
     lines = [[cell(row, column, say, warehouse.places) for column in columns] for row in rows]
     if rest.rows[1:]:
-        unknown = sum(vars(row)[columns[-1].field] is None for row in rest.rows)
+        unknown = sum(any(one.may_be_unknown and vars(row)[one.field] is None for one in columns) for row in rest.rows)
         title = f"{len(rest.rows):,} more" + f" ({unknown:,} of unknown cost)" * bool(unknown)
         lines.append([title, *(total(rest, column) for column in columns[1:])])
     table = Table(say(page.view.title), lines)

@@ -39,3 +39,14 @@ def test_the_largest_rows_are_shown_and_the_rest_are_summed(estate, capsys):
     assert "5 more budgets are not shown, of which 5 are at risk or over" in output
     # The unallocated row and seven teams' rows are shown. The rest are t1 to t13, and the pod without a team.
     assert table("Idle cost")["14 more"][-1] == "0.92"
+
+
+def test_a_class_without_a_break_even_rate_is_not_of_unknown_cost(estate, capsys):
+    # No GPU is held, so no class has a break-even rate. Each costs 144 a day.
+    names = [f"box{n}" for n in range(17)]
+    estate.hardware["classes"] = dict.fromkeys(names, estate.hardware["classes"]["box"])
+    estate.nodes = [f"c1,n{n},{name},lab,2026-01-01,,," for n, name in enumerate(names)]
+    estate.settings["rate_card"] = [{"class": name, "gpu": 2} for name in names]
+    estate.pod("web", cores=1, team="a")
+    print_summary(Workspace.open(estate.run().root), ["2026-03"])
+    assert re.search(r"\n2 more +288\.00 ", capsys.readouterr().out.partition("Rates against cost")[2])
