@@ -54,7 +54,8 @@ def _warm_up(site: Site) -> None:
 
 
 def create_app(workspace: Workspace) -> FastAPI:
-    sign_in = sign_in_for(site := Site(workspace))
+    site = Site(workspace)
+    sign_in = sign_in_for(site)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:

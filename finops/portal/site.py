@@ -57,16 +57,19 @@ class Site:
         self._instance: Instance | None = None
 
     def visit(self, identity: Identity | None) -> Visit:
-        workspace, grants = self._settings.current(self.started_with.root / SETTINGS_FILE, self._read_settings)
+        workspace, grants = self._current_settings()
         # Whoever no team lists is told so, also while there are no figures.
         grants.of(identity)
         return Visit.of(workspace, self._current(workspace), grants, identity)
 
     def settings(self) -> Settings:
-        return self._settings.current(self.started_with.root / SETTINGS_FILE, self._read_settings)[0].settings
+        return self._current_settings()[0].settings
 
     def close(self) -> None:
         self._scratch.cleanup()
+
+    def _current_settings(self) -> tuple[Workspace, Grants]:
+        return self._settings.current(self.started_with.root / SETTINGS_FILE, self._read_settings)
 
     def _current(self, workspace: Workspace) -> Warehouse:
         def opened() -> Warehouse:

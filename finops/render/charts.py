@@ -104,12 +104,20 @@ def columns(
         for at, day in enumerate(steps)
         if day in stacked or day in not_run
     ]
-    axis: dict[str, object] = {"ticks": ticks, "top": max(ticks), "scale": 100 / (max(ticks) - min(ticks))}
-    axis |= {"margin": max(3, *map(len, ticks.values())) + 1, "steps": len(steps)}
-    dates = {name: _dates(steps, step, width) for name, width in _PLOTS.items()}
-    axis |= {"dates": dates, "is_named": any(part.name for part in parts)}
-    keys = [*legend, *[Key("Not run", PALE)] * bool(not_run)]
-    return _drawn("columns", description, **axis, stacks=drawn, keys=keys, places=places)
+    return _drawn(
+        "columns",
+        description,
+        ticks=ticks,
+        top=max(ticks),
+        scale=100 / (max(ticks) - min(ticks)),
+        margin=max(3, *map(len, ticks.values())) + 1,
+        steps=len(steps),
+        dates={name: _dates(steps, step, width) for name, width in _PLOTS.items()},
+        is_named=any(part.name for part in parts),
+        stacks=drawn,
+        keys=[*legend, *[Key("Not run", PALE)] * bool(not_run)],
+        places=places,
+    )
 
 
 def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, date, float | None]]) -> Markup:

@@ -34,8 +34,9 @@ def print_report(asked: Asked, output: str) -> None:
     period, said = answers[0].selection.period, [one for answer in answers for one in _notes(answer, pages)]
     if output == "table":
         _print_heading(period)
-        for page in (page for page in pages.values() if page.count or page.view.name != "recovery"):
-            print_table(cells.as_table(page))
+        for name, page in pages.items():
+            if page.count or name != "recovery":
+                print_table(cells.as_table(page))
         if {"teams", "bills"} & set(pages) and asked.visit.reader.sees_all:
             print_held(asked.report, period.warehouse.currency)
         say(*said)
