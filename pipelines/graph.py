@@ -17,6 +17,7 @@ from pipelines.daily import daily_assets
 from pipelines.delivery import send_job
 from pipelines.executor import executor_for
 from pipelines.freshness import with_freshness
+from pipelines.now import now_job, now_schedule
 from pipelines.resources import WorkspaceResource
 
 
@@ -50,7 +51,7 @@ def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
         if not days:
             yield dg.SkipReason("No day since `start` is over yet.")
 
-    schedules = [schedule]
+    schedules = [schedule, now_schedule]
     if settings and (settings.delivery.smtp or settings.delivery.webhook):
         schedules.append(
             dg.ScheduleDefinition(
@@ -62,7 +63,7 @@ def definitions_for(root: Path, workspace: Workspace | None) -> dg.Definitions:
         )
     return dg.Definitions(
         assets=[*hand_kept, *with_freshness(assets, cron)],
-        jobs=[nightly, send_job],
+        jobs=[nightly, send_job, now_job],
         schedules=schedules,
         sensors=[failure_sensor(resource.root, settings)],
         resources={"workspace": resource},

@@ -29,6 +29,9 @@ create macro nearness(hour_ms, to_hour_ms) as 2 * abs(hour_ms - to_hour_ms) + if
 -- The wording that fits a row of cluster_scheduler. Where a cluster has both, a job is known by its number.
 create macro is_batch_job(has_pods, has_jobs, workload) as
 coalesce(has_jobs and (not has_pods or regexp_full_match(workload, '[0-9_+]+')), false);
+-- The tasks of an array, and the parts of a heterogeneous job, have this id in common.
+create macro array_id(job) as regexp_extract(job, '^\d+');
+
 -- Today ends with its last finished hour. These take a row that has `day` and `finished_hours`.
 create macro day_share(run) as run.finished_hours / 24;
 create macro day_end_ms(run) as epoch_ms(run.day) + run.finished_hours * 3600000;
@@ -76,9 +79,9 @@ coalesce(list_bool_or(list_transform(texts, lambda candidate: matches(candidate,
 create macro clean_name(name) as
 nullif(nfc_normalize(lower(regexp_replace(name, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'))), '');
 -- What no team's use has caused. __unowned__ is use, whose team is not known.
-create macro is_pseudo_team(team) as team in ('__idle__', '__unobserved__', '__recovery__');
+create macro is_pseudo_team(team) as team in ('__idle__', '__unobserved__', '__recovery__', '__waived__');
 -- The kinds of charge that bring their own values of the dimensions.
-create macro is_own_use(tags_follow) as tags_follow in ('pods', 'requests', 'bills');
+create macro is_own_use(tags_follow) as tags_follow in ('pods', 'runs', 'requests', 'bills');
 -- Nobody can pose as a pseudo-team.
 create macro team_name(name, aliases) as
 case

@@ -50,7 +50,7 @@ def cost_of_a_node(
     site_opex: Annotated[Typed, _what_if("Of the site a year.")] = None,
     site_nodes: Annotated[Typed, _what_if("The nodes that share the site's opex.")] = None,
     gpus: Annotated[Typed, _what_if("In one node.")] = None,
-    availability: Annotated[Typed, _what_if("The share of the year that the node is up.")] = None,
+    availability: Annotated[Typed, _what_if("The share of the year that the node is up. Default: measured.")] = None,
     ranges: Annotated[
         list[str] | None, typer.Option("--range", help="A range of the sensitivity, as opex=13000:75000.")
     ] = None,
@@ -88,6 +88,22 @@ def size(
     from finops.terminal.plan import show_size
 
     show_size(workspace, _typed(context), as_json=as_json)
+
+
+@plan.command()
+def capacity(
+    context: typer.Context,
+    node_class: ClassName = None,
+    cloud_price: Annotated[Typed, typer.Option(help="Per GPU-hour, as 3.63 or '3.90 USD'.")] = None,
+    month: MeasuredMonth = None,
+    period: Annotated[Typed, period_option("--period", "Instead of a month.")] = None,
+    as_json: AsJson = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """How many GPUs of a class to own, from the jobs that ran and waited, and what would be left to rent."""
+    from finops.terminal.plan import show_capacity
+
+    show_capacity(open_workspace(workspace), _typed(context), as_json=as_json)
 
 
 @plan.command()

@@ -1,4 +1,4 @@
-"""This module declares `finops report` and `finops explain`."""
+"""This module declares `finops report`, `finops explain` and `finops now`."""
 
 from datetime import date
 from typing import Annotated
@@ -26,7 +26,7 @@ def report(
         str | None,
         typer.Argument(
             help="One of teams, namespaces, idle, tokens, bills and recovery, or any table of the portal, such as "
-            "cost, waste or budgets. Default: those six; as CSV, teams."
+            "cost, gpu_time, outcomes, waits or waste. Default: those six; as CSV, teams."
         ),
     ] = None,
     by: Annotated[
@@ -34,7 +34,7 @@ def report(
         typer.Option(
             metavar="KEY,...",
             help="Instead, all cost by any of team, department, ancestor, cluster, namespace (or account), workload "
-            "(or job), class, model, kind, day, week, month and your dimensions.",
+            "(or job), class, model, kind, outcome, day, week, month and your dimensions.",
         ),
     ] = None,
     only: Annotated[
@@ -93,3 +93,11 @@ def explain(
     from finops.terminal.explain import explain
 
     explain(open_workspace(workspace), *given.popitem(), month, against, pro_rata=pro_rata, as_json=as_json)
+
+
+@reports.command()
+def now(as_json: AsJson = False, workspace: WorkspaceDir = None) -> None:
+    """Fetch the last finished hour: its cost by team, who holds idle cards, what is down and who waits."""
+    from finops.terminal.now import show_now
+
+    show_now(open_workspace(workspace), as_json=as_json)

@@ -1,4 +1,4 @@
-"""Gives closed months the dimensions and the departments that came after their close. No amount changes."""
+"""Gives closed months the dimensions, departments and tables that came after their close. No amount changes."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from finops.common.days import month_span
 from finops.common.errors import listing
 from finops.config.dimensions import Dimension
 from finops.engine.database import Rows
-from finops.stages.filling import TAGS, fill_tags, fill_tree, fill_use
+from finops.stages.filling import TAGS, fill_states, fill_tags, fill_tree, fill_use
 from finops.stages.inputs.team_inputs import directory_inputs, parent_rows
 from finops.stages.ledger_tables import Ledger
 from finops.store.migrations.older_closes import left_renamed_teams_out
@@ -32,6 +32,8 @@ def filled_ledger(periods: Periods, month: str, revised: Tables | None) -> Ledge
     with ledger.path("tagged_cost").open("rb") as file:
         if ledger.filled or "unused_cost" not in pq.read_schema(file).names:
             ledger = ledger.filled_with(fill_use(periods.data, ledger))
+    if "gpu_time" not in ledger.manifest.tables:
+        ledger = ledger.filled_with(fill_states(periods.data, ledger))
     return _with_tree(periods, ledger)
 
 

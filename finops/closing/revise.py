@@ -7,6 +7,7 @@ from finops.closing.fill import added_dimensions
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
 from finops.common.days import month_before, month_span
+from finops.stages.inputs.later_runs import LaterRuns
 from finops.stages.ledger import Month, Revisions, build_revision
 from finops.stages.stored_day import expected_partitions
 from finops.store.bill_months import bill_partition
@@ -38,7 +39,9 @@ def closed_before(periods: Periods, revisions: Revisions, month: str) -> Tables 
     return revisions.revised.get(closed.month, closed.tables) if closed else None
 
 
-def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[str, Digests]) -> Revisions:
+def revise(
+    periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[str, Digests], later: LaterRuns
+) -> Revisions:
     """Takes the facts of the revisable months, and the inputs behind them. Call with the workspace lock held."""
     revisions = Revisions([closed.tables for closed in periods.closed.values()])
     bases = latest_bases(periods)
@@ -47,9 +50,10 @@ def revise(periods: Periods, facts: Mapping[str, list[Tables]], inputs: Mapping[
             is_late = inputs_differ(periods, bases[month], inputs[month])
             revisions.causes[month] = cause = cause_of(periods, month, bases[month], has_late_data=is_late)
             before, known = closed_before(periods, revisions, month), list(revisions.revised.values())
-            revised = Month(
-                month, periods.workspace_for(month), facts[month], prior_revised=before, earlier_revised=known
-            )
+            rules = periods.workspace_for(month)
+            # How a run ended changes a closed month only if that is waived.
+            endings = later.of(month) if any(policy.waive for policy in rules.settings.policy) else []
+            revised = Month(month, rules, facts[month], prior_revised=before, earlier_revised=known, later_runs=endings)
             revisions.revised[month] = build_revision(
                 periods.data,
                 revised,

@@ -10,7 +10,7 @@ from typing import Any
 from finops.closing.periods import RULES
 from finops.common.days import day_ranges
 from finops.config.fields import Dated, label_key
-from finops.config.rates import rates_on
+from finops.config.rates import all_rates_on, level_rates_on
 from finops.config.rules import ExternalModel, Model, SharedPool, TeamRule, team_key
 from finops.config.settings import Settings
 
@@ -21,10 +21,11 @@ _TOKENS = _HOSTED | {"external_token_cost"}
 _RESERVED = frozenset({"reservation_cost"})
 _IDLE = frozenset({"idle_share_cost"})
 _SHARED = frozenset({"shared_cost"})
+_WAIVED = frozenset({"waived_cost"})
 _BILLS = frozenset({"bill_cost"})
 _TRUE_UPS = _BILLS | {"adjustment_cost"}
 _SPREAD = _IDLE | _SHARED | _TRUE_UPS
-_FOLLOWS_PODS = _HOSTED | _RESERVED | _SPREAD
+_FOLLOWS_PODS = _HOSTED | _RESERVED | _WAIVED | _SPREAD
 
 
 @dataclass(frozen=True)
@@ -178,7 +179,7 @@ def _named_entries(
 
 
 def _models(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
-    return _named_entries("models", (old.models, new.models), day, Effect(columns=_TOKENS))
+    return _named_entries("models", (old.models, new.models), day, Effect(columns=_TOKENS | _WAIVED))
 
 
 def _external_models(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
@@ -193,16 +194,18 @@ def _policy(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     yield from _differences("policy.idle", idle[0], idle[1], only_idle)
     yield from _differences("policy.idle_scope", was.idle_scope, now.idle_scope, only_idle)
     yield from _differences("policy.rate", was.rate, now.rate, _ON_PODS)
-    yield from _named_entries("policy.shared", (was.shared, now.shared), day, Effect(columns=_SHARED))
+    waived = (", ".join(sorted(set(one.waive))) or "nothing" for one in (was, now))
+    yield from _differences("policy.waive", next(waived), next(waived), Effect(columns=_WAIVED))
+    yield from _named_entries("policy.shared", (was.shared, now.shared), day, Effect(columns=_SHARED | _WAIVED))
 
 
 def _rate_card(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
-    was, now = (
-        {f"[{rate.node_class}]": rate.by_resource for rate in rates_on(one.rate_card, day)} for one in (old, new)
-    )
-    return _differences(
-        "rate_card", was, now, Effect(columns=_PODS | _RESERVED | _IDLE, indirect_columns=_FOLLOWS_PODS)
-    )
+    was, now = ({f"[{rate.name}]": rate.by_resource for rate in all_rates_on(one.rate_card, day)} for one in (old, new))
+    effect = Effect(columns=_PODS | _RESERVED | _IDLE, indirect_columns=_FOLLOWS_PODS)
+    yield from _differences("rate_card", was, now, effect)
+    before, after = ([rate.name for rate in level_rates_on(one.rate_card, day)] for one in (old, new))
+    if [name for name in before if name in after] != [name for name in after if name in before]:
+        yield RuleChange("rate_card", "order changed", effect)
 
 
 def _reservations(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:

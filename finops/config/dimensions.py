@@ -14,6 +14,7 @@ class Dimension(Section):
     """The gateway tags that hold the dimension's values begin with this prefix."""
     gateway_field: Literal["key_alias", "user"] | None = None
     bill_tag: Text | None = None
+    slurm_field: Literal["user", "job_name"] | None = None
     max_values: int = Field(default=5000, ge=1)
 
     @classmethod
@@ -27,13 +28,15 @@ class Dimension(Section):
     @property
     def source(self) -> list[str | None]:
         """A dimension whose name now stands for other values is a new one."""
-        return [self.name, self.label, self.gateway_tag, self.gateway_field, *filter(None, [self.bill_tag])]
+        later = [self.bill_tag, self.slurm_field] if self.slurm_field else filter(None, [self.bill_tag])
+        return [self.name, self.label, self.gateway_tag, self.gateway_field, *later]
 
     @check
     def _has_values(self) -> None:
-        if not (self.label or self.is_for_requests or self.bill_tag):
+        if not (self.label or self.slurm_field or self.is_for_requests or self.bill_tag):
             raise ValueError(
-                f"nothing says where '{self.name}' is written. Add label, gateway_tag, gateway_field or bill_tag"
+                f"nothing says where '{self.name}' is written. "
+                "Add label, slurm_field, gateway_tag, gateway_field or bill_tag"
             )
 
 

@@ -4,7 +4,7 @@ from datetime import date
 
 from pydantic import Field
 
-from finops.config.fields import Dated, KeyedError, Number, PositiveNumber, Text, check, nearest
+from finops.config.fields import Dated, Globs, KeyedError, Number, PositiveNumber, Text, check, nearest
 from finops.config.hardware import Hardware
 from finops.config.rules import Name
 
@@ -17,6 +17,14 @@ class Rate(Dated):
     cpu: Number | None = Field(default=None, le=1e9)
     ram: Number | None = Field(default=None, le=1e9)
     storage: Number | None = Field(default=None, le=1e9)
+    labels: dict[str, Globs] = {}
+    """With these, it is the rate of one service level."""
+
+    @property
+    def name(self) -> str:
+        """Entries of one name follow each other in time."""
+        labels = (f"{key}: {' or '.join(sorted(globs))}" for key, globs in sorted(self.labels.items()))
+        return ", ".join([self.node_class, *labels])
 
     @property
     def by_resource(self) -> dict[str, float]:
@@ -28,10 +36,21 @@ class Rate(Dated):
             raise ValueError("sets no rate. Add gpu, cpu or ram; to go back to cost, give the entry before it `until`")
 
 
+def all_rates_on(card: list[Rate], day: date) -> list[Rate]:
+    """Of the entries of one name that apply on the day, the one that began last counts."""
+    applying = [rate for rate in card if rate.applies_on(day)]
+    latest = {rate.name: rate for rate in sorted(applying, key=lambda rate: rate.since)}
+    return [rate for rate in applying if rate is latest[rate.name]]
+
+
 def rates_on(card: list[Rate], day: date) -> list[Rate]:
-    """Of each class's entries that apply on the day, the one that began last counts."""
-    applying = sorted((rate for rate in card if rate.applies_on(day)), key=lambda rate: rate.since)
-    return list({rate.node_class: rate for rate in applying}.values())
+    """Returns each class's own rate."""
+    return [rate for rate in all_rates_on(card, day) if not rate.labels]
+
+
+def level_rates_on(card: list[Rate], day: date) -> list[Rate]:
+    """The first that matches wins: the one with most labels, and else the one that is listed first."""
+    return sorted((rate for rate in all_rates_on(card, day) if rate.labels), key=lambda rate: -len(rate.labels))
 
 
 class Reservation(Dated):

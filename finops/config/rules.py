@@ -11,6 +11,7 @@ from finops.config.fields import (
     Globs,
     KeyedError,
     Number,
+    OneOrMany,
     Section,
     Text,
     check,
@@ -29,7 +30,7 @@ def team_key(name: str) -> str:
 
 
 def not_reserved(name: str) -> str:
-    if name.lower() in ("__idle__", "__unobserved__", "__recovery__", "__unmapped__", "__none__"):
+    if name.lower() in ("__idle__", "__unobserved__", "__recovery__", "__waived__", "__unmapped__", "__none__"):
         raise ValueError(f"'{name}' is reserved. Choose another name")
     return name
 
@@ -219,8 +220,12 @@ class IdlePolicy(Section):
             raise ValueError("must be separate, proportional or {owner: TEAM}")
 
 
+Waivable = Literal["node_failed", "preempted", "timed_out", "out_of_memory", "failed", "cancelled"]
+
+
 class Policy(Dated):
     idle: IdlePolicy = IdlePolicy(spread="separate")
     idle_scope: Literal["estate", "cluster", "resource"] = "estate"
     rate: Literal["node", "class"] = "node"
     shared: list[SharedPool] = []
+    waive: OneOrMany[Waivable] = []

@@ -114,6 +114,11 @@ class Settings(Section):
         """Returns today, or the last day that is accounted for if that is earlier."""
         return min(today(), (self.until or date.max) - DAY)
 
+    @property
+    def slurm_fields(self) -> set[str]:
+        """Returns the private fields of jobs that a dimension asks for."""
+        return {one.slurm_field for one in self.dimensions if one.slurm_field}
+
     def policy_on(self, day: date) -> Policy:
         return next((policy for policy in self.policy if policy.applies_on(day)), Policy())
 
@@ -189,7 +194,7 @@ class Settings(Section):
 
     @check
     def _one_rate_at_a_time(self) -> None:
-        starts = [(rate.node_class, rate.since) for rate in self.rate_card]
+        starts = [(rate.name, rate.since) for rate in self.rate_card]
         for number, start in enumerate(starts):
             if start in starts[:number]:
                 problem = f"{start[0]} has two entries that begin on the same day."

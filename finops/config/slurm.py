@@ -47,12 +47,19 @@ class Slurm(Section):
     cluster: _ClusterName | None = None
     account_files: OneOrMany[Text] = []
     account_command: Command = []
+    event_files: OneOrMany[Text] = []
+    reservation_files: OneOrMany[Text] = []
     gpus_tracked: bool = False
     timeout_seconds: PositiveNumber = 600
 
     @property
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.timezone or "UTC")
+
+    @property
+    def other_files(self) -> list[str]:
+        """Returns the patterns of the saved answers of sacctmgr."""
+        return self.account_files + self.event_files + self.reservation_files
 
     @property
     def place(self) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 from functools import cached_property
 from random import Random
@@ -16,6 +16,7 @@ END = int(midnight(LAST_DAY + DAY).timestamp())
 HOUR = 3600
 BACKFILL = START + 23 * 24 * HOUR, START + 25 * 24 * HOUR
 OPENCOST_OUTAGE = range(START + (17 * 24 + 3) * HOUR, START + (17 * 24 + 5) * HOUR)
+BROKEN_NODE, BREAKDOWN = "gpu-06", range(START + (25 * 24 + 14) * HOUR, START + (30 * 24 + 10) * HOUR)
 
 
 @dataclass(frozen=True)
@@ -80,6 +81,9 @@ class Pod:
     end: int = END
     follows_traffic: bool = False
     kind: str = "deployment"
+    waited: int = 0
+    """It was created this many seconds before its start."""
+    ending: str = "Completed"
 
     @cached_property
     def name(self) -> str:
@@ -102,7 +106,7 @@ def pods(random: Random) -> list[Pod]:
     search, support = {"team": "search", "product": "web-search"}, {"team": "support", "product": "help-centre"}
     tuning, vision = {"team": "ML-Research", "product": "assistant"}, {"team": "vision"}
     sweep = _in_burst(9, 40), _in_burst(12, 10)
-    return [
+    planned = [
         *(Pod("monitoring", "node-exporter", n.name, 0.5, 1, 0.3, start=n.since, kind="daemonset") for n in NODES),
         Pod("kube-system", "coredns", "cpu-01", 2, 2, 0.3),
         Pod("monitoring", "prometheus", "cpu-01", 8, 48, 0.7, kind="statefulset"),
@@ -126,6 +130,22 @@ def pods(random: Random) -> list[Pod]:
         *_jobs(random, NODES[5], (0,), "search", "embed", search, (3, 8), (6, 16)),
         *_jobs(random, NODES[5], (1,), "scratch", "experiment", {}, (2, 9), (20, 70)),
     ]
+    return [one for pod in planned for one in _as_it_went(pod)]
+
+
+def _as_it_went(pod: Pod) -> Iterator[Pod]:
+    """Some jobs queue or fail. The breakdown kills those on its node, and none starts there until it is mended."""
+    if pod.kind != "job":
+        yield pod
+    elif pod.node == BROKEN_NODE and pod.start < BREAKDOWN.stop and pod.end > BREAKDOWN.start:
+        if pod.start < BREAKDOWN.start:
+            yield replace(pod, end=BREAKDOWN.start, ending="NodeLost")
+    elif pod.workload.startswith(("finetune", "ablation")):
+        number = int(pod.workload.rpartition("-")[2])
+        waited = (number % 3) * 5 * HOUR if pod.workload.startswith("finetune") and number > 1 else 0
+        yield replace(pod, waited=waited, ending={4: "Error", 7: "OOMKilled"}.get(number % 9, "Completed"))
+    else:
+        yield pod
 
 
 def _jobs(

@@ -11,6 +11,7 @@ from finops.common.days import days_between, midnight, month_of, month_span
 from finops.common.errors import ConfigError
 from finops.config.register import register_text
 from finops.demo import sources
+from finops.demo.cluster_state import state_series
 from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, RENTED_NODES, pods
 from finops.starter.workspace import DAGSTER_FILES, write_files
 from finops.store.atomic import remove
@@ -52,6 +53,7 @@ def _write_inputs(folder: Path, random: Random) -> None:
         for number, hour in enumerate(hours):
             _save(folder / f"opencost/{day}/assets-{number:02}.json.gz", [{"code": 200, "data": sources.assets(hour)}])
         series = [one for exporter in exporters for one in exporter.series(running, start, end)]
+        series += state_series(every_pod, start, end)
         matrix = {"resultType": "matrix", "result": series}
         _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
         requests = [row for hour in hours for row in sources.spend_rows(random, hour)]

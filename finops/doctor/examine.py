@@ -15,6 +15,7 @@ from finops.doctor.bills import bill_findings, provide_bill_month, unowned_accou
 from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
 from finops.doctor.postgres import try_database
 from finops.doctor.prices import lopsided_splits, nodes_without_share
+from finops.doctor.sight import health_and_waiting
 from finops.doctor.sources import missing_series, quirks, try_bills, try_sources
 from finops.doctor.two_sources import compare_sources
 from finops.engine.database import Rows
@@ -96,6 +97,7 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
             ]
             if any(advice.level == "fail" for advice in sources):
                 return examination
+            examination.sections["Health and waiting"] = list(health_and_waiting(engine, settings))
             found = engine.read("day_finding") + bill_findings(engine, scratch)
             examination.sections["Data"] = [*quirks(engine), *_findings(found, words)]
             held = engine.read("namespace_holding")

@@ -12,6 +12,7 @@ from finops.config.settings import Settings
 from finops.doctor.advice import Advice, Words, as_yaml, daily_cost
 from finops.engine.database import Engine, Rows
 from finops.schema.vocabulary import Vocabulary
+from finops.sources.slurm.answer import PRIVATE_FIELDS
 
 
 def _closest(name: str, candidates: dict[str, Any]) -> Any:
@@ -92,6 +93,8 @@ def unused_selectors(engine: Engine, currency: str, words: Words) -> Iterator[Ad
         if selector["purpose"] == "engine":
             mend = as_yaml({"engine_metrics": {"model_name": "SERVED_NAME"}})
             yield Advice("warn", f"The engine_metrics of model {target} match no vLLM series.", mend)
+        elif selector["purpose"] == "rate":
+            yield Advice("note", f"The rate for {target} matches nothing that ran that day.")
         elif selector["purpose"] != "model":
             yield _unused_rule(engine, selector)
         elif selector["subject"] == "pod":
@@ -127,7 +130,10 @@ def _unused_rule(engine: Engine, selector: dict[str, Any]) -> Advice:
 def unused_dimensions(engine: Engine, settings: Settings, say: Vocabulary) -> Iterator[Advice]:
     seen = {(row["position"], row["subject"]) for row in engine.read("seen_dimension")}
     for position, one in enumerate(settings.dimensions, 1):
-        if one.label and (position, "pod") not in seen:
+        if one.slurm_field and (position, "pod") not in seen:
+            column = PRIVATE_FIELDS[one.slurm_field]
+            yield Advice("warn", f"No job has a {one.name}. Saved answers of sacct need the column {column} for it.")
+        elif one.label and (position, "pod") not in seen:
             lack = "No pod or namespace has the label" if say.has_pods else "Jobs have partition, qos and wckey, not"
             yield Advice("warn", f"{lack} {one.label}, so {say('$pods')} have no {one.name}.")
         if one.is_for_requests and (position, "request") not in seen:

@@ -1,6 +1,6 @@
 """Takes days and months through the stages in order, and hands each one's result to the next."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
@@ -28,6 +28,7 @@ from finops.stages.build import reading
 from finops.stages.facts import MeasuredDay, build_facts, gaps_of, refuse_unpriceable
 from finops.stages.ingest import fetch
 from finops.stages.inputs.actual_inputs import note_adjustments
+from finops.stages.inputs.later_runs import LaterRuns
 from finops.stages.ledger import Month, Revisions, build_ledger, build_revision
 from finops.stages.ledger_tables import Ledger
 from finops.stages.stored_day import StoredDay
@@ -150,10 +151,13 @@ class Runner:
         facts: dict[str, list[Tables]] = {month: [] for month in [*revisable_months(periods), *periods.open_months]}
         self.inputs = {month: {} for month in facts}
         days = [day for month in facts for day in periods.days.get(month, [])]
+        by_day = self._kept_facts(facts)
         for day, (stored, tables) in self._price(days, allow_gaps=False):
             facts[month_of(day)].append(tables)
+            by_day[day] = tables
             self.inputs[month_of(day)] |= stored.digests
-        revisions = revise(periods, facts, self.inputs) if periods.closed else Revisions()
+        later = LaterRuns(by_day)
+        revisions = revise(periods, facts, self.inputs, later) if periods.closed else Revisions()
         ledgers = {
             month: filled_ledger(periods, month, self._as_closed(month, revisions) if month in facts else None)
             for month in periods.closed
@@ -171,6 +175,7 @@ class Runner:
                 status="closed" if is_closing else "open",
                 prior_revised=closed_before(periods, revisions, month) or ledgers.get(month_before(month)),
                 earlier_revised=[*revisions.revised.values(), *(one for one in ledgers.values() if not one.closed)],
+                later_runs=later.of(month),
             )
             ledger = build_ledger(periods.data, inputs)
             if note_adjustments(periods.workspace, periods.data, month, ledger):
@@ -178,6 +183,14 @@ class Runner:
             if facts[month] or is_closing or ledger.rows("ledger") or ledger.rows("findings"):
                 ledgers[month] = ledger
         return list(ledgers.values())
+
+    def _kept_facts(self, priced: Collection[str]) -> dict[date, Tables]:
+        """A closed month that has lost its inputs still says how the runs of the month before it ended."""
+        days = self.periods.days
+        lost = [
+            day for month in days if month not in priced and month > min(priced, default=month) for day in days[month]
+        ]
+        return {day: tables for day in lost if (tables := self.periods.data.snapshot("facts", day).current(None))}
 
     def _as_closed(self, month: str, revisions: Revisions) -> Tables:
         """Returns the month worked out again under its close's rules, so that its charges have the frozen teams."""

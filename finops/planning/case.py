@@ -36,6 +36,12 @@ class Case:
             change: dict[str, Any] = {name: typed_value(book, self.day, name, typed[name], self.scenario.capex)}
             self.scenario = replace(self.scenario, **change)
         self.tokens_per_second = float(typed_number("tokens_per_second", speed)) if speed else None
+        self.month = self.measured.month and month_name(self.measured.month)
+        supply = self.measured.supply
+        self.down_share = supply.down_share if supply and "availability" not in typed and supply.down_share < 1 else 0
+        if self.down_share:
+            self.scenario = replace(self.scenario, availability=1 - self.down_share)
+            self.origins["availability"] = f"measured: share of GPU time not down in {self.month}"
         self._fill_in_measured(is_given="utilisation" in typed)
         self.cloud_price = typed_amount(book, self.day, "cloud_price", price) if price else None
         if self.cloud_price == 0:
@@ -44,7 +50,12 @@ class Case:
     def _fill_in_measured(self, *, is_given: bool) -> None:
         use, model = self.measured.use, self.measured.throughput
         busy, held = (use.busy_share, use.held_share) if use else (None, None)
-        basis, self.month = "held" if busy is None else "busy", self.measured.month and month_name(self.measured.month)
+        basis, supply = "held" if busy is None else "busy", self.measured.supply
+        # Work that was still waiting would have held cards too, as far as any were up.
+        more = 1 + supply.unstarted_hours / supply.held_hours if supply and supply.held_hours else 1
+        if held and more > 1:
+            more = max(min(more, self.scenario.availability / held), 1)
+            busy, held = busy and busy * more, held * more
         self.basis = "given" if is_given else basis
         # What was measured is a share of all hours, and utilisation one of the available hours.
         self.today, self.held = (
@@ -57,6 +68,7 @@ class Case:
                 raise ConfigError(f"No use of {place} has been measured. Give --utilisation, as 0.7 or 70%.")
             self.scenario = replace(self.scenario, utilisation=self.today)
             self.origins["utilisation"] = f"measured: share of GPU time {basis} in {self.month}"
+            self.origins["utilisation"] += ", with the work still waiting" * (more > 1)
         if model and not self.tokens_per_second:
             self.tokens_per_second = model.per_held_gpu if busy is None else model.per_busy_gpu
             origin = f"measured: {model.model} per {basis} GPU in {self.month}, input and output"

@@ -10,7 +10,7 @@ from finops.common.days import DAY, day_ranges, days_between, fiscal_year, month
 from finops.common.errors import ConfigError
 from finops.common.figures import figure
 from finops.common.named_periods import named_period
-from finops.config.rates import rates_on
+from finops.config.rates import level_rates_on, rates_on
 from finops.config.workspace import Workspace
 from finops.planning.answers import Assumption
 from finops.planning.options import choose, option_name, refuse_rented, typed_amount, typed_number
@@ -34,7 +34,7 @@ class Resource:
 
     def recovers(self, *, is_idle_spread: bool) -> float:
         """The idle capacity of a resource without a rate may be spread by policy. No other rate need then cover it."""
-        at_cost = self.cost * (1 if is_idle_spread else self.utilisation)
+        at_cost = self.cost * (self.charged_hours / self.capacity_hours + is_idle_spread * (1 - self.utilisation))
         return at_cost if self.rate is None else self.charged_hours * self.rate
 
 
@@ -69,6 +69,7 @@ class Proposal:
         left_over = history.balances[-1].left_over if history.balances else 0.0
         self.carried_forward = _amount(workspace, "carry", typed["carry"]) if "carry" in typed else left_over
         self.carried_from = "--carry" if "carry" in typed else [month_of(one.month) for one in history.balances]
+        self.recovered_by_service_levels = sum(self._at_levels(workspace, history, one) for one in self.resources)
         self._propose(is_idle_spread=settings.policy_on(first).idle.spread != "separate")
         self.rate_card_entry = _entry(name, first, self.resources)
         self.caveats = list(self._caveats(workspace, history))
@@ -82,12 +83,41 @@ class Proposal:
         rates = {one: now.get(one) for one in resources if one != "gpu" and "gpu" in resources}
         return rates | {one: None if typed[one] == "cost" else _amount(workspace, one, typed[one]) for one in options}
 
+    def _at_levels(self, workspace: Workspace, history: History, resource: Resource) -> float:
+        """Takes the hours of the service levels out of those that the class's own rate is charged for.
+
+        Each level keeps the share of the hours that it had, and has the rate that it has on the period's first day.
+        """
+        card, name = workspace.settings.rate_card, resource.resource
+
+        def levels(day: date) -> dict[str, float]:
+            entries = (one for one in level_rates_on(card, day) if one.node_class == self.class_)
+            return {one.name: one.by_resource[name] for one in entries if name in one.by_resource}
+
+        recovered, hours, ahead = 0.0, 0.0, levels(self.from_)
+        for held in (one for one in history.prices if one.resource == name):
+            if _rates(workspace, self.class_, held.day).get(name) == held.unit_price:
+                continue
+            if level := next(
+                (one for one, rate in levels(held.day).items() if rate == held.unit_price and one in ahead), None
+            ):
+                charged = history.charged[name]
+                part = resource.charged_hours * held.hours / (charged.all_hours * (charged.share or 1))
+                hours, recovered = hours + part, recovered + part * ahead[level]
+        if resource.is_proposed and hours and hours >= resource.charged_hours * (1 - 1e-9):
+            raise ConfigError(
+                f"All measured hours of {self.class_} were at a service level's rate. Choose other --measured days."
+            )
+        resource.charged_hours -= hours
+        return recovered
+
     def _propose(self, *, is_idle_spread: bool) -> None:
         """What the other resources leave is divided over the proposed ones by their cost."""
         proposed = [one for one in self.resources if one.is_proposed]
         others = (one.recovers(is_idle_spread=is_idle_spread) for one in self.resources if not one.is_proposed)
         self.recovered_by_other_resources = sum(others)
         self.to_recover = self.cost - self.carried_forward - self.recovered_by_other_resources
+        self.to_recover -= self.recovered_by_service_levels
         weight = sum(one.cost for one in proposed)
         for one in proposed:
             share = one.cost / weight if weight else 1 / len(proposed)
@@ -114,7 +144,7 @@ class Proposal:
                 )
         if settings.energy == "measured":
             yield "Energy is at rated power. A run prices what DCGM measures, which is usually less."
-        if any(one.node_class == name and one.since == first for one in settings.rate_card):
+        if any(one.name == name and one.since == first for one in settings.rate_card):
             yield f"The rate card already has an entry for {name} from {first}. Replace it."
 
 

@@ -29,6 +29,8 @@ def _to_recover(answer: Proposal) -> Table:
         lines[f"{kind}-recovery carried from {' to '.join(ends)}"] = -answer.carried_forward
     if answer.recovered_by_other_resources:
         lines["Less what cores and memory recover"] = -answer.recovered_by_other_resources
+    if answer.recovered_by_service_levels:
+        lines["Less what service levels recover"] = -answer.recovered_by_service_levels
     title = f"What {answer.class_} must recover from {answer.from_} to {answer.to}"
     table = Table.of_amounts(title, ("", answer.currency), lines, "To recover")
     if not origin:

@@ -16,19 +16,21 @@ from finops.views.report import NoFiguresError, open_report
 
 # By a rule of thumb, a P99 time to first token, in milliseconds, allows this utilisation.
 _LATENCY_LIMITS = {200: "0.55", 300: "0.63", 400: "0.70", 500: "0.75"}
+_FULL = 0.95
+"""No scheduler fills every card, so a class with this utilisation has no room left."""
 _DEFAULTS = {"peak_factor": "1", "active_hours": "24", "headroom": "0"}
 DEMAND = ("requests_per_day", "output_tokens", "tokens_per_second")
 
 
 class Filling:
-    """It is never full without growth. Where the growth is unknown, so are the years."""
+    """Without growth it is full now or never. Where the growth is unknown, so are the years, unless it is full."""
 
     def __init__(
         self, node_class: str | None, weeks: int | None, utilisation: float, yearly_growth: float | None
     ) -> None:
         self.node_class, self.weeks = node_class, weeks
         self.utilisation, self.yearly_growth = utilisation, yearly_growth
-        self.years_until_full = 0.0 if utilisation >= 1 and yearly_growth is not None else None
+        self.years_until_full = 0.0 if utilisation >= _FULL else None
         if 0 < utilisation < 1 and yearly_growth and yearly_growth > 0:
             self.years_until_full = math.log(1 / utilisation) / math.log(1 + yearly_growth)
 
@@ -46,7 +48,7 @@ class Size:
         if demand and workspace and node.get("node_class"):
             gpus = {"gpus": demand["gpus_per_node"]} if "gpus_per_node" in demand else {}
             case = Case(workspace, {**node, "utilisation": "1", **gpus})
-            self._count_nodes(demand, case.scenario.gpus)
+            self._count_nodes(demand, case.scenario.gpus, Fraction(f"{case.scenario.availability:.6f}"))
             self._price_nodes(workspace, case)
         elif demand:
             self._count_nodes(demand, None)
@@ -56,7 +58,9 @@ class Size:
                 "Give a demand with --requests-per-day, or --utilisation and --growth; or run a whole week first."
             )
 
-    def _count_nodes(self, typed: Mapping[str, str], class_gpus: int | None) -> None:
+    def _count_nodes(
+        self, typed: Mapping[str, str], class_gpus: int | None, availability: Fraction = Fraction(1)
+    ) -> None:
         """It counts in exact fractions: 50 nodes and a tenth more are 55, where floats make them 56."""
         given, origins = _inputs(typed, class_gpus)
         tokens = given["requests_per_day"] * given["output_tokens"]
@@ -64,7 +68,7 @@ class Size:
         self.peak_tokens_per_second = float(peak)
         self.gpus = math.ceil(peak / given["max_utilisation"] / given["tokens_per_second"])
         self.nodes = math.ceil(self.gpus / given["gpus_per_node"])
-        self.nodes_with_headroom = math.ceil(self.nodes * (1 + given["headroom"]))
+        self.nodes_with_headroom = math.ceil(self.nodes * (1 + given["headroom"]) / availability)
         self.assumptions = [Assumption(name, float(value), origins[name]) for name, value in given.items()]
 
     def _price_nodes(self, workspace: Workspace, case: Case) -> None:

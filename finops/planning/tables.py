@@ -32,10 +32,12 @@ TITLES = {
     "gpu_hours_per_1m": "GPU-hours for 1M weighted tokens",
     "max_utilisation": "Highest utilisation",
     "rent": "Rent of a node-hour",
+    "owned_gpu_hour": "An owned GPU-hour",
+    "down_share": "GPU time down",
     "card_kw": "Power of a busy card in kW",
     "p99_ttft_ms": "P99 time to first token in ms",
 }
-_SHARES = ("utilisation", "availability", "headroom", "cost_of_capital")
+_SHARES = ("utilisation", "availability", "headroom", "cost_of_capital", "down_share")
 
 
 def title_of(name: str) -> str:
@@ -91,16 +93,19 @@ def size_tables(answer: Size) -> Iterator[Table]:
         table = Table("When each class fills up")
         table.text("Class", [row.node_class or "As given" for row in rows])
         table.number("Weeks", [row.weeks or "" for row in rows])
-        table.number("Held", [percent(row.utilisation) for row in rows])
+        table.number("In demand", [percent(row.utilisation) for row in rows])
         table.number("Growth a year", [percent(row.yearly_growth) for row in rows])
         table.number("Full in", map(_full_in, rows))
-        table.notes.append(
-            "Growth is that of held GPU-hours, and needs four whole weeks. A few weeks say little about a year."
-        )
+        table.notes += [
+            "In demand is the share of the working cards that was held or waited for in the last week.",
+            "Growth is that of held GPU-hours, and needs four whole weeks. A few weeks say little about a year.",
+        ]
         yield table
 
 
 def _full_in(row: Filling) -> str:
+    if row.years_until_full == 0:
+        return "full now"
     if row.yearly_growth is None:
         return "unknown"
     return "never" if row.years_until_full is None else f"{figure(row.years_until_full, 1)} years"

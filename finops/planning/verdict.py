@@ -8,6 +8,7 @@ from finops.planning.references import FILE_NAME
 from finops.views.planning.rows import Row
 
 OWN_PRICES = f"put your own prices in {FILE_NAME} in the price book"
+_NOTABLE_DOWN_SHARE = 0.05
 _BASES = {
     "busy": "The utilisation is the share of GPU time that was busy in {}, as if you rented only while a GPU works.",
     "held": "The utilisation is the share of GPU time that was held in {}, as too little of it was measured.",
@@ -45,6 +46,14 @@ def verdict(case: Case, offers: list[Offer], shown: list[Offer], owning: float, 
     for other in by_price([one for one in shown if one.cheaper not in (None, "same", *sides)])[:1]:
         side = "cheaper" if other.cheaper == "rent" else "dearer"
         sentence += f" But another offer is {side} than owning: {figure(other.useful_gpu_hour, 3)} ({other.title})."
+    if case.down_share >= _NOTABLE_DOWN_SHARE and choice != "own":
+        mended = owning * case.scenario.availability
+        if beaten := [cheaper(mended, one.useful_gpu_hour) for one in offers].count("own"):
+            offer = "renting" if beaten == len(offers) else f"{beaten} of the offers"
+            sentence = (
+                f"Mend first: {percent(case.down_share)} of the GPU time was down in {case.month}. With none down, "
+                f"owning would cost about {figure(mended, 3)} and beat {offer}. As it is: {sentence}"
+            )
     if any(one.is_sample for one in offers):
         sentence += " This rests on sample prices."
     return Verdict(choice, sentence, basis)

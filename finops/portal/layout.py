@@ -22,6 +22,8 @@ from finops.views.spelling import usual_names
 MENU = {
     "/": "Cost",
     "/idle": "Idle and waste",
+    "/jobs": "Jobs and queues",
+    "/now": "Now",
     "/models": "Models and tokens",
     "/budgets": "Budgets",
     "/quality": "Data quality",
@@ -57,7 +59,7 @@ def render(
         "periods": choices(reader.warehouse, settings.fiscal_year_start),
         "meaning": wording.PSEUDO_TEAM_MEANINGS.get("".join(selection.filters.get(TEAM, ()))),
         "menu": [(title, selection.only(OF_TEAMS).address(to), to == path) for to, title in MENU.items()],
-        "suggestions": {key: _options(key, tuple(usual[key]), say) for key in offered},
+        "suggestions": {key: _options(key, tuple(usual.get(key, ())), say) for key in offered},
         "key_title": lambda key: key_title(key, say),
         "value_title": lambda key, value: value_title(key, value, say),
     }

@@ -63,6 +63,10 @@ class Key(NamedTuple):
     address: str = ""
 
 
+def hatched(colour: str) -> str:
+    return _HATCHES[0] + colour
+
+
 def colours(names_in_order: Iterable[str]) -> dict[str, str]:
     """Gives each name a CSS background by its place alone: ten plain colours, then 240 hatched ones, and again."""
     return dict(zip(dict.fromkeys(names_in_order), cycle(_SERIES)))

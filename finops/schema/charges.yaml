@@ -33,6 +33,11 @@ columns:
     group: Bills
     occasional: true
     description: "Its rows of outside bills, and its part of what bills have above or below the estimates that they cover."
+  waived_cost:
+    title: Waived
+    group: Waived
+    occasional: true
+    description: "The credit (negative) for its runs that policy.waive refunds; for __waived__, their cost."
 
 # The keys of journal.accounts in finops.yaml. A team is debited on the account of each kind of charge.
 debit_accounts:
@@ -58,6 +63,7 @@ sections:
   recovery: Cost less what the rate card charged
   tokens: Tokens
   bills: Outside bills
+  waived: Runs that are not charged for
   credits: Passed on to others
   spread: Spread onto $you
   adjustments: Adjustments and corrections
@@ -72,8 +78,8 @@ sections:
 #   capacity: held, idle or unobserved, if it is a share of a node.
 #   hosting: self_hosted or external, if it is for calls to a model.
 #   nets_with: the move that it is one side of. Each day, the two sides must add up to 0.
-#   tags_follow: what divides it over the dimensions: its pods, requests or bills' rows, the serving or pool pods
-#     that it credits, the calls that it trues up, or its team's base. Without it, it is under __none__.
+#   tags_follow: what divides it over the dimensions: its pods, requests or bills' rows, the runs or the serving or pool
+#     pods that it credits, the calls that it trues up, or its team's base. Without it, it is under __none__.
 #   is_one_time: it is "One-Time" in FOCUS, and no guide to forecasts and anomalies.
 #   focus_class, focus_resource: its ChargeClass; its ResourceId, if it has no node, model or pool.
 kinds:
@@ -150,6 +156,14 @@ kinds:
     {title: Reserved hours at cost less their rate,
      cost_column: reservation_cost, account: variance, section: recovery, nets_with: reservations,
      label: "Reserved hours of {}", focus_description: "Cost of reserved GPUs of {class} less their rate"}
+  Waived:
+    {title: Waived runs,
+     cost_column: waived_cost, account: charge, section: waived, nets_with: waived runs,
+     label: "Runs that ended as {}", focus_description: "Cost of runs that ended as {description}, waived"}
+  WaivedCredit:
+    {title: Refunds for runs,
+     cost_column: waived_cost, account: charge, section: waived, nets_with: waived runs, tags_follow: runs,
+     label: "Refund for runs that ended as {}", focus_description: "Refund for runs that ended as {description}"}
   Bill:
     {title: Outside bills,
      cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, label: "{}", focus_description: "{description}"}

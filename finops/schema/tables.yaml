@@ -20,7 +20,7 @@ columns:
   unit: [text, "What the hours are: GPU-Hours (physical cards), Core-Hours or GiB-Hours."]
   namespace: [text, "The Kubernetes namespace, or __none__ for cost that has none."]
   workload: [text, "The pod's controller, else the pod."]
-  team: [text, "The team, or a pseudo-team: __idle__, __unowned__, __unobserved__ or __recovery__."]
+  team: [text, "The team, or a pseudo-team: __idle__, __unowned__, __unobserved__, __recovery__ or __waived__."]
   cost_centre: [text, "From teams.directory as of the day, else the team's name."]
   model: [text, "The model's name in finops.yaml, or __unmapped__."]
   pool: [text, The shared pool that the row belongs to or spreads.]
@@ -72,7 +72,26 @@ columns:
   peak_memory_gib: [ratio, The most GPU memory held on one device. Null if not exported.]
   dimension: [text, The name of a dimension in finops.yaml that has a label.]
   value: [text, "The label's value, or __none__."]
-  queue: [text, The Kueue ClusterQueue.]
+  queue: [text, "Kueue's ClusterQueue, or the queue of Volcano or KAI."]
+  scheduler: [text, "kueue, volcano or kai."]
+  pending_gpu_hours: [quantity, "The cards of work that the queue had not admitted, over time. Only Kueue shows them."]
+  pending_job_hours: [quantity, "The number of jobs that the queue had not admitted, over time, with GPUs or without."]
+  state: [text, "used, unused or unmeasured if held; down, stranded or free if not; or unobserved."]
+  unknown_gpu_hours: [quantity, "The part of free hours in which a source could not show health or waiting. They may have been down or stranded."]
+  unknown_cost: [money, The cost of unknown_gpu_hours.]
+  is_health_known: [flag, "Whether the source showed which nodes were down in all these hours. Null unless the state is free."]
+  is_waiting_known: [flag, "Whether the source showed what waited in all these hours. Null unless the state is free."]
+  run: [text, "The job's id or the pod's name, then @ and its start if that is known."]
+  job: [text, "The job's id or the pod's name. Null for the sum of a queue's work that has no pods yet."]
+  waited_seconds: [count, "How long the run waited for its start. It is on each of the run's days. Null if unknown."]
+  unused_gpu_hours: [quantity, The part of gpu_hours that was measured and not busy.]
+  unmeasured_gpu_hours: [quantity, The part of gpu_hours that had no readings.]
+  core_hours: [quantity, Core-hours held.]
+  gpus: [quantity, The cards of one job.]
+  jobs: [count, "Jobs, tasks of an array or pods."]
+  waiting_gpu_hours: [quantity, Cards × the hours for which they were waited for on that day.]
+  last_seen: [date, The last day of the month on which it was seen.]
+  freed_gpu_hours_per_week: [quantity, "Once it has stopped: seven times its mean gpu_hours a day while it lasted. Else null."]
   cohort: [text, The queue's cohort.]
   nominal_gpu_hours: [quantity, The queue's nominal quota over time.]
   used_gpu_hours: [quantity, "Quota admitted to workloads over time, busy or not."]
@@ -185,14 +204,14 @@ tables:
       and corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
     owner: team
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost]
   rollup_cost:
     description: >-
       team_cost of each team with all that was below it on that day. A team's cost is in the row of each department
       above it too, so do not sum the rows.
     key: [day, team]
     owner: team
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost]
     notes: {team: The team or department.}
   team_tree:
     description: Each team with itself and every department above it. Join it to any table on day and team.
@@ -204,15 +223,16 @@ tables:
     description: >-
       Each team's full cost by the dimensions, which can be crossed. It adds up to team_cost.total_cost for every day and
       team. A dimension that is added later fills closed months too.
-    key: [day, team, kind, cluster, namespace, workload, node_class, model, tags]
+    key: [day, team, kind, cluster, namespace, workload, node_class, model, tags, outcome]
     owner: team
-    columns: [cost, currency, unused_cost, unmeasured_cost]
+    columns: [cost, currency, unused_cost, unmeasured_cost, outcome]
     notes:
+      outcome: "How the run ended, as in job_cost. Null on cost that is no run's."
       unused_cost: "The part of pods' own cost that was held and not busy; else 0. That of a model stays with its pods."
       unmeasured_cost: "The part of pods' own cost that was held without readings, and may have been unused too."
       kind: "The kind of charge, as in the ledger."
       cluster: "The cluster, or __none__."
-      workload: The pod's controller, else the pod. Null on all but pods' own cost.
+      workload: The pod's controller, else the pod. Null on all but pods' own cost and its refund.
       node_class: The class that was held, idle or reserved. Null on tokens, spreads and adjustments.
       model: The model that was called, or that the pods serve.
       cost: The amount. Credits are negative.
@@ -227,12 +247,12 @@ tables:
     description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
     key: [day, cluster, namespace, team]
     owner: team
-    columns: [COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost]
+    columns: [COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost]
     notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
   workload_cost:
     description: >-
       What pods held and used. It includes the pods that serve models, so adding token_cost to it counts those twice.
-    key: [day, cluster, node, namespace, workload, team, resource]
+    key: [day, cluster, node, namespace, workload, team, resource, unit_price]
     owner: team
     columns: [unit, hours, used_hours, unused_hours, unmeasured_hours, energy_kwh, co2_kg, unit_price, cost, currency,
       is_estimated, actual_cost]
@@ -304,10 +324,57 @@ tables:
     owner: team
     columns: [gpu_hours, energy_kwh, co2_kg]
   quota_usage:
-    description: Kueue's GPU quota, use and borrowing in card-hours. It informs, and moves no money.
-    key: [day, cluster, queue]
-    columns: [cohort, nominal_gpu_hours, used_gpu_hours, borrowed_gpu_hours, unit_price, borrowed_cost, currency]
-    notes: {unit_price: The mean price of a GPU-hour in the cluster that day.}
+    description: >-
+      The GPU quota, use and borrowing of Kueue's, Volcano's and KAI's queues in card-hours. It informs, and moves no
+      money. A queue that has others below it includes them.
+    key: [day, cluster, queue, scheduler]
+    columns: [cohort, nominal_gpu_hours, used_gpu_hours, borrowed_gpu_hours, unit_price, borrowed_cost, currency,
+      scheduler, pending_gpu_hours, pending_job_hours]
+    formerly: {scheduler: "'kueue'"}
+    notes:
+      unit_price: The mean price of a GPU-hour in the cluster that day.
+      nominal_gpu_hours: The queue's nominal or deserved quota over time. Null without a limit.
+  gpu_time:
+    description: Every GPU-hour in one state. Its sums equal those of node_price for GPUs, and it moves no money.
+    key: [day, cluster, node_class, state]
+    columns: [gpu_hours, cost, currency, unknown_gpu_hours, unknown_cost, is_health_known, is_waiting_known]
+    notes:
+      gpu_hours: Physical card-hours.
+      cost: "At the nodes' own prices, whatever the rate card says."
+  job_cost:
+    description: >-
+      Each run on each of its days. A run is a Slurm allocation, or a pod that holds GPUs or belongs to a Job. Its cost
+      is a part of workload_cost. Months closed by 0.11.0 or earlier have no rows.
+    key: [day, cluster, namespace, workload, run, team]
+    owner: team
+    columns: [outcome, started_at, ended_at, waited_seconds, gpu_hours, unused_gpu_hours, core_hours, cost, currency,
+      unmeasured_gpu_hours, waived_cost, node_class, gpus]
+    notes:
+      outcome: "running, completed, failed, out_of_memory, timed_out, cancelled, preempted, node_failed or unknown."
+      started_at: "When the run began, or where no source says so, when the month first shows it."
+      ended_at: When the run ended. Null while it runs.
+      cost: "What its GPUs, cores and RAM were charged that day, before any refund. Volumes are not in it."
+      waived_cost: "The refund (negative) under policy.waive, or 0."
+      node_class: The class of which it held most.
+      gpus: The mean number of cards that it held while it ran that day.
+  queue_wait:
+    description: The work that could have run on GPUs and did not, by the size of its jobs.
+    key: [day, cluster, namespace, team, gpus]
+    owner: team
+    columns: [jobs, waiting_gpu_hours]
+    notes:
+      gpus: The cards of one job. Null for a queue's work that has no pods yet.
+      jobs: "Those that waited that day, so one can count on several days. Null where gpus is."
+  waiting_work:
+    description: The work for GPUs that was still waiting when a day ended, or that stopped waiting without a start.
+    key: [day, cluster, namespace, workload, job, team, node_class, status, started_at]
+    owner: team
+    columns: [ended_at, gpus, jobs]
+    notes:
+      node_class: The largest class that would do. Null if none would.
+      status: waiting or gave_up.
+      started_at: When it began to wait.
+      ended_at: "When it stopped waiting, or the end of the day."
   budget_status:
     description: Each team's and department's month and fiscal year against its budgets, with forecasts to their ends.
     key: [month, team]
@@ -343,8 +410,9 @@ tables:
       overlap, so do not sum them.
     key: [month, team, cluster, namespace, workload, kind]
     owner: team
-    columns: [rank, gpu_hours, cost, currency, advice]
+    columns: [rank, gpu_hours, cost, currency, advice, last_seen, freed_gpu_hours_per_week]
     notes:
+      advice: "What to do, and why. Null once it has stopped."
       kind: idle_gpus, model_without_traffic, model_off_hours, mig_slice, fewer_cards, cpu_request or ram_request.
       gpu_hours: The card-hours that it would have freed.
       cost: The cost of what it would have freed.
@@ -437,7 +505,7 @@ tables:
   ledger:
     description: Every charge and credit. team_cost, namespace_cost and focus are sums of it.
     key: [day, kind, team, cluster, namespace, node, workload, resource, model, pool, is_estimated, description,
-      original_day, reserved_class, bill]
+      original_day, reserved_class, bill, unit_price]
     owner: team
     columns: [rule, quantity, unit, unit_price, cost, currency, reserved_class, bill]
     notes:

@@ -1,6 +1,6 @@
 """Draws the charts of the overview."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from decimal import Decimal
 from statistics import fmean
 
@@ -15,7 +15,7 @@ from finops.showback.links import team_page
 from finops.views.report import Report
 from finops.views.statements.estate import Estate, Idle
 from finops.views.statements.rows import ZERO
-from finops.views.wording import IDLE_KINDS, PSEUDO_TEAMS, name_title, team_title
+from finops.views.wording import IDLE_KINDS, PSEUDO_TEAMS, STATES, name_title, team_title
 
 _ORIGINS = {
     "depreciation": "Depreciation",
@@ -31,11 +31,22 @@ _OCCASIONAL_ORIGINS = {"true_up": "Billed less estimated", "adjustment": "Adjust
 _MOST_BARS = 15
 _MOST_NODES = 1000
 _UNUSED = IDLE_KINDS["reserved_unused"]
+_STATE_COLOURS = {
+    "used": charts.DARK,
+    "unused": charts.WASTE,
+    "unmeasured": charts.hatched(charts.DARK),
+    "down": "var(--series-3)",
+    "stranded": "var(--series-2)",
+    "free": charts.LIGHT,
+    "unknown": charts.hatched(charts.LIGHT),
+    "unobserved": charts.OTHERS,
+}
 
 
 def overview_charts(estate: Estate) -> dict[str, Markup | None]:
     report = estate.month.report
     return {
+        "state_chart": state_chart(report.read("class_state")),
         "bridge_chart": _bridge(report),
         "team_chart": _teams(estate),
         "use_chart": _use(estate),
@@ -43,6 +54,28 @@ def overview_charts(estate: Estate) -> dict[str, Markup | None]:
         "model_chart": _models([row for row in estate.models if row["loaded_cost_per_1m_tokens"] is not None]),
         "heat_chart": _busy_gpus(report.read("gpu_heat"), report.month),
     }
+
+
+def state_chart(rows: Rows) -> Markup | None:
+    """Draws the rows of class_state in per cent, for all GPUs together and for the largest classes."""
+    hours: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows:
+        hours[row["node_class"]][row["state"]] += row["gpu_hours"]
+    classes = sorted(hours.items(), key=lambda entry: (-entry[1].total(), entry[0]))[:_MOST_BARS]
+    spans = []
+    for label, states in [("All GPUs", sum(hours.values(), Counter())), *classes] if classes[1:] else classes:
+        shown, level = [state for state in STATES if states[state] > 0], 0.0
+        for state in shown:
+            text = f"{figure(states.total(), 0)} GPU-hours" * (state == shown[-1])
+            spans.append(
+                Bar(label, level, level := level + float(100 * states[state] / states.total()), STATES[state], text)
+            )
+    legend = {
+        STATES[state]: colour
+        for state, colour in _STATE_COLOURS.items()
+        if any(one.fill == STATES[state] for one in spans)
+    }
+    return charts.bars("Per cent of the GPU-hours in each state", spans, legend, places=1) if spans else None
 
 
 def _teams(estate: Estate) -> Markup:
@@ -64,7 +97,7 @@ def _bridge(report: Report) -> Markup:
         spans.append(Bar(title, float(level), float(level := level + amounts[key]), charts.LIGHT, money(amounts[key])))
     spans.append(Bar("Total cost", 0, float(report.total), charts.DARK, money(report.total)))
     for team, title in PSEUDO_TEAMS.items():
-        if team == "__recovery__" and team not in report.team_totals:
+        if team in ("__recovery__", "__waived__") and team not in report.team_totals:
             continue
         amount = report.team_totals.get(team, ZERO)
         spans.append(Bar(title, float(level), float(level := level - amount), charts.WASTE, money(-amount)))

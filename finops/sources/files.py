@@ -19,6 +19,7 @@ import pyarrow as pa
 from isal import igzip
 from isal.igzip_lib import IsalError
 
+from finops.common.days import finished_hours
 from finops.common.errors import SourceError
 from finops.config.workspace import Workspace
 from finops.sources.http import is_html
@@ -185,8 +186,9 @@ class _Entry(msgspec.Struct, array_like=True):
 class FileIndex:
     """Remembers which times each unchanged file covers, so that a day reads only the files that can hold it."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, path: Path, since: datetime | None = None) -> None:
+        self._path, self.since = path, since
+        """With `since`, a reader may leave out what lies before that time."""
         self._entries = read_notes(path, _Entry)
         self._recorded: dict[str, _Entry] = {}
         self.stamp = cache(file_stamp)
@@ -197,8 +199,15 @@ class FileIndex:
         return (entry.first, entry.last) if entry and entry.stamp == stamp else None
 
     def may_hold(self, file: Path, start: datetime, end: datetime) -> bool:
-        span = self.span(file)
+        span, start = self.span(file), max(start, self.since or start)
+        # A file holds nothing of the time after it was written.
+        if self.since and file.stat().st_mtime < self.since.timestamp():
+            return False
         return span is None or (span[0] < end and span[1] >= start)
+
+    def hours_of(self, day: date) -> list[datetime]:
+        """Returns the hours to ask a server for."""
+        return [hour for hour in finished_hours(day) if hour >= (self.since or hour)]
 
     def record(self, file: Path, first: datetime, last: datetime) -> None:
         self._entries[str(file)] = self._recorded[str(file)] = _Entry(self.stamp(file), first, last)

@@ -85,8 +85,8 @@ SOURCE_KINDS = {
         SourceKind(
             name="prometheus",
             title="Prometheus",
-            description="GPU exporters', Kueue's and vLLM's samples, and pods from kube-state-metrics and cAdvisor",
-            datasets=("sample",),
+            description="Samples of GPU exporters, queues and vLLM, and pods from kube-state-metrics and cAdvisor",
+            datasets=("sample", "state"),
             records="series-hours",
             owner="cluster",
             configured=lambda settings: [(one, one.prometheus) for one in settings.clusters if one.prometheus],
@@ -101,7 +101,7 @@ SOURCE_KINDS = {
         SourceKind(
             name="slurm",
             title="Slurm",
-            description="Jobs and accounts from each cluster's Slurm, without the names of jobs or users",
+            description="Jobs, waits, outages and accounts from each cluster's Slurm",
             datasets=(),
             records="runs of jobs",
             owner="cluster",
@@ -112,7 +112,7 @@ SOURCE_KINDS = {
             read_window=ReadWindow(days_before=7, days_after=7, margin=7 * DAY),
             reaches_back=slurm.reaches_back,
             has_holdings=lambda cluster, day: True,
-            holdings=("job", "job_answer", "account"),
+            holdings=("job", "job_answer", "account", "job_wait", "outage"),
             expected_data="an answer of sacct",
         ),
         SourceKind(
@@ -151,7 +151,7 @@ class Feed:
     @property
     def patterns(self) -> list[str]:
         """Returns the patterns of all the saved files that it reads."""
-        return self.source.files + (self.source.account_files if isinstance(self.source, Slurm) else [])
+        return self.source.files + (self.source.other_files if isinstance(self.source, Slurm) else [])
 
     @property
     def reads_only_files(self) -> bool:

@@ -39,7 +39,8 @@ class MeasuredDay:
     @classmethod
     def of(cls, stored: StoredDay, usage: Tables, kept_classes: Rows) -> "MeasuredDay":
         """`kept_classes` are the node classes that a closed month keeps. A price book that lacks the day is refused."""
-        return cls(stored, usage, DayRecipe(_rows(stored, kept_classes), (usage.content, stored.bill_content)))
+        rows = _rows(stored, kept_classes, stored.finished_hours)
+        return cls(stored, usage, DayRecipe(rows, (usage.content, stored.bill_content)))
 
 
 def build_facts(data: DataFolder, measured: Mapping[date, MeasuredDay]) -> dict[date, Tables]:
@@ -69,21 +70,22 @@ def _provide(days: DayRange, measured: list[MeasuredDay]) -> None:
 
 
 @contextmanager
-def open_day(data: DataFolder, stored: StoredDay) -> Iterator[Engine]:
+def open_day(data: DataFolder, stored: StoredDay, finished_hours: int | None = None) -> Iterator[Engine]:
     """Opens a day on which any relation of the two daily stages is built on demand, and nothing is kept."""
-    with loaded(data, {stored.day: rows_of_both_stages(stored)}) as days:
+    with loaded(data, {stored.day: rows_of_both_stages(stored, finished_hours)}) as days:
         provide_inputs(days, [stored])
         provide_bills(days, [stored])
         yield days.engine
 
 
-def rows_of_both_stages(stored: StoredDay) -> dict[str, Rows]:
-    return usage_inputs(stored.workspace, stored.day, stored.finished_hours) | _rows(stored, [])
+def rows_of_both_stages(stored: StoredDay, finished_hours: int | None = None) -> dict[str, Rows]:
+    hours = finished_hours or stored.finished_hours
+    return usage_inputs(stored.workspace, stored.day, hours) | _rows(stored, [], hours)
 
 
-def _rows(stored: StoredDay, kept_classes: Rows) -> dict[str, Rows]:
+def _rows(stored: StoredDay, kept_classes: Rows, finished_hours: int) -> dict[str, Rows]:
     workspace, day = stored.workspace, stored.day
-    rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day, stored.finished_hours)
+    rows = price_inputs(workspace.price_book, day) | rule_inputs(workspace, day, finished_hours)
     rows |= account_inputs(stored, rows["selector_condition"])
     rows["kept_class"] = kept_classes
     return rows | adjustment_inputs(workspace, day) | gateway_inputs(stored) | day_bill_inputs(workspace, stored)
@@ -105,16 +107,21 @@ def gaps_of(usage: Tables) -> list[str]:
     return sorted({row["cluster"] for row in usage.notes["blind_cluster"]})
 
 
-def refuse_unpriceable(stored: StoredDay, usage: Tables, accepted: Collection[str]) -> None:
-    """`accepted` has the clusters whose gap is to be booked as unobserved."""
-    workspace, day = stored.workspace, stored.day
-    if unknown := [f"{row['node']} (cluster {row['cluster']})" for row in usage.notes["unknown_node"]]:
+def refuse_unknown_nodes(workspace: Workspace, day: date, nodes: Rows, ending: str = "") -> None:
+    if unknown := [f"{row['node']} (cluster {row['cluster']})" for row in nodes]:
         raise FinopsError(
             f"{day}: workloads ran on {listing(unknown)}, which {workspace.price_book.register_path} does not have in "
             "service that day. Add or mend the row (`finops doctor` drafts it), or list the node under ignore_nodes. "
-            "If it is rented by the hour, match it under `rented` in hardware.yaml, by name if it has no labels. "
-            "The inputs are stored, so you can then run again with --offline."
+            "If it is rented by the hour, match it under `rented` in hardware.yaml, by name if it has no labels."
+            + ending
         )
+
+
+def refuse_unpriceable(stored: StoredDay, usage: Tables, accepted: Collection[str]) -> None:
+    """`accepted` has the clusters whose gap is to be booked as unobserved."""
+    workspace, day = stored.workspace, stored.day
+    ending = " The inputs are stored, so you can then run again with --offline."
+    refuse_unknown_nodes(workspace, day, usage.notes["unknown_node"], ending)
     blind = gaps_of(usage)
     if blind and day > today() and not any(found.rows for found in stored.found.values()):
         raise ConfigError(f"{day} has not begun, and cluster {blind[0]} has no data for it. Choose earlier days.")

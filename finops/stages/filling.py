@@ -13,7 +13,7 @@ from finops.store.conform import all_months
 from finops.store.data_folder import DataFolder
 from finops.store.snapshots import Notes, Tables
 
-TAGS, USE, TREE = "filled_tags", "filled_use", "filled_tree"
+TAGS, USE, TREE, STATES = "filled_tags", "filled_use", "filled_tree", "filled_states"
 """These are the names of their folders in the data folder."""
 
 _TREE_TABLES = ("team_tree", "rollup_cost")
@@ -47,6 +47,21 @@ def fill_use(data: DataFolder, closed: Ledger) -> Tables:
 
     upstream = tables_of([closed], ["tagged_cost", "workload_cost", "node_price"], "closed_")
     return build(data, Recipe(USE, [upstream], {"charge_kind": kind_rows()}), data.snapshot(USE, closed.month), work)
+
+
+def fill_states(data: DataFolder, closed: Ledger) -> Tables:
+    """Builds gpu_time from what the close kept, which says nothing of health or waiting."""
+
+    def work(engine: Engine, folder: Path) -> None:
+        causes = "down_hours", "stranded_hours", "surely_free_hours", "is_health_known", "is_waiting_known"
+        unknown = ", ".join(f"null as {name}" for name in causes)
+        engine.provide_view("idle_cause", f"select day, cluster, node, {unknown} from node_price limit 0")
+        engine.provide_view("run_month", "select max(currency) as currency from node_price")
+        write_tables(engine, ["gpu_time"], folder)
+
+    upstream = tables_of([closed], ["node_price", "workload_cost", "ledger"])
+    recipe = Recipe(STATES, [upstream], {"charge_kind": kind_rows()})
+    return build(data, recipe, data.snapshot(STATES, closed.month), work)
 
 
 def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:

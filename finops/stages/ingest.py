@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, datetime
 from functools import partial
 
 from finops.common.days import month_of
@@ -114,6 +114,12 @@ def fetch(workspace: Workspace, feed: Feed, day: date, options: RunOptions, *, i
     """Fetches and stores the day, even if nothing seems to have changed."""
     with DataFolder(workspace).engine() as engine:
         _fetch(engine, workspace, Receipt(workspace, feed, day), options, is_retry=is_retry)
+
+
+def fetch_since(workspace: Workspace, feed: Feed, since: datetime) -> None:
+    """Stores a day that may lack all that lies before that time, so `workspace` must have a scratch data folder."""
+    with DataFolder(workspace).engine() as engine:
+        _fetch(engine, workspace, Receipt(workspace, feed, since.date(), since), RunOptions())
 
 
 def _fetch(

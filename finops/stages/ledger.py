@@ -73,11 +73,14 @@ class Month:
     """The month before, with its corrections, gives the estimates that this month's bills may pay."""
     earlier_revised: list[Tables] = field(default_factory=list)
     """The earlier months, with their corrections, say which of this month's adjustments for them are in doubt."""
+    later_runs: Rows = field(default_factory=list)
 
     def recipe(self, data: DataFolder, arguments: object = None) -> Recipe:
         rows = month_inputs(self.workspace, self.name, self.status) | self.revisions.rows
         rows |= month_bill_inputs(self.workspace, data, self.name)
         rows |= actual_inputs(self.workspace, data, self.name)
+        # A key does not fit a signed integer, which is what Arrow takes a Python one for.
+        rows["later_run"] = [row | {"run_key": row.get("run_key") and str(row["run_key"])} for row in self.later_runs]
         rows["earlier_doubted_share"] = [row for one in self.earlier_revised for row in one.notes.get("doubted", [])]
         has_year = any(entry["year_budget"] is not None for entry in rows["team_entry"])
         year = [one for one in self.earlier if has_year and one.month >= month_of(rows["run_month"][0]["year_start"])]

@@ -15,6 +15,7 @@ _ORIGINS = {
     "command": [],
     "last_month": ["ledger"],
     "earlier_estimates": ["daily_facts"],
+    "later_days": ["daily_facts"],
     "fiscal_year": ["rollup_cost"],
     "revised_months": ["closed_months", "daily_facts"],
 }

@@ -3,7 +3,7 @@
 The receipts are in the cache. A day whose receipt is lost is simply read again.
 """
 
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 import msgspec
@@ -23,7 +23,7 @@ from finops.store.masks import saved_masks
 class Receipt:
     """It looks at the source's files when it is made. Make it before they are read, so that a later change shows."""
 
-    def __init__(self, workspace: Workspace, feed: Feed, day: date) -> None:
+    def __init__(self, workspace: Workspace, feed: Feed, day: date, since: datetime | None = None) -> None:
         self.feed, self.day, self.hours = feed, day, len(finished_hours(day))
         self._data, settings = DataFolder(workspace), workspace.settings
         # The readers use no other settings. They need all the clusters' names, as one file can hold several.
@@ -31,7 +31,7 @@ class Receipt:
         self._reading = fingerprint(code_digest(), feed.owner, feed.datasets, reading)
         name = f"{feed.kind.name}-{feed.owner.name}"
         self._path = self._data.cache(f"receipts/{name}/{day}")
-        self.index = FileIndex(self._data.cache(f"{name}-{self._reading[:12]}"))
+        self.index = FileIndex(self._data.cache(f"{name}-{self._reading[:12]}"), since)
         patterns = self._patterns(feed.kind.read_window.days(day))
         self._found = {pattern: find_files(workspace, [pattern], day) for pattern in patterns}
         self._stamps = {path: self.index.stamp(path) for paths in self._found.values() for path in paths}

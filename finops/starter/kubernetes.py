@@ -10,6 +10,7 @@ from typing import Any
 
 from finops.common.days import DAY, HOUR, day_ranges, days_between, midnight, now
 from finops.common.errors import ConfigError, listing
+from finops.sources.prometheus.sight import ALL_SERIES, queues_among, what_is_missing
 from finops.starter.cards import Evidence, count_cards
 from finops.starter.exporters import Exported, exported_cards
 from finops.starter.labels import ClusterLabels, missing_allow_list, own_labels, propose_team_label
@@ -91,11 +92,19 @@ def survey_kubernetes(probe: Probe, moments: list[datetime], settings: dict[str,
         )
     notes += [
         *_exporter_notes(evidence, nodes, unplaced_cards),
+        *(_sight_notes(probe, at) if any(one.cards.count != 0 for one in nodes) else ()),
         proposal,
         *missing_allow_list(cluster_labels, team_label, nvidia),
     ]
     cluster = {"name": _cluster_name(series), "prometheus": settings}
     return Survey([cluster], nodes, days[0], days[-1], team_label, _storage(probe, at), notes)
+
+
+def _sight_notes(probe: Probe, at: datetime) -> Iterator[Note]:
+    found = {one["__name__"] for one in probe.labels(f"count by (__name__) ({probe.select('|'.join(ALL_SERIES))})", at)}
+    yield from map(Note, what_is_missing(found))
+    if queues := queues_among(found):
+        yield Note(f"The queues of {listing(queues)} are read too. `finops report queues` will show them.")
 
 
 def _span(day: date, end: datetime) -> str:

@@ -10,6 +10,7 @@ from finops.common.days import DAY, days_between, today
 from finops.common.errors import SourceError, listing
 from finops.config.slurm import Slurm
 from finops.sources.slurm.command import run
+from finops.sources.slurm.outages import LISTINGS
 from finops.sources.slurm.visibility import CONFIG_QUERY, has_private_jobs
 from finops.starter.exporters import Exported
 from finops.starter.slurm_nodes import Fields, gres_counts, gres_of_kind, node_fields, seen_node
@@ -76,7 +77,19 @@ def survey_slurm(cluster: SlurmCluster, cards: dict[str, Exported]) -> Survey:
     first = first or today() - DAY
     nodes = [seen_node(node, cards.get(node["NodeName"].lower(), Exported())) for node in cluster.nodes]
     entry = {"name": cluster.config.get("ClusterName", ""), "slurm": {"command": sacct}}
-    return Survey([entry], nodes, first, max(first, today() - DAY), notes=[*notes, *accounting_notes(cluster)])
+    notes += [*accounting_notes(cluster), *_outage_notes(cluster.prefix)]
+    return Survey([entry], nodes, first, max(first, today() - DAY), notes=notes)
+
+
+def _outage_notes(prefix: list[str]) -> Iterator[Note]:
+    for one in LISTINGS:
+        try:
+            _ask(prefix, "sacctmgr", "--parsable2", "show", one.entity, f"Start={today()}", f"format={one.fields}")
+        except SourceError:
+            yield Note(
+                f"`sacctmgr show {one.entity}` failed, so down nodes cannot be told from free ones. Let this user run "
+                f"it, or save its answer each day and name the files in slurm.{one.setting}."
+            )
 
 
 def accounting_notes(cluster: SlurmCluster) -> Iterator[Note]:

@@ -50,6 +50,14 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "times_ms": pa.list_(pa.int64()),
         "readings": pa.list_(_NUMBER),
     },
+    "state": {
+        "metric": _TEXT,
+        "labels": _TEXT,
+        "first_ms": pa.int64(),
+        "last_ms": pa.int64(),
+        "samples": pa.int64(),
+        "reading": _NUMBER,
+    },
     "kube": {
         "metric": _TEXT,
         "labels": _TEXT,
@@ -79,6 +87,30 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "cpu_cores": _NUMBER,
         "ram_bytes": _NUMBER,
         "gres": _TEXT,
+        "eligible_at": _TIME,
+        "job_user": _TEXT,
+        "job_name": _TEXT,
+    },
+    "job_wait": {
+        "job": _TEXT,
+        "account": _TEXT,
+        "partition": _TEXT,
+        "qos": _TEXT,
+        "wckey": _TEXT,
+        "eligible_at": _TIME,
+        "ended_at": _TIME,
+        "seen_at": _TIME,
+        "tasks": pa.int64(),
+        "gres": _TEXT,
+        "host": _TEXT,
+    },
+    "outage": {
+        "entity": _TEXT,
+        "node": _TEXT,
+        "cause": _TEXT,
+        "started_at": _TIME,
+        "ended_at": _TIME,
+        "is_over": pa.bool_(),
     },
     "job_answer": {"seen_from": _TIME, "seen_until": _TIME, "remarks": pa.list_(_TEXT)},
     "account": {"account": _TEXT, "parent": _TEXT},
@@ -133,7 +165,7 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
 SCHEMAS = {dataset: pa.schema(columns) for dataset, columns in _COLUMNS.items()}
 OPTIONAL_COLUMNS = (
     *("key_alias", "user_id", "tags_with_masks", "ending", "call_role", "link_key", "parent_key", "reporter_key"),
-    *("id_source", "gpu_annotations", "is_aside", "starts_at"),
+    *("id_source", "gpu_annotations", "is_aside", "starts_at", "eligible_at", "job_user", "job_name"),
 )
 """A file may lack these columns, which then read as null. A column that is added to a dataset belongs here."""
 MERGE_ONLY = ("id_source", "starts_at")

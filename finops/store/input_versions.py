@@ -14,8 +14,10 @@ from finops.store.atomic import read_notes, write_atomically
 from finops.store.datasets import SCHEMAS
 from finops.store.inputs import Partition, unchanged
 
-_WITHOUT_EFFECT = ("key_alias", "user_id", "tags_with_masks", "id_source", "starts_at")
-"""These columns serve only a dimension or the next merge. They change no amount, so a new value is no late data."""
+_WITHOUT_EFFECT = (
+    *("key_alias", "user_id", "tags_with_masks", "id_source", "starts_at", "eligible_at", "job_user", "job_name"),
+)
+"""These columns serve only a dimension, a wait or the next merge. No amount follows them, so they are no late data."""
 
 
 class InputVersion(msgspec.Struct, frozen=True):

@@ -6,12 +6,13 @@ from finops.engine.database import Rows
 from finops.render.table import Table
 from finops.render.text import print_table, say
 from finops.showback.pages import status_of
-from finops.views.wording import RESOURCES, UNITS, item_title, name_title, team_title
+from finops.views.wording import OUTCOMES, RESOURCES, UNITS, item_title, minute_text, name_title, team_title
 from finops.views.workload import Workload
 
 _USE = ("used", "unused", "unmeasured")
 _MOST_NODES = 20
 _MOST_DAYS = 31
+_MOST_RUNS = 20
 
 
 def print_workload(view: Workload, currency: str) -> None:
@@ -20,7 +21,8 @@ def print_workload(view: Workload, currency: str) -> None:
     span = f"{days[0]['day']} to {days[-1]['day']}"
     say(f"{words('$Workload')} {name_title(view.name)}, {span}: {total} {currency}", style="bold")
     said = ", ".join(f"{money(amount)} {use}" for use, amount in zip(_USE, sums["use_amounts"], strict=True))
-    say(f"Of that: {said}." + f" Its actual cost is {money(sums['actual_cost'])}." * sums["has_rate"], *view.notes)
+    say(f"Of that: {said}." + f" Its actual cost is {money(sums['actual_cost'])}." * sums["has_rate"])
+    say(*filter(None, [view.ending]), *view.notes)
 
     def print_cost(table: Table) -> None:
         table.number("Cost", "amount", report.places)
@@ -51,6 +53,8 @@ def print_workload(view: Workload, currency: str) -> None:
         table.number("Cost", "amount", report.places)
         table.total("Left with its team", money(sums["left_amount"]))
         print_table(table)
+    _print_runs(view)
+
     months = view.by("months")
     for row in months:
         row.update(
@@ -66,3 +70,18 @@ def print_workload(view: Workload, currency: str) -> None:
         say(f"--json has each of its {len(days)} days, and --month those of one month.")
     else:
         print_cost_by("By day", days, day="Day")
+
+
+def _print_runs(view: Workload) -> None:
+    if not (runs := view.runs[-_MOST_RUNS:]):
+        return
+    table = Table("Its runs", runs)
+    table.text("Run", [name_title(row["run"].partition("@")[0]) for row in runs])
+    for header, key in (("Started", "started_at"), ("Ended", "ended_at")):
+        table.text(header, [minute_text(row[key]) for row in runs])
+    table.text("Outcome", [OUTCOMES[row["outcome"]] for row in runs])
+    table.number("Hours waited", "waited_hours", 2, missing="unknown")
+    table.number("GPU-hours", "gpu_hours", 2)
+    table.number("Cost", "cost", view.report.places)
+    table.notes += [f"These are the last {_MOST_RUNS}. --json has all."] * (len(view.runs) > _MOST_RUNS)
+    print_table(table)

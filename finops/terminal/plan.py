@@ -7,6 +7,7 @@ from pathlib import Path
 
 from finops.config.workspace import SETTINGS_FILE, Workspace, workspace_dir
 from finops.planning.answers import document
+from finops.planning.capacity import Capacity, capacity_tables
 from finops.planning.case import Case
 from finops.planning.move import Move
 from finops.planning.move_tables import move_tables
@@ -60,6 +61,14 @@ def show_size(folder: Path | None, typed: Mapping[str, str], *, as_json: bool) -
     has_workspace = folder or typed.get("node_class") or (workspace_dir() / SETTINGS_FILE).exists()
     size = Size(Workspace.open(folder) if has_workspace else None, typed)
     _print(size, size_tables(size), as_json=as_json)
+
+
+def show_capacity(workspace: Workspace, typed: Mapping[str, str], *, as_json: bool) -> None:
+    answer = Capacity(workspace, typed)
+    if not as_json:
+        say(answer.verdict, style="bold")
+        say(*answer.caveats)
+    _print(answer, capacity_tables(answer), as_json=as_json)
 
 
 def show_move(

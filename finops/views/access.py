@@ -7,12 +7,16 @@ import threading
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from http import HTTPStatus
+
+import polars as pl
 
 from finops import schema
 from finops.config.rules import team_key
 from finops.config.settings import Settings
+from finops.config.teams import chain
 from finops.engine.database import Rows, quote_text
 from finops.views.refusal import RefusalError
 from finops.views.renames import alias_inputs, unchanged_spans
@@ -26,6 +30,7 @@ TEAM_TABLES = {name for name, access in _ACCESS.items() if len(access.owner) == 
 FOR_ADMINS = "This is about all teams, so only admins may see it."
 _KINDS = ("user:", "group:")
 _GROUPS_SHOWN = 20
+_TREE = {"day": pl.Date, "team": pl.String, "ancestor": pl.String, "depth": pl.Int64}
 
 
 @dataclass(frozen=True)
@@ -64,6 +69,7 @@ class Grants:
             for team, entry in teams.directory_on(span["first_day"]).items()
             for name in entry.viewers
         ]
+        self._teams = teams
         self._listed = {row["viewer"] for row in listed}
         self._inputs = alias_inputs(teams) | {"listed_viewer": listed}
         self._kept_spans, self._working = lru_cache(1)(self._spans), threading.Lock()
@@ -84,6 +90,20 @@ class Grants:
             if row["viewer"] in granted:
                 seen[row["step"]][row["first_day"], row["last_day"]].update(row["teams"])
         return Visibility(seen["day"], seen["month"])
+
+    def teams_on(self, day: date, granted: frozenset[str], teams: Collection[str], warehouse: Warehouse) -> set[str]:
+        """Returns those of the teams that the viewer sees on a day which the warehouse need not have yet."""
+        parents = self._teams.parents_on(day)
+        tree = [(day, team, name, depth) for team in teams for depth, name in enumerate(chain(team, parents))]
+        with warehouse.apart() as engine:
+            engine.provide_rows(self._inputs)
+            engine.provide_table(
+                "access_stretch",
+                f"select month_of(day) as month, day as first_day, day as last_day from (select date '{day}' as day)",
+            )
+            engine.execute("drop view if exists team_tree")
+            engine.provide_arrow("team_tree", pl.DataFrame(tree, _TREE, orient="row").to_arrow())
+            return {row["team"] for row in engine.read("team_access") if row["viewer"] in granted}
 
     def of(self, identity: Identity | None) -> frozenset[str] | None:
         """Returns the names by which teams list the viewer, or None for an admin or in a portal without sign-in."""

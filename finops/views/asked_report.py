@@ -14,7 +14,7 @@ from finops.views.access import Grants, Identity
 from finops.views.answer import Answer
 from finops.views.cost import Cost
 from finops.views.declared import VIEWS
-from finops.views.keys import ANCESTOR, DEPARTMENT, KEYS, NAMESPACE, STEPS, WORKLOAD, Key
+from finops.views.keys import ANCESTOR, DEPARTMENT, KEYS, NAMESPACE, OUTCOME, STEPS, WORKLOAD, Key
 from finops.views.periods import Period
 from finops.views.reader import Visit
 from finops.views.report import Report
@@ -23,7 +23,7 @@ from finops.views.selection import Selection, strictly
 SUMMARIES = ("teams", "namespaces", "idle", "tokens", "bills", "recovery")
 """The report has these unless one view is named."""
 _KEYS = {key.name: key for key in (*KEYS, ANCESTOR) if key != DEPARTMENT}
-_UNLESS_A_DIMENSION = {key.name: key for key in (DEPARTMENT, *STEPS)} | {"account": NAMESPACE, "job": WORKLOAD}
+_UNLESS_A_DIMENSION = {key.name: key for key in (DEPARTMENT, OUTCOME, *STEPS)} | {"account": NAMESPACE, "job": WORKLOAD}
 _TAG = "tag:"
 
 
@@ -124,7 +124,7 @@ def key_of(option: str, typed: str, dimensions: Sequence[str]) -> Key:
         return Key(_TAG + typed if typed in ("cost", "currency") else typed, matches[0])
     if typed.lower() in _UNLESS_A_DIMENSION:
         return _UNLESS_A_DIMENSION[typed.lower()]
-    known = [*_KEYS, *(key.name for key in (DEPARTMENT, *STEPS))]
+    known = [*_KEYS, *(key.name for key in (DEPARTMENT, OUTCOME, *STEPS))]
     known += [_TAG + one if one.lower() in _KEYS else one for one in dimensions]
     guess = nearest(typed, known)
     choices = f" Choose from: {listing(known, most=30)}." if guess.endswith("?") else ""

@@ -31,6 +31,8 @@ TEAM, DEPARTMENT, CLUSTER, NAMESPACE, WORKLOAD, CLASS, MODEL, KIND = KEYS = tupl
 )
 DAY, WEEK, MONTH = STEPS = tuple(map(Key, ("day", "week", "month")))
 """These only group. A week is named for its Monday."""
+OUTCOME = Key("outcome")
+"""Only runs have one. It is not among the KEYS, as a dimension of this name takes its place."""
 ANCESTOR = Key("ancestor")
 """A team counts under itself and under each department above it, so these rows overlap."""
 WHOLE = Key("whole")
@@ -39,3 +41,4 @@ OF_TEAMS = (TEAM, DEPARTMENT)
 OF_PLACES = (*OF_TEAMS, CLUSTER, NAMESPACE)
 OF_WORKLOADS = (*OF_PLACES, WORKLOAD)
 OF_LINES = (*OF_WORKLOADS, KIND)
+OF_RUNS = (*OF_WORKLOADS, OUTCOME)

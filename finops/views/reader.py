@@ -1,6 +1,6 @@
 """Runs a query on the rows that one viewer may see."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 
@@ -100,7 +100,12 @@ class Visit:
     workspace: Workspace
     identity: Identity | None
     reader: Reader
+    _grants: Grants
 
     @classmethod
     def of(cls, workspace: Workspace, warehouse: Warehouse, grants: Grants, identity: Identity | None) -> "Visit":
-        return cls(workspace, identity, Reader.of(warehouse, grants.visibility(grants.of(identity), warehouse)))
+        return cls(workspace, identity, Reader.of(warehouse, grants.visibility(grants.of(identity), warehouse)), grants)
+
+    def teams_on(self, day: date, teams: Collection[str]) -> Collection[str]:
+        granted = self._grants.of(self.identity)
+        return teams if granted is None else self._grants.teams_on(day, granted, teams, self.reader.warehouse)

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 
 from finops.common.errors import listing
 from finops.config.settings import Settings
-from finops.views.keys import KEYS, STEPS, Filters, Key
+from finops.views.keys import KEYS, OUTCOME, STEPS, Filters, Key
 from finops.views.periods import Period
 from finops.views.question import Grouped, OnPage, Question
 from finops.views.reader import Reader, Visit
@@ -24,7 +24,8 @@ _COST_COLUMNS |= {"change", "change_share", "unused_share", "currency"}
 def keys_of(settings: Settings) -> list[Key]:
     """A dimension whose name means something else here has `tag:` before it, as in `finops report`."""
     taken = {*_OPTIONS, *_COST_COLUMNS, *(key.name for key in KEYS)}
-    return [*KEYS, *(Key("tag:" * (one.name in taken) + one.name, one.name) for one in settings.dimensions)]
+    tags = [Key("tag:" * (one.name in taken) + one.name, one.name) for one in settings.dimensions]
+    return [*KEYS, *[OUTCOME] * all(key.name != OUTCOME.name for key in tags), *tags]
 
 
 def groupings(keys: Sequence[Key]) -> dict[str, Key]:

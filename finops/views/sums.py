@@ -23,7 +23,9 @@ def _summed(relation: str, keys: str, amounts: str, where: str = "true") -> str:
 
 
 SUMS = {
-    "tagged_cost": _summed("tagged_cost", "workload, kind, node_class, model, tags", "(unused_|unmeasured_)?cost"),
+    "tagged_cost": _summed(
+        "tagged_cost", "workload, kind, node_class, model, tags, outcome", "(unused_|unmeasured_)?cost"
+    ),
     "subject_entry": _summed(
         "subject_entry",
         "workload, kind, node_class, model, scope, subject, section, capacity, entered_as, pool, unit, resource, "

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import groupby
 from typing import Any
 
-from finops.common.figures import whole_cents
+from finops.common.figures import figure, whole_cents
 from finops.common.safe_text import name_text
 from finops.schema.charges import KINDS
 from finops.schema.vocabulary import Vocabulary
@@ -17,6 +17,7 @@ PSEUDO_TEAMS = {
     "__unowned__": "No known team",
     "__unobserved__": "Unobserved",
     "__recovery__": "Rate card variance",
+    "__waived__": "Waived runs",
 }
 PSEUDO_TEAM_MEANINGS = {
     "__idle__": (
@@ -38,6 +39,7 @@ PSEUDO_TEAM_MEANINGS = {
         "statements add up to the actual cost. A negative total means that the rates brought in more than those hours "
         "cost. Idle capacity is not in it."
     ),
+    "__waived__": "It bears the runs that teams are refunded for, because of how they ended.",
 }
 RESOURCES = {
     "gpu": "GPU",
@@ -81,6 +83,41 @@ STAND_INS = {"__none__": "Not tagged", "__other__": "Beyond the limit of values"
 NO_NAMES = {"__unmapped__": "No known model", "__unmounted__": "Unclaimed volumes", "__unowned__": "No known account"}
 """What stands where a model, a namespace or a workload has no name."""
 IDLE_KINDS = {"unallocated": "Unallocated", "reserved_unused": "Reserved but unused"}
+OUTCOMES = {
+    "running": "Running",
+    "completed": "Completed",
+    "failed": "Failed",
+    "out_of_memory": "Out of memory",
+    "timed_out": "Timed out",
+    "cancelled": "Cancelled",
+    "preempted": "Preempted",
+    "node_failed": "Node failed",
+    "unknown": "Unknown",
+}
+STATES = {
+    "used": "Used",
+    "unused": "Held, unused",
+    "unmeasured": "Held, unmeasured",
+    "down": "Down",
+    "stranded": "Stranded",
+    "free": "Free",
+    "unknown": "Not held, cause unknown",
+    "unobserved": "Unobserved",
+}
+STATE_MEANINGS = {
+    "used": "Held and busy.",
+    "unused": "Held and not busy. Its holder could free it.",
+    "unmeasured": "Held, without readings of its use.",
+    "down": "Broken, drained or in maintenance. Mend it before you buy.",
+    "stranded": "Free while work waited for that kind of card. Look at job sizes and limits.",
+    "free": "Nobody wanted it. Only this argues against buying.",
+    "unobserved": "No source could say who held it.",
+}
+OUTAGE_CAUSES = {
+    "not_ready": "not ready",
+    "not_offered": "cards not offered",
+    "absent": "not in the cluster",
+}
 HOSTINGS = {"self_hosted": "self-hosted", "external": "external"}
 _RULES = {
     "account": "the job's account",
@@ -161,6 +198,15 @@ def days_text(days: Collection[date], run: Sequence[date]) -> str:
     spans = [list(span) for is_in, span in groupby(run, lambda day: day in days) if is_in]
     texts = [f"{span[0].day} to {span[-1].day}" if span[1:] else str(span[0].day) for span in spans]
     return f"{', '.join(texts)} {run[0]:%B}"
+
+
+def minute_text(moment: str | None) -> str:
+    """Takes a time in ISO's form."""
+    return (moment or "")[:16].replace("T", " ")
+
+
+def size_text(gpus: Decimal | float | None) -> str:
+    return "no pods yet" if gpus is None else figure(gpus, 2).rstrip("0").rstrip(".")
 
 
 def item_title(row: dict[str, Any], say: Vocabulary) -> str:

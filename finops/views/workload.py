@@ -1,6 +1,7 @@
 """What `finops explain` says of one workload, or of all the runs of a job."""
 
 import difflib
+from collections import Counter
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -13,7 +14,7 @@ from finops.views.explanation import matching, unrounded
 from finops.views.report import Report
 from finops.views.statements.listing import Listing
 from finops.views.statements.statement import Statements
-from finops.views.wording import name_title
+from finops.views.wording import OUTCOMES, name_title
 
 
 class Workload:
@@ -37,11 +38,21 @@ class Workload:
         self.report, self.name, self.clusters, self.month = report, name, clusters, month
         self.other_months = unrounded(list(ran.values()), "teams", "items")
         [self.sums], self.credits = report.read("workload_total"), report.read("explained_credit")
+        self.runs = sorted(report.read("explained_run"), key=lambda row: (row["started_at"], row["run"]))
         self.rates = sorted(report.read("workload_rate"), key=lambda row: -row["cost"])
 
     def by(self, part: str) -> Rows:
         rows = [row for row in self.report.read("workload_part") if row.pop("part") == part]
         return [{key: value for key, value in row.items() if value is not None} for row in rows]
+
+    @property
+    def ending(self) -> str:
+        """Says how its runs ended. It is empty for a workload that is no run."""
+        counts = Counter(OUTCOMES[row["outcome"]].lower() for row in self.runs)
+        if counts.total() < 2:
+            return "".join(f"Outcome: {outcome}." for outcome in counts)
+        each = ", ".join(f"{count:,} {outcome}" for outcome, count in counts.most_common())
+        return f"Outcome of its {counts.total():,} runs: {each}."
 
     @property
     def notes(self) -> list[str]:
@@ -60,7 +71,7 @@ class Workload:
 
     def document(self) -> dict[str, Any]:
         [sums] = unrounded([self.sums], "use_amounts", "is_estimated", "has_rate", "corrected_months")
-        tables = {"rates": self.rates, "credits": self.credits}
+        tables = {"rates": self.rates, "credits": self.credits, "runs": self.runs}
         tables |= {part: self.by(part) for part in ("months", "nodes", "days")}
         about = {"month": self.month, "other_months": self.other_months, "notes": self.notes}
         return {"scope": "workload", "name": self.name} | sums | {key: unrounded(tables[key]) for key in tables} | about

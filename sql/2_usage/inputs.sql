@@ -27,12 +27,13 @@ create table cluster_source (
     ignore_nodes varchar[] not null
 );
 
--- These are the rows of registered_node, with their sizes only.
+-- These are the rows of registered_node, with their classes and sizes only.
 create table registered_size (
     node_id integer not null,
     cluster varchar not null,
     node varchar not null,
     is_in_service boolean not null,
+    node_class varchar,
     gpu_model varchar,
     gpus integer,
     cpu_cores double,

@@ -13,6 +13,9 @@ create table run_day (
     team_label varchar not null,
     listed_teams varchar[],
     dimension_labels varchar[] not null,
+    -- For each dimension this has user, job_name or null.
+    dimension_fields varchar[] not null,
+    waived_outcomes varchar[] not null,
     -- These are team_label and dimension_labels for bills, whose keys keep their spelling.
     team_tag varchar not null,
     dimension_tags varchar[] not null,
@@ -70,7 +73,7 @@ create table team_alias (
     team varchar not null
 );
 
--- purpose is team, model, pool, engine, cover or separate. Of the selectors that match, the lowest id wins.
+-- purpose is team, model, pool, rate, engine, cover or separate. Of the selectors that match, the lowest id wins.
 create table selector (
     selector_id integer not null,
     subject varchar not null,
@@ -115,6 +118,14 @@ create table pool_entry (
 
 -- One row is a rate of the day's rate card. A resource without a row stays at cost.
 create table rate_entry (
+    node_class varchar not null,
+    resource varchar not null,
+    rate decimal(24, 12) not null
+);
+
+-- One row is a rate for the pods that the selector with this target matches.
+create table level_rate (
+    target varchar not null,
     node_class varchar not null,
     resource varchar not null,
     rate decimal(24, 12) not null

@@ -136,6 +136,15 @@ create table earlier_doubted_share (
     share double not null
 );
 
+-- One row says what a later month's day knows of a run that was still going when this month ended. The next day has a
+-- row even if it knows none, as a run that it lacks is over.
+create table later_run (
+    day date not null,
+    run_key ubigint,
+    ended_ms bigint,
+    outcome varchar
+);
+
 create table finding_code (
     code varchar not null,
     severity varchar not null

@@ -21,5 +21,5 @@ select
     coalesce(bool_or(costs.has_gpus), false) as has_gpus
 from pod_owner
 left join costs using (cluster, namespace, workload, team)
-where namespace <> '__unmounted__'
+where namespace <> '__unmounted__' and not pod_owner.holds_nothing
 group by cluster, namespace, workload, team

@@ -52,11 +52,13 @@ def test_a_stage_reads_only_itself_its_inputs_and_what_the_stage_before_declares
     } == set()
 
 
-def test_every_file_is_in_a_stage_or_is_the_doctors_and_has_a_name_of_its_own():
-    assert [path.name for path in sorted(SQL_DIR.glob("*/"))] == [*(one.folder for one in STAGES.values()), "doctor"]
+def test_every_file_is_in_a_stage_or_is_a_commands_and_has_a_name_of_its_own():
+    folders = [path.name for path in sorted(SQL_DIR.glob("*/"))]
+    assert folders == [*(one.folder for one in STAGES.values()), "doctor", "now"]
     files = [path.stem for path in SQL_DIR.rglob("*.sql") if not path.stem.endswith(("inputs", "outputs", "macros"))]
     assert sorted(files) == sorted(name for name, one in RELATIONS.items() if one.sql)
-    assert set(INPUT_TABLES) <= {name for one in STAGES.values() for names in one.inputs.values() for name in names}
+    declared = {name for one in STAGES.values() for names in one.inputs.values() for name in names}
+    assert set(INPUT_TABLES) - declared == {"earlier_peak", "earlier_episode"}
 
 
 def queries_read_by(relation):

@@ -77,7 +77,7 @@ class OnDemand(contextlib.ExitStack):
         if month not in self.months:
             self.months[month] = self.enter_context(self.range.root.apart())
             self.months[month].provide_rows(month_inputs(self.workspace, month) | Revisions().rows)
-            self.months[month].provide_rows({"earlier_doubted_share": []})
+            self.months[month].provide_rows({"earlier_doubted_share": [], "later_run": []})
             self.months[month].provide_rows(month_bill_inputs(self.workspace, self.data, month))
             self.months[month].provide_rows(actual_inputs(self.workspace, self.data, month))
         return self.months[month]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.common.days import DAY, HOUR, midnight
 from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
@@ -39,7 +39,7 @@ def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
 def _read_day(workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Iterator[Answer]:
     assert cluster.opencost
     if cluster.opencost.url:
-        yield from read_server(workspace, cluster, finished_hours(day))
+        yield from read_server(workspace, cluster, index.hours_of(day))
         return
     for path in counted(find_files(workspace, cluster.opencost.files, day), "files of OpenCost"):
         if index.may_hold(path, midnight(day), midnight(day) + DAY):

@@ -15,6 +15,8 @@ _METRICS = (
     "vGPU(Memory|Core|PodsDevice)Allocated|GPUDeviceMemoryLimit",
     "kube_pod_resourceclaim_info",
     "kueue_cluster_queue_(nominal_quota|resource_usage)",
+    "volcano_queue_(deserved|allocated)_scalar_resources",
+    "kai_queue_(deserved|allocated)_gpus",
     "vllm:(prompt_tokens|prompt_tokens_cached|generation_tokens)_total",
 )
 _RESOURCES = "kube_pod_container_resource_requests|kube_node_status_capacity"

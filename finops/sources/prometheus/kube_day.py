@@ -47,7 +47,7 @@ class KubeDay:
         changing: dict[tuple[Summary, bool], list[tuple[int, bytes]]] = defaultdict(list)
         for number, text in series:
             rule = self._rules[number]
-            if (found := _steady_hour(text, rule.summary)) and window[0] <= found[0] and found[1] < window[1]:
+            if (found := steady_hour(text, rule.summary)) and window[0] <= found[0] and found[1] < window[1]:
                 steady.extend((number, *found))
             else:
                 changing[rule.summary, rule.is_timed].append((number, text))
@@ -133,7 +133,7 @@ def _joined(entries: pl.DataFrame) -> pl.DataFrame:
 
 
 @lru_cache(maxsize=16)
-def _steady_hour(text: bytes, summary: Summary) -> tuple[int, int, float] | None:
+def steady_hour(text: bytes, summary: Summary) -> tuple[int, int, float] | None:
     """Returns the first and last time and the value, if the ends of the text tell them, so that it needs no parsing.
 
     This second path nearly halves the CPU time of reading the series of benchmarks/kube_estate.py.

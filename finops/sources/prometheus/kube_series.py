@@ -50,19 +50,32 @@ class KubeSeries:
         return msgspec.json.encode({name: value for name, value in kept.items() if value}, order="sorted").decode()
 
 
+_OF_RUNS = [
+    KubeSeries("kube_pod_created", _POD),
+    KubeSeries("kube_pod_deletion_timestamp", _POD),
+    KubeSeries("kube_pod_status_reason", (*_POD, "reason"), "mean", where={"reason": "Evicted|Preemption.*|NodeLost"}),
+    KubeSeries("kube_pod_status_disruption_reason", (*_POD, "reason"), "mean"),
+    KubeSeries("kube_pod_container_status_terminated_reason", (*_POD, "reason"), "mean", where={"reason": "OOMKilled"}),
+]
+"""These say how long a pod waited, and how it ended."""
+
+_POD_INFO = KubeSeries(
+    "kube_pod_info", (*_POD, "node", "created_by_kind", "created_by_name", "priority_class"), is_timed=True
+)
+
 KUBE_SERIES = [
     KubeSeries("kube_node_info", ("node",), "samples", is_timed=True),
     KubeSeries("kube_node_status_capacity", ("node", "resource"), "samples", is_timed=True, where={"resource": "cpu"}),
     KubeSeries("kube_node_status_capacity", ("node", "resource"), where={"resource": "memory|nvidia_com_gpu"}),
     KubeSeries("kube_node_labels", ("node",)),
     KubeSeries("kube_namespace_labels", ("namespace",)),
-    KubeSeries("kube_pod_info", (*_POD, "node", "created_by_kind", "created_by_name"), is_timed=True),
+    _POD_INFO,
     KubeSeries("kube_pod_labels", _POD),
     KubeSeries("kube_pod_status_phase", (*_POD, "phase"), "mean"),
     KubeSeries("kube_pod_status_scheduled_time", _POD),
     KubeSeries("kube_pod_start_time", _POD),
     KubeSeries("kube_pod_completion_time", _POD),
-    KubeSeries("kube_pod_deletion_timestamp", _POD),
+    *_OF_RUNS,
     KubeSeries("kube_pod_container_resource_requests", (*_POD, "container", "resource"), "mean"),
     KubeSeries("kube_pod_init_container_resource_requests", (*_POD, "container", "resource"), "mean"),
     KubeSeries("kube_pod_init_container_info", (*_POD, "container", "restart_policy")),
@@ -91,8 +104,9 @@ KUBE_SERIES = [
 POD_SERIES = [
     KubeSeries("kube_pod_labels", _POD),
     KubeSeries("kube_namespace_labels", ("namespace",)),
-    KubeSeries("kube_pod_status_phase", (*_POD, "phase"), "mean", where={"phase": "Pending|Running"}),
-    KubeSeries("kube_pod_info", (*_POD, "node"), is_timed=True),
+    KubeSeries("kube_pod_status_phase", (*_POD, "phase"), "mean", where={"phase": "Pending|Running|Succeeded|Failed"}),
+    _POD_INFO,
+    *_OF_RUNS,
     KubeSeries("kube_pod_status_scheduled_time", _POD),
     KubeSeries("kube_pod_completion_time", _POD),
     *(

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator
 from datetime import UTC, date, datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 import polars as pl
 import pyarrow as pa
 
-from finops.common.days import DAY, HOUR, finished_hours, midnight
+from finops.common.days import DAY, HOUR, midnight
 from finops.common.progress import counted
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
@@ -24,6 +25,7 @@ from finops.sources.prometheus.gpu_series import gpu_series, stored_labels
 from finops.sources.prometheus.kube_day import KubeDay
 from finops.sources.prometheus.kube_series import KUBE_SERIES, POD_SERIES, KubeSeries
 from finops.sources.prometheus.samples import Span, by_hour, parsed, thinned, to_ms, within
+from finops.sources.prometheus.states import STATE_SERIES, Name, States
 
 MARGIN = timedelta(minutes=10)
 """This much is kept on both sides of a day, for the readings and counter steps that cross midnight."""
@@ -32,8 +34,13 @@ WIDEST_WINDOW = ReadWindow(days_after=1, margin=DAY + HOUR)
 _TIMED_POD_METRICS = [f"pods:{rule.metric}" for rule in POD_SERIES if rule.is_timed]
 _FUNCTIONS = {"last": "last_over_time", "mean": "avg_over_time"}
 
-_Uses = tuple[tuple[str, str] | None, int | None]
-"""It holds a series' metric and labels if its samples are stored, and its number if it is summed up."""
+
+class _Uses(NamedTuple):
+    """A series has a name if its samples are stored, a number if it is summed up, and a `state` if it is one."""
+
+    name: Name | None = None
+    number: int | None = None
+    state: Name | None = None
 
 
 def has_holdings(cluster: Cluster, day: date) -> bool:
@@ -43,6 +50,7 @@ def has_holdings(cluster: Cluster, day: date) -> bool:
 def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:
     reader = DayReader(workspace, cluster, day)
     rows = provide_fetched(engine, "sample", reader.read(index))
+    engine.provide_arrow("fetched_state", reader.states.table())
     read_window = ReadWindow(margin=HOUR)
     if has_holdings(cluster, day):
         if reader.ends_in_a_gap:
@@ -66,13 +74,14 @@ def reaches_back(workspace: Workspace, cluster: Cluster, day: date) -> bool:
 class DayReader:
     def __init__(self, workspace: Workspace, cluster: Cluster, day: date) -> None:
         assert cluster.prometheus
-        self.kube = KubeDay()
-        """It is filled while `read` goes on."""
+        self.kube, self.states = KubeDay(), States()
+        """They are filled while `read` goes on."""
         self._workspace, self._cluster, self._source, self._day = workspace, cluster, cluster.prometheus, day
         self._start, self._end = midnight(day) - MARGIN, midnight(day) + DAY + MARGIN
         self._gpu_series = gpu_series(self._source)
         self._kube_series = KUBE_SERIES if has_holdings(cluster, day) else []
         self._pod_series = POD_SERIES if cluster.pod_source(day) == "opencost" else []
+        self._state_series = STATE_SERIES if cluster.pod_source(day) else []
         self._by_metric: dict[str, tuple[list[KubeSeries], list[Patterns]]] = {}
         self._uses: dict[bytes, _Uses] = {}
 
@@ -85,7 +94,7 @@ class DayReader:
         """Yields the rows of the dataset `sample`."""
         if self._source.url:
             with open_api(self._workspace, self._source, place_of(self._cluster)) as api:
-                yield from self._read_server(api)
+                yield from self._read_server(api, index.hours_of(self._day))
         else:
             for path in counted(find_files(self._workspace, self._source.files, self._day), "files of Prometheus"):
                 if index.may_hold(path, midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR):
@@ -93,8 +102,10 @@ class DayReader:
             index.save()
         self._uses.clear()
 
-    def _read_server(self, api: Api) -> Iterator[pa.Table]:
-        edges = [self._start, *(hour + HOUR for hour in finished_hours(self._day))]
+    def _read_server(self, api: Api, hours: list[datetime]) -> Iterator[pa.Table]:
+        if not hours:
+            return
+        edges = [hours[0] - MARGIN, *(hour + HOUR for hour in hours)]
         if edges[-1] + MARGIN == self._end:
             edges[-1] = self._end
         for window in counted(list(pairwise(edges)), "hours of Prometheus"):
@@ -108,15 +119,18 @@ class DayReader:
                 for series, start, end in api.raw(rule.patterns, *window):
                     found = self._with_uses(series, api.place)
                     # The exporters' pods have been read with the GPUs' series.
-                    others = ((uses, text) for uses, text in found if uses[0] and uses[0][0] in _TIMED_POD_METRICS)
+                    others = ((uses, text) for uses, text in found if uses.name and uses.name[0] in _TIMED_POD_METRICS)
                     yield from _samples(others, start, end, api.place, Span())
-        for rule in (rule for rule in self._kube_series if edges[1:] and not rule.is_timed):
-            hours = midnight(self._day) - HOUR, midnight(self._day) + DAY + HOUR
-            for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *hours, with_zeros=rule.keeps_zeros):
+            for rule in self._state_series:
+                for series, start, end in api.raw(rule.patterns, *window):
+                    self.states.add(_states(self._with_uses(series, api.place)), start, end, api.place, Span())
+        for rule in (rule for rule in self._kube_series if not rule.is_timed):
+            span = hours[0] - HOUR, midnight(self._day) + DAY + HOUR
+            for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, *span, with_zeros=rule.keeps_zeros):
                 numbered = ((self.kube.number(rule, labels_of(labels, api.place)), text) for labels, text in series)
                 self.kube.add_hourly(numbered, api.place)
-        for rule in (rule for rule in self._pod_series if edges[1:] and not rule.is_timed):
-            yield from self._read_hourly(api, rule, midnight(self._day), finished_hours(self._day)[-1] + HOUR)
+        for rule in (rule for rule in self._pod_series if not rule.is_timed):
+            yield from self._read_hourly(api, rule, hours[0], hours[-1] + HOUR)
 
     def _read_hourly(self, api: Api, rule: KubeSeries, start: datetime, end: datetime) -> Iterator[pa.Table]:
         for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, start, end, with_zeros=False):
@@ -128,6 +142,7 @@ class DayReader:
     def _read_file(self, path: Path, index: FileIndex) -> Iterator[pa.Table]:
         series = self._with_uses(read_file(path), str(path))
         span = self.kube.add_raw(_summed(series), self._start, self._end, str(path)) if self._kube_series else Span()
+        self.states.add(_states(series), self._start, self._end, str(path), span)
         yield from _samples(series, self._start, self._end, str(path), span)
         if span:
             index.record(path, *(datetime.fromtimestamp(ms / 1000, UTC) for ms in (min(span), max(span))))
@@ -145,8 +160,12 @@ class DayReader:
             raise not_raw(place)
         # A server has applied the selector, and does not always repeat an external label in its answer.
         if self._source.files and any(labels.get(name, "") != value for name, value in self._source.selector.items()):
-            return None, None
+            return _Uses()
         metric = labels["__name__"]
+        if state := next(
+            (one for one in self._state_series if one.metric == metric and _fits(labels, one.where)), None
+        ):
+            return _Uses(state=(metric, state.stored_labels(labels)))
         if metric not in self._by_metric:
             self._by_metric[metric] = (
                 [rule for rule in self._kube_series if rule.metric == metric],
@@ -157,11 +176,11 @@ class DayReader:
         number = self.kube.number(rule, labels) if rule else None
         if not any(_fits(labels, patterns) for patterns in wanted):
             rule = next((one for one in self._pod_series if one.metric == metric and _fits(labels, one.where)), None)
-            return _pod_name(rule, labels) if rule else None, number
+            return _Uses(_pod_name(rule, labels) if rule else None, number)
         del labels["__name__"]
         if (stored := stored_labels(metric, labels)) is None:
-            return None, number
-        return (metric, msgspec.json.encode(stored, order="sorted").decode()), number
+            return _Uses(number=number)
+        return _Uses((metric, msgspec.json.encode(stored, order="sorted").decode()), number)
 
 
 def _pod_name(rule: KubeSeries, labels: dict[str, str]) -> tuple[str, str]:
@@ -173,13 +192,17 @@ def _fits(labels: dict[str, str], patterns: Patterns) -> bool:
 
 
 def _summed(series: Iterable[tuple[_Uses, bytes]]) -> list[tuple[int, bytes]]:
-    return [(number, text) for (_, number), text in series if number is not None]
+    return [(uses.number, text) for uses, text in series if uses.number is not None]
+
+
+def _states(series: Iterable[tuple[_Uses, bytes]]) -> list[tuple[Name, bytes]]:
+    return [(uses.state, text) for uses, text in series if uses.state]
 
 
 def _samples(
     series: Iterable[tuple[_Uses, bytes]], start: datetime, end: datetime, place: str, span: Span
 ) -> Iterator[pa.Table]:
-    for names, samples in parsed(((name, text) for (name, _), text in series if name), place):
+    for names, samples in parsed(((uses.name, text) for uses, text in series if uses.name), place):
         span.add(samples["times_ms"])
         timed = [at for at, (metric, _) in enumerate(names) if metric in _TIMED_POD_METRICS]
         yield by_hour(names, thinned(within(samples, start, end), timed))

@@ -5,9 +5,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 FIELDS = (
-    "Cluster,DBIndex,JobID,JobIDRaw,Account,Partition,QOS,WCKey,State,Submit,Start,End,ElapsedRaw,Suspended,"
-    "TimelimitRaw,NodeList,AllocTRES"
+    "Cluster,DBIndex,JobID,JobIDRaw,Account,Partition,QOS,WCKey,State,Submit,Eligible,Start,End,ElapsedRaw,Suspended,"
+    "TimelimitRaw,ReqTRES,NodeList,AllocTRES"
 )
+PRIVATE_FIELDS = {"user": "User", "job_name": "JobName"}
+"""sacct is asked for these, and they are read, only if a dimension has them as its `slurm_field`."""
 OPTIONS = ("--allusers", "--allocations", "--duplicates", "--parsable2", "--noconvert")
 ACCOUNT_QUERY = ("--parsable2", "show", "associations", "format=Cluster,Account,ParentName,User")
 SAVE_AGAIN = (
@@ -17,10 +19,16 @@ SAVE_AGAIN = (
 OPEN_STATES = ("RUNNING", "SUSPENDED")
 LAST_SECOND = 2**32 - 3
 """Slurm's two values above this mean "unset" and "infinite"."""
+_LONGEST_NAME = 200
 
 
 class FieldError(ValueError):
     """The message does not quote the record, because a shifted field could be a job's name."""
+
+
+def as_value(text: str | None) -> str | None:
+    """People name their jobs as they like, so a name is never a reason to refuse an answer."""
+    return "".join(filter(str.isprintable, text)).strip()[:_LONGEST_NAME] or None if text else None
 
 
 class Run(NamedTuple):
@@ -46,6 +54,9 @@ class Run(NamedTuple):
     cpu_cores: float | None
     ram_bytes: float | None
     gres: str | None
+    eligible_at: int | None
+    job_user: str | None
+    job_name: str | None
 
     def is_within(self, start: int, end: int) -> bool:
         return self.started_at < end and (self.ended_at or end) > start
@@ -58,6 +69,29 @@ class Run(NamedTuple):
         return self.started_at + self.limit_minutes * 60 + (self.suspended_seconds or 0)
 
 
+class Wait(NamedTuple):
+    """A job, or some tasks of an array, could have run and did not."""
+
+    cluster: str | None
+    job: str
+    account: str | None
+    partition: str | None
+    qos: str | None
+    wckey: str | None
+    eligible_at: int
+    ended_at: int | None
+    tasks: int
+    gres: str | None
+    """These are the devices of one task."""
+    host: str | None = None
+    """A job that has started since has the first of its nodes here."""
+
+    @classmethod
+    def of(cls, run: Run) -> "Wait":
+        names = run.cluster, run.job, run.account, run.partition, run.qos, run.wckey
+        return cls(*names, run.eligible_at or run.started_at, run.started_at, 1, run.gres, next(iter(run.nodes), ""))
+
+
 class Account(NamedTuple):
     cluster: str | None
     account: str
@@ -67,6 +101,9 @@ class Account(NamedTuple):
 @dataclass
 class Answer:
     runs: list[Run] = field(default_factory=list)
+    waits: list[Wait] = field(default_factory=list)
+    """These are the jobs that have not started."""
+    shows_waits: bool = False
     accounts: list[Account] | None = None
     """Only an answer of sacctmgr has accounts."""
     clock: int | None = None

@@ -5,13 +5,14 @@ import os
 import re
 import signal
 import subprocess
+from collections.abc import Collection
 from datetime import date
 from pathlib import Path
 
 from finops.common.days import DAY, HOUR, midnight
 from finops.common.errors import SourceError
 from finops.config.slurm import Slurm
-from finops.sources.slurm.answer import ACCOUNT_QUERY, FIELDS, OPTIONS
+from finops.sources.slurm.answer import ACCOUNT_QUERY, FIELDS, OPTIONS, PRIVATE_FIELDS
 
 SACCTMGR = r"\g<0>mgr"
 """This replacement finds sacctmgr in the folder of sacct."""
@@ -24,11 +25,22 @@ _CURES = {
 }
 
 
-def job_query(source: Slurm, day: date) -> list[str]:
-    # sacct reads the window in its own zone, which we cannot set through ssh. This one has the day in every zone.
-    start, end = (f"{one:%Y-%m-%dT%H:%M:%S}" for one in (midnight(day) - 12 * HOUR, midnight(day) + DAY + 14 * HOUR))
-    clusters = ["--clusters", source.cluster] if source.cluster else []
-    return [*source.command, *OPTIONS, *clusters, "--starttime", start, "--endtime", end, "--format", FIELDS]
+def _window(day: date) -> list[str]:
+    """Slurm reads the window in its own zone, which we cannot set through ssh. This one has the day in every zone."""
+    return [f"{one:%Y-%m-%dT%H:%M:%S}" for one in (midnight(day) - 12 * HOUR, midnight(day) + DAY + 14 * HOUR)]
+
+
+def job_query(source: Slurm, day: date, private: Collection[str] = ()) -> list[str]:
+    (start, end), clusters = _window(day), ["--clusters", source.cluster] if source.cluster else []
+    fields = ",".join([FIELDS, *(column for name, column in PRIVATE_FIELDS.items() if name in private)])
+    return [*source.command, *OPTIONS, *clusters, "--starttime", start, "--endtime", end, "--format", fields]
+
+
+def outage_query(source: Slurm, day: date, entity: str, fields: str) -> list[str] | None:
+    """Asks sacctmgr for the day's events or reservations."""
+    words, (start, end) = source.account_command or in_place_of_sacct(source, SACCTMGR), _window(day)
+    conditions = [f"Start={start}", f"End={end}", *([f"Clusters={source.cluster}"] if source.cluster else [])]
+    return [*words, "--parsable2", "show", entity, *conditions, f"format={fields}"] if words else None
 
 
 def in_place_of_sacct(source: Slurm, program: str) -> list[str] | None:
@@ -48,7 +60,7 @@ def run(place: str, arguments: list[str], source: Slurm, folder: Path) -> bytes:
     """Messages name only the program, as the rest of the command may hold a secret."""
     program = Path(arguments[0]).name
     # If these variables do not reach sacct, it prints its times as text, in the same zone.
-    environment = os.environ | {"TZ": source.zone.key, "SLURM_TIME_FORMAT": "%s"}
+    environment = os.environ | {"TZ": source.zone.key, "SLURM_TIME_FORMAT": "%s", "SLURM_BITSTR_LEN": "0"}
     try:
         process = subprocess.Popen(
             [os.path.expanduser(arguments[0]), *arguments[1:]],  # noqa: PTH111 - Path would drop a leading ./

@@ -1,6 +1,8 @@
 """This module reads the JSON of sacct, sacctmgr and slurmrestd from Slurm 21.08 on. It decodes only declared fields."""
 
+import json
 import re
+from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -9,8 +11,8 @@ import msgspec
 
 from finops.common.errors import SourceError
 from finops.sources.files import decode_file
-from finops.sources.slurm.answer import LAST_SECOND, Account, Answer, FieldError, Run
-from finops.sources.slurm.resources import hosts, resources_of
+from finops.sources.slurm.answer import LAST_SECOND, Account, Answer, FieldError, Run, Wait, as_value
+from finops.sources.slurm.resources import Resources, hosts, resources_of, tasks_in
 
 _NOTHING_FOUND = re.compile(r"nothing found|found nothing|zero jobs|no jobs", re.I)
 # These options of sacct leave jobs out. Each has its letter and the start of its long name.
@@ -36,9 +38,18 @@ class _Times(msgspec.Struct, gc=False):
     start: _Number
     end: _Number = None
     submission: _Number = None
+    eligible: _Number = None
     elapsed: _Number = None
     suspended: _Number = None
     limit: _Number = None
+
+
+class _Limits(msgspec.Struct, gc=False):
+    """An array's limit lies at `max.running.tasks`."""
+
+    max: "_Limits | None" = None
+    running: "_Limits | None" = None
+    tasks: _Number = None
 
 
 class _Part(msgspec.Struct, gc=False):
@@ -47,6 +58,9 @@ class _Part(msgspec.Struct, gc=False):
     job_id: _Number = None
     task_id: _Number = None
     job_offset: _Number = None
+    task: str | None = None
+    """This lists the tasks that have not started."""
+    limits: _Limits | None = None
 
 
 class _Count(msgspec.Struct, gc=False):
@@ -57,6 +71,7 @@ class _Count(msgspec.Struct, gc=False):
 
 class _Tres(msgspec.Struct, gc=False):
     allocated: list[_Count] | None = None
+    requested: list[_Count] | None = None
 
 
 class _State(msgspec.Struct, gc=False):
@@ -80,6 +95,9 @@ class _Job(msgspec.Struct, gc=False):
     state: _State | None = None
     array: _Part | None = None
     het: _Part | None = None
+    # These two stay as bytes unless a dimension asks for them.
+    user: msgspec.Raw = msgspec.Raw(b"null")
+    name: msgspec.Raw = msgspec.Raw(b"null")
 
 
 class _Association(msgspec.Struct):
@@ -104,7 +122,7 @@ class _Document(msgspec.Struct):
 _DECODER = msgspec.json.Decoder(_Document)
 
 
-def read_json(place: str, content: bytes) -> Answer:
+def read_json(place: str, content: bytes, private: Collection[str] = ()) -> Answer:
     document = decode_file(Path(place), content, _DECODER.decode, "the JSON of sacct")
     if _says_something(document.errors):
         raise SourceError(f"{place} lists errors, so it may lack jobs. Mend what its `errors` say, and save it again.")
@@ -116,11 +134,12 @@ def read_json(place: str, content: bytes) -> Answer:
             accounts=[Account(one.cluster or None, one.account, one.parent_account or None) for one in accounts]
         )
     answer = Answer(remarks={"warnings"} if _says_something(document.warnings) else set())
+    answer.shows_waits = all(job.time.eligible is not None for job in document.jobs)
     if document.meta and document.meta.command:
         _note_query(answer, " ".join(document.meta.command[1:]))
     for index, job in enumerate(document.jobs):
         try:
-            _add(answer, job)
+            _add(answer, job, private)
         except FieldError as fault:
             raise SourceError(f"{place}, jobs[{index}]: {fault}. Save it again.") from None
     return answer
@@ -171,17 +190,42 @@ def _state(job: _Job) -> str:
     return next((one for one in states if one in ("REQUEUED", "RESIZING")), states[0]).partition(" ")[0]
 
 
-def _add(answer: Answer, job: _Job) -> None:
-    state, start, nodes = _state(job), _plain(job.time.start), hosts(job.nodes or "")
-    if not start or not (nodes or job.tres.allocated) or (state == "PENDING" and not _plain(job.time.end)):
-        return
-    counts = [
+def _resources(counts: list[_Count] | None) -> Resources:
+    return resources_of(
         (f"{one.type}/{one.name}".lower() if one.name else one.type.lower(), one.count)
-        for one in job.tres.allocated or []
+        for one in counts or []
         if one.count is not None
-    ]
+    )
+
+
+def _waiting_tasks(job: _Job) -> tuple[str, int]:
+    """Returns the id of what waits, and how many of its tasks could run."""
+    if not (job.array and job.array.task):
+        return _shown_id(job), 1
+    limit = job.array.limits and job.array.limits.max and job.array.limits.max.running
+    shown = f"{_plain(job.array.job_id) or job.job_id}_[{as_value(job.array.task)}]"
+    return shown, tasks_in(job.array.task, _plain(limit.tasks) if limit else None)
+
+
+def _private_value(raw: msgspec.Raw) -> str | None:
+    value = json.loads(bytes(raw).decode(errors="replace"))
+    return as_value(value) if isinstance(value, str) else None
+
+
+def _add(answer: Answer, job: _Job, private: Collection[str]) -> None:
+    state, start, nodes = _state(job), _plain(job.time.start), hosts(job.nodes or "")
+    eligible, end = _plain(job.time.eligible) or None, _plain(job.time.end) or None
     wckey = job.wckey.wckey if isinstance(job.wckey, _Key) else job.wckey
-    names = (name or None for name in (job.account, job.partition, job.qos, (wckey or "").lstrip("*"), state))
-    times = _plain(job.time.submission) or None, start, _plain(job.time.end) or None, _plain(job.time.suspended)
-    ids, limit = (job.cluster or None, _shown_id(job), str(job.job_id)), _plain(job.time.limit) or None
-    answer.add(Run._make((*ids, *names, *times, limit, False, nodes, *resources_of(counts))), _plain(job.time.elapsed))
+    names = job.account or None, job.partition or None, job.qos or None, (wckey or "").lstrip("*") or None
+    if not start or not (nodes or job.tres.allocated) or (state == "PENDING" and not end):
+        if eligible:
+            (shown, tasks), gres = _waiting_tasks(job), _resources(job.tres.requested).gres
+            answer.waits.append(Wait(job.cluster or None, shown, *names, eligible, end, tasks, gres))
+        return
+    ids = job.cluster or None, _shown_id(job), str(job.job_id)
+    times = _plain(job.time.submission) or None, start, end, _plain(job.time.suspended), _plain(job.time.limit) or None
+    held = nodes, *_resources(job.tres.allocated), eligible
+    asked = (
+        _private_value(raw) if name in private else None for name, raw in (("user", job.user), ("job_name", job.name))
+    )
+    answer.add(Run._make((*ids, *names, state or None, *times, False, *held, *asked)), _plain(job.time.elapsed))

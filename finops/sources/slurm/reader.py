@@ -2,7 +2,7 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import UTC, date, datetime
 from pathlib import Path
 from typing import TypeVar
@@ -18,23 +18,25 @@ from finops.engine.database import Engine
 from finops.sources.fetched import Fetched
 from finops.sources.files import FileIndex, find_files, is_dated, text_blocks, whole
 from finops.sources.slurm import command, coverage, rows, visibility
-from finops.sources.slurm.answer import Account, Answer, Run
+from finops.sources.slurm.answer import Account, Answer, Run, Wait
 from finops.sources.slurm.coverage import DAY_SECONDS
 from finops.sources.slurm.json_answer import read_json
+from finops.sources.slurm.outages import LISTINGS, Listing, Outage, OutageAnswer
 from finops.sources.slurm.text_answer import read_text
 from finops.store.datasets import SCHEMAS
 
 _log = logging.getLogger(__name__)
-_Row = TypeVar("_Row", Run, Account)
+_Row = TypeVar("_Row", Run, Wait, Account, Outage)
 
 
 def place_of(cluster: Cluster) -> str:
     return f"Slurm of cluster {cluster.name}"
 
 
-def parse(place: str, content: bytes, source: Slurm) -> Answer:
-    is_json = content[:1000].lstrip().startswith(b"{")
-    return read_json(place, content) if is_json else read_text(place, content, source.zone, source.columns)
+def parse(place: str, content: bytes, source: Slurm, private: Collection[str] = ()) -> Answer:
+    if content[:1000].lstrip().startswith(b"{"):
+        return read_json(place, content, private)
+    return read_text(place, content, source.zone, source.columns, private)
 
 
 def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, index: FileIndex) -> Fetched:
@@ -42,6 +44,8 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     reader = _Reader(workspace, cluster, day, index)
     found = reader.answers()
     start, end = coverage.day_span(day)
+    for answer in found if index.since else ():
+        answer.runs = [run for run in answer.runs if index.since and (run.ended_at or end) >= index.since.timestamp()]
     is_answered = any(answer.covers_any_of(start, end) for answer in found)
     runs = [(run, answer.asked_at) for answer in found for run in answer.runs if run.is_within(start, end)]
     suspended = [run for run, _ in runs if run.suspended_seconds]
@@ -54,6 +58,8 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     engine.provide_arrow("fetch_day", pa.table({"day": [day]}))
     engine.provide_arrow("fetched_job", rows.jobs(found, day, cluster.slurm.zone.key, hosts))
     engine.provide_arrow("fetched_job_answer", rows.spans(found, *coverage.relevant_span(suspended, [], day)))
+    engine.provide_arrow("fetched_job_wait", rows.waits(found, day))
+    engine.provide_arrow("fetched_outage", rows.outages(reader.outages(), day))
     schema = SCHEMAS["account"].append(pa.field("is_saved", pa.bool_()))
     engine.provide_arrow("fetched_account", pa.Table.from_pylist(reader.accounts(), schema))
     # A day that Slurm has purged looks idle, and must not replace what is stored unasked.
@@ -69,7 +75,7 @@ def _ask(workspace: Workspace, cluster: Cluster, arguments: list[str]) -> Answer
     assert cluster.slurm
     output = command.run(place_of(cluster), arguments, cluster.slurm, workspace.root)
     try:
-        return parse("its answer", output, cluster.slurm)
+        return parse("its answer", output, cluster.slurm, workspace.settings.slurm_fields)
     except SourceError as fault:
         raise SourceError(
             f"{place_of(cluster)}: {str(fault).partition('. ')[0]}. "
@@ -123,12 +129,49 @@ class _Reader:
         latest = {one.account: one for one in self._of_this_cluster("The list of accounts", [*saved, *asked])}
         return [{"account": one.account, "parent": one.parent, "is_saved": not asked} for one in latest.values()]
 
+    def outages(self) -> list[OutageAnswer]:
+        """A list that is neither saved nor to be had from sacctmgr leaves the nodes' health unknown."""
+        return [
+            answer
+            for one in LISTINGS
+            for answer in (self._saved_outages(one) if getattr(self._source, one.setting) else self._asked_outages(one))
+        ]
+
+    def _asked_outages(self, kind: Listing) -> Iterator[OutageAnswer]:
+        place, asked_at = place_of(self._cluster), int(now().timestamp())
+        if query := command.outage_query(self._source, self._day, kind.entity, kind.fields):
+            try:
+                output = command.run(place, query, self._source, self._workspace.root)
+                yield self._outages_in(kind, f"{place}: its answer", output, asked_at)
+            except SourceError as failure:
+                # Jobs can be priced without it.
+                cause = str(failure).partition(". ")[0]
+                _log.warning("%s. So its %ss are not known, and down nodes may pass for free.", cause, kind.entity)
+
+    def _saved_outages(self, kind: Listing) -> Iterator[OutageAnswer]:
+        def read(path: Path) -> OutageAnswer:
+            return self._outages_in(kind, str(path), whole(path, text_blocks(path)), int(path.stat().st_mtime))
+
+        start = coverage.day_span(self._day)[0]
+        for pattern in getattr(self._source, kind.setting):
+            for answer in map(read, find_files(self._workspace, [pattern], self._day)):
+                yield answer._replace(is_of_the_day=is_dated([pattern]) or answer.asked_at > start)
+            # A file of a local day lacks an edge of the UTC day.
+            for day in (self._day - DAY, self._day + DAY) if is_dated([pattern]) else ():
+                for path in find_files(self._workspace, [pattern], day):
+                    with contextlib.suppress(SourceError):
+                        yield read(path)._replace(is_of_the_day=False)
+
+    def _outages_in(self, kind: Listing, place: str, content: bytes, asked_at: int) -> OutageAnswer:
+        listed = list(kind.read(place, content, self._source.zone))
+        return OutageAnswer(kind.entity, self._own_only(place, listed), asked_at)
+
     def _from_command(self, day: date) -> Answer:
-        before = int(now().timestamp())
-        answer = _ask(self._workspace, self._cluster, command.job_query(self._source, day))
+        before, private = int(now().timestamp()), self._workspace.settings.slurm_fields
+        answer = _ask(self._workspace, self._cluster, command.job_query(self._source, day, private))
         if answer.has_local_times and answer.clock:
             self._check_zone(answer.clock - before, int(now().timestamp()) - before)
-        answer.runs = self._of_this_cluster(place_of(self._cluster), answer.runs)
+        self._keep_own(place_of(self._cluster), answer)
         coverage.set_for_command(answer, day, before)
         return answer
 
@@ -184,13 +227,25 @@ class _Reader:
             if not named_for:
                 times = [answer.start, answer.end] if answer.start < answer.end else []
                 times += [at for run in answer.runs for at in (run.started_at, run.ended_at or answer.asked_at)]
+                times += [run.eligible_at for run in answer.runs if run.eligible_at]
+                times += [at for wait in answer.waits for at in (wait.eligible_at, wait.ended_at or wait.eligible_at)]
                 first, last = min(times, default=0), max(times, default=0) + DAY_SECONDS
                 self._index.record(path, datetime.fromtimestamp(first, UTC), datetime.fromtimestamp(last, UTC))
-            answer.runs = self._of_this_cluster(str(path), answer.runs)
+            self._keep_own(str(path), answer)
             yield answer
 
     def _read(self, path: Path) -> Answer:
-        return parse(str(path), whole(path, text_blocks(path)), self._source)
+        return parse(str(path), whole(path, text_blocks(path)), self._source, self._workspace.settings.slurm_fields)
+
+    def _keep_own(self, place: str, answer: Answer) -> None:
+        answer.runs = self._of_this_cluster(place, answer.runs)
+        answer.waits = self._own_only(place, answer.waits)
+
+    def _own_only(self, place: str, records: list[_Row]) -> list[_Row]:
+        """Unlike runs, these may all be another cluster's. So the runs say which is ours, if there are any."""
+        if not self._clusters_seen:
+            return self._of_this_cluster(place, records)
+        return [row for row in records if not row.cluster or row.cluster.lower() in self._clusters_seen]
 
     def _of_this_cluster(self, place: str, records: list[_Row]) -> list[_Row]:
         """One database can serve several clusters. Slurm's name for this one need not be ours."""

@@ -1,4 +1,4 @@
-"""This module reads what a job was given, from its host list and its AllocTRES."""
+"""This module reads what a job was given or asked for, from its host list, its TRES and its array's tasks."""
 
 import math
 import re
@@ -61,16 +61,29 @@ def _names(pieces: list[str]) -> Iterator[str]:
 
 
 @lru_cache(maxsize=2**14)
-def resources_in(tres: str) -> Resources:
+def resources_in(tres: str, column: str = "AllocTRES") -> Resources:
     counts = []
     for entry in tres.split(",") if tres else []:
         if not (found := _ENTRY.fullmatch(entry.strip())):
-            raise FieldError("its AllocTRES is no list such as cpu=8,gres/gpu=2,mem=64G")
+            raise FieldError(f"its {column} is no list such as cpu=8,gres/gpu=2,mem=64G")
         name, number, suffix = found[1].lower(), float(found[2]), found[3]
         # Memory is counted in MiB. Without --noconvert, any large count gets a binary suffix.
         power = " KMGTP".index(suffix) - (2 if name == "mem" else 0) if suffix else 0
         counts.append((name, number * 1024.0**power))
     return resources_of(counts)
+
+
+def tasks_in(tasks: str, most_at_once: int | None = None) -> int:
+    """Counts the tasks that could run at once, in a list such as 1-9:2,12%4 or a mask such as 0x3E."""
+    listed, _, limit = tasks.partition("%")
+    if re.fullmatch("0x[0-9A-Fa-f]+", listed):
+        count = int(listed, 16).bit_count()
+    else:
+        # sacct ends a list that it has shortened with dots, which may follow a part of a number.
+        ranges = re.findall(r"(\d{1,9})(?:-(\d{1,9}))?(?::([1-9]\d{0,8}))?(?:,|$)", listed, re.ASCII)
+        count = sum(len(range(int(first), int(last or first) + 1, int(step or 1))) for first, last, step in ranges)
+    most = int(limit) if re.fullmatch(r"\d{1,9}", limit, re.ASCII) else most_at_once
+    return max(min(count, most or count), 1)
 
 
 def counts_devices(name: str, count: float) -> bool:

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from finops.common.errors import SourceError
 from finops.sources.slurm.answer import ACCOUNT_QUERY, SAVE_AGAIN
 
-_KEY_COLUMNS = {"jobid", "jobidraw", "parentname"}
 _FREE_TEXT = {"jobname", "comment", "admincomment", "systemcomment", "constraints", "submitline", "workdir"}
 _FREE_TEXT |= {"extra", "container", "stdin", "stdout", "stderr"}
 _MOST_TITLE_LINES = 200
@@ -17,6 +16,26 @@ _MOST_LINES_A_RECORD = 2000
 
 Record = tuple[int, list[str]]
 """A record has the number of its first line, and its fields."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Says how to know one kind of answer, and how to save it."""
+
+    key_columns: set[str]
+    """Its header has one of these."""
+    free_text: set[str]
+    cure: str
+    other_cure: str = ""
+    """This is added if a file has no header at all, as it may be meant as another kind."""
+
+
+OF_JOBS = Layout(
+    {"jobid", "jobidraw", "parentname"},
+    _FREE_TEXT,
+    SAVE_AGAIN,
+    f" A list of accounts takes `sacctmgr {' '.join(ACCOUNT_QUERY)}`.",
+)
 
 
 @dataclass(frozen=True)
@@ -29,9 +48,19 @@ class Table:
     """These are the indexes of the header's lines. The range is empty if slurm.columns names the columns."""
     delimiter: str | None
     """The delimiter is None if the columns have fixed widths."""
+    layout: Layout = OF_JOBS
 
     def fault(self, line: int, problem: str) -> SourceError:
-        return SourceError(f"{self.place}, line {line}: {problem}. {SAVE_AGAIN}")
+        return SourceError(f"{self.place}, line {line}: {problem}. {self.layout.cure}")
+
+    @property
+    def _free(self) -> list[int]:
+        return [index for index, column in enumerate(self.columns) if column in self.layout.free_text]
+
+    @property
+    def unsure_columns(self) -> set[str]:
+        """A delimiter inside free text shifts only what lies between the first and the last such column."""
+        return set(self.columns[self._free[0] : self._free[-1] + 1]) if self.delimiter and self._free[1:] else set()
 
     def records(self, wanted: set[str]) -> Iterator[Record]:
         """Only the wanted columns are sure to be in their places."""
@@ -59,10 +88,8 @@ class Table:
             yield number, cells
 
     def _delimited(self, delimiter: str, wanted: set[str]) -> Iterator[Record]:
-        size, body = len(self.columns), self._body()
-        free = [index for index, column in enumerate(self.columns) if column in _FREE_TEXT]
-        # A delimiter inside free text shifts only what lies between the first and the last such column.
-        can_shift = bool(free) and not wanted.intersection(self.columns[free[0] : free[-1]])
+        size, body, free = len(self.columns), self._body(), self._free
+        can_shift = bool(free) and not wanted & self.unsure_columns
         for number, line in body:
             cells = _split(line, delimiter)
             if not any(cells):
@@ -76,7 +103,8 @@ class Table:
                     break
                 cells += rest[1:]
             if len(cells) > size and can_shift:
-                del cells[free[0] : free[0] + len(cells) - size]
+                pieces = slice(free[0], free[0] + len(cells) - size + 1)
+                cells[pieces] = [delimiter.join(cells[pieces])]
             if len(cells) == size:
                 yield number, cells
             elif not (len(cells) == 1 and size - 1 in free and number < len(self.lines)):
@@ -103,7 +131,7 @@ def _column(name: str) -> str:
     return "parentname" if name == "par name" else name
 
 
-def find_table(place: str, text: str, named_columns: list[str]) -> Table:
+def find_table(place: str, text: str, named_columns: list[str], layout: Layout = OF_JOBS) -> Table:
     """Lines before the header, such as a login banner, are skipped. `named_columns` count only without a header."""
     lines = text.replace("\r\n", "\n").split("\n") if "\n" in text else text.split("\r")
     for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
@@ -115,11 +143,13 @@ def find_table(place: str, text: str, named_columns: list[str]) -> Table:
         else:
             continue
         columns = list(map(_column, names))
-        if _KEY_COLUMNS.intersection(columns):
-            return Table(place, columns, lines, range(index, index + (1 if delimiter else 2)), delimiter)
-    cure = f"{SAVE_AGAIN} A list of accounts takes `sacctmgr {' '.join(ACCOUNT_QUERY)}`."
+        if layout.key_columns.intersection(columns):
+            return Table(place, columns, lines, range(index, index + (1 if delimiter else 2)), delimiter, layout)
+    cure = layout.cure + layout.other_cure
     if not text.strip():
         raise SourceError(f"{place} is empty, so it is cut off or its command failed. {cure}")
+    if layout is not OF_JOBS:
+        raise SourceError(f"{place} has no header of sacctmgr. {cure}")
     if not named_columns:
         raise SourceError(
             f"{place} has no header of sacct or sacctmgr. If it comes from `sacct --noheader`, copy that command's "

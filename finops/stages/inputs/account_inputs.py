@@ -21,8 +21,8 @@ def account_inputs(stored: StoredDay, conditions: Rows) -> dict[str, Rows]:
 
 
 def _known_accounts(tree: Partition) -> Rows:
-    jobs = replace(tree, dataset="job")
-    parents, used = _accounts(tree), _accounts(jobs)
+    jobs, waits = (replace(tree, dataset=name) for name in ("job", "job_wait"))
+    parents, used = _accounts(tree), _accounts(jobs) | _accounts(waits)
     # A day whose own tree is enough is not priced again when another day changes.
     if used.keys() - parents.keys():
         for day in sorted(_days_around(tree.day), key=lambda day: abs(day - tree.day)):

@@ -35,7 +35,7 @@ def month_inputs(workspace: Workspace, month: str, status: str = "open") -> dict
             {
                 "position": position,
                 "dimension": one.name,
-                "has_label": bool(one.label),
+                "has_label": bool(one.label or one.slurm_field),
                 "has_field": bool(one.gateway_field),
                 "max_values": one.max_values,
             }

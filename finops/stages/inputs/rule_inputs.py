@@ -5,8 +5,8 @@ from datetime import date
 from typing import Any
 
 from finops.config.fields import label_key
-from finops.config.rates import rates_on
-from finops.config.rules import Condition, ExternalModel, Model, SharedPool
+from finops.config.rates import level_rates_on, rates_on
+from finops.config.rules import Condition, ExternalModel, Model, PodSelector, SharedPool
 from finops.config.teams import Teams
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
@@ -41,6 +41,11 @@ def rule_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> di
             for rate in rates_on(settings.rate_card, day)
             for resource, value in rate.by_resource.items()
         ],
+        "level_rate": [
+            {"target": rate.name, "node_class": rate.node_class, "resource": resource, "rate": f"{value:.12f}"}
+            for rate in level_rates_on(settings.rate_card, day)
+            for resource, value in rate.by_resource.items()
+        ],
         "reservation_entry": [
             one.model_dump(include={"team", "node_class", "cluster", "gpus"})
             for one in settings.reservations
@@ -69,6 +74,8 @@ def _run_day(workspace: Workspace, day: date) -> dict[str, Any]:
         "team_label": label_key(settings.teams.label),
         "listed_teams": list(settings.teams.directory) if settings.teams.only_listed else None,
         "dimension_labels": [one.label and label_key(one.label) for one in settings.dimensions],
+        "dimension_fields": [one.slurm_field for one in settings.dimensions],
+        "waived_outcomes": policy.waive,
         "team_tag": settings.teams.label,
         "dimension_tags": [one.bill_tag for one in settings.dimensions],
         "currency": settings.currency,
@@ -104,6 +111,8 @@ def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any]
         yield from ((selector("request", "model", external.name), one.conditions()) for one in external.requests)
     for pool in _pools(workspace, day):
         yield selector("pod", "pool", pool.name, f"policy.shared[{pool.name}].pods"), pool.pods.conditions()
+    for rate in level_rates_on(settings.rate_card, day):
+        yield selector("pod", "rate", rate.name), PodSelector(labels=rate.labels).conditions()
     for bill in settings.bills:
         for cover in bill.covers:
             for rows in [one.conditions() for one in cover.rows] or [[]]:

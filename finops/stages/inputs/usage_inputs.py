@@ -76,7 +76,7 @@ def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
     row = {"cluster": placement.cluster, "node": placement.node, "is_in_service": placement.is_in_service(day)}
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib, "storage_classes": equipment.storage_classes}
-    return row | _shape(equipment)
+    return row | {"node_class": placement.node_class} | _shape(equipment)
 
 
 def _shape(shape: NodeShape) -> dict[str, Any]:

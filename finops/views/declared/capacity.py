@@ -6,7 +6,24 @@ from decimal import Decimal
 from finops.views import wording
 from finops.views.declared.columns import coded, main_cost, named
 from finops.views.keys import CLASS, NAMESPACE, OF_LINES, OF_PLACES, OF_WORKLOADS, TEAM, WORKLOAD
-from finops.views.view import Row, View, column, minor, summed
+from finops.views.view import STATEMENT, Row, View, column, minor, summed
+
+
+def _meaning(row: "GpuTime", _: object) -> str:
+    if row.state != "unknown":
+        return wording.STATE_MEANINGS[row.state]
+    return f"Free, but this may include {row.may_include} cards. finops doctor says which source is missing."
+
+
+class GpuTime(Row):
+    """Every GPU-hour, at what it cost. Down, stranded and free together are the GPUs that nobody held."""
+
+    view = View("gpu_time", "Where the GPU-hours went", "state_summary", "place", (), ["/idle"], is_for_admins=True)
+    state: str = coded("state", wording.STATES)
+    may_include: str | None = minor("What it means", worded=_meaning)
+    gpu_hours: Decimal = summed("GPU-hours", "quantity")
+    share: float = column("Share", "share")
+    cost: Decimal = main_cost()
 
 
 class Idle(Row):
@@ -71,3 +88,25 @@ class Waste(Row):
     gpu_hours: Decimal = summed("GPU-hours", "quantity")
     unmeasured_cost: Decimal = summed("Known only from logs", is_occasional=True)
     cost: Decimal = main_cost("Worth")
+
+
+class Freed(Row):
+    """Waste that has stopped, and so gets no advice. A week is seven of the mean days on which it lasted."""
+
+    view = View(
+        "freed",
+        "What has been freed",
+        "freed_waste",
+        "freed_gpu_hours_per_week desc",
+        OF_WORKLOADS,
+        ["/idle", STATEMENT],
+        is_occasional=True,
+        is_monthly=True,
+    )
+    workload: str = named(WORKLOAD)
+    namespace: str = named(NAMESPACE, is_minor=True)
+    cluster: str = column()
+    team: str = named(TEAM, is_minor=True)
+    kind: str = coded("kind", wording.WASTE_KINDS, is_minor=True)
+    last_seen: date = minor("Last seen", "day")
+    freed_gpu_hours_per_week: Decimal = column("GPU-hours a week", "quantity")

@@ -1,6 +1,7 @@
 """Reads what a month says about a class, the models and the rented classes."""
 
 from finops.config.workspace import Workspace
+from finops.views.planning.demand import Supply, supply_of
 from finops.views.planning.rows import ByKind, Row, open_month, read
 from finops.views.report import has_figures
 
@@ -57,6 +58,7 @@ class Measured(Row, frozen=True):
     throughput: Throughput | None = None
     models: tuple[ModelMix, ...] = ()
     rents: tuple[PaidRent, ...] = ()
+    supply: Supply | None = None
 
 
 def measure(workspace: Workspace, month: str | None, **place: str) -> Measured:
@@ -71,4 +73,5 @@ def measure(workspace: Workspace, month: str | None, **place: str) -> Measured:
             next(iter(read(report.engine, "model_throughput", Throughput, **place)), None),
             tuple(read(report.engine, "model_mix", ModelMix)),
             tuple(rent for rent in rents if month is None or rent.month <= month),
+            supply_of(report, place["node_class"]),
         )

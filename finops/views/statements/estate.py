@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from finops import schema
 from finops.engine.database import Rows
 from finops.views.declared import capacity
+from finops.views.page import Page
 from finops.views.statements.budgets import Budget
 from finops.views.statements.department import Branch, branches_below
 from finops.views.statements.rows import ZERO, Use, typed
@@ -58,6 +59,10 @@ class Estate(BaseStatement):
     def holders(self) -> list[tuple[Statement, Use]]:
         """The one that left the most unused comes first."""
         return sorted(((one, one.use) for one in self.teams if one.use), key=lambda pair: -pair[1].unused_cost)
+
+    @cached_property
+    def states(self) -> Page:
+        return self.month.report.page(capacity.GpuTime.view)
 
     @cached_property
     def idle(self) -> list[Idle]:

@@ -4,7 +4,8 @@
 with copies as (
     select
         * exclude (zone_set) replace (
-            masked(account) as account, masked(partition) as partition, masked(qos) as qos, masked(wckey) as wckey
+            masked(account) as account, masked(partition) as partition, masked(qos) as qos, masked(wckey) as wckey,
+            masked(job_user) as job_user, masked(job_name) as job_name
         )
     from fetched_job
     union all by name

@@ -25,6 +25,8 @@ create table pod_container (
     gpu_hours double,
     is_gpu_shared boolean,
     is_daemon boolean,
+    -- The pod belongs to a Job.
+    is_batch boolean,
     -- The source answered without its own metrics in this hour.
     is_unscraped boolean,
     volumes varchar,
@@ -59,7 +61,8 @@ create table job_container (
     devices map (varchar, double),
     bridged_share double,
     -- An exporter knows the job by this id.
-    job_id varchar
+    job_id varchar,
+    run_key ubigint
 );
 
 -- One row has everything that rules can see of a pod or a job. Pods that look the same share a row, so that rules are
@@ -73,7 +76,13 @@ create table pod_identity (
     namespace_labels varchar,
     own_labels varchar[],
     node_labels varchar,
-    account varchar
+    account varchar,
+    priority_class varchar,
+    -- These two are known only if a dimension asks for them.
+    job_user varchar,
+    job_name varchar,
+    -- It stands only for work that waited, or for runs of no length, so it has no say in any charge.
+    holds_nothing boolean
 );
 
 -- One row says how much of an hour a source saw in a cluster. An hour of which it saw nothing has no row.

@@ -1,4 +1,5 @@
--- One row says what a workload held and used, by day, node, resource, team, model, pool and dimension values.
+-- One row says what a workload held and used, by day, node, resource, team, model, pool, dimension values, rate
+-- and run.
 with by_workload as (
     select
         pod_holding.cluster,
@@ -11,6 +12,8 @@ with by_workload as (
         pod_owner.model,
         pod_owner.pool,
         pod_owner.dimension_values,
+        pod_rate.rate as level_rate,
+        pod_holding.run_key,
         min(pod_owner.rule) as rule,
         sum(pod_holding.held) as held,
         sum(pod_holding.measured) as measured,
@@ -20,6 +23,14 @@ with by_workload as (
         bool_or(pod_holding.is_division_open) as is_division_open
     from pod_holding
     inner join pod_owner on pod_holding.pod_key = pod_owner.pod_key
+    inner join held_price
+        on
+            pod_holding.cluster = held_price.cluster and pod_holding.node = held_price.node
+            and pod_holding.resource = held_price.resource
+    left join pod_rate
+        on
+            pod_holding.pod_key = pod_rate.pod_key and held_price.node_class = pod_rate.node_class
+            and pod_holding.resource = pod_rate.resource
     group by all
 ),
 
@@ -28,7 +39,7 @@ running as (
         *,
         sum(held) over (
             partition by cluster, node, resource
-            order by namespace, workload, named_team, model, pool, dimension_values
+            order by namespace, workload, named_team, model, pool, dimension_values, level_rate, run_key
             rows unbounded preceding
         ) as held_so_far
     from by_workload
@@ -59,17 +70,18 @@ select
     rounded.rule,
     rounded.dimension_values,
     held_price.unit,
-    held_price.unit_price,
+    coalesce(rounded.level_rate, held_price.unit_price) as unit_price,
+    rounded.run_key,
     rounded.hours,
     rounded.used_hours,
     as_quantity(rounded.measured_hours - rounded.used_hours) as unused_hours,
     as_quantity(rounded.hours - rounded.measured_hours) as unmeasured_hours,
     as_quantity(rounded.energy_kwh) as energy_kwh,
     as_quantity(rounded.energy_kwh * site_tariff.pue * site_tariff.co2_g_per_kwh / 1000) as co2_kg,
-    priced(rounded.hours, held_price.unit_price) as cost,
+    priced(rounded.hours, coalesce(rounded.level_rate, held_price.unit_price)) as cost,
     priced(rounded.hours, held_price.actual_price) as actual_cost,
     held_price.node_class,
-    held_price.has_rate,
+    held_price.has_rate or rounded.level_rate is not null as has_rate,
     -- Where a job's hours lay matters only if its nodes differ in price.
     rounded.is_use_estimated
     or (rounded.is_division_open and min(held_price.unit_price) over job < max(held_price.unit_price) over job)

@@ -16,6 +16,7 @@ select
         count(distinct namespace), min(namespace)
     ) as message
 from treeless_job
+where not holds_nothing
 group by cluster
 union all by name
 select
@@ -28,5 +29,5 @@ select
     max(costs.amount) as amount
 from treeless_job
 left join costs using (cluster)
-where treeless_job.open_place is not null
+where treeless_job.open_place is not null and not treeless_job.holds_nothing
 group by cluster

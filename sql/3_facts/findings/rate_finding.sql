@@ -16,13 +16,19 @@ with cards as (
         cards as reserved,
         0 as in_service
     from reservation
+),
+
+rated as (
+    select node_class from rate_entry
+    union
+    select node_class from level_rate
 )
 
 select distinct
     'rate_without_nodes' as code,
     node_class as subject,
     'The rate card has a rate for this class, and no node of it is in service.' as message
-from rate_entry
+from rated
 anti join held_price using (node_class)
 anti join rented_class using (node_class)
 union all

@@ -8,6 +8,7 @@ select
         null,
         listed_team(team_name(run_day.idle_owner, team_naming.aliases), team_naming.only_teams)
     ) as idle_owner,
-    run_day.idle_scope
+    run_day.idle_scope,
+    run_day.waived_outcomes
 from run_day
 cross join team_naming

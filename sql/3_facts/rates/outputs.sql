@@ -7,3 +7,10 @@ create table moved_node (
     node_class varchar,
     former_class varchar
 );
+
+create table pod_rate (
+    pod_key ubigint,
+    node_class varchar,
+    resource varchar,
+    rate decimal(24, 12)
+);

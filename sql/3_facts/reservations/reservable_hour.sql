@@ -3,7 +3,7 @@
 -- A reservation may be written for a team's or a department's new name that is not in use yet.
 with renamed as (
     select team_line.* from team_line
-    anti join pod_owner on team_line.successor = pod_owner.team
+    anti join pod_owner on team_line.successor = pod_owner.team and not pod_owner.holds_nothing
     anti join reservation on team_line.team = reservation.team
     where team_line.successor is not null
 ),

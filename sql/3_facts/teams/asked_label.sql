@@ -5,6 +5,7 @@ with parted as (
     select
         shown_label.pod_key,
         label_key,
+        shown_label.holds_nothing,
         if(merged_label.shown is null, shown_label.shown, null) as own,
         coalesce(merged_label.shown, shown_label.of_node) as of_node,
         -- If the namespace has the same name as the value, the value is right for the pod whoever set it.
@@ -21,7 +22,11 @@ select
     coalesce(
         parted.own,
         parted.confirmed,
-        if(is_team_label or count(parted.own) over (partition by parted.label_key) > 0, null, parted.of_node)
+        if(
+            is_team_label or count(if(holds_nothing, null, parted.own)) over (partition by parted.label_key) > 0,
+            null,
+            parted.of_node
+        )
     ) as label
 from parted
 cross join run_day

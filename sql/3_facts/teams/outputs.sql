@@ -8,6 +8,7 @@ create table treeless_job (
     pod_key ubigint,
     cluster varchar,
     namespace varchar,
+    holds_nothing boolean,
     open_place varchar
 );
 

@@ -29,7 +29,13 @@ labelled as (
         pod_identity.*,
         asked.labelled_team,
         asked.node_team,
-        list_transform(run_day.dimension_labels, lambda name: asked.by_key[name]) as dimension_labels,
+        list_transform(
+            list_zip(run_day.dimension_labels, run_day.dimension_fields),
+            lambda one: coalesce(
+                case one[2] when 'user' then pod_identity.job_user when 'job_name' then pod_identity.job_name end,
+                asked.by_key[one[1]]
+            )
+        ) as dimension_labels,
         run_day.team_label
     from pod_identity
     inner join asked using (pod_key)
@@ -58,6 +64,7 @@ select
     cluster,
     namespace,
     workload,
+    coalesce(holds_nothing, false) as holds_nothing,
     labelled_team,
     node_team,
     named_team,

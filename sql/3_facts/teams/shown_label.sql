@@ -14,7 +14,11 @@ select
     pod_identity.namespace,
     pod_identity.workload,
     keys.label_key,
-    pod_label(pod_identity.labels, pod_identity.namespace_labels, keys.label_key) as shown,
+    pod_identity.holds_nothing,
+    coalesce(
+        pod_label(pod_identity.labels, pod_identity.namespace_labels, keys.label_key),
+        if(keys.label_key = 'priority_class', pod_identity.priority_class, null)
+    ) as shown,
     spelled_label(pod_identity.namespace_labels, keys.label_key) is not null as is_on_namespace,
     spelled_label(pod_identity.node_labels, keys.label_key) as of_node,
     list_transform(pod_identity.own_labels, lambda own: nullif(trim(spelled_label(own, keys.label_key)), ''))

@@ -14,10 +14,11 @@ select
     pod_key,
     cluster,
     pod_identity.namespace,
+    coalesce(pod_identity.holds_nothing, false) as holds_nothing,
     min(first_places.open_place) as open_place
 from pod_identity
 anti join account_line using (cluster, account)
 semi join known_account using (cluster, account)
 left join first_places using (pod_key)
-group by pod_key, cluster, pod_identity.namespace
+group by pod_key, cluster, pod_identity.namespace, pod_identity.holds_nothing
 having bool_or(first_places.is_named) is not true

@@ -10,10 +10,11 @@ with held as (
         pod_owner.workload,
         as_quantity(sum(pod_gpu_hour.hours)) as gpu_hours,
         as_quantity(sum(pod_gpu_hour.used_hours)) as used_hours,
-        sum(as_money(cast(pod_gpu_hour.hours as double) * held_price.unit_price)) as cost
+        sum(as_money(cast(pod_gpu_hour.hours as double) * coalesce(pod_rate.rate, held_price.unit_price))) as cost
     from pod_gpu_hour
     inner join held_price using (cluster, node, resource)
-    inner join pod_owner on pod_gpu_hour.pod_key = pod_owner.pod_key
+    inner join pod_owner using (pod_key)
+    left join pod_rate using (pod_key, node_class, resource)
     where pod_owner.model is not null
     group by all
 ),

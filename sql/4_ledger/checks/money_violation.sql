@@ -154,6 +154,32 @@ teams as (
     where team_cost.total_cost is distinct from tagged.cost
 ),
 
+states as (
+    select
+        day,
+        'the states of the GPUs of ' || cluster as subject,
+        sum(if(is_price, cost, 0)) as expected,
+        sum(if(is_price, 0, cost)) as actual
+    from (
+        select
+            day,
+            cluster,
+            true as is_price,
+            cost
+        from node_price
+        where resource = 'gpu'
+        union all
+        select
+            day,
+            cluster,
+            false as is_price,
+            cost
+        from gpu_time
+    ) as both_tables
+    group by all
+    having expected <> actual
+),
+
 bills as (
     select
         month as day,
@@ -181,6 +207,8 @@ union all
 select * from moves
 union all
 select * from teams
+union all
+select * from states
 union all
 select * from bills
 union all

@@ -47,6 +47,29 @@ with entries as (
     having sum(actual_cost - holding.cost) <> 0
     union all by name
     select
+        day,
+        'WaivedCredit' as kind,
+        team,
+        cluster,
+        namespace,
+        workload,
+        resource,
+        outcome as description,
+        -sum(cost) as cost
+    from waived_holding
+    group by all
+    union all by name
+    select
+        day,
+        'Waived' as kind,
+        '__waived__' as team,
+        cluster,
+        outcome as description,
+        sum(cost) as cost
+    from waived_holding
+    group by all
+    union all by name
+    select
         * exclude (node_class, has_rate, actual_cost),
         'Reservation' as kind,
         node_class as reserved_class

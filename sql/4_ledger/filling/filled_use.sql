@@ -20,7 +20,7 @@ with spare as (
 weighted as (
     select
         * exclude (unused_cost, unmeasured_cost),
-        sum(cost) over (holder order by model, tags) as cost_so_far,
+        sum(cost) over (holder order by model, tags, outcome) as cost_so_far,
         sum(cost) over holder as whole
     from closed_tagged_cost
     window holder as (partition by day, team, kind, cluster, namespace, workload, node_class)

@@ -1,5 +1,5 @@
 -- One row is a part of a team's base, by day, cluster and resource. The base counts pods outside shared pools,
--- reservations, bills and self-hosted tokens, less the credits for serving.
+-- reservations, bills and self-hosted tokens, less the credits for serving and for waived runs.
 -- Tokens count where the model's pods ran, a credit where and when its owner's did, and a bill in no cluster.
 with charges as (
     select
@@ -28,6 +28,14 @@ parts as (
         cost
     from holding
     where pool is null
+    union all
+    select
+        day,
+        team,
+        cluster,
+        resource,
+        -cost as cost
+    from waived_holding
     union all
     select
         day,

@@ -37,6 +37,17 @@ capacity as (
         node,
         resource,
         has_rate,
+        unnest(['__waived__', waived_holding.team]) as team,
+        unnest([actual_cost, -actual_cost]) as cost
+    from waived_holding
+    where not has_rate
+    union all by name
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        has_rate,
         unnest([if(has_rate, '__recovery__', reserved_capacity.team), '__idle__']) as team,
         unnest([actual_cost, -actual_cost]) as cost
     from reserved_capacity

@@ -29,6 +29,7 @@ create table own_use (
     model varchar,
     pool varchar,
     bill varchar,
+    description varchar,
     quantity decimal(20, 6),
     unit varchar,
     unit_price decimal(24, 12),

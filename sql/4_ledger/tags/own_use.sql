@@ -1,6 +1,6 @@
--- One row is a charge for pods, requests or bills, with its dimension values. It is a row of holding or charged_bill;
--- or a caller's `tokens` of all kinds for one model; or a ledger row that nothing tags.
--- Skipped without dimension_entry.
+-- One row is a charge for pods, requests or bills, with its dimension values. It is a row of holding,
+-- waived_holding or charged_bill; or a caller's `tokens` of all kinds for one model; or a ledger row that nothing
+-- tags. Skipped without dimension_entry.
 with calls as (
     select
         charge.*,
@@ -41,6 +41,17 @@ parts as (
     where exists (select 1 from dimension_entry)
     union all by name
     select
+        waived_holding.* exclude (node, cost),
+        waived_holding.outcome as description,
+        -waived_holding.cost as cost,
+        false as is_estimated,
+        charge_kind.kind,
+        charge_kind.tags_follow
+    from waived_holding
+    inner join charge_kind on charge_kind.tags_follow = 'runs'
+    where exists (select 1 from dimension_entry)
+    union all by name
+    select
         *,
         portion(whole_cost, weight, sum(weight) over (caller order by dimension_values), sum(weight) over caller)
             as cost
@@ -75,6 +86,7 @@ select
     model,
     pool,
     bill,
+    if(tags_follow = 'runs', description, null) as description,
     quantity,
     unit,
     unit_price,

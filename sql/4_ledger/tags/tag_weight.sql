@@ -13,7 +13,7 @@ with pods as (
         tag_key,
         sum(cost) as cost
     from tagged_own_use
-    where tags_follow = 'pods'
+    where tags_follow in ('pods', 'runs')
     group by all
 ),
 

@@ -9,7 +9,7 @@ with found as (
         kind in ('model_without_traffic', 'model_off_hours') as is_from_logs
     from waste
     cross join report_period
-    where waste.month between month_of(first_day) and last_day
+    where waste.month between month_of(first_day) and last_day and waste.advice is not null
     qualify row_number() over (partition by month, team, cluster, namespace, workload, resource order by rank) = 1
 ),
 

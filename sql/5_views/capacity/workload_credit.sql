@@ -1,5 +1,6 @@
--- Streamed: each workload's part of the credits for serving a model or being in a pool. The ledger has those by
--- namespace, so they are divided by what the month's pods held. One row per month, workload, team and model or pool.
+-- Streamed: each workload's part of the credits for waived runs, for serving a model or for being in a pool. The
+-- ledger has the last two by namespace, so they are divided by what the month's pods held. One row per month, workload,
+-- team and outcome, model or pool.
 with entries as (
     select
         month_of(ledger.day) as month,
@@ -38,3 +39,17 @@ select
 from held
 inner join entries using (month, team, cluster, namespace, is_serving, item)
 where not entries.is_held and held.share > 0
+union all
+select
+    month_of(day) as month,
+    team,
+    cluster,
+    namespace,
+    workload,
+    kind,
+    description as item,
+    sum(ledger.cost) as cost
+from ledger
+inner join charge_kind using (kind)
+where charge_kind.tags_follow = 'runs'
+group by all

@@ -1,4 +1,4 @@
--- The explained workload's part of the credits for serving a model or being in a pool. One row per model or pool.
+-- The explained workload's part of the credits of its team. One row per waived outcome, model or pool.
 select
     kind,
     item,

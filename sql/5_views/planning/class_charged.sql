@@ -25,6 +25,7 @@ select
     node_class,
     resource,
     sum(charged_hours) / nullif(sum(observed_hours), 0) as share,
+    sum(hours.observed_hours) as all_hours,
     min(day) as since,
     max(day) as until,
     count(distinct day) as days

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.on_demand
 
 # These small queries tell whether a topic is in use, so every day runs them.
 GUARDS = {
-    *(f"{topic}_cluster" for topic in ("slurm", "scraped", "exporter", "dra", "fraction", "slice")),
+    *(f"{topic}_cluster" for topic in ("slurm", "scraped", "watched", "exporter", "dra", "fraction", "slice")),
     *("request_series", "capacity_series", "quota_series", "asked_slice"),
     *("linked_gateway", "traced_gateway", "request_dimension"),
 }
@@ -34,7 +34,7 @@ def from_slurm(estate):
 @pytest.mark.parametrize(
     ("hold_two_gpus", "own_folders"),
     [
-        (from_kubernetes, {"pods", "devices"}),
+        (from_kubernetes, {"pods", "devices", "runs"}),
         (from_opencost, {"opencost"}),
         (from_slurm, {"slurm"}),
     ],

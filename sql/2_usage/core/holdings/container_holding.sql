@@ -5,6 +5,7 @@ with quantities as (
         cluster,
         node,
         pod_key,
+        container_run.run_key,
         hour_ms,
         bridged_share,
         unnest(['cpu', 'ram']) as resource,
@@ -12,6 +13,7 @@ with quantities as (
         unnest([cpu_used_hours, ram_used_hours]) as used_hours
     from container
     anti join twice_read_pod using (node, pod_key)
+    left join container_run using (container_id)
     where node is not null
 )
 
@@ -19,6 +21,7 @@ select
     cluster,
     node,
     pod_key,
+    run_key,
     hour_ms,
     bridged_share,
     resource,
@@ -32,6 +35,7 @@ select
     cluster,
     node,
     pod_key,
+    container_run.run_key,
     hour_ms,
     greatest(gpu_container.bridged_share, 0) as bridged_share,
     'gpu' as resource,
@@ -43,6 +47,7 @@ select
 from gpu_container
 anti join twice_read_pod using (node, pod_key)
 left join gpu_use using (container_id)
+left join container_run using (container_id)
 union all by name
 select
     cluster,

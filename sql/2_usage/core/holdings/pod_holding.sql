@@ -1,9 +1,10 @@
--- One row says what a pod identity held and used of a resource on a node, fitted to the node.
+-- One row says what a pod identity held and used of a resource on a node, by run and fitted to the node.
 select
     container_holding.cluster,
     resource_hour.node,
     container_holding.resource,
     container_holding.pod_key,
+    container_holding.run_key,
     sum(exact(container_holding.hours * resource_hour.scale)) as held,
     sum(exact(container_holding.measured_hours * resource_hour.scale)) as measured,
     sum(exact(container_holding.used_hours * resource_hour.scale)) as used,

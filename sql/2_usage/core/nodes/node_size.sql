@@ -5,6 +5,6 @@ select
 from registered_size
 union all by name
 select
-    * exclude (rule, node_class),
+    * exclude (rule),
     true as is_rented
 from priced_rental

@@ -24,6 +24,7 @@ select
     greatest(gpu_hours, 0) as gpu_hours,
     is_gpu_shared,
     controller_kind = 'daemonset' as is_daemon,
+    controller_kind in ('job', 'cronjob') as is_batch,
     is_unscraped,
     true as omits_outages,
     nullif(volumes, 'null') as volumes

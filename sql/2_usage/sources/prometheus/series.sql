@@ -37,6 +37,10 @@ with known (metric, kind, scale) as (
     ('kube_pod_info', 'pod_info', 1),
     ('kueue_cluster_queue_nominal_quota', 'nominal_quota', 1),
     ('kueue_cluster_queue_resource_usage', 'quota_used', 1),
+    ('volcano_queue_deserved_scalar_resources', 'nominal_quota', 0.001),
+    ('volcano_queue_allocated_scalar_resources', 'quota_used', 0.001),
+    ('kai_queue_deserved_gpus', 'nominal_quota', 1),
+    ('kai_queue_allocated_gpus', 'quota_used', 1),
     ('vllm:prompt_tokens_total', 'input_tokens', 1),
     ('vllm:prompt_tokens_cached_total', 'cached_tokens', 1),
     ('vllm:generation_tokens_total', 'output_tokens', 1)

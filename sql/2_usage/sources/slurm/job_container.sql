@@ -33,7 +33,8 @@ select
         null
     ) as devices,
     parts.bridged_share,
-    job_run.raw_id as job_id
+    job_run.raw_id as job_id,
+    job_run.run_key
 from parts
 inner join job_run on parts.run_id = job_run.run_id
 left join job_device on job_run.gres = job_device.gres

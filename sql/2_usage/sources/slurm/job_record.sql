@@ -4,6 +4,8 @@ with timed as (
         *,
         epoch_ms(started_at) + limit_minutes * 60000 + coalesce(suspended_seconds, 0) * 1000 as limit_ms,
         lead(started_at) over same_job is not null as runs_again,
+        -- A job goes on after a resize, so that part ends as the next does.
+        if(state = 'RESIZING', lead(state) over same_job, state) as last_state,
         case
             when is_withdrawn and not runs_again then epoch_ms(started_at)
             -- A copy that was saved while it ran is over once the job starts again.

@@ -1,10 +1,15 @@
 -- One row is a resource in a distinct `gres` of jobs, named as kube-state-metrics would spell it.
-with entries as (
+with asked as (
+    select gres from job_record
+    union
+    select gres from stored_job_wait
+),
+
+entries as (
     select
         gres,
         unnest(string_split(gres, ',')) as entry
-    from job_record
-    group by gres
+    from asked
 ),
 
 counts as (

@@ -35,15 +35,28 @@ select
     raw_id,
     coalesce(account, '__unowned__') as namespace,
     account,
-    regexp_extract(job, '^\d+') as workload,
-    cast(json_object('account', account, 'partition', partition, 'qos', qos, 'wckey', wckey) as varchar) as labels,
-    hash(cluster, workload, labels) as pod_key,
+    array_id(job) as workload,
+    job_labels(judged) as labels,
+    job_user,
+    job_name,
+    hash(cluster, workload, labels, job_user, job_name) as pod_key,
+    run_key(cluster, namespace, job, epoch_ms(started_at)) as run_key,
     greatest(from_ms, day_ms) as started_ms,
     least(until_ms, day_end_ms) as recorded_until_ms,
     least(recorded_until_ms, if(is_runaway, limit_ms, null)) as ended_ms,
     if(has_vanished and until_ms > day_ms, least(answered_until_ms, day_end_ms), recorded_until_ms)
         as possibly_until_ms,
     started_at,
+    eligible_at,
+    coalesce(ended_at = started_at and epoch_ms(started_at) between day_ms and day_end_ms - 1, false) as is_instant,
+    partition,
+    case
+        when is_runaway or has_vanished then 'unknown'
+        when ended_at is not null then outcome_of(last_state)
+        when runs_again or is_withdrawn then 'unknown'
+        else 'running'
+    end as outcome,
+    if(outcome = 'running', null, least(until_ms, if(is_runaway, limit_ms, null))) as final_ms,
     ended_at is null as is_open,
     has_vanished,
     was_suspended,

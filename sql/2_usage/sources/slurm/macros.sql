@@ -31,3 +31,22 @@ list_sum(list_transform(list_zip(device.resources, device.counts), lambda one: o
 create macro is_of_model(name, gpu_model) as
 starts_with(name, 'gres_gpu_')
 and contains(concat('_', regexp_replace(lower(gpu_model), '[^a-z0-9]', '_', 'g'), '_'), substr(name, 9) || '_');
+
+-- Rules see these fields of a job as its labels.
+create macro job_labels(job) as
+cast(json_object('account', job.account, 'partition', job.partition, 'qos', job.qos, 'wckey', job.wckey) as varchar);
+
+create macro waiting_key(job) as hash('waiting', job.cluster, array_id(job.job), job_labels(job));
+
+-- A run that was requeued by hand was stopped by someone, like a cancelled one. Fixed widths shorten OUT_OF_MEMORY.
+create macro outcome_of(state) as
+case
+    when state = 'COMPLETED' then 'completed'
+    when state in ('FAILED', 'SPECIAL_EXIT') then 'failed'
+    when starts_with(state, 'OUT_OF_') then 'out_of_memory'
+    when state in ('TIMEOUT', 'DEADLINE') then 'timed_out'
+    when state in ('CANCELLED', 'REQUEUED', 'REVOKED') then 'cancelled'
+    when state = 'PREEMPTED' then 'preempted'
+    when state in ('NODE_FAIL', 'BOOT_FAIL') then 'node_failed'
+    else 'unknown'
+end;

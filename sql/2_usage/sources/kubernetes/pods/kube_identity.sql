@@ -7,7 +7,8 @@ select
     workload,
     labels,
     namespace_labels,
-    node_labels
+    node_labels,
+    priority_class
 from pod_version
 semi join kube_pod_hour using (pod_key)
 union
@@ -18,6 +19,7 @@ select
     workload,
     null as labels,
     namespace_labels,
-    null as node_labels
+    null as node_labels,
+    null as priority_class
 from kube_volume
 where workload is not null

@@ -109,6 +109,7 @@ select
     node,
     namespace,
     pod,
+    priority_class,
     interval_ms,
     started_ms,
     cast(ended_ms as bigint) as ended_ms

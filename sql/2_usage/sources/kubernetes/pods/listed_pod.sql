@@ -32,6 +32,7 @@ stays as (
         life,
         node,
         max((last_ms, label_value(labels, 'created_by_kind'), label_value(labels, 'created_by_name'))) as creator,
+        max(label_value(labels, 'priority_class')) as priority_class,
         min(first_ms) as first_ms,
         max(last_ms) as last_ms
     from appearances

@@ -10,5 +10,6 @@ create table listed_pod (
     first_ms bigint,
     last_ms bigint,
     creator_kind varchar,
-    creator_name varchar
+    creator_name varchar,
+    priority_class varchar
 );

@@ -46,8 +46,11 @@ select
     cast(json_merge_patch(coalesce(of_namespace, '{}'), coalesce(of_pod, '{}')) as varchar) as labels,
     layers.of_namespace as namespace_labels,
     layers.of_node as node_labels,
-    pod_key(kube_pod.cluster, kube_pod.namespace, pod_workload.workload, '', concat(labels, of_node), namespace_labels)
-        as pod_key
+    kube_pod.priority_class,
+    pod_key(
+        kube_pod.cluster, kube_pod.namespace, pod_workload.workload, '', concat(labels, of_node, priority_class),
+        namespace_labels
+    ) as pod_key
 from layers
 inner join kube_pod using (pod_id)
 inner join pod_workload using (pod_id)

@@ -1,3 +1,3 @@
--- One row is a series of the quota or the use of one of Kueue's queues.
+-- One row is a series of the quota or the use of a queue of Kueue, Volcano or KAI.
 select * from series
 where kind in ('nominal_quota', 'quota_used')

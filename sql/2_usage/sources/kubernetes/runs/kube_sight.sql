@@ -1,0 +1,40 @@
+-- One row says that kube-state-metrics shows health or waiting in an hour. An hour without any pod still shows that
+-- none waited. Fills source_sight. Skipped without watched_cluster.
+with ready as (
+    select distinct
+        cluster,
+        hour_of(first_ms) as hour_ms
+    from stored_state
+    where metric = 'kube_node_status_condition'
+),
+
+phases as (
+    select distinct
+        cluster,
+        hour_ms
+    from pod_sign
+    where metric = 'kube_pod_status_phase'
+),
+
+shown as (
+    select
+        *,
+        'health' as shows
+    from ready
+    union all
+    select
+        *,
+        'waiting' as shows
+    from phases
+    union all
+    select
+        *,
+        'waiting' as shows
+    from ready
+    where cluster in (select phases.cluster from phases)
+)
+
+select
+    *,
+    false as is_of_jobs
+from shown
