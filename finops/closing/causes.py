@@ -38,7 +38,8 @@ def inputs_differ(periods: Periods, basis: Basis, names: Collection[str]) -> boo
     )
 
 
-def cause_of(periods: Periods, month: str, basis: Basis, *, has_late_data: bool) -> str:
+def cause_of(periods: Periods, month: str, basis: Basis, *, has_late_data: bool, has_refunds: bool = False) -> str:
+    """`has_refunds` says that a later month ended a run in a way that is waived. The close may have known that."""
     causes = ["late data"] if has_late_data else []
     then = cache(partial(_as_charged, periods, month, basis.as_of))
     for cause, differs in _COMPARISONS.items():
@@ -49,7 +50,7 @@ def cause_of(periods: Periods, month: str, basis: Basis, *, has_late_data: bool)
             # The kept copy cannot price the month, and today's files can.
             causes.append(cause)
     # Most releases change no figure, so a release is named only if there is no other cause.
-    return ", ".join(causes) or "new version of finops"
+    return ", ".join(causes) or ("late data" if has_refunds else "new version of finops")
 
 
 def _as_charged(periods: Periods, month: str, close: str) -> Workspace:

@@ -6,7 +6,7 @@ from finops.closing.causes import Digests, cause_of, inputs_differ, latest_bases
 from finops.closing.fill import added_dimensions
 from finops.closing.periods import Periods
 from finops.closing.retention import adjustments_mark
-from finops.common.days import month_before, month_span
+from finops.common.days import month_before, month_of, month_span
 from finops.stages.inputs.later_runs import LaterRuns
 from finops.stages.ledger import Month, Revisions, build_revision
 from finops.stages.stored_day import expected_partitions
@@ -47,12 +47,15 @@ def revise(
     bases = latest_bases(periods)
     for month, closed in periods.closed.items():
         if month in facts:
-            is_late = inputs_differ(periods, bases[month], inputs[month])
-            revisions.causes[month] = cause = cause_of(periods, month, bases[month], has_late_data=is_late)
             before, known = closed_before(periods, revisions, month), list(revisions.revised.values())
             rules = periods.workspace_for(month)
             # How a run ended changes a closed month only if that is waived.
-            endings = later.of(month) if any(policy.waive for policy in rules.settings.policy) else []
+            waived = {outcome for policy in rules.settings.policy for outcome in policy.waive}
+            endings, basis = later.of(month) if waived else [], bases[month]
+            has_refunds = any(row.get("outcome") in waived and month_of(row["day"]) > basis.as_of for row in endings)
+            is_late = inputs_differ(periods, basis, inputs[month])
+            cause = cause_of(periods, month, basis, has_late_data=is_late, has_refunds=has_refunds)
+            revisions.causes[month] = cause
             revised = Month(month, rules, facts[month], prior_revised=before, earlier_revised=known, later_runs=endings)
             revisions.revised[month] = build_revision(
                 periods.data,

@@ -52,7 +52,7 @@ MODEL = "{name: m, pods: {namespace: a}, requests: {model: b}}"
         (BASE + "rate_card: [{class: box, storage: 1}]\n", "rate_card[0].storage: box has no storage"),
         (BASE + "reservations: [{team: a, class: box, gpus: 1, cluster: c2}]\n", "reservations[0].cluster: 'c2'"),
         (BASE + "reservations: [{team: __recovery__, class: box, gpus: 1}]\n", "is reserved"),
-        (BASE + "dimensions: [{name: customer}]\n", "Add label, gateway_tag, gateway_field or bill_tag"),
+        (BASE + "dimensions: [{name: customer}]\n", "Add label, slurm_field, gateway_tag, gateway_field or bill_tag"),
         (BASE + "dimensions: [a, {name: a, label: b}]\n", "two are named 'a'"),
     ],
 )

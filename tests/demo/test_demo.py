@@ -128,6 +128,16 @@ def test_the_callers_pay_the_vendors_three_per_cent_more(demo):
     assert set(estimates) == {"support", "vision"}
 
 
+def test_it_shows_a_node_that_is_down_a_queue_and_failed_jobs(demo):
+    # Two cards are out from the 26th at 14:00 to the 31st at 10:00.
+    assert demo.sql(
+        "select node_class, sum(gpu_hours) from gpu_time where state = 'down' and gpu_hours > 0 group by 1"
+    ) == [("l40s-2x", near(2 * 116))]
+    assert demo.sql("select distinct team, gpus from queue_wait") == [("research", 4)]
+    outcomes = {outcome for (outcome,) in demo.sql("select distinct outcome from job_cost")}
+    assert outcomes == {"running", "completed", "failed", "out_of_memory", "node_failed"}
+
+
 def test_the_manual_shows_the_real_output(demo):
     whole, start = (
         re.search(r"```text\n(.*?)```", (ROOT / page).read_text(), re.S)[1]

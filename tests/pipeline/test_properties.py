@@ -9,6 +9,7 @@ from random import Random
 import pytest
 
 from tests.support.bills import charge, deliver
+from tests.support.capacity import node_health, pod_life
 from tests.support.estate import Estate, near
 from tests.support.rented import rent
 
@@ -29,6 +30,7 @@ def add_chargeback(estate, random, capital):
         for day in random.sample(DAYS, random.randrange(3))
         for resources in [random.sample(["gpu", "cpu", "ram"], random.randint(1, 3))]
     ]
+    estate.settings["rate_card"] += [{"class": "box", "gpu": 0.123, "labels": {"customer": "u"}}] * bool(capital)
     estate.settings["reservations"] = [
         {"team": random.choice("abz"), "class": "box", "gpus": random.choice([0.5, 3, 7]), "from": random.choice(DAYS)}
         | random.choice([{}, {"cluster": "c1"}, {"cluster": "c2"}])
@@ -42,6 +44,20 @@ def add_chargeback(estate, random, capital):
         "aliases": random.choice([{}, {"c": "old", "old": {"team": "a", "from": DAYS[1]}}]),
         "directory": {"top": {"budget_per_year": 10**5}, "b": {"parent": "top"}, "a": {"parent": parents}},
     }
+
+
+def add_outages_and_waits(estate, random):
+    """Some of the pods fail and are refunded, and some have the rate of a service level."""
+    estate.settings["policy"]["waive"] = random.choice([[], ["preempted"], ["preempted"]])
+    estate.heartbeat(*DAYS)
+    for day in DAYS:
+        spans = [sorted(random.uniform(0, 24) for _ in range(2)) for _ in range(3)]
+        node_health(estate, "n1", not_ready=spans[0], offers=lambda hour: 4 - (hour > 20), day=day)
+        node_health(estate, "n2", cordoned=spans[1], day=day)
+        pod_life(estate, f"waits-{day}", "b", random.randint(1, 5), created=spans[2][0], gone=spans[2][1], day=day)
+        add = pod_life(estate, f"evicted-{day}", "a", 1, created=0, ran=(1, 3), gone=4, phase="Failed", day=day)
+        add("kube_pod_status_reason", 1, (3, 4), reason="Evicted")
+        estate.pod(f"evicted-{day}", namespace="a", team="a", gpus=1, cores=1, hours=[1, 2], day=day)
 
 
 def add_bills(estate, random, owed, estimates):
@@ -102,6 +118,7 @@ def random_estate(root, seed, depth="settled"):
             }
         ],
     }
+    add_outages_and_waits(estate, Random(seed))
     estate.serve(DAYS[0], price_per_1m_weighted_tokens=random.choice([None, None, 0.37]))
     owed, capital = {}, random.choice([0, 0.08]) if seed else 0.08
     add_chargeback(estate, random, capital)
@@ -161,6 +178,18 @@ def test_money_is_conserved(tmp_path, seed):
     )
     assert estate.exact("select coalesce(sum(cost), 0) from token_cost") == [(tokens,)]
     assert estate.exact("select sum(cost) from node_price") == [(direct,)]
+    by_class = "select day, cluster, node_class, sum({}), sum(cost) from {} group by all order by all"
+    gpus = by_class.format("capacity_hours", "node_price where resource = 'gpu'")
+    assert estate.exact(by_class.format("gpu_hours", "gpu_time")) == estate.exact(gpus)
+    assert estate.one("select min(gpu_hours) >= 0 and sum(gpu_hours) filter (state = 'down') > 0 from gpu_time")
+    unheld = "select sum(gpu_hours) from gpu_time where state in ('down', 'stranded', 'free')"
+    assert estate.exact(unheld) == estate.exact(
+        "select sum(hours) from idle_cost where kind = 'unallocated' and resource = 'gpu'"
+    )
+    held = "select day, team, sum({}) as held from {} group by all having held > 0 order by all"
+    assert estate.exact(held.format("gpu_hours", "job_cost")) == estate.exact(
+        held.format("hours", "workload_cost where resource = 'gpu'")
+    )
     daily = estate.exact("select day, team, total_cost from team_cost order by all")
     assert estate.exact("select day, team, sum(cost) from tagged_cost group by all order by all") == daily
     roots = "rollup_cost anti join (from team_tree where depth > 0) using (day, team)"

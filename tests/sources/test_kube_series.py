@@ -74,7 +74,7 @@ def test_use_across_restarts(estate):
 def test_only_the_labels_that_rules_read_are_stored_and_addresses_are_masked(estate):
     scraped_node(estate)
     add = scraped_pod(estate, "job", gpus=1, team="ann@example.com", annotations={"note": "CANARY"})
-    add("kube_pod_info", node="n1", pod_ip="CANARY", priority_class="CANARY")
+    add("kube_pod_info", node="n1", pod_ip="CANARY", host_ip="CANARY")
     add("container_memory_working_set_bytes", container="main", image="CANARY", name="CANARY")
     add("kube_pod_container_info", container="main", image="CANARY")
     assert any(team.startswith("masked-") for team in estate.run().teams())

@@ -96,7 +96,7 @@ def test_json_of_each_version_says_what_the_text_does(version):
     assert (len(answer.runs), answer.clock) == (6, at(12))
     assert answer.runs[0] == (
         *("site", "1", "1", "physics", "gpu", "normal", "grant", "REQUEUED", at(0), at(0), at(1), 0, 2880, False),
-        *(("n1",), 1, 5, 50 * GIB, "gpu=2"),
+        *(("n1",), 1, 5, 50 * GIB, "gpu=2", None, None, None),
     )
 
 

@@ -2,15 +2,21 @@
 
 import json
 import os
+import subprocess
+import sys
 
 import pytest
 
 from finops.config.slurm import Slurm
 from finops.sources.slurm.reader import parse
-from tests.support.estate import BOX, near
+from tests.support.capacity import OUTAGE_FILES
+from tests.support.estate import BOX, Estate, near
 from tests.support.slurm import held, use_lab
 
 pytestmark = pytest.mark.on_demand
+
+OUTCOMES = {state: state.lower() for state in ("COMPLETED", "FAILED", "CANCELLED", "PREEMPTED")}
+OUTCOMES |= {"TIMEOUT": "timed_out", "NODE_FAIL": "node_failed"}
 
 
 @pytest.fixture
@@ -75,3 +81,37 @@ def test_the_public_samples(estate, samples, name, days, seconds):
         assert estate.sql("select recorded_until_ms - started_ms, ended_ms > started_ms from job_run") == [
             (24 * 3_600_000, False)
         ]
+
+
+def test_the_lab_of_outages_and_waits(estate, shared):
+    lab = shared / "sources/capacity/lab"
+    expected = json.loads((lab / "expected.json").read_text())
+    for name in ("sacct", "events", "reservations"):
+        estate.put(f"{name}/{expected['day']}.txt", (lab / name / f"{expected['day']}.txt").read_bytes())
+    estate.nodes = [f"c1,gpu0{number},box,lab,2026-01-01,,," for number in (1, 2, 3)]
+    estate.settings["clusters"] = [{"name": "c1", "slurm": {"files": "sacct/{date}*", **OUTAGE_FILES}}]
+    estate.run(expected["day"])
+
+    def seconds(key, hours, table):
+        return dict(estate.sql(f"select {key}, sum({hours}) * 3600 from {table} group by 1 having sum({hours}) > 0"))
+
+    states = {state: expected[state] for state in ("down", "stranded", "free")} | {"unmeasured": expected["held"]}
+    assert seconds("state", "gpu_hours", "gpu_time") == near(states, 0.05)
+    assert seconds("team", "waiting_gpu_hours", "queue_wait") == near(expected["waiting_by_account"], 0.05)
+    runs = [run for run in expected["runs"] if run["held"]]
+    query = (
+        "select split_part(run, '@', 1), outcome, waited_seconds, round(gpu_hours * 3600) from job_cost order by all"
+    )
+    assert estate.sql(query) == sorted(
+        (run["job"], OUTCOMES[run["state"]], run["waited_seconds"], run["held"]) for run in runs
+    )
+
+
+def test_the_core_hours_of_xdmods_reference_data_by_outcome(samples, tmp_path):
+    folder = samples / "xdmod-2016"
+    subprocess.run([sys.executable, "-B", folder / "make.py", "workspace", tmp_path], check=True)
+    by_state = json.loads((folder / "expected.json").read_text())["core_hours_by_state"]
+    estate = Estate.existing(tmp_path, "settled").run("2016-12-30", "2016-12-31", "2017-01-01", write=False)
+    found = estate.sql("select outcome, sum(core_hours) from job_cost group by 1 having sum(core_hours) > 0")
+    estate.release()
+    assert dict(found) == near({OUTCOMES[state]: hours for state, hours in by_state.items()}, 0.002)

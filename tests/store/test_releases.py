@@ -26,6 +26,7 @@ from finops.store.inputs import Partition
 from finops.store.migrations import ladder
 from tests.conftest import ROOT
 from tests.support.bills import charge, deliver
+from tests.support.capacity import EVENTS, OUTAGE_FILES, WAIT_COLUMNS, event, node_health, queued, unstarted
 from tests.support.estate import BOX, Estate, moment, near, spend_row
 from tests.support.kubernetes import scraped_node, scraped_pod
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, month_end
@@ -66,7 +67,10 @@ def write_release(root):
     estate.dcgm(0.5, pod="train", day=MARCH, step=600)
     estate.hardware["classes"]["rated"] = BOX
     estate.nodes += [f"{name},n1,rated,lab,2026-01-01,,," for name in ("k8s", "hpc")]
-    estate.settings["clusters"] += [{"name": "k8s"}, {"name": "hpc", "slurm": {"files": "sacct/{date}*"}}]
+    estate.settings["clusters"] += [
+        {"name": "k8s"},
+        {"name": "hpc", "slurm": {"files": "sacct/{date}*", **OUTAGE_FILES}},
+    ]
     estate.settings["rate_card"] = [{"class": "rated", "from": MARCH, "gpu": 2, "cpu": 0, "ram": 0}]
     estate.settings["reservations"] = [{"team": "k", "class": "rated", "gpus": 2, "from": MARCH}]
     estate.settings["dimensions"] = [{"name": "product", "label": "product"}]
@@ -75,7 +79,16 @@ def write_release(root):
         scraped_node(estate, cluster="k8s", day=day)
         labels = {"product": "search", "owner": "masked@example.com"}
         scraped_pod(estate, "scraped", gpus=1, team="k", labels=labels, cluster="k8s", day=day)
-        estate.put(f"sacct/{day}.txt", sacct(job(1, "h", day=day)))
+        node_health(estate, cordoned=(2, 3), day=day, cluster="k8s")
+        estate.put(
+            f"sacct/{day}.txt",
+            sacct(
+                queued(1, "h", day=day, AllocTRES=job(1)["AllocTRES"]),
+                unstarted(2, "h", (1, 2), day=day),
+                columns=WAIT_COLUMNS,
+            ),
+        )
+        estate.put(f"events/{day}.txt", EVENTS + event("n1", 20, 21, day=day))
         estate.put(f"sacct/{day}-accounts.txt", sacctmgr(h="root"))
     rent(estate, cluster="k8s", nodes="burst-*")
     scraped_node(estate, "burst-1", cluster="k8s", day=MARCH)
@@ -141,6 +154,13 @@ def test_it_opens_whole(released):
         assert released.one("select sum(cost) from tagged_cost where tags['product'] = 'search'") == near(2 * 48)
         assert released.one("select sum(total_cost) from rollup_cost where team = 'science'") == near(213 + 96)
     assert released.gpu_hours("train")[1] == near(12)
+    sums = "select day, sum({}), sum(cost) from {} group by 1 order by 1"
+    all_gpus = released.exact(sums.format("capacity_hours", "node_price where resource = 'gpu'"))
+    assert released.exact(sums.format("gpu_hours", "gpu_time")) == all_gpus
+    assert released.one(
+        "select bool_and(unknown_gpu_hours = gpu_hours) from gpu_time where state = 'free' and cluster = 'c1'"
+    )
+    assert released.one(f"select gpu_hours from job_cost where workload = 'train' and day = '{APRIL}'") == 48
     unused = "select day, team, sum({}) from {} group by all having sum({}) > 0 order by all"
     held = released.sql(unused.format("cost", "idle_cost where kind = 'reserved_unused'", "cost"))
     assert MARCH in [day for day, *_ in held]

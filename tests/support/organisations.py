@@ -10,6 +10,7 @@ from datetime import date, timedelta
 import duckdb
 
 from tests.support.bills import charge, deliver
+from tests.support.capacity import pod_life
 from tests.support.estate import Estate
 from tests.support.month_end import freeze, price
 
@@ -143,11 +144,15 @@ def _run(estate, teams, draw, postgres):
     for number, team in enumerate(teams):
         node = f"node-{number}"
         estate.nodes.append(f"c1,{node},box,lab,2026-01-01,,,")
+        # This waste stops after a day.
+        estate.pod(f"{team}-once", gpus=1, team=team, node=node, day=days[0])
+        estate.dcgm(0, pod=f"{team}-once", card=3, node=node, day=days[0], step=120, hours=(0, 24))
         for day in days:
             place = {"node": node, "day": day}
             labels, namespace = {"product": draw.choice(["chat", "search"])}, draw.choice(["shared", team])
             estate.pod(team, namespace=namespace, gpus=draw.randint(1, 3), team=team, labels=labels, **place)
             estate.request(day=day, team=team, tokens=(draw.randint(1, 9) * 1000, 0))
+            pod_life(estate, f"{team}-waits", team, 1, created=1, gone=draw.randint(2, 3), day=day)
             if team in idle:
                 estate.dcgm(0, pod=team, labels={"exported_namespace": namespace}, step=120, **place)
     deliver(estate, *(charge(draw.randint(1, 9), draw.choice(days[3:]), tags={"team": team}) for team in teams))

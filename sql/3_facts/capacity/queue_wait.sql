@@ -17,7 +17,7 @@ with each_job as (
 select
     run_day.day,
     each_job.* exclude (name, jobs, hours),
-    sum(each_job.jobs) as jobs,
+    cast(sum(each_job.jobs) as bigint) as jobs,
     as_quantity(sum(each_job.hours)) as waiting_gpu_hours
 from each_job
 cross join run_day

@@ -63,7 +63,7 @@ def test_no_table_has_a_word_of_another_team(published):
     assert {name for name, rows in seen.items() if rows} == {
         *("team_cost", "rollup_cost", "team_tree", "tagged_cost", "namespace_cost", "workload_cost", "idle_cost"),
         *("token_cost", "team_unit_cost", "dimension_cost", "gpu_activity", "team_energy", "budget_status"),
-        *("anomalies", "bill_lines", "ledger", "focus", "periods"),
+        *("anomalies", "bill_lines", "ledger", "focus", "periods", "job_cost", "view_runs", "view_outcomes"),
         *(f"view_{name}" for name in ("teams", "namespaces", "lines", "tokens", "budgets")),
         *("_roles", "_team_days", "_team_months", "_publication"),
     }

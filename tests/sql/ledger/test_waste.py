@@ -130,3 +130,20 @@ def test_a_model_that_is_called_only_in_office_hours(estate):
             "It held GPUs for 1 hour without one request. Scale it to zero when nobody calls."
         ),
     }
+
+
+def test_waste_that_has_stopped_is_freed_and_gets_no_advice(estate):
+    days = [f"2026-03-0{number}" for number in range(2, 7)]
+    idle_on = {"stopped": days[:2], "goes-on": days, "pauses": [days[0], days[3]], "unmeasured": days[:2]}
+    for card, (name, idle_days) in enumerate(idle_on.items()):
+        for day in days:
+            estate.pod(name, gpus=1, day=day)
+            if name != "unmeasured" or day in idle_days:
+                estate.dcgm(int(day not in idle_days), pod=name, card=card, day=day, step=120)
+    query = "select workload, last_seen, advice is not null, freed_gpu_hours_per_week from waste order by 1"
+    assert estate.run(*days).sql(query) == [
+        ("goes-on", days[4], True, None),
+        ("pauses", days[3], True, None),
+        ("stopped", days[1], False, 7 * 24),
+        ("unmeasured", days[1], True, None),
+    ]

@@ -9,6 +9,6 @@ select
     min(if(is_instant, job_run.pod_key, null)) as pod_key,
     arg_max_null(final_ms, (is_open, recorded_until_ms, final_ms)) as ended_ms,
     arg_max(job_run.outcome, (is_open, recorded_until_ms, final_ms)) as outcome,
-    greatest(max(epoch(started_at) - epoch(eligible_at)), if(count(eligible_at) > 0, 0, null)) as waited_seconds
+    greatest(max(date_diff('second', eligible_at, started_at)), if(count(eligible_at) > 0, 0, null)) as waited_seconds
 from job_run
 group by run_key

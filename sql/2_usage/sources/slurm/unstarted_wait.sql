@@ -90,8 +90,8 @@ scored as (
                 or list_bool_or(list_transform(types, lambda name: is_of_model(name, kinds.kind))),
                 false
             ),
-            coalesce(list_has_any(string_split(asked.partition, ','), uses.partitions), false)
-            or coalesce(is_of_model('gres_gpu_' || lower(asked.partition), kinds.kind), false),
+            coalesce(list_has_any(string_split(asked.partition, ','), uses.partitions), false),
+            coalesce(is_of_model('gres_gpu_' || lower(asked.partition), kinds.kind), false),
             uses.kind is null
         ] as evidence,
         -- A type that is not this kind's rules the kind out, once its own is known.
@@ -104,11 +104,20 @@ scored as (
     left join uses using (cluster, kind)
 ),
 
+-- A kind on which nothing ran may be in any partition, unless that is named for another.
+placed as (
+    select
+        *,
+        evidence[3] or evidence[4]
+        or (evidence[5] and not bool_or(evidence[4]) over (partition by cluster, partition, gres, host)) as is_in_reach
+    from scored
+),
+
 fitting as (
-    select * from scored
+    select * from placed
     qualify rank() over (
         partition by cluster, partition, gres, host
-        order by evidence[1] desc, evidence[2] desc, is_other_type asc, evidence[3] or evidence[4] desc
+        order by evidence[1] desc, evidence[2] desc, is_other_type asc, is_in_reach desc
     ) = 1
 ),
 
