@@ -29,6 +29,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.many_jobs
 	$(BIN)/python -m benchmarks.prometheus_night
 	$(BIN)/python -m benchmarks.slurm_day
+	$(BIN)/python -m benchmarks.states
 	$(BIN)/python -m benchmarks.dimensions
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook

@@ -54,6 +54,9 @@ class Size:
     jobs: int = 0
     """Each is a workload of its own, and holds a part of a free card for a minute."""
 
+    has_states: bool = False
+    """Whether the files have kube-state-metrics' series of the nodes' health, and of 100 pods that wait."""
+
     @property
     def cores(self) -> float:
         return 20_000 / self.containers
@@ -109,6 +112,11 @@ def write_day(root: Path, day: date, size: Size) -> None:
         times = range(int(start.timestamp()), int(start.timestamp()) + 3600, size.scrape_seconds)
         matrix = {"resultType": "matrix", "result": list(_series(pods, times, random))}
         _save(folder / f"prometheus/{hour}.json", {"status": "success", "data": matrix})
+        if size.has_states:
+            _save(
+                folder / f"prometheus/{hour}-states.json",
+                {"status": "success", "data": matrix | {"result": list(_states(start, times))}},
+            )
         _write_log(folder / f"litellm/{hour}.jsonl", int(start.timestamp()), size)
 
 
@@ -224,6 +232,23 @@ def _series(pods: list[dict], times: range, random: Random):
                 "metric": {"__name__": name, **labels},
                 "values": [[at, f"{one:.3f}"] for at, one in zip(times, values, strict=True)],
             }
+
+
+def _states(hour: datetime, times: range):
+    def series(metric: str, value: int, **labels: str) -> dict:
+        return {"metric": {"__name__": f"kube_{metric}", **labels}, "values": [[at, str(value)] for at in times]}
+
+    for number in range(NODES):
+        node, is_ready = f"node-{number}", number % 32 != hour.hour
+        for status, value in {"true": is_ready, "false": not is_ready, "unknown": False}.items():
+            yield series("node_status_condition", int(value), node=node, condition="Ready", status=status)
+        yield series("node_spec_unschedulable", int(number == NODES - 1), node=node)
+        yield series("node_status_allocatable", CARDS, node=node, resource="nvidia_com_gpu")
+    for number in range(100):
+        pod = {"namespace": f"ns-{number}", "pod": f"waits-{number}"}
+        yield series("pod_info", 1, **pod)
+        yield series("pod_status_phase", 1, phase="Pending", **pod)
+        yield series("pod_container_resource_requests", 8, container="main", resource="nvidia_com_gpu", **pod)
 
 
 def _write_log(path: Path, start: int, size: Size) -> None:

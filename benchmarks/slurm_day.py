@@ -5,7 +5,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import count, islice, pairwise
 from pathlib import Path
 from random import Random
 
@@ -17,7 +17,8 @@ from finops.common.days import midnight
 from finops.sources.slurm.answer import FIELDS
 
 START, DAY_SECONDS = int(midnight(NIGHT).timestamp()), 86_400
-WIDE_NODES, WIDTH, TASKS = 64, 8, 10
+WIDE_NODES, WIDTH, TASKS, PENDING = 64, 8, 10, 2000
+STATES = [*["COMPLETED"] * 8, "FAILED", "TIMEOUT", "CANCELLED by 7"]
 
 
 def _lanes() -> Iterator[tuple[str, int, int]]:
@@ -29,7 +30,10 @@ def _lanes() -> Iterator[tuple[str, int, int]]:
 
 
 def write_day(root: Path, jobs: int) -> float:
-    """Every job has its own id, but for the tasks of arrays, which are a tenth. Returns the card-hours held."""
+    """Every job has its own id, but for the tasks of arrays, which are a tenth. Each waits for up to half an hour.
+
+    More jobs never start, and some nodes are drained under their jobs. Returns the card-hours held.
+    """
     random, ids, lanes, card_seconds = Random(1), count(1_000_000), list(_lanes()), 0
     lines = [FIELDS.replace(",", "|")]
     for index, (hosts, nodes, cards) in enumerate(lanes):
@@ -42,23 +46,33 @@ def write_day(root: Path, jobs: int) -> float:
             job, account = f"{array}_{raw_id % TASKS}" if array else raw_id, (array or raw_id) * 7 % NAMESPACES
             tres = f"cpu={cards * random.randint(1, 24)},gres/gpu:h100={cards},gres/gpu={cards}"
             tres += f",mem={cards * random.randint(1, 128) * 1024}M,node={nodes}"
-            names = f"big|{raw_id}|{job}|{raw_id}|project-{account}|gpu|normal||COMPLETED"
-            times = f"{START + start - 60}|{START + start}|{START + end}|{end - start}|00:00:00|1440"
-            lines.append(f"{names}|{times}|{hosts}|{tres}")
+            names = f"big|{raw_id}|{job}|{raw_id}|project-{account}|gpu|normal||{STATES[raw_id % len(STATES)]}"
+            submitted = START + start - raw_id * 7919 % 1800
+            times = f"{submitted}|{submitted}|{START + start}|{START + end}|{end - start}|00:00:00|1440"
+            lines.append(f"{names}|{times}|{tres.replace(f'gres/gpu:h100={cards},', '')}|{hosts}|{tres}")
             card_seconds += cards * (min(end, DAY_SECONDS) - max(start, 0))
+    for raw_id in islice(ids, PENDING):
+        names = f"big|{raw_id}|{raw_id}|{raw_id}|project-{raw_id % NAMESPACES}|gpu|normal||PENDING"
+        times = f"{START + raw_id % PENDING * 40}|" * 2 + "Unknown|Unknown|0|00:00:00|1440"
+        lines.append(f"{names}|{times}|cpu=8,gres/gpu=4,mem=8G,node=1|None assigned|")
+    events = ["NodeName|TimeStart|TimeEnd|State"]
+    events += [f"node-{node}|{START + node * 300}|{START + node * 300 + 7200}|DRAIN" for node in range(0, NODES, 8)]
+    reservations = ["NodeName|TimeStart|TimeEnd|Flags", f"node-[0-31]|{START}|{START + 3600}|MAINT"]
     accounts = ["Cluster|Account|ParentName|User", "big|root||"]
     accounts += [f"big|lab-{team}|root|" for team in range(TEAMS)]
     accounts += [f"big|project-{one}|lab-{one % TEAMS}|" for one in range(NAMESPACES)]
+    others = {"account": accounts, "event": events, "reservation": reservations}
+    saved = {"files": "{date}.txt"} | {f"{name}_files": f"{name}s.txt" for name in others}
     write_workspace(root)
     settings = {
         "organisation": "Benchmark (synthetic)",
-        "clusters": [{"name": "c1", "slurm": {"files": "{date}.txt", "account_files": "accounts.txt"}}],
+        "clusters": [{"name": "c1", "slurm": saved}],
         "teams": {"rules": [{"team": f"team-{team}", "account": f"lab-{team}"} for team in range(TEAMS)]},
         "policy": {"idle": "proportional"},
     }
     (root / "finops.yaml").write_text(json.dumps(settings))
-    for name, rows in ((f"{NIGHT}.txt", lines), ("accounts.txt", accounts)):
-        (root / name).write_text("\n".join(rows) + "\n")
+    for name, rows in {NIGHT: lines, **{f"{name}s": rows for name, rows in others.items()}}.items():
+        (root / f"{name}.txt").write_text("\n".join(rows) + "\n")
     return card_seconds / 3600
 
 
