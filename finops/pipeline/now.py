@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 import msgspec
 
 from finops.common.days import DAY, HOUR, finished_hours, midnight
-from finops.common.errors import ConfigError, SourceError
+from finops.common.errors import ConfigError, SourceError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows
 from finops.sources.kinds import feeds
@@ -51,6 +51,8 @@ def look_now(workspace: Workspace) -> tuple[Present, SourceError | None]:
             refuse_unknown_nodes(workspace, stored.day, engine.read("unknown_node"))
             engine.provide_rows(_earlier(workspace, engine, hour))
             found = {field: _in_order(engine, name) for field, name in _RELATIONS.items()}
+    if not failures and (blind := [row["cluster"] for row in found["clusters"] if not row["shows_holders"]]):
+        failures.append(f"The sources of {listing(blind)} lack all or part of the hour. `finops doctor` tries them.")
     present = {"start": hour, "end": hour + HOUR, "currency": settings.currency, **found}
     as_plain = msgspec.json.Encoder(decimal_format="number").encode(present)
     return msgspec.json.decode(as_plain, type=Present), SourceError("\n".join(failures)) if failures else None

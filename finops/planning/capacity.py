@@ -12,6 +12,7 @@ from finops.config.workspace import Workspace
 from finops.planning.answers import Assumption, percent
 from finops.planning.options import choose, refuse_rented, typed_amount
 from finops.planning.tables import assumptions
+from finops.planning.verdict import NOTABLE_DOWN_SHARE
 from finops.render.table import Table
 from finops.views.planning.demand import Supply, demand_of, supply_of
 from finops.views.planning.rows import Row
@@ -61,9 +62,14 @@ class Capacity:
         shares = accumulate(level.hours / hours for level in levels)
         demand = [AtLeast(level.gpus, share) for level, share in zip(levels, shares, strict=True) if level.gpus]
         break_even = supply.cost_per_gpu_hour / (1 - supply.down_share) / price
-        self.own_gpus = next((one.gpus for one in demand if round(one.share - break_even, 9) > 0), 0)
+        self.own_gpus, self.own_gpus_if_mended = (
+            next((one.gpus for one in demand if round(one.share - share, 9) > 0), 0)
+            for share in (break_even, supply.cost_per_gpu_hour / price)
+        )
+        # No card is spare while others are down in its place, or while it would pay once they are mended.
+        kept = max(math.ceil(round(self.own_gpus / (1 - supply.down_share), 6)), self.own_gpus_if_mended)
         self.owned_gpus, per_node = supply.gpus, book.hardware.classes[name].gpus
-        self.buy_gpus, self.retire_gpus = max(self.own_gpus - supply.gpus, 0), max(supply.gpus - self.own_gpus, 0)
+        self.buy_gpus, self.retire_gpus = max(self.own_gpus - supply.gpus, 0), max(supply.gpus - kept, 0)
         self.buy_nodes, self.retire_nodes = math.ceil(self.buy_gpus / per_node), self.retire_gpus // per_node
         self.left_gpu_hours = sum(level.hours * max(level.gpus - self.own_gpus, 0) for level in levels)
         self.left_rent = self.left_gpu_hours * price
@@ -76,29 +82,33 @@ class Capacity:
             Assumption("down_share", supply.down_share, measured if supply.is_health_known else "not known in full"),
             Assumption("cloud_price", price, "--cloud-price"),
         ]
-        self.verdict, self.caveats = self._verdict(), list(self._caveats(supply))
+        self.verdict, self.caveats = self._verdict(supply), list(self._caveats(supply))
 
-    def _verdict(self) -> str:
+    def _verdict(self, supply: Supply) -> str:
         change = "keep what you have"
         if self.buy_gpus:
             change = f"buy {self.buy_gpus:,} more ({_nodes(self.buy_nodes)})"
         elif self.retire_gpus:
             change = f"retire or do not renew {self.retire_gpus:,} ({_nodes(self.retire_nodes)})"
+        own, have = f"{self.own_gpus:,} GPUs of {self.class_}", f"{self.owned_gpus:,}"
+        if supply.down_share >= NOTABLE_DOWN_SHARE:
+            own = f"{self.own_gpus:,} working GPUs of {self.class_}"
+            own += f", or {self.own_gpus_if_mended:,} if none were down" * (self.own_gpus_if_mended > self.own_gpus)
+            have += f", and {percent(supply.down_share)} of their time was down"
+            change = f"mend those first and {change}"
         left = "Nothing would be left to rent or to queue."
         if self.left_gpu_hours:
             left = (
-                f"That leaves {figure(self.left_gpu_hours, 0)} GPU-hours of these days to queue, or to rent for "
+                f"That leaves {figure(self.left_gpu_hours, 1)} GPU-hours of these days to queue, or to rent for "
                 f"{figure(self.left_rent)} {self.currency}."
             )
-        return f"Own {self.own_gpus:,} GPUs of {self.class_}. You have {self.owned_gpus:,}, so {change}. {left}"
+        return f"Own {own}. You have {have}, so {change}. {left}"
 
     def _caveats(self, supply: Supply) -> Iterator[str]:
         yield "People submit less to a full cluster, so this is a lower bound."
         if spare := math.ceil(round(self.own_gpus / (1 - supply.down_share), 6)) - self.own_gpus:
-            yield (
-                f"These must be working cards, and {percent(supply.down_share)} of the GPU time was down. Mend those "
-                f"first. If that share lasts, it takes {spare:,} more to have {self.own_gpus:,} up."
-            )
+            down, needed = percent(supply.down_share), self.own_gpus + spare
+            yield f"While {down} of the GPU time is down, it takes {needed:,} to have {self.own_gpus:,} up."
         if self.retire_gpus:
             yield "Retiring a card saves its energy and opex. What it cost to buy is saved only when it is not renewed."
         if supply.unstarted_hours >= 0.5:

@@ -56,6 +56,7 @@ class Case:
         if held and more > 1:
             more = max(min(more, self.scenario.availability / held), 1)
             busy, held = busy and busy * more, held * more
+        self.gpu_time = "GPU time" if self.scenario.availability == 1 else "available GPU time"
         self.basis = "given" if is_given else basis
         # What was measured is a share of all hours, and utilisation one of the available hours.
         self.today, self.held = (
@@ -67,7 +68,7 @@ class Case:
                 place = f"{self.node_class} at {self.site}"
                 raise ConfigError(f"No use of {place} has been measured. Give --utilisation, as 0.7 or 70%.")
             self.scenario = replace(self.scenario, utilisation=self.today)
-            self.origins["utilisation"] = f"measured: share of GPU time {basis} in {self.month}"
+            self.origins["utilisation"] = f"measured: share of {self.gpu_time} {basis} in {self.month}"
             self.origins["utilisation"] += ", with the work still waiting" * (more > 1)
         if model and not self.tokens_per_second:
             self.tokens_per_second = model.per_held_gpu if busy is None else model.per_busy_gpu

@@ -18,6 +18,8 @@ def rate_tables(answer: Proposal) -> list[Table]:
     rates.number("Hours", [one.charged_hours for one in rows], 0)
     rates.number("Before", [one.rate_before for one in rows], 6, missing="at cost")
     rates.number("Proposed", [one.rate for one in rows], 6, missing="at cost")
+    if answer.recovered_by_service_levels:
+        rates.notes.append("Hours leaves out those that are expected at a service level's rate.")
     return [_to_recover(answer), rates, assumptions(answer.assumptions)]
 
 

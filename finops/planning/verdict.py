@@ -8,10 +8,10 @@ from finops.planning.references import FILE_NAME
 from finops.views.planning.rows import Row
 
 OWN_PRICES = f"put your own prices in {FILE_NAME} in the price book"
-_NOTABLE_DOWN_SHARE = 0.05
+NOTABLE_DOWN_SHARE = 0.05
 _BASES = {
-    "busy": "The utilisation is the share of GPU time that was busy in {}, as if you rented only while a GPU works.",
-    "held": "The utilisation is the share of GPU time that was held in {}, as too little of it was measured.",
+    "busy": "The utilisation is the share of {} that was busy in {}, as if you rented only while a GPU works.",
+    "held": "The utilisation is the share of {} that was held in {}, as too little of it was measured.",
     "given": "The utilisation is the one given with --utilisation.",
 }
 
@@ -24,7 +24,7 @@ class Verdict(Row, frozen=True):
 
 def verdict(case: Case, offers: list[Offer], shown: list[Offer], owning: float, currency: str, cards: str) -> Verdict:
     """It is about `offers`, which are some of those `shown`. `owning` is the cost of a GPU-hour."""
-    assumed, basis = case.scenario.utilisation, _BASES[case.basis].format(case.month)
+    assumed, basis = case.scenario.utilisation, _BASES[case.basis].format(case.gpu_time, case.month)
     cost, at = f"{figure(owning, 3)} {currency}", f"at {percent(assumed)} utilisation"
     if case.basis == "given" and case.today:
         basis += f" In {case.month} it was {percent(case.today)}."
@@ -46,7 +46,7 @@ def verdict(case: Case, offers: list[Offer], shown: list[Offer], owning: float, 
     for other in by_price([one for one in shown if one.cheaper not in (None, "same", *sides)])[:1]:
         side = "cheaper" if other.cheaper == "rent" else "dearer"
         sentence += f" But another offer is {side} than owning: {figure(other.useful_gpu_hour, 3)} ({other.title})."
-    if case.down_share >= _NOTABLE_DOWN_SHARE and choice != "own":
+    if case.down_share >= NOTABLE_DOWN_SHARE and choice != "own":
         mended = owning * case.scenario.availability
         if beaten := [cheaper(mended, one.useful_gpu_hour) for one in offers].count("own"):
             offer = "renting" if beaten == len(offers) else f"{beaten} of the offers"

@@ -159,11 +159,11 @@ kinds:
   Waived:
     {title: Waived runs,
      cost_column: waived_cost, account: charge, section: waived, nets_with: waived runs,
-     label: "Runs that ended as {}", focus_description: "Cost of runs that ended as {description}, waived"}
+     label: "Runs with the outcome {}", focus_description: "Cost of runs that ended as {description}, waived"}
   WaivedCredit:
     {title: Refunds for runs,
      cost_column: waived_cost, account: charge, section: waived, nets_with: waived runs, tags_follow: runs,
-     label: "Refund for runs that ended as {}", focus_description: "Refund for runs that ended as {description}"}
+     label: "Refund for runs with the outcome {}", focus_description: "Refund for runs that ended as {description}"}
   Bill:
     {title: Outside bills,
      cost_column: bill_cost, account: bill, section: bills, tags_follow: bills, label: "{}", focus_description: "{description}"}

@@ -69,7 +69,7 @@ columns:
   SkuId: [text, "1.0", "<class>/<resource>, <model>/<kind of token> or <bill>/<service>."]
   SkuMeter: [text, "1.1", "GPU, CPU, Memory, Storage, or the kind of token."]
   SkuPriceDetails: [json, "1.1", What one PricingUnit is.]
-  SkuPriceId: [text, "1.0", "<SkuId>/standard, <SkuId>/rate-card or <SkuId>/billed."]
+  SkuPriceId: [text, "1.0", "<SkuId>/standard, <SkuId>/rate-card or <SkuId>/billed. For a service level, <SkuId>/rate-card/<its rate>."]
   SubAccountId: [text, "1.0", "cluster/<cluster> where the row has one, or a bill's account."]
   SubAccountName: [text, "1.0", "The cluster, or a bill's account."]
   SubAccountType: [text, "1.2", "Kubernetes Cluster, Slurm Cluster or Account."]

@@ -79,7 +79,7 @@ columns:
   state: [text, "used, unused or unmeasured if held; down, stranded or free if not; or unobserved."]
   unknown_gpu_hours: [quantity, "The part of free hours in which a source could not show health or waiting. They may have been down or stranded."]
   unknown_cost: [money, The cost of unknown_gpu_hours.]
-  is_health_known: [flag, "Whether the source showed which nodes were down in all these hours. Null unless the state is free."]
+  is_health_known: [flag, "Whether the source showed which nodes were down in all these hours. Null unless the state is stranded or free."]
   is_waiting_known: [flag, "Whether the source showed what waited in all these hours. Null unless the state is free."]
   run: [text, "The job's id or the pod's name, then @ and its start if that is known."]
   job: [text, "The job's id or the pod's name. Null for the sum of a queue's work that has no pods yet."]

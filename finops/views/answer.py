@@ -76,4 +76,6 @@ class Answer:
         found = [*notes.of_period(self.visit, replace(self.selection, period=self.period)), self.widening]
         if self.view.name in ("idle", "waste"):
             found += notes.of_unmeasured(self.visit, self.selection)
+        if "/jobs" in self.view.shown_on and self.view.filters:
+            found += notes.of_runs(self.visit, self.selection, needs_waits=self.view.name == "waits")
         return [*filter(None, found), *(notes.of_cost(self.cost) if self.cost else ())]

@@ -36,6 +36,14 @@ def of_unmeasured(visit: Visit, selection: Selection) -> Iterator[str]:
         yield f"Capacity worth {amount} was held without readings, so more may have been unused."
 
 
+def of_runs(visit: Visit, selection: Selection, *, needs_waits: bool) -> Iterator[str]:
+    """A day without rows must not pass for one on which nothing waited, or nothing ran."""
+    reader = selection.reader(visit, only=OF_PLACES).by_day()
+    if days := [row["day"] for row in reader.rows("from unseen_day") if needs_waits or not row["has_runs"]]:
+        lacking = "Some waits are not known" if needs_waits else "No runs are known"
+        yield f"{lacking} for {day_ranges(days)}, so this is too low."
+
+
 def of_cost(cost: Cost) -> Iterator[str]:
     visit, selection = cost.visit, cost.selection
     if earlier := cost.earlier:

@@ -16,10 +16,10 @@ from finops.views.keys import TEAM, WORKLOAD
 from finops.views.names import value_title
 
 _UNKNOWN = {
-    "shows_holders": "Nothing shows who held the nodes of {} in that hour, so their cost is unobserved.",
-    "shows_use": "Nothing shows how busy the cards of {} were, so any of them may be idle.",
-    "shows_health": "Nothing shows whether nodes of {} are down.",
-    "shows_waiting": "Nothing shows whether work waits in {}.",
+    "shows_holders": "The data of {} has a gap in that hour, whose cost is unobserved.",
+    "shows_use": "It is not known how busy the cards of {} are, so any may be idle.",
+    "shows_health": "The health of {} is not known in full, so more may be down.",
+    "shows_waiting": "The queue of {} is not known in full, so more may wait.",
 }
 
 
@@ -50,7 +50,7 @@ def now_tables(present: Present, say: Vocabulary, *, with_nodes: bool = True) ->
     cost.number("GPU-hours", [row.gpu_hours for row in present.cost], 1)
     cost.number("Cost", amounts, places)
     cost.total("Total", figure(sum(row.gpu_hours for row in present.cost), 1), figure(sum(amounts), places))
-    cost.notes.append("This is what was held. Tokens, bills, reservations and shared cost come with the nightly run.")
+    cost.notes.append("This is what was held. Tokens, bills, reservations, refunds and spreads come each night.")
 
     idle = _of_teams("Who holds idle cards", present.idle, say)
     idle.text(say("$Workload"), [value_title(WORKLOAD, row.workload, say) for row in present.idle])

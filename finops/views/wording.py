@@ -212,7 +212,10 @@ def size_text(gpus: Decimal | float | None) -> str:
 def item_title(row: dict[str, Any], say: Vocabulary) -> str:
     if count := row.get("summed"):
         return f"{count:,} smaller line{'s' * (count > 1)}" + (f" in {name_title(row['item'])}" if row["item"] else "")
-    return say(KINDS[row["kind"]].label).format(name_title(row["item"]))
+    kind = KINDS[row["kind"]]
+    return say(kind.label).format(
+        OUTCOMES[row["item"]].lower() if kind.section == "waived" else name_title(row["item"])
+    )
 
 
 def is_correction(row: dict[str, Any]) -> bool:

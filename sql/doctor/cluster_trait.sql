@@ -19,7 +19,6 @@ with metrics as (
 select
     cluster,
     pod_source,
-    has_slurm,
     has_prometheus,
     array(
         select metrics.metric from metrics

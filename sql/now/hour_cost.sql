@@ -1,5 +1,5 @@
 -- One row gives what a team held in the last hour, at the rates that it is charged. What nobody held, or nobody saw,
--- is at cost.
+-- is at cost, and __recovery__ has what makes the rows add up to the hour's cost.
 with capacity as (
     select
         resource_hour.*,
@@ -16,7 +16,8 @@ parts as (
         pod_owner.team,
         capacity.resource,
         container_holding.hours * capacity.scale as hours,
-        coalesce(pod_rate.rate, capacity.unit_price) as price
+        coalesce(pod_rate.rate, capacity.unit_price) as price,
+        capacity.actual_price
     from container_holding
     inner join capacity using (cluster, resource, hour_ms)
     inner join pod_owner using (pod_key)
@@ -27,15 +28,31 @@ parts as (
         unnest(['__idle__', '__unobserved__']) as team,
         resource,
         unnest([capacity_hours - held_hours - unobserved_hours, unobserved_hours]) as hours,
-        actual_price as price
+        actual_price as price,
+        actual_price
     from capacity
+),
+
+charges as (
+    select
+        team,
+        if(resource = 'gpu', hours, 0) as gpu_hours,
+        hours * price as cost
+    from parts
+    where hours > 1e-9
+    union all
+    select
+        '__recovery__' as team,
+        0 as gpu_hours,
+        hours * (actual_price - price) as cost
+    from parts
+    where price <> actual_price
 )
 
 select
     team,
-    as_quantity(exact_sum(if(resource = 'gpu', hours, 0))) as gpu_hours,
-    as_money(exact_sum(hours * price)) as cost
-from parts
-where hours > 1e-9
+    as_quantity(exact_sum(charges.gpu_hours)) as gpu_hours,
+    as_money(exact_sum(charges.cost)) as cost
+from charges
 group by team
 order by starts_with(team, '__') asc, cost desc, team asc

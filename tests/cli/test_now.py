@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.capacity import SOURCES, Story, queued, unstarted, use_slurm_in_full
 from tests.support.estate import DAY, NEXT_DAY, moment, near, stamp
+from tests.support.kubernetes import outage
 from tests.support.portal import serving_portal, text_of, viewer
 from tests.support.servers import free_port, real_prometheus
 
@@ -37,12 +38,12 @@ def test_the_last_finished_hour(estate, clock, source):
     story.told().settings["rate_card"] = [{"class": "box", "gpu": 0.5, "labels": {label: "low"}}]
     clock(moment(10.4))
     answer = now(estate)
-    assert (answer["start"], costs(answer)) == (stamp(9), near({"a": 1.5, "__idle__": 9}))
+    assert (answer["start"], costs(answer)) == (stamp(9), near({"a": 1.5, "__idle__": 9, "__recovery__": 1.5}))
     assert [(row["node"], row["gpus"], row["since"]) for row in answer["down"]] == [("n2", 4, stamp(4))]
     assert [(row["team"], row["jobs"], row["gpus"], row["since"]) for row in answer["waiting"]] == [
         ("b", 1, 2, stamp(7))
     ]
-    assert "Nothing shows how busy the cards of c1 were" in estate.cli("now").out
+    assert "It is not known how busy the cards of c1 are" in estate.cli("now").out
 
 
 def test_a_server_is_asked_for_one_hour_and_for_how_long_cards_were_idle(estate, clock, tmp_path):
@@ -87,6 +88,21 @@ def test_a_source_that_fails_leaves_its_part_unknown(estate, clock):
     outcome = estate.cli("now", "--json")
     assert (outcome.code, "OpenCost of cluster c2" in outcome.err) == (1, True)
     assert costs(json.loads(outcome.out)) == {"a": 1, "__idle__": 5, "__unobserved__": 6}
+
+
+@pytest.mark.parametrize("source", SOURCES[1:])
+def test_data_that_stops_within_the_hour_is_no_all_clear(estate, clock, source):
+    story = Story(estate, source)
+    story.down("n1", 0, 24)
+    story.run("a", 3, 0, 24)
+    story.told()
+    clock(moment(10.2))
+    assert [(row["node"], row["gpus"]) for row in now(estate)["down"]] == [("n1", 1)]
+    outage(estate, 9.3, 24)
+    estate.write()
+    outcome = estate.cli("now")
+    assert outcome.code == (source == "prometheus")
+    assert all(words in outcome.out for words in ("so more may be down", "so more may wait"))
 
 
 def test_a_viewer_sees_their_own_jobs_waits_and_hour(estate, clock):

@@ -190,3 +190,9 @@ def test_explain_a_department(estate):
 def test_bad_usage(estate, arguments, expected):
     outcome = estate.cli(*arguments.split())
     assert (outcome.code, expected in outcome.err) == (2, True), outcome.err
+
+
+def test_what_no_source_shows_is_called_unknown(ran):
+    assert "Not held, cause unknown" in ran.cli("report", "gpu_time").out
+    assert "Some waits are not known for 2026-03-02" in ran.cli("report", "waits").out
+    assert "No runs are known" not in ran.cli("report", "outcomes").out

@@ -44,8 +44,13 @@ def test_a_run_that_began_in_a_closed_month_is_credited_by_a_correction(estate):
         ("", 4),
         ("Correction", -6),
     ]
-    assert "Refund for runs that ended as" in (estate.root / "focus_exports/2026-04/teams/a/showback.html").read_text()
+    assert (
+        "Refund for runs with the outcome node failed"
+        in (estate.root / "focus_exports/2026-04/teams/a/showback.html").read_text()
+    )
     done(estate, "verify")
+    [_, only] = done(estate, "report", "outcomes", "--from", MARCH, "--to", APRIL, "--format", "csv").splitlines()
+    assert only.startswith("node_failed,a,1,")
     assert "Outcome: node failed" in done(estate, "explain", "--job", "1")
 
 

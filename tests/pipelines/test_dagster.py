@@ -11,6 +11,7 @@ import pytest
 from finops import schema
 from finops.common.days import HOUR
 from finops.config.workspace import Workspace
+from finops.store.present import Present
 from pipelines.daily import divided
 from pipelines.graph import definitions_for, range_tags
 from pipelines.order import require_order
@@ -265,6 +266,16 @@ def test_the_schedule_asks_for_the_look_back_and_what_is_missing(estate):
     ]
     assert ranges == [["2026-03-01", "2026-03-01"], ["2026-03-04", "2026-03-05"]]
     assert (schedule.cron_schedule, schedule.execution_timezone) == ("0 4 * * *", "UTC")
+
+
+def test_the_hourly_job_saves_the_last_hour_and_is_off_until_it_is_turned_on(estate):
+    estate.pod("job", gpus=1, team="a")
+    estate.settings["until"] = NEXT_DAY
+    defs = definitions(estate)
+    assert defs.resolve_schedule_def("now_schedule").default_status == dg.DefaultScheduleStatus.STOPPED
+    assert defs.resolve_job_def("now").execute_in_process().success
+    assert [path.name for path in (estate.root / "data").iterdir()] == ["now.json"]
+    assert {row.team: row.cost for row in Present.saved_in(estate.root / "data").cost} == {"a": 1, "__idle__": 5}
 
 
 def test_secrets_reach_no_event_or_log(estate, monkeypatch, capfd):

@@ -50,7 +50,9 @@ def test_a_full_cluster_with_broken_nodes_is_told_to_mend_them(built_once):
     answer = plan(estate, "capacity", "--cloud-price", "4")
     # A working hour costs 3, and the job that waits would have run all week too.
     assert (answer["break_even_share"], answer["own_gpus"]) == (0.75, 8)
-    assert "Mend those first" in " ".join(answer["caveats"])
+    assert "so mend those first and keep what you have" in answer["verdict"]
+    cheap = plan(estate, "capacity", "--cloud-price", "2")
+    assert [cheap[key] for key in ("own_gpus", "own_gpus_if_mended", "retire_gpus")] == [0, 8, 0]
     assert plan(estate, "size")["filling"][0]["years_until_full"] == 0
     assert plan(estate, "tco", "--cloud-price", "2")["verdict"]["sentence"].startswith("Mend first")
 

@@ -59,6 +59,7 @@ def test_the_lab_from_its_prometheus(shared, tmp_path):
         assert sizes(root) == {"whole-a": (8, 40, 400)} | {node: (count, 20, 200) for node, count in cards.items()}
         assert len(drafted(root)["classes"]) == 6
         assert "allowlist" not in draft.out
+        assert "Without kube_pod_status_phase" not in draft.out
         [step] = re.findall(r"`finops (run .*?)`", draft.out)
         refused = finops(*step.split(), "--workspace", root)
         assert (refused.code, "still has FILL_IN" in refused.err, (root / "data").exists()) == (2, True, False)
@@ -113,7 +114,7 @@ def test_a_real_slurm(tmp_path, monkeypatch, clock):
         cards = {"gpu01": 4, "gpu02": 4, "gpu03": "FILL_IN", "gpu04": 1}
         assert sizes(root) == sizes(tmp_path / "elsewhere") == {node: (one, 10, 100) for node, one in cards.items()}
         assert "Slurm lists 2 MIG instances" in draft.out
-        assert "AccountingStorageTRES" not in draft.out + elsewhere.out
+        assert not any(words in draft.out + elsewhere.out for words in ("AccountingStorageTRES", "sacctmgr show"))
         fill_in(root, cards=1)
         days = re.search(r"`finops run --from (\S+) --to (\S+)`", draft.out)
         clock(now() + HOUR)

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 
 NEEDED = {
     "kube_node_status_condition": "nodes that are not ready cannot be told from free ones",
-    "kube_node_spec_unschedulable": "cordoned nodes count as free",
-    "kube_node_status_allocatable": "a card that its node no longer offers counts as free",
+    "kube_node_spec_unschedulable": "cordoned nodes cannot be told from free ones",
+    "kube_node_status_allocatable": "cards that a node no longer offers cannot be told from free ones",
     "kube_pod_status_phase": "neither waiting nor how a pod ended is known",
     "kube_pod_created": "a wait counts only from the pod's first sample",
 }

@@ -146,7 +146,7 @@ class _Reader:
             except SourceError as failure:
                 # Jobs can be priced without it.
                 cause = str(failure).partition(". ")[0]
-                _log.warning("%s. So its %ss are not known, and down nodes may pass for free.", cause, kind.entity)
+                _log.warning("%s. So its %ss are not known, nor which nodes are down.", cause, kind.entity)
 
     def _saved_outages(self, kind: Listing) -> Iterator[OutageAnswer]:
         def read(path: Path) -> OutageAnswer:

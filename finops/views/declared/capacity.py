@@ -10,9 +10,9 @@ from finops.views.view import STATEMENT, Row, View, column, minor, summed
 
 
 def _meaning(row: "GpuTime", _: object) -> str:
-    if row.state != "unknown":
+    if not row.may_include:
         return wording.STATE_MEANINGS[row.state]
-    return f"Free, but this may include {row.may_include} cards. finops doctor says which source is missing."
+    return f"Not held, but this may include {row.may_include} cards. finops doctor says which source is missing."
 
 
 class GpuTime(Row):

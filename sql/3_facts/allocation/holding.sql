@@ -82,6 +82,7 @@ select
     priced(rounded.hours, held_price.actual_price) as actual_cost,
     held_price.node_class,
     held_price.has_rate or rounded.level_rate is not null as has_rate,
+    rounded.level_rate is not null as has_level_rate,
     -- Where a job's hours lay matters only if its nodes differ in price.
     rounded.is_use_estimated
     or (rounded.is_division_open and min(held_price.unit_price) over job < max(held_price.unit_price) over job)

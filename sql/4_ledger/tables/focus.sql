@@ -1,12 +1,15 @@
 -- One row is a row of focus_charge or focus_bill in the columns of FOCUS 1.3. Columns left out here are null.
 with rated as (
-    select distinct
+    select
         day,
         cluster,
         node,
-        resource
+        resource,
+        unit_price,
+        bool_and(has_level_rate) as is_level
     from holding
     where has_rate
+    group by all
 ),
 
 -- What is booked to no cluster is named for the estate's scheduler, if it has only one.
@@ -33,6 +36,7 @@ described as (
         token_price.is_set_price,
         charge_kind.capacity is not null as is_node,
         charge_kind.capacity = 'held' and rated.node is not null as has_rate,
+        if(rated.is_level, '/' || cast(rated.unit_price as double), '') as level,
         owner_tags(charges.team, charges.namespace, focus_tags.text) as tags,
         charges.unit_price is not null as is_priced,
         charges.unit = '1000000 Tokens' as is_tokens,
@@ -67,9 +71,12 @@ described as (
     cross join estate
     left join cluster_scheduler using (cluster)
     left join node_price using (day, cluster, node, resource)
-    left join rated using (day, cluster, node, resource)
     left join day_model using (day, model)
     left join token_price using (day, model)
+    left join rated
+        on
+            charges.day = rated.day and charges.cluster = rated.cluster and charges.node = rated.node
+            and charges.resource = rated.resource and charges.unit_price = rated.unit_price
 )
 
 select
@@ -164,7 +171,7 @@ select
             else '{}'
         end)
     end as "SkuPriceDetails",
-    sku || if(has_rate, '/rate-card', '/standard') as "SkuPriceId",
+    sku || if(has_rate, '/rate-card' || level, '/standard') as "SkuPriceId",
     'cluster/' || real_cluster as "SubAccountId",
     real_cluster as "SubAccountName",
     if(real_cluster is null, null, platform || ' Cluster') as "SubAccountType",

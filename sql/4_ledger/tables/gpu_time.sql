@@ -67,7 +67,7 @@ select
     sum(priced(hours, unit_price)) as cost,
     sum(if(state = 'free', unknown, 0)) as unknown_gpu_hours,
     sum(if(state = 'free', priced(unknown, unit_price), 0)) as unknown_cost,
-    if(state = 'free', bool_and(states.is_health_known), null) as is_health_known,
+    if(state in ('stranded', 'free'), bool_and(states.is_health_known), null) as is_health_known,
     if(state = 'free', bool_and(states.is_waiting_known), null) as is_waiting_known
 from states
 where hours <> 0

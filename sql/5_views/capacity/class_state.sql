@@ -25,3 +25,5 @@ select
 from parts
 where hours <> 0
 group by node_class, shown
+-- Less than this is a source's rounding.
+having sum(hours) >= 0.001

@@ -10,6 +10,7 @@ select
             then concat_ws(
                 ' and ', if(bool_and(is_health_known), null, 'down'), if(bool_and(is_waiting_known), null, 'stranded')
             )
+        when state = 'stranded' and not bool_and(is_health_known) then 'down'
     end as may_include
 from class_state
 group by state, place

@@ -1,13 +1,11 @@
--- How runs ended. One row per team and outcome.
+-- How runs ended. One row per team and outcome. A run that a closed month knows as running has its later outcome.
 select
     team,
     outcome,
     count(distinct hash(cluster, namespace, run)) as runs,
-    sum(job_cost.gpu_hours) as gpu_hours,
-    sum(job_cost.core_hours) as core_hours,
-    sum(job_cost.waived_cost) as waived_cost,
-    sum(job_cost.cost) as cost
-from job_cost
-cross join report_period
-where day between first_day and last_day
+    sum(period_run.gpu_hours) as gpu_hours,
+    sum(period_run.core_hours) as core_hours,
+    sum(period_run.waived_cost) as waived_cost,
+    sum(period_run.cost) as cost
+from period_run
 group by team, outcome

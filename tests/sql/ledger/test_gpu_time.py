@@ -251,3 +251,25 @@ def test_a_job_without_a_type_waits_for_the_kinds_that_its_partition_may_have(es
         estate.run().sql("select node_class, gpu_hours from gpu_time where state = 'stranded' and gpu_hours > 0")
     )
     assert (sorted(stranded), sum(stranded.values())) == (classes, near(6 * len(classes)))
+
+
+def test_a_pod_strands_no_card_of_nodes_that_are_too_small_for_it(estate):
+    estate.hardware["classes"]["small"] = BOX | {"gpus": 2}
+    story = Story(estate, "prometheus")
+    story.run("a", 1, 0, 24)
+    story.wait("b", 4, 0, 5)
+    story.told().nodes.append("c1,n2,small,lab,2026-01-01,,,")
+    scraped_node(estate, "n2", capacity={"nvidia.com/gpu": 2})
+    assert estate.run().sql(
+        "select node_class, gpu_hours from gpu_time where state = 'stranded' and gpu_hours > 0"
+    ) == [("box", 15)]
+
+
+def test_health_takes_all_of_the_series_that_every_node_has(estate):
+    story = Story(estate, "prometheus")
+    story.run("a", 3, 0, 24)
+    story.wait("b", 1, 0, 4)
+    series = story.told().series["c1", DAY]
+    series[:] = [one for one in series if one["metric"]["__name__"] != "kube_node_spec_unschedulable"]
+    assert estate.run().one(UNKNOWN) == (20, False, True)
+    assert estate.one("select gpu_hours, is_health_known from gpu_time where state = 'stranded'") == (4, False)

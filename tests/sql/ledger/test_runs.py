@@ -130,6 +130,11 @@ def test_levels_need_no_rate_of_the_class_and_the_closest_wins(estate):
         {"class": "box", "gpu": 9, "labels": {"tier": "low"}, "from": NEXT_DAY},
     ]
     assert estate.run().teams() == near({"a": 24, "b": 12, "c": 6, "__recovery__": 30, "__idle__": 72})
+    assert dict(estate.sql("select x_Team, SkuPriceId from focus where x_RowKind = 'Allocated'")) == {
+        "a": "box/gpu/standard",
+        "b": "box/gpu/rate-card/0.5",
+        "c": "box/gpu/rate-card/0.25",
+    }
 
 
 @pytest.mark.parametrize("source", SOURCES)

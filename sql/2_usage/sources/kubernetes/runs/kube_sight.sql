@@ -8,6 +8,14 @@ with ready as (
     where metric = 'kube_node_status_condition'
 ),
 
+-- Each of these shows another way to be down.
+complete as (
+    select cluster from stored_state
+    where metric in ('kube_node_spec_unschedulable', 'kube_node_status_allocatable')
+    group by cluster
+    having count(distinct metric) = 2
+),
+
 phases as (
     select distinct
         cluster,
@@ -21,6 +29,7 @@ shown as (
         *,
         'health' as shows
     from ready
+    semi join complete using (cluster)
     union all
     select
         *,

@@ -44,6 +44,30 @@ siblings as (
     inner join node_size using (cluster, node)
     where node_size.is_in_service
     group by all
+),
+
+largest as (
+    select
+        cluster,
+        card_kind(node_size) as kind,
+        max(gpus) as gpus
+    from node_size
+    where is_in_service
+    group by all
+),
+
+-- A pod must fit one node. One that fits none still waits for what it asked for.
+fitting as (
+    select
+        cluster,
+        asked.namespace,
+        asked.pod,
+        asked.uid,
+        list(largest.kind order by largest.kind) as kinds
+    from asked
+    inner join largest using (cluster)
+    where largest.gpus >= asked.cards and coalesce(list_contains(asked.kinds, largest.kind), true)
+    group by all
 )
 
 select
@@ -56,8 +80,9 @@ select
     waiting_pod.to_ms,
     1 as jobs,
     asked.cards,
-    coalesce(siblings.kinds, asked.kinds) as kinds,
+    coalesce(siblings.kinds, fitting.kinds, asked.kinds) as kinds,
     waiting_pod.status
 from waiting_pod
 left join asked using (cluster, namespace, pod, uid)
+left join fitting using (cluster, namespace, pod, uid)
 left join siblings using (cluster, namespace, workload)
