@@ -76,7 +76,7 @@ def pod_life(estate, name, team, gpus, *, created, ran=None, gone=24, phase=None
     for place, hours in ((None, (created, start)), (node, (start, gone))):
         add("kube_pod_info", 1, hours, node=place, priority_class=more.get("priority_class"), **owner)
         request = {"container": "main", "resource": spelled("nvidia.com/gpu"), "node": place}
-        add("kube_pod_container_resource_requests", gpus, hours, **request)
+        add("kube_pod_container_resource_requests", gpus, hours if gpus else (0, 0), **request)
     add("kube_pod_created", at(created, day))
     add("kube_pod_labels", **label_names({"team": team} | more.get("labels", {})))
     add("kube_pod_status_scheduled_time", at(start, day), (start, gone))

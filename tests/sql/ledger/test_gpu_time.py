@@ -273,3 +273,19 @@ def test_health_takes_all_of_the_series_that_every_node_has(estate):
     series[:] = [one for one in series if one["metric"]["__name__"] != "kube_node_spec_unschedulable"]
     assert estate.run().one(UNKNOWN) == (20, False, True)
     assert estate.one("select gpu_hours, is_health_known from gpu_time where state = 'stranded'") == (4, False)
+
+
+@pytest.mark.parametrize("source", SOURCES[1:])
+def test_a_fraction_waits_with_its_size_and_a_request_without_one_leaves_waiting_unknown(estate, source):
+    story = Story(estate, source)
+    story.run("a", 3, 0, 24)
+    asks = {
+        "half": ("kube_pod_annotations", {"annotation_gpu_fraction": "0.5"}),
+        "memory": ("kube_pod_annotations", {"annotation_gpu_memory": "2000"}),
+        "claim": ("kube_pod_resourceclaim_info", {"claim_name": "gpu"}),
+        "no-gpu": ("kube_pod_annotations", {"annotation_note": "none"}),
+    }
+    for number, (name, (metric, labels)) in enumerate(asks.items()):
+        pod_life(estate, name, name, 0, created=4 * number, gone=4 * number + 2)(metric, **labels)
+    assert story.told().run().sql(WAITS) == [("half", 0.5, 1, 1)]
+    assert estate.one(UNKNOWN) == (4, True, False)

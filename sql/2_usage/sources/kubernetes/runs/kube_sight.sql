@@ -47,3 +47,4 @@ select
     *,
     false as is_of_jobs
 from shown
+where shows = 'health' or (cluster, hour_ms) not in (select (one.cluster, one.hour_ms) from unsized_wait as one)

@@ -47,3 +47,8 @@ create table waiting_pod (
     to_ms bigint,
     status varchar
 );
+
+create table unsized_wait (
+    cluster varchar,
+    hour_ms bigint
+);

@@ -79,10 +79,11 @@ select
     waiting_pod.from_ms,
     waiting_pod.to_ms,
     1 as jobs,
-    asked.cards,
+    coalesce(asked.cards, indirect_request.cards) as cards,
     coalesce(siblings.kinds, fitting.kinds, asked.kinds) as kinds,
     waiting_pod.status
 from waiting_pod
 left join asked using (cluster, namespace, pod, uid)
 left join fitting using (cluster, namespace, pod, uid)
+left join indirect_request using (cluster, namespace, pod)
 left join siblings using (cluster, namespace, workload)
