@@ -4,6 +4,7 @@ Each file is one query, and builds the relation of its own name, but for each in
 An outputs.sql declares tables that queries fill. A query's header may say:
 
 - `Streamed:` The query becomes a view, so that its rows are never all in memory.
+- `Large:` On a large day its rows are kept in a scratch file, and not in memory.
 - `Fills <table>.` Its rows are added to that declared table. A query fills the table of its own name without saying so.
 - `Skipped without <relation>.` While that relation has no rows, the query adds none, and is not even planned.
 - `Reads <relation>, <relation>.` Only a dynamic pivot needs this, since DuckDB does not show how it parses one.
@@ -41,6 +42,10 @@ class Relation:
     @property
     def is_streamed(self) -> bool:
         return "-- Streamed:" in self.sql
+
+    @property
+    def is_large(self) -> bool:
+        return "-- Large:" in self.sql
 
     @cached_property
     def skipped_without(self) -> str | None:

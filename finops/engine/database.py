@@ -174,6 +174,10 @@ class Engine:
             self._fill(name, relation)
             return
         self.build(*relation.reads)
+        if relation.is_large and self.is_large:
+            self.write(self.grain.query(relation), path := self.scratch / f"{name}.parquet", bulk=True)
+            self.provide_view(name, f"from {scan([path])}")
+            return
         provide = self.provide_view if relation.is_streamed and self.grain.keeps_views else self.provide_table
         provide(name, self.grain.query(relation))
 

@@ -1,5 +1,5 @@
--- One row is a stretch of time within an hour in which a device was equally busy. Copies of a series merge into one
--- timeline for the device. Activity is in millionths, so that its sums are exact.
+-- Large: One row is a stretch of time within an hour in which a device was equally busy. Copies of a series merge into
+-- one timeline for the device. Activity is in millionths, so that its sums are exact.
 with engine as (
     select
         card_id,

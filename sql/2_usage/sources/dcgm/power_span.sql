@@ -1,5 +1,5 @@
--- One row is a stretch of time within an hour in which a device's card drew the same power. That comes from the steps
--- of the energy counter, else from readings of power.
+-- Large: One row is a stretch of time within an hour in which a device's card drew the same power. That comes from the
+-- steps of the energy counter, else from readings of power.
 with instants as (
     select
         device_id,
