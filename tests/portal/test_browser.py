@@ -73,7 +73,17 @@ def test_the_pages_pass_axe_and_fit(stage, portal, width, theme):
     page = new_page(stage, viewport={"width": width, "height": 800}, color_scheme=theme, extra_http_headers=headers)
     axe, faults = (MODULES / "axe-core/axe.min.js").read_text(), []
     page.on("console", lambda message: faults.append(message.text) if "404" not in message.text else None)
-    addresses = ["/?by=team,workload&department=tech", "/explain", "/idle", "/models", "/budgets", "/quality", "/none"]
+    addresses = [
+        "/?by=team,workload&department=tech",
+        "/explain",
+        "/idle",
+        "/jobs",
+        "/now",
+        "/models",
+        "/budgets",
+        "/quality",
+        "/none",
+    ]
     for address in [*addresses, "/price?class=box&period=2026-03-31", "/", "/?team=atn&workload=in&period=2026-03"]:
         page.goto(portal + address)
         page.evaluate("document.querySelector('details')?.setAttribute('open', '')")

@@ -159,3 +159,12 @@ def test_a_waived_run_brings_its_team_no_idle_cost_and_is_refunded_at_its_rate(e
     assert estate.run().teams() == near({"__waived__": 10, "b": 134})
     estate.settings |= {"policy": {"waive": "node_failed"}, "rate_card": [{"class": "box", "gpu": 3}]}
     assert estate.run().teams() == near({"__waived__": 30, "b": 30, "__recovery__": -40, "__idle__": 124})
+
+
+def test_an_address_or_a_key_in_a_user_or_a_jobs_name_is_masked(estate):
+    names = {"User": "canary@example.com", "JobName": "run | with hf_CANARYabcdefghijklmnopqrstuvwxyz0123"}
+    use_slurm_in_full(estate, queued(1, **names), columns=f"{WAIT_COLUMNS}|User|JobName")
+    estate.settings["dimensions"] = [{"name": field, "slurm_field": field} for field in ("user", "job_name")]
+    [tags] = (tags for (tags,) in estate.run().sql("select tags from tagged_cost where team = 'physics'"))
+    assert all("masked-" in value for value in tags.values())
+    assert "canary" not in estate.stored_text().lower()
