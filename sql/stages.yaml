@@ -29,7 +29,7 @@ usage:
     [node_capacity, resource_hour, pod_identity, node_tenant, pod_holding, pod_gpu_hour, pod_peak,
      pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, uncertain_copy, engine_tokens,
      cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem,
-     rented_time, rent_problem, run_record, queued_work, unheld_gpu, outage_period]
+     rented_time, rent_problem, run_record, queued_work, unheld_gpu]
 
 facts:
   folder: 3_facts

@@ -173,7 +173,11 @@ def _named_entries(
 ) -> Iterator[RuleChange]:
     old, new = ({f"[{one.name}]": _content(one) for one in entries if one.applies_on(day)} for entries in lists)
     yield from _differences(place, old, new, effect)
-    # The first entry that matches wins.
+    yield from _reordered(place, list(old), list(new), effect)
+
+
+def _reordered(place: str, old: list[str], new: list[str], effect: Effect) -> Iterator[RuleChange]:
+    """The first entry that matches wins."""
     if [name for name in old if name in new] != [name for name in new if name in old]:
         yield RuleChange(place, "order changed", effect)
 
@@ -204,8 +208,7 @@ def _rate_card(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     effect = Effect(columns=_PODS | _RESERVED | _IDLE, indirect_columns=_FOLLOWS_PODS)
     yield from _differences("rate_card", was, now, effect)
     before, after = ([rate.name for rate in level_rates_on(one.rate_card, day)] for one in (old, new))
-    if [name for name in before if name in after] != [name for name in after if name in before]:
-        yield RuleChange("rate_card", "order changed", effect)
+    yield from _reordered("rate_card", before, after, effect)
 
 
 def _reservations(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:

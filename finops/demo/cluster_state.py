@@ -44,10 +44,10 @@ def _of_pod(pod: Pod) -> Iterator[_Series]:
     name, created = {"namespace": pod.namespace, "pod": pod.name}, pod.start - pod.waited
     gone = min(pod.end + _KEPT_SECONDS * (pod.kind == "job"), _NODES[pod.node].until)
     owner = {"created_by_kind": pod.kind.capitalize(), "created_by_name": pod.workload}
-    for node, *span in (({}, created, pod.start), ({"node": pod.node}, pod.start, gone)):
-        yield _Series("pod_info", name | owner | node, span[0], span[1])
+    for node, start, end in (({}, created, pod.start), ({"node": pod.node}, pod.start, gone)):
+        yield _Series("pod_info", name | owner | node, start, end)
         request = name | node | _GPU | {"container": "main"}
-        yield _Series("pod_container_resource_requests", request, span[0], span[1], len(pod.cards))
+        yield _Series("pod_container_resource_requests", request, start, end, len(pod.cards))
     yield _Series("pod_labels", name | {f"label_{key}": text for key, text in pod.labels.items()}, created, gone)
     yield _Series("pod_created", name, created, gone, created)
     yield _Series("pod_status_scheduled_time", name, pod.start, gone, pod.start)

@@ -10,6 +10,7 @@ from finops.common.days import DAY, HOUR, finished_hours, midnight
 from finops.common.errors import ConfigError, SourceError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, Rows
+from finops.render.rows import encode_json
 from finops.sources.kinds import feeds
 from finops.sources.prometheus.peaks import hourly_peaks
 from finops.stages.facts import open_day, refuse_missing_prices, refuse_unknown_nodes
@@ -54,8 +55,9 @@ def look_now(workspace: Workspace) -> tuple[Present, SourceError | None]:
     if not failures and (blind := [row["cluster"] for row in found["clusters"] if not row["shows_holders"]]):
         failures.append(f"The sources of {listing(blind)} lack all or part of the hour. `finops doctor` tries them.")
     present = {"start": hour, "end": hour + HOUR, "currency": settings.currency, **found}
-    as_plain = msgspec.json.Encoder(decimal_format="number").encode(present)
-    return msgspec.json.decode(as_plain, type=Present), SourceError("\n".join(failures)) if failures else None
+    return msgspec.json.decode(encode_json(present), type=Present), SourceError(
+        "\n".join(failures)
+    ) if failures else None
 
 
 def _in_order(engine: Engine, relation: str) -> Rows:

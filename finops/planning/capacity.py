@@ -67,7 +67,8 @@ class Capacity:
             for share in (break_even, supply.cost_per_gpu_hour / price)
         )
         # No card is spare while others are down in its place, or while it would pay once they are mended.
-        kept = max(math.ceil(round(self.own_gpus / (1 - supply.down_share), 6)), self.own_gpus_if_mended)
+        needed = math.ceil(round(self.own_gpus / (1 - supply.down_share), 6))
+        kept = max(needed, self.own_gpus_if_mended)
         self.owned_gpus, per_node = supply.gpus, book.hardware.classes[name].gpus
         self.buy_gpus, self.retire_gpus = max(self.own_gpus - supply.gpus, 0), max(supply.gpus - kept, 0)
         self.buy_nodes, self.retire_nodes = math.ceil(self.buy_gpus / per_node), self.retire_gpus // per_node
@@ -82,7 +83,7 @@ class Capacity:
             Assumption("down_share", supply.down_share, measured if supply.is_health_known else "not known in full"),
             Assumption("cloud_price", price, "--cloud-price"),
         ]
-        self.verdict, self.caveats = self._verdict(supply), list(self._caveats(supply))
+        self.verdict, self.caveats = self._verdict(supply), list(self._caveats(supply, needed))
 
     def _verdict(self, supply: Supply) -> str:
         change = "keep what you have"
@@ -104,10 +105,10 @@ class Capacity:
             )
         return f"Own {own}. You have {have}, so {change}. {left}"
 
-    def _caveats(self, supply: Supply) -> Iterator[str]:
+    def _caveats(self, supply: Supply, needed: int) -> Iterator[str]:
         yield "People submit less to a full cluster, so this is a lower bound."
-        if spare := math.ceil(round(self.own_gpus / (1 - supply.down_share), 6)) - self.own_gpus:
-            down, needed = percent(supply.down_share), self.own_gpus + spare
+        if needed > self.own_gpus:
+            down = percent(supply.down_share)
             yield f"While {down} of the GPU time is down, it takes {needed:,} to have {self.own_gpus:,} up."
         if self.retire_gpus:
             yield "Retiring a card saves its energy and opex. What it cost to buy is saved only when it is not renewed."

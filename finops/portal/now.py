@@ -9,7 +9,7 @@ from finops.views.now import hour_title, now_notes, now_tables, seen_by
 from finops.views.question import OnPage
 from finops.views.selection import Selection
 
-_NOT_YET = "Nothing has looked at the last hour yet. Turn on now_schedule in Dagster, or run `finops now` every hour."
+_NOT_YET = "Nothing has looked at the last hour yet. Turn on now_schedule in Dagster, or run finops now every hour."
 
 
 def page(visit: Visiting) -> Response:
@@ -24,6 +24,6 @@ def page(visit: Visiting) -> Response:
         Selection.of(OnPage(), visit, ()),
         (),
         hour=hour_title(present) if present else "",
-        notes=list(now_notes(present)) if present else [_NOT_YET.replace("`", "")],
+        notes=list(now_notes(present)) if present else [_NOT_YET],
         tables=now_tables(present, visit.reader.warehouse.say, with_nodes=sees_all) if present else [],
     )

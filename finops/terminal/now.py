@@ -2,11 +2,10 @@
 
 import logging
 
-import msgspec
-
 from finops.config.workspace import Workspace
 from finops.doctor.advice import Words
 from finops.pipeline.now import look_now
+from finops.render.rows import json_text
 from finops.render.text import print_table, say
 from finops.views.now import hour_title, now_notes, now_tables
 
@@ -16,7 +15,7 @@ _log = logging.getLogger(__name__)
 def show_now(workspace: Workspace, *, as_json: bool) -> None:
     present, failure = look_now(workspace)
     if as_json:
-        print(msgspec.json.format(msgspec.json.encode(present)).decode())
+        print(json_text(present))
     else:
         say(hour_title(present), style="bold")
         say(*now_notes(present))

@@ -11,7 +11,7 @@ from datetime import date
 from functools import lru_cache
 from http import HTTPStatus
 
-import polars as pl
+import pyarrow as pa
 
 from finops import schema
 from finops.config.rules import team_key
@@ -30,7 +30,7 @@ TEAM_TABLES = {name for name, access in _ACCESS.items() if len(access.owner) == 
 FOR_ADMINS = "This is about all teams, so only admins may see it."
 _KINDS = ("user:", "group:")
 _GROUPS_SHOWN = 20
-_TREE = {"day": pl.Date, "team": pl.String, "ancestor": pl.String, "depth": pl.Int64}
+_TREE = pa.schema({"day": pa.date32(), "team": pa.string(), "ancestor": pa.string(), "depth": pa.int64()})
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,11 @@ class Grants:
     def teams_on(self, day: date, granted: frozenset[str], teams: Collection[str], warehouse: Warehouse) -> set[str]:
         """Returns those of the teams that the viewer sees on a day which the warehouse need not have yet."""
         parents = self._teams.parents_on(day)
-        tree = [(day, team, name, depth) for team in teams for depth, name in enumerate(chain(team, parents))]
+        tree = [
+            {"day": day, "team": team, "ancestor": name, "depth": depth}
+            for team in teams
+            for depth, name in enumerate(chain(team, parents))
+        ]
         with warehouse.apart() as engine:
             engine.provide_rows(self._inputs)
             engine.provide_table(
@@ -102,7 +106,7 @@ class Grants:
                 f"select month_of(day) as month, day as first_day, day as last_day from (select date '{day}' as day)",
             )
             engine.execute("drop view if exists team_tree")
-            engine.provide_arrow("team_tree", pl.DataFrame(tree, _TREE, orient="row").to_arrow())
+            engine.provide_arrow("team_tree", pa.Table.from_pylist(tree, _TREE))
             return {row["team"] for row in engine.read("team_access") if row["viewer"] in granted}
 
     def of(self, identity: Identity | None) -> frozenset[str] | None:

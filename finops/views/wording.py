@@ -113,11 +113,6 @@ STATE_MEANINGS = {
     "free": "Nobody wanted it. Only this argues against buying.",
     "unobserved": "No source could say who held it.",
 }
-OUTAGE_CAUSES = {
-    "not_ready": "not ready",
-    "not_offered": "cards not offered",
-    "absent": "not in the cluster",
-}
 HOSTINGS = {"self_hosted": "self-hosted", "external": "external"}
 _RULES = {
     "account": "the job's account",

@@ -1,5 +1,7 @@
 """Lists the series whose raw samples are stored, whatever the source of holdings."""
 
+import msgspec
+
 from finops.config.sources import Prometheus
 from finops.sources.gpu_annotations import gpu_annotations
 
@@ -22,6 +24,7 @@ _METRICS = (
 _RESOURCES = "kube_pod_container_resource_requests|kube_node_status_capacity"
 _ANNOTATIONS = "kube_pod_annotations"
 _PREFIX = "annotation_"
+_DROPPED = ("__name__", "job_user")
 
 
 def gpu_series(source: Prometheus) -> list[dict[str, str]]:
@@ -37,10 +40,10 @@ def gpu_series(source: Prometheus) -> list[dict[str, str]]:
     ]
 
 
-def stored_labels(metric: str, labels: dict[str, str]) -> dict[str, str] | None:
+def stored_labels(metric: str, labels: dict[str, str]) -> str | None:
     """Drops free-text annotations and the user whom AMD's exporter names. Returns None if the series is not stored."""
     kept = gpu_annotations({name.removeprefix(_PREFIX): labels[name] for name in labels if name.startswith(_PREFIX)})
     if metric == _ANNOTATIONS and not kept:
         return None
-    others = {name: value for name, value in labels.items() if not name.startswith(_PREFIX) and name != "job_user"}
-    return others | {_PREFIX + key: value for key, value in kept.items()}
+    others = {name: value for name, value in labels.items() if not name.startswith(_PREFIX) and name not in _DROPPED}
+    return msgspec.json.encode(others | {_PREFIX + key: value for key, value in kept.items()}, order="sorted").decode()

@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from typing import Any
 
-import msgspec
-
 from finops.config.sources import Cluster
 from finops.config.workspace import Workspace
 from finops.sources.prometheus.answer import labels_of
@@ -23,14 +21,9 @@ def hourly_peaks(
     with open_api(workspace, cluster.prometheus, place_of(cluster)) as api:
         for metric in sorted(metrics):
             for series in api.hourly("max_over_time", {"__name__": metric}, start, end, with_zeros=True):
-                named = ((_stored(metric, labels_of(labels, api.place)), text) for labels, text in series)
+                named = ((stored_labels(metric, labels_of(labels, api.place)), text) for labels, text in series)
                 for labels, samples in parsed(named, api.place):
                     for number, at_ms, peak in samples.iter_rows():
                         # A server may date an hour's figure at its end.
                         hour = {"hour_ms": (at_ms - 1) // HOUR_MS * HOUR_MS, "peak": peak}
                         yield {"cluster": cluster.name, "metric": metric, "labels": labels[number], **hour}
-
-
-def _stored(metric: str, labels: dict[str, str]) -> str:
-    labels.pop("__name__", None)
-    return msgspec.json.encode(stored_labels(metric, labels), order="sorted").decode()

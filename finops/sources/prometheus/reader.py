@@ -8,7 +8,6 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-import msgspec
 import polars as pl
 import pyarrow as pa
 
@@ -177,10 +176,9 @@ class DayReader:
         if not any(_fits(labels, patterns) for patterns in wanted):
             rule = next((one for one in self._pod_series if one.metric == metric and _fits(labels, one.where)), None)
             return _Uses(_pod_name(rule, labels) if rule else None, number)
-        del labels["__name__"]
         if (stored := stored_labels(metric, labels)) is None:
             return _Uses(number=number)
-        return _Uses((metric, msgspec.json.encode(stored, order="sorted").decode()), number)
+        return _Uses((metric, stored), number)
 
 
 def _pod_name(rule: KubeSeries, labels: dict[str, str]) -> tuple[str, str]:

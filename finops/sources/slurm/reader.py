@@ -44,8 +44,10 @@ def fetch(engine: Engine, workspace: Workspace, cluster: Cluster, day: date, ind
     reader = _Reader(workspace, cluster, day, index)
     found = reader.answers()
     start, end = coverage.day_span(day)
-    for answer in found if index.since else ():
-        answer.runs = [run for run in answer.runs if index.since and (run.ended_at or end) >= index.since.timestamp()]
+    if index.since:
+        since = index.since.timestamp()
+        for answer in found:
+            answer.runs = [run for run in answer.runs if (run.ended_at or end) >= since]
     is_answered = any(answer.covers_any_of(start, end) for answer in found)
     runs = [(run, answer.asked_at) for answer in found for run in answer.runs if run.is_within(start, end)]
     suspended = [run for run, _ in runs if run.suspended_seconds]

@@ -7,7 +7,17 @@ from sys import intern
 from zoneinfo import ZoneInfo
 
 from finops.common.errors import SourceError
-from finops.sources.slurm.answer import ACCOUNT_QUERY, SAVE_AGAIN, Account, Answer, FieldError, Run, Wait, as_value
+from finops.sources.slurm.answer import (
+    ACCOUNT_QUERY,
+    PRIVATE_FIELDS,
+    SAVE_AGAIN,
+    Account,
+    Answer,
+    FieldError,
+    Run,
+    Wait,
+    as_value,
+)
 from finops.sources.slurm.resources import hosts, resources_in, tasks_in
 from finops.sources.slurm.table import Table, find_table
 from finops.sources.slurm.times import is_local, possible_times, resolve_times, seconds
@@ -17,7 +27,6 @@ _READ = (
     *("elapsedraw", "elapsed", "suspended", "timelimitraw", "timelimit", "nodelist", "alloctres"),
 )
 _OF_WAITS = ("eligible", "reqtres")
-_PRIVATE = {"user": "user", "job_name": "jobname"}
 _NEEDED = (["JobID", "JobIDRaw"], ["Account"], ["Start"], ["End", "Elapsed", "ElapsedRaw"], ["NodeList"], ["AllocTRES"])
 _JOB = re.compile(r"\d{1,12}([_+]\d{1,12})?", re.ASCII)
 _STEP = re.compile(r"\d+([_+]\d+)?\.\S+", re.ASCII)
@@ -60,7 +69,7 @@ def _jobs(table: Table, zone: ZoneInfo, private: Collection[str]) -> Answer:
         raise SourceError(f"{table.place} lacks the column End. {SAVE_AGAIN}")
     # An export can be priced without knowing its waits, so their columns are read only where they are sure.
     of_waits = [name if name in columns - table.unsure_columns else "?" for name in _OF_WAITS]
-    asked = [column if name in private else "?" for name, column in _PRIVATE.items()]
+    asked = [column.lower() if name in private else "?" for name, column in PRIVATE_FIELDS.items()]
     answer, pick, cells = Answer(shows_waits="?" not in of_waits), _picker(table, (*_READ, *of_waits, *asked)), None
     if not columns >= {"jobidraw", "submit", "state"}:
         answer.remarks.add("export")

@@ -12,7 +12,6 @@ class Supply(Row, frozen=True):
     cost_per_gpu_hour: float
     down_share: float
     held_hours: float
-    stranded_hours: float
     unstarted_hours: float
     is_health_known: bool
     is_waiting_known: bool

@@ -16,7 +16,6 @@ select
     sum(cost) / sum(capacity_hours) as cost_per_gpu_hour,
     sum(down_hours) / sum(capacity_hours - unobserved_hours) as down_share,
     sum(demand_day.held_hours) as held_hours,
-    sum(demand_day.stranded_hours) as stranded_hours,
     coalesce(any_value(unstarted.hours), 0) as unstarted_hours,
     bool_and(demand_day.is_health_known) as is_health_known,
     bool_and(demand_day.is_waiting_known) as is_waiting_known

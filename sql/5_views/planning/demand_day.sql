@@ -8,7 +8,6 @@ with days as (
         sum(if(state = 'unobserved', gpu_hours, 0)) as unobserved_hours,
         sum(if(state in ('used', 'unused', 'unmeasured'), gpu_hours, 0)) as held_hours,
         sum(if(state = 'down', gpu_hours, 0)) as down_hours,
-        sum(if(state = 'stranded', gpu_hours, 0)) as stranded_hours,
         coalesce(bool_and(gpu_time.is_health_known), true) as is_health_known,
         coalesce(bool_and(gpu_time.is_waiting_known), true) as is_waiting_known
     from gpu_time

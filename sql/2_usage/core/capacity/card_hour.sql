@@ -8,7 +8,6 @@ select
     node_size.node_class,
     node_size.gpus,
     resource_hour.capacity_hours,
-    resource_hour.unobserved_hours,
     resource_hour.capacity_hours - resource_hour.held_hours - resource_hour.unobserved_hours as idle_hours
 from resource_hour
 inner join node_capacity using (cluster, node, resource)

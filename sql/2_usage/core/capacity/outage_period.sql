@@ -21,8 +21,7 @@ select
     node,
     numbered.cause,
     min(numbered.from_ms) as from_ms,
-    max(numbered.to_ms) as to_ms,
-    arg_max(least(numbered.cards, node_size.gpus), (numbered.to_ms, numbered.cards)) as cards
+    max(numbered.to_ms) as to_ms
 from numbered
 inner join node_size using (cluster, node)
 where node_size.is_in_service and node_size.gpus > 0

@@ -53,8 +53,7 @@ create table outage_period (
     node varchar,
     cause varchar,
     from_ms bigint,
-    to_ms bigint,
-    cards double
+    to_ms bigint
 );
 
 create table queued_work (

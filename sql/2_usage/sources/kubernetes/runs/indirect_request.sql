@@ -5,7 +5,7 @@ with asked as (
         cluster,
         exported_label(labels, 'namespace') as namespace,
         exported_label(labels, 'pod') as pod,
-        try_cast(label_value(labels, 'annotation_gpu_fraction') as double) as fraction,
+        up_to(label_value(labels, 'annotation_gpu_fraction'), 1) as fraction,
         coalesce(try_cast(label_value(labels, 'annotation_gpu_fraction_num_devices') as integer), 1) as devices
     from series
     where kind in ('annotations', 'dra_claim')
@@ -15,7 +15,7 @@ select
     cluster,
     namespace,
     pod,
-    max(if(fraction > 0 and fraction <= 1 and devices between 1 and most_devices(), fraction * devices, null)) as cards
+    max(if(devices between 1 and most_devices(), fraction * devices, null)) as cards
 from asked
 semi join waiting_pod using (cluster, namespace, pod)
 group by all
