@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from finops.cli.options import AsJson, WorkspaceDir, as_typed, day_option, month_option, open_workspace, period_option
+from finops.common.errors import ConfigError
 
 plan = typer.Typer(help="Buy or rent, how much to buy, what to host, and what to charge.", no_args_is_help=True)
 
@@ -16,10 +17,24 @@ ClassName = Annotated[Typed, typer.Option("--class", help="A class in the price 
 SiteName = Annotated[Typed, typer.Option("--site", help="A site in the price book.")]
 MeasuredMonth = Annotated[Typed, month_option("--month", help="The month to measure. Default: the latest whole one.")]
 Utilisation = Annotated[Typed, typer.Option(help="As 0.7 or 70%. Default: measured.")]
+_OF_FIT = (
+    "model_config",
+    "parameters",
+    "precision",
+    "kv_precision",
+    "tensor_parallel",
+    "context",
+    "card_memory",
+    "overhead",
+)
 
 
 def _what_if(meaning: str) -> Any:
     return typer.Option(help=meaning, rich_help_panel="What if", metavar="VALUE")
+
+
+def _fit(meaning: str, *names: str, metavar: str = "VALUE") -> Any:
+    return typer.Option(*names, help=meaning, rich_help_panel="Does it fit?", metavar=metavar)
 
 
 def _typed(context: typer.Context, *, but: Collection[str] = ()) -> dict[str, str]:
@@ -67,7 +82,7 @@ def cost_of_a_node(
 
 @plan.command()
 def size(
-    context: typer.Context,
+    invocation: typer.Context,
     requests_per_day: Annotated[Typed, typer.Option(help="The demand.")] = None,
     output_tokens: Annotated[Typed, typer.Option(help="Of a mean request.")] = None,
     peak_factor: Annotated[Typed, typer.Option(help="Peak over mean demand in the active hours. Default: 1.")] = None,
@@ -77,17 +92,38 @@ def size(
     tokens_per_second: Annotated[Typed, typer.Option(help="Output tokens of one GPU.")] = None,
     gpus_per_node: Annotated[Typed, typer.Option(help="Default: those of --class.")] = None,
     headroom: Annotated[Typed, typer.Option(help="Spare nodes, as 0.15 or 15%. Default: 0.")] = None,
+    model: Annotated[
+        Typed, typer.Option(help="Take the demand and the tokens a second from this model's traffic.")
+    ] = None,
+    month: MeasuredMonth = None,
     node_class: ClassName = None,
     site: SiteName = None,
     utilisation: Utilisation = None,
     growth: Annotated[Typed, typer.Option(help="A year, as 0.3 or 30%. Default: measured.")] = None,
+    model_config: Annotated[Typed, _fit("A model's Hugging Face config.json.", metavar="FILE")] = None,
+    parameters: Annotated[Typed, _fit("With all experts, as 70B. Default: counted, where that is sure.")] = None,
+    precision: Annotated[Typed, _fit("Of the weights, as bf16, fp8, int4 or 4.5 bits. Default: the file's.")] = None,
+    kv_precision: Annotated[Typed, _fit("Of the KV cache. Default: 16 bits.")] = None,
+    tensor_parallel: Annotated[Typed, _fit("The cards of one replica. Default: the fewest that hold it.")] = None,
+    context: Annotated[Typed, _fit("Tokens of a request, input and output. Default: the model's longest.")] = None,
+    card_memory: Annotated[Typed, _fit("GB of one card. Default: from each class's gpu_model.")] = None,
+    overhead: Annotated[Typed, _fit("GB a card for the server itself. Default: 7 of every 80, at least 2.")] = None,
     as_json: AsJson = False,
     workspace: WorkspaceDir = None,
 ) -> None:
-    """From demand to GPUs, nodes and their cost; and from growth to when each class fills up."""
+    """From demand to GPUs, nodes and their cost; from growth to when each class fills up; or whether a model fits."""
+    from finops.planning.options import option_name
+    from finops.terminal.fit import show_fit
     from finops.terminal.plan import show_size
 
-    show_size(workspace, _typed(context), as_json=as_json)
+    typed, is_fit = _typed(invocation), model_config is not None
+    if stray := ", ".join(option_name(name) for name in typed if name != "node_class" and (name in _OF_FIT) != is_fit):
+        raise ConfigError(
+            f"--model-config asks whether a model fits, and does not go with {stray}. Ask in two commands."
+            if is_fit
+            else f"Give --model-config with {stray}: the path of the model's config.json."
+        )
+    (show_fit if is_fit else show_size)(workspace, typed, as_json=as_json)
 
 
 @plan.command()
