@@ -30,6 +30,8 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.prometheus_night
 	$(BIN)/python -m benchmarks.slurm_day
 	$(BIN)/python -m benchmarks.states
+	$(BIN)/python -m benchmarks.engines
+	$(BIN)/python -m benchmarks.output_weight
 	$(BIN)/python -m benchmarks.dimensions
 	$(BIN)/python -m benchmarks.statements
 	$(BIN)/python -m benchmarks.outlook

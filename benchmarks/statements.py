@@ -30,7 +30,9 @@ def main() -> None:
             started = time.perf_counter()
             with open_report(workspace) as report:
                 pages = Path(folder, f"pages-{attempt}")
-                write_pages(report, workspace.settings, "2026-03", pages, list(report.periods), is_latest=True)
+                write_pages(
+                    report, workspace.settings, "2026-03", pages, list(report.periods), apis=([], ""), is_latest=True
+                )
             seconds = time.perf_counter() - started
             print(f"{len(list(pages.rglob('*.*')))} files in {seconds:.1f} s")
 

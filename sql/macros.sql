@@ -95,6 +95,13 @@ case when only_teams is null or list_contains(only_teams, team) then team else '
 create macro weighted_tokens(tokens, model) as
 (tokens.input_tokens - tokens.cached_tokens) * model.input_weight
 + tokens.cached_tokens * model.cached_weight + tokens.output_tokens * model.output_weight;
+-- What calls without tokens cost is no part of a cost per token.
+create macro cost_of_tokens(calls) as if(calls.input_tokens + calls.output_tokens > 0, calls.cost, null);
+-- The sum of those of two amounts that are known.
+create macro known_sum(one, other) as coalesce(one + other, one, other);
+-- An engine works on a call that timed out, and the gateway logs no tokens for it.
+create macro timeouts_text(calls) as
+if(calls > 0, format(' A likely cause: {} of its calls timed out, and the engine may have worked on them.', calls), '');
 
 create macro tag_list(tags) as
 coalesce(try(from_json(tags, '["VARCHAR"]')), list_transform(string_split(tags, ','), lambda tag: trim(tag)));

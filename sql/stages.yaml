@@ -27,9 +27,9 @@ usage:
     gateway_inputs: [shared_report]
   outputs:
     [node_capacity, resource_hour, pod_identity, node_tenant, pod_holding, pod_gpu_hour, pod_peak,
-     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, uncertain_copy, engine_tokens,
-     cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem, sharing_problem,
-     rented_time, rent_problem, run_record, queued_work, unheld_gpu]
+     pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, uncertain_copy, engine_hour,
+     engine_bucket, cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem,
+     sharing_problem, rented_time, rent_problem, run_record, queued_work, unheld_gpu]
 
 facts:
   folder: 3_facts
@@ -47,7 +47,8 @@ facts:
     [node_price, price_book_cost, book_value, holding, spare_capacity, reserved_capacity, gpu_activity, quota_usage,
      token_use, tagged_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
      idle_period, workload_peak, model_hour, booked_bill, day_cover, external_route, coverage, day_finding,
-     moved_node, run_state, midnight_run, queue_wait, waiting_work, idle_cause]
+     moved_node, run_state, midnight_run, queue_wait, waiting_work, idle_cause, timed_out_calls, hour_traffic,
+     replica_load, hour_latency]
 
 ledger:
   folder: 4_ledger

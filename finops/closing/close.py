@@ -113,8 +113,8 @@ class Closing:
 
     def _keep_exports(self, draft: Path) -> dict[str, str]:
         periods, target = self.periods, self.periods.data.snapshot("closing_exports", self.report.month)
-        settings, months = periods.workspace.settings, [*periods.closed, *periods.days]
-        built = build_exports(periods.data, settings, self.ledgers, self.ledgers[-1], months, target)
+        workspace, months = periods.workspace, [*periods.closed, *periods.days]
+        built = build_exports(periods.data, workspace, self.ledgers, self.ledgers[-1], months, target)
         files = files_below(built.folder)
         with zipfile.ZipFile(draft / record.EXPORTS, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             for name, path in files.items():

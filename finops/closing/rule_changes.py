@@ -100,7 +100,7 @@ def _as_yaml(value: object) -> str:
 
 
 def _content(entry: Dated) -> dict[str, Any]:
-    return entry.model_dump(exclude={"since", "until"})
+    return entry.model_dump(exclude={"since", "until", "target"})
 
 
 def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:

@@ -12,6 +12,7 @@ from finops.config.fields import (
     KeyedError,
     Number,
     OneOrMany,
+    PositiveNumber,
     Section,
     Text,
     check,
@@ -140,18 +141,44 @@ class Weights(Section):
     input: Number = 1
     cached: Number = 0.1
     output: Number = 2.5
+    measured: bool = False
+    """`output` then serves only in a month whose engines show no weight."""
+
+    @classmethod
+    def _expand(cls, data: Any) -> Any:
+        if isinstance(data, str) and data.strip().lower() != "measured":
+            raise ValueError(f"'{data}' are no weights. Use measured, or numbers such as {{input: 1, output: 4}}")
+        return {"measured": True} if isinstance(data, str) else data
+
+    @property
+    def basis(self) -> str:
+        return "set" if "output" in self.model_fields_set else "assumed"
 
     @check
     def _weighs_something(self) -> None:
         if not (self.input or self.cached or self.output):
             raise ValueError("at least one weight must be above 0")
+        if self.measured and not self.input:
+            raise KeyedError("input", "must be above 0, as the measured weight is a multiple of it")
+
+
+class Target(Section):
+    """95 % of a model's requests should be this fast."""
+
+    ttft_ms: PositiveNumber | None = None
+    tpot_ms: PositiveNumber | None = None
+
+
+Unit = Literal["tokens", "audio_seconds", "images", "duration", "requests"]
 
 
 class Model(Dated):
     name: Name
     pods: PodSelector | None = None
     served_by: Text | None = None
-    requests: Requests
+    requests: OneOrMany[RequestSelector] = []
+    unit: Unit | None = None
+    target: Target = Target()
     weights: Weights = Weights()
     price_per_1m_weighted_tokens: Number | None = None
     charge: Literal["callers", "owners"] = "callers"
@@ -159,17 +186,30 @@ class Model(Dated):
 
     @classmethod
     def _expand(cls, data: Any) -> Any:
-        """`engine_metrics` may be `true`, for the model's own name, or the names that vLLM serves it under."""
+        """`engine_metrics` may be `true`, for the model's own name, or the names that its engine serves it under."""
         if not isinstance(data, dict) or isinstance(names := data.get("engine_metrics"), dict | None):
             return data
         switch = str(names).lower()
         labels = {} if switch == "false" else {"model_name": data.get("name") if switch == "true" else names}
         return data | {"engine_metrics": labels}
 
+    def weights_on(self, host: "Model") -> Weights:
+        """An adapter without weights of its own follows a host whose weights are measured."""
+        return host.weights if host.weights.measured and "weights" not in self.model_fields_set else self.weights
+
     @check
     def _one_host(self) -> None:
         if self.pods and self.served_by:
             raise KeyedError("served_by", "a model has its own `pods` or is served by another model. Remove one")
+        if not (self.pods or self.requests):
+            raise KeyedError("requests", "is missing. Only a model with its own `pods` can do without")
+        if self.served_by and (self.unit or self.target != Target()):
+            raise KeyedError("unit" if self.unit else "target", f"belongs on {self.served_by}, whose pods do the work")
+
+    @check
+    def _prices_its_unit(self) -> None:
+        if self.unit not in (None, "tokens") and self.price_per_1m_weighted_tokens is not None:
+            raise KeyedError("unit", "price_per_1m_weighted_tokens needs the unit tokens. Remove one of the two")
 
 
 class VendorPrices(Section):

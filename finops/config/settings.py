@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import date
 from fnmatch import fnmatchcase
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -146,6 +146,14 @@ class Settings(Section):
             raise KeyedError("external_models", f"'{min(both)}' is also self-hosted. Give each its own name")
         if self.start and self.until and self.until <= self.start:
             raise KeyedError("until", "must be after `start`")
+
+    @check
+    def _one_unit_a_month(self) -> None:
+        for one, later in permutations(self.models, 2):
+            follows = one.name == later.name and one.since < later.since
+            if follows and one.unit != later.unit and one.until > later.since.replace(day=1):
+                problem = f"{one.name} changes its unit on {later.since}, and a month has one rate"
+                raise KeyedError("models", f"{problem}. Change it on the first of a month")
 
     @check
     def _references_exist(self) -> None:

@@ -147,6 +147,10 @@ class FieldMapping(Section):
     output_tokens: Paths = []
     reasoning_tokens: Paths = []
     spend: Paths = []
+    ended_at: Paths = []
+    duration_ms: Paths = []
+    audio_seconds: Paths = []
+    images: Paths = []
 
 
 class FieldDefaults(Section):

@@ -12,6 +12,7 @@ from finops.common.errors import ConfigError
 from finops.config.register import register_text
 from finops.demo import sources
 from finops.demo.cluster_state import state_series
+from finops.demo.engines import Engines
 from finops.demo.estate import FIRST_DAY, HOUR, LAST_DAY, NODES, RENTED_NODES, pods
 from finops.starter.workspace import DAGSTER_FILES, write_files
 from finops.store.atomic import remove
@@ -44,6 +45,7 @@ def write_demo(root: Path, seed: int) -> None:
 def _write_inputs(folder: Path, random: Random) -> None:
     every_pod = pods(random)
     exporters = sources.Exporter(NODES, random), sources.Exporter(RENTED_NODES, Random(0))
+    engines = Engines(every_pod)
     for day in days_between(FIRST_DAY, LAST_DAY):
         start = int(midnight(day).timestamp())
         end = start + 24 * HOUR
@@ -53,10 +55,10 @@ def _write_inputs(folder: Path, random: Random) -> None:
         for number, hour in enumerate(hours):
             _save(folder / f"opencost/{day}/assets-{number:02}.json.gz", [{"code": 200, "data": sources.assets(hour)}])
         series = [one for exporter in exporters for one in exporter.series(running, start, end)]
-        series += state_series(every_pod, start, end)
+        requests = [row for hour in hours for row in sources.spend_rows(random, hour)]
+        series += [*state_series(every_pod, start, end), *engines.series(requests, start, end)]
         matrix = {"resultType": "matrix", "result": series}
         _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
-        requests = [row for hour in hours for row in sources.spend_rows(random, hour)]
         _save(folder / f"litellm/{day}.jsonl.gz", requests)
         _save(folder / f"openai/{day}.json.gz", [sources.cost_reply(start, requests)])
 

@@ -12,6 +12,7 @@ from finops.config.workspace import Workspace
 from finops.doctor import rules
 from finops.doctor.advice import Advice, Level, Words
 from finops.doctor.bills import bill_findings, provide_bill_month, unowned_accounts
+from finops.doctor.models import unmapped_models
 from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
 from finops.doctor.postgres import try_database
 from finops.doctor.prices import lopsided_splits, nodes_without_share
@@ -90,7 +91,7 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
             examination.sections["Teams and models"] = [
                 *rules.unowned_namespaces(engine, settings.currency, words),
                 *unowned_accounts(engine, settings.currency),
-                *rules.unmapped_models(engine, words),
+                *unmapped_models(engine, settings, words),
                 *rules.unused_selectors(engine, settings.currency, words),
                 *rules.unused_dimensions(engine, settings, words.of()),
                 *rules.unknown_reserving_teams(engine, settings),

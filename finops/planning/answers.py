@@ -19,3 +19,8 @@ def document(answer: object) -> object:
 
 def percent(share: float | None) -> str:
     return "unknown" if share is None else f"{figure(100 * share, 1).removesuffix('.0')} %"
+
+
+def capacity_origin(model: str, month: str, basis: str | None) -> str:
+    bound = "measured" if basis == "measured" else "measured, a lower bound"
+    return f"{bound}: the shown capacity of {model} in {month}"

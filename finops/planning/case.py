@@ -8,7 +8,7 @@ from typing import Any
 from finops.common.days import month_name
 from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.planning.answers import Assumption
+from finops.planning.answers import Assumption, capacity_origin
 from finops.planning.options import choose, option_name, refuse_rented, typed_amount, typed_number, typed_value
 from finops.planning.scenario import OCCASIONAL, from_price_book
 from finops.views.planning.measured import measure
@@ -70,7 +70,11 @@ class Case:
             self.scenario = replace(self.scenario, utilisation=self.today)
             self.origins["utilisation"] = f"measured: share of {self.gpu_time} {basis} in {self.month}"
             self.origins["utilisation"] += ", with the work still waiting" * (more > 1)
-        if model and not self.tokens_per_second:
+        if model and model.at_capacity and not self.tokens_per_second:
+            self.tokens_per_second = model.at_capacity
+            origin = capacity_origin(model.model, self.month, model.capacity_basis)
+            self.origins["tokens_per_second"] = f"{origin}, input and output"
+        elif model and not self.tokens_per_second:
             self.tokens_per_second = model.per_held_gpu if busy is None else model.per_busy_gpu
             origin = f"measured: {model.model} per {basis} GPU in {self.month}, input and output"
             self.origins["tokens_per_second"] = origin

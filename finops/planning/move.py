@@ -14,7 +14,7 @@ from finops.planning.answers import Assumption
 from finops.planning.options import choose, typed_number
 from finops.planning.scenario import HOURS_PER_YEAR, from_price_book, price_years, site_cost_of_one_more
 from finops.views.planning.rows import open_month
-from finops.views.planning.traffic import Capacity, Traffic, read_move
+from finops.views.planning.traffic import Capacity, Traffic, read_move, weights_of
 
 
 class Move:
@@ -27,7 +27,8 @@ class Move:
         entries = sorted(settings.models, key=lambda one: (one.applies_on(settings.present_day), one.since))
         models, rented = {one.name: one for one in entries}, workspace.price_book.hardware.rented_classes
         with open_month(workspace, month) as report:
-            traffic, capacity, charges = read_move(report.engine, api, models[target], models, limit)
+            model_costs = report.monthly("model_cost")
+            traffic, capacity, charges = read_move(report.engine, api, models[target], models, limit, model_costs)
         if not (charges and any(traffic.tokens)):
             raise ConfigError(
                 f"No tokens of {api} were logged in {month_name(report.month)}, so there is nothing to move. "
@@ -41,8 +42,9 @@ class Move:
         self.is_rented = bool(capacity and capacity.node_class in rented)
         self.is_lower_bound = bool(self.unpriced_requests or (capacity and capacity.basis == "held"))
         self.caveats = list(_caveats(traffic, capacity, host, rented))
-        origin = f"the weights of {target} in the settings"
-        self.assumptions = [Assumption(f"{kind}_weight", value, origin) for kind, value in models[target].weights]
+        weights, basis = weights_of(models[target], models[host], model_costs)
+        origin = f"the weights of {target} in the settings, which are {basis}"
+        self.assumptions = [Assumption(name, value, origin) for name, value in weights.items()]
         self.assumptions.append(Assumption("max_utilisation", limit, "--max-utilisation" if busiest else "the default"))
         costs: tuple[float | None, ...] = (None,) * 4
         self.cash_saved = self.cash_saved_per_year = None

@@ -3,9 +3,9 @@
 import re
 
 from finops.common.figures import figure
-from finops.planning.references import Reference
 from finops.planning.scenario import Year
 from finops.views.planning.measured import ClassUse, PaidRent
+from finops.views.planning.references import Reference
 
 
 def cheaper(owning: float, renting: float) -> str:

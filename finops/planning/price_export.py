@@ -6,6 +6,7 @@ from datetime import date
 import yaml
 
 from finops.common.csv_text import as_csv
+from finops.common.figures import printable
 from finops.common.safe_text import folder_name
 from finops.config.workspace import Workspace
 from finops.stages.prices import open_priced
@@ -32,6 +33,7 @@ class _Deployment(Row, frozen=True):
     model: str
     model_id: str
     logged_model: str | None
+    weights: str | None
     prices: ByKind
 
 
@@ -88,5 +90,8 @@ def litellm_files(workspace: Workspace, month: str | None, currency: str, rate: 
         params = {"model": one.logged_model, **dict(zip(_TOKEN_PRICES, prices, strict=True))}
         return {"model_name": one.model, "litellm_params": params, "model_info": {"id": one.model_id}}
 
-    lists = {name: {"model_list": [*map(entry, rows)]} for name, rows in gateways.items() if rows}
-    return {f"litellm/{folder_name(name)}.yaml": note + yaml.safe_dump(lists[name], sort_keys=False) for name in lists}
+    def text(rows: list[_Deployment]) -> str:
+        bases = sorted({f"# The weights of {printable(one.model)} are {one.weights}.\n" for one in rows if one.weights})
+        return note + "".join(bases) + yaml.safe_dump({"model_list": [*map(entry, rows)]}, sort_keys=False)
+
+    return {f"litellm/{folder_name(name)}.yaml": text(rows) for name, rows in gateways.items() if rows}

@@ -10,6 +10,7 @@ from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
 from finops.planning.answers import Assumption
 from finops.planning.case import Case
+from finops.planning.model_demand import Known, measured_demand
 from finops.planning.options import option_name, typed_number
 from finops.planning.scenario import price_years
 from finops.views.report import NoFiguresError, open_report
@@ -45,28 +46,31 @@ class Size:
         demand = dict(options)
         node: dict[str, str] = {name: demand.pop(name) for name in ("node_class", "site") if name in demand}
         utilisation, growth = demand.pop("utilisation", None), demand.pop("growth", None)
-        if demand and workspace and node.get("node_class"):
+        known = _of_model(workspace, demand, node)
+        if (demand or known) and workspace and node.get("node_class"):
             gpus = {"gpus": demand["gpus_per_node"]} if "gpus_per_node" in demand else {}
             case = Case(workspace, {**node, "utilisation": "1", **gpus})
-            self._count_nodes(demand, case.scenario.gpus, Fraction(f"{case.scenario.availability:.6f}"))
+            self._count_nodes(demand, known, case.scenario.gpus, Fraction(f"{case.scenario.availability:.6f}"))
             self._price_nodes(workspace, case)
-        elif demand:
-            self._count_nodes(demand, None)
+        elif demand or known:
+            self._count_nodes(demand, known, None)
         self.filling = _filling(workspace, utilisation, growth)
-        if not (demand or self.filling):
+        if not (demand or known or self.filling):
             raise ConfigError(
-                "Give a demand with --requests-per-day, or --utilisation and --growth; or run a whole week first."
+                "Give a demand with --model or --requests-per-day, or --utilisation and --growth; or run a week first."
             )
 
     def _count_nodes(
-        self, typed: Mapping[str, str], class_gpus: int | None, availability: Fraction = Fraction(1)
+        self, typed: Mapping[str, str], known: Known, class_gpus: int | None, availability: Fraction = Fraction(1)
     ) -> None:
         """It counts in exact fractions: 50 nodes and a tenth more are 55, where floats make them 56."""
-        given, origins = _inputs(typed, class_gpus)
-        tokens = given["requests_per_day"] * given["output_tokens"]
+        given, origins = _inputs(typed, known, class_gpus)
+        tokens = given.get("tokens_per_day") or given["requests_per_day"] * given["output_tokens"]
         peak = given["peak_factor"] * tokens / (given["active_hours"] * 3600)
         self.peak_tokens_per_second = float(peak)
-        self.gpus = math.ceil(peak / given["max_utilisation"] / given["tokens_per_second"])
+        gpus, each = peak / given["max_utilisation"] / given["tokens_per_second"], given.get("gpus_per_replica", 1)
+        # What was measured arrives in floating point.
+        self.gpus = math.ceil(max(math.ceil(round(gpus / each, 9)), 1) * each)
         self.nodes = math.ceil(self.gpus / given["gpus_per_node"])
         self.nodes_with_headroom = math.ceil(self.nodes * (1 + given["headroom"]) / availability)
         self.assumptions = [Assumption(name, float(value), origins[name]) for name, value in given.items()]
@@ -81,9 +85,36 @@ class Size:
         self.yearly_cost, self.currency = year.total * self.nodes_with_headroom, workspace.settings.currency
 
 
-def _inputs(typed: Mapping[str, str], class_gpus: int | None) -> tuple[dict[str, Fraction], dict[str, str]]:
+def _of_model(workspace: Workspace | None, demand: dict[str, str], node: dict[str, str]) -> Known:
+    """Takes --model and --month out of `demand`. Without a class, `node` gets the one on which the model ran."""
+    model, month = demand.pop("model", None), demand.pop("month", None)
+    if not (model and workspace):
+        if month:
+            raise ConfigError("--month is that of a model's traffic. Give --model too.")
+        return {}
+    known, classes = measured_demand(
+        workspace, model, month, node.get("node_class"), has_speed="tokens_per_second" in demand
+    )
+    hardware = workspace.price_book.hardware
+    if len(classes) == 1 and classes[0] in hardware.classes and ("site" in node or len(hardware.sites) == 1):
+        node.setdefault("node_class", classes[0])
+    if demand.keys() & {"requests_per_day", "output_tokens"}:
+        known.pop("tokens_per_day", None)
+    if "active_hours" in demand:
+        # The measured peak is over the mean of the whole day.
+        del known["peak_factor"]
+    if "p99_ttft_ms" in demand:
+        known.pop("max_utilisation", None)
+    return known
+
+
+def _inputs(
+    typed: Mapping[str, str], known: Known, class_gpus: int | None
+) -> tuple[dict[str, Fraction], dict[str, str]]:
     given = {name: Fraction(typed_number(name, text)) for name, text in (_DEFAULTS | dict(typed)).items()}
     origins = {name: option_name(name) if name in typed else "the default" for name in given}
+    for name in (name for name in known if name not in typed):
+        given[name], origins[name] = known[name]
     if "max_utilisation" not in given and "p99_ttft_ms" in given:
         latency = max(ms for ms in _LATENCY_LIMITS if ms <= given["p99_ttft_ms"])
         given["max_utilisation"] = Fraction(_LATENCY_LIMITS[latency])
@@ -91,7 +122,8 @@ def _inputs(typed: Mapping[str, str], class_gpus: int | None) -> tuple[dict[str,
     if "gpus_per_node" not in given and class_gpus:
         given["gpus_per_node"], origins["gpus_per_node"] = Fraction(class_gpus), "the price book"
     either = {"max_utilisation": " or --p99-ttft-ms", "gpus_per_node": " or --class"}
-    if missing := [name for name in (*DEMAND, *either) if name not in given]:
+    needed = DEMAND[2:] if "tokens_per_day" in given else DEMAND
+    if missing := [name for name in (*needed, *either) if name not in given]:
         raise ConfigError(f"Give {', '.join(option_name(name) + either.get(name, '') for name in missing)}.")
     return given, origins
 

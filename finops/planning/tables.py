@@ -12,6 +12,8 @@ from finops.views.planning.rows import ByKind
 TITLES = {
     "gpus": "GPUs a node",
     "gpus_per_node": "GPUs a node",
+    "gpus_per_replica": "GPUs a replica",
+    "tokens_per_day": "Output tokens a day",
     "pue": "PUE",
     "power_kw": "Power in kW",
     "years": "Years of use",

@@ -2,13 +2,13 @@
 
 from finops.common.days import month_name
 from finops.config.workspace import Workspace
-from finops.planning.apis import against_apis
 from finops.planning.case import Case
 from finops.planning.offers import Offer, by_price, why_no_offer
-from finops.planning.references import Reference, is_of_card, read_references
 from finops.planning.scenario import Year, price_years
 from finops.planning.token_costs import per_1m_tokens, token_costs
 from finops.planning.verdict import verdict
+from finops.views.planning.apis import against_apis
+from finops.views.planning.references import Reference, is_of_card, read_references
 from finops.views.planning.rows import Row
 
 UTILISATIONS = (0.3, 0.5, 0.7, 0.8, 1.0)

@@ -4,7 +4,7 @@ from finops.common.figures import figure
 from finops.planning.answers import percent
 from finops.planning.case import Case
 from finops.planning.offers import Offer, by_price, cheaper
-from finops.planning.references import FILE_NAME
+from finops.views.planning.references import FILE_NAME
 from finops.views.planning.rows import Row
 
 OWN_PRICES = f"put your own prices in {FILE_NAME} in the price book"

@@ -16,7 +16,7 @@ from starlette.routing import Route
 
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
-from finops.portal import api, downloads, explore, now, pages, prices
+from finops.portal import api, downloads, explore, models, now, pages, prices
 from finops.portal.guard import refused, sign_in_for, with_headers
 from finops.portal.site import Site
 from finops.portal.visits import Visiting
@@ -83,6 +83,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         "/": explore.page,
         **dict.fromkeys(pages.TOPICS, pages.topic),
         "/price": prices.page,
+        "/model": models.page,
         "/now": now.page,
         "/api/{name}": api.no_such_table,
         "/openapi.json": api.description,

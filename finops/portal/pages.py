@@ -12,8 +12,20 @@ from finops.showback.overview import state_chart
 from finops.views.answer import Answer
 from finops.views.declared import VIEWS
 from finops.views.declared.capacity import GpuTime, Rate
-from finops.views.declared.tokens import Model
-from finops.views.keys import CLASS, CLUSTER, KEYS, KIND, MODEL, NAMESPACE, OF_WORKLOADS, OUTCOME, TEAM, WORKLOAD
+from finops.views.declared.tokens import Caller, Model, Serving
+from finops.views.keys import (
+    CLASS,
+    CLUSTER,
+    KEYS,
+    KIND,
+    MODEL,
+    NAMESPACE,
+    OF_TEAMS,
+    OF_WORKLOADS,
+    OUTCOME,
+    TEAM,
+    WORKLOAD,
+)
 from finops.views.question import OnPage
 from finops.views.selection import Selection
 from finops.views.view import Column
@@ -39,6 +51,8 @@ def topic(request: Request, visit: Visiting, question: Annotated[OnPage, Query()
             return selection.narrowed([(TEAM, row.team)]).address(path)
         if column.name == "outcome" and OUTCOME not in selection.filters:
             return selection.narrowed([(OUTCOME, row.outcome)]).address(path)
+        if column.name == "model" and isinstance(row, Caller | Serving):
+            return selection.only(OF_TEAMS).narrowed([(MODEL, row.model)]).address("/model")
         if column.name == "model" and isinstance(row, Model) and row.cost:
             # Serving pods and their credit carry the model's name too.
             return replace(selection.narrowed([(MODEL, row.model)]), by=(TEAM, KIND)).address("/")

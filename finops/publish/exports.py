@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from finops import schema
-from finops.common.days import month_before
-from finops.config.settings import Settings
+from finops.common.days import month_before, month_span
+from finops.config.workspace import Workspace
 from finops.engine.database import Engine
 from finops.publish.focus_files import extract_folders, write_focus_files
 from finops.publish.journal import write_journal
@@ -18,6 +18,7 @@ from finops.stages.ledger_tables import Ledger, latest_of, tables_of
 from finops.stages.lineage import exported_tables
 from finops.store.closed import JOURNAL
 from finops.store.data_folder import DataFolder
+from finops.views.planning.references import api_prices
 from finops.views.report import Report
 
 T = TypeVar("T")
@@ -32,10 +33,11 @@ def reporting(data: DataFolder, ledgers: list[Ledger]) -> Iterator[Report]:
 
 
 def build_exports(
-    data: DataFolder, settings: Settings, ledgers: list[Ledger], ledger: Ledger, months: list[str], target: Target[T]
+    data: DataFolder, workspace: Workspace, ledgers: list[Ledger], ledger: Ledger, months: list[str], target: Target[T]
 ) -> T:
     """Builds one month's exports. Its pages also read the month before, and link to some of the `months`."""
-    month = ledger.month
+    month, settings = ledger.month, workspace.settings
+    apis = api_prices(workspace, month_span(month)[1])
     linked, is_latest = linked_months(months, month), latest_of(ledgers) is ledger
     earlier = next((one.closed for one in ledgers if one.month == month_before(month)), None)
     frozen = sorted(name for name in earlier.close.exports_sha256 if name.endswith(".html")) if earlier else None
@@ -46,11 +48,21 @@ def build_exports(
         # about 3 of 9 CPU-seconds off the thread that a run waits for.
         with engine.beside() as other, ThreadPoolExecutor(1) as pool:
             focus_files = pool.submit(write_focus_files, other, settings, ledger, folder)
-            write_pages(report, settings, month, folder, linked, is_latest=is_latest, extracts=extracts, frozen=frozen)
+            write_pages(
+                report,
+                settings,
+                month,
+                folder,
+                linked,
+                apis=apis,
+                is_latest=is_latest,
+                extracts=extracts,
+                frozen=frozen,
+            )
             focus_files.result()
         if report.periods[month]["status"] == "closed":
             write_journal(report, settings, folder / JOURNAL)
 
     tables = tables_of([one for one in ledgers if one.month in (month_before(month), month)], exported_tables())
-    recipe = Recipe("exports", [tables], arguments=(settings, month, linked, is_latest, frozen))
+    recipe = Recipe("exports", [tables], arguments=(settings, month, linked, is_latest, frozen, apis))
     return build(data, recipe, target, work)

@@ -40,7 +40,7 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
                 ledger.closed.unpack_exports(publication.drafts.add(folder))
                 unpacked.append(ledger.month)
             else:
-                build_exports(data, workspace.settings, ledgers, ledger, months, publication.at(folder))
+                build_exports(data, workspace, ledgers, ledger, months, publication.at(folder))
         warehouse.result()
         # The bucket keeps a month that this data folder never published, as it may be all that is left of it.
         withdrawn = [month for month in empty_months if publication.records.pop(month, None)]

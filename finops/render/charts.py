@@ -23,6 +23,7 @@ _HATCHES = [
     for angles in ((45,), (135,), (45, 135), (90,), (0, 90), (0,))
 ]
 _SERIES = [f"{hatch}var(--series-{number})" for hatch in ("", *_HATCHES) for number in range(10)]
+WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _FONT_SIZE, _GAP = 12, 6
 _PLOTS = {"narrow": 200, "medium": 480, "broad": 860}
 """A plot of at least so many pixels shows that row of dates."""
@@ -135,8 +136,15 @@ def heat_map(description: str, days: Sequence[date], cells: Sequence[tuple[str, 
     # The paler colour leaves the numbers readable in every cell.
     colour, shades = ("var(--heat)", []) if has_numbers else (DARK, [_shade(at / 4) for at in range(5)])
     keys = [Key(f"{percent} %", f"color-mix(in srgb, {colour} {strength:.0%}, #0000)") for percent, strength in shades]
-    axes = {"labels": labels, "left": max(map(_width_of, labels), default=0) + _GAP, "days": days}
+    axes = {"labels": labels, "left": max(map(_width_of, labels), default=0) + _GAP, "heads": [one.day for one in days]}
     return _drawn("heat_map", description, **axes, cells=boxes, has_numbers=has_numbers, colour=colour, keys=keys)
+
+
+def week_map(description: str, shares: Mapping[int, float | None]) -> Markup:
+    """Shades a share from 0 to 1 for each hour of the week, from the first of Monday."""
+    boxes = [(WEEKDAYS[at // 24], f"{at % 24:02}:00", *divmod(at, 24), *_shade(share)) for at, share in shares.items()]
+    axes = {"labels": WEEKDAYS, "left": max(map(_width_of, WEEKDAYS)) + _GAP, "heads": range(24)}
+    return _drawn("heat_map", description, **axes, cells=boxes, has_numbers=True, colour="var(--heat)", keys=[])
 
 
 def lines(

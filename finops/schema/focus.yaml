@@ -54,7 +54,7 @@ columns:
   PricingCurrencyEffectiveCost: [money, "1.2", Equal to EffectiveCost.]
   PricingCurrencyListUnitPrice: [price, "1.2", Equal to ListUnitPrice.]
   PricingQuantity: [quantity, "1.0", "Hours, millions of tokens or requests."]
-  PricingUnit: [text, "1.0", "GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens or Requests. A bill's row is one of Units."]
+  PricingUnit: [text, "1.0", "GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds or Requests. A bill's row is one of Units."]
   ProviderName: [text, "1.0", "The organisation, or a bill's provider."]
   PublisherName: [text, "1.0", "The organisation, an external model's vendor, or the provider of a rented node or a bill."]
   RegionId: [text, "1.0", The node's site.]

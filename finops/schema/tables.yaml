@@ -65,6 +65,37 @@ columns:
   output_price_per_1m: [price, What callers pay for 1M output tokens on the last day run.]
   tokens_per_gpu_hour: [ratio, (Input + output tokens) ÷ gpu_hours.]
   tokens_per_kwh: [ratio, (Input + output tokens) ÷ energy_kwh. Too high if DCGM has gaps.]
+  hour: [time, The start of the hour.]
+  hour_of_week: [count, "From 0, the first hour of Monday in the time zone of waste.office_hours, to 167."]
+  replicas: [quantity, "The mean number of pods or jobs that ran an engine. Null without an engine's series."]
+  replicas_worth: [ratio, "The hour's load, in replicas at their shown capacity. Null if either is unknown, and where prefill and decode are separate."]
+  replicas_needed: [count, "That, rounded up and at least 1. No more than ran if they kept up, and no fewer if they did not."]
+  mean_running: [ratio, "The mean number of requests that ran, over all replicas."]
+  mean_waiting: [ratio, "The mean number of requests that waited, over all replicas."]
+  kv_cache_use: [ratio, "The mean share of the KV cache that was in use, from 0 to 1."]
+  ttft_p95_ms: [ratio, "The 95th percentile of the time to the first token, interpolated within its bucket. Null under 20 requests."]
+  tpot_p95_ms: [ratio, The same of the time between output tokens.]
+  meets_target: [flag, "Whether 95 % were within the model's target. Null without a target, or if the histograms cannot tell."]
+  counted_by: [text, "What counted the tokens: gateway, engine, or in a month both. Null if nothing did."]
+  uncounted_cost: [money, "The part of cost whose tokens are unknown. Leave it out of a cost per token."]
+  seconds: [quantity, How long they lasted in all. Null if the log does not say.]
+  weights: [text, "Where the weight of an output token comes from: assumed, set or measured. Null for a vendor's model and for other units."]
+  cost_per_unit: [price, "Total cost ÷ quantity, for a unit other than tokens."]
+  price_basis: [text, "measured; upper_bound if some tokens may be uncounted; or estimate, for a vendor's model."]
+  output_weight: [ratio, "What an output token is charged as, in uncached input tokens."]
+  cached_weight: [ratio, "What a cached token is charged as, in uncached input tokens."]
+  measured_output_weight: [ratio, "An estimate of what an output token costs the engines, in uncached input tokens. Null if they do not show it."]
+  weight_method: [text, "What that estimate rests on: gpu_time, pod_cost or request_times."]
+  cache_saving: [money, "cached_tokens × (the input price − the cached price), so by the same weights."]
+  target_ttft_ms: [ratio, The model's target for the time to the first token.]
+  target_tpot_ms: [ratio, The model's target for the time between output tokens.]
+  cost_per_1m_at_capacity: [price, "The cost of 1M tokens if each replica always served its shown capacity, at the mix of capacity_hour."]
+  capacity_basis: [text, "measured if a busier hour missed the target or had a queue; else upper_bound."]
+  capacity_hour: [time, The hour that showed the capacity.]
+  capacity_tokens: [count, "Shown capacity: the most tokens that a replica served in an hour that met the target, or without one had no queue."]
+  capacity_tokens_per_gpu_hour: [ratio, The same for one GPU.]
+  capacity_cached_share: [ratio, The share of that hour's tokens that were cached input.]
+  capacity_output_share: [ratio, The share of that hour's tokens that were output.]
   engine_activity: [ratio, "Used ÷ measured GPU-hours, from 0 to 1."]
   tensor_activity: [ratio, "Mean tensor-core activity, from 0 to 1. Null if not exported."]
   dram_activity: [ratio, "Mean memory-interface activity, from 0 to 1. Null if not exported."]
@@ -283,8 +314,11 @@ tables:
     key: [day, model, team]
     owner: team
     columns: [hosting, requests, input_tokens, cached_tokens, output_tokens, unpriced_requests, unpriced_tokens, cost,
-      currency, is_estimated, unused_cost, unmeasured_cost]
+      currency, is_estimated, unused_cost, unmeasured_cost, unit, quantity, weights]
+    formerly: {unit: "'tokens'"}
     notes:
+      unit: &unit "What the model's cost is divided by: tokens, audio_seconds, images, duration (of calls, in seconds) or requests."
+      quantity: &quantity How many of the unit. Null for tokens.
       cost: What the team pays. Null if unknown; 0 under `charge` owners.
       is_estimated: True for external spend, broken streams, unknown statuses, and tokens that no gateway logged.
   model_cost:
@@ -293,11 +327,36 @@ tables:
     columns: [hosting, serving_cost, unsold_cost, unlogged_cost, requests, input_tokens, cached_tokens, output_tokens,
       cost_per_1m_tokens, loaded_cost_per_1m_tokens, cost_per_request, input_price_per_1m, cached_price_per_1m,
       output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh,
-      unused_cost, unmeasured_cost]
+      unused_cost, unmeasured_cost, unit, quantity, cost_per_unit, counted_by, price_basis, weights, output_weight,
+      cached_weight, measured_output_weight, weight_method, cache_saving, target_ttft_ms, target_tpot_ms,
+      cost_per_1m_at_capacity, capacity_basis, capacity_hour, capacity_tokens, capacity_tokens_per_gpu_hour,
+      capacity_cached_share, capacity_output_share]
+    formerly: {unit: "'tokens'"}
     notes:
+      unit: *unit
+      quantity: *quantity
+      requests: "Counted requests, or without a gateway those that the engines finished. Null if unknown, as are the tokens."
+      input_price_per_1m: "What callers pay for 1M uncached input tokens on the last day run; without callers, what they cost. `weights` says what that rests on."
       cost_per_1m_tokens: "serving_cost ÷ (input + output tokens) × 1M, also where callers pay a set price."
       unused_cost: The part of serving_cost that was held and not busy.
       unmeasured_cost: "The part of serving_cost that was held without readings, which may have been unused too."
+  model_load:
+    description: >-
+      What each model's pods held and served in each hour, adapters included. The counts are the engines', else the
+      gateways'. What neither shows is null. Months closed by 0.12.0 or earlier have no rows.
+    key: [day, hour, model]
+    columns: [replicas, gpu_hours, cost, requests, input_tokens, cached_tokens, output_tokens, mean_running, mean_waiting,
+      kv_cache_use, ttft_p95_ms, tpot_p95_ms, meets_target, counted_by, uncounted_cost, hour_of_week, replicas_worth,
+      replicas_needed, currency]
+    notes:
+      cost: "The day's serving cost, divided over its hours as the cost of the GPUs is."
+      requests: "The requests that the engines finished, or that the gateways counted."
+  timed_out_calls:
+    description: Calls that timed out before any token was logged. The engine may have worked on them, and nobody is charged.
+    key: [day, model, team]
+    owner: team
+    columns: [requests, seconds]
+    notes: {requests: "The calls. One that was retried may stand for several attempts, so this is a lower bound."}
   team_unit_cost:
     description: What tokens cost each team, over all models. Unpriced tokens and requests stay out of the two ratios.
     key: [month, team]
@@ -413,7 +472,7 @@ tables:
     columns: [rank, gpu_hours, cost, currency, advice, last_seen, freed_gpu_hours_per_week]
     notes:
       advice: "What to do, and why. Null once it has stopped."
-      kind: idle_gpus, model_without_traffic, model_off_hours, mig_slice, fewer_cards, cpu_request or ram_request.
+      kind: idle_gpus, model_without_traffic, model_off_hours, model_replicas, model_shared_card, mig_slice, fewer_cards, cpu_request or ram_request.
       gpu_hours: The card-hours that it would have freed.
       cost: The cost of what it would have freed.
   corrections:
@@ -441,7 +500,7 @@ tables:
       node_class: "The class that was held, idle or reserved."
       description: "An adjustment's description, or a bill's name with its service, model or class."
       resource: "gpu, cpu, ram or storage. Null on all but hours."
-      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens or Requests.
+      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds or Requests.
       quantity: How many more of the unit there are now. 0 if only the price has changed.
       requests: How many more requests those tokens came in. Null if that is not known.
       amount: "The whole difference, by quantity and by price. Negative for a refund."
@@ -511,8 +570,8 @@ tables:
     notes:
       kind: The same values as focus.x_RowKind.
       cluster: The cluster, or __none__.
-      resource: "gpu, cpu, ram or storage; for tokens input_tokens, cached_tokens, output_tokens, tokens or requests."
-      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens or Requests.
+      resource: "gpu, cpu, ram or storage; for tokens input_tokens, cached_tokens, output_tokens, tokens or requests; for other calls audio_seconds, images or duration."
+      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds or Requests.
       model: The model that was called, or that the pods serve.
       cost: The amount. Credits are negative.
   coverage:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from finops.common.safe_text import namespace_folder, team_folder
+from finops.common.safe_text import folder_name, namespace_folder, team_folder
 from finops.views.report import Report
 
 ALL_MONTHS = "all-months"
@@ -30,6 +30,10 @@ def team_page(name: str, *, is_department: bool = False, is_beside: bool = False
 
 def namespace_page(cluster: str, namespace: str) -> str:
     return quote((namespace_folder(cluster, namespace) / f"{STATEMENT}.html").as_posix())
+
+
+def model_page(model: str) -> Path:
+    return Path("models", folder_name(model), "model.html")
 
 
 class Links(NamedTuple):

@@ -21,10 +21,13 @@ from finops.render.templating import templates_beside
 from finops.schema.charges import SECTIONS
 from finops.showback import links
 from finops.showback.links import DEPARTMENT, NAMESPACE_WORKBOOK, PARTS_PAGE, STATEMENT, Linker
+from finops.showback.model_page import ModelPages
 from finops.showback.overview import overview_charts
 from finops.showback.workbook import write_department_workbook, write_workbook
 from finops.views import wording
 from finops.views.cells import as_table
+from finops.views.planning.references import Reference
+from finops.views.reader import Reader
 from finops.views.report import Report
 from finops.views.statements import outside
 from finops.views.statements.department import departments_of
@@ -79,6 +82,7 @@ def write_pages(
     folder: Path,
     linked: list[str],
     *,
+    apis: tuple[list[Reference], str],
     is_latest: bool,
     extracts: Collection[Path] = (),
     frozen: Collection[str] | None = None,
@@ -91,6 +95,10 @@ def write_pages(
     shared["ever_departments"] = _ever_departments(settings)
     estate, linker = Estate(statements), Linker(report, extracts, frozen)
     render("overview.html", folder / "index.html", **shared, **overview_charts(estate), estate=estate, linked=linked)
+    models = ModelPages(Reader(report).within(month_span(month)), apis, settings.waste.office_hours.timezone)
+    for model in (row["model"] for row in estate.models if row["hosting"] == "self_hosted"):
+        sections = models.sections(model, is_whole=True)
+        render("model.html", folder / links.model_page(model), **shared, model=model, model_sections=sections)
     for place, statement in counted(list(_every_statement(statements)), "statements"):
         page, workbook = place / f"{STATEMENT}.html", _workbook_of(statement)
         own = shared | {"say": statement.say, "links": linker.links(page, workbook)}

@@ -30,6 +30,7 @@ def write_workbook(statement: Statement, settings: Settings, status: str, path: 
     book.add("Days", ["Day", money], statement.days.items())
     if statement.team:
         titles = ["Model", *_COUNTS, money, "Per 1M tokens", "Unused serving capacity", "Note"]
+        titles += ["Unit", "Quantity", "Weights"]
         book.add("Models", titles, _models(statement), _FORMATS)
     titles = [say("$Namespace"), say("$Workload"), "Kind", "GPU-hours", money, "Advice"]
     book.add("Waste", titles, _waste(statement.advice))
@@ -63,7 +64,8 @@ def write_department_workbook(department: Department, settings: Settings, status
 def _models(statement: Statement) -> Iterator[list[object]]:
     for row in statement.tokens:
         figures = (row[key] for key in ("requests", "input_tokens", "output_tokens", "cost", "cost_per_1m_tokens"))
-        yield [name_title(row["model"]), *figures, *_unused(statement.unused_by_model.get(row["model"]))]
+        unused = _unused(statement.unused_by_model.get(row["model"]))
+        yield [name_title(row["model"]), *figures, *unused, row["unit"], row["quantity"], row["weights"]]
 
 
 def _fill_dimensions(book: Workbook, statement: Statement | Department, money: str) -> None:

@@ -85,7 +85,7 @@ SOURCE_KINDS = {
         SourceKind(
             name="prometheus",
             title="Prometheus",
-            description="Samples of GPU exporters, queues and vLLM, and pods from kube-state-metrics and cAdvisor",
+            description="Samples of GPU exporters, queues and engines, and pods from kube-state-metrics and cAdvisor",
             datasets=("sample", "state"),
             records="series-hours",
             owner="cluster",

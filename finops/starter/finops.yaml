@@ -23,7 +23,7 @@ teams:
 # models:
 #   - name: llama-70b
 #     pods: {namespace: inference, labels: {app.kubernetes.io/name: llama-70b}}
-#     requests: {model_id: [llama-a, llama-b]}
+#     requests: {model_id: [llama-a, llama-b]}  # only with a gateway
 
 # external_models:
 #   - {name: gpt-4o-mini, vendor: OpenAI, requests: {model: "openai/gpt-4o-mini*"}}

@@ -12,8 +12,10 @@ from finops.common.days import DAY, HOUR, day_ranges, days_between, midnight, no
 from finops.common.errors import ConfigError, listing
 from finops.sources.prometheus.sight import ALL_SERIES, queues_among, what_is_missing
 from finops.starter.cards import Evidence, count_cards
+from finops.starter.engines import survey_engines
 from finops.starter.exporters import Exported, exported_cards
 from finops.starter.labels import ClusterLabels, missing_allow_list, own_labels, propose_team_label
+from finops.starter.models import draft_models
 from finops.starter.probe import STEP, Labels, Probe, exported
 from finops.starter.survey import FIRST_DAYS, Note, SeenNode, Survey
 
@@ -96,8 +98,19 @@ def survey_kubernetes(probe: Probe, moments: list[datetime], settings: dict[str,
         proposal,
         *missing_allow_list(cluster_labels, team_label, nvidia),
     ]
+    engines, unplaced_engines = survey_engines(probe, latest, _span(days[0], latest))
+    models = [entry for entry, _ in draft_models(engines)]
+    notes += [*_model_notes(models), *unplaced_engines]
     cluster = {"name": _cluster_name(series), "prometheus": settings}
-    return Survey([cluster], nodes, days[0], days[-1], team_label, _storage(probe, at), notes)
+    return Survey([cluster], nodes, days[0], days[-1], team_label, _storage(probe, at), notes, models)
+
+
+def _model_notes(models: list[dict[str, Any]]) -> Iterator[Note]:
+    if models:
+        yield Note(
+            f"Models drafted from their engines: {listing([one['name'] for one in models])}. A run gives their cost "
+            "per 1M tokens. To charge their callers, add a gateway, and `finops doctor` drafts their `requests`."
+        )
 
 
 def _sight_notes(probe: Probe, at: datetime) -> Iterator[Note]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from finops.common.days import DAY, now
 from finops.common.errors import SourceError
+from finops.sources.prometheus.engine_series import PROMPT_TOKENS
 from finops.starter.exporters import CARD_METRICS, exported_cards
 from finops.starter.kubernetes import LOOK_BACK, reported_moments, survey_kubernetes
 from finops.starter.probe import Probe, exported, open_probe
@@ -63,6 +64,8 @@ def _with_slurm(
         text = "Prometheus has no recent GPU series of Slurm's nodes, so their use is unmeasured. Scrape dcgm-exporter."
         jobs.notes.append(Note(text))
     if not pods:
+        if probe.labels(f"count({probe.select(PROMPT_TOKENS)})", now()):
+            jobs.notes.append(Note("Prometheus has inference engines. `finops doctor` drafts a model for their jobs."))
         return _named(jobs, name)
     jobs = _named(jobs, None, taken=pods.clusters[0]["name"])
     if jobs.first_day > pods.first_day:

@@ -57,3 +57,5 @@ class Survey:
     storage_gib: dict[str, float] = field(default_factory=dict)
     """Volumes request this much of each storage class."""
     notes: list[Note] = field(default_factory=list)
+    models: list[dict[str, Any]] = field(default_factory=list)
+    """These are the entries of `models` in finops.yaml."""

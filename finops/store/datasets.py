@@ -138,6 +138,9 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "parent_key": pa.uint64(),
         "reporter_key": pa.uint64(),
         "id_source": pa.uint64(),
+        "duration_ms": pa.int64(),
+        "audio_seconds": _NUMBER,
+        "images": pa.int64(),
     },
     "bill": {
         "day": pa.date32(),
@@ -166,6 +169,7 @@ SCHEMAS = {dataset: pa.schema(columns) for dataset, columns in _COLUMNS.items()}
 OPTIONAL_COLUMNS = (
     *("key_alias", "user_id", "tags_with_masks", "ending", "call_role", "link_key", "parent_key", "reporter_key"),
     *("id_source", "gpu_annotations", "is_aside", "starts_at", "eligible_at", "job_user", "job_name"),
+    *("duration_ms", "audio_seconds", "images"),
 )
 """A file may lack these columns, which then read as null. A column that is added to a dataset belongs here."""
 MERGE_ONLY = ("id_source", "starts_at")

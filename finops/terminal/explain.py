@@ -19,12 +19,22 @@ from finops.terminal.explain_workload import print_workload
 from finops.terminal.summary import explain_recovery, print_held
 from finops.views.cells import as_table
 from finops.views.explanation import Explanation
+from finops.views.model_tables import figures_table, price_change_table
 from finops.views.rates import Rates
 from finops.views.report import Report, open_report
 from finops.views.statements.change import PARTS, Change
 from finops.views.statements.recovery import RECOVERY
 from finops.views.statements.statement import Statement
-from finops.views.wording import UNITS, is_correction, item_title, name_title, rule_text, team_title
+from finops.views.wording import (
+    CALL_UNITS,
+    UNITS,
+    call_price_text,
+    is_correction,
+    item_title,
+    name_title,
+    rule_text,
+    team_title,
+)
 from finops.views.workload import Workload
 
 
@@ -81,6 +91,8 @@ def _print_subject(view: Explanation, currency: str) -> None:
     if statement.change:
         if has_cost:
             _print_change(view, statement.change)
+        for row in view.price_changes:
+            print_table(price_change_table(row, str(report.against)))
         return
     if has_cost:
         _print_lines(report, statement)
@@ -88,6 +100,8 @@ def _print_subject(view: Explanation, currency: str) -> None:
         _print_models(view.models)
         if statement.scope != "model":
             say(report.say("`finops explain --model NAME` traces a serving cost to its $pods."))
+        elif view.models[0]["hosting"] == "self_hosted":
+            print_table(figures_table(view.models[0], report.places))
     for row in view.true_ups:
         say(f"That is the estimate. The vendor's bill adds {signed(row['cost'])} for its callers.")
     if view.bills:
@@ -137,7 +151,10 @@ def _print_models(models: Rows) -> None:
     table.number("Loaded", "loaded_cost_per_1m_tokens", 4, missing="")
     for kind in ("input", "cached", "output"):
         table.number(kind.capitalize(), f"{kind}_price_per_1m", 4, missing="")
+    table.text("Weights", "weights")
     print_table(table)
+    for row in (row for row in models if row["unit"] in CALL_UNITS):
+        say(f"{name_title(row['model'])} has no price by token. It costs {call_price_text(row)}.")
 
 
 def _unused(model: dict[str, Any]) -> str:

@@ -58,7 +58,7 @@ def show_node(
 
 def show_size(folder: Path | None, typed: Mapping[str, str], *, as_json: bool) -> None:
     """Sizing alone needs no workspace."""
-    has_workspace = folder or typed.get("node_class") or (workspace_dir() / SETTINGS_FILE).exists()
+    has_workspace = folder or typed.keys() & {"node_class", "model"} or (workspace_dir() / SETTINGS_FILE).exists()
     size = Size(Workspace.open(folder) if has_workspace else None, typed)
     _print(size, size_tables(size), as_json=as_json)
 

@@ -57,6 +57,8 @@ class Explanation:
         self.reservations = read("explained_reservation")
         self.margins = read("explained_margin") if self.statement.team == RECOVERY else []
         self.changes = read("explained_change") if report.against else []
+        changes_of_prices = read("price_change") if report.against and scope == "model" else []
+        self.price_changes = [row for row in changes_of_prices if row["model"] == subject[1]]
 
     def document(self) -> dict[str, Any]:
         statement, report = self.statement, self.report
@@ -72,6 +74,7 @@ class Explanation:
                 "without_corrections": _sums(statement.compared_items, *PARTS),
                 "corrections": total_of(list(filter(is_correction, lines))),
                 "earlier_corrections": total_of(statement.rows("earlier_correction")),
+                **({"price_per_1m": self.price_changes[0]} if self.price_changes else {}),
                 **({"callers": _sums(self.callers, "volume", "price", "cost")} if self.callers else {}),
             }
         if statement.team:

@@ -14,7 +14,7 @@ from finops.views.warehouse import Value, Warehouse
 
 _HELD = {"kind": "(select kind from charge_kind where capacity = 'held')"}
 _CORRECTED = {"kind": "(select kind from charge_kind where focus_class is not null)", "workload": "null"}
-_OF_MODELS = MODEL, "model_cost"
+_OF_MODELS = [(MODEL, "model_cost"), (MODEL, "model_load")]
 _IMPLIED = {"workload_cost": _HELD, "dated_holding": _HELD, "corrections": _CORRECTED, "correction_details": _CORRECTED}
 """A filter takes all rows of these tables to have the values that their cost has in tagged_cost."""
 
@@ -61,7 +61,7 @@ class Reader:
 
         def rows_of(name: str) -> str:
             seen = self._visibility.rows_of(name, warehouse.sum_of(name) if name in summed else warehouse.sources[name])
-            keys = [key for key in self.filters if name in (*TEAM_TABLES, also_filtered) or (key, name) == _OF_MODELS]
+            keys = [key for key in self.filters if name in (*TEAM_TABLES, also_filtered) or (key, name) in _OF_MODELS]
             conditions = " and ".join(self._condition(key, name, values) for key in keys)
             return f"from ({seen}) where {conditions}" if keys else seen
 
@@ -71,7 +71,8 @@ class Reader:
     def knows(self, key: Key, value: str) -> bool:
         if key in (TEAM, DEPARTMENT) and (value in self.teams or (key, value) == (DEPARTMENT, NONE)):
             return True
-        tables = ["team_cost"] if key in (TEAM, DEPARTMENT) else ["tagged_cost", *["token_cost"] * (key == MODEL)]
+        of_calls = ["token_cost", "timed_out_calls"] * (key == MODEL)
+        tables = ["team_cost"] if key in (TEAM, DEPARTMENT) else ["tagged_cost", *of_calls]
         return any(self.within(filters={key: (value,)}).rows(f"select 1 from {one} limit 1") for one in tables)
 
     def _condition(self, key: Key, table: str, values: dict[str, Value]) -> str:

@@ -1,7 +1,7 @@
 """The words for the ledger's codes."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from itertools import groupby
@@ -50,7 +50,10 @@ RESOURCES = {
     "cached_tokens": "cached input",
     "output_tokens": "output",
     "tokens": "external",
-    "requests": "external",
+    "requests": "by request",
+    "audio_seconds": "audio",
+    "images": "images",
+    "duration": "time of calls",
 }
 UNITS = {
     "GPU-Hours": "GPU-h",
@@ -58,11 +61,16 @@ UNITS = {
     "GiB-Hours": "GiB-h",
     "1000000 Tokens": "M tokens",
     "Requests": "requests",
+    "Audio-Seconds": "s of audio",
+    "Images": "images",
+    "Call-Seconds": "s of calls",
 }
 WASTE_KINDS = {
     "idle_gpus": "Idle GPUs",
     "model_without_traffic": "No traffic",
     "model_off_hours": "Off-hours",
+    "model_replicas": "Spare replicas",
+    "model_shared_card": "Could share a card",
     "mig_slice": "Fits a MIG slice",
     "fewer_cards": "Fits fewer cards",
     "cpu_request": "CPU request",
@@ -113,6 +121,13 @@ STATE_MEANINGS = {
     "free": "Nobody wanted it. Only this argues against buying.",
     "unobserved": "No source could say who held it.",
 }
+CALL_UNITS = {
+    "audio_seconds": ("a second of audio", "seconds of audio"),
+    "images": ("an image", "images"),
+    "duration": ("a second of a call", "seconds of calls"),
+    "requests": ("a request", "requests"),
+}
+"""These are the units other than tokens, for one and for several."""
 HOSTINGS = {"self_hosted": "self-hosted", "external": "external"}
 _RULES = {
     "account": "the job's account",
@@ -179,13 +194,26 @@ def _one_rule(rule: str, say: Vocabulary) -> str:
 
 
 def mix_text(tokens: dict[str, Any]) -> str:
-    """Of a row of token_summary, as in "70 % input, 20 % cached, 10 % output"."""
-    cached = tokens["cached_tokens"]
+    """Of a row of token_summary, as in "70 % input, 20 % cached, 10 % output", or "700 seconds of audio"."""
+    if tokens.get("unit") in CALL_UNITS:
+        return f"{figure(tokens['quantity'], 0)} {CALL_UNITS[tokens['unit']][1]}"
+    cached = tokens["cached_tokens"] or 0
     counts = {"input": tokens["input_tokens"] - cached, "cached": cached, "output": tokens["output_tokens"]}
     counts = {kind: count for kind, count in counts.items() if count}
     shares = [Decimal(100 * count) / sum(counts.values()) for count in counts.values()]
     rounded = whole_cents(shares, unit=Decimal(1))
     return ", ".join(f"{share or 'under 1'} % {kind}" for kind, share in zip(counts, rounded, strict=True))
+
+
+def call_price_text(row: Mapping[str, Any]) -> str:
+    """Of a row of token_summary or model_cost: the cost of 1M tokens, or of one of another unit."""
+    if row["unit"] not in CALL_UNITS or row["cost_per_1m_tokens"] is not None:
+        return bounded(row["cost_per_1m_tokens"], row.get("price_basis"))
+    return figure(row["cost_per_unit"], 6) + f" {CALL_UNITS[row['unit']][0]}" * (row["cost_per_unit"] is not None)
+
+
+def bounded(price: Decimal | None, basis: str | None) -> str:
+    return "at most " * (basis == "upper_bound") + figure(price, 3)
 
 
 def days_text(days: Collection[date], run: Sequence[date]) -> str:

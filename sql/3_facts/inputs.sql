@@ -99,6 +99,14 @@ create table model_entry (
     input_weight double,
     cached_weight double,
     output_weight double,
+    -- It is set or assumed.
+    weights varchar,
+    wants_measured_weight boolean,
+    set_unit varchar,
+    -- Some entry selects requests that these pods serve.
+    has_callers boolean,
+    target_ttft_ms double,
+    target_tpot_ms double,
     price_per_1m_weighted double,
     is_charged boolean,
     vendor varchar,

@@ -27,5 +27,5 @@ where
     (selector.subject = 'pod' and (select count(*) from pod_identity) > 0)
     or (selector.subject = 'request' and (select count(*) from counted_request) > 0)
     or (selector.subject = 'bill' and selector.purpose = 'team' and (select count(*) from booked_bill) > 0)
-    or (selector.subject = 'series' and selector.target not in (select engine_tokens.model from engine_tokens))
+    or (selector.subject = 'series' and selector.target not in (select one.model from engine_tokens as one where one.is_selected))
 group by all

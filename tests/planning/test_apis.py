@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from finops.planning.apis import against_apis
-from finops.planning.references import Reference
+from finops.views.planning.apis import against_apis
 from finops.views.planning.measured import ModelMix, Spend
+from finops.views.planning.references import Reference
 from finops.views.planning.rows import ByKind
 from tests.support.estate import DAY, NEXT_DAY, near
 

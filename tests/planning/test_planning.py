@@ -6,7 +6,7 @@ import re
 import duckdb
 import pytest
 
-from finops.planning.references import Reference, is_of_card
+from finops.views.planning.references import Reference, is_of_card
 from tests.support.estate import DAY, Estate, finops, near
 from tests.support.pages import soup
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 from datetime import UTC, datetime, timedelta
 
 import psycopg
@@ -10,7 +9,6 @@ import pytest
 import yaml
 
 from finops.common.errors import SourceError
-from tests.conftest import tool_environment
 from tests.planning.test_price_export import export
 from tests.sources.test_litellm import CAPTURED, assert_private, read_capture
 from tests.sources.test_request_details import KEY, OWNERS, USER, fetch
@@ -83,13 +81,7 @@ def completion(request):
 
 @pytest.mark.early
 def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path, clock):
-    command, port = [tool_environment("litellm") / "litellm"], servers.free_port()
-    shutil.copyfile(shared / "sources/gateway/samples/harness/hooks.py", tmp_path / "hooks.py")
-    offline = ["MODEL_COST_MAP", "BLOG_POSTS", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "POLICY_TEMPLATES"]
-    environment = os.environ | {f"LITELLM_LOCAL_{name}": "True" for name in offline} | {"CAPTURE_DIR": str(tmp_path)}
-    environment |= {"LITELLM_MASTER_KEY": f"sk-{os.urandom(16).hex()}", "LITELLM_MODE": "PRODUCTION"}
-    environment |= {"LITELLM_TELEMETRY_DISABLED": "true", "HF_HUB_OFFLINE": "1"}
-    environment.pop("DATABASE_URL", None)
+    hooks = shared / "sources/gateway/samples/harness/hooks.py"
     logs = [tmp_path / "spend_rows.jsonl", tmp_path / "standard_logging.jsonl"]
     days = {str(datetime.now(UTC).date())}
     # An earlier month at a set price, whose export configures the proxy.
@@ -99,22 +91,8 @@ def test_what_the_real_proxy_logs_is_priced(estate, shared, tmp_path, clock):
         prices = {"input_cost_per_token": 0.002, "cache_read_input_token_cost": 0.001, "output_cost_per_token": 0.01}
         exported = yaml.safe_load((export(estate.run()) / "litellm/g1.yaml").read_text())["model_list"][0]
         deployments = {"llm-1": exported["litellm_params"], "ext": {"model": "openai/m", "api_key": "CANARY", **prices}}
-        config = {
-            "model_list": [
-                {"model_name": name, "litellm_params": params | {"api_base": backend.url}, "model_info": {"id": name}}
-                for name, params in deployments.items()
-            ],
-            "litellm_settings": {
-                "telemetry": False,
-                "disable_hf_tokenizer_download": True,
-                "callbacks": ["hooks.recorder"],
-            },
-            "general_settings": {"master_key": "os.environ/LITELLM_MASTER_KEY", "custom_auth": "hooks.auth"},
-        }
-        (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
-        command += ["--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
-        url = f"http://127.0.0.1:{port}"
-        with servers.running(command, tmp_path / "log", f"{url}/health/liveliness", cwd=tmp_path, env=environment):
+        deployments = {name: params | {"api_base": backend.url} for name, params in deployments.items()}
+        with servers.real_litellm(deployments, hooks, tmp_path) as url:
             for team, model in [("search", "llm-1")] * 3 + [("support", "llm-1"), ("support", "ext")]:
                 body = {"model": model, "messages": [{"role": "user", "content": "CANARY prompt"}]}
                 headers = {"Authorization": f"Bearer sk-CANARY-{team}"}

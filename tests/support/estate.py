@@ -165,7 +165,7 @@ class Estate:
         self.settings["clusters"].append({"name": name, "opencost": {"files": f"in/{name}/opencost/{{date}}/*"}})
 
     def pod(self, name, *, hours=ALL_DAY, minutes=(0, 60), day=DAY, cluster="c1", node="n1", namespace=None, **held):
-        """`held`: gpus, cores, ram, cores_used, ram_used; team, labels, namespace_labels; `raw` fields of a row."""
+        """`held`: gpus, cores, ram, cores_used, ram_used; team, controller, labels, namespace_labels; `raw` fields."""
         share, cores_used = (minutes[1] - minutes[0]) / 60, held.get("cores_used", 0)
         labels = held.get("labels", {}) | ({"team": held["team"]} if "team" in held else {})
         for hour in hours:
@@ -176,6 +176,7 @@ class Estate:
                     "pod": name,
                     "container": "main",
                     "labels": labels,
+                    **({"controller": held["controller"]} if "controller" in held else {}),
                     "namespaceLabels": held.get("namespace_labels", {}),
                 },
                 "window": {"start": stamp(hour, day), "end": stamp(hour + 1, day)},

@@ -25,7 +25,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 import redis
 
-from tests.conftest import TOOLS, program
+from tests.conftest import TOOLS, program, tool_environment
 
 PROGRAMS = Path(sys.executable).parent
 _FIRST_PORT = 12_000 + 1000 * (int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")) % 20)
@@ -286,3 +286,33 @@ def real_seaweedfs(folder, certificate, access_key, secret_key):
 
         wait_until(is_up, "SeaweedFS")
         yield f"https://127.0.0.1:{ports['s3.port.https']}"
+
+
+@contextlib.contextmanager
+def real_litellm(deployments, hooks, folder):
+    """`deployments` has the litellm_params of each id. The file `hooks` has its `auth` and its `recorder`."""
+    command, port = [tool_environment("litellm") / "litellm"], free_port()
+    shutil.copyfile(hooks, folder / "hooks.py")
+    offline = ["MODEL_COST_MAP", "BLOG_POSTS", "ANTHROPIC_BETA_HEADERS", "AUTOROUTER_PRESETS", "POLICY_TEMPLATES"]
+    environment = os.environ | {f"LITELLM_LOCAL_{name}": "True" for name in offline} | {"CAPTURE_DIR": str(folder)}
+    environment |= {"LITELLM_MASTER_KEY": f"sk-{os.urandom(16).hex()}", "LITELLM_MODE": "PRODUCTION"}
+    environment |= {"LITELLM_TELEMETRY_DISABLED": "true", "HF_HUB_OFFLINE": "1"}
+    environment.pop("DATABASE_URL", None)
+    config = {
+        "model_list": [
+            {"model_name": name, "litellm_params": params, "model_info": {"id": name}}
+            for name, params in deployments.items()
+        ],
+        "litellm_settings": {
+            "telemetry": False,
+            "disable_hf_tokenizer_download": True,
+            "callbacks": ["hooks.recorder"],
+        },
+        "router_settings": {"num_retries": 0, "disable_cooldowns": True},
+        "general_settings": {"master_key": "os.environ/LITELLM_MASTER_KEY", "custom_auth": "hooks.auth"},
+    }
+    (folder / "config.yaml").write_text(json.dumps(config))
+    command += ["--config", "config.yaml", "--host", "127.0.0.1", "--port", str(port)]
+    url = f"http://127.0.0.1:{port}"
+    with running(command, folder / "log", f"{url}/health/liveliness", cwd=folder, env=environment):
+        yield url

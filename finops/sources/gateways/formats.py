@@ -12,6 +12,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     "litellm": {
         "request_id": ["request_id", "id"],
         "started_at": ["startTime"],
+        "ended_at": ["endTime"],
         "operation": ["call_type"],
         "status": ["status"],
         "cache_hit": ["cache_hit"],
@@ -31,6 +32,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
         "request_id": ["call_id"],
         "call": ["call"],
         "started_at": ["started_at"],
+        "duration_ms": ["call.meta.llm_latency", "latencies.request"],
         "status": ["response.status"],
         "cache_hit": ["call.cache.cache_status"],
         "team_id": ["consumer.id"],
@@ -46,6 +48,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     "envoy": {
         "request_id": ["x-request-id"],
         "started_at": ["start_time"],
+        "duration_ms": ["duration"],
         "status": ["response_code"],
         "model": ["gen_ai.request.model"],
         "model_id": ["gen_ai.provider.name"],
@@ -58,6 +61,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     "portkey": {
         "request_id": ["id"],
         "started_at": ["created_at"],
+        "duration_ms": ["response_time"],
         "status": ["is_success"],
         "error_code": ["response_status_code"],
         "cache_hit": ["cache_status"],
@@ -73,6 +77,7 @@ _MAPPINGS: dict[str, dict[str, list[str]]] = {
     "otel": {
         "request_id": ["span.id"],
         "started_at": ["startTimeUnixNano"],
+        "ended_at": ["endTimeUnixNano"],
         "status": ["span.status"],
         "operation": ["litellm.call_type", "gen_ai.operation.name", "openinference.span.kind"],
         "error_code": ["http.response.status_code", "error.code", "error.type"],

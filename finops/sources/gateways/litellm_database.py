@@ -25,7 +25,7 @@ select json_build_object(
     'request_id', request_id, 'startTime', "startTime", 'status', status, 'cache_hit', cache_hit,
     'team_id', team_id, 'request_tags', request_tags, 'model', model, 'model_id', model_id, 'api_base', api_base,
     'prompt_tokens', prompt_tokens, 'completion_tokens', completion_tokens, 'spend', spend,
-    'call_type', call_type, 'user', {user},
+    'call_type', call_type, 'endTime', "endTime", 'user', {user},
     'metadata', json_build_object(
         'user_api_key_team_id', parsed -> 'user_api_key_team_id',
         'user_api_key_team_alias', parsed -> 'user_api_key_team_alias',

@@ -10,10 +10,13 @@ from finops.store.digests import fingerprint
 from finops.store.inputs import Partition
 from finops.store.shared_reports import share_reports
 
+_WITHOUT_SAY_IN_IDS = {"ended_at", "duration_ms", "audio_seconds", "images"}
+
 
 def mapping_of(gateway: Gateway) -> str:
     """Returns a hash of the field mapping. Read with another, a request can get another id and be stored twice."""
-    return fingerprint(gateway.format, gateway.fields.model_dump(), gateway.defaults.model_dump())
+    fields = gateway.fields.model_dump(exclude=_WITHOUT_SAY_IN_IDS)
+    return fingerprint(gateway.format, fields, gateway.defaults.model_dump())
 
 
 def hand_over(data: DataFolder, gateway: Gateway, staged: str, summaries: Rows) -> list[date]:

@@ -61,6 +61,16 @@ class Api:
 
         return (series for series, _, _ in _narrowing(ask, start, end, HOUR, HOUR))
 
+    def on_the_hour(self, patterns: Patterns, start: datetime, end: datetime) -> Iterator[list[Series]]:
+        """Yields each series' latest value at every full hour from `start` to `end`, both included."""
+
+        def ask(start: datetime, end: datetime) -> list[Series]:
+            query, last = f"last_over_time({self.selector(patterns)}[1h])", end - HOUR
+            times = {"start": int(start.timestamp()), "end": int(last.timestamp()), "step": 3600}
+            return self._get("query_range", {"query": query, **times})
+
+        return (series for series, _, _ in _narrowing(ask, start, end + HOUR, HOUR, HOUR))
+
     def selector(self, patterns: Patterns) -> str:
         matchers = [f"{label}=~{json.dumps(pattern)}" for label, pattern in patterns.items()]
         matchers += [f"{label}={json.dumps(value)}" for label, value in self.source.selector.items()]

@@ -4,6 +4,7 @@ import msgspec
 
 from finops.config.sources import Prometheus
 from finops.sources.gpu_annotations import gpu_annotations
+from finops.sources.prometheus.engine_series import COUNTERS_AND_GAUGES
 
 _METRICS = (
     "DCGM_FI_PROF_(GR_ENGINE|PIPE_TENSOR|DRAM)_ACTIVE",
@@ -19,7 +20,6 @@ _METRICS = (
     "kueue_cluster_queue_(nominal_quota|resource_usage)",
     "volcano_queue_(deserved|allocated)_scalar_resources",
     "kai_queue_(deserved|allocated)_gpus",
-    "vllm:(prompt_tokens|prompt_tokens_cached|generation_tokens)_total",
 )
 _RESOURCES = "kube_pod_container_resource_requests|kube_node_status_capacity"
 _ANNOTATIONS = "kube_pod_annotations"
@@ -36,6 +36,7 @@ def gpu_series(source: Prometheus) -> list[dict[str, str]]:
         {"__name__": _RESOURCES, "resource": ".+_.+", "unit": "integer|"},
         # A query cannot match the names of labels, and some annotations are named after a container.
         {"__name__": _ANNOTATIONS},
+        {"__name__": COUNTERS_AND_GAUGES},
         {"__name__": "kube_pod_info", "pod": source.exporter_pods},
     ]
 

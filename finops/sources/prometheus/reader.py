@@ -20,6 +20,7 @@ from finops.sources.fetched import Fetched, ReadWindow, provide_fetched
 from finops.sources.files import FileIndex, find_files
 from finops.sources.prometheus.answer import Series, labels_of, not_raw, read_file
 from finops.sources.prometheus.api import NARROWEST, Api, Patterns, open_api, place_of
+from finops.sources.prometheus.engine_series import BUCKETS, ends_of
 from finops.sources.prometheus.gpu_series import gpu_series, stored_labels
 from finops.sources.prometheus.kube_day import KubeDay
 from finops.sources.prometheus.kube_series import KUBE_SERIES, POD_SERIES, KubeSeries
@@ -40,6 +41,7 @@ class _Uses(NamedTuple):
     name: Name | None = None
     number: int | None = None
     state: Name | None = None
+    is_bucket: bool = False
 
 
 def has_holdings(cluster: Cluster, day: date) -> bool:
@@ -130,6 +132,8 @@ class DayReader:
                 self.kube.add_hourly(numbered, api.place)
         for rule in (rule for rule in self._pod_series if not rule.is_timed):
             yield from self._read_hourly(api, rule, hours[0], hours[-1] + HOUR)
+        for series in api.on_the_hour({"__name__": BUCKETS}, hours[0], hours[-1] + HOUR):
+            yield from _samples(self._with_uses(series, api.place), self._start, self._end, api.place, Span())
 
     def _read_hourly(self, api: Api, rule: KubeSeries, start: datetime, end: datetime) -> Iterator[pa.Table]:
         for series in api.hourly(_FUNCTIONS[rule.summary], rule.patterns, start, end, with_zeros=False):
@@ -151,7 +155,7 @@ class DayReader:
         for labels, samples in series:
             if (uses := self._uses.get(labels)) is None:
                 uses = self._uses[labels] = self._uses_of(labels_of(labels, place), place)
-            found.append((uses, samples))
+            found.append((uses, ends_of(samples) if uses.is_bucket else samples))
         return found
 
     def _uses_of(self, labels: dict[str, str], place: str) -> _Uses:
@@ -165,6 +169,8 @@ class DayReader:
             (one for one in self._state_series if one.metric == metric and _fits(labels, one.where)), None
         ):
             return _Uses(state=(metric, state.stored_labels(labels)))
+        if re.fullmatch(BUCKETS, metric):
+            return _Uses((metric, stored_labels(metric, labels) or "{}"), is_bucket=True)
         if metric not in self._by_metric:
             self._by_metric[metric] = (
                 [rule for rule in self._kube_series if rule.metric == metric],
@@ -202,5 +208,5 @@ def _samples(
 ) -> Iterator[pa.Table]:
     for names, samples in parsed(((uses.name, text) for uses, text in series if uses.name), place):
         span.add(samples["times_ms"])
-        timed = [at for at, (metric, _) in enumerate(names) if metric in _TIMED_POD_METRICS]
-        yield by_hour(names, thinned(within(samples, start, end), timed))
+        few = [at for at, (name, _) in enumerate(names) if name in _TIMED_POD_METRICS or name.endswith("_bucket")]
+        yield by_hour(names, thinned(within(samples, start, end), few))

@@ -18,6 +18,7 @@ from finops.stages.inputs.team_inputs import line_rows
 def rule_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> dict[str, Rows]:
     settings = workspace.settings
     selectors = list(_selectors(workspace, day))
+    models = [model for model in settings.models if model.applies_on(day)]
     return scheduler_inputs(settings, day) | {
         "run_day": [_run_day(workspace, day) | {"finished_hours": finished_hours}],
         "team_alias": [{"alias": name, "team": team} for name, team in _aliases(settings.teams, day).items()],
@@ -28,7 +29,7 @@ def rule_inputs(workspace: Workspace, day: date, finished_hours: int = 24) -> di
             for field, key, globs in conditions
         ],
         "model_entry": [
-            *(_self_hosted(model) for model in settings.models if model.applies_on(day)),
+            *(_self_hosted(model, models) for model in models),
             *(_external(workspace, model, day) for model in settings.external_models if model.applies_on(day)),
         ],
         "pool_entry": [
@@ -121,14 +122,22 @@ def _selectors(workspace: Workspace, day: date) -> Iterator[tuple[dict[str, Any]
             yield selector("bill", "separate", bill.name), [("bill", None, [bill.name]), *one.conditions()]
 
 
-def _self_hosted(model: Model) -> dict[str, Any]:
+def _self_hosted(model: Model, models: list[Model]) -> dict[str, Any]:
+    host = next((one for one in models if one.name == model.served_by), model)
+    weights = model.weights_on(host)
     return {
         "model": model.name,
         "hosting": "self_hosted",
         "host_model": model.served_by or model.name,
-        "input_weight": model.weights.input,
-        "cached_weight": model.weights.cached,
-        "output_weight": model.weights.output,
+        "input_weight": weights.input,
+        "cached_weight": weights.cached,
+        "output_weight": weights.output,
+        "weights": weights.basis,
+        "wants_measured_weight": weights.measured,
+        "set_unit": host.unit,
+        "has_callers": any(one.requests for one in models if host.name in (one.name, one.served_by)),
+        "target_ttft_ms": model.target.ttft_ms,
+        "target_tpot_ms": model.target.tpot_ms,
         "price_per_1m_weighted": model.price_per_1m_weighted_tokens,
         "is_charged": model.charge == "callers",
     }

@@ -19,9 +19,23 @@ class Throughput(Row, frozen=True):
     model: str
     per_held_gpu: float
     per_busy_gpu: float | None
+    at_capacity: float | None
+    capacity_basis: str | None
     cost_per_held_gpu_hour: float | None
     cost_per_1m_tokens: float | None
     loaded_cost_per_1m_tokens: float | None
+
+
+class Demand(Row, frozen=True):
+    model: str
+    writes: bool
+    classes: list[str]
+    tokens_per_day: float
+    requests_per_day: float | None
+    peak_factor: float
+    tokens_per_second: float | None
+    capacity_basis: str | None
+    gpus_per_replica: float | None
 
 
 class Spend(Row, frozen=True):

@@ -7,8 +7,10 @@ from typing import Literal
 from msgspec import field
 
 from finops.config.rules import Model
-from finops.engine.database import Engine
+from finops.engine.database import Engine, Rows
 from finops.views.planning.rows import ByKind, Row, read
+
+_MEASURED = "measured_output_weight"
 
 
 class Traffic(Row, frozen=True):
@@ -62,8 +64,17 @@ class Charges(Row, frozen=True):
     teams: list[Caller]
 
 
+def weights_of(model: Model, host: Model, costs: Rows) -> tuple[dict[str, float], str]:
+    """Returns the weights of today's settings, and where they come from. `costs` is the month's model_cost."""
+    weights = model.weights_on(host)
+    measured = weights.measured and next((row for row in costs if row["model"] == host.name), {}).get(_MEASURED)
+    output = measured * weights.input if measured else weights.output
+    found = {"input_weight": weights.input, "cached_weight": weights.cached, "output_weight": output}
+    return found, "measured" if measured else weights.basis
+
+
 def read_move(
-    engine: Engine, api: str, model: Model, models: Mapping[str, Model], limit: float
+    engine: Engine, api: str, model: Model, models: Mapping[str, Model], limit: float, costs: Rows
 ) -> tuple[Traffic, Capacity | None, Charges | None]:
     """`limit` is how busy a card may be. There are no charges if nobody called the API."""
     host = models[model.served_by or model.name]
@@ -74,7 +85,7 @@ def read_move(
         "owners_pay": model.charge == "owners",
     }
     weights = [
-        {"model": name} | {f"{kind}_weight": weight for kind, weight in one.weights}
+        {"model": name} | weights_of(one, host, costs)[0]
         for name, one in models.items()
         if host.name in (name, one.served_by)
     ]

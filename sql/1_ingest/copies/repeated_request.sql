@@ -87,5 +87,5 @@ window best_first as (
     order by
         outcome = 'counted' desc, output_tokens desc, input_tokens desc, spend desc, cached_tokens desc,
         team_alias asc, team_id asc, model_id asc, model asc, api_base_host asc, tags asc, outcome asc,
-        ending asc, user_id asc, key_alias asc, tags_with_masks asc
+        ending asc, user_id asc, key_alias asc, tags_with_masks asc, duration_ms desc, audio_seconds desc, images desc
 )

@@ -58,6 +58,8 @@ end;
 -- A 4xx code turns a request away, but 408 and 499 say that one side stopped waiting.
 create macro is_rejection(code) as
 regexp_full_match(trim(code), '(?i)(http\S* )?4(0[0-79]|[1-8]\d|9[0-8]|xx)([.,]0+)?( .*)?');
+-- LiteLLM gives up on a model with 408, and a proxy with 504.
+create macro is_timeout(status_or_code) as regexp_matches(status_or_code, '(?i)\b(408|504)\b|time.?out|timed|deadline');
 -- A status means success, failure, rejected or unknown. What the gateway's `statuses` declare comes first.
 create macro status_kind(status) as
 case
@@ -79,3 +81,4 @@ case
     ) then 'failure'
     else 'unknown'
 end;
+create macro health_check_team() as 'litellm-internal-health-check';

@@ -5,6 +5,8 @@ select
     is_record,
     coalesce(nullif(request_id, ''), nullif(id, '')) as request_id,
     starttime as started_at,
+    endtime as ended_at,
+    cast(null as varchar) as duration_ms,
     -- The proxy's own poll is the one read of a background response that carries its cost.
     if(
         metadata.internal_call_origin = 'background_response_cost_poll' or ends_with(request_id, '_background_cost'),
@@ -31,6 +33,8 @@ select
     ) as cached_tokens,
     completion_tokens as output_tokens,
     metadata.usage_object.completion_tokens_details.reasoning_tokens,
+    metadata.usage_object.seconds as audio_seconds,
+    metadata.usage_object.output_image_count as images,
     coalesce(spend, response_cost) as spend,
     -- The table adds a suffix to the id of a result, and the callbacks do not.
     case

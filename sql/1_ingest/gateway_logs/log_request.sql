@@ -5,6 +5,7 @@ with typed as (
     select
         *,
         log_time(started_at) as start_time,
+        coalesce(try_cast(duration_ms as double), copy_time(log_time(ended_at)) - copy_time(start_time)) as lasted_ms,
         host_of(api_base) as host,
         try_cast(input_tokens as bigint) as input_count,
         try_cast(cached_tokens as bigint) as cached_count,
@@ -47,7 +48,7 @@ judged as (
             when has_failed and coalesce(output_count, 0) = 0 then 'failed'
             -- Where the status says nothing, the usage shows whether a model worked.
             when status_meaning = 'unknown' and not (has_tokens or has_spend) then 'failed'
-            when team_id = 'litellm-internal-health-check' then 'health_check'
+            when team_id = health_check_team() then 'health_check'
             when lower(cache_hit) in ('true', 't', '1', '1.0', 'yes', 'hit', 'semantic hit') then 'cache_hit'
             when not is_model_call(kind, has_tokens, has_spend) then 'not_a_model_call'
             when has_failed then 'failed'
@@ -62,7 +63,12 @@ weighed as (
         *,
         -- No text model answers with 0 tokens, so those are stored as unknown.
         outcome = 'counted' and not has_tokens and coalesce(kind = 'text', true) as lacks_usage,
-        is_chargeable(outcome, output_count) as may_be_charged
+        is_chargeable(outcome, output_count) as may_be_charged,
+        case
+            when has_failed and outcome = 'failed' and not may_be_charged
+                then is_timeout(concat_ws(' ', status, error_code)) and team_id is distinct from health_check_team()
+            else false
+        end as has_timed_out
     from judged
 )
 
@@ -79,6 +85,7 @@ select
         else '(a longer text)'
     end as unknown_status,
     case
+        when has_timed_out then 'timed_out'
         when not may_be_charged or status_meaning = 'success' then null
         when status_meaning = 'unknown' then 'unknown'
         when status_meaning = 'rejected' or is_rejection(error_code) then 'rejected'
@@ -103,7 +110,7 @@ select
         else masked_if_among(team_alias, private_texts)
     end as team_alias,
     case
-        when not may_be_charged then null
+        when not (may_be_charged or has_timed_out) then null
         when list_contains(private_texts, tags)
             then cast(to_json(list_filter(tag_list(tags), lambda tag: not is_private(tag))) as varchar)
         else tags
@@ -118,13 +125,17 @@ select
     end as tags_with_masks,
     case when may_be_charged then masked_detail('key_alias', key_alias) end as key_alias,
     case when may_be_charged then masked_detail('user', user_id) end as user_id,
-    -- The model of a request that failed without an answer can be whatever the caller typed.
-    if(outcome = 'failed' and not may_be_charged, null, masked_if_among(model, private_texts)) as model,
+    -- The model of a request that failed before it reached one can be whatever the caller typed.
+    if(outcome = 'failed' and not (may_be_charged or has_timed_out), null, masked_if_among(model, private_texts))
+        as model,
     masked_if_among(model_id, private_texts) as model_id,
     nullif(host, '') as api_base_host,
     if(input_count between 0 and 1e12 and not lacks_usage, input_count, null) as input_tokens,
     cached_count as cached_tokens,
     if(output_count between 0 and 1e12 and not lacks_usage, output_count, null) as output_tokens,
     try_cast(reasoning_tokens as bigint) as reasoning_tokens,
+    cast(plausible(lasted_ms, 864e5) as bigint) as duration_ms,
+    plausible(try_cast(audio_seconds as double), 1e6) as audio_seconds,
+    plausible(try_cast(images as bigint), 1e6) as images,
     if(spend_amount between 0 and 1e9, spend_amount, null) / getvariable('spend_divisor') as spend
 from weighed

@@ -5,7 +5,7 @@ create macro litellm_columns(metadata_type) as {
     'team_id': 'VARCHAR', 'request_tags': 'VARCHAR', 'model': 'VARCHAR', 'model_id': 'VARCHAR', 'api_base': 'VARCHAR',
     'prompt_tokens': 'VARCHAR', 'completion_tokens': 'VARCHAR', 'spend': 'VARCHAR', 'response_cost': 'VARCHAR',
     'call_type': 'VARCHAR', 'user': 'VARCHAR', 'error_information': 'STRUCT(error_code VARCHAR)',
-    'metadata': metadata_type
+    'endTime': 'VARCHAR', 'metadata': metadata_type
 };
 create macro litellm_metadata() as 'STRUCT(
     user_api_key_team_id VARCHAR,
@@ -15,7 +15,8 @@ create macro litellm_metadata() as 'STRUCT(
     internal_call_origin VARCHAR,
     error_information STRUCT(error_code VARCHAR),
     usage_object STRUCT(
-        prompt_tokens_details STRUCT(cached_tokens VARCHAR), completion_tokens_details STRUCT(reasoning_tokens VARCHAR)
+        prompt_tokens_details STRUCT(cached_tokens VARCHAR), completion_tokens_details STRUCT(reasoning_tokens VARCHAR),
+        seconds VARCHAR, output_image_count VARCHAR
     ),
     additional_usage_values STRUCT(cache_read_input_tokens VARCHAR)
 )';
@@ -46,6 +47,8 @@ lower(if(
     authority_of(url)
 ));
 create macro is_bad_amount(text, amount, most) as text <> '' and coalesce(amount not between 0 and most, true);
+-- A quantity that cannot be right is unknown. The call counts all the same.
+create macro plausible(amount, most) as case when amount > 0 and amount <= most then amount end;
 -- LiteLLM's table rounds times to milliseconds and its files do not, so copies are compared at that grain.
 create macro copy_time(started_at) as (epoch_us(started_at) + 500) // 1000;
 -- Spreadsheets round long numbers to 15 digits, and programs print a missing id as a word.

@@ -49,6 +49,7 @@ select
         'span.parent', trace || '/' || nullif(json_extract_string(span, '/parentSpanId'), ''),
         'span.trace', trace,
         'startTimeUnixNano', json_extract_string(span, '/startTimeUnixNano'),
+        'endTimeUnixNano', json_extract_string(span, '/endTimeUnixNano'),
         'span.status', if(json_extract_string(span, '/status/code') in ('2', 'STATUS_CODE_ERROR'), 'error', 'ok'),
         'span.reporter', concat(json_extract_string(attributes, '/service.name'), '/', scope_name)
     )) as record

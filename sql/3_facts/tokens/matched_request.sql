@@ -37,18 +37,31 @@ select
     request_group.has_output,
     coalesce(team_rule.place, 'team in the gateway') as rule,
     request_group.hour_ms,
-    -- Images and speech have no tokens, and a vendor's spend prices them all the same.
-    request_group.lacks_usage
-    or not (request_group.has_tokens or (request_group.has_spend and hosting is distinct from 'self_hosted'))
-        as lacks_usage,
+    -- Speech, images and reranking have no tokens. A vendor's spend prices them, and so does a model that has no other
+    -- calls.
+    not (request_group.lacks_usage or request_group.has_tokens) as is_media,
+    case
+        when model_entry.set_unit <> 'tokens' then false
+        when not is_media then request_group.lacks_usage
+        when hosting is distinct from 'self_hosted' then not request_group.has_spend
+        else model_entry.set_unit is not null or bool_or(request_group.has_tokens) over of_host
+    end as lacks_usage,
     request_group.requests,
     request_group.requests_with_cached_count,
     request_group.input_tokens,
     request_group.cached_tokens,
     request_group.output_tokens,
-    request_group.spend
+    request_group.spend,
+    request_group.ending is not distinct from 'timed_out' as has_timed_out,
+    request_group.with_duration,
+    request_group.with_audio_seconds,
+    request_group.with_images,
+    request_group.duration,
+    request_group.audio_seconds,
+    request_group.images
 from request_group
 cross join team_naming
 left join first_match as team_rule on request_group.group_id = team_rule.group_id and team_rule.purpose = 'team'
 left join first_match as model_rule on request_group.group_id = model_rule.group_id and model_rule.purpose = 'model'
 left join model_entry on model_rule.target = model_entry.model
+window of_host as (partition by model_entry.host_model)

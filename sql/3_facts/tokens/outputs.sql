@@ -1,17 +1,5 @@
 -- These tables are declared, so that their queries can be skipped on a day that does not need them.
 
-create table engine_balance (
-    model varchar,
-    logged_input hugeint,
-    logged_output hugeint,
-    more_input hugeint,
-    more_cached hugeint,
-    more_output hugeint,
-    output_slack double,
-    is_counted_twice boolean,
-    tokens_counted_twice hugeint
-);
-
 create table matched_request (
     caller_key ubigint,
     gateway varchar,
@@ -38,7 +26,15 @@ create table matched_request (
     input_tokens bigint,
     cached_tokens bigint,
     output_tokens bigint,
-    spend decimal(28, 12)
+    spend decimal(28, 12),
+    has_timed_out boolean,
+    is_media boolean,
+    with_duration bigint,
+    with_audio_seconds bigint,
+    with_images bigint,
+    duration decimal(20, 6),
+    audio_seconds decimal(20, 6),
+    images bigint
 );
 
 create table tagged_use (
@@ -50,6 +46,11 @@ create table tagged_use (
     is_estimated boolean,
     dimension_values varchar[],
     requests bigint,
-    tokens bigint,
-    weight decimal(38, 12)
+    input_tokens bigint,
+    cached_tokens bigint,
+    output_tokens bigint,
+    external_cost decimal(38, 12),
+    duration decimal(20, 6),
+    audio_seconds decimal(20, 6),
+    images bigint
 );

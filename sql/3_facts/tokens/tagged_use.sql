@@ -1,6 +1,6 @@
 -- One row sums requests as token_use does, by day, model, team, namespace booked to and dimension values. Estimates
 -- have rows of their own.
--- A charge is divided by `weight`. External requests of unknown cost have none, and are left out as no charge has them.
+-- External requests of unknown cost are left out, as no charge has them.
 -- Skipped without tagged_request.
 with callers as (
     select distinct
@@ -18,9 +18,8 @@ valued as (
     select
         callers.*,
         tagged_request.* exclude (caller_key),
-        coalesce(
-            weighted_tokens(tagged_request, model_entry), vendor_cost(tagged_request, callers.has_spend, model_entry)
-        ) as weight
+        model_entry.hosting,
+        vendor_cost(tagged_request, callers.has_spend, model_entry) as external_cost
     from tagged_request
     inner join callers on tagged_request.caller_key = callers.caller_key
     inner join model_entry on callers.model = model_entry.model
@@ -35,9 +34,14 @@ select
     valued.is_estimated,
     valued.dimension_values,
     cast(sum(valued.requests) as bigint) as requests,
-    cast(sum(valued.input_tokens + valued.output_tokens) as bigint) as tokens,
-    sum(exact(valued.weight)) as weight
+    cast(sum(valued.input_tokens) as bigint) as input_tokens,
+    cast(sum(valued.cached_tokens) as bigint) as cached_tokens,
+    cast(sum(valued.output_tokens) as bigint) as output_tokens,
+    sum(exact(valued.external_cost)) as external_cost,
+    as_quantity(sum(valued.duration)) as duration,
+    as_quantity(sum(valued.audio_seconds)) as audio_seconds,
+    cast(sum(valued.images) as bigint) as images
 from valued
 cross join run_day
-where valued.weight is not null
+where valued.hosting = 'self_hosted' or valued.external_cost is not null
 group by all

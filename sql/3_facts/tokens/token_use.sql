@@ -36,7 +36,9 @@ uses as (
         sum(input_tokens) as input_tokens,
         sum(cached_tokens) as cached_tokens,
         sum(output_tokens) as output_tokens,
-        sum(as_money(external_cost)) as external_cost
+        sum(as_money(external_cost)) as external_cost,
+        sum(if(is_media, requests, 0)) as media_requests,
+        sum(columns('^(with_)?(duration|audio_seconds|images)$'))  -- noqa: AL03
     from valued
     group by all
     union all by name
@@ -64,6 +66,13 @@ select
     cast(uses.input_tokens as bigint) as input_tokens,
     cast(uses.cached_tokens as bigint) as cached_tokens,
     cast(uses.output_tokens as bigint) as output_tokens,
-    uses.external_cost
+    uses.external_cost,
+    cast(uses.media_requests as bigint) as media_requests,
+    cast(uses.with_duration as bigint) as with_duration,
+    cast(uses.with_audio_seconds as bigint) as with_audio_seconds,
+    cast(uses.with_images as bigint) as with_images,
+    as_quantity(uses.duration) as duration,
+    as_quantity(uses.audio_seconds) as audio_seconds,
+    cast(uses.images as bigint) as images
 from uses
 cross join run_day

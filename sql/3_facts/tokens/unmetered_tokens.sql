@@ -1,5 +1,5 @@
 -- One row estimates the tokens of a self-hosted model's requests that have no token counts. It takes the mean size of
--- the model's other requests of the day, else of all that its pods served. A model in engine_balance has no row, as its
+-- the model's other requests of the day, else of all that its pods served. A model with engine_metrics has no row, as its
 -- engine's own counters show these tokens better.
 with sizes as (
     select
@@ -23,6 +23,6 @@ select
     cast(sum(alike.output_tokens) * sizes.lacking / sum(alike.metered) as bigint) as output_tokens
 from sizes
 inner join sizes as alike on sizes.host_model = alike.host_model
-anti join engine_balance on engine_balance.model in (sizes.model, sizes.host_model)
+anti join engine_balance on engine_balance.is_selected and engine_balance.model in (sizes.model, sizes.host_model)
 where sizes.lacking > 0 and alike.metered > 0 and (sizes.model = alike.model or sizes.metered is null)
 group by sizes.model, sizes.lacking

@@ -19,20 +19,9 @@ with held as (
     group by all
 ),
 
-traffic as (
-    select
-        model_entry.host_model as model,
-        counted_request.hour_ms,
-        sum(counted_request.requests) as requests
-    from counted_request
-    inner join model_entry on counted_request.model = model_entry.model
-    group by all
-),
-
--- Requests that span midnight leave a small surplus every day.
 bypassed as (
     select model from engine_balance
-    where not is_counted_twice and more_input + more_output > (logged_input + logged_output) / 100
+    where has_surplus
 )
 
 select
@@ -42,5 +31,5 @@ select
     bypassed.model is not null
     or (traffic.requests is null and held.used_hours >= held.gpu_hours / 10) as has_unseen_traffic
 from held
-left join traffic using (model, hour_ms)
+left join hour_traffic as traffic using (model, hour_ms)
 left join bypassed using (model)

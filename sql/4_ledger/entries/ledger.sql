@@ -96,10 +96,10 @@ with entries as (
         namespace,
         resource,
         model,
-        '1000000 Tokens' as unit,
+        unit,
         unit_price,
         rule,
-        millions(tokens) as quantity,
+        quantity,
         cost,
         is_estimated
     from token_charge

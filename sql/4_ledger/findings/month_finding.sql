@@ -8,6 +8,16 @@ with known_team as (
     select team from token_use
     union
     select team from charged_bill
+),
+
+timeouts as (
+    select
+        day,
+        day_model.host_model,
+        sum(timed_out_calls.requests) as calls
+    from timed_out_calls
+    inner join day_model using (day, model)
+    group by all
 )
 
 select
@@ -17,7 +27,7 @@ select
     case
         when unlogged_day.code = 'serving_cost_unlogged'
             then 'A gateway''s log is missing, so its callers are not all known.'
-        when unlogged_day.lacks_counts then 'None of its requests has token counts.'
+        when unlogged_day.lacks_counts then 'None of its requests has token counts, or the quantity of its unit.'
         else printf('Its GPUs were %.0f %% busy, and no token was logged.', 100 * unlogged_day.busy_share)
     end || ' The serving cost of the day is held aside on __unobserved__.' as message,
     sum(serving_part.held_cost) as amount
@@ -33,12 +43,13 @@ select
     format(
         'The model {} and {}. Its cost stays with its owners.',
         (select if(bool_or(cluster_scheduler.has_pods), 'held pods', 'ran jobs') from cluster_scheduler),
-        if(serving_day.is_logged, 'has no tokens this month', 'no gateway was in use')
+        if(serving_day.is_logged, 'has no tokens this month', 'neither a gateway nor its engine counted its tokens')
     ) as message,
     sum(serving_day.cost) as amount
 from serving_day
 inner join model_rate using (model)
 left join unlogged_day using (day, model)
+anti join engine_day using (day, model)
 where if(serving_day.is_logged, model_rate.weighted_tokens = 0, unlogged_day.code is null)
 group by all
 union all
@@ -47,8 +58,8 @@ select
     'model_without_pods' as code,
     model as subject,
     format(
-        '{} tokens have no cost, because no {} served the model this month.',
-        sum(input_tokens + output_tokens),
+        '{} have no cost, because no {} served the model this month.',
+        if(min(unit) = 'tokens', sum(input_tokens + output_tokens) || ' tokens', sum(requests) || ' requests'),
         (
             select concat_ws(' or ', if(bool_or(has_pods), 'pod', null), if(bool_or(has_jobs), 'job', null))
             from cluster_scheduler
@@ -66,15 +77,46 @@ select
     format(
         'The engine served {} tokens that no gateway logged. They are charged to __unowned__.',
         sum(input_tokens + output_tokens)
-    ) as message,
+    ) || timeouts_text(any_value(timeouts.calls)) as message,
     sum(
         priced(millions(input_tokens - cached_tokens), input_price) + priced(millions(cached_tokens), cached_price)
         + priced(millions(output_tokens), output_price)
     ) as amount
 from hosted_use
 inner join token_price using (day, model)
+left join timeouts using (day, host_model)
 where gateway is null and team = '__unowned__' and is_charged and input_price is not null
 group by day, model
+union all
+select
+    day,
+    'quantity_missing' as code,
+    model as subject,
+    format('{} calls have no {}.', sum(unmetered_requests), min(unit)) as message,
+    null as amount
+from hosted_use
+where unmetered_requests > 0
+group by day, model
+union all
+select
+    max(day) as day,
+    'weight_not_measured' as code,
+    model as subject,
+    format('Its engines show no weight this month, so an output token is charged as {}.', max(output_weight))
+        as message,
+    null as amount
+from hosted_use
+where wants_measured_weight and weights <> 'measured' and output_tokens > 0
+group by model
+union all
+select
+    day,
+    'gpus_without_counters' as code,
+    model as subject,
+    'Some of its GPUs are in pods that show no token counters, so its cost per token is an upper bound.' as message,
+    null as amount
+from engine_day
+where has_silent_gpus
 union all
 select
     day,

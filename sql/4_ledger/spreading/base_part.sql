@@ -80,7 +80,7 @@ select
     resource,
     sum(cost) as base,
     -- A smaller base counts as 0. The second term is what rounding token prices can leave with a model's owners.
-    0.000001 + (select coalesce(sum(token_charge.tokens), 0) from token_charge) * 1e-18 as least_base
+    0.000001 + (select coalesce(sum(token_charge.quantity), 0) from token_charge) * 1e-12 as least_base
 from parts
 where not is_pseudo_team(team)
 group by day, team, cluster, resource

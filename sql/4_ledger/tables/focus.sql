@@ -34,6 +34,7 @@ described as (
         node_price.gpu_model,
         node_price.capacity_hours,
         token_price.is_set_price,
+        if(charges.unit = '1000000 Tokens', token_price.weights, null) as weights,
         charge_kind.capacity is not null as is_node,
         charge_kind.capacity = 'held' and rated.node is not null as has_rate,
         if(rated.is_level, '/' || cast(rated.unit_price as double), '') as level,
@@ -58,6 +59,9 @@ described as (
             when 'output_tokens' then 'Output Tokens'
             when 'tokens' then 'Tokens'
             when 'requests' then 'Requests'
+            when 'audio_seconds' then 'Audio Seconds'
+            when 'images' then 'Images'
+            when 'duration' then 'Call Duration'
         end as meter,
         case
             when charges.model is not null then 'AI and Machine Learning'
@@ -164,7 +168,7 @@ select
         when resource = 'cpu' then '{"CoreCount":1}'
         when resource = 'ram' then '{"MemorySize":1}'
         when resource = 'storage' then '{"DiskSpace":1}'
-        else json_merge_patch(json_object('x_ModelId', model), case resource
+        else json_merge_patch(json_object('x_ModelId', model), json_object('x_TokenWeights', weights), case resource
             when 'input_tokens' then '{"x_TokenDirection":"Input","x_TokenCacheAction":"Uncached"}'
             when 'cached_tokens' then '{"x_TokenDirection":"Input","x_TokenCacheAction":"Read"}'
             when 'output_tokens' then '{"x_TokenDirection":"Output"}'

@@ -1,4 +1,5 @@
 -- One row says what a model costs in the month. Cost per token is total over total, never a mean of prices.
+-- On days without a gateway the tokens are those that its engines counted.
 with volumes as (
     select
         model,
@@ -7,6 +8,7 @@ with volumes as (
         sum(input_tokens) as input_tokens,
         sum(cached_tokens) as cached_tokens,
         sum(output_tokens) as output_tokens,
+        sum(quantity) as quantity,
         sum(cost) as charged_cost
     from token_cost
     group by model
@@ -17,7 +19,8 @@ known as (
     select
         model,
         sum(input_tokens + output_tokens - if(token_cost.hosting = 'external', unpriced_tokens, 0)) as tokens,
-        sum(requests - if(token_cost.hosting = 'external', unpriced_requests, 0)) as requests
+        sum(requests - if(token_cost.hosting = 'external', unpriced_requests, 0)) as requests,
+        sum(quantity) as quantity
     from token_cost
     left join day_model using (day, model)
     left join known_day on token_cost.day = known_day.day and day_model.host_model = known_day.model
@@ -25,20 +28,24 @@ known as (
     group by model
 ),
 
-latest_price as (
+engines as (
     select
-        day_model.model,
-        coalesce(token_price.input_price, as_price(day_model.vendor_input_price * day_model.exchange_rate))
-            as input_price,
-        coalesce(
-            token_price.cached_price,
-            as_price(coalesce(day_model.vendor_cached_price, day_model.vendor_input_price) * day_model.exchange_rate)
-        ) as cached_price,
-        coalesce(token_price.output_price, as_price(day_model.vendor_output_price * day_model.exchange_rate))
-            as output_price
-    from day_model
-    left join token_price using (day, model)
-    qualify day_model.day = max(day_model.day) over (partition by day_model.model)
+        model,
+        bool_and(has_requests) as has_requests,
+        bool_or(has_silent_gpus or omits_cached) as is_bound,
+        sum(columns('^(requests|cost|\w+_tokens)$')),  -- noqa: AL03
+        exact_sum(gpu_hours) as gpu_hours,
+        exact_sum(energy_kwh) as energy_kwh
+    from engine_day
+    group by model
+),
+
+-- Where no day had a gateway, no request is not the same as none.
+logged as (
+    select model from known_day
+    union
+    select model from unlogged_day
+    where code is not null
 ),
 
 models as (
@@ -49,25 +56,36 @@ models as (
         -- Rounding token prices leaves dust that is no unsold capacity.
         model_share.serving_cost - coalesce(volumes.charged_cost, 0) - model_share.held_cost as difference,
         if(abs(difference) < 0.000001, 0, difference) as unsold_cost,
-        model_share.unlogged_cost,
+        model_share.unlogged_cost - least(coalesce(engines.cost, 0), model_share.unlogged_cost) as unlogged_cost,
         if(hosted = 'external', 0, model_share.unused_cost) as unused_cost,
         if(hosted = 'external', 0, model_share.unmeasured_cost) as unmeasured_cost,
-        coalesce(volumes.requests, 0) as requests,
-        coalesce(volumes.input_tokens, 0) as input_tokens,
-        coalesce(volumes.cached_tokens, 0) as cached_tokens,
-        coalesce(volumes.output_tokens, 0) as output_tokens,
-        known.tokens,
-        known.requests as known_requests,
-        if(hosted = 'external', total_cost, model_share.known_cost) as known_cost,
+        if(logged.model is null, null, 0) as nothing,
+        if(engines.has_requests is false, null, known_sum(coalesce(volumes.requests, nothing), engines.requests))
+            as requests,
+        known_sum(coalesce(volumes.input_tokens, nothing), engines.input_tokens) as input_tokens,
+        known_sum(coalesce(volumes.cached_tokens, nothing), engines.cached_tokens) as cached_tokens,
+        known_sum(coalesce(volumes.output_tokens, nothing), engines.output_tokens) as output_tokens,
+        volumes.quantity,
+        known.quantity as known_quantity,
+        known_sum(known.tokens, engines.input_tokens + engines.output_tokens) as tokens,
+        if(engines.has_requests is false, null, known_sum(known.requests, engines.requests)) as known_requests,
+        if(hosted = 'external', total_cost, model_share.known_cost) as logged_cost,
+        known_sum(logged_cost, engines.cost) as known_cost,
         coalesce(model_share.overhead_cost / nullif(model_share.serving_cost, 0), 0) as overhead_ratio,
-        model_share.known_gpu_hours,
-        model_share.known_energy_kwh,
+        known_sum(model_share.known_gpu_hours, engines.gpu_hours) as known_gpu_hours,
+        known_sum(model_share.known_energy_kwh, engines.energy_kwh) as known_energy_kwh,
         model_share.gpu_hours,
         model_share.energy_kwh,
-        model_share.co2_kg
+        model_share.co2_kg,
+        nullif(concat_ws(' and ', if(volumes.model is null, null, 'gateway'), if(engines.model is null, null, 'engine')), '')
+            as counted_by,
+        case when hosted = 'external' then 'estimate' when engines.is_bound then 'upper_bound' else 'measured' end
+            as price_basis
     from volumes
     full join model_share using (model)
     left join known using (model)
+    left join engines using (model)
+    left join logged using (model)
 )
 
 select
@@ -86,14 +104,19 @@ select
     per_million(models.known_cost, models.tokens) as cost_per_1m_tokens,
     per_million(models.known_cost * (1 + models.overhead_ratio), models.tokens) as loaded_cost_per_1m_tokens,
     as_rate(models.known_cost / nullif(models.known_requests, 0)) as cost_per_request,
-    latest_price.input_price as input_price_per_1m,
-    latest_price.cached_price as cached_price_per_1m,
-    latest_price.output_price as output_price_per_1m,
     models.gpu_hours,
     models.energy_kwh,
     models.co2_kg,
     models.tokens / nullif(models.known_gpu_hours, 0) as tokens_per_gpu_hour,
-    models.tokens / nullif(models.known_energy_kwh, 0) as tokens_per_kwh
+    models.tokens / nullif(models.known_energy_kwh, 0) as tokens_per_kwh,
+    models.quantity,
+    as_rate(models.logged_cost / nullif(models.known_quantity, 0)) as cost_per_unit,
+    models.counted_by,
+    if(coalesce(cost_per_1m_tokens, cost_per_unit) is null, null, models.price_basis) as price_basis,
+    as_money(millions(models.cached_tokens) * cast(input_price_per_1m - cached_price_per_1m as double)) as cache_saving,
+    latest_price.* exclude (model),
+    model_capacity.* exclude (model)
 from models
 cross join run_month
 left join latest_price on models.model = latest_price.model
+left join model_capacity on models.model = model_capacity.model

@@ -1,16 +1,10 @@
 -- One row gives a team's counted requests to a model on a day, and what it pays. An unknown cost is null, never 0.
 with uses as (
     select
-        token_use.*,
-        day_model.hosting,
-        day_model.host_model,
-        coalesce(
-            token_price.input_price is not null or (day_model.hosting = 'external' and not token_use.lacks_price),
-            false
-        )
+        metered_use.*,
+        coalesce(token_price.has_price or (metered_use.hosting = 'external' and not metered_use.lacks_price), false)
             as is_priced
-    from token_use
-    left join day_model using (day, model)
+    from metered_use
     left join token_price using (day, model)
 ),
 
@@ -21,6 +15,9 @@ volumes as (
         team,
         coalesce(hosting, 'unknown') as hosting,
         host_model,
+        unit,
+        weights,
+        sum(quantity) as quantity,
         sum(requests) as requests,
         sum(input_tokens) as input_tokens,
         sum(cached_tokens) as cached_tokens,

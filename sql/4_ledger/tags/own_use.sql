@@ -24,10 +24,31 @@ callers as (
         namespace,
         model,
         is_estimated,
+        -- A unit other than tokens has one price, and so keeps its quantity.
+        if(hosting = 'self_hosted' and not ends_with(resource, 'tokens'), resource, null) as metered_by,
+        if(metered_by is null, null, calls.unit) as unit,
+        if(metered_by is null, null, calls.unit_price) as unit_price,
         sum(cost) as whole_cost
     from calls
     where is_tagged
     group by all
+),
+
+metered as (
+    select
+        tagged_use.*,
+        as_quantity(quantity_in(day_weight.unit, tagged_use)) as quantity
+    from tagged_use
+    inner join day_weight using (day, model)
+),
+
+weighed as (
+    select
+        metered.*,
+        coalesce(metered.external_cost, exact(weight_of(metered, day_weight))) as weight
+    from metered
+    inner join day_weight using (day, model)
+    where metered.quantity is distinct from 0
 ),
 
 parts as (
@@ -52,11 +73,14 @@ parts as (
     where exists (select 1 from dimension_entry)
     union all by name
     select
-        *,
+        * exclude (requests),
+        metered_by as resource,
+        if(metered_by is null, input_tokens + output_tokens, null) as tokens,
+        if(metered_by is null, weighed.requests, null) as requests,
         portion(whole_cost, weight, sum(weight) over (caller order by dimension_values), sum(weight) over caller)
             as cost
     from callers
-    inner join tagged_use using (day, model, team, cluster, namespace, is_estimated)
+    inner join weighed using (day, model, team, cluster, namespace, is_estimated)
     window caller as (partition by day, model, team, cluster, namespace, is_estimated)
     union all by name
     select * from calls

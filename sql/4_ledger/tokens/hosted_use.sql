@@ -1,12 +1,6 @@
--- One row is a row of token_use for a self-hosted model, with the token weights of its day.
+-- One row is a row of metered_use for a self-hosted model, with what it weighs.
 select
-    token_use.*,
-    day_model.host_model,
-    day_model.input_weight,
-    day_model.cached_weight,
-    day_model.output_weight,
-    day_model.is_charged,
-    exact(weighted_tokens(token_use, day_model)) as weighted_tokens
-from token_use
-inner join day_model using (day, model)
-where day_model.hosting = 'self_hosted'
+    metered_use.*,
+    exact(weight_of(metered_use, metered_use)) as weighted_tokens
+from metered_use
+where hosting = 'self_hosted'

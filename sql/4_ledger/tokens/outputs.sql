@@ -46,8 +46,9 @@ create table token_charge (
     namespace varchar,
     is_estimated boolean,
     resource varchar,
+    unit varchar,
     unit_price decimal(24, 12),
     rule varchar,
-    tokens hugeint,
+    quantity decimal(20, 6),
     cost decimal(38, 18)
 );

@@ -1,5 +1,5 @@
--- One row says what a team pays for self-hosted tokens, by day, model, namespace booked to and kind of token.
--- Skipped without hosted_use.
+-- One row says what a team pays for calls to a self-hosted model, by day, model, namespace booked to and kind of token
+-- or other unit. Skipped without hosted_use.
 with metered as (
     select
         hosted_use.day,
@@ -10,34 +10,33 @@ with metered as (
         hosted_use.namespace,
         hosted_use.rule,
         hosted_use.is_estimated,
-        unnest(['input_tokens', 'cached_tokens', 'output_tokens']) as resource,
-        unnest([hosted_use.input_tokens - hosted_use.cached_tokens, hosted_use.cached_tokens, hosted_use.output_tokens])
-            as tokens,
-        unnest([token_price.input_price, token_price.cached_price, token_price.output_price]) as unit_price
+        priced_unit(hosted_use.unit) as unit,
+        unnest(['input_tokens', 'cached_tokens', 'output_tokens', hosted_use.unit]) as resource,
+        unnest([
+            millions(hosted_use.input_tokens - hosted_use.cached_tokens), millions(hosted_use.cached_tokens),
+            millions(hosted_use.output_tokens), hosted_use.quantity
+        ]) as amount,
+        unnest([token_price.input_price, token_price.cached_price, token_price.output_price, token_price.unit_price])
+            as unit_price
     from hosted_use
     inner join token_price using (day, model)
     where hosted_use.is_charged
-),
-
-summed as (
-    select
-        day,
-        model,
-        host_model,
-        team,
-        cluster,
-        namespace,
-        is_estimated,
-        resource,
-        unit_price,
-        min(rule) as rule,
-        sum(tokens) as tokens
-    from metered
-    where tokens > 0 and unit_price is not null
-    group by all
 )
 
 select
-    *,
-    priced(millions(tokens), unit_price) as cost
-from summed
+    day,
+    model,
+    host_model,
+    team,
+    cluster,
+    namespace,
+    is_estimated,
+    resource,
+    unit,
+    unit_price,
+    min(rule) as rule,
+    sum(amount) as quantity,
+    priced(sum(amount), unit_price) as cost
+from metered
+where amount > 0 and unit_price is not null
+group by day, model, host_model, team, cluster, namespace, is_estimated, resource, unit, unit_price

@@ -1,5 +1,6 @@
 -- One row is a day on which a model has pods, and its callers are not all known.
--- `code` is the finding that says why. It is null if no gateway was in use, since no log can then be awaited.
+-- `code` is the finding that says why. It is null if no gateway was in use for the model, since no log can then be
+-- awaited.
 with served as (
     select
         day,
@@ -17,7 +18,7 @@ called as (
         gateway,
         host_model as model,
         sum(weighted_tokens) as weighted_tokens,
-        sum(input_tokens + output_tokens) as tokens
+        sum(coalesce(quantity, input_tokens + output_tokens)) as tokens
     from hosted_use
     group by all
 ),
@@ -36,7 +37,8 @@ evidence as (
         count(gateways.gateway) > 0 as has_gateway,
         bool_or(not gateways.is_present and (not gateways.has_logs or called.model is not null)) as lacks_log
     from served
-    left join gateways on served.day = gateways.day
+    left join day_model on served.day = day_model.day and served.model = day_model.model
+    left join gateways on served.day = gateways.day and day_model.has_callers
     left join called on gateways.gateway = called.gateway and served.model = called.model
     group by all
 ),

@@ -80,7 +80,19 @@ resized as (
 
 model_hours as (
     select
-        model_hour.*,
+        model_hour.* exclude (requests, has_unseen_traffic),
+        -- llama.cpp counts no requests. Its tokens show as well when there were some.
+        if(
+            engine_day.model is null,
+            model_hour.requests,
+            if(engine_day.has_requests, engine_load.requests, engine_load.input_tokens)
+        ) as requests,
+        if(
+            engine_day.model is null,
+            model_hour.has_unseen_traffic,
+            engine_load.counted_share is distinct from 1
+            or (coalesce(engine_load.requests, engine_load.input_tokens) = 0 and engine_load.output_tokens > 0)
+        ) as has_unseen_traffic,
         is_batch_job(has_pods, has_jobs, model_hour.workload) as is_job,
         timezone(run_month.office_timezone, to_timestamp(model_hour.hour_ms / 1000)) as local_time,
         isodow(local_time) > 5
@@ -88,13 +100,11 @@ model_hours as (
     from model_hour
     left join cluster_scheduler using (cluster)
     cross join run_month
+    left join engine_day using (day, model)
+    left join engine_load using (model, hour_ms)
+    left join known_day using (day, model)
     -- A missing log is no lack of traffic.
-    where
-        (
-            model_hour.day, model_hour.model) in (
-            select (logged.day, logged.model) from serving_day as logged
-            where logged.is_logged
-        )
+    where known_day.model is not null or engine_day.model is not null
 ),
 
 found as (
@@ -183,6 +193,8 @@ found as (
     from model_hours
     group by team, cluster, namespace, workload
     having sum(requests) filter (where is_off) < sum(requests) / 3 and not bool_or(is_off and has_unseen_traffic)
+    union all
+    select * from model_advice
 )
 
 select * from found

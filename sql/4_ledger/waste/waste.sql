@@ -45,6 +45,7 @@ unlogged as (
     from holding
     semi join found using (cluster, namespace, workload)
     left join serving_day using (day, model)
+    anti join engine_day using (day, model)
     where holding.model is not null and serving_day.is_logged is not true
 ),
 

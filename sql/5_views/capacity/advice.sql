@@ -1,12 +1,12 @@
 -- The waste that statements show, which can be added up. One row per workload and resource that has any.
 -- One workload's kinds of GPU waste overlap, so only the first in rank counts. Ending a nearly idle workload also frees
 -- the little that it used, which is no waste, so an amount is at most what the workload left unused.
--- A model's logs vouch for hours without readings too. unmeasured_cost is the part of cost that rests on them.
+-- A model's logs and engines vouch for hours without readings too. unmeasured_cost is the part of cost that rests on them.
 with found as (
     select
         waste.*,
         case kind when 'cpu_request' then 'cpu' when 'ram_request' then 'ram' else 'gpu' end as resource,
-        kind in ('model_without_traffic', 'model_off_hours') as is_from_logs
+        starts_with(kind, 'model_') as is_from_logs
     from waste
     cross join report_period
     where waste.month between month_of(first_day) and last_day and waste.advice is not null

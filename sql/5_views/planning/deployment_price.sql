@@ -5,6 +5,7 @@ select
     model,
     deployments.model_id,
     last(deployments.logged_model order by deployments.day, deployments.logged_model) as logged_model,
+    model_cost.weights,
     { 'input': input_price_per_1m, 'cached': cached_price_per_1m, 'output': output_price_per_1m } as prices
 from deployments
 inner join model_cost using (model)

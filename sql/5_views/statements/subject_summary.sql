@@ -14,8 +14,8 @@ with bills as (
         sum(if(bill_line.section = 'tokens' and bill_line.estimated_cost = cost, amount, bill_line.estimated_cost))
             as estimated_cost,
         bool_or(charge_kind.tags_follow = 'calls') as is_trued_up,
-        sum(cost) filter (where bill_line.section = 'tokens') as token_charge,
-        sum(quantity) filter (where bill_line.section = 'tokens' and resource <> 'requests') as million_tokens
+        sum(cost) filter (where unit = '1000000 Tokens') as token_charge,
+        sum(quantity) filter (where unit = '1000000 Tokens') as million_tokens
     from bill_line
     inner join charge_kind using (kind)
     group by all

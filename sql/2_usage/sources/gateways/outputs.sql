@@ -23,7 +23,14 @@ create table request_group (
     input_tokens bigint,
     cached_tokens bigint,
     output_tokens bigint,
-    spend decimal(28, 12)
+    spend decimal(28, 12),
+    -- These count the requests that have each quantity. The duration is in seconds.
+    with_duration bigint,
+    with_audio_seconds bigint,
+    with_images bigint,
+    duration decimal(20, 6),
+    audio_seconds decimal(20, 6),
+    images bigint
 );
 
 create table tagged_request (
@@ -33,5 +40,8 @@ create table tagged_request (
     input_tokens bigint,
     cached_tokens bigint,
     output_tokens bigint,
-    spend decimal(28, 12)
+    spend decimal(28, 12),
+    duration decimal(20, 6),
+    audio_seconds decimal(20, 6),
+    images bigint
 );

@@ -11,6 +11,7 @@ select
     coalesce(output_tokens > 0, false) as has_output,
     cached_tokens is not null as has_cached_count,
     least(coalesce(cached_tokens, 0), coalesce(input_tokens, 0)) as cached_count,
+    cast(audio_seconds * 1000 as bigint) as audio_ms,
     -- Spend is split in two parts, as a cast to a narrow decimal is many times faster.
     cast(floor(spend) as bigint) as whole_spend,
     cast(spend - floor(spend) as decimal(14, 12)) as part_spend

@@ -20,7 +20,13 @@ with grouped as (
         coalesce(sum(input_tokens), 0) as input_sum,
         sum(cached_count) as cached_sum,
         coalesce(sum(output_tokens), 0) as output_sum,
-        coalesce(sum(whole_spend) + sum(part_spend), 0) as spend_sum
+        coalesce(sum(whole_spend) + sum(part_spend), 0) as spend_sum,
+        count(duration_ms) as with_duration,
+        count(audio_seconds) as with_audio_seconds,
+        count(images) as with_images,
+        coalesce(sum(duration_ms), 0) as duration_sum,
+        coalesce(sum(audio_ms), 0) as audio_sum,
+        coalesce(sum(images), 0) as image_sum
     from read_request
     group by all
 )
@@ -47,5 +53,11 @@ select
     cast(input_sum as bigint) as input_tokens,
     cast(cached_sum as bigint) as cached_tokens,
     cast(output_sum as bigint) as output_tokens,
-    exact(spend_sum) as spend
+    exact(spend_sum) as spend,
+    with_duration,
+    with_audio_seconds,
+    with_images,
+    as_quantity(duration_sum * 0.001) as duration,
+    as_quantity(audio_sum * 0.001) as audio_seconds,
+    cast(image_sum as bigint) as images
 from grouped

@@ -10,7 +10,10 @@ with grouped as (
         coalesce(sum(read_request.input_tokens), 0) as input_sum,
         sum(read_request.cached_count) as cached_sum,
         coalesce(sum(read_request.output_tokens), 0) as output_sum,
-        coalesce(sum(read_request.whole_spend) + sum(read_request.part_spend), 0) as spend_sum
+        coalesce(sum(read_request.whole_spend) + sum(read_request.part_spend), 0) as spend_sum,
+        coalesce(sum(read_request.duration_ms), 0) as duration_sum,
+        coalesce(sum(read_request.audio_ms), 0) as audio_sum,
+        coalesce(sum(read_request.images), 0) as image_sum
     from read_request
     group by all
 ),
@@ -51,7 +54,10 @@ select
     cast(sum(grouped.input_sum) as bigint) as input_tokens,
     cast(sum(grouped.cached_sum) as bigint) as cached_tokens,
     cast(sum(grouped.output_sum) as bigint) as output_tokens,
-    exact(sum(grouped.spend_sum)) as spend
+    exact(sum(grouped.spend_sum)) as spend,
+    as_quantity(sum(grouped.duration_sum) * 0.001) as duration,
+    as_quantity(sum(grouped.audio_sum) * 0.001) as audio_seconds,
+    cast(sum(grouped.image_sum) as bigint) as images
 from grouped
 inner join valued on hash(grouped.tags, grouped.key_alias, grouped.user_id) = valued.details_key
 group by grouped.caller_key, valued.values_key

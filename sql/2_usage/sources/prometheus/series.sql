@@ -40,10 +40,13 @@ with known (metric, kind, scale) as (
     ('volcano_queue_deserved_scalar_resources', 'nominal_quota', 0.001),
     ('volcano_queue_allocated_scalar_resources', 'quota_used', 0.001),
     ('kai_queue_deserved_gpus', 'nominal_quota', 1),
-    ('kai_queue_allocated_gpus', 'quota_used', 1),
-    ('vllm:prompt_tokens_total', 'input_tokens', 1),
-    ('vllm:prompt_tokens_cached_total', 'cached_tokens', 1),
-    ('vllm:generation_tokens_total', 'output_tokens', 1)
+    ('kai_queue_allocated_gpus', 'quota_used', 1)
+    union all
+    select
+        metric,
+        'inference' as kind,
+        1 as scale
+    from engine_metric
 ),
 
 stored as (

@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from finops.common.bundled import SAMPLE_PRICING_DIR
+from finops.common.errors import ConfigError
 from finops.config.spelling import evident_date_order, parse_day, parse_number
 from finops.config.spreadsheet import Row, Spelling, read_sheet
 from finops.config.workspace import Workspace
@@ -60,6 +61,20 @@ def read_references(workspace: Workspace, day: date) -> tuple[list[Reference], s
     return list(latest.values()), origin + (
         f", less those in {', '.join(sorted(lacking))}, which has no exchange rate" if lacking else ""
     )
+
+
+def api_prices(workspace: Workspace, day: date) -> tuple[list[Reference], str]:
+    """Returns the APIs of the settings and the file, and any fault of the file. That must stop no run and no page."""
+    known = [
+        Reference(one.name, None, prices.input * rate, prices.output * rate, prices.cached and prices.cached * rate)
+        for one in workspace.settings.external_models
+        if one.applies_on(day) and (prices := one.prices_per_1m)
+        if (rate := workspace.price_book.known_rate(one.currency, day))
+    ]
+    try:
+        return known + [one for one in read_references(workspace, day)[0] if one.output_per_1m], ""
+    except ConfigError:
+        return known, f"{FILE_NAME} cannot be used, so its APIs are left out. finops plan tco says why."
 
 
 def _read(path: Path, spelling: Spelling, currency: str) -> Iterator[tuple[Reference, str, int]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from finops.planning.references import FILE_NAME, Reference
 from finops.views.planning.measured import ModelMix, Spend
+from finops.views.planning.references import FILE_NAME, Reference
 from finops.views.planning.rows import ByKind
 
 _MOST_ERROR = 0.01
@@ -45,11 +45,20 @@ def against_apis(models: Sequence[ModelMix], references: list[Reference]) -> lis
     ]
 
 
+def at_mix(mix: ByKind, references: list[Reference], used: Sequence[ModelMix]) -> Iterator[tuple[str, float, str]]:
+    """Yields each API that has a price for that mix, with the price of 1M tokens and where it comes from."""
+    names = {one.name for one in references}
+    called = (_used(one, mix) for one in used if one.hosting == "external" and one.model not in names)
+    for api in (*_listed(references), *called):
+        if not api.only_for:
+            yield "Sample: " * api.about.is_sample + api.about.name, api.prices.times(mix), api.origin
+
+
 def _listed(references: list[Reference]) -> Iterator[_Api]:
     for one in references:
         if one.input_per_1m and one.output_per_1m:
             prices = ByKind(one.input_per_1m, one.cached_per_1m or one.input_per_1m, one.output_per_1m)
-            origin = "sample prices" if one.is_sample else f"prices from {FILE_NAME}"
+            origin = "sample prices" if one.is_sample else f"prices from {FILE_NAME if one.as_of else 'the settings'}"
             yield _Api(one, prices, origin + ("" if one.cached_per_1m else _CACHED_AS_INPUT))
 
 

@@ -1,0 +1,56 @@
+-- One row is a metric of an inference engine, with what it measures. Where a version has several of a kind, the lowest
+-- `preference` is read. Some scrapers turn the colon of a name into an underscore.
+with known (engine, name, kind, preference) as (
+    values
+    ('vllm', 'prompt_tokens_total', 'input_tokens', 1),
+    ('vllm', 'prompt_tokens_cached_total', 'cached_tokens', 1),
+    ('vllm', 'prefix_cache_hits_total', 'cached_tokens', 2),
+    ('vllm', 'gpu_prefix_cache_hits_total', 'cached_tokens', 3),
+    ('vllm', 'generation_tokens_total', 'output_tokens', 1),
+    ('vllm', 'request_success_total', 'requests', 1),
+    ('vllm', 'request_prefill_time_seconds_sum', 'prefill_seconds', 1),
+    ('vllm', 'request_decode_time_seconds_sum', 'decode_seconds', 1),
+    ('vllm', 'request_prefill_kv_computed_tokens_sum', 'prefilled_tokens', 1),
+    ('vllm', 'request_generation_tokens_sum', 'decoded_tokens', 1),
+    ('vllm', 'num_requests_running', 'running', 1),
+    ('vllm', 'num_requests_waiting', 'waiting', 1),
+    ('vllm', 'kv_cache_usage_perc', 'kv_cache', 1),
+    ('vllm', 'gpu_cache_usage_perc', 'kv_cache', 2),
+    ('vllm', 'time_to_first_token_seconds_bucket', 'ttft', 1),
+    ('vllm', 'inter_token_latency_seconds_bucket', 'tpot', 1),
+    ('vllm', 'time_per_output_token_seconds_bucket', 'tpot', 2),
+    ('sglang', 'prompt_tokens_total', 'input_tokens', 1),
+    ('sglang', 'cached_tokens_total', 'cached_tokens', 1),
+    ('sglang', 'generation_tokens_total', 'output_tokens', 1),
+    ('sglang', 'num_requests_total', 'requests', 1),
+    ('sglang', 'forward_execution_seconds_total', 'gpu_seconds', 1),
+    ('sglang', 'gpu_execution_seconds_total', 'gpu_seconds', 2),
+    ('sglang', 'num_running_reqs', 'running', 1),
+    ('sglang', 'num_queue_reqs', 'waiting', 1),
+    ('sglang', 'token_usage', 'kv_cache', 1),
+    ('sglang', 'time_to_first_token_seconds_bucket', 'ttft', 1),
+    ('sglang', 'inter_token_latency_seconds_bucket', 'tpot', 1),
+    ('trtllm', 'prompt_tokens_total', 'input_tokens', 1),
+    ('trtllm', 'prompt_cached_tokens_total', 'cached_tokens', 1),
+    ('trtllm', 'generation_tokens_total', 'output_tokens', 1),
+    ('trtllm', 'request_success_total', 'requests', 1),
+    ('trtllm', 'request_prefill_time_seconds_sum', 'prefill_seconds', 1),
+    ('trtllm', 'request_decode_time_seconds_sum', 'decode_seconds', 1),
+    ('trtllm', 'num_requests_running', 'running', 1),
+    ('trtllm', 'num_requests_waiting', 'waiting', 1),
+    ('trtllm', 'kv_cache_utilization', 'kv_cache', 1),
+    ('trtllm', 'time_to_first_token_seconds_bucket', 'ttft', 1),
+    ('trtllm', 'time_per_output_token_seconds_bucket', 'tpot', 1),
+    ('llamacpp', 'prompt_tokens_total', 'uncached_tokens', 1),
+    ('llamacpp', 'prompt_tokens_cached_total', 'cached_tokens', 1),
+    ('llamacpp', 'tokens_predicted_total', 'output_tokens', 1),
+    ('llamacpp', 'prompt_seconds_total', 'prefill_seconds', 1),
+    ('llamacpp', 'tokens_predicted_seconds_total', 'decode_seconds', 1),
+    ('llamacpp', 'requests_processing', 'running', 1),
+    ('llamacpp', 'requests_deferred', 'waiting', 1)
+)
+
+select
+    known.*,
+    unnest([engine || ':' || name, engine || '_' || name]) as metric
+from known

@@ -1,0 +1,14 @@
+-- One row is a row of engine_hour that belongs to a model: the one whose engine_metrics select it, else that of its pod
+-- or job. Where a model's engine_metrics select anything, it has nothing else.
+select
+    engine_hour.* exclude (model),
+    engine_hour.model is not null as is_selected,
+    model_entry.model,
+    model_entry.host_model,
+    pod_owner.cluster
+from engine_hour
+left join pod_owner using (pod_key)
+inner join model_entry on coalesce(engine_hour.model, pod_owner.model) = model_entry.model
+where
+    engine_hour.model is not null
+    or pod_owner.model not in (select one.model from engine_hour as one where one.model is not null)

@@ -1,0 +1,70 @@
+-- One row gives the most tokens that a model's replica on one kind of hardware served in an hour in which it kept up.
+-- That is its limit only if a busier hour did not. Engines for prefill and decode work as one, so each is given the mean.
+-- Skipped without replica_load.
+with pooled as (
+    select
+        model,
+        hour_ms,
+        split_hardware() as hardware,
+        bool_and(kept_up) as kept_up,
+        bool_and(is_steady) as is_steady,
+        sum(input_tokens) / count(*) as input_tokens,
+        sum(cached_tokens) / count(*) as cached_tokens,
+        sum(output_tokens) / count(*) as output_tokens
+    from replica_load
+    where is_split
+    group by model, hour_ms
+    union all
+    select
+        model,
+        hour_ms,
+        hardware,
+        kept_up,
+        is_steady,
+        input_tokens,
+        cached_tokens,
+        output_tokens
+    from replica_load
+    where not is_split
+),
+
+best as (
+    select
+        *,
+        input_tokens + output_tokens as tokens,
+        max(if(kept_up is false, tokens, null)) over (partition by model, hardware) as missed_tokens
+    from pooled
+    where is_steady
+    qualify row_number() over (
+        partition by model, hardware
+        order by kept_up is true desc, tokens desc, hour_ms asc, output_tokens desc, cached_tokens asc
+    ) = 1
+),
+
+held as (
+    select
+        model,
+        if(is_split, split_hardware(), hardware) as hardware,
+        exact_sum(replica_hours) as replica_hours,
+        exact_sum(gpu_hours) as gpu_hours,
+        exact_sum(cost) as cost
+    from replica_cost
+    where cost is not null
+    group by all
+)
+
+select
+    model,
+    hardware,
+    best.hour_ms,
+    best.tokens,
+    best.input_tokens,
+    best.cached_tokens,
+    best.output_tokens,
+    held.replica_hours,
+    held.gpu_hours,
+    held.cost,
+    coalesce(best.missed_tokens > best.tokens, false) as is_limit
+from best
+inner join held using (model, hardware)
+where best.kept_up and best.tokens > 0
