@@ -202,7 +202,7 @@ class Model(Dated):
         if self.pods and self.served_by:
             raise KeyedError("served_by", "a model has its own `pods` or is served by another model. Remove one")
         if not (self.pods or self.requests):
-            raise KeyedError("requests", "is missing. Only a model with its own `pods` can do without")
+            raise ValueError("needs `requests`. Only a model with its own `pods` can do without")
         if self.served_by and (self.unit or self.target != Target()):
             raise KeyedError("unit" if self.unit else "target", f"belongs on {self.served_by}, whose pods do the work")
 

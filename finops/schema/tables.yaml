@@ -76,7 +76,7 @@ columns:
   ttft_p95_ms: [ratio, "The 95th percentile of the time to the first token, interpolated within its bucket. Null under 20 requests."]
   tpot_p95_ms: [ratio, The same of the time between output tokens.]
   meets_target: [flag, "Whether 95 % were within the model's target. Null without a target, or if the histograms cannot tell."]
-  counted_by: [text, "What counted the tokens: gateway, engine, or in a month both. Null if nothing did."]
+  counted_by: [text, "What counted the tokens: gateway, engine, or in a month `engine and gateway`. Null if nothing did."]
   uncounted_cost: [money, "The part of cost whose tokens are unknown. Leave it out of a cost per token."]
   seconds: [quantity, How long they lasted in all. Null if the log does not say.]
   weights: [text, "Where the weight of an output token comes from: assumed, set or measured. Null for a vendor's model and for other units."]

@@ -10,6 +10,11 @@ with used as (
     -- One of a model's several request selectors is a fallback, and may well have nothing to do.
     select selector_id from selector
     where subject = 'request' and purpose = 'model' and target in (select counted_request.model from counted_request)
+),
+
+selected as (
+    select model from engine_tokens
+    where is_selected
 )
 
 select
@@ -27,5 +32,5 @@ where
     (selector.subject = 'pod' and (select count(*) from pod_identity) > 0)
     or (selector.subject = 'request' and (select count(*) from counted_request) > 0)
     or (selector.subject = 'bill' and selector.purpose = 'team' and (select count(*) from booked_bill) > 0)
-    or (selector.subject = 'series' and selector.target not in (select one.model from engine_tokens as one where one.is_selected))
+    or (selector.subject = 'series' and selector.target not in (select selected.model from selected))
 group by all

@@ -17,6 +17,7 @@ from tests.conftest import ROOT, program, tool_environment
 from tests.publish.test_focus import fill
 from tests.support.bills import charge, deliver
 from tests.support.browser import FLAGS, faults_on_screen, headings_left_behind
+from tests.support.engines import call
 from tests.support.estate import Estate, near
 from tests.support.month_end import freeze, price
 from tests.support.pages import assert_pages_equal_tables, figures, number, rows, soup
@@ -186,6 +187,12 @@ def with_corrections_and_adjustments(root):
     freeze(price(estate, "2026-02-28"), "2026-02")
     estate.hardware["classes"]["box"]["depreciation_years"] = 12
     estate.put("pricing/adjustments.csv", "date,amount,team,pool\n2026-03-02,5,a,\n2026-03-02,-7,,all\n")
+    for unit in ("audio_seconds", "images", "duration", "requests"):
+        estate.settings["models"].append(
+            {"name": unit, "pods": {"workload": unit}, "requests": {"model_id": unit}, "unit": unit}
+        )
+        estate.pod(unit, cores=0.1, team="a")
+        call(estate, model_id=unit, usage={"seconds": 6.5, "output_image_count": 3})
     rent(estate)
     estate.pod("burst", node="burst-1", hours=[1], gpus=2, team="a")
     rows = [charge(5, tags={"team": "a"}), charge(-1, service="S3"), charge(0, EffectiveCost=2, service="Prepaid")]
@@ -210,6 +217,8 @@ def test_validators_pass_every_kind_of_row(built_once, tmp_path, shared, version
     estate.settings["focus_version"] = version
     estate.run(offline=True)
     assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 16
+    units = {unit for (unit,) in estate.sql("select PricingUnit from focus where x_RowKind = 'SelfHostedTokens'")}
+    assert units == {"1000000 Tokens", "Audio-Seconds", "Images", "Call-Seconds", "Requests"}
     validate(shared, estate.root / "focus_exports/2026-03/focus.csv", version)
 
 

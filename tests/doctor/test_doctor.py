@@ -7,6 +7,7 @@ import yaml
 
 from tests.support import servers
 from tests.support.bills import charge, deliver
+from tests.support.engines import Engine, M, replica
 from tests.support.estate import DAY, finops, moment, near
 from tests.support.kubernetes import scraped_node, scraped_pod
 
@@ -152,3 +153,28 @@ def test_bills_are_read_and_rows_without_a_team_get_a_rule(estate):
     assert "Rows of the bill cloud/0123 have no team" in shown
     assert "bill/lost has no rows at all for 2026-03 or 2026-02. Check the files nowhere" in shown
     assert not (estate.root / "data/inputs").exists()
+
+
+def test_models_are_drafted_from_their_engines_and_get_their_requests(estate):
+    replica(estate, "chat")
+    replica(estate, "embed")
+    Engine(estate, "chat", model_name="org/Chat-8B").counts(input=6 * M, output=3 * M)
+    Engine(estate, "embed", kind="llamacpp").counts(input=M, output=0, start=0)
+    Engine(estate, None, instance="192.0.2.9:8000", model_name="stray").counts(input=M, output=M)
+    estate.request(model="hosted_vllm/org/Chat-8B", model_id="chat-1", tokens=(144 * M, 72 * M))
+    outcome = doctor(estate)
+    assert "The series of stray name no pod or job" in outcome.out
+    assert "match no model" not in outcome.out
+    [chat], [embed] = (advice_after(outcome, f"The engine of {name} is")["models"] for name in ("org/Chat-8B", "embed"))
+    assert chat == {
+        "name": "chat-8b",
+        "pods": {"namespace": "serving", "workload": "chat"},
+        "requests": {"model_id": ["chat-1"]},
+    }
+    estate.settings["models"] = [chat, embed]
+    prices = dict(estate.run(depth="on_demand").sql("select model, cost_per_1m_tokens from model_cost"))
+    assert prices == near({"chat-8b": 24 / 216, "embed": 1})
+
+    # A model that `init` drafted has no requests yet.
+    estate.request(model="openai/embed", model_id="e-1", api_base="http://embed.serving.svc:8080")
+    assert advice_after(doctor(estate), "Requests for model embed") == {"requests": {"model_id": ["e-1"]}}

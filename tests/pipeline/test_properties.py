@@ -10,6 +10,7 @@ import pytest
 
 from tests.support.bills import charge, deliver
 from tests.support.capacity import node_health, pod_life
+from tests.support.engines import Engine, call
 from tests.support.estate import Estate, near
 from tests.support.rented import rent
 
@@ -58,6 +59,26 @@ def add_outages_and_waits(estate, random):
         add = pod_life(estate, f"evicted-{day}", "a", 1, created=0, ran=(1, 3), gone=4, phase="Failed", day=day)
         add("kube_pod_status_reason", 1, (3, 4), reason="Evicted")
         estate.pod(f"evicted-{day}", namespace="a", team="a", gpus=1, cores=1, hours=[1, 2], day=day)
+
+
+def add_other_units(estate, random):
+    """Each unit has a model, some of whose calls lack their quantity. `llm` gets an engine that shows a weight."""
+    for unit in (None, "audio_seconds", "images", "duration", "requests"):
+        name = f"media-{unit}"
+        estate.settings["models"].append(
+            {"name": name, "pods": {"workload": name}, "requests": {"model_id": name}, "unit": unit}
+        )
+        for day in DAYS:
+            estate.pod(name, cores=random.uniform(0.1, 1), team=random.choice(TEAMS), day=day)
+            for _ in range(random.choice([0, 5]) if day == DAYS[1] else 5):
+                usage = random.choice([None, *[{"seconds": random.uniform(0.1, 900), "output_image_count": 3}] * 4])
+                tags = random.sample(["customer:u", "customer:x", "other"], random.randrange(3))
+                details = {"lasted": random.uniform(0, 40), "usage": usage, "request_tags": tags}
+                call(estate, random.choice(TEAMS), model_id=name, day=day, **details)
+    estate.settings["models"][0]["weights"] = random.choice(["measured", {}])
+    engine = Engine(estate, day=DAYS[0]).gauges(running=random.randint(1, 9), waiting=0)
+    most = {"input": 10**8, "output": 10**6, "prefill": 900, "decode": 9000}
+    engine.counts(**{name: [random.randrange(1, limit) for _ in range(24)] for name, limit in most.items()})
 
 
 def add_bills(estate, random, owed, estimates):
@@ -120,6 +141,7 @@ def random_estate(root, seed, depth="settled"):
     }
     add_outages_and_waits(estate, Random(seed))
     estate.serve(DAYS[0], price_per_1m_weighted_tokens=random.choice([None, None, 0.37]))
+    add_other_units(estate, Random(seed))
     owed, capital = {}, random.choice([0, 0.08]) if seed else 0.08
     add_chargeback(estate, random, capital)
     estimates = dict.fromkeys(DAYS, 0)
@@ -178,6 +200,11 @@ def test_money_is_conserved(tmp_path, seed):
     )
     assert estate.exact("select coalesce(sum(cost), 0) from token_cost") == [(tokens,)]
     assert estate.exact("select sum(cost) from node_price") == [(direct,)]
+    by_model = "select model, sum({}) as cost from {} group by 1 having sum({}) > 0 order by 1"
+    assert estate.exact(by_model.format("cost", "model_load", "cost")) == estate.exact(
+        by_model.format("serving_cost", "model_cost where hosting = 'self_hosted'", "serving_cost")
+    )
+    assert estate.one("select count(distinct unit) from token_cost where cost > 0 and unit <> 'tokens'") == 4
     by_class = "select day, cluster, node_class, sum({}), sum(cost) from {} group by all order by all"
     gpus = by_class.format("capacity_hours", "node_price where resource = 'gpu'")
     assert estate.exact(by_class.format("gpu_hours", "gpu_time")) == estate.exact(gpus)

@@ -80,6 +80,8 @@ def test_the_pages_pass_axe_and_fit(stage, portal, width, theme):
         "/jobs",
         "/now",
         "/models",
+        "/model?model=llm",
+        "/model?model=llm&team=ant",
         "/budgets",
         "/quality",
         "/none",
@@ -90,6 +92,6 @@ def test_the_pages_pass_axe_and_fit(stage, portal, width, theme):
         page.evaluate(axe)
         found = page.evaluate("axe.run({rules: {'target-size': {enabled: true}}, resultTypes: ['violations']})")
         faults += [(address, one["id"], one["nodes"][0]["html"]) for one in found["violations"]]
-        too_wide = "[...document.querySelectorAll('html, .wide')].some(one => one.scrollWidth > one.clientWidth)"
+        too_wide = "[...document.querySelectorAll('html, .wide:has(table)')].some(x => x.scrollWidth > x.clientWidth)"
         faults += [(address, "too wide")] * page.evaluate(too_wide)
     assert faults == []

@@ -7,6 +7,7 @@ import pytest
 
 from finops.common.errors import SourceError
 from tests.support import servers
+from tests.support.engines import host, worked_day
 from tests.support.estate import DAY, ENGINE, NEXT_DAY, near
 
 pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
@@ -107,3 +108,29 @@ def test_a_thinner_answer_never_erases_and_a_fuller_one_fills_in(estate):
     assert estate.run().gpu_hours("job") == near((24, 12, 12, 0))
     estate.series["c1", DAY].clear()
     assert estate.run().gpu_hours("job") == near((24, 12, 12, 0))
+
+
+@pytest.mark.parametrize("real", [servers.real_prometheus, servers.real_victoriametrics])
+def test_an_engines_load_is_the_same_from_a_server_as_from_saved_files(estate, tmp_path, real):
+    host(estate, target={"ttft_ms": 1000, "tpot_ms": 75})
+    worked_day(estate)
+    saved = estate.run().sql("select * from model_load order by hour")
+    with real(estate.series["c1", DAY], tmp_path / "db") as url:
+        flavour = real.__name__.removeprefix("real_")
+        estate.cluster["prometheus"] = {"url": url, "flavour": flavour}
+        assert estate.run(replace_inputs=True).sql("select * from model_load order by hour") == saved
+    assert estate.one("select cost_per_1m_at_capacity from model_cost") == near(0.25)
+
+
+def test_an_engines_load_from_files_saved_hour_by_hour(estate):
+    host(estate, target={"ttft_ms": 1000, "tpot_ms": 75})
+    worked_day(estate)
+    whole = estate.run().sql("select * from model_load order by hour")
+    series = estate.series.pop(("c1", DAY))
+    (estate.root / f"in/c1/prometheus/{DAY}.json").unlink()
+    for hour in range(24):
+        result = [one | {"values": one["values"][12 * hour + (hour > 0) : 12 * hour + 13]} for one in series]
+        estate.put(
+            f"in/c1/prometheus/{DAY}-{hour}.json", json.dumps(EMPTY | {"data": EMPTY["data"] | {"result": result}})
+        )
+    assert estate.run(replace_inputs=True).sql("select * from model_load order by hour") == whole

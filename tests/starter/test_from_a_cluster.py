@@ -13,7 +13,9 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from finops.common.days import DAY, HOUR, midnight, now, today
 from tests.support import servers
+from tests.support.engines import Engine, M
 from tests.support.estate import Estate, finops, near
+from tests.support.kubernetes import scrape, scraped_node, scraped_pod
 from tests.support.slurm_server import real_slurm
 
 # A node costs 24 a day, and so does each of its cards.
@@ -123,3 +125,33 @@ def test_a_real_slurm(tmp_path, monkeypatch, clock):
     seconds = dict(estate.sql("select team, sum(hours) * 3600 from holding where resource = 'gpu' group by team"))
     assert seconds == near({"physics": 2 * int(took[0]), "biology": int(took[1]) / 4}, 0.01)
     estate.release()
+
+
+def test_models_are_drafted_from_their_engines_and_the_first_run_prices_them(estate, tmp_path):
+    day, root = str(today() - DAY), tmp_path / "costs"
+    scraped_node(estate, day=day)
+    scrape(
+        estate,
+        "kube_replicaset_owner",
+        {"namespace": "serving", "replicaset": "llm-5d8f", "owner_name": "llm"},
+        day=day,
+    )
+    for pod, owner, served in [
+        ("llm-5d8f-a", ("ReplicaSet", "llm-5d8f"), "org/LLM: 8B"),
+        ("llm-5d8f-b", ("ReplicaSet", "llm-5d8f"), "org/LLM: 8B"),
+        ("other-0", ("StatefulSet", "other"), "acme/LLM: 8B"),
+    ]:
+        scraped_pod(estate, pod, namespace="serving", gpus=1, team="platform", owner=owner, day=day)
+        Engine(estate, pod, day=day, model_name=served).counts(input=6 * M, output=3 * M)
+    Engine(estate, None, day=day, model_name="stray").counts(input=M, output=M)
+    with servers.real_prometheus(estate.series["c1", day], tmp_path / "db") as url:
+        draft = finops("init", root, "--prometheus", url)
+        assert "The series of stray name no pod" in draft.out
+        assert {one["name"]: one["pods"]["workload"] for one in drafted(root, "finops.yaml")["models"]} == {
+            "llm: 8b": "llm",
+            "llm: 8b-serving": "other",
+        }
+        fill_in(root)
+        ran = finops("run", "--workspace", root)
+    # A card costs 24 a day.
+    assert re.findall(r"^llm: 8b\S* +\w+ \d{4} +(\S+)", ran.out, re.MULTILINE) == ["0.111"] * 2, ran

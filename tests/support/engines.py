@@ -1,8 +1,9 @@
 """Synthetic series of inference engines, under the names and with the buckets that each engine has."""
 
+from datetime import timedelta
 from itertools import accumulate
 
-from tests.support.estate import DAY
+from tests.support.estate import DAY, moment
 
 M = 1_000_000
 TTFT = (0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, "+Inf")
@@ -125,3 +126,14 @@ def worked_day(estate, day=DAY, pod="serving"):
     engine.counts(requests=[one // 1000 for one in tokens]).gauges(running=3, waiting=[0] * 22 + [9] * 2, kv=0.25)
     engine.latency("ttft", [{0.4: 1000}] * 22 + [{0.4: 900, 2: 100}] * 2)
     return engine.latency("tpot", {0.04: 100_000})
+
+
+def call(estate, team="search", kind="atranscription", lasted=1.0, usage=None, day=DAY, **fields):
+    ended = {"endTime": (moment(12, day) + timedelta(seconds=lasted)).isoformat()} if lasted else {}
+    metadata = {"user_api_key_team_alias": team, "usage_object": usage} | fields.pop("metadata", {})
+    estate.request(day=day, team=team, **{"tokens": (0, 0), "call_type": kind, "metadata": metadata, **ended, **fields})
+
+
+def time_out(estate, code="408", **fields):
+    failure = {"status": "failure", "metadata": {"error_information": {"error_code": code}}}
+    call(estate, kind="acompletion", **failure, **fields)

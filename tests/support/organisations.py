@@ -152,6 +152,7 @@ def _run(estate, teams, draw, postgres):
             labels, namespace = {"product": draw.choice(["chat", "search"])}, draw.choice(["shared", team])
             estate.pod(team, namespace=namespace, gpus=draw.randint(1, 3), team=team, labels=labels, **place)
             estate.request(day=day, team=team, tokens=(draw.randint(1, 9) * 1000, 0))
+            estate.request(day=day, team=team, tokens=(0, 0), status="timeout")
             pod_life(estate, f"{team}-waits", team, 1, created=1, gone=draw.randint(2, 3), day=day)
             if team in idle:
                 estate.dcgm(0, pod=team, labels={"exported_namespace": namespace}, step=120, **place)

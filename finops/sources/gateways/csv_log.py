@@ -56,12 +56,12 @@ def csv_records(
         line += lines_read
         for field, names in paths.items():
             for name in (name for name in names if name in columns):
-                if field == "started_at":
+                if field in ("started_at", "ended_at"):
                     order = order or evident_date_order(frame[name].drop_nulls().str.head(10).unique())
                     frame = _iso_times(path, frame, name, order)
-                elif field.endswith("_tokens"):
+                elif field.endswith("_tokens") or field == "images":
                     frame = _respell(path, frame, name, r"^\d+(\.\d{1,2})?$", _whole_number)
-                elif field == "spend":
+                elif field in ("spend", "duration_ms", "audio_seconds"):
                     frame = _plain_amounts(path, frame, name, separator, spelling.decimal_mark)
         record = (
             pl.when(pl.col(_OVERFLOW))

@@ -65,9 +65,8 @@ weighed as (
         outcome = 'counted' and not has_tokens and coalesce(kind = 'text', true) as lacks_usage,
         is_chargeable(outcome, output_count) as may_be_charged,
         case
-            when has_failed and outcome = 'failed' and not may_be_charged
-                then is_timeout(concat_ws(' ', status, error_code)) and team_id is distinct from health_check_team()
-            else false
+            when not has_failed or outcome <> 'failed' or may_be_charged or team_id = health_check_team() then false
+            else is_timeout(concat_ws(' ', status, error_code))
         end as has_timed_out
     from judged
 )

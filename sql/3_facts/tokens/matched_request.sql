@@ -43,7 +43,7 @@ select
     case
         when model_entry.set_unit <> 'tokens' then false
         when not is_media then request_group.lacks_usage
-        when hosting is distinct from 'self_hosted' then not request_group.has_spend
+        when coalesce(hosting <> 'self_hosted', true) then not request_group.has_spend
         else model_entry.set_unit is not null or bool_or(request_group.has_tokens) over of_host
     end as lacks_usage,
     request_group.requests,

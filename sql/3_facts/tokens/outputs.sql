@@ -54,3 +54,30 @@ create table tagged_use (
     audio_seconds decimal(20, 6),
     images bigint
 );
+
+create table engine_tokens (
+    model varchar,
+    replica varchar,
+    is_selected boolean,
+    omits_cached boolean,
+    input_tokens hugeint,
+    cached_tokens hugeint,
+    output_tokens hugeint,
+    prefills boolean
+);
+
+create table engine_balance (
+    model varchar,
+    is_selected boolean,
+    logged_input hugeint,
+    logged_output hugeint,
+    timed_out_requests hugeint,
+    omitted_cached hugeint,
+    more_input hugeint,
+    more_cached hugeint,
+    more_output hugeint,
+    output_slack double,
+    is_counted_twice boolean,
+    tokens_counted_twice hugeint,
+    has_surplus boolean
+);

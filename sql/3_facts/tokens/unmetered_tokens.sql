@@ -1,6 +1,6 @@
 -- One row estimates the tokens of a self-hosted model's requests that have no token counts. It takes the mean size of
--- the model's other requests of the day, else of all that its pods served. A model with engine_metrics has no row, as its
--- engine's own counters show these tokens better.
+-- the model's other requests of the day, else of all that its pods served. A model with engine_metrics has no row, as
+-- its engine's own counters show these tokens better.
 with sizes as (
     select
         model,

@@ -19,10 +19,10 @@ create table engine_load (
     model varchar,
     hour_ms bigint,
     replicas double,
-    requests bigint,
-    input_tokens bigint,
-    cached_tokens bigint,
-    output_tokens bigint,
+    requests hugeint,
+    input_tokens hugeint,
+    cached_tokens hugeint,
+    output_tokens hugeint,
     mean_running double,
     mean_waiting double,
     kv_cache_use double,
@@ -38,31 +38,4 @@ create table measured_weight (
     model varchar,
     method varchar,
     output_weight double
-);
-
-create table engine_day (
-    day date,
-    model varchar,
-    requests bigint,
-    has_requests boolean,
-    input_tokens bigint,
-    cached_tokens bigint,
-    output_tokens bigint,
-    cost decimal(38, 18),
-    gpu_hours double,
-    energy_kwh double,
-    has_silent_gpus boolean,
-    omits_cached boolean
-);
-
-create table model_advice (
-    team varchar,
-    cluster varchar,
-    namespace varchar,
-    workload varchar,
-    kind varchar,
-    gpu_hours decimal(38, 6),
-    cost decimal(38, 18),
-    days date[],
-    advice varchar
 );

@@ -1,5 +1,5 @@
 -- One row gives the most tokens that a model's replica on one kind of hardware served in an hour in which it kept up.
--- That is its limit only if a busier hour did not. Engines for prefill and decode work as one, so each is given the mean.
+-- That is its limit only if a busier hour did not. Engines for prefill and decode work as one, so each has the mean.
 -- Skipped without replica_load.
 with pooled as (
     select

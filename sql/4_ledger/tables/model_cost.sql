@@ -77,8 +77,10 @@ models as (
         model_share.gpu_hours,
         model_share.energy_kwh,
         model_share.co2_kg,
-        nullif(concat_ws(' and ', if(volumes.model is null, null, 'gateway'), if(engines.model is null, null, 'engine')), '')
-            as counted_by,
+        case
+            when engines.model is null then if(volumes.model is null, null, 'gateway')
+            else if(volumes.model is null, 'engine', 'engine and gateway')
+        end as counted_by,
         case when hosted = 'external' then 'estimate' when engines.is_bound then 'upper_bound' else 'measured' end
             as price_basis
     from volumes

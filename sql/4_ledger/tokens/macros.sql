@@ -23,3 +23,4 @@ case unit
     when 'duration' then 'Call-Seconds'
     when 'requests' then 'Requests'
 end;
+create macro counts_of(calls) as [calls.requests, calls.input_tokens, calls.cached_tokens, calls.output_tokens];

@@ -52,3 +52,18 @@ create table token_charge (
     quantity decimal(20, 6),
     cost decimal(38, 18)
 );
+
+create table engine_day (
+    day date,
+    model varchar,
+    requests hugeint,
+    has_requests boolean,
+    input_tokens hugeint,
+    cached_tokens hugeint,
+    output_tokens hugeint,
+    cost decimal(38, 18),
+    gpu_hours double,
+    energy_kwh double,
+    has_silent_gpus boolean,
+    omits_cached boolean
+);

@@ -1,7 +1,7 @@
 -- The waste that statements show, which can be added up. One row per workload and resource that has any.
 -- One workload's kinds of GPU waste overlap, so only the first in rank counts. Ending a nearly idle workload also frees
 -- the little that it used, which is no waste, so an amount is at most what the workload left unused.
--- A model's logs and engines vouch for hours without readings too. unmeasured_cost is the part of cost that rests on them.
+-- A model's logs and engines vouch for hours without readings too. unmeasured_cost is the part that rests on them.
 with found as (
     select
         waste.*,

@@ -25,7 +25,7 @@ def utc(moment):
 
 
 DAILY = "team_cost rollup_cost namespace_cost workload_cost tagged_cost dimension_cost idle_cost token_cost"
-DAILY += " gpu_activity team_energy bill_lines ledger job_cost queue_wait waiting_work"
+DAILY += " gpu_activity team_energy bill_lines ledger job_cost queue_wait waiting_work timed_out_calls"
 MONTHLY = ["budget_status", "team_unit_cost", "waste", "corrections", "correction_details"]
 # These give the teams and days that a row needs.
 NEEDS = {

@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.engines import Engine, M, host, replica
 from tests.support.estate import NEXT_DAY, near
+from tests.support.slurm import job, use_slurm
 
 pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
@@ -198,3 +199,14 @@ def test_counters_that_are_read_by_default_change_no_charge(estate):
     assert estate.run().teams("self_hosted_token_cost") == near({"search": 24})
     assert estate.one("select cost_per_1m_tokens, counted_by from model_cost") == (near(24 / 108), "gateway")
     assert estate.findings("engine_counted_more") == {"llm": None}
+
+
+@pytest.mark.parametrize(
+    ("labels", "is_alone"), [({"slurm_job_id": "7"}, False), ({"instance": "n1.example:8000"}, True)]
+)
+def test_a_jobs_engine_is_known_by_its_id_or_as_the_only_job_on_its_node(estate, labels, is_alone):
+    others = [] if is_alone else [job(8, "physics", (0, 24), "gres/gpu=1")]
+    use_slurm(estate, job(7, "serving", (0, 24), "gres/gpu=1"), *others)
+    estate.settings["models"] = [{"name": "llm", "pods": {"account": "serving"}}]
+    Engine(estate, None, namespace=None, **labels).counts(input=6 * M, output=3 * M)
+    assert estate.run().one(PRICE) == NINTH

@@ -1,29 +1,17 @@
 """Models without tokens, and calls that timed out."""
 
 import json
-from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
-from tests.support.engines import Engine, M
+from tests.support.engines import Engine, M, call, time_out
 from tests.support.estate import DAY, NEXT_DAY, moment, near
 
 pytestmark = [pytest.mark.on_demand, pytest.mark.shared_range]
 
 RECORDS = Path(__file__).parents[2] / "sources/litellm_calls.jsonl"
 CHARGED = "self_hosted_token_cost"
-
-
-def call(estate, team="search", kind="atranscription", lasted=1.0, usage=None, day=DAY, **fields):
-    ended = {"endTime": (moment(12, day) + timedelta(seconds=lasted)).isoformat()} if lasted else {}
-    metadata = {"user_api_key_team_alias": team, "usage_object": usage} | fields.pop("metadata", {})
-    estate.request(day=day, team=team, **{"tokens": (0, 0), "call_type": kind, "metadata": metadata, **ended, **fields})
-
-
-def time_out(estate, code="408", **fields):
-    failure = {"status": "failure", "metadata": {"error_information": {"error_code": code}}}
-    call(estate, kind="acompletion", **failure, **fields)
 
 
 @pytest.mark.parametrize(
@@ -144,3 +132,31 @@ def test_real_records_of_litellm(estate):
     timed_out = dict(estate.sql("select model, round(seconds) from timed_out_calls"))
     of_two_seconds = ["timeout_decoding", "timeout_prefilling", "timeout_queued", "retry_after_timeout"]
     assert timed_out == dict.fromkeys(of_two_seconds, 2) | {"retry_all_time_out": 1}
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "at,ended,in,op,team,audio\n2026-03-02T12:00:00Z,2026-03-02T12:00:03Z,0,transcription,a,7.5\n"
+        "2026-03-02T13:00:00Z,2026-03-02T13:00:01Z,0,transcription,b,22.5\n",
+        "\ufeffat;ended;in;op;team;audio\r\n02.03.2026 12:00:00;02.03.2026 12:00:03;0;transcription;a;7,5\r\n"
+        "02.03.2026 13:00:00;02.03.2026 13:00:01;0;transcription;b;22,5\r\n",
+    ],
+)
+@pytest.mark.parametrize(("unit", "first"), [(None, 6), ("duration", 18)])
+def test_a_custom_log_as_a_spreadsheet_saves_it(estate, table, unit, first):
+    estate.serve(unit=unit)
+    fields = {"started_at": "at", "ended_at": "ended", "input_tokens": "in", "operation": "op", "team_alias": "team"}
+    log = {"name": "g1", "format": "custom", "files": "calls.csv", "fields": fields | {"audio_seconds": "audio"}}
+    estate.settings["gateways"] = [log]
+    estate.settings["models"][0]["requests"] = {"gateway": "g1"}
+    estate.put("calls.csv", table)
+    assert estate.run().teams(CHARGED) == near({"a": first, "b": 24 - first})
+
+
+def test_a_reranking_call_leaves_neither_its_query_nor_its_documents(estate):
+    estate.serve()
+    call(estate, kind="arerank", model_parameters={"query": "CANARY query", "documents": ["CANARY document"]})
+    time_out(estate, error_str="CANARY prompt", messages=[{"content": "CANARY"}])
+    assert estate.run().teams(CHARGED) == near({"search": 24})
+    assert "CANARY" not in estate.stored_text()

@@ -11,8 +11,9 @@ with chunks as (
         readings[-1] as last_reading,
         -- A counter that falls has restarted from zero.
         case
-            when readings <> list_sort(readings)
-                then list_sum(list_filter(readings, lambda reading, place: readings[place + 1] < reading))
+            when readings <> list_sort(readings) then list_sum(list_transform(
+                list_zip(readings, readings[2:]), lambda pair: if(pair[2] < pair[1], pair[1], 0)
+            ))
         end as before_restarts
     from engine_chunk
     where not is_gauge(kind)
@@ -26,15 +27,19 @@ starts as (
     group by server_id
 ),
 
+-- These engines show a series only once it has counted something.
+lazy as (
+    select server_id from engine_series
+    where engine in ('sglang', 'trtllm')
+),
+
 -- A first reading has all that came before the day, unless the pod is new or the series is.
--- SGLang and TensorRT-LLM show a series only once it has counted something.
 births as (
     select
         server_id,
         starts.scraped_ms,
         min(engine_holder.begun_ms) filter (where engine_holder.begun_ms <= starts.scraped_ms) as begun_ms,
-        server_id in (select one.server_id from engine_series as one where one.engine in ('sglang', 'trtllm'))
-            as is_lazy
+        server_id in (select lazy.server_id from lazy) as is_lazy
     from starts
     left join engine_holder using (server_id)
     group by server_id, starts.scraped_ms

@@ -18,7 +18,8 @@ on_nodes as (
         node_alias.cluster,
         min(node_alias.node) as node
     from servers
-    inner join node_alias on servers.cluster = node_alias.cluster and servers.host = node_alias.alias
+    inner join node_alias
+        on servers.cluster = node_alias.cluster and node_alias.alias in (servers.host, split_part(servers.host, '.', 1))
     where servers.pod is null and servers.job_id is null
     group by all
 ),
@@ -67,5 +68,5 @@ select
 from named
 inner join first_seen using (cluster)
 group by server_id, hour_ms, cluster
-having count(distinct (named.namespace, named.pod)) = 1
+having count(distinct replica_name(named)) = 1
 window of_server as (partition by server_id)

@@ -12,7 +12,8 @@ with served as (
         bool_or(has_written) as has_written,
         bool_or(omits_cached) as omits_cached,
         not bool_or(has_restarted or is_spread) as is_steady,
-        sum(columns('^(requests|\w+_tokens|\w+_seconds|busy_samples)$')),  -- noqa: AL03
+        cast(sum(columns('^(requests|\w+_tokens|busy_samples)$')) as bigint),  -- noqa: AL03
+        sum(columns('_seconds$')),  -- noqa: AL03
         exact_sum(busy_ranks * seen_hours * 3600) as busy_seconds,
         exact_sum(mean_running) as mean_running,
         exact_sum(mean_waiting) as mean_waiting,
@@ -23,12 +24,19 @@ with served as (
     group by replica, hour_ms, model
 ),
 
+models as (
+    select distinct
+        replica,
+        model
+    from served
+),
+
 held as (
     select
         replica_holding.*,
         models.model
     from replica_holding
-    left join (select distinct replica, model from served) as models using (replica)
+    left join models using (replica)
 )
 
 select

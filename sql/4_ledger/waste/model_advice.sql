@@ -26,6 +26,11 @@ held as (
     inner join hours using (model, hour_ms)
 ),
 
+peaks as (
+    select * from workload_peak
+    where resource = 'gpu'
+),
+
 small as (
     select
         model,
@@ -38,7 +43,7 @@ small as (
         min(peaks.card_gib) as card_gib,
         max(gpu_activity.peak_memory_gib) as peak_gib
     from held
-    left join (select * from workload_peak where resource = 'gpu') as peaks using (day, team, cluster, namespace, workload)
+    left join peaks using (day, team, cluster, namespace, workload)
     left join gpu_activity using (day, model, team, cluster, namespace, workload)
     group by all
     having

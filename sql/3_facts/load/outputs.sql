@@ -1,33 +1,6 @@
 -- These tables stay empty, and their queries are not planned, on a day without an engine's series. The query of the
 -- same name says what a row is.
 
-create table engine_tokens (
-    model varchar,
-    replica varchar,
-    is_selected boolean,
-    omits_cached boolean,
-    input_tokens bigint,
-    cached_tokens bigint,
-    output_tokens bigint,
-    prefills boolean
-);
-
-create table engine_balance (
-    model varchar,
-    is_selected boolean,
-    logged_input hugeint,
-    logged_output hugeint,
-    timed_out_requests hugeint,
-    omitted_cached hugeint,
-    more_input hugeint,
-    more_cached hugeint,
-    more_output hugeint,
-    output_slack double,
-    is_counted_twice boolean,
-    tokens_counted_twice hugeint,
-    has_surplus boolean
-);
-
 create table hour_latency (
     day date,
     model varchar,

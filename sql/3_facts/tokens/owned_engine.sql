@@ -9,6 +9,4 @@ select
 from engine_hour
 left join pod_owner using (pod_key)
 inner join model_entry on coalesce(engine_hour.model, pod_owner.model) = model_entry.model
-where
-    engine_hour.model is not null
-    or pod_owner.model not in (select one.model from engine_hour as one where one.model is not null)
+anti join engine_hour as selected on engine_hour.model is null and pod_owner.model = selected.model

@@ -19,6 +19,14 @@ with described as (
     left join still_hour using (model, replica, hour_ms)
 ),
 
+classes as (
+    select distinct
+        cluster,
+        node,
+        node_class
+    from held_price
+),
+
 masked as (
     select
         described.*,
@@ -61,7 +69,7 @@ select
     masked.gpu_mixed_seconds,
     masked.busy_seconds,
     masked.busy_samples,
-    concat_ws(' ', held_price.node_class, round(masked.gpu_hours / masked.replica_hours, 2)) as hardware,
+    concat_ws(' ', classes.node_class, round(masked.gpu_hours / masked.replica_hours, 2)) as hardware,
     -- Up to ten minutes may pass between a pod's last scrape and its end.
     case
         when not masked.is_counted then 0
@@ -75,7 +83,7 @@ select
 from masked
 cross join run_day
 inner join model_entry on masked.host_model = model_entry.model
-left join (select distinct cluster, node, node_class from held_price) as held_price using (cluster, node)
+left join classes using (cluster, node)
 left join hour_latency
     on
         masked.host_model = hour_latency.model and masked.replica = hour_latency.replica

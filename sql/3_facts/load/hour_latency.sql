@@ -35,7 +35,9 @@ stepped as (
         max(if(isinf(bucket_seconds), observations, null)) over of_histogram as total
     from common
     inner join model_entry using (model)
-    window of_histogram as (partition by model, replica, hour_ms, kind), upwards as (of_histogram order by bucket_seconds)
+    window
+        of_histogram as (partition by model, replica, hour_ms, kind),
+        upwards as (of_histogram order by bucket_seconds)
 ),
 
 histograms as (
