@@ -52,7 +52,7 @@ select
     request_group.cached_tokens,
     request_group.output_tokens,
     request_group.spend,
-    request_group.ending is not distinct from 'timed_out' as has_timed_out,
+    coalesce(request_group.ending = 'timed_out', false) as has_timed_out,
     request_group.with_duration,
     request_group.with_audio_seconds,
     request_group.with_images,
