@@ -1,6 +1,5 @@
 """Lists the cards that a model might be put on, with their memory and their MIG slices."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -41,9 +40,8 @@ def cards_of(hardware: Hardware, name: str | None, memory: Fraction | None) -> l
         for key in classes if name is None else [choose("--class", name, list(hardware.all_classes))]:
             model = classes[key].gpu_model or ""
             slices = classes[key].mig_slices or engine.value("select card_slices(?)", model)
-            # A run reads the name in this way too, in card_memory.sql.
-            named = re.search(r"(\d+) ?Gi?B", model, re.IGNORECASE)
-            read = Fraction(int(named[1]) * GB) if named and int(named[1]) else None
+            named = engine.value("select named_gb(?)", model.upper())
+            read = Fraction(named * GB) if named else None
             origin = Card.origin if memory else f"read: the gpu_model of {key}"
             cards.append(Card(memory or read, origin, key, classes[key].gpus, slices))
     return cards

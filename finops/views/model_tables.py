@@ -7,7 +7,7 @@ from typing import Any
 from finops.common.days import month_name
 from finops.common.figures import figure, signed, whole_cents
 from finops.render.table import Table
-from finops.views.wording import CALL_UNITS, bounded, call_price_text, mix_text
+from finops.views.wording import bounded, call_price_text, mix_text
 
 _Line = tuple[str, str, str]
 _PARTS = {
@@ -27,7 +27,7 @@ _SCRAPE = "Have Prometheus scrape its engine, with the labels namespace and pod.
 
 def figures_table(model: dict[str, Any], places: int) -> Table:
     """`model` is a self-hosted model's row of model_cost."""
-    lines = _of_calls(model) if model["unit"] in CALL_UNITS else [*_of_tokens(model), *_of_weights(model, places)]
+    lines = _of_calls(model) if model["quantity"] is not None else [*_of_tokens(model), *_of_weights(model, places)]
     table = Table(f"What it costs in {model['month']:%B %Y}", lines, main=1)
     table.text("Figure", 0)
     table.number("Value", 1)

@@ -62,7 +62,8 @@ weighed as (
     select
         *,
         -- No text model answers with 0 tokens, so those are stored as unknown.
-        outcome = 'counted' and not has_tokens and coalesce(kind = 'text', true) as lacks_usage,
+        outcome = 'counted' and not has_tokens and coalesce(kind = 'text', concat(audio_seconds, images) = '')
+            as lacks_usage,
         is_chargeable(outcome, output_count) as may_be_charged,
         case
             when not has_failed or outcome <> 'failed' or may_be_charged or team_id = health_check_team() then false

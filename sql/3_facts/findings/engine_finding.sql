@@ -9,6 +9,12 @@ with replicas as (
         bool_or(kept_up is not null) as is_judged
     from replica_load
     group by model
+),
+
+-- An engine counts the tokens of a transcript, and the gateway its seconds.
+without_tokens as (
+    select model from counted_request
+    where is_media and not lacks_usage
 )
 
 select
@@ -67,4 +73,6 @@ select
     ) || if(has_surplus, timeouts_text(timed_out_requests), '') as message
 from engine_balance
 anti join replicas on engine_balance.model = replicas.model and replicas.uncounted > 0 and not is_selected
-where (has_surplus and not is_selected) or more_input + more_output < -(logged_input + logged_output) / 10
+where
+    (has_surplus and not is_selected and engine_balance.model not in (select without_tokens.model from without_tokens))
+    or more_input + more_output < -(logged_input + logged_output) / 10

@@ -39,12 +39,13 @@ select
     request_group.hour_ms,
     -- Speech, images and reranking have no tokens. A vendor's spend prices them, and so does a model that has no other
     -- calls.
-    not (request_group.lacks_usage or request_group.has_tokens) as is_media,
+    not request_group.lacks_usage and not request_group.has_tokens as is_media,
     case
         when model_entry.set_unit <> 'tokens' then false
         when not is_media then request_group.lacks_usage
         when coalesce(hosting <> 'self_hosted', true) then not request_group.has_spend
-        else model_entry.set_unit is not null or bool_or(request_group.has_tokens) over of_host
+        when model_entry.set_unit is not null then true
+        else bool_or(has_tokens and request_group.outcome = 'counted') over of_host
     end as lacks_usage,
     request_group.requests,
     request_group.requests_with_cached_count,

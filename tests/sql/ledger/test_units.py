@@ -160,3 +160,11 @@ def test_a_reranking_call_leaves_neither_its_query_nor_its_documents(estate):
     time_out(estate, error_str="CANARY prompt", messages=[{"content": "CANARY"}])
     assert estate.run().teams(CHARGED) == near({"search": 24})
     assert "CANARY" not in estate.stored_text()
+
+
+def test_the_tokens_of_a_speech_models_engine_are_no_surplus(estate):
+    estate.serve()
+    call(estate, usage={"seconds": 30})
+    Engine(estate).counts(input=1000, output=1000)
+    assert estate.run().teams(CHARGED) == near({"search": 24})
+    assert estate.sql("select code from findings where subject = 'llm'") == []

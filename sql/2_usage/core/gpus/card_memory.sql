@@ -16,7 +16,7 @@ with clues as (
 
 select
     node_id,
-    coalesce(reported_mib, nullif(try_cast(regexp_extract(model, '(\d+) ?Gi?B', 1) as double), 0) * 1024) as mib,
+    coalesce(reported_mib, named_gb(model) * 1024e0) as mib,
     if(
         reported_mib is null,
         printf('Its cards were taken to have %.0f MiB, by name. Export the node label nvidia.com/gpu.memory.', mib),

@@ -8,3 +8,5 @@ one.container = arg_max(one.container, (one.running_hours, one.container))
     over (partition by one.cluster, one.node, one.namespace, one.pod, one.hour_ms);
 -- Holders overfill a node if they take a quarter of a card more than its class has in an hour.
 create macro overfills(card_hours, gpus) as card_hours > gpus + 0.25;
+-- A card's name may end in its memory, as in H100 80GB.
+create macro named_gb(gpu_model) as nullif(try_cast(regexp_extract(gpu_model, '(\d+) ?G[iI]?B', 1) as integer), 0);

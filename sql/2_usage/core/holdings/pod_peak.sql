@@ -21,7 +21,7 @@ cards as (
             and coalesce(node_sharing.other_cards < node_sharing.gpus, true)
         ) as is_whole,
         bool_and(regexp_matches(node_sharing.card_model, '\b(A100|H100|H200|B200)\b')) as has_mig,
-        min(try_cast(regexp_extract(node_sharing.card_model, '(\d+) ?GB', 1) as integer)) as card_gib
+        min(named_gb(node_sharing.card_model)) as card_gib
     from gpu_container
     inner join node_sharing using (cluster, node, hour_ms)
     group by gpu_container.pod_key
