@@ -8,7 +8,10 @@ from finops.demo.estate import HOUR, Pod
 from finops.demo.sources import Json
 
 _SCRAPE_SECONDS = 600
-_BUCKETS = {"time_to_first_token": (0.5, 1, 2.5, 5, 7.5, 10, 20), "inter_token_latency": (0.01, 0.025, 0.05, 0.075, 0.1)}
+_BUCKETS = {
+    "time_to_first_token": (0.5, 1, 2.5, 5, 7.5, 10, 20),
+    "inter_token_latency": (0.01, 0.025, 0.05, 0.075, 0.1),
+}
 _SPEEDS = {"llama-70b": (15_000, 0.026, 16e6), "qwen-8b": (60_000, 0.011, 30e6)}
 """Each has its input tokens a second, its seconds for an output token, and the hourly tokens that double both."""
 

@@ -8,7 +8,7 @@ from typing import Any
 from finops.common.days import month_name
 from finops.common.errors import ConfigError
 from finops.config.workspace import Workspace
-from finops.planning.answers import Assumption, capacity_origin
+from finops.planning.answers import Assumption, capacity_origin, percent
 from finops.planning.options import choose, option_name, refuse_rented, typed_amount, typed_number, typed_value
 from finops.planning.scenario import OCCASIONAL, from_price_book
 from finops.views.planning.measured import measure
@@ -73,7 +73,8 @@ class Case:
         if model and model.at_capacity and not self.tokens_per_second:
             self.tokens_per_second = model.at_capacity
             origin = capacity_origin(model.model, self.month, model.capacity_basis)
-            self.origins["tokens_per_second"] = f"{origin}, input and output"
+            mix = f"{percent(model.capacity_cached_share)} cached, {percent(model.capacity_output_share)} output"
+            self.origins["tokens_per_second"] = f"{origin}, of all tokens at that hour's mix ({mix})"
         elif model and not self.tokens_per_second:
             self.tokens_per_second = model.per_held_gpu if busy is None else model.per_busy_gpu
             origin = f"measured: {model.model} per {basis} GPU in {self.month}, input and output"

@@ -10,6 +10,8 @@ from finops.planning.answers import capacity_origin
 from finops.views.planning.measured import Demand
 from finops.views.planning.rows import open_month, read
 
+_WIDEST_RANGE = 4
+"""If the capacity may be over this many times the shown one, sizing by that would buy far too much."""
 Known = dict[str, tuple[Fraction, str]]
 """Each input has its value and its origin."""
 
@@ -35,6 +37,11 @@ def measured_demand(
         raise ConfigError(
             f"No hour of {when} shows what a GPU of {model} can serve. Give --tokens-per-second, or have Prometheus "
             "scrape its engine and check its `target`."
+        )
+    if (demand.missed_tokens or 0) > _WIDEST_RANGE * (demand.capacity_tokens or 0):
+        raise ConfigError(
+            f"{when} shows only that a replica of {model} can serve between {demand.capacity_tokens:,} and "
+            f"{demand.missed_tokens:,} tokens an hour. Give --tokens-per-second, or try a load between the two."
         )
     if node_class and node_class not in demand.classes:
         raise ConfigError(

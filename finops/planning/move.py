@@ -101,7 +101,7 @@ def _caveats(traffic: Traffic, capacity: Capacity | None, host: str, rented: Col
     if traffic.log_gaps:
         yield f"A gateway's log is missing or partial for {day_ranges(traffic.log_gaps)}, so there may be more traffic."
     if not capacity:
-        yield f"{host} served no tokens on GPUs in this month, so the time and energy that it would take are unknown."
+        yield f"By the gateways' logs, {host} served no tokens on GPUs this month. Its time and energy are unknown."
         return
     held = f"{figure(capacity.held_gpu_hours, 0)} GPU-hours of {host}"
     unmeasured = f"{figure(capacity.unmeasured_gpu_hours, 0)} of the {held}"

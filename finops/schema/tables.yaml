@@ -93,7 +93,8 @@ columns:
   capacity_basis: [text, "measured if a busier hour missed the target or had a queue; else upper_bound."]
   capacity_hour: [time, The hour that showed the capacity.]
   capacity_tokens: [count, "Shown capacity: the most tokens that a replica served in an hour that met the target, or without one had no queue."]
-  capacity_tokens_per_gpu_hour: [ratio, The same for one GPU.]
+  missed_tokens: [count, "The fewest tokens of a replica's busier hour that did not. Its true capacity lies between the two."]
+  capacity_tokens_per_gpu_hour: [ratio, capacity_tokens for one GPU.]
   capacity_cached_share: [ratio, The share of that hour's tokens that were cached input.]
   capacity_output_share: [ratio, The share of that hour's tokens that were output.]
   engine_activity: [ratio, "Used ÷ measured GPU-hours, from 0 to 1."]
@@ -329,8 +330,8 @@ tables:
       output_price_per_1m, currency, gpu_hours, energy_kwh, co2_kg, tokens_per_gpu_hour, tokens_per_kwh,
       unused_cost, unmeasured_cost, unit, quantity, cost_per_unit, counted_by, price_basis, weights, output_weight,
       cached_weight, measured_output_weight, weight_method, cache_saving, target_ttft_ms, target_tpot_ms,
-      cost_per_1m_at_capacity, capacity_basis, capacity_hour, capacity_tokens, capacity_tokens_per_gpu_hour,
-      capacity_cached_share, capacity_output_share]
+      cost_per_1m_at_capacity, capacity_basis, capacity_hour, capacity_tokens, missed_tokens,
+      capacity_tokens_per_gpu_hour, capacity_cached_share, capacity_output_share]
     formerly: {unit: "'tokens'"}
     notes:
       unit: *unit

@@ -165,7 +165,7 @@ def _replicas(week: Rows) -> Iterator[Section]:
     table.text("Day", list(days))
     table.text("Needed, by the hours", ["; ".join(_stretches(hours)) for hours in days.values()])
     table.number("Ran, at most", [max(row["replicas"] or 0 for row in hours) for hours in days.values()], 1)
-    yield _of_table(table, "Each at its shown capacity, in the busiest week. Leave room for one to fail.")
+    yield _of_table(table, "At most, as each is at its shown capacity in the busiest week. None is spare.")
 
 
 def _stretches(hours: Rows) -> Iterator[str]:

@@ -21,7 +21,7 @@ _METHODS = {
     "pod_cost": "Measured, from the cost of its separate pods for prefill and decode.",
     "request_times": "An estimate, from the times of requests and the mean batch. It can be off by a factor of three.",
 }
-_WEIGHTS = {"assumed": "are assumed", "set": "are set in the settings", "measured": "are measured"}
+_WEIGHTS = {"assumed": "are assumed", "set": "are set in the settings", "measured": "are measured for output"}
 _SCRAPE = "Have Prometheus scrape its engine, with the labels namespace and pod."
 
 
@@ -60,11 +60,12 @@ def _capacity(model: dict[str, Any]) -> str:
     has_target = bool(model["target_ttft_ms"] or model["target_tpot_ms"])
     kept_up, fell_behind = ("met the target", "missed it") if has_target else ("had no queue", "had one")
     if not (tokens := model["capacity_tokens"]):
-        cure = "Check its target, and that its engine's histograms are scraped." if has_target else _SCRAPE
-        return f"No replica shows an hour that {kept_up}. {cure}"
+        needs = "its engine's histograms, and 20 requests in an hour" if has_target else "its engine's series"
+        return f"No replica shows an hour that {kept_up}. That needs {needs}. An adapter's capacity is its host's."
     cached, output = (round((model[f"capacity_{kind}_share"] or 0) * tokens) for kind in ("cached", "output"))
     mix = mix_text({"input_tokens": tokens - output, "cached_tokens": cached, "output_tokens": output})
-    verdict = "Measured: a busier hour" if model["capacity_basis"] == "measured" else "An upper bound: no busier hour"
+    missed = model["missed_tokens"]
+    verdict = f"Measured: an hour with {figure(missed, 0)}" if missed else "An upper bound: no busier hour"
     return (
         f"A replica served {figure(tokens, 0)} tokens in an hour that {kept_up}. {verdict} {fell_behind}. "
         f"It holds for that hour's mix: {mix}."

@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from tests.support.engines import Engine, M, call, time_out, worked_day
+from tests.support.engines import Engine, M, call, replica, time_out, worked_day
 from tests.support.estate import Estate, near
 from tests.support.portal import serving_portal, viewer
 
@@ -143,3 +143,19 @@ def test_plans_take_the_tokens_a_second_from_the_shown_capacity(served):
         outcome = served.cli("plan", "size", *arguments, "--month", "2026-03")
         assert (outcome.code, cure in outcome.err) == (2, True), outcome
     assert plan("tco", "--class", "box")[1]["tokens_per_second"] == near(4 * M / 3600)
+
+
+def test_sizing_holds_for_the_months_mix_and_all_its_hours(estate):
+    names = ("mixed", "office", "crowded")
+    estate.settings["models"] = [{"name": name, "pods": {"workload": name}} for name in names]
+    for name in names:
+        replica(estate, name, hours=range(6) if name == "office" else range(24))
+    # Its busiest hour writes next to nothing.
+    Engine(estate, "mixed").counts(input=[30 * M] + [M] * 23, output=[1000] + [M] * 23).gauges(waiting=0)
+    Engine(estate, "office", hours=(0, 6)).counts(input=M, output=M, requests=1000).gauges(waiting=0)
+    Engine(estate, "crowded").counts(input=[1000] + [M] * 23, output=0, start=0).gauges(waiting=[0] + [5] * 23)
+    estate.run()
+    mixed, office, crowded = (estate.cli("plan", "size", "--model", name, "--json") for name in names)
+    assert [json.loads(one.out)["gpus"] for one in (mixed, office)] == [1, 1]
+    assert {one["name"]: one["value"] for one in json.loads(office.out)["assumptions"]}["requests_per_day"] == 6000
+    assert "can serve between 1,000 and 1,000,000 tokens an hour" in crowded.err

@@ -21,6 +21,8 @@ class Throughput(Row, frozen=True):
     per_busy_gpu: float | None
     at_capacity: float | None
     capacity_basis: str | None
+    capacity_cached_share: float | None
+    capacity_output_share: float | None
     cost_per_held_gpu_hour: float | None
     cost_per_1m_tokens: float | None
     loaded_cost_per_1m_tokens: float | None
@@ -35,6 +37,8 @@ class Demand(Row, frozen=True):
     peak_factor: float
     tokens_per_second: float | None
     capacity_basis: str | None
+    capacity_tokens: int | None
+    missed_tokens: int | None
     gpus_per_replica: float | None
 
 

@@ -2,9 +2,9 @@
 with replicas as (
     select
         model,
-        count(distinct replica) filter (where counted_share < 1) as uncounted,
+        count(distinct replica) filter (where replica_load.seen_share < 1) as uncounted,
         count(distinct replica) filter (where is_frozen) as frozen,
-        exact_sum(replica_hours * (1 - counted_share)) as uncounted_hours,
+        exact_sum(replica_hours * (1 - replica_load.seen_share)) as uncounted_hours,
         bool_or(input_tokens + output_tokens > 0) as has_served,
         bool_or(kept_up is not null) as is_judged
     from replica_load

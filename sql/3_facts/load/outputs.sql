@@ -22,6 +22,8 @@ create table replica_load (
     gpu_hours double,
     -- Its counts cover this share of replica_hours.
     counted_share double,
+    -- Its own counters do for this share, which is more where the other side of prefill and decode was not seen.
+    seen_share double,
     prefills boolean,
     is_split boolean,
     is_frozen boolean,

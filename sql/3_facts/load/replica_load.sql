@@ -9,7 +9,7 @@ with described as (
         still_hour.replica is not null as is_frozen,
         owned_engine.input_tokens + owned_engine.output_tokens is not null and not is_frozen
         and (owned_engine.role is distinct from 'prefill' or engine_tokens.prefills or owned_engine.input_tokens = 0)
-            as is_counted,
+            as has_counts,
         coalesce(owned_engine.running_hours, owned_engine.seen_hours, 0) as replica_hours,
         bool_or(engine_tokens.replica is not null) over (partition by host_model) as has_counters,
         bool_or(owned_engine.engine is not null) over (partition by model, replica) and engine_tokens.replica is null
@@ -27,18 +27,33 @@ classes as (
     from held_price
 ),
 
+-- The other nodes of one engine show gauges, and leave the counting to the first.
+replicas as (
+    select
+        *,
+        -- Up to ten minutes may pass between a pod's last scrape and its end.
+        case
+            when has_counts is not true then 0
+            when replica_hours - seen_hours <= 1 / 6 then 1
+            else seen_hours / replica_hours
+        end as own_share
+    from described
+    where not (has_only_gauges and has_counters) and replica_hours > 0
+),
+
 masked as (
     select
-        described.*,
+        replicas.*,
+        -- Prefill and decode serve each request together, so neither says anything without the other.
+        if(is_split, floor(min(own_share) over (partition by host_model, hour_ms)), own_share) as counted_share,
+        counted_share > 0 as is_counted,
         if(is_counted, struct_pack(
             requests := if(prefills, 0, requests),
             input_tokens := if(prefills, 0, input_tokens),
             cached_tokens := if(is_split and not prefills, 0, cached_tokens),
             output_tokens := if(prefills, 0, output_tokens)
         ), null) as counts
-    from described
-    -- The other nodes of one engine show gauges, and leave the counting to the first.
-    where not (has_only_gauges and has_counters) and replica_hours > 0
+    from replicas
 )
 
 select
@@ -70,12 +85,8 @@ select
     masked.busy_seconds,
     masked.busy_samples,
     concat_ws(' ', classes.node_class, round(masked.gpu_hours / masked.replica_hours, 2)) as hardware,
-    -- Up to ten minutes may pass between a pod's last scrape and its end.
-    case
-        when not masked.is_counted then 0
-        when masked.replica_hours - masked.seen_hours <= 1 / 6 then 1
-        else masked.seen_hours / masked.replica_hours
-    end as counted_share,
+    masked.counted_share,
+    masked.own_share as seen_share,
     masked.is_counted and masked.is_steady as is_steady,
     -- A request often waits for a moment, between two steps of the engine.
     if(coalesce(target_ttft_ms, target_tpot_ms) is null, masked.queued_share <= 0.05, hour_latency.meets_target)

@@ -33,13 +33,26 @@ compared as (
     left join engine_traffic on replicas.model = engine_traffic.served_by
 ),
 
+-- The two sides are compared only in hours in which both were seen.
+hours as (
+    select
+        model,
+        sum(if(barely_writes, owned_engine.input_tokens, 0)) as prefilled,
+        sum(if(barely_writes, 0, owned_engine.input_tokens)) as decoded,
+        count(owned_engine.input_tokens) = count(*) as is_whole
+    from owned_engine
+    inner join compared using (model, replica)
+    group by model, owned_engine.hour_ms
+),
+
 sides as (
     select
-        *,
-        sum(if(barely_writes, input_tokens, 0)) over of_model as prefilled,
-        sum(if(barely_writes, 0, input_tokens)) over of_model as decoded
-    from compared
-    window of_model as (partition by model)
+        model,
+        sum(if(is_whole, hours.prefilled, 0)) as prefilled,
+        sum(if(is_whole, hours.decoded, 0)) as decoded,
+        sum(hours.prefilled) as all_prefilled
+    from hours
+    group by model
 )
 
 select
@@ -50,6 +63,12 @@ select
     input_tokens,
     cached_tokens,
     output_tokens,
-    -- A replica that gets only health checks writes as little, but sees few of the prompts.
-    barely_writes and decoded >= 0.9 * greatest(prefilled, logged_input) and 20 * prefilled >= decoded as prefills
-from sides
+    barely_writes and decoded > 0
+    and decoded >= 0.9 * greatest(prefilled, logged_input * (prefilled / nullif(all_prefilled, 0)))
+    -- A replica that gets only health checks sees few of the prompts, and those of a classifier all write little.
+    and (
+        coalesce(role = 'prefill', false)
+        or (20 * prefilled >= decoded and 4 * output_ratio <= max(output_ratio) over (partition by model))
+    ) as prefills
+from compared
+inner join sides using (model)

@@ -18,7 +18,7 @@ with hours as (
         if(min(counted_share) = 1, 1, exact_sum(share * counted_share)) as counted_share,
         exact_sum(own_gpu_hours) as own_gpu_hours,
         bool_or(omits_cached) as omits_cached,
-        bool_and(shown.tokens is not null and replica_cost.counted_share = 1) as is_sized,
+        bool_and(shown.tokens is not null and replica_cost.counted_share = 1 and is_steady) as is_sized,
         avg(shown.tokens) as most_tokens,
         avg(shown.input_tokens - coalesce(shown.cached_tokens, 0)) as most_uncached,
         avg(shown.output_tokens) as most_output

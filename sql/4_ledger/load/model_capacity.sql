@@ -6,8 +6,9 @@ with totals as (
         exact_sum(cost) as cost,
         exact_sum(replica_hours) as replica_hours,
         exact_sum(gpu_hours) as gpu_hours,
-        exact_sum(replica_hours * tokens) as tokens,
-        bool_and(is_limit) as is_limit,
+        exact_sum(shown_capacity.replica_hours * shown_capacity.tokens) as tokens,
+        count(missed_tokens) = count(*) as is_limit,
+        exact_sum(shown_capacity.replica_hours * shown_capacity.missed_tokens) as missed_tokens,
         arg_max(shown_capacity, (shown_capacity.cost, hardware)) as main
     from shown_capacity
     group by model
@@ -19,6 +20,7 @@ select
     if(is_limit, 'measured', 'upper_bound') as capacity_basis,
     to_timestamp(main.hour_ms / 1000) as capacity_hour,
     round(tokens / replica_hours) as capacity_tokens,
+    if(is_limit, round(missed_tokens / replica_hours), null) as missed_tokens,
     tokens / nullif(gpu_hours, 0) as capacity_tokens_per_gpu_hour,
     if(main.cached_tokens > main.input_tokens, main.input_tokens, main.cached_tokens) / main.tokens
         as capacity_cached_share,

@@ -12,7 +12,7 @@ create table shown_capacity (
     replica_hours double,
     gpu_hours double,
     cost double,
-    is_limit boolean
+    missed_tokens double
 );
 
 create table engine_load (

@@ -1,5 +1,6 @@
 -- One row gives the most tokens that a model's replica on one kind of hardware served in an hour in which it kept up.
--- That is its limit only if a busier hour did not. Engines for prefill and decode work as one, so each has the mean.
+-- `missed_tokens` is the least of a busier hour that did not, so its limit lies between the two.
+-- Engines for prefill and decode work as one, so each has the mean.
 -- Skipped without replica_load.
 with pooled as (
     select
@@ -28,13 +29,21 @@ with pooled as (
     where not is_split
 ),
 
-best as (
+sized as (
     select
         *,
         input_tokens + output_tokens as tokens,
-        max(if(kept_up is false, tokens, null)) over (partition by model, hardware) as missed_tokens
+        max(if(kept_up, tokens, null)) over (partition by model, hardware) as most_tokens
     from pooled
     where is_steady
+),
+
+best as (
+    select
+        *,
+        min(if(kept_up is false and tokens > most_tokens, tokens, null)) over (partition by model, hardware)
+            as missed_tokens
+    from sized
     qualify row_number() over (
         partition by model, hardware
         order by kept_up is true desc, tokens desc, hour_ms asc, output_tokens desc, cached_tokens asc
@@ -64,7 +73,7 @@ select
     held.replica_hours,
     held.gpu_hours,
     held.cost,
-    coalesce(best.missed_tokens > best.tokens, false) as is_limit
+    best.missed_tokens
 from best
 inner join held using (model, hardware)
 where best.kept_up and best.tokens > 0

@@ -67,7 +67,8 @@ models as (
         known_sum(coalesce(volumes.output_tokens, nothing), engines.output_tokens) as output_tokens,
         volumes.quantity,
         known.quantity as known_quantity,
-        known_sum(known.tokens, engines.input_tokens + engines.output_tokens) as tokens,
+        nullif(known_sum(known.tokens, engines.input_tokens + engines.output_tokens), if(volumes.quantity > 0, 0, null))
+            as tokens,
         if(engines.has_requests is false, null, known_sum(known.requests, engines.requests)) as known_requests,
         if(hosted = 'external', total_cost, model_share.known_cost) as logged_cost,
         known_sum(logged_cost, engines.cost) as known_cost,
@@ -121,4 +122,4 @@ select
 from models
 cross join run_month
 left join latest_price on models.model = latest_price.model
-left join model_capacity on models.model = model_capacity.model
+left join model_capacity on models.model = model_capacity.model and models.quantity is null

@@ -1,6 +1,6 @@
 -- One row gives the unit by which the month's cost of a model's pods is divided among its callers.
--- Unless the settings choose, it is tokens if any call has them. Calls for speech, images and reranking have none, and
--- go by the best quantity that all of them have.
+-- Unless the settings choose, it is tokens. Calls for speech, images and reranking have none, so a model with hardly
+-- any other calls goes by the best quantity that all of them have.
 with chosen as (
     select
         host_model as model,
@@ -27,8 +27,8 @@ select
     model,
     case
         when chosen.unit is not null then chosen.unit
-        when chosen.has_set_price or coalesce(calls.tokens > 0 or 2 * calls.media_requests <= calls.requests, true)
-            then 'tokens'
+        when chosen.has_set_price or calls.model is null then 'tokens'
+        when calls.media_requests <= if(calls.tokens > 0, 0.9, 0.5) * calls.requests then 'tokens'
         when calls.with_audio_seconds = calls.requests then 'audio_seconds'
         when calls.with_images = calls.requests then 'images'
         when calls.with_duration = calls.requests then 'duration'

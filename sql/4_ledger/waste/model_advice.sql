@@ -51,11 +51,12 @@ small as (
         and count(distinct hour_ms) >= 24 and 1.25 * max(card_share) < 1
 ),
 
--- The lightest two of a cluster are tried together, then the next two.
+-- A team's lightest two in a cluster are tried together, then the next two. The advice names the other, so it is never
+-- another team's.
 paired as (
     select
         *,
-        row_number() over (partition by cluster order by peak_share, model, workload) - 1 as place
+        row_number() over (partition by cluster, team order by peak_share, model, workload) - 1 as place
     from small
 ),
 
@@ -65,9 +66,11 @@ pairs as (
         host.model as host_model,
         1.25 * (guest.peak_gib + host.peak_gib) <= host.card_gib as fits_memory
     from paired as guest
-    inner join paired as host on guest.cluster = host.cluster and guest.place % 2 = 0 and host.place = guest.place + 1
+    inner join paired as host using (cluster, team)
     -- An engine takes most of a card for its cache, needed or not. Then the cache's use must show room.
-    where guest.model <> host.model and (fits_memory or guest.peak_cache + host.peak_cache <= 0.5)
+    where
+        guest.place % 2 = 0 and host.place = guest.place + 1 and guest.model <> host.model
+        and (fits_memory or guest.peak_cache + host.peak_cache <= 0.5)
 )
 
 select

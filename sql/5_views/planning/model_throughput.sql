@@ -29,6 +29,8 @@ select
     model_cost.tokens_per_gpu_hour / 3600 / nullif(activity.mean, 0) as per_busy_gpu,
     model_cost.capacity_tokens_per_gpu_hour / 3600 as at_capacity,
     model_cost.capacity_basis,
+    model_cost.capacity_cached_share,
+    model_cost.capacity_output_share,
     model_cost.cost_per_1m_tokens * model_cost.tokens_per_gpu_hour / 1e6 as cost_per_held_gpu_hour,
     model_cost.cost_per_1m_tokens,
     model_cost.loaded_cost_per_1m_tokens

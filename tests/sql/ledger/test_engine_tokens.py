@@ -81,6 +81,45 @@ def test_replicas_add_up_and_a_new_pods_first_reading_counts(estate):
     assert estate.sql("select replicas, count(*) from model_load group by 1 order by 1") == [(1, 12), (2, 12)]
 
 
+def test_a_new_pod_that_is_first_scraped_late_shows_no_capacity_by_that(estate):
+    host(estate, "old")
+    replica(estate, "new", hours=range(7, 24))
+    Engine(estate, "old").counts(input=M, output=0, start=0).gauges(waiting=0)
+    Engine(estate, "new", hours=(12, 24)).counts(input=[0] * 7 + [M] * 17, output=0, start=0).gauges(waiting=0)
+    assert estate.run().one("select input_tokens, capacity_tokens from model_cost") == (41 * M, M)
+    assert estate.sql("select kind from waste where kind in ('model_replicas', 'model_without_traffic')") == []
+
+
+def test_a_restart_in_a_long_gap_leaves_out_its_tokens_with_its_cost(estate):
+    host(estate)
+    for hours in (0, 6), (16, 24):
+        Engine(estate, hours=hours).counts(input=6 * M, output=3 * M, start=100 * M, restart=7)
+    assert estate.run().one("select cost_per_1m_tokens, unlogged_cost from model_cost") == (NINTH, 10)
+
+
+@pytest.mark.parametrize(("second_start", "each"), [(0, 1), (7 * M, 2)])
+def test_two_ports_of_a_pod_are_two_engines_if_their_counters_disagree(estate, second_start, each):
+    host(estate)
+    for port, start in (8000, 7 * M), (8001, second_start):
+        Engine(estate, instance=f"192.0.2.1:{port}").counts(input=3 * M * each, output=1_500_000 * each, start=start)
+    assert estate.run().one(TOKENS) == (144 * M, 72 * M)
+
+
+def test_prefill_alone_says_nothing_of_the_hours_in_which_decode_is_not_seen(estate):
+    host(estate, "prefill", "decode")
+    Engine(estate, "prefill").counts(input=6 * M, output=1000, requests=1000)
+    Engine(estate, "decode", hours=(0, 12)).counts(input=6 * M, output=3 * M, requests=1000)
+    assert estate.run().one("select cost_per_1m_tokens, unlogged_cost from model_cost") == (near(2 / 9), 24)
+    assert "1 of its replicas are missing for 12.0" in estate.one("select message from findings where subject = 'llm'")
+
+
+def test_no_replica_of_a_classifier_prefills(estate):
+    host(estate, "a", "b", "c")
+    for pod, written in ("a", 1000), ("b", 2000), ("c", 2000):
+        Engine(estate, pod).counts(input=M, output=written, requests=1000)
+    assert estate.run().one("select requests, input_tokens, weight_method from model_cost") == (72_000, 72 * M, None)
+
+
 def test_a_series_that_sglang_shows_only_once_it_has_counted(estate):
     host(estate)
     Engine(estate, kind="sglang").counts(input=6 * M, output=3 * M)

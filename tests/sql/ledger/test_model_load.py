@@ -21,8 +21,8 @@ def test_it_costs_0_6_for_1m_and_0_25_at_capacity(estate, target):
     worked_day(estate)
     assert estate.run().one("select cost_per_1m_tokens from model_cost") == near(0.6)
     assert estate.one(AT_CAPACITY) == (near(0.25), "measured")
-    shown = "select hour(capacity_hour), capacity_tokens, capacity_output_share from model_cost"
-    assert estate.one(shown) == (20, 4 * M, 0.25)
+    shown = "select hour(capacity_hour), capacity_tokens, missed_tokens, capacity_output_share from model_cost"
+    assert estate.one(shown) == (20, 4 * M, 6 * M, 0.25)
     hours = estate.sql("select meets_target, replicas_needed from model_load order by hour")
     assert hours == [(True if target else None, 1)] * 22 + [(False if target else None, 2)] * 2
 
@@ -112,8 +112,12 @@ def test_an_hour_with_more_output_needs_more_than_its_tokens_suggest(estate):
     assert estate.run().sql("select distinct replicas_needed from model_load") == [(2,)]
 
 
-@pytest.mark.parametrize(("peak_of_b", "cache", "is_advised"), [(20, 0.1, True), (10, 0.1, False), (20, 0.6, False)])
-def test_two_small_models_could_share_a_card(estate, peak_of_b, cache, is_advised):
+@pytest.mark.parametrize(
+    ("peak_of_b", "cache", "owner", "is_advised"),
+    [(20, 0.1, "platform", True), (10, 0.1, "platform", False), (20, 0.6, "platform", False), (20, 0.1, "x", False)],
+)
+def test_two_small_models_of_a_team_could_share_a_card(estate, peak_of_b, cache, owner, is_advised):
+    estate.settings["teams"] = {"rules": [{"team": owner, "workload": "b"}]}
     estate.settings["models"] = [{"name": name, "pods": {"workload": name}} for name in "ab"]
     for name, peak in ("a", 10), ("b", peak_of_b):
         replica(estate, name)

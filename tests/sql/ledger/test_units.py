@@ -168,3 +168,11 @@ def test_the_tokens_of_a_speech_models_engine_are_no_surplus(estate):
     Engine(estate).counts(input=1000, output=1000)
     assert estate.run().teams(CHARGED) == near({"search": 24})
     assert estate.sql("select code from findings where subject = 'llm'") == []
+
+
+def test_one_call_with_tokens_does_not_make_a_speech_model_a_text_model(estate):
+    estate.serve()
+    for _ in range(19):
+        call(estate, usage={"seconds": 30})
+    call(estate, "support", tokens=(5, 5))
+    assert estate.run().teams(CHARGED) == near({"search": 22.8, "support": 1.2})

@@ -51,10 +51,10 @@ linked as (
         lag(last_reading) over in_turn as reading_before,
         coalesce(first_reading < reading_before, false) as has_restarted,
         case
-            -- What the engine counted between its last scrape and its end is lost.
-            when has_restarted then greatest(lag(last_ms) over in_turn, first_ms - 600000)
+            -- Nothing says when in a long gap it restarted, nor what it had counted by then.
+            when has_restarted and first_ms - lag(last_ms) over in_turn > 3600000 then null
             when reading_before is not null then lag(last_ms) over in_turn
-            when begun_ms is not null then begun_ms - 1
+            when begun_ms is not null then least(begun_ms, first_ms - 1)
             when is_lazy and first_ms > scraped_ms + 5000 and not is_histogram(kind) then first_ms - 1
         end as before_ms
     from chunks
@@ -70,7 +70,7 @@ steps as (
         first_reading as reading,
         first_reading - if(has_restarted, 0, coalesce(reading_before, 0)) as rise,
         has_restarted,
-        reading_before is null or has_restarted or first_ms - before_ms <= 600000 as is_at_end
+        has_restarted or first_ms - before_ms <= 600000 as is_at_end
     from linked
     where before_ms is not null
     union all
