@@ -18,11 +18,11 @@ _PARTS = {
 }
 _METHODS = {
     "gpu_time": "Measured, from the engine's own GPU time.",
-    "pod_cost": "Measured, from the cost of its separate pods for prefill and decode.",
-    "request_times": "An estimate, from the times of requests and the mean batch. It can be off by a factor of three.",
+    "pod_cost": "Measured, from the cost of its separate replicas for prefill and decode.",
+    "request_times": "An estimate, from the times of requests. It is several times too low if they arrive in bursts.",
 }
 _WEIGHTS = {"assumed": "are assumed", "set": "are set in the settings", "measured": "are measured for output"}
-_SCRAPE = "Have Prometheus scrape its engine, with the labels namespace and pod."
+_SCRAPE = "Have Prometheus scrape its engine, or add a gateway. finops doctor says what is missing."
 
 
 def figures_table(model: dict[str, Any], places: int) -> Table:
