@@ -109,7 +109,7 @@ def test_the_plain_report_shows_reservations_recovery_and_unused_tokens(estate):
     [
         ("teams", "correction_cost,total_cost,currency,reservation_cost,bill_cost,waived_cost"),
         ("namespaces", "correction_cost,total_cost,currency,reservation_cost,bill_cost,waived_cost"),
-        ("tokens", "unpriced_tokens,cost,cost_per_1m_tokens,currency,unused_cost,unmeasured_cost"),
+        ("tokens", "cost,cost_per_1m_tokens,currency,unused_cost,unmeasured_cost,unit,quantity,weights"),
     ],
 )
 def test_new_columns_come_after_the_old_ones(estate, summary, ending):

@@ -191,7 +191,7 @@ def with_corrections_and_adjustments(root):
         estate.settings["models"].append(
             {"name": unit, "pods": {"workload": unit}, "requests": {"model_id": unit}, "unit": unit}
         )
-        estate.pod(unit, cores=0.1, team="a")
+        estate.pod(unit, cores=1, team="a", hours=[1])
         call(estate, model_id=unit, usage={"seconds": 6.5, "output_image_count": 3})
     rent(estate)
     estate.pod("burst", node="burst-1", hours=[1], gpus=2, team="a")

@@ -85,7 +85,7 @@ def test_from_files(from_files, name):
     ("name", "flavour"), [("basic", "prometheus"), ("shared-gpus", "prometheus"), ("shared-gpus", "victoriametrics")]
 )
 def test_from_servers(from_files, tmp_path, monkeypatch, name, flavour):
-    estate = settle(from_files(name).copy_to(tmp_path / name))
+    estate = settle(from_files(name).copy_to(tmp_path / "copy"))
     inputs, tables = estate.root / "inputs", estate.tables()
 
     def saved(kind, day, hour):

@@ -108,7 +108,7 @@ def test_a_shared_namespace_shows_only_ones_own_part(portal):
 
 def test_what_is_about_all_teams_is_for_admins(portal):
     lead = viewer(portal, "ant-leads")
-    for_admins = ["bills", "recovery", "findings", "serving", "gpu_time", "queues"]
+    for_admins = ["bills", "recovery", "findings", "serving", "load", "gpu_time", "queues"]
     statuses = {name: lead.get(f"/download/{name}.csv").status_code for name in VIEWS}
     assert {name: status for name, status in statuses.items() if status != 200} == dict.fromkeys(for_admins, 403)
     with pytest.raises(RefusalError):

@@ -125,7 +125,7 @@ def test_a_caller_does_not_control_the_unused_capacity_in_its_tokens(organised):
     page = april(organised, "teams/search/showback.html")
     assert figures(page).items() >= {"total": 48, "controlled": 12, "unused_in_tokens": 36}.items()
     assert rows(page, "models")["llm"][-1] == "36.00"
-    assert april(organised, "teams/search/showback.xlsx")["Models"][0][-2:] == (36, None)
+    assert april(organised, "teams/search/showback.xlsx")["Models"][0][-5:] == (36, None, "tokens", None, "assumed")
     booked = figures(april(organised, "namespaces/c1/shop/showback.html"))
     assert (booked["total"], booked["controlled"], booked["unused_in_tokens"]) == (36, 9, 27)
     assert figures(april(organised, "index.html"))["unused_in_tokens"] == 36

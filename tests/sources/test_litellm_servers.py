@@ -38,6 +38,7 @@ def test_the_table_read_directly(estate, shared, postgres, monkeypatch):
     monkeypatch.setenv("LITELLM_DB", f"{postgres}?schema=proxy&connection_limit=10")
     assert read_capture(estate, database_url_env="LITELLM_DB", retries=0) == CAPTURED
     assert estate.one("select sum(cached_tokens) from token_cost") == 900
+    assert estate.one("select count(duration_ms) > 0 from read_request")
     assert_private(estate)
     assert [row[:2] for row in fetch(estate, KEY, USER, day="2026-12-25")] == OWNERS
     for address, expected in {postgres: "has no table LiteLLM_SpendLogs", f"{postgres}x": "cannot be read"}.items():

@@ -99,7 +99,8 @@ def scraping(port, folder, interval="250ms"):
             yaml.safe_dump({"global": {"scrape_interval": interval}, "scrape_configs": jobs})
         )
         address = f"127.0.0.1:{servers.free_port()}"
-        command = [program("prometheus"), "--config.file=config.yml", f"--web.listen-address={address}"]
+        command = [program("prometheus"), "--config.file=config.yml", "--storage.tsdb.path=tsdb"]
+        command.append(f"--web.listen-address={address}")
         with servers.running(command, folder / "log", f"http://{address}/-/ready", cwd=folder):
             yield f"http://{address}"
 

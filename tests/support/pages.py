@@ -413,6 +413,23 @@ class Audit:
         """
         self.chart(page, "heat", [row[1] for row in self.all(busy)])
 
+    def model(self, path, name):
+        cells = soup(path).select("td:nth-of-type(2)")
+        shown = {cell.parent.td.text.strip(): cell.text.strip() for cell in cells}
+        prices = {
+            "1M tokens": "cost_per_1m_tokens",
+            "1M tokens, loaded": "loaded_cost_per_1m_tokens",
+            "1M tokens at capacity": "cost_per_1m_at_capacity",
+            "1M output tokens": "output_price_per_1m",
+        }
+        query = f"select quantity, {', '.join(prices.values())} from model_cost where model = ? and month = ?"
+        [(quantity, *values)] = self.connection.execute(query, [name, self.first]).fetchall()
+        for label, value in zip(prices, values, strict=True) if quantity is None else []:
+            if value is None:
+                assert shown[label] == "unknown"
+            else:
+                self.same(shown[label].removeprefix("at most "), value)
+
     def chart(self, page, name, expected, slack=None):
         labels = [text.text for text in page.select(f"#{name} .value") if text.text]
         for label, value in zip(labels, expected, strict=True):
@@ -445,7 +462,7 @@ def assert_links_stay_with_their_owner(exports):
     for path in pages:
         for target in links_of(path):
             assert target.is_file(), (path, target)
-            assert path.stem == "department" or owner(path) in ([], owner(target)), (path, target)
+            assert path.stem in ("department", "model") or owner(path) in ([], owner(target)), (path, target)
             if target.suffix == ".html" and target not in pages:
                 pages.append(target)
     copies = {path for path in exports.rglob("showback.html") if not list(path.parent.glob("s*.xlsx"))}
@@ -483,6 +500,9 @@ def assert_pages_equal_tables(estate):
                 assert figures(page)["total"] == number(item.span.text)
                 audit.statement(page, where := f"cluster = '{cluster}' and namespace = '{namespace}'", None)
                 audit.workbook(path.with_name("statement.xlsx"), where, number(item.span.text))
+                followed.add(path)
+            for link in overview.select("a[href$='/model.html']"):
+                audit.model(path := folder / unquote(link["href"]), link.text)
                 followed.add(path)
             assert followed == set(folder.glob("*/**/*.html"))
             checked += audit.checked

@@ -25,7 +25,7 @@ select json_build_object(
     'request_id', request_id, 'startTime', "startTime", 'status', status, 'cache_hit', cache_hit,
     'team_id', team_id, 'request_tags', request_tags, 'model', model, 'model_id', model_id, 'api_base', api_base,
     'prompt_tokens', prompt_tokens, 'completion_tokens', completion_tokens, 'spend', spend,
-    'call_type', call_type, 'endTime', "endTime", 'user', {user},
+    'call_type', call_type, 'endTime', {ended}, 'user', {user},
     'metadata', json_build_object(
         'user_api_key_team_id', parsed -> 'user_api_key_team_id',
         'user_api_key_team_alias', parsed -> 'user_api_key_team_alias',
@@ -47,6 +47,11 @@ from {table},
     ) as unwrapped
 where "startTime" >= %s and "startTime" < %s
 """
+# A user may have been granted only the columns that tokens need.
+_MAY_READ_END = """
+select bool_or(has_column_privilege(attrelid, attnum, 'select')) from pg_attribute
+where attrelid = to_regclass(%s) and attname = 'endTime'
+"""
 # The column is quoted, since a bare `user` is the name that we logged in with.
 _DETAILS = {
     "key_alias": "parsed -> 'user_api_key_alias'",
@@ -59,7 +64,8 @@ class SpendTable:
         self._connection = connection
         self._table = table
         asked = {field: source if details.reads(field) else "null" for field, source in _DETAILS.items()}
-        self._records = _RECORDS.format(table=table, **asked)
+        [(may_read_end,)] = connection.execute(_MAY_READ_END, [table.replace("%%", "%")])
+        self._records = _RECORDS.format(table=table, ended='"endTime"' if may_read_end else "null", **asked)
 
     def has_rows_before(self, moment: datetime) -> bool:
         query = f'select 1 from {self._table} where "startTime" < %s limit 1'

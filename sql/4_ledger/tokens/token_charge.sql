@@ -35,7 +35,7 @@ select
     unit,
     unit_price,
     min(rule) as rule,
-    sum(amount) as quantity,
+    as_quantity(sum(amount)) as quantity,
     priced(sum(amount), unit_price) as cost
 from metered
 where amount > 0 and unit_price is not null

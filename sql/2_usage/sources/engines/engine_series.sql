@@ -1,6 +1,6 @@
 -- One row is a series of an inference engine. Those of one server share a `server_id`, and those of one of its
 -- data-parallel ranks a `rank_id`. Series with one `counter_id` tell the same, whoever scrapes them and whatever labels
--- they add. Skipped without engine_label.
+-- they add. Skipped without inference_series.
 with described as (
     select engine_label.* replace (if(crowded_pod.server is null, server, list_append(server, port)) as server)
     from engine_label
