@@ -1,6 +1,5 @@
 """What 64 replicas of vLLM with their histograms add to the large night, and whether a real server gives them."""
 
-import argparse
 import json
 import os
 import shutil
@@ -15,7 +14,7 @@ import duckdb
 import msgspec
 
 from benchmarks.large_estate import Size, pods_of
-from benchmarks.large_night import NIGHT, estate, median, run_days, show
+from benchmarks.large_night import NIGHT, estate, folder_and_runs, median, run_days, show
 from finops.common.days import midnight
 from finops.config.workspace import Workspace
 from finops.sources.files import FileIndex
@@ -101,10 +100,7 @@ def from_a_server(root: Path, scratch: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="Keeps the generated files there, to use them again.")
-    parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
+    arguments = folder_and_runs(__doc__)
     with tempfile.TemporaryDirectory() as temporary:
         folder, plain, full = arguments.folder or Path(temporary), [], []
         for _ in range(arguments.runs):

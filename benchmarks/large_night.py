@@ -198,6 +198,13 @@ def year(folder: Path, night: Run) -> None:
 PARTS = {"unchanged": unchanged, "logs": logs, "usual": usual, "scale": scale, "month": month, "year": year}
 
 
+def folder_and_runs(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--folder", type=Path, help="Keeps the generated files there, to use them again.")
+    parser.add_argument("--runs", type=int, default=3)
+    return parser.parse_args()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"night, {', '.join(PARTS)}")

@@ -1,6 +1,5 @@
 """The large night from Prometheus alone, against the same night through OpenCost, in turn."""
 
-import argparse
 import json
 import shutil
 import subprocess
@@ -15,7 +14,7 @@ import duckdb
 
 from benchmarks.kube_estate import write_raw_series
 from benchmarks.large_estate import Size, write_day, write_workspace
-from benchmarks.large_night import NIGHT, Run, median, run_days, show
+from benchmarks.large_night import NIGHT, Run, folder_and_runs, median, run_days, show
 
 
 @contextmanager
@@ -55,10 +54,7 @@ def gigabytes(folder: Path) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="Keeps the generated files there, to use them again.")
-    parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
+    arguments = folder_and_runs(__doc__)
     with tempfile.TemporaryDirectory() as temporary:
         root = (arguments.folder or Path(temporary)) / "night"
         day = root / f"in/{NIGHT}"

@@ -1,6 +1,5 @@
 """What nodes' health and waiting pods add to the large night, and `finops now` on its last hour."""
 
-import argparse
 import json
 import os
 import re
@@ -8,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.large_estate import Size
-from benchmarks.large_night import NIGHT, Run, estate, median, run_days, show, timed
+from benchmarks.large_night import NIGHT, Run, estate, folder_and_runs, median, run_days, show, timed
 from finops.common.days import DAY, midnight
 
 
@@ -23,10 +22,7 @@ def now(root: Path) -> Run:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="Keeps the generated files there, to use them again.")
-    parser.add_argument("--runs", type=int, default=3)
-    arguments = parser.parse_args()
+    arguments = folder_and_runs(__doc__)
     with tempfile.TemporaryDirectory() as temporary:
         folder, plain, full, hours = arguments.folder or Path(temporary), [], [], []
         for _ in range(arguments.runs):
