@@ -55,9 +55,8 @@ def look_now(workspace: Workspace) -> tuple[Present, SourceError | None]:
     if not failures and (blind := [row["cluster"] for row in found["clusters"] if not row["shows_holders"]]):
         failures.append(f"The sources of {listing(blind)} lack all or part of the hour. `finops doctor` tries them.")
     present = {"start": hour, "end": hour + HOUR, "currency": settings.currency, **found}
-    return msgspec.json.decode(encode_json(present), type=Present), SourceError(
-        "\n".join(failures)
-    ) if failures else None
+    error = SourceError("\n".join(failures)) if failures else None
+    return msgspec.json.decode(encode_json(present), type=Present), error
 
 
 def _in_order(engine: Engine, relation: str) -> Rows:

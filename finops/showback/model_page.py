@@ -119,9 +119,9 @@ class ModelPages:
         yield Section("Latency against the target", verdict + cure)
         for kind in known:
             title, limit = _LATENCIES[kind], cost[f"target_{kind}_ms"]
-            note = "The 95th percentile of each day's slowest hour, in ms." + f" The target is {limit or 0:,g}." * bool(
-                limit
-            )
+            note = "The 95th percentile of each day's slowest hour, in ms."
+            if limit:
+                note += f" The target is {limit:,g}."
             yield Section(title, note, self._by_day(title, days, f"{kind}_p95_ms", 0, limit))
 
     def _week(self, week: Rows, column: str) -> Iterator[Section]:
