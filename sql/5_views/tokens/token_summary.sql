@@ -13,9 +13,8 @@ select
     serving_part_of(tokens.unused_cost, tokens.cost, hosting) as unused_cost,
     serving_part_of(tokens.unmeasured_cost, tokens.cost, hosting) as unmeasured_cost,
     only_value(tokens.unit) as unit,
-    if(only_value(tokens.unit) is null, null, sum(tokens.quantity)) as quantity,
-    if(only_value(tokens.unit) is null, null, as_rate(sum(tokens.cost) / nullif(sum(tokens.quantity), 0)))
-        as cost_per_unit,
+    total_quantity(tokens) as quantity,
+    mean_unit_price(tokens) as cost_per_unit,
     listed_values(tokens.weights) as weights
 from token_cost as tokens
 cross join report_period
