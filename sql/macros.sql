@@ -80,6 +80,8 @@ create macro clean_name(name) as
 nullif(nfc_normalize(lower(regexp_replace(name, '^[\s\pZ]+|[\s\pZ]+$', '', 'g'))), '');
 -- What no team's use has caused. __unowned__ is use, whose team is not known.
 create macro is_pseudo_team(team) as team in ('__idle__', '__unobserved__', '__recovery__', '__waived__');
+-- A service is priced like a node in no cluster, with a resource of its own.
+create macro is_service(resource) as coalesce(starts_with(resource, 'service/'), false);
 -- The kinds of charge that bring their own values of the dimensions.
 create macro is_own_use(tags_follow) as tags_follow in ('pods', 'runs', 'requests', 'bills');
 -- Nobody can pose as a pseudo-team.

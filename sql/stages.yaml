@@ -11,12 +11,12 @@ ingest:
     sources: [fetch_day, log_file, log_record, log_call, log_field, litellm_row, staged_request,
       kept_request, unlinked_request, earlier_agent,
       fetched_container, fetched_asset, fetched_kube, fetched_sample, fetched_job, fetched_job_answer, fetched_account,
-      fetched_state, fetched_job_wait, fetched_outage, held_state, held_job_wait, held_outage,
+      fetched_state, fetched_job_wait, fetched_outage, fetched_reading, held_reading, held_state, held_job_wait, held_outage,
       held_container, held_asset, held_kube, held_sample, held_job, held_job_answer, held_account, held_request,
       bill_file, bill_cell, fetched_bill, held_bill, kept_bill_account, delivered_bill_row, bill_restatement]
   outputs:
     [stored_container, stored_asset, stored_kube, stored_sample, stored_state, stored_job, stored_job_answer,
-     stored_account, stored_job_wait, stored_outage, stored_request]
+     stored_account, stored_job_wait, stored_outage, stored_request, stored_reading]
 
 usage:
   folder: 2_usage
@@ -29,7 +29,7 @@ usage:
     [node_capacity, resource_hour, pod_identity, node_tenant, pod_holding, pod_gpu_hour, pod_peak,
      pod_gauge, pod_idle_period, node_energy, queue_quota, request_group, tagged_request, uncertain_copy, engine_hour,
      engine_bucket, cluster_coverage, unobserved_capacity, uncertain_holding, holding_problem, gpu_problem,
-     sharing_problem, rented_time, rent_problem, run_record, queued_work, unheld_gpu]
+     sharing_problem, rented_time, rent_problem, run_record, queued_work, unheld_gpu, meter_reading]
 
 facts:
   folder: 3_facts
@@ -38,7 +38,7 @@ facts:
     rules: [run_day, team_alias, selector, selector_condition, model_entry, pool_entry, rate_entry, level_rate,
       reservation_entry, team_line, cover_entry, cluster_scheduler, kept_class]
     price_book: [registered_node, node_amount, site_tariff, site_opex_line, shared_asset, capital_rate, adjustment_entry,
-      rented_class, bill_rate]
+      rented_class, bill_rate, service_entry]
     gateway_inputs: [gateway_source, gateway_tally]
     slurm_inputs: [known_account]
     # Bills need no usage, so they come straight from their stored months.
@@ -48,7 +48,7 @@ facts:
      token_use, tagged_use, gateway_requests, gateway_day, deployments, day_model, day_policy, day_pool, adjustment,
      idle_period, workload_peak, model_hour, booked_bill, day_cover, external_route, coverage, day_finding,
      moved_node, run_state, midnight_run, queue_wait, waiting_work, idle_cause, timed_out_calls, hour_traffic,
-     replica_load, hour_latency]
+     replica_load, hour_latency, service_use]
 
 ledger:
   folder: 4_ledger

@@ -1,7 +1,8 @@
-"""Declares hardware.yaml, which says what sites, node classes, storage pools and shared assets cost."""
+"""Declares hardware.yaml, which says what sites, node classes, storage pools, services and shared assets cost."""
 
 from collections.abc import Iterator, Mapping
-from typing import Annotated
+from datetime import date
+from typing import Annotated, Literal
 
 from pydantic import Discriminator, Field, Tag
 
@@ -16,12 +17,17 @@ from finops.config.fields import (
     OneOrMany,
     PositiveNumber,
     Section,
+    SourceName,
     Text,
     check,
     nearest,
+    repeated,
+    such_that,
 )
 from finops.config.node_shape import NodeShape
 from finops.config.rented import RentedClass, RentedRule, is_rented
+
+_ABOVE_ZERO = such_that(lambda steps: all(step.value.value for step in steps), "must be above 0. Or remove it")
 
 
 class Site(Section):
@@ -137,6 +143,23 @@ class StoragePool(Equipment, _Installed):
         self._refuse_per("gpu", "a storage pool has no GPUs. Remove `per`")
 
 
+class Service(Equipment, _Installed):
+    """A meter says how much of a service each team has. Without a capacity, the teams share all of its cost."""
+
+    unit: Text
+    capacity: Annotated[DatedNumber, _ABOVE_ZERO] | None = None
+    measures: Literal["level", "total"] = "level"
+    """A reading is a level that is held through the day, such as TiB, or the day's total, such as queries."""
+    power_kw: Number = 0
+
+    def is_in_service(self, day: date) -> bool:
+        return self.in_service <= day < (self.retired or date.max)
+
+    @check
+    def _has_no_gpus(self) -> None:
+        self._refuse_per("gpu", "a service has no GPUs. Remove `per`")
+
+
 class SharedAsset(_Installed, Shared):
     """A shared asset, such as a switch, holds no workload."""
 
@@ -162,6 +185,7 @@ class Hardware(Section):
     all_classes: dict[Text, _AnyClass] = Field(alias="classes", min_length=1)
     rented: OneOrMany[RentedRule] = []
     storage: dict[Text, StoragePool] = {}
+    services: dict[SourceName, Service] = {}
     assets: dict[Text, SharedAsset] = {}
 
     @property
@@ -175,7 +199,7 @@ class Hardware(Section):
 
     @check
     def _has_sites(self) -> None:
-        if not self.sites and (self.classes or self.storage or self.assets):
+        if not self.sites and (self.classes or self.storage or self.services or self.assets):
             raise ValueError("sites: is required, unless all is rented. Add one, with its pue and energy_price_kwh")
 
     @check
@@ -191,7 +215,7 @@ class Hardware(Section):
 
     @check
     def _sites_are_known(self) -> None:
-        for key, entries in (("storage", self.storage), ("assets", self.assets)):
+        for key, entries in (("storage", self.storage), ("services", self.services), ("assets", self.assets)):
             for name, one in entries.items():
                 if one.site not in self.sites:
                     raise KeyedError(
@@ -199,10 +223,14 @@ class Hardware(Section):
                     )
         for name in (name for name in self.storage if name in self.all_classes):
             raise KeyedError("storage", f"'{name}' is also a node class. Give the pool its own name")
+        if twice := repeated(one.lower() for one in self.services):
+            raise KeyedError("services", f"two are named '{twice}'. Give each its own name")
+        for name in (name for name in self.services if name in self.all_classes or name in self.storage):
+            raise KeyedError("services", f"'{name}' is also a node class or a pool. Give the service its own name")
 
     @check
     def _classes_are_known(self) -> None:
-        known = [*self.classes, *self.storage]
+        known = [*self.classes, *self.storage, *self.services]
         shared: list[tuple[str, str, Shared]] = [("assets", name, asset) for name, asset in self.assets.items()]
         for name, site in self.sites.items():
             shared += [("sites", f"{name}.shared_opex_per_{period}.{line}", one) for period, line, one in site.costs()]

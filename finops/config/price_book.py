@@ -14,7 +14,7 @@ from finops.config.blanks import refuse_blanks
 from finops.config.cost_lines import CapexLine, DatedAmount, RunningCost
 from finops.config.currency_signs import Currencies
 from finops.config.fields import KeyedError, nearest
-from finops.config.hardware import Hardware, NodeClass, StoragePool
+from finops.config.hardware import Hardware, NodeClass, Service, StoragePool
 from finops.config.manual_amounts import Adjustment, read_adjustments, table_reader
 from finops.config.register import Placement, follow_moves, register_rows
 from finops.config.rented import RentedRule
@@ -22,6 +22,9 @@ from finops.config.settings import Settings
 from finops.config.spreadsheet import table_path
 from finops.config.steps import value_on
 from finops.config.yaml_file import located, read_yaml
+
+NO_CLUSTER = "__none__"
+"""A service is priced like a node of this cluster."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,11 @@ class PriceBook:
             or (placement.retired == day and not placement.resumes)
         ]
 
+    def nodes_at(self, site: str, day: date) -> int:
+        """Counts what shares the site's costs. A service does so only if it draws power."""
+        there = (one for one in self.placements if one.site == site and one.is_in_service(day))
+        return sum(one.cluster != NO_CLUSTER or self.equipment(one).power_kw > 0 for one in there)
+
     def rented_on(self, day: date) -> list[RentedRule]:
         return [rule for rule in self.hardware.rented if rule.applies_on(day)]
 
@@ -55,8 +63,21 @@ class PriceBook:
         price = self.value(self.hardware.rented_classes[name].price_per_hour, day, place)
         return price, self.rate(price.currency, day, place)
 
-    def equipment(self, placement: Placement) -> NodeClass | StoragePool:
-        return self.hardware.classes.get(placement.node_class) or self.hardware.storage[placement.node_class]
+    def equipment(self, placement: Placement) -> NodeClass | StoragePool | Service:
+        name, hardware = placement.node_class, self.hardware
+        return hardware.classes.get(name) or hardware.storage.get(name) or hardware.services[name]
+
+    def capacity(self, service: str, day: date) -> float | None:
+        steps = self.hardware.services[service].capacity
+        return self.value(steps, day, f"services.{service}.capacity").value if steps else None
+
+    def above_capacity(self, service: str, day: date, total: float, readings: str) -> str:
+        """Returns the message for readings that a service cannot hold."""
+        return (
+            f"{readings} add up to {total:.15g} {self.hardware.services[service].unit} on {day}, and "
+            f"services.{service}.capacity in {self.hardware_path} is {self.capacity(service, day):.15g}. Mend the "
+            "readings, or the capacity: a list of {from: …, value: …} changes it from a day on."
+        )
 
     def value(self, dated: DatedAmount, day: date, place: str) -> Amount:
         steps = dated.amount if isinstance(dated, RunningCost) else dated
@@ -122,18 +143,36 @@ def _check_rented_clusters(path: Path, hardware: Hardware, settings: Settings) -
         raise located(path, KeyedError(("rented", number, "cluster"), problem))
 
 
-def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False) -> PriceBook:
-    """With `is_frozen`, it reads a closed month's copy. If that has signs, $ was charged as USD and £ as GBP."""
+def _check_meters(path: Path, hardware: Hardware, settings: Settings) -> None:
+    for meter in settings.meters:
+        if meter.service not in hardware.services:
+            cure = nearest(meter.service, hardware.services) if hardware.services else "Add it, with its price."
+            raise ConfigError(f"{path}: `services` lacks '{meter.service}', which has a meter in finops.yaml. {cure}")
+        if meter.promql and hardware.services[meter.service].measures == "total":
+            raise ConfigError(
+                f"{path}: services.{meter.service}.measures is total, and its `promql` is averaged over the day. "
+                "Remove `measures`, or give the meter `files`."
+            )
+
+
+def read_price_book(
+    folder: Path, settings: Settings, *, is_frozen: bool = False, hardware: Hardware | None = None
+) -> PriceBook:
+    """With `is_frozen`, it reads a closed month's copy. If that has signs, $ was charged as USD and £ as GBP.
+
+    A what-if gives `hardware`, which stands in for hardware.yaml.
+    """
     path, register = folder / "hardware.yaml", table_path(folder, "nodes")
 
     def prepare(root: yaml.Node) -> None:
         refuse_blanks(root, path)
         spell_out_signs(root, path, settings.currency)
 
-    hardware = read_yaml(path, Hardware, None if is_frozen else prepare, is_frozen=is_frozen)
+    hardware = hardware or read_yaml(path, Hardware, None if is_frozen else prepare, is_frozen=is_frozen)
     reader = table_reader(hardware, settings, is_frozen=is_frozen)
     clusters = [cluster.name for cluster in settings.clusters]
     _check_rented_clusters(path, hardware, settings)
+    _check_meters(path, hardware, settings)
     placements = follow_moves(register_rows(register, hardware, clusters, reader))
     for name, node_class in hardware.classes.items():
         for line, purchase in node_class.capex.items():
@@ -150,6 +189,9 @@ def read_price_book(folder: Path, settings: Settings, *, is_frozen: bool = False
             raise ConfigError(f"{path}: storage.{name} has the name of a node in {register.name}. Rename the pool.")
         retired = pool.retired or date.max
         placements.append(Placement(pool.cluster, name, name, pool.site, pool.in_service, retired, pool.in_service))
+    for name, service in hardware.services.items():
+        since = service.in_service
+        placements.append(Placement(NO_CLUSTER, name, name, service.site, since, service.retired or date.max, since))
     if settings.energy == "measured":
         used = {placement.node_class for placement in placements}
         for name, node_class in hardware.classes.items():

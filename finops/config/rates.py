@@ -66,6 +66,8 @@ def check_classes(card: list[Rate], reservations: list[Reservation], hardware: H
     asked = [("rate_card", number, one.node_class, [*one.by_resource]) for number, one in enumerate(card)]
     asked += [("reservations", number, one.node_class, ["gpu"]) for number, one in enumerate(reservations)]
     for key, number, name, resources in asked:
+        if name in hardware.services:
+            raise KeyedError((key, number, "class"), f"{name} is a service, which is charged at cost. Remove this.")
         if name not in offered:
             raise KeyedError((key, number, "class"), f"hardware.yaml has no class '{name}'. {nearest(name, offered)}")
         for resource in (one for one in resources if one not in offered[name]):

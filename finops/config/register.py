@@ -58,7 +58,7 @@ REGISTER = Layout(REQUIRED_COLUMNS, OPTIONAL_COLUMNS, {}, "capex", "in_service",
 
 @dataclass(frozen=True)
 class Placement:
-    """A placement puts a node, or a storage pool, in one cluster, class and site for one period."""
+    """A placement puts a node, a storage pool or a service in one cluster, class and site for one period."""
 
     cluster: str
     node: str

@@ -109,6 +109,8 @@ class TeamRule(PodSelector, BillSelector, Dated):
     bill: Globs | None = None
     gateway_team: Globs | None = None
     gateway_tag: Globs | None = None
+    meter: Globs | None = None
+    meter_team: Globs | None = None
     book_to: BookTo | None = None
 
     @property
@@ -123,13 +125,14 @@ class TeamRule(PodSelector, BillSelector, Dated):
             "pod": PodSelector.conditions(self),
             "request": _conditions(self, ("gateway_team", "gateway_tag")),
             "bill": _conditions(self, ("bill",)) + BillSelector.conditions(self),
+            "reading": _conditions(self, ("meter", "meter_team")),
         }
         return {subject: conditions for subject, conditions in found.items() if conditions}
 
     @check
     def _has_one_subject(self) -> None:
         if len(subjects := list(self._by_subject())) > 1:
-            names = {"pod": "pods", "request": "gateway requests", "bill": "rows of bills"}
+            names = {"pod": "pods", "request": "gateway requests", "bill": "rows of bills", "reading": "meters"}
             raise ValueError(f"a rule matches {names[subjects[0]]} or {names[subjects[1]]}, not both. Split it in two")
         if any("@" in glob for glob in [*(self.gateway_team or []), *(self.gateway_tag or [])]):
             raise ValueError("e-mail addresses are never stored, so this cannot match. Match the team's id instead")

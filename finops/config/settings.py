@@ -27,13 +27,14 @@ from finops.config.fields import (
     repeated,
 )
 from finops.config.journal import Journal
+from finops.config.meters import Meter
 from finops.config.operation import S3, Celery
 from finops.config.portal import Portal
 from finops.config.postgres import Postgres
 from finops.config.rates import Rate, Reservation
 from finops.config.rules import BillSelector, ExternalModel, Model, Policy, SharedPool, team_key
 from finops.config.slurm import TimeZone
-from finops.config.sources import Cluster, Gateway
+from finops.config.sources import Cluster, Gateway, Prometheus
 from finops.config.spreadsheet import Spelling
 from finops.config.teams import Teams
 
@@ -99,6 +100,7 @@ class Settings(Section):
     clusters: list[Cluster] = Field(min_length=1)
     gateways: list[Gateway] = []
     bills: list[Bill] = []
+    meters: list[Meter] = []
     teams: Teams = Teams()
     models: list[Model] = []
     external_models: list[ExternalModel] = []
@@ -121,6 +123,16 @@ class Settings(Section):
 
     def policy_on(self, day: date) -> Policy:
         return next((policy for policy in self.policy if policy.applies_on(day)), Policy())
+
+    def prometheus_of(self, meter: Meter) -> Prometheus:
+        """Returns the server for a meter's query. The meter need not name its cluster if only one has a server."""
+        servers = {one.name: one.prometheus for one in self.clusters if one.prometheus and one.prometheus.url}
+        if not servers:
+            raise ValueError("no cluster has a `prometheus` with a `url`. Add one, or give the meter `files`")
+        name = meter.cluster or (next(iter(servers)) if len(servers) == 1 else "")
+        if name not in servers:
+            raise ValueError(f"must name a cluster whose `prometheus` has a `url`. {nearest(name, servers)}")
+        return servers[name]
 
     def bill_selectors(self, bill: Bill) -> list[BillSelector]:
         """Returns every selector that is matched against the bill's rows."""
@@ -179,6 +191,29 @@ class Settings(Section):
             if any(place.startswith("s3://") for place in bill.files) and not (bill.s3 or self.s3):
                 cure = "Add `s3: {endpoint: …, access_key_env: …, secret_key_env: …}` to the bill"
                 raise KeyedError(("bills", number, "files"), f"is on S3, and nothing names the server. {cure}")
+
+    @check
+    def _meters_can_be_read(self) -> None:
+        for number, meter in enumerate(self.meters):
+            if any(one.service == meter.service and one.overlaps(meter) for one in self.meters[:number]):
+                problem = f"{meter.service} has two meters on the same day. Remove one, or end the first with `until`"
+                raise KeyedError(("meters", number, "service"), problem)
+            try:
+                if meter.promql:
+                    self.prometheus_of(meter)
+            except ValueError as fault:
+                raise KeyedError(("meters", number, "cluster"), str(fault)) from None
+
+    @check
+    def _rules_name_meters(self) -> None:
+        names = [meter.service for meter in self.meters]
+        for number, rule in enumerate(self.teams.rules):
+            for pattern in (one for one in rule.meter or [] if not any(_is_named(name, [one]) for name in names)):
+                cure = nearest(pattern, names) if names else "Add it, or remove the rule."
+                raise KeyedError(("teams", "rules", number, "meter"), f"'{pattern}' is not under `meters`. {cure}")
+            for name in (name for name in rule.service or [] if name in names and not rule.bill):
+                problem = f"matches rows of bills, and {name} has a meter. Write `meter: {name}`, or name the `bill`"
+                raise KeyedError(("teams", "rules", number, "service"), problem)
 
     @check
     def _each_estimate_is_covered_once(self) -> None:

@@ -44,5 +44,8 @@ classes:
     provider: Example Cloud
     split: {gpu: 90, cpu: 6, ram: 4}
 
+services:
+  lustre: {site: madrid, in_service: 2026-01-01, unit: TiB, capacity: 200, opex_per_year: {lease: 21900}}
+
 rented:
   - {cluster: mad1, nodes: "burst-*", class: burst}

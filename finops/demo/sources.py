@@ -1,4 +1,4 @@
-"""This module reports the synthetic estate as OpenCost, Prometheus, LiteLLM and a vendor's cost API would."""
+"""This module reports the synthetic estate as OpenCost, Prometheus, LiteLLM, a vendor and a file system would."""
 
 import uuid
 from collections import defaultdict
@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from random import Random
 from typing import Any
 
+from finops.common.csv_text import as_csv
 from finops.common.days import iso_time
 from finops.demo.estate import HOUR, NODES, OPENCOST_OUTAGE, RENTED_NODES, Node, Pod, traffic
 
@@ -211,3 +212,8 @@ def cost_reply(start: int, spend_rows: list[Json]) -> Json:
     result = {"amount": {"value": dollars, "currency": "usd"}, "project_id": "proj_gateway", "line_item": "gpt-4o"}
     bucket = {"object": "bucket", "start_time": start, "end_time": start + 24 * HOUR, "results": [result]}
     return {"object": "page", "data": [bucket], "has_more": False, "next_page": None}
+
+
+def quota_report(days_passed: int) -> str:
+    """Returns the TiB that each project has on the file system. The checkpoints of research pile up."""
+    return as_csv(["Project", "Used"], [["ml-research", 70 + days_passed], ["vision", 45], ["search", 12.5]])

@@ -61,6 +61,7 @@ def _write_inputs(folder: Path, random: Random) -> None:
         _save(folder / f"prometheus/{day}.json.gz", [{"status": "success", "data": matrix}])
         _save(folder / f"litellm/{day}.jsonl.gz", requests)
         _save(folder / f"openai/{day}.json.gz", [sources.cost_reply(start, requests)])
+        write_files(folder, {f"lustre/{day}.csv": sources.quota_report((day - FIRST_DAY).days)})
 
 
 def write_late_log(root: Path, seed: int) -> date:

@@ -21,7 +21,7 @@ def _was_added_later(workspace: Workspace, data: DataFolder, cluster: str, day: 
     """Tells whether the day was run without this cluster. It says no if another has gone since, as in a rename."""
     sources = data.day_records.most_seen(day)
     seen = [source.partition("/") for source, (share, _) in sources.items() if share]
-    clusters_seen = {name for kind, _, name in seen if kind not in ("gateway", "bill")}
+    clusters_seen = {name for kind, _, name in seen if kind not in ("gateway", "bill", "meter")}
     return bool(sources) and clusters_seen <= {one.name for one in workspace.settings.clusters} - {cluster}
 
 

@@ -82,7 +82,7 @@ def from_price_book(workspace: Workspace, class_name: str, site_name: str, day: 
         pue=on_day(site.pue, f"sites.{site_name}.pue"),
         energy_price=on_day(site.energy_price_kwh, f"sites.{site_name}.energy_price_kwh"),
         site_opex=float(year["equal_site_opex"]),
-        site_nodes=max(sum(one.site == site_name and one.is_in_service(day) for one in book.placements), 1),
+        site_nodes=max(book.nodes_at(site_name, day), 1),
         **{name: float(year[name] or 0) for name in ("capex", "opex", *OCCASIONAL)},
     )
 

@@ -77,7 +77,7 @@ class Size:
 
     def _price_nodes(self, workspace: Workspace, case: Case) -> None:
         """The new nodes join those that share the site's opex."""
-        there = sum(one.site == case.site and one.is_in_service(case.day) for one in workspace.price_book.placements)
+        there = workspace.price_book.nodes_at(case.site, case.day)
         case.scenario = replace(case.scenario, site_nodes=there + self.nodes_with_headroom)
         [year] = price_years(workspace, [case.scenario], case.day)
         unused = ("utilisation", "gpus", "tokens_per_second")

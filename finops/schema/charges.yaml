@@ -38,6 +38,8 @@ columns:
     group: Waived
     occasional: true
     description: "The credit (negative) for its runs that policy.waive refunds; for __waived__, their cost."
+  service_cost:
+    {title: Services, group: Services, occasional: true, description: What it has of the services that meters count.}
 
 # The keys of journal.accounts in finops.yaml. A team is debited on the account of each kind of charge.
 debit_accounts:
@@ -62,6 +64,7 @@ sections:
   reservations: Reserved and not held
   recovery: Cost less what the rate card charged
   tokens: Tokens
+  services: Services
   bills: Outside bills
   waived: Runs that are not charged for
   credits: Passed on to others
@@ -72,7 +75,7 @@ sections:
 #   cost_column, account, section: one each of the above.
 #   label: its line on a statement. {} is the workload, class, model, pool, description or corrected month.
 #   focus_description: its ChargeDescription, with {meter}, {capacity}, {model}, {pool}, {description}, {month}, {class}
-#     or {hardware}, which is owned or rented.
+#     or {hardware}, which is owned hardware, rented hardware or a metered service.
 # Where they apply:
 #   title: what the portal calls it, if not by its name.
 #   capacity: held, idle or unobserved, if it is a share of a node.
@@ -86,15 +89,18 @@ kinds:
   Allocated:
     {title: Capacity held,
      cost_column: direct_cost, account: charge, section: pods, capacity: held, tags_follow: pods,
-     label: "{}", focus_description: "{capacity} of {hardware} hardware"}
+     label: "{}", focus_description: "{capacity} of {hardware}"}
   Idle:
     {title: Unallocated capacity,
      cost_column: direct_cost, account: charge, section: pods, capacity: idle,
-     label: "Unallocated capacity of {}", focus_description: "{capacity} of {hardware} hardware"}
+     label: "Unallocated capacity of {}", focus_description: "{capacity} of {hardware}"}
   Unobserved:
     {title: Unobserved capacity,
      cost_column: direct_cost, account: charge, section: pods, capacity: unobserved,
-     label: "Unobserved capacity of {}", focus_description: "{capacity} of {hardware} hardware"}
+     label: "Unobserved capacity of {}", focus_description: "{capacity} of {hardware}"}
+  Metered:
+    {title: Services,
+     cost_column: service_cost, account: charge, section: services, label: "{}", focus_description: "Metered use of {meter}"}
   SelfHostedTokens:
     {title: Tokens of own models,
      cost_column: self_hosted_token_cost, account: charge, section: tokens, hosting: self_hosted, nets_with: serving,

@@ -12,12 +12,12 @@ columns:
   day: [date, The UTC day.]
   month: [date, The first day of the UTC month.]
   cluster: [text, The cluster's name in finops.yaml.]
-  node: [text, The node or storage pool in the price book.]
+  node: [text, "The node, storage pool or service in the price book. A service is in the cluster __none__."]
   node_class: [text, The node's class in the price book.]
   site: [text, "The node's site in the price book, or the provider of a rented one."]
   gpu_model: [text, The GPU model of the node's class.]
-  resource: [text, "gpu, cpu, ram or storage."]
-  unit: [text, "What the hours are: GPU-Hours (physical cards), Core-Hours or GiB-Hours."]
+  resource: [text, "gpu, cpu, ram or storage; or service/ and a service's name."]
+  unit: [text, "What the hours are: GPU-Hours (physical cards), Core-Hours or GiB-Hours. A service has its own unit, such as TiB-Days."]
   namespace: [text, "The Kubernetes namespace, or __none__ for cost that has none."]
   workload: [text, "The pod's controller, else the pod."]
   team: [text, "The team, or a pseudo-team: __idle__, __unowned__, __unobserved__, __recovery__ or __waived__."]
@@ -28,7 +28,7 @@ columns:
   kind: [text, The kind of row.]
   currency: [text, The ISO 4217 code of every amount in the row.]
   is_estimated: [flag, Whether the row rests on an estimate.]
-  capacity_hours: [quantity, "Capacity × 24, or × the hours for which a rented node was there."]
+  capacity_hours: [quantity, "Capacity × 24, or × the hours for which a rented node was there. For a service, the day's quantity in its unit."]
   quantity: [quantity, "How many of the unit. Null on moves, but for the charge for a reservation."]
   hours: [quantity, "Hours held: used + unused + unmeasured."]
   used_hours: [quantity, Held hours that were busy.]
@@ -236,14 +236,14 @@ tables:
       and corrections. Rates and spreads are monthly, so one day of a team can be negative; the month is what counts.
     key: [day, team]
     owner: team
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost, service_cost]
   rollup_cost:
     description: >-
       team_cost of each team with all that was below it on that day. A team's cost is in the row of each department
       above it too, so do not sum the rows.
     key: [day, team]
     owner: team
-    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost]
+    columns: [cost_centre, COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost, service_cost]
     notes: {team: The team or department.}
   team_tree:
     description: Each team with itself and every department above it. Join it to any table on day and team.
@@ -279,7 +279,7 @@ tables:
     description: team_cost by namespace. Token charges without book_to, spreads and idle capacity are under __none__.
     key: [day, cluster, namespace, team]
     owner: team
-    columns: [COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost]
+    columns: [COST_COLUMNS, total_cost, currency, reservation_cost, bill_cost, waived_cost, service_cost]
     notes: {cluster: "The namespace's cluster, or __none__ where there is no namespace."}
   workload_cost:
     description: >-
@@ -500,8 +500,8 @@ tables:
       model: The model that was called, or that the pods serve.
       node_class: "The class that was held, idle or reserved."
       description: "An adjustment's description, or a bill's name with its service, model or class."
-      resource: "gpu, cpu, ram or storage. Null on all but hours."
-      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds or Requests.
+      resource: "gpu, cpu, ram, storage or service/<name>. Null on all other rows."
+      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds, Requests, or a service's own.
       quantity: How many more of the unit there are now. 0 if only the price has changed.
       requests: How many more requests those tokens came in. Null if that is not known.
       amount: "The whole difference, by quantity and by price. Negative for a refund."
@@ -518,7 +518,7 @@ tables:
     columns: [node_class, site, days, capex, residual_value, opening_value, charge, other_change, closing_value, currency]
     notes:
       cluster: "The node's cluster, or __none__ for a shared asset."
-      node: "The node, storage pool or shared asset."
+      node: "The node, storage pool, service or shared asset."
       node_class: "The node's class, or __none__ for a shared asset."
   deployments:
     description: The gateways' deployments that each model's requests went to.
@@ -571,8 +571,8 @@ tables:
     notes:
       kind: The same values as focus.x_RowKind.
       cluster: The cluster, or __none__.
-      resource: "gpu, cpu, ram or storage; for tokens input_tokens, cached_tokens, output_tokens, tokens or requests; for other calls audio_seconds, images or duration."
-      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds or Requests.
+      resource: "gpu, cpu, ram, storage or service/<name>; for tokens input_tokens, cached_tokens, output_tokens, tokens or requests; for other calls audio_seconds, images or duration."
+      unit: GPU-Hours, Core-Hours, GiB-Hours, 1000000 Tokens, Audio-Seconds, Images, Call-Seconds, Requests, or a service's own, such as TiB-Days.
       model: The model that was called, or that the pods serve.
       cost: The amount. Credits are negative.
   coverage:
@@ -582,7 +582,7 @@ tables:
     excerpt: select day, kind, kind as source, status, share_seen from ({rows})
     seen_by: Admins. The portal shows a viewer what each kind of source saw, without the sources' names.
     columns: [kind, name, status, hours_seen, share_seen, records]
-    notes: {kind: "opencost, kube_state_metrics, slurm, prometheus (the GPU exporter), gateway or bill.", status: "complete, partial or missing."}
+    notes: {kind: "opencost, kube_state_metrics, slurm, prometheus (the GPU exporter), gateway, bill or meter.", status: "complete, partial or missing."}
   periods:
     description: How complete each month is.
     key: [month]

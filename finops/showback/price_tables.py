@@ -48,17 +48,24 @@ def price_tables(price: Price) -> list[Table]:
     return [table for group in used if source for table in group_tables(source.settings, group)]
 
 
+def is_service(group: dict[str, Any]) -> bool:
+    return bool(group["resources"][0]["resource"].startswith("service/"))
+
+
 def group_tables(settings: Settings, group: dict[str, Any]) -> Iterator[Table]:
     """Shows how the price of a row of price_group or rent_group follows from the price book."""
     currency, is_owned, title = settings.currency, "site" in group, ""
     if is_owned:
         parts = Derivation(group, currency, settings.depreciation == "monthly").rows()
-        table = Table(f"{group['node_class']} at {group['site']}: {listing(group['nodes'], most=4)}", parts)
+        nodes = "" if is_service(group) else f": {listing(group['nodes'], most=4)}"
+        table = Table(f"{group['node_class']} at {group['site']}{nodes}", parts)
         table.text("Part", 0)
         table.text("From", 1)
         table.number(f"{currency} a day", 2)
-        table.total("Node", figure(group["cost_per_day"], 3))
+        table.total("Service" if is_service(group) else "Node", figure(group["cost_per_day"], 3))
         yield table
+        if is_service(group):
+            return
     else:
         converted = f" {group['currency']} × {group['exchange_rate']:g}" * (group["currency"] != currency)
         title = (

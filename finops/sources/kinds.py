@@ -6,6 +6,7 @@ from datetime import date
 from typing import Any
 
 from finops.common.days import DAY
+from finops.config.meters import Meter
 from finops.config.settings import Settings
 from finops.config.slurm import Slurm
 from finops.config.sources import Cluster, Gateway, Source
@@ -14,6 +15,7 @@ from finops.engine.database import Engine
 from finops.sources.fetched import Fetched, ReadWindow
 from finops.sources.files import FileIndex
 from finops.sources.gateways import reader as gateways
+from finops.sources.meters import reader as meters
 from finops.sources.opencost import api as opencost_api
 from finops.sources.opencost import reader as opencost
 from finops.sources.prometheus import api as prometheus_api
@@ -34,8 +36,8 @@ class SourceKind:
     records: str
     """Messages call the rows of the main dataset by this word."""
     owner: str
-    """It belongs to a `cluster` or to a `gateway`. The word is also the column that names which."""
-    configured: Callable[[Settings], Iterable[tuple[Cluster | Gateway, Source | Slurm]]]
+    """It belongs to a `cluster`, a `gateway` or a `service`. The word is also the column that names which."""
+    configured: Callable[[Settings], Iterable[tuple[Cluster | Gateway | Meter, Source | Slurm | Meter]]]
     place_of: Callable[[Any], str]
     fetch: Callable[[Engine, Workspace, Any, date, FileIndex], Fetched]
     read_window: ReadWindow
@@ -131,17 +133,30 @@ SOURCE_KINDS = {
             fills_other_days=True,
             after_storing=share_reports,
         ),
+        SourceKind(
+            name="meter",
+            title="meters",
+            description="How much of each service each team has",
+            datasets=("reading",),
+            records="readings",
+            owner="service",
+            configured=lambda settings: [(one, one) for one in settings.meters],
+            place_of=meters.place_of,
+            fetch=meters.fetch,
+            read_window=ReadWindow(),
+            reaches_back=meters.reaches_back,
+        ),
     )
 }
 
 
 @dataclass(frozen=True)
 class Feed:
-    """A feed is one source of one cluster or gateway."""
+    """A feed is one source of one cluster, gateway or service."""
 
     kind: SourceKind
-    owner: Cluster | Gateway
-    source: Source | Slurm
+    owner: Cluster | Gateway | Meter
+    source: Source | Slurm | Meter
     has_holdings: bool = False
 
     @property

@@ -95,6 +95,8 @@ def refuse_missing_prices(read: Callable[[str], Rows], stored: StoredDay) -> Non
     """Refuses a price book that lacks what the day needs. `read` gives the day's rows of a relation."""
     book, day = stored.workspace.price_book, stored.day
     check_capital(read("excess_residual"), book)
+    for row in read("overfull_service") if book.hardware.services else []:
+        raise ConfigError(book.above_capacity(row["service"], day, row["total"], "The stored readings"))
     if book.rented_on(day):
         for name in sorted({row["node_class"] for row in read("rented_time")}):
             book.rent(name, day)

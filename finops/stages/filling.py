@@ -69,7 +69,8 @@ def fill_tree(data: DataFolder, workspace: Workspace, closed: Ledger) -> Tables:
 
     def provide(engine: Engine) -> None:
         engine.provide_view("team_cost", f"select * exclude (currency) from {all_months([closed], 'team_cost')}")
-        has_use = "direct_cost <> 0 or self_hosted_token_cost <> 0 or external_token_cost <> 0 or bill_cost <> 0"
+        own = ("direct_cost", "self_hosted_token_cost", "external_token_cost", "bill_cost", "service_cost")
+        has_use = " or ".join(f"{column} <> 0" for column in own)
         engine.provide_view("active_team", f"select day, team from team_cost where {has_use}")
 
     def work(engine: Engine, folder: Path) -> None:

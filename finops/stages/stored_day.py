@@ -118,7 +118,7 @@ def provide_nothing(engine: Engine) -> None:
 
 
 def _provide(days: DayRange, partitions: list[Partition], reports: Mapping[date, pa.Table]) -> None:
-    """Each stored row gets the name of its cluster or gateway."""
+    """Each stored row gets the name of its cluster, gateway or service."""
     dated = [table.append_column("for_day", pa.repeat(day, len(table))) for day, table in reports.items()]
     days.engine.provide_arrow("_reports", pa.concat_tables(dated))
     days.provide("shared_report", "from _reports")

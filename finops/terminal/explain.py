@@ -27,13 +27,13 @@ from finops.views.statements.recovery import RECOVERY
 from finops.views.statements.statement import Statement
 from finops.views.wording import (
     CALL_UNITS,
-    UNITS,
     call_price_text,
     is_correction,
     item_title,
     name_title,
     rule_text,
     team_title,
+    unit_title,
 )
 from finops.views.workload import Workload
 
@@ -120,7 +120,7 @@ def _print_subject(view: Explanation, currency: str) -> None:
 
 def _print_lines(report: Report, statement: Statement) -> None:
     blank = {"detail": None, "quantity": "", "rate": ""}
-    lines = [line._asdict() | ({"unit": UNITS[line.unit]} if line.unit else blank) for line in statement.lines]
+    lines = [line._asdict() | ({"unit": unit_title(line.unit)} if line.unit else blank) for line in statement.lines]
     table = Table("What it is made of", lines)
     table.text("Item", "title")
     table.text("", "detail")

@@ -14,7 +14,7 @@ from finops.planning.price_export import litellm_files, opencost_files
 from finops.render.rows import json_text
 from finops.render.table import Table
 from finops.render.text import print_table, say
-from finops.showback.price_tables import group_tables
+from finops.showback.price_tables import group_tables, is_service
 from finops.starter.workspace import write_files
 from finops.views.report import has_figures
 
@@ -29,8 +29,10 @@ def show_prices(workspace: Workspace, day: date | None, *, as_json: bool) -> Non
             document |= {"rented": rented, "rented_without_price": unpriced}
         print(json_text(document))
         return
-    if groups:
-        _print_owned(workspace, day, groups)
+    if nodes := [group for group in groups if not is_service(group)]:
+        _print_owned(workspace, day, nodes)
+    if services := list(filter(is_service, groups)):
+        _print_services(book, day, services)
     if rented:
         _print_rented(book, day, rented)
     say(*unpriced)
@@ -71,6 +73,19 @@ def _print_owned(workspace: Workspace, day: date, groups: Rows) -> None:
     table.number("Node-day", "cost_per_day", 2)
     table.number("Node-hour", "cost_per_node_hour", 4)
     table.number("GPU-hour", map(_gpu_hour, groups))
+    print_table(table)
+
+
+def _print_services(book: PriceBook, day: date, groups: Rows) -> None:
+    table = Table(f"Services on {day}, in {book.currency}", groups)
+    table.text("Service", "node_class")
+    table.text("Site", "site")
+    table.number("A day", "cost_per_day", 2)
+    # Without a capacity, the price follows from each day's readings.
+    sized: Rows = [one["resources"][0] if book.capacity(one["node_class"], day) else {} for one in groups]
+    table.number("Capacity", [one.get("capacity") for one in sized], 2, missing="")
+    table.number("Price", [one.get("unit_price") for one in sized], 6, missing="")
+    table.text("Unit", [one.get("unit", "shared by use") for one in sized])
     print_table(table)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 from finops.common.days import days_between, month_of, month_span
 from finops.common.figures import figure
 from finops.schema.vocabulary import Vocabulary
-from finops.views.wording import UNITS, days_text, item_title, name_title
+from finops.views.wording import days_text, item_title, name_title, unit_title
 
 
 def reason_text(row: dict[str, Any], say: Vocabulary) -> str:
@@ -22,7 +22,7 @@ def reason_text(row: dict[str, Any], say: Vocabulary) -> str:
 
 def _use(row: dict[str, Any]) -> str:
     more = "more" if row["direction"] > 0 else "fewer"
-    quantity, unit = abs(row["quantity"]), UNITS[row["unit"]]
+    quantity, unit = abs(row["quantity"]), unit_title(row["unit"])
     if row["unit"] == "1000000 Tokens":
         quantity, unit = quantity * 1_000_000, "tokens"
     amount = figure(quantity, 6 if quantity < 0.01 else 3).rstrip("0").rstrip(".")

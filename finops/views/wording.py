@@ -133,9 +133,11 @@ _RULES = {
     "account": "the job's account",
     "team in the gateway": "the caller's team in the gateway",
     "no rule or label": "no rule or label names a team",
+    "team in the meter": "the team that the meter names",
+    "no rule or name": "neither a rule nor the meter names a team",
     "no rule or tag": "no rule or tag names a team",
     "ancestors not known": "the accounts above the job's are not known",
-    "proportional": "in proportion to each team's $pods and tokens, and any reservations and bills",
+    "proportional": "in proportion to each team's $pods and tokens, and any reservations, services and bills",
     "even": "in equal parts",
     "fixed": "by fixed shares",
     "spend": "in proportion to each team's external spend",
@@ -161,6 +163,11 @@ def name_title(name: str) -> str:
 def subject_title(name: str) -> str:
     """Of what may be a team, a model or a path."""
     return PSEUDO_TEAMS.get(name) or name_title(name)
+
+
+def unit_title(unit: str) -> str:
+    """A service has whatever unit its owner gave it."""
+    return UNITS.get(unit) or name_text(unit)
 
 
 def quoted_team(team: str) -> str:

@@ -79,7 +79,7 @@ booked as (
             where node_price.cluster = registered_node.cluster and node_price.node = registered_node.node
         ) as cost
     from registered_node
-    where registered_node.is_in_service and registered_node.storage_gib is null
+    where registered_node.is_in_service and registered_node.cpu_cores is not null
     union all
     select
         cluster,

@@ -19,6 +19,7 @@ from tests.support.bills import charge, deliver
 from tests.support.browser import FLAGS, faults_on_screen, headings_left_behind
 from tests.support.engines import call
 from tests.support.estate import Estate, near
+from tests.support.meters import add_lustre, report
 from tests.support.month_end import freeze, price
 from tests.support.pages import assert_pages_equal_tables, figures, number, rows, soup
 from tests.support.rented import rent
@@ -112,7 +113,7 @@ def test_march_adds_up_to_the_price_book_by_hand(demo):
     h100s = 3 * 31 * node(178_500 * 0.93, 3, 3.6, 15_000) + 16 * node(178_500 * 0.86, 3, 3.6, 15_000)
     others = 2 * 31 * (node(25_500, 4, 1.1, 3800) + node(9000, 5, 0.4, 700))
     nodes = demo.one("select sum(total_cost - external_token_cost - bill_cost) from team_cost where month(day) = 3")
-    assert nodes == near(h100s + others + 30_000 * 31 / 365 + 7.5 * 24 * 0.86, 1e-4)
+    assert nodes == near(h100s + others + (30_000 + 21_900) * 31 / 365 + 7.5 * 24 * 0.86, 1e-4)
 
 
 def test_one_team_uses_two_thirds_of_a_burst_of_rented_nodes(demo):
@@ -121,6 +122,13 @@ def test_one_team_uses_two_thirds_of_a_burst_of_rented_nodes(demo):
     ) == [("__idle__", near(20)), ("research", near(40))]
     # OpenCost is out for a few hours, in which other nodes may have been rented.
     assert demo.sql("select code, amount from findings where code like 'rent%'") == [("rent_unknown", None)]
+
+
+def test_teams_pay_for_their_part_of_the_file_system(demo):
+    # 200 TiB cost 60 a day. Research grows from 70 to 100 TiB.
+    assert demo.teams("service_cost", "month(day) = 3") == near(
+        {"research": 31 * 85 * 0.3, "vision": 31 * 45 * 0.3, "search": 31 * 12.5 * 0.3}
+    )
 
 
 def test_the_callers_pay_the_vendors_three_per_cent_more(demo):
@@ -193,6 +201,8 @@ def with_corrections_and_adjustments(root):
         )
         estate.pod(unit, cores=1, team="a", hours=[1])
         call(estate, model_id=unit, usage={"seconds": 6.5, "output_image_count": 3})
+    add_lustre(estate, in_service="2026-02-28")
+    report(estate, a=25)
     rent(estate)
     estate.pod("burst", node="burst-1", hours=[1], gpus=2, team="a")
     rows = [charge(5, tags={"team": "a"}), charge(-1, service="S3"), charge(0, EffectiveCost=2, service="Prepaid")]
@@ -216,7 +226,7 @@ def test_validators_pass_every_kind_of_row(built_once, tmp_path, shared, version
     estate = built_once(with_corrections_and_adjustments).copy_to(tmp_path / "copy", "published")
     estate.settings["focus_version"] = version
     estate.run(offline=True)
-    assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 16
+    assert estate.one("select count(distinct x_RowKind) from focus where month(BillingPeriodStart) = 3") == 17
     units = {unit for (unit,) in estate.sql("select PricingUnit from focus where x_RowKind = 'SelfHostedTokens'")}
     assert units == {"1000000 Tokens", "Audio-Seconds", "Images", "Call-Seconds", "Requests"}
     validate(shared, estate.root / "focus_exports/2026-03/focus.csv", version)

@@ -12,6 +12,7 @@ from tests.support.bills import charge, deliver
 from tests.support.capacity import node_health, pod_life
 from tests.support.engines import Engine, call
 from tests.support.estate import Estate, near
+from tests.support.meters import add_lustre, report
 from tests.support.rented import rent
 
 pytestmark = pytest.mark.usefixtures("late_clock")
@@ -111,6 +112,21 @@ def add_bills(estate, random, owed, estimates):
     deliver(estate, *rows, covers=covers, cost=cost, exclude_tax=exclude_tax, difference=difference)
 
 
+def add_meters(estate, random, owed):
+    """Two services cost 100 and 7 a day. One has a capacity, and some days have no readings."""
+    add_lustre(estate, opex_per_year={"lease": 36600})
+    seats = {"site": "lab", "in_service": DAYS[0], "unit": "seats", "opex_per_year": {"licence": 7 * 366}}
+    estate.hardware["services"]["seats"] = seats
+    estate.settings["meters"].append({"service": "seats", "files": "seats/{date}.csv"})
+    for day in DAYS:
+        owed[day] += 107
+        if random.random() < 0.8:
+            report(estate, day, **{team or "": f"{random.uniform(0, 25):.7f}" for team in TEAMS})
+        size = 10 ** random.randrange(16)
+        rows = [f"{team},{random.randrange(size)}" for team in random.sample("abcz", random.randrange(5))]
+        estate.put(f"seats/{day}.csv", "\n".join(["team,quantity", *rows]))
+
+
 def random_estate(root, seed, depth="settled"):
     """Returns the estate, and what each day must add up to."""
     random, estate = Random(seed), Estate(root, depth)
@@ -183,6 +199,7 @@ def random_estate(root, seed, depth="settled"):
             )
             estimates[day] += 0.5 * spend * (model_id == "ext")
         owed[day] += estimates[day]
+    add_meters(estate, Random(seed), owed)
     if seed % 5 != 4:
         add_bills(estate, random, owed, estimates)
     return estate, owed
@@ -196,7 +213,7 @@ def test_money_is_conserved(tmp_path, seed):
     assert dict(estate.exact("select team, sum(total_cost) from namespace_cost group by 1")) == teams
     assert dict(estate.exact("select x_Team, sum(EffectiveCost) from focus group by 1")) == teams
     [(tokens, direct)] = estate.exact(
-        "select sum(self_hosted_token_cost + external_token_cost), sum(direct_cost) from team_cost"
+        "select sum(self_hosted_token_cost + external_token_cost), sum(direct_cost + service_cost) from team_cost"
     )
     assert estate.exact("select coalesce(sum(cost), 0) from token_cost") == [(tokens,)]
     assert estate.exact("select sum(cost) from node_price") == [(direct,)]

@@ -120,6 +120,7 @@ def test_only_the_relations_that_make_a_kind_of_charge_name_it():
     named = {name: {kind for kind in KINDS if f"'{kind}'" in one.sql} for name, one in RELATIONS.items()}
     assert {name for name, kinds in named.items() if kinds} == {
         "spare_capacity",
+        "spare_service",
         "spread_source",
         "adjustment_charge",
         "charged_bill",

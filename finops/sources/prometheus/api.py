@@ -71,6 +71,11 @@ class Api:
 
         return (series for series, _, _ in _narrowing(ask, start, end + HOUR, HOUR, HOUR))
 
+    def evaluated(self, query: str, first: datetime, last: datetime, step: timedelta) -> list[Series]:
+        """Returns a user's query at each step, both ends included."""
+        times = {"start": first.timestamp(), "end": last.timestamp(), "step": step.total_seconds()}
+        return self._get("query_range", {"query": query, **{key: int(value) for key, value in times.items()}})
+
     def selector(self, patterns: Patterns) -> str:
         matchers = [f"{label}=~{json.dumps(pattern)}" for label, pattern in patterns.items()]
         matchers += [f"{label}={json.dumps(value)}" for label, value in self.source.selector.items()]

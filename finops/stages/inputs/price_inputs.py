@@ -8,12 +8,14 @@ from finops.common.days import DAY
 from finops.common.errors import ConfigError
 from finops.config.amounts import Amount
 from finops.config.cost_lines import RunningCost, Shared
-from finops.config.hardware import Bought, NodeClass, SharedAsset, StoragePool
+from finops.config.hardware import Bought, NodeClass, Service, SharedAsset, StoragePool
 from finops.config.node_shape import NodeShape
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
 from finops.config.steps import value_on
 from finops.engine.database import Rows
+
+_SECTIONS = {NodeClass: "classes", StoragePool: "storage", Service: "services"}
 
 
 def price_inputs(book: PriceBook, day: date) -> dict[str, Rows]:
@@ -30,6 +32,12 @@ def price_inputs(book: PriceBook, day: date) -> dict[str, Rows]:
     return {
         "registered_node": [
             _node(book, placement, day) | {"node_id": number} for number, placement in enumerate(placements)
+        ],
+        "service_entry": [
+            {"node_id": number, "service": one.node, "unit": service.unit, "is_total": service.measures == "total"}
+            | {"capacity": book.capacity(one.node, day)}
+            for number, one in enumerate(placements)
+            if isinstance(service := book.equipment(one), Service) and one.is_in_service(day)
         ],
         "shared_asset": [
             _asset(name, asset, day) | {"node_id": number}
@@ -89,6 +97,8 @@ def _node(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
         "depreciation_years": equipment.depreciation_years or None,
         "power_kw": equipment.power_kw,
     }
+    if isinstance(equipment, Service):
+        return row
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib}
     return row | _shape(equipment) | {"host_power_kw": equipment.host_power_kw}
@@ -147,7 +157,7 @@ def _node_amounts(book: PriceBook, placement: Placement, day: date) -> Rows:
     if placement.capex and equipment.capex:
         rows.append({"kind": "paid", **_line(book, "capex", placement.capex, start, f"the capex of {placement.node}")})
     if placement.is_in_service(day):
-        prefix = f"{'classes' if isinstance(equipment, NodeClass) else 'storage'}.{placement.node_class}.opex"
+        prefix = f"{_SECTIONS[type(equipment)]}.{placement.node_class}.opex"
         rows += [{"kind": "opex", **_running(book, prefix, *line, day)} for line in equipment.costs()]
     return rows
 

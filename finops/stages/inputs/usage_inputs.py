@@ -3,7 +3,7 @@
 from datetime import date
 from typing import Any
 
-from finops.config.hardware import StoragePool
+from finops.config.hardware import NodeClass, Service, StoragePool
 from finops.config.node_shape import NodeShape
 from finops.config.price_book import PriceBook
 from finops.config.register import Placement
@@ -55,7 +55,9 @@ def node_sizes(book: PriceBook, day: date) -> dict[str, Rows]:
     """Returns the nodes that the price book knows, and what they have."""
     return {
         "registered_size": [
-            _size(book, one, day) | {"node_id": number} for number, one in enumerate(book.placements_on(day))
+            _size(equipment, one, day) | {"node_id": number}
+            for number, one in enumerate(book.placements_on(day))
+            if not isinstance(equipment := book.equipment(one), Service)
         ],
         "rented_rule": [
             {
@@ -71,8 +73,7 @@ def node_sizes(book: PriceBook, day: date) -> dict[str, Rows]:
     }
 
 
-def _size(book: PriceBook, placement: Placement, day: date) -> dict[str, Any]:
-    equipment = book.equipment(placement)
+def _size(equipment: NodeClass | StoragePool, placement: Placement, day: date) -> dict[str, Any]:
     row = {"cluster": placement.cluster, "node": placement.node, "is_in_service": placement.is_in_service(day)}
     if isinstance(equipment, StoragePool):
         return row | {"storage_gib": equipment.capacity_gib, "storage_classes": equipment.storage_classes}

@@ -52,3 +52,5 @@ select
     priced(hours, unit_price) as cost
 from kinds
 where hours <> 0
+union all by name
+select * from spare_service

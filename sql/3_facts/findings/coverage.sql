@@ -22,6 +22,13 @@ with sources as (
             where stored_bill.bill = bill_source.bill
         ) as records
     from bill_source
+    union all
+    select
+        'meter' as kind,
+        service as name,
+        hours_seen,
+        records
+    from service_day
 )
 
 select

@@ -17,6 +17,8 @@ with found as (
     select * from engine_finding
     union all by name
     select * from bill_finding
+    union all by name
+    select * from service_finding
 )
 
 select

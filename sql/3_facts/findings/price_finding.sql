@@ -1,7 +1,7 @@
 -- One row is a finding on money in the price book that nobody is charged, or on a price that rests on a fallback.
 select
     'book_value_left' as code,
-    registered_node.cluster || '/' || registered_node.node as subject,
+    concat_ws('/', nullif(registered_node.cluster, '__none__'), registered_node.node) as subject,
     'Left service before it was written off. Its book value is charged to nobody.' as message,
     node_capital.opening_book_value as amount
 from registered_node

@@ -1,6 +1,6 @@
 -- Python fills these tables from the price book. Dated values arrive as of the day being run.
 
--- One row is a node or a storage pool that is in service, is between two rows of the register, or left this day.
+-- One row is a node, pool or service that is in service, is between two rows of the register, or left this day.
 create table registered_node (
     node_id integer not null,
     cluster varchar not null,
@@ -91,4 +91,14 @@ create table site_opex_line (
     period varchar not null,
     shared_by varchar not null,
     classes varchar[]
+);
+
+-- One row is a service in service. It has a row in registered_node too, which gives it its price.
+create table service_entry (
+    node_id integer not null,
+    service varchar not null,
+    unit varchar not null,
+    -- A reading is the day's total, and not a level that is held through the day.
+    is_total boolean not null,
+    capacity double
 );

@@ -6,7 +6,10 @@ with shares as (
         node_resource.node_id,
         node_resource.resource,
         node_resource.unit,
-        as_quantity(node_resource.capacity * run_day.finished_hours) as capacity_hours,
+        coalesce(
+            as_quantity(node_resource.capacity * node_resource.span),
+            as_quantity(node_resource.capacity * run_day.finished_hours)
+        ) as capacity_hours,
         -- Under `rate: class`, the nodes of one class at a site are priced at their mean.
         if(run_day.rate_policy = 'class', [node_cost.node_class, node_cost.site], [cast(node_cost.node_id as varchar)])
             as price_group,

@@ -1,4 +1,5 @@
 -- One row gives the share of a node's cost that one of its resources bears, for each node in service.
+-- A service has one resource, whose capacity counts `span` times a day in place of once an hour.
 -- Without a split, GPUs take their share of capex. The rest is divided by weights of 0.030 a core and 0.004 a GiB.
 with nodes as (
     select
@@ -35,3 +36,14 @@ select
     end as share
 from node_capacity
 inner join weighed on node_capacity.node_id = weighed.node_id
+union all by name
+select
+    node_id,
+    cluster,
+    service as node,
+    resource,
+    unit,
+    capacity,
+    span,
+    1 as share
+from service_day

@@ -76,7 +76,9 @@ sites as (
         exact_sum(node_cost.site_opex_per_year) as opex_per_year,
         count(*) as nodes
     from node_cost
-    where node_cost.site in (select site_opex_line.site from site_opex_line)
+    where
+        node_cost.site in (select site_opex_line.site from site_opex_line)
+        and (node_cost.site_opex_cost > 0 or node_cost.node_id not in (select service_entry.node_id from service_entry))
     group by node_cost.site
 ),
 

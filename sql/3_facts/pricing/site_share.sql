@@ -1,4 +1,5 @@
 -- One row gives a node's part of a row of site_cost, for each node in service of that cost's classes.
+-- A service that draws no power, such as a licence, takes no room at its site, and has a part only if it is listed.
 with weights as (
     select
         site_cost.*,
@@ -13,7 +14,10 @@ with weights as (
     inner join node_capital on registered_node.node_id = node_capital.node_id
     where
         registered_node.is_in_service
-        and (site_cost.classes is null or list_contains(site_cost.classes, registered_node.node_class))
+        and coalesce(
+            list_contains(site_cost.classes, registered_node.node_class),
+            registered_node.cluster <> '__none__' or registered_node.power_kw > 0
+        )
 ),
 
 totals as (

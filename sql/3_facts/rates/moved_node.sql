@@ -22,6 +22,7 @@ nodes as (
     left join kept_class on node_price.cluster = kept_class.cluster and node_price.node = kept_class.node
     left join classes as former on kept_class.node_class = former.node_class
     left join classes as present on node_price.node_class = present.node_class
+    where not is_service(node_price.resource)
 ),
 
 -- A node that only late data has brought takes the former class of most nodes of its class. Failing that, it takes the

@@ -34,6 +34,15 @@ with entries as (
     from spare_capacity
     union all by name
     select
+        * exclude (named_team, rule, quantity, cost),
+        'Metered' as kind,
+        min(rule) as rule,
+        sum(service_use.quantity) as quantity,
+        sum(service_use.cost) as cost
+    from service_use
+    group by all
+    union all by name
+    select
         day,
         'Recovery' as kind,
         '__recovery__' as team,

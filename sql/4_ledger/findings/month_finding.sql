@@ -8,6 +8,8 @@ with known_team as (
     select team from token_use
     union
     select team from charged_bill
+    union
+    select team from service_use
 ),
 
 timeouts as (
@@ -132,7 +134,9 @@ union all
 select
     spread_source.day,
     'cost_not_spread' as code,
-    coalesce(spread_source.pool, concat_ws('/', 'idle', spread_source.cluster, spread_source.resource)) as subject,
+    coalesce(
+        spread_source.pool, concat_ws('/', 'idle', nullif(spread_source.cluster, '__none__'), spread_source.resource)
+    ) as subject,
     'No team can take this cost, so it stays where it arose.' as message,
     sum(spread_source.cost) as amount
 from spread_source

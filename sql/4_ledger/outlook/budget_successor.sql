@@ -7,7 +7,9 @@ with recursive spans as (
         min(day) as first_day,
         max(day) as last_day
     from year_to_date
-    where direct_cost <> 0 or self_hosted_token_cost <> 0 or external_token_cost <> 0 or bill_cost <> 0
+    where
+        direct_cost <> 0 or self_hosted_token_cost <> 0 or external_token_cost <> 0 or bill_cost <> 0
+        or service_cost <> 0
     group by team
 ),
 

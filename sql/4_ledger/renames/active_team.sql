@@ -1,4 +1,4 @@
--- One row is a team's name under which pods, requests or bills came on a day.
+-- One row is a team's name under which pods, requests, bills or readings came on a day.
 select
     day,
     team
@@ -13,3 +13,8 @@ select
     day,
     team
 from charged_bill
+union
+select
+    day,
+    team
+from service_use

@@ -1,5 +1,5 @@
 -- One row is a part of a team's base, by day, cluster and resource. The base counts pods outside shared pools,
--- reservations, bills and self-hosted tokens, less the credits for serving and for waived runs.
+-- reservations, services, bills and self-hosted tokens, less the credits for serving and for waived runs.
 -- Tokens count where the model's pods ran, a credit where and when its owner's did, and a bill in no cluster.
 with charges as (
     select
@@ -44,6 +44,14 @@ parts as (
         resource,
         cost
     from reservation_charge
+    union all
+    select
+        day,
+        team,
+        cluster,
+        resource,
+        cost
+    from service_use
     union all
     select
         day,

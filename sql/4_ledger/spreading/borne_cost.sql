@@ -61,6 +61,15 @@ capacity as (
         team,
         cost
     from spare_capacity
+    union all by name
+    select
+        day,
+        cluster,
+        node,
+        resource,
+        team,
+        cost
+    from service_use
 ),
 
 held as (

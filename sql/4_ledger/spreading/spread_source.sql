@@ -14,7 +14,9 @@ with sources as (
         uncovered_idle.day,
         'IdleCharge' as kind,
         uncovered_idle.cluster,
-        if(day_policy.idle_scope = 'resource', uncovered_idle.resource, null) as resource,
+        -- A service is in no cluster, and so is a scope by itself.
+        if(day_policy.idle_scope = 'resource' or is_service(uncovered_idle.resource), uncovered_idle.resource, null)
+            as resource,
         sum(uncovered_idle.cost) as cost
     from uncovered_idle
     inner join day_policy on uncovered_idle.day = day_policy.day

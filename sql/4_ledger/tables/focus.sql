@@ -35,7 +35,8 @@ described as (
         node_price.capacity_hours,
         token_price.is_set_price,
         if(charges.unit = '1000000 Tokens', token_price.weights, null) as weights,
-        charge_kind.capacity is not null as is_node,
+        if(is_service(charges.resource), substr(charges.resource, length('service/') + 1), null) as service,
+        charge_kind.capacity is not null and service is null as is_node,
         charge_kind.capacity = 'held' and rated.node is not null as has_rate,
         if(rated.is_level, '/' || cast(rated.unit_price as double), '') as level,
         owner_tags(charges.team, charges.namespace, focus_tags.text) as tags,
@@ -48,7 +49,8 @@ described as (
             when node_price.is_rented then node_price.site
             else run_month.organisation
         end as vendor,
-        if(is_priced, coalesce(node_price.node_class, charges.model) || '/' || charges.resource, null) as sku,
+        if(service is null, charges.resource, charges.unit) as sold,
+        if(is_priced, coalesce(node_price.node_class, charges.model) || '/' || sold, null) as sku,
         case charges.resource
             when 'gpu' then 'GPU'
             when 'cpu' then 'CPU'
@@ -62,8 +64,10 @@ described as (
             when 'audio_seconds' then 'Audio Seconds'
             when 'images' then 'Images'
             when 'duration' then 'Call Duration'
+            else service
         end as meter,
         case
+            when service is not null then 'Other'
             when charges.model is not null then 'AI and Machine Learning'
             when charges.node is not null and charges.resource = 'storage' then 'Storage'
             else 'Compute'
@@ -105,7 +109,8 @@ select
     format(
         focus_description, coalesce(meter, ''), concat_ws(' ', meter, 'capacity'), coalesce(model, ''),
         coalesce(pool, ''), coalesce(description, ''), coalesce(strftime(original_day, '%Y-%m'), ''),
-        coalesce(reserved_class, ''), if(is_rented, 'rented', 'owned')
+        coalesce(reserved_class, ''),
+        if(service is null, if(is_rented, 'rented hardware', 'owned hardware'), 'a metered service')
     ) as "ChargeDescription",
     if(is_one_time, 'One-Time', 'Usage-Based') as "ChargeFrequency",
     coalesce(original_day, day) + 1 as "ChargePeriodEnd",
@@ -120,7 +125,7 @@ select
     cost as "ListCost",
     unit_price as "ListUnitPrice",
     case
-        when is_node or (is_priced and is_set_price and not is_blended) then 'Standard'
+        when is_node or (is_priced and (service is not null or is_set_price and not is_blended)) then 'Standard'
         when is_priced then 'Dynamic'
     end as "PricingCategory",
     currency as "PricingCurrency",
@@ -134,6 +139,7 @@ select
     site as "RegionId",
     site as "RegionName",
     coalesce(
+        'service/' || service,
         'cluster/' || cluster || '/node/' || node,
         'model/' || model,
         'pool/' || pool,
@@ -141,8 +147,9 @@ select
         focus_resource,
         'cluster/' || cluster || '/idle'
     ) as "ResourceId",
-    coalesce(node, model, pool, reserved_class, focus_resource, 'idle') as "ResourceName",
+    coalesce(service, node, model, pool, reserved_class, focus_resource, 'idle') as "ResourceName",
     case
+        when service is not null then 'Metered Service'
         when category = 'Storage' then 'Storage Pool'
         when node is not null then platform || ' Node'
         when model is not null then 'Model Endpoint'
@@ -150,6 +157,7 @@ select
     end as "ResourceType",
     category as "ServiceCategory",
     case
+        when service is not null then service
         when hosting = 'external' then vendor || ' API'
         when model is not null then 'Self-Hosted LLM Inference'
         else platform || ' ' || category
@@ -158,12 +166,13 @@ select
     case category
         when 'Compute' then if(runs_pods, 'Containers', 'Other (Compute)')
         when 'Storage' then 'Other (Storage)'
+        when 'Other' then 'Other (Other)'
         else 'Generative AI'
     end as "ServiceSubcategory",
     sku as "SkuId",
     if(is_priced, meter, null) as "SkuMeter",
     case
-        when not is_priced then null
+        when not is_priced or service is not null then null
         when resource = 'gpu' then json_merge_patch('{"GpuCount":1}', json_object('x_GpuModel', gpu_model))
         when resource = 'cpu' then '{"CoreCount":1}'
         when resource = 'ram' then '{"MemorySize":1}'

@@ -87,6 +87,11 @@ base as (
     from reservation_charge
     union all by name
     select
+        *,
+        0 as tag_key
+    from service_use
+    union all by name
+    select
         team,
         cluster,
         '__none__' as resource,

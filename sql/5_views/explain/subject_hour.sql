@@ -11,4 +11,4 @@ select
     true as has_rate
 from subject_entry
 semi join explained_subject using (scope, subject)
-where is_current and capacity is not null
+where is_current and capacity is not null and not is_service(resource)

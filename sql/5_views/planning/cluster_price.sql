@@ -6,6 +6,7 @@ with resources as (
         resource,
         sum(cost) / coalesce(nullif(sum(capacity_hours), 0), 1) as price
     from node_price
+    where not is_service(resource)
     group by all
 ),
 
