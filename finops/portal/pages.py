@@ -1,6 +1,5 @@
 """The pages that are some views about one topic."""
 
-from dataclasses import replace
 from typing import Annotated, Any
 
 from fastapi import Query, Request, Response
@@ -17,7 +16,6 @@ from finops.views.keys import (
     CLASS,
     CLUSTER,
     KEYS,
-    KIND,
     MODEL,
     NAMESPACE,
     OF_TEAMS,
@@ -51,11 +49,8 @@ def topic(request: Request, visit: Visiting, question: Annotated[OnPage, Query()
             return selection.narrowed([(TEAM, row.team)]).address(path)
         if column.name == "outcome" and OUTCOME not in selection.filters:
             return selection.narrowed([(OUTCOME, row.outcome)]).address(path)
-        if column.name == "model" and isinstance(row, Caller | Serving):
+        if column.name == "model" and isinstance(row, Caller | Model | Serving):
             return selection.only(OF_TEAMS).narrowed([(MODEL, row.model)]).address("/model")
-        if column.name == "model" and isinstance(row, Model) and row.cost:
-            # Serving pods and their credit carry the model's name too.
-            return replace(selection.narrowed([(MODEL, row.model)]), by=(TEAM, KIND)).address("/")
         return None
 
     answers = [one for view in views if (one := Answer(visit, selection, view)).applies]

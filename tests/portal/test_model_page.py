@@ -5,6 +5,7 @@ import json
 import re
 
 import pytest
+from bs4 import BeautifulSoup
 
 from tests.support.engines import Engine, M, call, replica, time_out, worked_day
 from tests.support.estate import Estate, near
@@ -85,8 +86,10 @@ def test_an_admin_sees_what_the_overviews_page_of_the_model_has(served, address)
 
 def test_a_caller_sees_only_its_own_traffic(address):
     ant = viewer(address, "ants")
-    [link] = set(re.findall(r'href="(/model\?[^"]*model=llm)"', ant.get("/models").text))
-    page = words(ant.get(html.unescape(link)).text)
+    tables = BeautifulSoup(ant.get("/models").text, "html.parser")
+    [link] = {tables.select_one(f"#{table} a[href*='model=llm']")["href"] for table in ("models", "tokens")}
+    assert link.startswith("/model?")
+    page = words(ant.get(link).text)
     # Its 5M of 55M weighted tokens cost 24 / 11.
     for text in ["100 % input 0.436 2.18", "The weights of input and output are assumed", "api 1.000", "ant 1 12.5"]:
         assert text in page
