@@ -3,7 +3,7 @@ WORKDIR /source
 COPY . .
 # As constraints, the lock pins what the extras need and brings none of the test tools.
 RUN python -m venv /opt/finops \
-    && /opt/finops/bin/pip install --no-cache-dir --constraint requirements.lock ".[celery,kubernetes,postgres,s3]"
+    && /opt/finops/bin/pip install --no-cache-dir --constraint requirements.lock ".[celery,kubernetes,mcp,postgres,s3]"
 
 FROM python:3.12-slim
 COPY --from=build /opt/finops /opt/finops
