@@ -38,18 +38,44 @@ class CostRow(Row):
     $pods held and did not use."""
 
     view = View("cost", "Cost", "cost_by_keys", "total_cost desc, earlier_cost desc")
-    total_cost: Decimal = summed("Cost", is_minor=False)
-    correction_cost: Decimal = summed("Of it corrections", is_occasional=True, in_cents=_CORRECTED)
-    unused_cost: Decimal | None = summed("Unused", may_be_unknown=True, is_late=True)
-    unused_share: float | None = column(kind="share", is_late=True, total="share_of(sum(unused_cost), sum(held_cost))")
-    unmeasured_cost: Decimal | None = summed("Unmeasured", is_occasional=True, is_late=True)
-    held_cost: Decimal = summed("", is_late=True)
-    earlier_cost: Decimal | None = summed("Before")
+    total_cost: Decimal = summed(
+        "Cost", is_minor=False, about="All that is charged in the period, corrections included."
+    )
+    correction_cost: Decimal = summed(
+        "Of it corrections",
+        is_occasional=True,
+        in_cents=_CORRECTED,
+        about="The part of total_cost that corrects closed months.",
+    )
+    unused_cost: Decimal | None = summed(
+        "Unused", may_be_unknown=True, is_late=True, about="The part of held_cost that was measured and not busy."
+    )
+    unused_share: float | None = column(
+        kind="share", is_late=True, total="share_of(sum(unused_cost), sum(held_cost))", about="unused_cost ÷ held_cost."
+    )
+    unmeasured_cost: Decimal | None = summed(
+        "Unmeasured",
+        is_occasional=True,
+        is_late=True,
+        about="The part of held_cost without readings. It may have been unused too.",
+    )
+    held_cost: Decimal = summed("", is_late=True, about="The cost of the capacity that $pods held.")
+    earlier_cost: Decimal | None = summed(
+        "Before", about="The cost in the period `against`, without corrections, × its `scale`."
+    )
     change: Decimal | None = summed(
-        "Change", "change", is_minor=False, in_cents=f"total_cost - {_CORRECTED} - earlier_cost"
+        "Change",
+        "change",
+        is_minor=False,
+        in_cents=f"total_cost - {_CORRECTED} - earlier_cost",
+        about="total_cost − correction_cost − earlier_cost.",
     )
     change_share: float | None = minor(
-        "Relative", "share", is_signed=True, total="share_of(sum(change), sum(earlier_cost))"
+        "Relative",
+        "share",
+        is_signed=True,
+        total="share_of(sum(change), sum(earlier_cost))",
+        about="change ÷ earlier_cost.",
     )
     has_ended: bool
 

@@ -41,6 +41,8 @@ class Column:
     """In files it follows `currency`, so that the older columns keep their places."""
     worded: Callable[[Any, Vocabulary], str] | None = None
     """Takes the row, and returns what readers are shown in place of the value."""
+    about: str = ""
+    """What it means, unless a published table that the view reads says so of a column of this name."""
     name: str = ""
     """It is that of the field, unless the API has another."""
     field: str = ""

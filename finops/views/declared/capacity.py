@@ -20,9 +20,11 @@ class GpuTime(Row):
 
     view = View("gpu_time", "Where the GPU-hours went", "state_summary", "place", (), ["/idle"], is_for_admins=True)
     state: str = coded("state", wording.STATES)
-    may_include: str | None = minor("What it means", worded=_meaning)
+    may_include: str | None = minor(
+        "What it means", worded=_meaning, about="The states that no source could tell from this one."
+    )
     gpu_hours: Decimal = summed("GPU-hours", "quantity")
-    share: float = column("Share", "share")
+    share: float = column("Share", "share", about="Its part of all GPU-hours.")
     cost: Decimal = main_cost()
 
 
@@ -35,7 +37,7 @@ class Idle(Row):
     )
     kind: str = coded("kind", wording.IDLE_KINDS, is_minor=True)
     node_class: str = named(CLASS)
-    gpu_hours: Decimal = summed("GPU-hours", "quantity")
+    gpu_hours: Decimal = summed("GPU-hours", "quantity", about="The card-hours that did no work.")
     cost: Decimal = main_cost()
 
 
@@ -49,9 +51,14 @@ class Use(Row):
     used_hours: Decimal = minor("Used", "quantity")
     unused_hours: Decimal = minor("Unused", "quantity")
     unmeasured_hours: Decimal = minor("Unmeasured", "quantity")
-    estimated_hours: Decimal = minor("Use or price estimated", "quantity", is_occasional=True)
+    estimated_hours: Decimal = minor(
+        "Use or price estimated",
+        "quantity",
+        is_occasional=True,
+        about="The part of hours whose use or price is an estimate.",
+    )
     cost: Decimal = main_cost()
-    unused_cost: Decimal = summed("", is_late=True)
+    unused_cost: Decimal = summed("", is_late=True, about="The part of cost that pays for unused_hours.")
 
 
 class Rate(Row):
@@ -61,16 +68,18 @@ class Rate(Row):
     node_class: str = named(CLASS)
     resource: str = coded("resource", wording.RESOURCES)
     unit: str = column()
-    last_day: date = column(kind="day")
+    last_day: date = column(kind="day", about="The last day with such hours.")
     hours: Decimal = minor("Hours", "quantity")
-    rate: Decimal = column("Rate", "price", places=6)
+    rate: Decimal = column("Rate", "price", places=6, about="cost ÷ hours.")
     depreciation_cost: Decimal = summed("Depreciation")
     energy_cost: Decimal = summed("Energy")
     opex_cost: Decimal = summed("Opex")
     site_opex_cost: Decimal = summed("Site")
     capital_cost: Decimal = summed("Capital", is_occasional=True)
     rental_cost: Decimal = summed("Rent", is_occasional=True)
-    rate_card_cost: Decimal = summed("Rate card", "change", is_occasional=True)
+    rate_card_cost: Decimal = summed(
+        "Rate card", "change", is_occasional=True, about="What the rate card charged above the actual cost."
+    )
     cost: Decimal = main_cost()
 
 
@@ -86,7 +95,9 @@ class Waste(Row):
     kind: str = column()
     advice: str = minor("Advice")
     gpu_hours: Decimal = summed("GPU-hours", "quantity")
-    unmeasured_cost: Decimal = summed("Known only from logs", is_occasional=True)
+    unmeasured_cost: Decimal = summed(
+        "Known only from logs", is_occasional=True, about="The part of cost that only a model's logs show to be unused."
+    )
     cost: Decimal = main_cost("Worth")
 
 

@@ -62,15 +62,19 @@ class Line(Row):
     """A line with a quantity is that × the period's mean rate. The rule is what gave it its team, or divided it."""
 
     view = View("lines", "What it is made of", "line_of_team", "abs(cost) desc", OF_LINES, ["/explain"])
-    item: str = column("Item", worded=lambda row, say: wording.item_title(dict(vars(row)), say))
+    item: str = column(
+        "Item",
+        worded=lambda row, say: wording.item_title(dict(vars(row)), say),
+        about="What is charged for, such as a class, a model or a pool.",
+    )
     team: str = named(TEAM, is_minor=True)
-    kind: str = column()
-    section: str = coded("section", SECTIONS, is_minor=True)
+    kind: str = column(about="The kind of charge.")
+    section: str = coded("section", SECTIONS, is_minor=True, about="The part of the statement that has the line.")
     resource: str | None = coded("resource", wording.RESOURCES)
     quantity: Decimal | None = minor("Quantity", "quantity", places=3)
     unit: str | None = coded("unit", wording.UNITS, is_minor=True)
-    rate: Decimal | None = minor("Rate", "price", places=6)
-    rules: str | None = minor("Rule", worded=_rule)
+    rate: Decimal | None = minor("Rate", "price", places=6, about="cost ÷ quantity.")
+    rules: str | None = minor("Rule", worded=_rule, about="What gave the line its team, or divided it.")
     cost: Decimal = main_cost()
 
 
@@ -86,15 +90,19 @@ class Correction(Row):
         ["/explain"],
         is_occasional=True,
     )
-    item: str = column("For", worded=lambda row, say: reason_text(dict(vars(row)), say))
+    item: str = column(
+        "For",
+        worded=lambda row, say: reason_text(dict(vars(row)), say),
+        about="What is corrected, such as a class, a model or a pool.",
+    )
     team: str = named(TEAM, is_minor=True)
-    corrected_month: date = column(kind="month")
+    corrected_month: date = column(kind="month", about="The first day of the closed month.")
     kind: str | None = column()
-    booked_to: str | None = column(name="namespace")
+    booked_to: str | None = column(name="namespace", about="The $namespace that it is booked to, if any.")
     quantity: Decimal | None = column(kind="quantity")
     unit: str | None = column()
     requests: int | None = column(kind="count")
-    cost: Decimal = main_cost()
+    cost: Decimal = main_cost(about="The difference. A credit is negative.")
 
 
 class Bill(Row):
@@ -108,7 +116,7 @@ class Bill(Row):
     category: str | None = column("Category")
     treatment: str = column("Is")
     team: str | None = named(TEAM)
-    is_api: bool = column(kind="flag")
+    is_api: bool = column(kind="flag", about="Whether the rows come from a vendor's cost API.")
     billed_cost: Decimal = column("Billed", "money")
     effective_cost: Decimal = column(kind="money")
     cost: Decimal = main_cost("Charged")
@@ -127,12 +135,14 @@ class Recovery(Row):
         is_for_admins=True,
         columns=[Column("Class", name="class", field="class")],
     )
-    first_month: date = column(kind="month")
-    last_month: date = column(kind="month")
+    first_month: date = column(kind="month", about="The first of its months with a rate.")
+    last_month: date = column(kind="month", about="The last of its months with a rate.")
     cost: Decimal = main_cost()
     charged: Decimal = summed("Charged")
     difference: Decimal = column(kind="change")
     idle_spread: Decimal = summed("Idle spread")
-    balance: Decimal = summed("Over or under", "change", in_cents="charged + idle_spread - cost")
+    balance: Decimal = summed(
+        "Over or under", "change", in_cents="charged + idle_spread - cost", about="charged + idle_spread − cost."
+    )
     gpu_hours: Decimal = column(kind="quantity")
     break_even_gpu_rate: Decimal | None = minor("Break-even GPU rate", "price", places=4)

@@ -22,5 +22,5 @@ def coded(field: str, words: Mapping[str, str], **options: Any) -> Any:
     return column(options.pop("title", field.capitalize()), worded=worded, **options)
 
 
-def main_cost(title: str = "Cost") -> Any:
-    return summed(title, is_minor=False, may_be_unknown=True)
+def main_cost(title: str = "Cost", **options: Any) -> Any:
+    return summed(title, is_minor=False, may_be_unknown=True, **options)

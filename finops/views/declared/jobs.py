@@ -15,11 +15,11 @@ class Outcome(Row):
     view = View("outcomes", "How runs ended", "outcome_summary", "cost desc", OF_RUNS, ["/jobs"])
     outcome: str = named(OUTCOME)
     team: str = named(TEAM, is_minor=True)
-    runs: int = summed("Runs", "count")
+    runs: int = summed("Runs", "count", about="How many runs ended so.")
     gpu_hours: Decimal = summed("GPU-hours", "quantity")
     core_hours: Decimal = summed("Core-hours", "quantity")
     waived_cost: Decimal = summed("Refunded", "change", is_occasional=True)
-    cost: Decimal = main_cost()
+    cost: Decimal = main_cost(about="What the runs held, before any refund and without volumes.")
 
 
 class Wait(Row):
@@ -29,9 +29,11 @@ class Wait(Row):
     view = View("waits", "What waited for GPUs", "wait_summary", "waiting_gpu_hours desc", OF_PLACES, ["/jobs"])
     team: str = named(TEAM)
     gpus: Decimal | None = column("GPUs a job", "quantity", worded=lambda row, _: size_text(row.gpus))
-    days: int = minor("Days", "count")
-    most_jobs: int | None = minor("Most jobs in a day", "count")
-    waiting_gpu_hours: Decimal = summed("GPU-hours waited for", "quantity", is_minor=False)
+    days: int = minor("Days", "count", about="The days on which such work waited.")
+    most_jobs: int | None = minor("Most jobs in a day", "count", about="The most jobs that waited on one day.")
+    waiting_gpu_hours: Decimal = summed(
+        "GPU-hours waited for", "quantity", is_minor=False, about="Cards × the hours waited."
+    )
 
 
 class Queue(Row):
@@ -62,6 +64,8 @@ class Run(Row):
     outcome: str = named(OUTCOME)
     started_at: str = minor("Started", worded=lambda row, _: minute_text(row.started_at))
     ended_at: str | None = column()
-    waited_hours: float | None = minor("Hours waited", "quantity", may_be_unknown=True)
+    waited_hours: float | None = minor(
+        "Hours waited", "quantity", may_be_unknown=True, about="How long it waited for its start."
+    )
     gpu_hours: Decimal = minor("GPU-hours", "quantity")
-    cost: Decimal = column("Cost", "money")
+    cost: Decimal = column("Cost", "money", about="What the run held, before any refund and without volumes.")

@@ -14,9 +14,9 @@ class Coverage(Row):
 
     view = View("coverage", "What the sources saw", "coverage_summary", "share_seen", shown_on=["/quality"])
     source: str = column("Source")
-    days: int = minor("Days", "count")
-    days_with_gaps: int = column("Days with gaps", "count")
-    share_seen: float = column("Hours seen", "share")
+    days: int = minor("Days", "count", about="The days that have been run.")
+    days_with_gaps: int = column("Days with gaps", "count", about="Those that it did not see whole.")
+    share_seen: float = column("Hours seen", "share", about="The share of their hours with data.")
 
 
 def _with_cure(row: "Finding", say: Vocabulary) -> str:

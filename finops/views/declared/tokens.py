@@ -26,6 +26,7 @@ class _Tokens(Row):
         may_be_unknown=True,
         total="mean_token_price(exact)",
         worded=lambda row, _: wording.call_price_text(vars(row)),
+        about="The mean cost of 1M input and output tokens, of those that have a price.",
     )
     cost: Decimal | None = main_cost()
     unused_cost: Decimal | None = summed("Of it unused", is_late=True)
@@ -112,11 +113,16 @@ class Load(Row):
     model: str = named(MODEL)
     day: date = column("Day", "day")
     counted_by: str | None = minor("Counted by")
-    tokens: int | None = minor("Tokens", "count", may_be_unknown=True)
-    cost_per_1m_tokens: Decimal | None = column("Per 1M tokens", "price", may_be_unknown=True)
+    tokens: int | None = minor("Tokens", "count", may_be_unknown=True, about="Input and output tokens.")
+    cost_per_1m_tokens: Decimal | None = column(
+        "Per 1M tokens",
+        "price",
+        may_be_unknown=True,
+        about="The cost of the hours whose tokens are known, for 1M of them.",
+    )
     ttft_p95_ms: float | None = minor("First token, ms", "count", may_be_unknown=True)
     tpot_p95_ms: float | None = minor("Between tokens, ms", "count", may_be_unknown=True)
-    hours_met: int = summed("Hours within the target", "count")
-    hours_missed: int = summed("Outside it", "count")
-    hours_unjudged: int = summed("Not judged", "count")
-    cost: Decimal | None = main_cost()
+    hours_met: int = summed("Hours within the target", "count", about="Hours that met the latency target.")
+    hours_missed: int = summed("Outside it", "count", about="Hours that missed it.")
+    hours_unjudged: int = summed("Not judged", "count", about="Hours without a target, or without enough readings.")
+    cost: Decimal | None = main_cost(about="The day's serving cost.")
