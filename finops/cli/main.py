@@ -209,6 +209,19 @@ def serve(
     serve_portal(open_workspace(workspace), host, port)
 
 
+@app.command()
+def mcp(
+    viewer: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Only what this group or user sees in the portal.")
+    ] = None,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Serve the portal's tables to an assistant, over the Model Context Protocol on standard input."""
+    from finops.portal.assistants import serve_locally
+
+    serve_locally(workspace, list(map(as_typed, viewer or ())))
+
+
 class _Once(logging.Filter):
     """A command reads the same file many times, and says what is odd about it once."""
 

@@ -16,6 +16,7 @@ from finops.views.answer import Answer
 from finops.views.cost import CostRow
 from finops.views.declared import VIEWS
 from finops.views.keys import Key
+from finops.views.page import Page
 from finops.views.periods import Period
 from finops.views.question import Grouped, Names, Paged, Question
 from finops.views.selection import groupings, keys_of
@@ -64,9 +65,9 @@ def _days(period: Period) -> dict[str, Any]:
     return {"first_day": period.first, "last_day": period.last, "days_run": period.days_run}
 
 
-def _rows(answer: Answer) -> Response:
+def document_of(answer: Answer, page: Page) -> dict[str, Any]:
     """It is not checked against its model, which would turn exact decimals into floats."""
-    page, columns = answer.page(PAGE_SIZE), answer.view.columns
+    columns = page.view.columns
     document = {
         "rows": [{column.name: plain(vars(row)[column.field]) for column in columns} for row in page.rows],
         "totals": {name: plain(total) for name, total in page.totals.items()},
@@ -75,12 +76,17 @@ def _rows(answer: Answer) -> Response:
         "is_final": answer.period.is_final,
         "notes": answer.notes(),
         "row_count": page.count,
-        "page": page.number,
-        "next": answer.selection.address(f"/api/{page.view.name}", page=page.number + 1) if page.has_more else None,
     }
     if answer.cost:
         earlier = answer.cost.earlier
         document["against"] = earlier and _days(earlier) | {"scale": answer.period.scale}
+    return document
+
+
+def _rows(answer: Answer) -> Response:
+    page = answer.page(PAGE_SIZE)
+    following = answer.selection.address(f"/api/{page.view.name}", page=page.number + 1) if page.has_more else None
+    document = document_of(answer, page) | {"page": page.number, "next": following}
     return Response(encode_json(document), media_type="application/json")
 
 

@@ -17,19 +17,15 @@ from starlette.routing import Route
 from finops.common.errors import FinopsError
 from finops.config.workspace import Workspace
 from finops.portal import api, downloads, explore, models, now, pages, prices
-from finops.portal.guard import refused, sign_in_for, with_headers
+from finops.portal.assistants import AtPortal
+from finops.portal.guard import FOR_ASSISTANTS, refused, sign_in_for, with_headers
 from finops.portal.site import Site
 from finops.portal.visits import Visiting
-from finops.views.question import MOST_ROWS_A_PAGE, OnPage
+from finops.views.question import CURES, OnPage
 from finops.views.refusal import RefusalError
 from finops.views.selection import keys_of
 
 _READING = ["GET", "HEAD"]
-_CURES = {
-    "page": "`page` must be a whole number from 1.",
-    "page_size": f"`page_size` must be a whole number from 1 to {MOST_ROWS_A_PAGE:,}.",
-    **dict.fromkeys(("from", "to"), "Write `from` and `to` as 2026-03-31."),
-}
 
 
 def _no_such_page(visit: Visiting) -> Response:
@@ -39,7 +35,7 @@ def _no_such_page(visit: Visiting) -> Response:
 def _not_understood(request: Request, fault: RequestValidationError) -> Response:
     """A parameter that is not declared has a name that the sender chose, which is not repeated."""
     error = fault.errors()[0]
-    message = _CURES.get(error["loc"][1], f"A filter, `by` or `search` is too long. {error['msg']}.")
+    message = CURES.get(error["loc"][1], f"A filter, `by` or `search` is too long. {error['msg']}.")
     return refused(request, RefusalError(HTTPStatus.BAD_REQUEST, message))
 
 
@@ -55,16 +51,23 @@ def _warm_up(site: Site) -> None:
 
 def create_app(workspace: Workspace) -> FastAPI:
     site = Site(workspace)
-    sign_in = sign_in_for(site)
+    # More at once would only make each slower. Downloads queue apart, as a large one takes seconds.
+    turns, download_turns = anyio.Semaphore(min(os.cpu_count() or 1, 7) + 1), anyio.Semaphore(2)
+    sign_in, assistants = sign_in_for(site), AtPortal(site, turns)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         with closing(site):
             await anyio.to_thread.run_sync(_warm_up, site)
-            yield
+            async with assistants.running():
+                yield
 
     app = FastAPI(
-        routes=[Route("/healthz", PlainTextResponse("ok"), methods=["GET"]), *sign_in.routes],
+        routes=[
+            Route("/healthz", PlainTextResponse("ok"), methods=["GET"]),
+            *sign_in.routes,
+            *(Route(path, assistants) for path in FOR_ASSISTANTS),
+        ],
         middleware=[Middleware(with_headers)],
         lifespan=lifespan,
         # Its own description needs no sign-in, and its pages load scripts from elsewhere.
@@ -76,8 +79,7 @@ def create_app(workspace: Workspace) -> FastAPI:
         app.add_exception_handler(fault, refused)
     app.exception_handler(RequestValidationError)(_not_understood)
     app.state.site, app.state.sign_in = site, sign_in
-    # More at once would only make each slower. Downloads queue apart, as a large one takes seconds.
-    app.state.turns, app.state.download_turns = anyio.Semaphore(min(os.cpu_count() or 1, 7) + 1), anyio.Semaphore(2)
+    app.state.turns, app.state.download_turns = turns, download_turns
     app.include_router(api.router(keys_of(workspace.settings), _READING))
     handlers = {
         "/": explore.page,

@@ -14,7 +14,10 @@ from finops.portal.sign_in import BehindProxy, SignIn, ThisMachine, WithKeys
 from finops.portal.site import Site
 from finops.views.refusal import RefusalError
 
-_FOR_PROGRAMS = ("/api/", "/openapi.json")
+FOR_ASSISTANTS = ("/mcp", "/mcp/")
+NOT_SHOWN = "This could not be shown. The server's log says why."
+_FOR_PROGRAMS = ("/api/", "/openapi.json", *FOR_ASSISTANTS)
+_INVALID_REQUEST = -32600
 _HEADERS = {
     # Browsers hold each redirect after a form to form-action, and signing in may lead through any origins.
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
@@ -49,10 +52,12 @@ def refused(request: Request, fault: Exception) -> Response:
         status = HTTPStatus(fault.status_code)
         message = "The portal only reads." if status == HTTPStatus.METHOD_NOT_ALLOWED else "There is no such page."
     else:
-        status, message = HTTPStatus.INTERNAL_SERVER_ERROR, "This could not be shown. The server's log says why."
+        status, message = HTTPStatus.INTERNAL_SERVER_ERROR, NOT_SHOWN
     if request.url.path.startswith(_FOR_PROGRAMS):
         challenge = {"WWW-Authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
-        return JSONResponse({"error": message}, status, challenge)
+        # An assistant's client shows the message only if it comes as an error of JSON-RPC.
+        of_rpc = {"jsonrpc": "2.0", "id": None, "error": {"code": _INVALID_REQUEST, "message": message}}
+        return JSONResponse(of_rpc if request.url.path in FOR_ASSISTANTS else {"error": message}, status, challenge)
     return notice(status.phrase, message, status, can_sign_out=status == HTTPStatus.FORBIDDEN and bool(sign_in.routes))
 
 

@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from authlib.common.errors import AuthlibBaseError
 from authlib.common.urls import add_params_to_uri
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from finops.config.portal import Oidc
@@ -39,7 +39,8 @@ class OpenId(SignIn):
     @property
     def routes(self) -> list[BaseRoute]:
         logout = Route("/auth/logout", self._logout, methods=["POST"])
-        return [Route("/auth/login", self._login), Route("/auth/callback", self._callback), logout]
+        described = Route("/.well-known/oauth-protected-resource/mcp", self._protected_resource)
+        return [Route("/auth/login", self._login), Route("/auth/callback", self._callback), logout, described]
 
     async def identify(self, request: Request) -> Identity:
         if token := bearer_token(request):
@@ -62,9 +63,8 @@ class OpenId(SignIn):
         back = back if is_ours and len(back) <= _LONGEST_RETURN and not back.startswith("/auth") else "/"
         with self._provider.asking("The sign-in could not be started."):
             offered = await self._provider.client.load_server_metadata()
-            usual = [one for one in ("profile", "email", "groups") if one in offered.get("scopes_supported", [])]
             prompt = "login" if "end_session_endpoint" in offered else "select_account"
-            scopes = list(dict.fromkeys(["openid", *(self._oidc.scopes or usual)]))
+            scopes = self._scopes(offered)
             return await self._to_provider(request, back, scopes, prompt if _SIGNED_OUT in request.cookies else None)
 
     async def _to_provider(self, request: Request, back: str, scopes: list[str], prompt: str | None) -> Response:
@@ -78,8 +78,22 @@ class OpenId(SignIn):
         response.set_cookie(_PENDING + state, pending, _SIGN_IN_SECONDS, path="/auth", **self._cookie)
         return response
 
+    def _address(self, request: Request) -> str:
+        return self._url or str(request.base_url).rstrip("/")
+
     def _way_back(self, request: Request) -> str:
-        return f"{self._url or str(request.base_url).rstrip('/')}/auth/callback"
+        return f"{self._address(request)}/auth/callback"
+
+    async def _protected_resource(self, request: Request) -> Response:
+        """Tells an assistant where to get a token, as RFC 9728 has it. The issuer must be as the provider writes it."""
+        with self._provider.asking("The provider could not be asked."):
+            offered = await self._provider.client.load_server_metadata()
+        described = {"resource": f"{self._address(request)}/mcp", "authorization_servers": [offered["issuer"]]}
+        return JSONResponse(described | {"scopes_supported": self._scopes(offered)})
+
+    def _scopes(self, offered: dict[str, Any]) -> list[str]:
+        usual = [one for one in ("profile", "email", "groups") if one in offered.get("scopes_supported", [])]
+        return list(dict.fromkeys(["openid", *(self._oidc.scopes or usual)]))
 
     async def _callback(self, request: Request) -> Response:
         state, error = request.query_params.get("state", ""), request.query_params.get("error")

@@ -36,7 +36,8 @@ class ServerLog(logging.StreamHandler):  # type: ignore[type-arg]
 
 
 def serve_portal(workspace: Workspace, host: str, port: int) -> None:
-    logging.getLogger("finops").handlers = logging.getLogger("uvicorn").handlers = [ServerLog()]
+    for name in ("finops", "mcp", "uvicorn"):
+        logging.getLogger(name).handlers = [ServerLog()]
     with listening(workspace, host, port) as listener:
         server, portal = server_for(workspace), workspace.settings.portal
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"

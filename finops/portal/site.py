@@ -49,8 +49,8 @@ class _Followed(Generic[T]):
 
 
 class Site:
-    def __init__(self, workspace: Workspace) -> None:
-        self.started_with = workspace
+    def __init__(self, workspace: Workspace, *, signs_in: bool = True) -> None:
+        self.started_with, self._signs_in = workspace, signs_in
         self._scratch = tempfile.TemporaryDirectory(prefix="finops-portal-")
         self._settings = _Followed[tuple[Workspace, Grants]]("The settings cannot be used.")
         self._warehouse = _Followed[Warehouse]("There are no figures to show yet.")
@@ -61,6 +61,10 @@ class Site:
         # Whoever no team lists is told so, also while there are no figures.
         grants.of(identity)
         return Visit.of(workspace, self._current(workspace), grants, identity)
+
+    def sees_all(self, identity: Identity | None) -> bool:
+        """Refuses whom no team lists. It needs no warehouse."""
+        return self._current_settings()[1].of(identity) is None
 
     def settings(self) -> Settings:
         return self._current_settings()[0].settings
@@ -91,6 +95,6 @@ class Site:
             return portal and portal.model_dump(exclude={"admins"})
 
         workspace = Workspace.open(self.started_with.root)
-        if way_in(workspace.settings.portal) != way_in(self.started_with.settings.portal):
+        if self._signs_in and way_in(workspace.settings.portal) != way_in(self.started_with.settings.portal):
             raise ConfigError(f"`portal` in {SETTINGS_FILE} now signs people in another way. Restart `finops serve`.")
         return workspace, Grants(workspace.settings)

@@ -51,6 +51,13 @@ class Identity:
         plain = {name for one in names if not (name := one.partition(":")[2]).startswith(_KINDS)}
         return cls(users[0], frozenset(names | plain))
 
+    @classmethod
+    def typed(cls, names: Sequence[str]) -> "Identity | None":
+        """Takes the values of --viewer. Without any, the local user sees everything."""
+        users = [one.removeprefix("user:") for one in names if not one.startswith("group:")]
+        groups = [one.removeprefix("group:") for one in names if not one.startswith("user:")]
+        return cls.of(users or [""], groups) if names else None
+
     def is_among(self, people: Collection[str]) -> bool:
         return not self.names.isdisjoint(people)
 

@@ -42,10 +42,7 @@ class Asked:
 
     @cached_property
     def visit(self) -> Visit:
-        users = [one.removeprefix("user:") for one in self.viewer if not one.startswith("group:")]
-        groups = [one.removeprefix("group:") for one in self.viewer if not one.startswith("user:")]
-        identity = Identity.of(users or [""], groups) if self.viewer else None
-        return Visit.of(self.workspace, self.report, Grants(self.workspace.settings), identity)
+        return Visit.of(self.workspace, self.report, Grants(self.workspace.settings), Identity.typed(self.viewer))
 
     @cached_property
     def selection(self) -> Selection:

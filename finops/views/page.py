@@ -49,6 +49,8 @@ class Page:
     size: int = ALL
     in_cents: bool = False
     """Its amounts are whole cents that add up to the totals, and for each team to that team's."""
+    offset: int = 0
+    """So many rows come before the first page."""
 
     @cached_property
     def _found(self) -> list[dict[str, Any]]:
@@ -123,7 +125,7 @@ class Page:
 
     @property
     def skipped(self) -> int:
-        return (self.number - 1) * self.size
+        return self.offset + (self.number - 1) * self.size
 
     @property
     def count(self) -> int:
@@ -131,7 +133,7 @@ class Page:
 
     @property
     def has_more(self) -> bool:
-        return self.number * self.size < self.count
+        return self.skipped + self.size < self.count
 
     @cached_property
     def totals(self) -> dict[str, Decimal | None]:

@@ -9,6 +9,12 @@ from finops.views.periods import PERIOD_FORMS
 
 MOST_ROWS_A_PAGE = 1000
 Names = Annotated[list[Annotated[str, Field(max_length=1000)]], Field(max_length=100)]
+CURES = {
+    **{name: f"`{name}` must be a whole number from 1." for name in ("page", "first_row")},
+    "page_size": f"`page_size` must be a whole number from 1 to {MOST_ROWS_A_PAGE:,}.",
+    **dict.fromkeys(("from", "to"), "Write `from` and `to` as 2026-03-31."),
+}
+"""What to do about a parameter that cannot be read."""
 
 
 class Question(BaseModel):
@@ -27,13 +33,22 @@ class Question(BaseModel):
         declared = {one.alias or name for name, one in cls.model_fields.items()}
         lists = {name: [one] if name not in declared and isinstance(one, str) else one for name, one in given.items()}
         return {
-            name: list(filter(None, one)) if isinstance(one, list) else one for name, one in lists.items() if one != ""
+            name: [value for value in one if value != ""] if isinstance(one, list) else one
+            for name, one in lists.items()
+            if one != ""
         }
 
 
 class Paged(Question):
     page: int = Field(1, ge=1, le=10**9)
     page_size: int | None = Field(None, ge=1, le=MOST_ROWS_A_PAGE, description="Rows. Default: 500.")
+
+
+class FromRow(Question):
+    """An assistant's answer may end early, so the next one begins at a row and not at a page."""
+
+    first_row: int = Field(1, ge=1, le=10**9)
+    page_size: int | None = Field(None, ge=1, le=MOST_ROWS_A_PAGE)
 
 
 class Grouped(Question):

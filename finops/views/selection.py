@@ -11,12 +11,12 @@ from finops.common.errors import listing
 from finops.config.settings import Settings
 from finops.views.keys import KEYS, OUTCOME, STEPS, Filters, Key
 from finops.views.periods import Period
-from finops.views.question import Grouped, OnPage, Question
+from finops.views.question import FromRow, Grouped, OnPage, Question
 from finops.views.reader import Reader, Visit
 from finops.views.refusal import RefusalError
 from finops.views.spelling import Miss, meant
 
-_OPTIONS = {one.alias or name for model in (OnPage, Grouped) for name, one in model.model_fields.items()}
+_OPTIONS = {one.alias or name for model in (OnPage, FromRow, Grouped) for name, one in model.model_fields.items()}
 _COST_COLUMNS = {f"{one}_cost" for one in ("total", "correction", "earlier", "held", "unused", "unmeasured")}
 _COST_COLUMNS |= {"change", "change_share", "unused_share", "currency"}
 

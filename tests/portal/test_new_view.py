@@ -12,6 +12,7 @@ from finops.views.declared import VIEWS, capacity
 from finops.views.view import STATEMENT
 from tests.conftest import ROOT
 from tests.portal.test_figures import grid, page
+from tests.support.assistants import assistant
 from tests.support.pages import soup
 from tests.support.portal import serving_portal, viewer
 from tests.support.postgres import published_to_postgres
@@ -45,6 +46,10 @@ def test_a_new_view_reaches_every_way_out(estate, declared):
         assert lead.get("/api/nodes").json()["rows"] == [{"node": "n1", "team": "a", "cost": 48}]
         assert lead.get("/download/nodes.csv").text.split() == ["node,team,cost,currency", "n1,a,48,EUR"]
         assert "/api/nodes" in lead.get("/openapi.json").json()["paths"]
+        with assistant(f"{url}/mcp", lead.headers) as asked:
+            assert asked.tools()["nodes"].description.startswith("Cost by node. What pods and jobs held of each node.")
+            assert asked("nodes")["rows"] == [{"node": "n1", "team": "a", "cost": 48}]
+            assert asked("describe_columns", tool="nodes")["columns"]["cost"]["meaning"] == "hours × unit_price."
     estate.settings["postgres"] = {"url_env": "BI_DATABASE", "viewers": {"leads": ["a"]}}
     estate.write()
     with published_to_postgres(estate, {}) as database:

@@ -74,15 +74,17 @@ def oauth2_proxy(stage, upstream, *flags):
     return running(command, stage.folder / "proxy.log", f"{stage.proxy}/ping")
 
 
-def ingress(upstreams, tls=None):
-    """Hands each request to the next of `upstreams`, which may be filled in later."""
+def ingress(upstreams, tls=None, prefix=""):
+    """Hands each request to the next of `upstreams`, which may be filled in later, without the path's `prefix`."""
     turns = itertools.count()
 
     def answer(request):
         upstream = urlsplit(upstreams[next(turns) % len(upstreams)])
         headers = {**request.headers, "X-Forwarded-Proto": "https" if tls else "http"}
         with contextlib.closing(http.client.HTTPConnection(upstream.netloc)) as connection:
-            connection.request(request.command, request.path, getattr(request, "body", None), headers)
+            connection.request(
+                request.command, request.path.removeprefix(prefix), getattr(request, "body", None), headers
+            )
             reply = connection.getresponse()
             request.send_response_only(reply.status)
             for name, value in reply.getheaders():
