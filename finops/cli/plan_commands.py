@@ -176,3 +176,18 @@ def rate(
     from finops.terminal.plan import show_rate
 
     show_rate(open_workspace(workspace), _typed(context), as_json=as_json)
+
+
+@plan.command()
+def what_if(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE", help="The keys of finops.yaml or hardware.yaml that would differ.")
+    ],
+    period: Annotated[Typed, period_option("--period", "Default: the latest whole month.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Price stored days under other settings or prices, and show each team's change. Nothing is changed."""
+    from finops.terminal.what_if import show_what_if
+
+    show_what_if(open_workspace(workspace), file, period, as_json=as_json)

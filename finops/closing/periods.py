@@ -1,6 +1,7 @@
 """Knows which months are closed, which days each month has, and under which rules they are counted."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -29,13 +30,17 @@ def kept_rules(settings: Settings) -> dict[str, object]:
 
 @dataclass(frozen=True)
 class Preview:
-    """A preview assumes a close or a restatement, and builds its tables in a scratch folder."""
+    """A preview assumes a close, a restatement or a what-if, and builds its tables in a scratch folder."""
 
     folder: Path
     closing: str | None = None
     gap_days: list[date] = field(default_factory=list)
     restating: str | None = None
     before_restatements: bool = False
+    months: tuple[str, str] | None = None
+    """Only the months from the first of these to the second are worked out."""
+    rules: Mapping[str, Settings] = field(default_factory=dict)
+    """These closed months take these rules in place of their own."""
 
 
 class Periods:
@@ -79,7 +84,11 @@ class Periods:
     def open_months(self) -> list[str]:
         closing = self.preview.closing if self.preview else None
         months = {*self.days, *filter(None, [self.correction_month, closing])} - set(self.closed)
-        return sorted(month for month in months if not closing or month <= closing)
+        return sorted(month for month in months if self.works_out(month) and (not closing or month <= closing))
+
+    def works_out(self, month: str) -> bool:
+        months = self.preview.months if self.preview else None
+        return months is None or months[0] <= month <= months[1]
 
     def before_restatement(self, month: str) -> "Periods":
         """Returns the periods under the rules of the month's close. What is built for them is only a cache."""
@@ -128,6 +137,8 @@ class Periods:
         rules = at_close = self.as_closed(closed.month).settings
         if self._is_restating(closed):
             rules = self.workspace.settings
+        elif self.preview and closed.month in self.preview.rules:
+            rules = self.preview.rules[closed.month]
         elif self._is_restated(closed):
             rules = read_yaml(closed.restatement, Settings, is_frozen=True)
         # A gateway that was added later has no missing logs in this month: it had none.

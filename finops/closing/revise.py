@@ -29,7 +29,9 @@ def lost_inputs(periods: Periods, month: str) -> list[str]:
 
 
 def revisable_months(periods: Periods) -> list[str]:
-    kept = (month for month, closed in periods.closed.items() if not closed.expired.exists())
+    kept = (
+        month for month, closed in periods.closed.items() if periods.works_out(month) and not closed.expired.exists()
+    )
     return [month for month in kept if not lost_inputs(periods, month)]
 
 
@@ -46,6 +48,8 @@ def revise(
     revisions = Revisions([closed.tables for closed in periods.closed.values()])
     bases = latest_bases(periods)
     for month, closed in periods.closed.items():
+        if not periods.works_out(month):
+            continue
         if month in facts:
             before, known = closed_before(periods, revisions, month), list(revisions.revised.values())
             rules = periods.workspace_for(month)

@@ -1,7 +1,7 @@
-"""Lists the rules that a restatement would change, in the words of finops.yaml, and the teams that each can affect."""
+"""Lists the rules that a restatement or a what-if changes, in the words of finops.yaml, and whom each can affect."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from difflib import SequenceMatcher
@@ -24,8 +24,8 @@ _SHARED = frozenset({"shared_cost"})
 _WAIVED = frozenset({"waived_cost"})
 _BILLS = frozenset({"bill_cost"})
 _TRUE_UPS = _BILLS | {"adjustment_cost"}
-_SPREAD = _IDLE | _SHARED | _TRUE_UPS
-_FOLLOWS_PODS = _HOSTED | _RESERVED | _WAIVED | _SPREAD
+SPREAD = _IDLE | _SHARED | _TRUE_UPS
+_FOLLOWS_PODS = _HOSTED | _RESERVED | _WAIVED | SPREAD
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Effect:
     """The change renames these teams, or gives their names to others."""
     columns: frozenset[str] = frozenset()
     """The change can directly move these amounts, for any team."""
-    indirect_columns: frozenset[str] = _SPREAD
+    indirect_columns: frozenset[str] = SPREAD
     """These amounts can move as a result: token prices follow pods, and spreads follow every team's base."""
 
 
@@ -53,9 +53,14 @@ class RuleChange:
 
 def rule_changes(old: Settings, new: Settings, days: Sequence[date]) -> list[RuleChange]:
     """Compares the rules as they apply on each day, so an edit that is dated outside these days is left out."""
+    return changes_by_day(dict.fromkeys(days, (old, new)))
+
+
+def changes_by_day(days: Mapping[date, tuple[Settings, Settings]], keys: Iterable[str] = RULES) -> list[RuleChange]:
+    """Takes each day's old and new settings."""
     found: dict[tuple[str, str], dict[date, Effect]] = defaultdict(dict)
-    for key in RULES:
-        for day in days:
+    for key in keys:
+        for day, (old, new) in days.items():
             for change in _COMPARISONS[key](old, new, day):
                 found[change.place, change.how][day] = change.effect
     return [
@@ -78,13 +83,13 @@ def concerning(
     return (direct, indirect) if direct or indirect else (list(changes), [])
 
 
-def _differences(place: str, old: Any, new: Any, effect: Effect) -> Iterator[RuleChange]:
+def differences(place: str, old: Any, new: Any, effect: Effect) -> Iterator[RuleChange]:
     if old == new:
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in new | old:
             inner = place + key if key.startswith("[") else f"{place}.{key}"
-            yield from _differences(inner, old.get(key), new.get(key), effect)
+            yield from differences(inner, old.get(key), new.get(key), effect)
     elif old is None or new is None:
         yield RuleChange(place, "added" if old is None else "removed", effect)
     elif isinstance(old, list | dict) or isinstance(new, list | dict):
@@ -107,16 +112,16 @@ def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     both = old.teams, new.teams
     if label_key(old.teams.label) != label_key(new.teams.label):
         effect = replace(_ON_PODS, columns=_PODS | _BILLS)
-        yield from _differences("teams.label", old.teams.label, new.teams.label, effect)
+        yield from differences("teams.label", old.teams.label, new.teams.label, effect)
     on_any_team = Effect(columns=_PODS | _TOKENS | _BILLS, indirect_columns=_FOLLOWS_PODS)
-    yield from _differences("teams.only_listed", old.teams.only_listed, new.teams.only_listed, on_any_team)
+    yield from differences("teams.only_listed", old.teams.only_listed, new.teams.only_listed, on_any_team)
     final_names = [{team_key(name): team_key(team) for name, team in one.aliases_on(day).items()} for one in both]
     unlisted = ["__unowned__"] if any(one.only_listed for one in both) else []
 
     def by_name(place: str, before: dict[str, Any], after: dict[str, Any]) -> Iterator[RuleChange]:
         for name in after | before:
             teams = frozenset([*(names.get(name, name) for names in final_names), *unlisted])
-            yield from _differences(
+            yield from differences(
                 f"{place}.{name}", before.get(name), after.get(name), Effect(teams, indirect_columns=_FOLLOWS_PODS)
             )
 
@@ -133,7 +138,7 @@ def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     # A restated month takes today's tree. That moves money only where a department has a reservation.
     was, now = ({f"{team}.parent": parent for team, parent in one.parents_on(day).items()} for one in both)
     effect = Effect(columns=_RESERVED) if new.reservations else Effect(indirect_columns=frozenset())
-    yield from _differences("teams.directory", was, now, effect)
+    yield from differences("teams.directory", was, now, effect)
     for subject, effect in {
         "pod": _ON_PODS,
         "request": Effect(columns=_TOKENS),
@@ -172,7 +177,7 @@ def _named_entries(
     place: str, lists: Iterable[Sequence[Model | ExternalModel | SharedPool]], day: date, effect: Effect
 ) -> Iterator[RuleChange]:
     old, new = ({f"[{one.name}]": _content(one) for one in entries if one.applies_on(day)} for entries in lists)
-    yield from _differences(place, old, new, effect)
+    yield from differences(place, old, new, effect)
     yield from _reordered(place, list(old), list(new), effect)
 
 
@@ -195,18 +200,18 @@ def _policy(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     was, now = old.policy_on(day), new.policy_on(day)
     idle = [f"{{owner: {one.idle.owner}}}" if one.idle.owner else one.idle.spread for one in (was, now)]
     only_idle = Effect(columns=_IDLE, indirect_columns=_TRUE_UPS)
-    yield from _differences("policy.idle", idle[0], idle[1], only_idle)
-    yield from _differences("policy.idle_scope", was.idle_scope, now.idle_scope, only_idle)
-    yield from _differences("policy.rate", was.rate, now.rate, _ON_PODS)
+    yield from differences("policy.idle", idle[0], idle[1], only_idle)
+    yield from differences("policy.idle_scope", was.idle_scope, now.idle_scope, only_idle)
+    yield from differences("policy.rate", was.rate, now.rate, _ON_PODS)
     waived = (", ".join(sorted(set(one.waive))) or "nothing" for one in (was, now))
-    yield from _differences("policy.waive", next(waived), next(waived), Effect(columns=_WAIVED))
+    yield from differences("policy.waive", next(waived), next(waived), Effect(columns=_WAIVED))
     yield from _named_entries("policy.shared", (was.shared, now.shared), day, Effect(columns=_SHARED | _WAIVED))
 
 
 def _rate_card(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     was, now = ({f"[{rate.name}]": rate.by_resource for rate in all_rates_on(one.rate_card, day)} for one in (old, new))
     effect = Effect(columns=_PODS | _RESERVED | _IDLE, indirect_columns=_FOLLOWS_PODS)
-    yield from _differences("rate_card", was, now, effect)
+    yield from differences("rate_card", was, now, effect)
     before, after = ([rate.name for rate in level_rates_on(one.rate_card, day)] for one in (old, new))
     yield from _reordered("rate_card", before, after, effect)
 
@@ -218,12 +223,12 @@ def _reservations(old: Settings, new: Settings, day: date) -> Iterator[RuleChang
             found[f"[{', '.join(filter(None, [team_key(one.team), one.node_class, one.cluster]))}]"]["gpus"] += one.gpus
         return found
 
-    return _differences("reservations", reserved(old), reserved(new), Effect(columns=_RESERVED))
+    return differences("reservations", reserved(old), reserved(new), Effect(columns=_RESERVED))
 
 
 def _bills(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     was, now = ({f"[{bill.name}]": bill.rules for bill in one.bills if bill.applies_on(day)} for one in (old, new))
-    return _differences("bills", was, now, Effect(columns=_BILLS))
+    return differences("bills", was, now, Effect(columns=_BILLS))
 
 
 _COMPARISONS: dict[str, Callable[[Settings, Settings, date], Iterable[RuleChange]]] = {

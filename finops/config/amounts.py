@@ -1,7 +1,7 @@
 """Reads the amounts and rates of hardware.yaml, with their currencies and their changes over time."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -42,11 +42,12 @@ def _is_money(keys: tuple[str, ...]) -> bool:
     return at is not None and not any(key in _LINE_TERMS for key in inner[at + 2 :])
 
 
-def spell_out_signs(root: yaml.Node, path: Path, currency: str) -> None:
-    """Replaces each currency sign in the file's amounts with the currency's code."""
+def spell_out_signs(root: yaml.Node, path: Path, currency: str, also_rated: Iterable[str] = ()) -> None:
+    """Replaces each currency sign in the file's amounts with a code. Another file has the rates of `also_rated`."""
     sections = {key.value: value for key, value in root.value} if isinstance(root, yaml.MappingNode) else {}
     rates = sections.get("exchange_rates")
     rated = [str(key.value).upper() for key, _ in rates.value] if isinstance(rates, yaml.MappingNode) else []
+    rated = list(dict.fromkeys([*rated, *also_rated]))
     for keys, node in scalars(root):
         if _is_money(keys) and re.search(SIGN, node.value, re.IGNORECASE):
             try:

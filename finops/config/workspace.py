@@ -57,12 +57,15 @@ class Workspace:
 
     @cached_property
     def price_book(self) -> PriceBook:
-        book = read_price_book(self.pricing_dir, self.settings, is_frozen=self.is_frozen)
         try:
-            check_classes(self.settings.rate_card, self.settings.reservations, book.hardware)
-            _check_covers(self.settings, book.hardware)
+            return self._checked_book()
         except KeyedError as fault:
             raise located(self.root / SETTINGS_FILE, fault) from None
+
+    def _checked_book(self, hardware: Hardware | None = None) -> PriceBook:
+        book = read_price_book(self.pricing_dir, self.settings, is_frozen=self.is_frozen, hardware=hardware)
+        check_classes(self.settings.rate_card, self.settings.reservations, book.hardware)
+        _check_covers(self.settings, book.hardware)
         return book
 
     @cached_property
@@ -74,6 +77,12 @@ class Workspace:
         """Returns the same workspace and price book under other settings."""
         changed = Workspace(self.root, self.settings.model_copy(update=changes), self.is_frozen)
         vars(changed)["price_book"] = self.price_book
+        return changed
+
+    def edited(self, settings: Settings, hardware: Hardware) -> "Workspace":
+        """Returns the workspace as if its two files held these. A setting that the hardware lacks is a KeyedError."""
+        changed = Workspace(self.root, settings)
+        vars(changed)["price_book"] = changed._checked_book(hardware)
         return changed
 
     def without_adjustments(self) -> "Workspace":

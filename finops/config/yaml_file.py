@@ -74,10 +74,8 @@ def plain_content(root: yaml.Node | None) -> Any:
     return root and _TextLoader("").construct_document(root)
 
 
-def read_yaml(
-    path: Path, model: type[ModelT], prepare: Callable[[yaml.Node], None] | None = None, *, is_frozen: bool = False
-) -> ModelT:
-    """`prepare` may change the values before they are validated. A close's copy is spared checks that came later."""
+def read_content(path: Path, prepare: Callable[[yaml.Node], None] | None = None) -> Any:
+    """Returns the file's values as text, lists and mappings. `prepare` may change them first."""
     try:
         root = compose(path)
         if root and prepare:
@@ -91,10 +89,24 @@ def read_yaml(
         raise ConfigError(f"{path}{line}: not valid YAML: {error.problem}. {cure}") from None
     except (yaml.YAMLError, ValueError, RecursionError):
         raise ConfigError(f"{path}: not a YAML text file. Save it as UTF-8.") from None
+    return {} if content is None else content
+
+
+def validated(content: Any, model: type[ModelT], *, is_frozen: bool = False) -> ModelT:
+    """Raises the first fault as a KeyedError. A close's copy is spared checks that came later."""
     try:
-        return model.model_validate({} if content is None else content, context={"is_frozen": is_frozen})
+        return model.model_validate(content, context={"is_frozen": is_frozen})
     except ValidationError as invalid:
-        raise located(path, first_fault(invalid)) from None
+        raise first_fault(invalid) from None
+
+
+def read_yaml(
+    path: Path, model: type[ModelT], prepare: Callable[[yaml.Node], None] | None = None, *, is_frozen: bool = False
+) -> ModelT:
+    try:
+        return validated(read_content(path, prepare), model, is_frozen=is_frozen)
+    except KeyedError as fault:
+        raise located(path, fault) from None
 
 
 def first_fault(invalid: ValidationError) -> KeyedError:
@@ -106,9 +118,9 @@ def first_fault(invalid: ValidationError) -> KeyedError:
     return KeyedError((*error["loc"], *(cause.steps if isinstance(cause, KeyedError) else ())), problem)
 
 
-def located(path: Path, fault: KeyedError) -> ConfigError:
+def located(path: Path, fault: KeyedError, root: yaml.Node | None = None) -> ConfigError:
     """Adds the line and the keys. It skips steps that the file lacks, which come from expanding a short form."""
-    node, line, place = compose(path), 1, ""
+    node, line, place = root or compose(path), 1, ""
     for step in fault.steps:
         if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
             node = node.value[step]

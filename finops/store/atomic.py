@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 LOCK_WAIT_SECONDS = 3600
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
+_unwritten: list[dict[Path, bytes]] = []
 
 
 def flush(path: Path) -> None:
@@ -109,7 +110,8 @@ def _swap_in(draft: Path, path: Path) -> None:
 def read_json(path: Path, shape: type[T], *, cure: str | None = None) -> T | None:
     """A missing file gives None. So does a damaged one, unless there is a `cure` to refuse it with."""
     try:
-        return msgspec.json.decode(path.read_bytes(), type=shape)
+        held = _unwritten[-1].get(path) if _unwritten else None
+        return msgspec.json.decode(held or path.read_bytes(), type=shape)
     except FileNotFoundError:
         return None
     except (msgspec.DecodeError, UnicodeDecodeError):
@@ -124,8 +126,24 @@ def read_notes(path: Path, entry: type[T]) -> dict[str, T]:
 
 
 def write_atomically(path: Path, content: bytes, *, is_cache: bool = False) -> None:
+    if _unwritten:
+        _unwritten[-1][path] = content
+        return
     with replacing(path, is_cache=is_cache) as draft:
         draft.write_bytes(content)
+
+
+@contextmanager
+def notes_in_memory() -> Iterator[None]:
+    """Keeps what any thread gives `write_atomically` in memory, where `read_json` finds it, until the block ends.
+
+    The stages take notes as they read, such as the digest of an input. This is for a command that must leave none.
+    """
+    _unwritten.append({})
+    try:
+        yield
+    finally:
+        _unwritten.pop()
 
 
 @contextmanager

@@ -11,6 +11,7 @@ from finops.render.text import print_table, say
 from finops.views.accounting import RestatedTeam
 from finops.views.wording import team_title
 
+NOT_DIVIDED = "A team's change is not divided among its rules, and some of them may have had no effect."
 _MOST_RULES = 4
 
 
@@ -24,8 +25,7 @@ def print_restatement(restatement: Restatement, rows: list[RestatedTeam]) -> Non
     currency = restatement.periods.workspace.settings.currency
     places, lines = minor_places(currency), []
     for row in rows:
-        direct, indirect = concerning(rules, row.team, row.moved)
-        first, *others = [*_some(direct), *(f"indirectly, {text}" for text in _some(indirect))] or [""]
+        first, *others = rule_lines(*concerning(rules, row.team, row.moved))
         amounts = figure(row.charged, places), signed(row.correction, places), figure(row.restated, places)
         lines += [[team_title(row.team), *amounts, first], *(["", "", "", "", text] for text in others)]
     table = Table(f"{month} under today's rules, in {currency}", lines)
@@ -36,7 +36,11 @@ def print_restatement(restatement: Restatement, rows: list[RestatedTeam]) -> Non
     table.total("Total", signed(rows[0].all_corrections, places), "", "")
     print_table(table)
     if len(rules) > 1:
-        say("A team's change is not divided among its rules, and some of them may have had no effect.")
+        say(NOT_DIVIDED)
+
+
+def rule_lines(direct: Sequence[RuleChange], indirect: Sequence[RuleChange]) -> list[str]:
+    return [*_some(direct), *(f"indirectly, {text}" for text in _some(indirect))] or [""]
 
 
 def _some(rules: Sequence[RuleChange]) -> list[str]:
