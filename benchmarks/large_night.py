@@ -87,7 +87,7 @@ def fresh_night(root: Path, size: Size) -> Run:
 
 def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
     """Stores the night's inputs again under other dates, which spares writing terabytes of JSON."""
-    times = {"container": ["hour", "started_at", "ended_at"], "request": ["started_at"]}
+    times = {"container": ["hour", "started_at", "ended_at"], "request": ["started_at"], "state": []}
     for path in source.glob(f"data/inputs/*/*/{NIGHT}.parquet"):
         dataset = path.parent.parent.name
         for day in days:
@@ -95,6 +95,8 @@ def copy_inputs(source: Path, root: Path, days: list[date]) -> None:
             moved = [f"{name} + to_days({shift}) as {name}" for name in times.get(dataset, ["hour"])]
             if dataset == "sample":
                 moved.append(f"list_transform(times_ms, lambda ms: ms + {shift * 86_400_000}) as times_ms")
+            if dataset == "state":
+                moved += [f"{name} + {shift * 86_400_000} as {name}" for name in ("first_ms", "last_ms")]
             if dataset == "container":
                 moved += [
                     f"replace({name}, 'job-', 'job{-shift}-') as {name}" for name in ("pod", "controller", "labels")
