@@ -28,10 +28,12 @@ def _prices(workspace: Workspace) -> dict[str, Any]:
 
 
 def _as_typed(value: Any) -> Any:
-    """Puts amounts and undated values back into their short forms, so that a change can be told with its figures."""
+    """Puts amounts and dated values into words, so that a change can be told with its figures."""
     if isinstance(value, list):
-        is_undated = len(value) == 1 and isinstance(value[0], dict) and value[0].get("from") == date.min
-        return _as_typed(value[0]["value"]) if is_undated and "value" in value[0] else list(map(_as_typed, value))
+        if not (value and all(isinstance(one, dict) and one.keys() == {"from", "value"} for one in value)):
+            return list(map(_as_typed, value))
+        steps = (f"{_as_typed(one['value'])} from {one['from']}" for one in value)
+        return " and ".join(step.removesuffix(f" from {date.min}") for step in steps)
     if not isinstance(value, dict):
         return value
     given = {key: _as_typed(inner) for key, inner in value.items() if inner is not None}

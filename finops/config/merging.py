@@ -2,6 +2,7 @@
 
 Mappings are merged key by key, `null` removes a key, and anything else replaces the present value. Where the settings
 have a list of entries, a single one that is written without brackets changes the entries of its name, or is added.
+A single dated value is added to the present ones.
 """
 
 from collections.abc import Collection
@@ -45,6 +46,9 @@ class Merger:
             return self._with_entry(entries, given, keys)
         if keys in _TERMS:
             return self._with_terms(entries, given, keys)
+        if entries and _is_step(given) and (_is_step(present) or not isinstance(present, dict)):
+            steps = [one if isinstance(one, dict) else {"from": date.min, "value": one} for one in entries]
+            return [*(step for step in steps if step.get("from") != given["from"]), given]
         return self._by_key(present, given, keys) if isinstance(present, dict) else given
 
     def _by_key(self, present: Entry, given: Entry, keys: Keys) -> Entry:
@@ -92,6 +96,10 @@ class Merger:
             pieces += [one | {"from": since, "until": until} for one in applying]
         at = next((at for at, one in enumerate(entries) if name(one) == name(given)), len(entries))
         return [*entries[:at], *pieces, *(one for one in entries[at:] if name(one) != name(given))]
+
+
+def _is_step(value: object) -> bool:
+    return isinstance(value, dict) and value.keys() == {"from", "value"}
 
 
 def _undated(entry: Entry) -> Entry:

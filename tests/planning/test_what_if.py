@@ -238,6 +238,9 @@ def test_how_the_file_combines_with_the_present_settings(closed):
             "classes.box.capex.cables: removed",
             "classes.box.capex.rack: changed from 10 to 20 USD",
         ],
+        f"sites: {{lab: {{pue: {{from: {APRIL}, value: 2}}}}}}": [
+            f"sites.lab.pue: changed from 1 to 1 and 2 from {APRIL}"
+        ],
         "depreciation: monthly": ["depreciation: changed from daily to monthly"],
     }
     assert {text: changes(text) for text in cases} == cases
