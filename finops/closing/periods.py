@@ -149,7 +149,10 @@ class Periods:
             or any(self.data.partition("request", gateway.name, day).path.exists() for day in closed.close.days)
         ]
         bills = self._with_later_bills(closed.month, rules.bills)
-        return self.workspace.with_settings(gateways=gateways, **kept_rules(rules) | {"bills": bills})
+        # The month keeps its readings if their meter is removed, or gets other dates.
+        meters = self.workspace.settings.meters
+        meters = [*meters, *(one for one in at_close.meters if one not in meters)]
+        return self.workspace.with_settings(gateways=gateways, meters=meters, **kept_rules(rules) | {"bills": bills})
 
     def _with_later_bills(self, month: str, own: list[Bill]) -> list[Bill]:
         """A bill that was added after the close counts once its month is imported. The next close keeps its rules."""

@@ -23,6 +23,7 @@ _IDLE = frozenset({"idle_share_cost"})
 _SHARED = frozenset({"shared_cost"})
 _WAIVED = frozenset({"waived_cost"})
 _BILLS = frozenset({"bill_cost"})
+_SERVICES = frozenset({"service_cost"})
 _TRUE_UPS = _BILLS | {"adjustment_cost"}
 SPREAD = _IDLE | _SHARED | _TRUE_UPS
 _FOLLOWS_PODS = _HOSTED | _RESERVED | _WAIVED | SPREAD
@@ -111,9 +112,9 @@ def _content(entry: Dated) -> dict[str, Any]:
 def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     both = old.teams, new.teams
     if label_key(old.teams.label) != label_key(new.teams.label):
-        effect = replace(_ON_PODS, columns=_PODS | _BILLS)
+        effect = replace(_ON_PODS, columns=_PODS | _BILLS | _SERVICES)
         yield from differences("teams.label", old.teams.label, new.teams.label, effect)
-    on_any_team = Effect(columns=_PODS | _TOKENS | _BILLS, indirect_columns=_FOLLOWS_PODS)
+    on_any_team = Effect(columns=_PODS | _TOKENS | _BILLS | _SERVICES, indirect_columns=_FOLLOWS_PODS)
     yield from differences("teams.only_listed", old.teams.only_listed, new.teams.only_listed, on_any_team)
     final_names = [{team_key(name): team_key(team) for name, team in one.aliases_on(day).items()} for one in both]
     unlisted = ["__unowned__"] if any(one.only_listed for one in both) else []
@@ -140,9 +141,10 @@ def _teams(old: Settings, new: Settings, day: date) -> Iterator[RuleChange]:
     effect = Effect(columns=_RESERVED) if new.reservations else Effect(indirect_columns=frozenset())
     yield from differences("teams.directory", was, now, effect)
     for subject, effect in {
-        "pod": _ON_PODS,
+        "pod": replace(_ON_PODS, columns=_PODS | _SERVICES),
         "request": Effect(columns=_TOKENS),
         "bill": Effect(columns=_BILLS),
+        "reading": Effect(columns=_SERVICES),
     }.items():
         rules = (
             {at: rule for at, rule in enumerate(one.rules) if rule.applies_on(day) and rule.subject == subject}

@@ -84,9 +84,11 @@ class WhatIf:
         """The edit is put on the month's own rules. Today's may differ, and that would show as a change."""
         closed = self.now.closed[month]
         kept = read_content(closed.restatement if closed.restatement.exists() else closed.file(SETTINGS))
-        own = kept.get("bills") or []
-        later = {one.name for one in self.now.workspace_for(month).settings.bills} - {one["name"] for one in own}
-        kept["bills"] = [*own, *(one for one in present.get("bills") or [] if one["name"] in later)]
+        # The edit may name a bill or a meter that has reached the month since.
+        for key, name in {"bills": "name", "meters": "service"}.items():
+            own, counted = kept.get(key) or [], getattr(self.now.workspace_for(month).settings, key)
+            later = {one.name for one in counted} - {one[name] for one in own}
+            kept[key] = [*own, *(one for one in present.get(key) or [] if one[name] in later)]
         with self.edit.checked(f"{month} is closed, and the file is put on the rules that it has kept."):
             return self.edit.settings(kept, list(RULES), is_frozen=True)
 

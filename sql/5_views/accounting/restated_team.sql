@@ -26,34 +26,6 @@ teams as (
     having abs(sum(entries.change)) >= 0.005
 ),
 
-sides as (
-    select
-        *,
-        -1 as side
-    from unrestated_cost
-    union all by name
-    select
-        *,
-        1 as side
-    from restated_cost
-),
-
-amounts as (
-    unpivot sides
-    on columns(* exclude (day, cluster, namespace, team, currency, side))
-    into name cost_column value cost
-),
-
-moves as (
-    select
-        team,
-        cost_column
-    from amounts
-    semi join charge_kind using (cost_column)
-    group by all
-    having abs(sum(side * cost)) >= 0.000001
-),
-
 rounded as (
     select
         row_number() over (order by teams.change desc, team asc) as line,
@@ -69,8 +41,8 @@ select
     charged + correction as restated,
     sum(correction) over () as all_corrections,
     array(
-        select moves.cost_column from moves
-        where moves.team = rounded.team
-        order by moves.cost_column
+        select moved_amount.cost_column from moved_amount
+        where moved_amount.team = rounded.team
+        order by moved_amount.cost_column
     ) as moved
 from rounded
