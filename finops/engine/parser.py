@@ -1,6 +1,7 @@
 """Asks DuckDB's parser which tables a query reads."""
 
 import json
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,13 @@ def _database() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config={"threads": 1})
 
 
+def syntax_tree(sql: str, note: Callable[[dict[str, Any]], dict[str, Any]] | None = None) -> Any:
+    """`note` is called with each node. A fault is returned under `error`, as is any statement that is no query."""
+    with _database().cursor() as connection:
+        [(tree,)] = connection.execute(_PARSE, [sql]).fetchall()
+    return json.loads(tree, object_hook=note)
+
+
 def tables_in(sql: str) -> list[str]:
     """Returns them in the query's order, without the steps of a `with` and the tables that are named with a schema."""
     tables: list[tuple[int, str]] = []
@@ -27,8 +35,6 @@ def tables_in(sql: str) -> list[str]:
             steps.update(step["key"] for step in node["cte_map"].get("map", []))
         return node
 
-    with _database().cursor() as connection:
-        [(tree,)] = connection.execute(_PARSE, [sql]).fetchall()
-    if (parsed := json.loads(tree, object_hook=note))["error"]:
+    if (parsed := syntax_tree(sql, note))["error"]:
         raise duckdb.ParserException(f"{parsed['error_message']}, in: {sql}")
     return list(dict.fromkeys(name for _, name in sorted(tables) if name not in steps))

@@ -12,6 +12,7 @@ from finops.pipeline.early_start import refuse_early_start
 from finops.pipeline.outage import publish_outage
 from finops.pipeline.runner import Advance, Runner, settle_and_publish, unreported
 from finops.publish.copies import update_copies
+from finops.publish.custom.tables import last_outcome, require_custom_tables
 from finops.stages.ingest import ingest, kinds_in_use
 from finops.stages.inputs.price_inputs import price_inputs
 
@@ -33,8 +34,13 @@ def price_days(workspace: Workspace, days: list[date], options: RunOptions, adva
 
 def publish_months(workspace: Workspace, options: RunOptions, advance: Advance) -> None:
     published = settle_and_publish(workspace.root, options, advance)
-    for copy, _ in update_copies(published):
-        advance(copy)
+    try:
+        for copy, _ in update_copies(published):
+            advance(copy)
+    except FinopsError as failure:
+        faults = [FinopsError(fault) for fault in last_outcome(published).faults]
+        raise (combined([*faults, failure]) if faults else failure) from None
+    require_custom_tables(published)
 
 
 def _fetch(workspace: Workspace, days: list[date], options: RunOptions, advance: Advance) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
+from finops.publish.custom.tables import build_custom_tables
 from finops.publish.exports import build_exports, reporting
 from finops.publish.indexes import refuse_foreign_folder, write_indexes
 from finops.publish.metrics import metrics_text
@@ -23,7 +24,7 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
     require_checks(ledgers)
     refuse_foreign_folder(workspace.exports_dir)
     data, months = DataFolder(workspace), [ledger.month for ledger in ledgers]
-    with publishing(data.root / "published.json") as publication, ThreadPoolExecutor(1) as pool:
+    with publishing(data.root) as publication, ThreadPoolExecutor(1) as pool:
         # DuckDB builds the warehouse while Python writes the pages. With 195,000 FOCUS rows, this took 1 to 2 of 9
         # CPU-seconds off the thread that a run waits for.
         warehouse = pool.submit(build_warehouse, data, ledgers, publication.at(workspace.warehouse_path))
@@ -42,6 +43,7 @@ def publish(workspace: Workspace, ledgers: list[Ledger], empty_months: list[str]
             else:
                 build_exports(data, workspace, ledgers, ledger, months, publication.at(folder))
         warehouse.result()
+        build_custom_tables(data, workspace, publication.at(workspace.warehouse_path))
         # The bucket keeps a month that this data folder never published, as it may be all that is left of it.
         withdrawn = [month for month in empty_months if publication.records.pop(month, None)]
         with reporting(data, [latest_of(ledgers)]) as report:

@@ -9,6 +9,7 @@ from finops import schema
 from finops.common.days import month_span
 from finops.common.progress import counted
 from finops.engine.database import Engine, quote_name, quote_text
+from finops.schema import CUSTOM
 from finops.stages.build import Recipe, build
 from finops.stages.code import code_digest
 from finops.stages.ledger_tables import Ledger, tables_of
@@ -72,6 +73,7 @@ def _replace_months(engine: Engine, since: str, path: Path) -> None:
     first = quote_text(month_span(since)[0])
     changed = {name: f"where {quote_name(table.dated_by)} >= {first}" for name, table in schema.tables().items()}
     with editing(engine, path):
+        engine.connection.execute(f"drop schema if exists warehouse.{CUSTOM} cascade")
         for name, where in changed.items():
             engine.connection.execute(f"delete from warehouse.{name} {where}")
         # Only a checkpoint frees the old rows' blocks for the new ones.

@@ -13,6 +13,7 @@ from finops.common.errors import ConfigError, FinopsError
 from finops.config.workspace import Workspace
 from finops.query.user_files import describe_files, load_files
 from finops.render.rows import print_rows
+from finops.schema import CUSTOM
 
 _AROUND_A_QUERY = re.compile(
     rb"^[\s;]*(explain\b\s*(analy[sz]e\b|\(\s*(analy[sz]e|format)\b[^()]*\))?)?|;[\s;]*$", re.IGNORECASE
@@ -34,6 +35,8 @@ def open_warehouse(path: Path) -> Iterator[duckdb.DuckDBPyConnection]:
             ) from None
         with connection:
             connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
+            if connection.execute("from duckdb_schemas() where schema_name = ?", [CUSTOM]).fetchall():
+                connection.execute(f"set search_path = 'main,{CUSTOM}'")
             yield connection
 
 

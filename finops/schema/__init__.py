@@ -13,6 +13,9 @@ import yaml
 from finops.schema.charges import COST_COLUMNS, KINDS
 from finops.schema.vocabulary import Vocabulary
 
+CUSTOM = "custom"
+"""This schema of the warehouse has the tables that users define. They are not declared here."""
+
 _UNUSED = "Always null."
 _SEVERITIES = ("error", "warning", "info")
 _TYPES = {

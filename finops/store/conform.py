@@ -27,7 +27,7 @@ def attach_warehouse(engine: Engine, path: Path) -> dict[str, str]:
     engine.connection.execute(f"attach {quote_text(path)} as warehouse (read_only)")
     query = """
         select table_name, list(column_name order by column_index) from duckdb_columns()
-        where database_name = 'warehouse' group by all
+        where database_name = 'warehouse' and schema_name = 'main' group by all
     """
     present = dict(engine.execute(query).fetchall())
     return {

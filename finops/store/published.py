@@ -1,8 +1,9 @@
 """Records the published files and folders, and the key under which each was built."""
 
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -10,6 +11,8 @@ import msgspec
 from finops.store.atomic import Drafts, drafting, read_notes
 from finops.store.digests import stamp
 from finops.store.snapshots import Notes
+
+_RECORDS = "published.json"
 
 
 class Record(msgspec.Struct):
@@ -24,6 +27,7 @@ class Publication:
     drafts: Drafts
     records: dict[str, Record]
     written: dict[Path, Record]
+    draft_of: dict[Path, Path] = field(default_factory=dict)
 
     def at(self, path: Path) -> "PublishedPath":
         return PublishedPath(self, path)
@@ -46,17 +50,32 @@ class PublishedPath:
         return self.publication.drafts.add(self.path)
 
     def keep(self, key: str, draft: Path, notes: Notes) -> Path:
-        self.publication.written[self.path] = Record(key, "", notes)
+        self.publication.written[self.path], self.publication.draft_of[self.path] = Record(key, "", notes), draft
         return self.path
+
+    def notes(self) -> Notes:
+        """Returns the notes of the file that `build` has just written or kept."""
+        return (self.publication.written.get(self.path) or self.publication.records[self.path.name]).notes
+
+    def amend(self) -> tuple[Path, Notes]:
+        """Returns a draft of that file and its notes, for the caller to change."""
+        if self.path not in self.publication.written:
+            record = self.publication.records[self.path.name]
+            self.keep(record.key, shutil.copyfile(self.path, self.publication.drafts.add(self.path)), record.notes)
+        return self.publication.draft_of[self.path], self.notes()
+
+
+def published_records(data_dir: Path) -> dict[str, Record]:
+    return read_notes(data_dir / _RECORDS, Record)
 
 
 @contextmanager
-def publishing(record_path: Path) -> Iterator[Publication]:
+def publishing(data_dir: Path) -> Iterator[Publication]:
     """What was built in the block is swapped in if all of it succeeds. Call with the workspace lock held."""
     with drafting() as drafts:
-        publication = Publication(drafts, read_notes(record_path, Record), {})
+        publication = Publication(drafts, published_records(data_dir), {})
         yield publication
     for path, record in publication.written.items():
         publication.records[path.name] = Record(record.key, stamp(path), record.notes)
     with drafting() as drafts:
-        drafts.add(record_path).write_bytes(msgspec.json.encode(publication.records))
+        drafts.add(data_dir / _RECORDS).write_bytes(msgspec.json.encode(publication.records))

@@ -1,5 +1,6 @@
 """Carries out `finops export`, and updates the copies after a close or a restatement."""
 
+import logging
 from pathlib import Path
 
 from finops.common.errors import ConfigError, FinopsError, combined
@@ -8,7 +9,10 @@ from finops.config.workspace import Workspace
 from finops.publish.bi.parquet import export_parquet
 from finops.publish.bi.postgres import publish_to_postgres
 from finops.publish.copies import update_copies
+from finops.publish.custom.tables import last_outcome
 from finops.terminal.summary import shown_path
+
+_log = logging.getLogger(__name__)
 
 
 def export_tables(workspace: Workspace, to: str, folder: Path | None, *, doubles: bool) -> None:
@@ -24,8 +28,10 @@ def export_tables(workspace: Workspace, to: str, folder: Path | None, *, doubles
         raise ConfigError("Name the folder for the files, as in `finops export --to parquet tables`.")
 
 
-def export_after(workspace: Workspace, done: str) -> None:
+def export_after(workspace: Workspace, done: str, *, warn_of_queries: bool = True) -> None:
     """Updates the copies after a command has published. What it has `done` stands, whatever becomes of them."""
+    for fault in last_outcome(workspace).faults if warn_of_queries else []:
+        _log.warning(str(fault))
     try:
         for _, changes in update_copies(workspace):
             print(changes)

@@ -20,24 +20,33 @@ def run_and_summarise(workspace: Workspace, first: date | None, last: date | Non
         print("Nothing to run yet: no day that is accounted for is over and still open.")
         _publish_closed_months(workspace)
         return
+    left_out = None
     with shown_progress(workspace, days) as advance:
         from finops.pipeline.run import run
+        from finops.publish.custom.tables import CustomTableError
 
-        run(workspace, days, options, advance)
+        try:
+            run(workspace, days, options, advance)
+        except CustomTableError as error:
+            left_out = error
     from finops.terminal.summary import print_summary
 
     print_summary(workspace, sorted({month_of(day) for day in days})[-_MOST_MONTHS_SHOWN:])
+    if left_out:
+        raise left_out
 
 
 def _publish_closed_months(workspace: Workspace) -> None:
     """A restored backup has closed months, but neither the warehouse nor the exports."""
     from finops.pipeline.runner import settle_and_publish
+    from finops.publish.custom.tables import require_custom_tables
     from finops.store.data_folder import DataFolder
     from finops.terminal.export import export_after
 
     if DataFolder(workspace).closed_months():
         settle_and_publish(workspace.root)
-        export_after(workspace, "The closed months are published")
+        export_after(workspace, "The closed months are published", warn_of_queries=False)
+        require_custom_tables(workspace)
 
 
 @contextmanager

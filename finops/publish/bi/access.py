@@ -10,6 +10,7 @@ from finops.config.settings import Settings
 from finops.engine.database import Engine, quote_name
 from finops.publish.bi.bookkeeping import ROLES, TEAM_DAYS, TEAM_MONTHS, all_tables
 from finops.publish.bi.database import Database
+from finops.publish.bi.layout import held_custom_tables
 from finops.publish.bi.months import copy_rows, replace_rows
 from finops.views.renames import alias_inputs
 
@@ -75,7 +76,8 @@ def _grant(database: Database, removed: list[str]) -> None:
     """Lets the listed roles read, and revokes the `removed` ones. Any other grant stays, as it shows no row."""
     tables, roles = ", ".join(map(database.name_of, all_tables())), database.settings.roles
     if left := [name for (name,) in database.rows("select rolname from pg_roles where rolname = any(%s)", removed)]:
-        database.execute(f"revoke select on {tables} from {', '.join(map(quote_name, left))} cascade")
+        held = ", ".join([tables, *map(database.name_of, held_custom_tables(database))])
+        database.execute(f"revoke select on {held} from {', '.join(map(quote_name, left))} cascade")
     if not roles:
         return
     database.execute(f"grant select on {tables} to {', '.join(map(quote_name, roles))}")

@@ -6,6 +6,7 @@ from finops import schema
 from finops.common.errors import ConfigError, listing
 from finops.engine.database import quote_name, quote_text
 from finops.publish.bi.bookkeeping import BOOKKEEPING, MONTHS, all_tables
+from finops.publish.bi.custom_tables import PREFIX
 from finops.publish.bi.database import Database
 from finops.publish.bi.visibility import publisher_condition, row_condition
 from finops.store.digests import fingerprint
@@ -36,6 +37,11 @@ select class.relname, attname, format_type(atttypid, atttypmod), col_description
 from pg_class as class
 inner join pg_attribute on attrelid = class.oid and attnum > 0 and not attisdropped
 where class.relnamespace = to_regnamespace(%s) and class.relname = any(%s)
+order by attnum
+"""
+_CUSTOM_TABLES = """
+select relname from pg_class inner join pg_constraint on conrelid = pg_class.oid
+where relnamespace = to_regnamespace(%s) and starts_with(conname, 'sql/') and relname = %s || substr(conname, 5)
 """
 
 
@@ -57,8 +63,21 @@ def postgres_type(column: schema.Column) -> str:
     return _TYPES.get(column.sql_type, column.sql_type.lower().replace("decimal", "numeric"))
 
 
+def custom_mark(table: str) -> str:
+    """This constraint marks a table as that of a user's query. A renamed or copied one does not match it."""
+    return quote_name(f"sql/{table.removeprefix(PREFIX)}")
+
+
+def held_custom_tables(database: Database) -> list[str]:
+    return [name for (name,) in database.rows(_CUSTOM_TABLES, database.schema, PREFIX)]
+
+
 def _read(database: Database) -> dict[str, ExistingTable]:
-    where = database.schema, list(all_tables())
+    return read_tables(database, list(all_tables()))
+
+
+def read_tables(database: Database, names: list[str]) -> dict[str, ExistingTable]:
+    where = database.schema, names
     found = {name: ExistingTable(*about) for name, *about in database.rows(_TABLES, *where)}
     for table, column, kind, comment in database.rows(_COLUMNS, *where):
         found[table].types[column], found[table].comments[column] = kind, comment
@@ -114,7 +133,7 @@ def conform(database: Database, found: dict[str, ExistingTable]) -> None:
         _add_columns(database, all_tables()[name], held)
     for name, held in _read(database).items():
         _comment(database, all_tables()[name], held)
-        _secure(database, name, held)
+        secure(database, all_tables()[name], held)
 
 
 def _create(database: Database, table: schema.Table) -> None:
@@ -149,14 +168,14 @@ def _comment(database: Database, table: schema.Table, held: ExistingTable) -> No
         database.execute(";".join(statements))
 
 
-def _secure(database: Database, table: str, held: ExistingTable) -> None:
+def secure(database: Database, table: schema.Table, held: ExistingTable) -> None:
     """Sets up row-level security. A policy's comment is a hash of our rule and the server's, so a change shows."""
-    name = database.name_of(table)
+    name = database.name_of(table.name)
     if not held.is_secured:
         # A view reads with its owner's rights, so the owner must not be exempt.
         database.execute(f"alter table {name} enable row level security, force row level security")
     rules = {
-        "finops_access": f"for select using ({row_condition(all_tables()[table], database.settings)})",
+        "finops_access": f"for select using ({row_condition(table, database.settings)})",
         "finops_publisher": f"for all using ({publisher_condition(name)})",
     }
     for policy, rule in rules.items():
@@ -164,6 +183,6 @@ def _secure(database: Database, table: str, held: ExistingTable) -> None:
         if comment != fingerprint(rule, reading):
             database.execute(f"drop policy if exists {policy} on {name}")
             database.execute(f"create policy {policy} on {name} {rule}")
-            [(_, *about)] = database.rows(_TABLES, database.schema, [table])
+            [(_, *about)] = database.rows(_TABLES, database.schema, [table.name])
             reading, _ = ExistingTable(*about).policies[policy]
             database.execute(f"comment on policy {policy} on {name} is '{fingerprint(rule, reading)}'")

@@ -26,11 +26,13 @@ class Changes:
     months: set[str] = field(default_factory=set)
     written: int = 0
     removed: int = 0
+    custom: set[str] = field(default_factory=set)
+    """These tables of users' own queries were replaced or dropped."""
 
     def __str__(self) -> str:
-        months = listing(sorted(self.months, reverse=True))
+        months = listing([*sorted(self.months, reverse=True), *sorted(self.custom)])
         changed = f"{self.written:,} rows written and {self.removed:,} removed, in {months}"
-        return f"PostgreSQL is up to date: {changed if self.months else 'no month has changed'}."
+        return f"PostgreSQL is up to date: {changed if self.months or self.custom else 'no month has changed'}."
 
 
 def replace_view(database: Database, engine: Engine, view: View, changes: Changes) -> None:

@@ -3,6 +3,7 @@
 from finops.common.errors import ConfigError, listing
 from finops.publish.bi.bookkeeping import BOOKKEEPING, all_tables
 from finops.publish.bi.database import Database
+from finops.publish.bi.layout import held_custom_tables
 
 # A view is open if it reads a table as a role that no policy binds, if it keeps the rows that the publisher or an
 # admin saw, or if it reads a view that is open.
@@ -37,6 +38,7 @@ order by 1, 2
 def check_views(database: Database) -> None:
     settings = database.settings
     tables = [name for name, one in all_tables().items() if not (one in BOOKKEEPING or one.access.is_for_everyone)]
+    tables += held_custom_tables(database)
     if found := database.rows(_OPEN_VIEWS, database.schema, tables, settings.admins, list(settings.viewers)):
         raise ConfigError(
             f"postgres.viewers: {listing([f'{role} through {view}' for view, role in found])} could see every team, as "

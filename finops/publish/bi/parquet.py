@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import uuid
 from functools import partial
@@ -17,6 +18,7 @@ from finops.common.errors import ConfigError, listing
 from finops.config.workspace import Workspace
 from finops.engine.database import Engine, metadata_option, quote_name, quote_text, scan
 from finops.publish import copy_guard as guard
+from finops.publish.bi.custom_tables import DECIMAL, PREFIX, TypedTable, custom_tables
 from finops.store.atomic import flush, locked, remove
 from finops.store.data_folder import MONTH_FOLDERS
 from finops.views.report import open_report
@@ -32,10 +34,11 @@ def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict
     """Returns the rows of each table."""
     folder = folder.expanduser().resolve()
     _check_folder(workspace, folder)
-    paths = {name: folder / f"{name}.parquet" for name in schema.tables()}
     drafts = folder / _DRAFTS
     # A run replaces the warehouse under its name, so the one that is open here stays as it is.
     with open_report(workspace) as report, locked(folder / ".finops-export.lock"):
+        tables = {name: _published(table) for name, table in schema.tables().items()} | custom_tables(report.engine)
+        paths = {name: folder / f"{name}.parquet" for name in tables}
         if foreign := [path.name for name, path in paths.items() if _is_foreign(path, name)]:
             raise ConfigError(
                 f"{folder} has files that `finops export` did not write, and would replace: {listing(foreign)}. "
@@ -51,9 +54,12 @@ def export_parquet(workspace: Workspace, folder: Path, *, doubles: bool) -> dict
         try:
             rows = {
                 name: _write(report.engine, table, drafts / paths[name].name, export, doubles=doubles)
-                for name, table in schema.tables().items()
+                for name, table in tables.items()
             }
             _swap_in(drafts, list(paths.values()))
+            for path in folder.glob(f"{PREFIX}*.parquet"):
+                if path.stem not in tables and not _is_foreign(path, path.stem):
+                    path.unlink()
         finally:
             shutil.rmtree(drafts, ignore_errors=True)
     return rows
@@ -99,15 +105,23 @@ def _held(engine: Engine, paths: dict[str, Path]) -> guard.Copy:
     return copy
 
 
-def _write(engine: Engine, table: schema.Table, path: Path, export: dict[str, str], *, doubles: bool) -> int:
-    def value(column: schema.Column) -> str:
-        name = quote_name(column.name)
-        return f"cast({name} as double) as {name}" if doubles and column.sql_type.startswith("DECIMAL") else name
+def _published(table: schema.Table) -> TypedTable:
+    return TypedTable(table.name, table.description, {column.name: column.sql_type for column in table.columns})
 
-    about = {_TABLE_KEY: table.name, **export, "description": table.description}
+
+def _write(engine: Engine, table: TypedTable, path: Path, export: dict[str, str], *, doubles: bool) -> int:
+    def value(column: str) -> str:
+        name, kind = quote_name(column), table.types[column]
+        if kind in ("HUGEINT", "UHUGEINT") and not doubles:
+            # DuckDB would write a double. A sum of whole numbers has this type.
+            fits = engine.value(f"select count({name}) = count(try_cast({name} as decimal(38))) from {table.source}")
+            return f"cast({name} as {'decimal(38)' if fits else 'varchar'}) as {name}"
+        return f"cast({name} as double) as {name}" if doubles and re.fullmatch(DECIMAL, kind) else name
+
+    about = {_TABLE_KEY: path.stem, **export, "description": table.description}
     # Snappy and version 1 are what the oldest readers know.
     options = f"format parquet, compression snappy, parquet_version v1, {metadata_option(about)}"
-    query = f"select {', '.join(map(value, table.columns))} from {table.name}"
+    query = f"select {', '.join(map(value, table.types))} from {table.source}"
     rows = int(engine.value(f"copy ({query}) to {quote_text(path)} ({options})"))
     flush(path)
     return rows

@@ -9,12 +9,13 @@ from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from finops import __version__, schema
 from finops.common.days import month_of, month_span
-from finops.common.errors import ConfigError
+from finops.common.errors import ConfigError, FinopsError
 from finops.common.progress import counted
 from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.publish import copy_guard as guard
 from finops.publish.bi.access import check_roles, give_access
 from finops.publish.bi.bookkeeping import CLOSES, PUBLICATION, SEEN_LATE
+from finops.publish.bi.custom_copy import replace_custom_tables
 from finops.publish.bi.database import Database
 from finops.publish.bi.layout import ExistingTable, conform, our_tables
 from finops.publish.bi.months import Changes, replace_months, replace_rows, replace_view
@@ -53,10 +54,16 @@ def publish(database: Database, workspace: Workspace) -> Changes:
             for view in counted(VIEWS.values(), "views in PostgreSQL"):
                 replace_view(database, report.engine, view, changes)
             replace_rows(database, SEEN_LATE, guard.seen_late(workspace, report))
+            # These come last, as one that is altered shuts its readers out until the end.
+            database.set(lock_timeout=_LOCK_WAIT)
+            faults = replace_custom_tables(database, report.engine, changes)
+            database.set(lock_timeout="0")
         rows = [(month_span(month)[0], seal, restated.get(month)) for month, seal in closes.items()]
         replace_rows(database, CLOSES, rows)
         [(now,)] = database.rows("select clock_timestamp()")
         replace_rows(database, PUBLICATION, [(workspace.settings.organisation, now, __version__)])
+    if faults:
+        raise FinopsError("\n".join([*faults, "The other tables in PostgreSQL are up to date."]))
     return changes
 
 

@@ -1,0 +1,1 @@
+"""The tables that users define in the workspace's `sql/`."""
