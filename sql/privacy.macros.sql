@@ -20,15 +20,22 @@ create macro keeps_mask(text) as getvariable('kept_masks') is not null and conta
     string_split(cast(getvariable('kept_masks') as varchar), ',')[cast('0x' || left(sha256(text), 3) as integer) + 1],
     unkeyed_digits(text)
 );
--- In one workspace a text always gets the same mask, so sources agree on a name. JupyterHub's prefix stays, for rules.
-create macro mask_of(text) as
-case when starts_with(text, 'jupyter-') then 'jupyter-' when starts_with(text, 'claim-') then 'claim-' else '' end
-|| 'masked-' || case
+create macro keyed_digits(text) as
+case
     when keeps_mask(text) then unkeyed_digits(text)
     -- An address is the same in any case, and once it is masked that can no longer be seen.
     when keeps_mask(lower(text)) then unkeyed_digits(lower(text))
     else left(sha256(getvariable('mask_key') || lower(text)), 12)
 end;
+-- An address that has been erased has random digits. The lambda keeps its argument from being planned twice.
+create macro current_digits(digits) as
+list_transform(
+    [digits], lambda own: coalesce(label_value(cast(getvariable('replaced_masks') as varchar), own), own)
+)[1];
+-- In one workspace a text always gets the same mask, so sources agree on a name. JupyterHub's prefix stays, for rules.
+create macro mask_of(text) as
+case when starts_with(text, 'jupyter-') then 'jupyter-' when starts_with(text, 'claim-') then 'claim-' else '' end
+|| 'masked-' || current_digits(keyed_digits(text));
 create macro masked(text) as case when is_private(text) then mask_of(text) else text end;
 -- With INGEST_POD_UID the name is followed by a space and the pod's id.
 create macro masked_pod(pod) as masked(split_part(pod, ' ', 1)) || substr(pod, length(split_part(pod, ' ', 1)) + 1);

@@ -1,7 +1,6 @@
 """Freezes a month."""
 
 import shutil
-import zipfile
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -76,8 +75,7 @@ class Closing:
             self._keep_bases(draft)
             self._keep_settings(draft)
             exports = self._keep_exports(draft)
-            manifest = msgspec.json.format(msgspec.json.encode(self._manifest(draft, exports)))
-            (draft / record.MANIFEST).write_bytes(manifest + b"\n")
+            record.write_manifest(self._manifest(draft, exports), draft)
             record.pending_mark(folder).touch()
 
     def _keep_bases(self, draft: Path) -> None:
@@ -116,9 +114,7 @@ class Closing:
         workspace, months = periods.workspace, [*periods.closed, *periods.days]
         built = build_exports(periods.data, workspace, self.ledgers, self.ledgers[-1], months, target)
         files = files_below(built.folder)
-        with zipfile.ZipFile(draft / record.EXPORTS, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, path in files.items():
-                archive.write(path, name)
+        record.pack_exports(files, draft / record.EXPORTS)
         return {name: checksum(path) for name, path in files.items()}
 
     def _manifest(self, draft: Path, exports: dict[str, str]) -> record.Close:
@@ -139,13 +135,13 @@ class Closing:
         )
 
 
-def _price_files(workspace: Workspace) -> list[Path]:
+def price_files(workspace: Workspace) -> list[Path]:
     tables = (table_path(workspace.pricing_dir, name) for name in ("nodes", "adjustments", "actuals"))
     return [path for path in (workspace.pricing_dir / "hardware.yaml", *tables) if path.exists()]
 
 
 def stamp_of_settings(workspace: Workspace) -> str:
-    return stamp(workspace.root / SETTINGS_FILE, *_price_files(workspace))
+    return stamp(workspace.root / SETTINGS_FILE, *price_files(workspace))
 
 
 def refuse_out_of_turn(periods: Periods, month: str) -> None:

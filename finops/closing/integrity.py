@@ -2,14 +2,17 @@
 
 import msgspec
 
+from finops.closing.kept_files import kept_price_book, kept_settings
 from finops.closing.periods import Periods
 from finops.common.days import month_of
-from finops.common.errors import FinopsError
+from finops.common.errors import ConfigError, FinopsError
+from finops.config.workspace import SETTINGS_FILE, Workspace
 from finops.store.atomic import read_notes, write_atomically
 from finops.store.closed import JOURNAL, MANIFEST, ClosedMonth
 from finops.store.data_folder import MONTH_FOLDERS
 from finops.store.day_records import published_rows
 from finops.store.digests import stamp
+from finops.store.erased.fetches import ErasedNames, refuse_while_erasing
 
 _RUN_CURE = "`finops run` puts the closed exports back."
 _RESTORE_CURE = "`finops verify --restore` puts the closed exports back, and keeps the changed ones beside them."
@@ -49,8 +52,20 @@ def file_changes(periods: Periods, closed: ClosedMonth) -> list[str]:
     return closed.record_changes() + exports + ([cure] if exports else [])
 
 
+def _refuse_erased_names(workspace: Workspace) -> None:
+    """A rule would never match such a name, since the inputs have its pseudonym, and a close would freeze it."""
+    if not (erased := ErasedNames.of(workspace.data_dir)):
+        return
+    texts = {workspace.pricing_dir / name: text for name, text in kept_price_book(workspace).items()}
+    for path, text in (texts | {workspace.root / SETTINGS_FILE: kept_settings(workspace.root / SETTINGS_FILE)}).items():
+        if (eraser := erased.eraser_for(text)) and (line := next(filter(eraser.changes, text.splitlines()), "")):
+            raise ConfigError(f"{path} has a name that was erased. Remove it, or write `{eraser(line).strip()}`.")
+
+
 def require_unchanged(periods: Periods) -> None:
     """Reads a month's files only if they were touched since they last passed. `finops verify` reads them all."""
+    refuse_while_erasing(periods.data.root)
+    _refuse_erased_names(periods.workspace)
     path = periods.data.cache("verified")
     passed = read_notes(path, str)
     stamps = {

@@ -17,6 +17,7 @@ from finops.stages.filling import TAGS, TREE, USE
 from finops.store.atomic import drafting
 from finops.store.closed import ClosedMonth
 from finops.store.data_folder import locked_workspace
+from finops.store.erased.fetches import refuse_while_erasing
 from finops.store.snapshots import Tables
 
 _REBUILD = "`finops run` writes the warehouse again from the closed months."
@@ -36,6 +37,7 @@ def locked_if_writable(workspace: Workspace, *, to_write: bool) -> Iterator[Work
 
 def changes(periods: Periods) -> list[str]:
     """Reads every file of every closed month, and its rows in the warehouse."""
+    refuse_while_erasing(periods.data.root)
     found = missing_records(periods)
     for closed in periods.closed.values():
         if closed.pending.exists():

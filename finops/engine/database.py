@@ -144,6 +144,14 @@ class Engine:
         self.execute(f"create or replace view {name} with (defer_binding) as {query}")
         self._present[name] = None
 
+    def replace_with_view(self, name: str, query: str) -> None:
+        """Replaces a table, a view or an Arrow table."""
+        is_table = self.value(
+            "select count(*) from duckdb_tables() where (schema_name, table_name) = (?, ?)", self.schema, name
+        )
+        self.execute(f"drop {'table' if is_table else 'view'} {name}")
+        self.provide_view(name, query)
+
     def provide_table(self, name: str, query: str) -> None:
         self.execute(f"create table {name} as {query}")
         self._present[name] = None
@@ -229,10 +237,10 @@ class Engine:
         return int(self.value(f"copy ({query}) to {quote_text(path)} ({', '.join(options)})"))
 
 
-def is_abandoned(scratch: Path) -> bool:
+def is_abandoned(scratch: Path, least_seconds: float = 60) -> bool:
     """Says whether the engine that made this folder is gone. One that has just been made has no lock yet."""
     try:
-        if time.time() - scratch.stat().st_mtime < 60:
+        if time.time() - scratch.stat().st_mtime < least_seconds:
             return False
         with FileLock(scratch / _IN_USE, blocking=False):
             return True

@@ -47,7 +47,10 @@ def refuse_loss(workspace: Workspace, copy: Copy, closes: Mapping[str, str]) -> 
     """Fails if the copy has more than the workspace, whose `closes` are about to be written to it."""
     data = DataFolder(workspace)
     closed, held = data.closed_months(), copy.closes
-    if lost := sorted(month for month in held if month not in closes or held[month] not in (None, closes[month])):
+    own = {
+        month: [None, seal, *(closed[month].former_seals if month in closed else [])] for month, seal in closes.items()
+    }
+    if lost := sorted(month for month, seal in held.items() if seal not in own.get(month, [])):
         raise LostCloseError(
             f"{copy.place} has a close of {listing(lost)} that this workspace has not published, so it was left as it "
             f"is. Restore {data.closed_dir} from a backup that has it, and run `finops run`. Without such a backup, "

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 
 MANIFEST = "_manifest.json"
 # The indexes' record has another name, as readers take any folder with a manifest for a month.
-_INDEX_RECORD = "_uploaded.json"
+INDEX_RECORD = "_uploaded.json"
 _RESTATED = "_restated.json"
 _COVERAGE = "_coverage.json"
 _FOCUS = "focus.parquet"
@@ -64,13 +64,13 @@ class _Manifest(msgspec.Struct):
 
 def mirror_exports(workspace: Workspace) -> Changes:
     """A month without a local folder stays in the bucket, so that a lost disk erases nothing."""
-    with _open(workspace) as mirror:
+    with open_mirror(workspace) as mirror:
         return mirror.update()
 
 
 def try_bucket(workspace: Workspace) -> None:
     """Fails where mirroring would be refused, and changes nothing."""
-    with _open(workspace) as mirror:
+    with open_mirror(workspace) as mirror:
         mirror.checked_copy()
 
 
@@ -80,7 +80,7 @@ def withdrawn_mark(workspace: Workspace, month: str) -> Path:
 
 
 @contextmanager
-def _open(workspace: Workspace) -> Iterator["_Mirror"]:
+def open_mirror(workspace: Workspace) -> Iterator["Mirror"]:
     if not (settings := workspace.settings.s3):
         raise ConfigError(f"{SETTINGS_FILE} no longer has `s3`. Restore it, or reload Dagster's definitions.")
     try:
@@ -88,11 +88,11 @@ def _open(workspace: Workspace) -> Iterator["_Mirror"]:
     except ImportError:
         raise ConfigError(f"`s3` in {SETTINGS_FILE} needs boto3. Install finops with the extra `s3`.") from None
     with open_bucket(workspace, settings, settings.bucket, settings.prefix) as bucket:
-        yield _Mirror(workspace, DataFolder(workspace), bucket, Changes(f"s3://{settings.bucket}/{settings.prefix}"))
+        yield Mirror(workspace, DataFolder(workspace), bucket, Changes(f"s3://{settings.bucket}/{settings.prefix}"))
 
 
 @dataclass(frozen=True)
-class _Mirror:
+class Mirror:
     workspace: Workspace
     data: DataFolder
     bucket: "Bucket"
@@ -163,22 +163,22 @@ class _Mirror:
     def _mirror_month(self, month: str) -> None:
         withdrawn, record = withdrawn_mark(self.workspace, month), self.data.closed_dir / month
         frozen = close.ClosedMonth.read(record).export_sums if record.exists() else {}
-        if ((files := self._files(month)) or withdrawn.exists()) and self._mirror_folder(month, files, frozen):
+        if ((files := self._files(month)) or withdrawn.exists()) and self.mirror_folder(month, files, frozen):
             self.changes.months.append(month)
         withdrawn.unlink(missing_ok=True)
 
     def _mirror_indexes(self) -> None:
         if files := self._files(ALL_MONTHS):
-            self._mirror_folder(ALL_MONTHS, files, frozen={})
+            self.mirror_folder(ALL_MONTHS, files, frozen={})
         # Someone's own front page stays. Only what we uploaded carries a checksum.
         page = self.workspace.exports_dir / INDEX
         if is_ours(page) and (not self._has(INDEX) or self.bucket.checksum(INDEX) not in (None, checksum(page))):
             self.bucket.upload(INDEX, page, checksum(page))
             self.changes.uploaded += 1
 
-    def _mirror_folder(self, folder: str, files: dict[str, Path], frozen: Mapping[str, str]) -> bool:
+    def mirror_folder(self, folder: str, files: dict[str, Path], frozen: Mapping[str, str]) -> bool:
         """Returns whether anything changed. Nothing does, unless the files have the `frozen` checksums."""
-        bucket, record = self.bucket, _INDEX_RECORD if folder == ALL_MONTHS else MANIFEST
+        bucket, record = self.bucket, INDEX_RECORD if folder == ALL_MONTHS else MANIFEST
         etags, manifest = bucket.etags(folder), f"{folder}/{record}"
         known: dict[str, _File] = {}
         if has_manifest := etags.pop(record, None) is not None:

@@ -1,4 +1,4 @@
-"""Reads the record of a closed month. Its folder appears in one rename, and nothing in it changes afterwards."""
+"""Reads the record of a closed month. Its folder appears in one rename, and only an erasure changes it afterwards."""
 
 import hashlib
 import zipfile
@@ -25,7 +25,17 @@ RESTATED_AT = "# Restated at "
 _FROM_BACKUP = "Restore it from a backup."
 
 
-class Close(msgspec.Struct):
+class Erasure(msgspec.Struct):
+    """Says that a name was replaced by a pseudonym, and so why the month has a new seal."""
+
+    erased_at: str
+    former_manifest: str
+    """This is the SHA-256 that the manifest had until then."""
+    files: int
+    """This many files were rewritten. There are none if only the close before has got a new seal."""
+
+
+class Close(msgspec.Struct, omit_defaults=True):
     month: str
     closed_at: str
     finops_version: str
@@ -39,6 +49,7 @@ class Close(msgspec.Struct):
     rows: dict[str, int]
     record_sha256: dict[str, str]
     exports_sha256: dict[str, str]
+    erasures: list[Erasure] = []
 
 
 class Basis(msgspec.Struct):
@@ -70,6 +81,11 @@ class ClosedMonth:
         return self.folder.name
 
     @property
+    def former_seals(self) -> list[str]:
+        """The same close had these seals before names were erased."""
+        return [one.former_manifest for one in self.close.erasures]
+
+    @property
     def restatement(self) -> Path:
         """The rules in this settings file replace those of the close."""
         return self.folder.with_name(f"{self.month}.restated.yaml")
@@ -88,7 +104,7 @@ class ClosedMonth:
 
     @property
     def pending(self) -> Path:
-        """This file exists from just before the close until its exports are in place."""
+        """This file exists from just before the close, or from an erasure, until its exports are in place."""
         return pending_mark(self.folder)
 
     @property
@@ -139,6 +155,16 @@ class ClosedMonth:
         with zipfile.ZipFile(self.file(EXPORTS)) as archive:
             archive.extractall(folder)
         (folder / MANIFEST).write_bytes((self.folder / MANIFEST).read_bytes())
+
+
+def pack_exports(files: dict[str, Path], path: Path) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, file in files.items():
+            archive.write(file, name)
+
+
+def write_manifest(close: Close, folder: Path) -> None:
+    (folder / MANIFEST).write_bytes(msgspec.json.format(msgspec.json.encode(close)) + b"\n")
 
 
 def pending_mark(folder: Path) -> Path:

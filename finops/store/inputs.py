@@ -21,6 +21,8 @@ from finops.engine.database import Engine, open_engine, scan
 from finops.store.atomic import locked, read_notes, replacing, write_atomically
 from finops.store.datasets import MERGE_ONLY, OPTIONAL_COLUMNS, SCHEMAS
 from finops.store.digests import checksum
+from finops.store.erased.fetches import ErasedNames, refuse_while_erasing
+from finops.store.erased.rows import erase_parquet
 from finops.store.masks import KEYED_NOTE
 
 _log = logging.getLogger(__name__)
@@ -166,6 +168,8 @@ class Partition:
     def merge(self, engine: Engine, *, replace: bool, notes: dict[str, object] | None = None) -> None:
         """Joins the relation `fetched_<dataset>` to what is held. A fetch replaces a damaged file if it is as large."""
         with self.lock():
+            refuse_while_erasing(self.data_dir, even_drafted=True)
+            eraser = ErasedNames.of(self.data_dir).erase_fetched(engine, f"fetched_{self.dataset}", notes)
             for leftover in self.path.parent.glob(".*.draft"):
                 leftover.unlink()
             is_damaged = False
@@ -182,6 +186,9 @@ class Partition:
             query = f"select {', '.join(SCHEMAS[self.dataset].names)} from merged_{self.dataset}"
             with replacing(self.path) as draft, watched(lambda: f"storing {self.name}"):
                 rows = engine.write(query, draft, (notes or {}) | {KEYED_NOTE: True}, bulk=True)
+                # The notes are left, and any address in a column that is not masked.
+                if eraser:
+                    erase_parquet(engine, eraser, draft, draft, bulk=True)
                 if is_damaged:
                     self._set_aside(rows)
                 self.record_version(written := checksum(draft), rows)

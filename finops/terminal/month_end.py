@@ -158,4 +158,10 @@ def verify_months(workspace: Workspace, *, restore: bool) -> None:
     table.number(workspace.settings.currency, [f"{one.close.total_cost:,f}" for one in closed])
     table.text("SHA-256 of the manifest", [one.seal for one in closed])
     print_table(table)
-    say("", "No closed month has changed.")
+    erasures = [
+        f"{one.month} was sealed anew at {erasure.erased_at}, when a name was erased. Its manifest was "
+        f"{erasure.former_manifest}."
+        for one in closed
+        for erasure in one.close.erasures
+    ]
+    say("", *erasures, f"No closed month has changed{' otherwise' if erasures else ''}.")
