@@ -1,6 +1,7 @@
 """`finops plan what-if`. In the closed estate a day costs 56 for `a`, 28 + 5 of an API for `b`, and 84 is idle."""
 
 import json
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 
@@ -12,8 +13,11 @@ from finops.pipeline import previews
 from finops.pipeline.runner import locked_runner
 from finops.store.data_folder import locked_workspace
 from finops.store.snapshots import Snapshot
+from tests.support.bills import charge, deliver
+from tests.support.capacity import queued, use_slurm_in_full
 from tests.support.estate import near
-from tests.support.month_end import APRIL, MARCH, done, price, settle
+from tests.support.meters import add_lustre, report
+from tests.support.month_end import APRIL, MARCH, done, month_end, price, settle
 
 SPREAD = "policy: {idle: proportional}"
 DAY_COST = {"a": 56, "b": 33, "__idle__": 84}
@@ -256,3 +260,33 @@ def test_how_the_file_combines_with_the_present_settings(closed):
         ("proportional", 2),
         ("separate", 2),
     ]
+
+
+def test_a_month_follows_its_bills_its_meters_and_the_month_before(tmp_path):
+    """April's bill of 26 pays for the estimates of both months: 5 each for `b`, and 15 for `c`."""
+    estate = month_end(tmp_path / "workspace", "settled")
+    estate.request(day=APRIL, team="c", model_id="ext", spend=30)
+    deliver(estate, charge(26, APRIL, service="LLM"), covers={"models": "api", "rows": {"service": "LLM"}})
+    add_lustre(estate)
+    report(estate, APRIL, a=25, b=50)
+    estate.run(MARCH, APRIL)
+
+    # The estimates rise by 2 %, so the true-ups go from 0.4 and 0.6 to 0.2 and 0.3. The service costs 200 a day.
+    text = "exchange_rates: {USD: 0.51}\nservices: {lustre: {opex_per_year: {lease: 73000}}}"
+    assert column(ask(estate, text, "2026-04"), "change") == {"a": 25, "b": 49.9, "__idle__": 25}
+    for text, message in {
+        "teams: {rules: {team: c, bill_tags: {project: x}}}": "stored without the tag project",
+        "services: {lustre: {capacity: 60}}": "line 1: services.lustre.capacity: with this, ",
+        "meters: null": "line 1: meters: says what is fetched",
+    }.items():
+        assert message in refusal(estate, text, "--period", "2026-04")
+
+
+def test_a_run_is_waived_by_how_it_ended_after_the_period(estate):
+    """The job costs 2 an hour, and has run for three at midnight."""
+    use_slurm_in_full(estate, queued(1, "a", (21, 24.5), day=MARCH, State="RUNNING", End="Unknown"), day=MARCH)
+    price(estate, MARCH)
+    use_slurm_in_full(estate, queued(1, "a", (21, 26), day=MARCH, State="NODE_FAIL"), day=APRIL)
+    price(estate, APRIL)
+    shutil.rmtree(estate.root / "data/facts" / APRIL)
+    assert column(ask(estate, "policy: {waive: node_failed}", "2026-03"), "change") == {"a": -6, "__waived__": 6}
