@@ -28,12 +28,11 @@ def _prices(workspace: Workspace) -> dict[str, Any]:
 
 
 def _as_typed(value: Any) -> Any:
-    """Puts amounts and dated values into words, so that a change can be told with its figures."""
+    """Puts amounts into words and keys dated values by their day, so that a change is told with its figures."""
     if isinstance(value, list):
         if not (value and all(isinstance(one, dict) and one.keys() == {"from", "value"} for one in value)):
             return list(map(_as_typed, value))
-        steps = (f"{_as_typed(one['value'])} from {one['from']}" for one in value)
-        return " and ".join(step.removesuffix(f" from {date.min}") for step in steps)
+        return {f"[from {one['from']}]" if one["from"] > date.min else "": _as_typed(one["value"]) for one in value}
     if not isinstance(value, dict):
         return value
     given = {key: _as_typed(inner) for key, inner in value.items() if inner is not None}

@@ -89,7 +89,7 @@ def differences(place: str, old: Any, new: Any, effect: Effect) -> Iterator[Rule
         return
     if isinstance(old, dict) and isinstance(new, dict):
         for key in new | old:
-            inner = place + key if key.startswith("[") else f"{place}.{key}"
+            inner = place + key if key[:1] in ("", "[") else f"{place}.{key}"
             yield from differences(inner, old.get(key), new.get(key), effect)
     elif old is None or new is None:
         yield RuleChange(place, "added" if old is None else "removed", effect)

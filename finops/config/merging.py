@@ -49,7 +49,9 @@ class Merger:
         if entries and _is_step(given) and (_is_step(present) or not isinstance(present, dict)):
             steps = [one if isinstance(one, dict) else {"from": date.min, "value": one} for one in entries]
             return [*(step for step in steps if step.get("from") != given["from"]), given]
-        return self._by_key(present, given, keys) if isinstance(present, dict) else given
+        if isinstance(present, dict):
+            return self._by_key(present, given, keys)
+        return self._by_key({}, given, keys) if len(keys) == 1 else given
 
     def _by_key(self, present: Entry, given: Entry, keys: Keys) -> Entry:
         result = dict(present)
@@ -58,8 +60,8 @@ class Merger:
             if value is None and place not in self._empty:
                 self.removed[place] = self.removed.get(place, False) or key in present
                 result.pop(key, None)
-            elif value is None and present.get(key) is not None:
-                raise KeyedError(place, "has no value. Give one, or write null to remove the present one")
+            elif value is None and not _may_be_empty(present, place):
+                raise KeyedError(place, "has no value. Give one, or write null to remove the key")
             else:
                 if key not in present and len(keys) == 1 and all(isinstance(one, dict) for one in present.values()):
                     self._note_new(place, place[-1], present)
@@ -96,6 +98,13 @@ class Merger:
             pieces += [one | {"from": since, "until": until} for one in applying]
         at = next((at for at, one in enumerate(entries) if name(one) == name(given)), len(entries))
         return [*entries[:at], *pieces, *(one for one in entries[at:] if name(one) != name(given))]
+
+
+def _may_be_empty(present: Entry, place: Keys) -> bool:
+    """A team can be listed by its name alone. Digits are the rest of a number, for which there is a better message."""
+    if place[-1] in present:
+        return present[place[-1]] is None
+    return place[:-1] == ("teams", "directory") or place[-1].isdigit()
 
 
 def _is_step(value: object) -> bool:

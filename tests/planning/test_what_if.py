@@ -178,6 +178,7 @@ def test_what_cannot_be_priced_is_refused_with_its_place(closed):
         "policy: {idle": "line 2: not valid YAML",
         "- policy": "line 1: must have keys of finops.yaml or hardware.yaml",
         "teams:": "line 2: teams: has no value. Give one, or write null",
+        "policy:\n  idle:": "line 3: policy.idle: has no value.",
         "teams: {directory: {z: null}}": "line 2: teams.directory.z: is not set, so null removes nothing.",
         "teams: {directory: {a: {cost_centre: X}}}": "line 2: teams.directory.a.cost_centre: changes no team's cost.",
         "classes:\n  bx: {power_kw: 2}": "is required. Add it. There is no 'bx' so far. Did you mean 'box'?",
@@ -242,12 +243,14 @@ def test_how_the_file_combines_with_the_present_settings(closed):
             "classes.box.capex.cables: removed",
             "classes.box.capex.rack: changed from 10 to 20 USD",
         ],
-        f"sites: {{lab: {{pue: {{from: {APRIL}, value: 2}}}}}}": [
-            f"sites.lab.pue: changed from 1 to 1 and 2 from {APRIL}"
-        ],
+        f"sites: {{lab: {{pue: {{from: {APRIL}, value: 2}}}}}}": [f"sites.lab.pue[from {APRIL}]: added"],
         "depreciation: monthly": ["depreciation: changed from daily to monthly"],
     }
     assert {text: changes(text) for text in cases} == cases
+
+    del closed.settings["teams"]
+    closed.write()
+    assert changes("teams: {rules: {team: y, namespace: y}, directory: {y: }}") == ["teams.rules[0] (team y): added"]
 
     # A day that no policy covers has the default one, and dated terms leave the other days as they are.
     closed.settings["policy"][0]["from"] = "2026-04-15"
