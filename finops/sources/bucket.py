@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import boto3
 import botocore.session
@@ -31,6 +31,13 @@ _NO_AMBIENT_SETTINGS = {
     "config_file": (None, None, os.devnull, None),
     "credentials_file": (None, None, os.devnull, None),
 }
+
+
+class Version(NamedTuple):
+    name: str
+    id: str
+    etag: str
+    """It is empty for the mark that a deletion leaves."""
 
 
 class Bucket:
@@ -56,6 +63,22 @@ class Bucket:
         found = self._client.get_object(Bucket=self._name, Key=self._prefix + name, IfMatch=f'"{etag}"')
         with closing(found["Body"]) as body, path.open("wb") as file:
             shutil.copyfileobj(body, file, 2**20)
+
+    def versions(self, start: str) -> Iterator[Version]:
+        """Yields each version of the objects whose names begin with `start`. Without versioning, each has one."""
+        pages = self._client.get_paginator("list_object_versions")
+        for page in pages.paginate(Bucket=self._name, Prefix=self._prefix + start):
+            for one in (*page.get("Versions", []), *page.get("DeleteMarkers", [])):
+                etag = str(one.get("ETag", "")).strip('"')
+                yield Version(one["Key"].removeprefix(self._prefix), one["VersionId"], etag)
+
+    def download_version(self, version: Version, path: Path) -> None:
+        with path.open("wb") as file:
+            chosen = {"VersionId": version.id}
+            self._client.download_fileobj(self._name, self._prefix + version.name, file, chosen, Config=_TRANSFER)
+
+    def remove_version(self, version: Version) -> None:
+        self._client.delete_object(Bucket=self._name, Key=self._prefix + version.name, VersionId=version.id)
 
     def read(self, name: str) -> bytes:
         return self._client.get_object(Bucket=self._name, Key=self._prefix + name)["Body"].read()

@@ -24,6 +24,7 @@ from finops.common.errors import SourceError
 from finops.config.workspace import Workspace
 from finops.sources.http import is_html
 from finops.store.atomic import locked, read_notes, write_atomically
+from finops.store.digests import fingerprint
 
 T = TypeVar("T")
 
@@ -195,7 +196,7 @@ class FileIndex:
         """A stamp is taken before its file is read and then kept, so that a file that grows meanwhile is read again."""
 
     def span(self, file: Path) -> tuple[datetime, datetime] | None:
-        stamp, entry = self.stamp(file), self._entries.get(str(file))
+        stamp, entry = self.stamp(file), self._entries.get(fingerprint(file))
         return (entry.first, entry.last) if entry and entry.stamp == stamp else None
 
     def may_hold(self, file: Path, start: datetime, end: datetime) -> bool:
@@ -210,7 +211,9 @@ class FileIndex:
         return [hour for hour in finished_hours(day) if hour >= (self.since or hour)]
 
     def record(self, file: Path, first: datetime, last: datetime) -> None:
-        self._entries[str(file)] = self._recorded[str(file)] = _Entry(self.stamp(file), first, last)
+        # The path is not kept, as it can hold someone's name.
+        key = fingerprint(file)
+        self._entries[key] = self._recorded[key] = _Entry(self.stamp(file), first, last)
 
     def save(self) -> None:
         """Keeps what other days have recorded meanwhile."""

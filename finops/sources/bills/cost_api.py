@@ -23,6 +23,7 @@ from finops.sources.bills.summing import provide_cells, save_rows
 from finops.store.atomic import read_notes, write_atomically
 from finops.store.bill_months import BillNotes, Remark
 from finops.store.digests import fingerprint
+from finops.store.erased.fetches import ErasedNames
 
 
 class _Delivery(msgspec.Struct):
@@ -64,7 +65,17 @@ def _held(order: Order, month: date) -> _Delivery:
     return order.delivery(month, _Delivery) or _Delivery({})
 
 
+def _with_pseudonyms(order: Order, answers: list[Answer]) -> list[Answer]:
+    """An account whose name was erased must still meet its stored rows, or both would count."""
+    accounts = [*{result.sub_account for one in answers for result in one.results}]
+    stored = dict(zip(accounts, ErasedNames.of(order.data.root).without(accounts, list[str | None]), strict=True))
+    return [
+        replace(one, results=[replace(it, sub_account=stored[it.sub_account]) for it in one.results]) for one in answers
+    ]
+
+
 def _updates(order: Order, answers: list[Answer], months: list[date], source: str) -> list[Update]:
+    answers = _with_pseudonyms(order, answers)
     by_day = defaultdict(list)
     for answer in answers:
         by_day[answer.day].append(answer)

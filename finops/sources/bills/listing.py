@@ -17,6 +17,7 @@ from finops.config.workspace import Workspace
 from finops.sources.bills.layouts import is_side_file
 from finops.sources.bills.order import Order
 from finops.sources.files import decode_file, text_blocks, whole
+from finops.store.erased.fetches import ErasedNames
 
 T = TypeVar("T")
 
@@ -75,6 +76,7 @@ def open_files(order: Order) -> Iterator[list[BillFile]]:
         files = sorted(found.values(), key=lambda one: one.name)
         query = "select list_transform(cast(? as varchar[]), lambda name: masked(name))"
         masked = order.engine.value(query, [file.name for file in files])
+        masked = ErasedNames.of(order.data.root).without(masked, list[str])
         yield [replace(file, stored_name=name) for file, name in zip(files, masked, strict=True)]
 
 

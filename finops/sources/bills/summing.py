@@ -14,6 +14,7 @@ from finops.sources.bills.layouts import is_table, month_folder, numbered_part
 from finops.sources.bills.listing import BillFile
 from finops.sources.bills.order import Order
 from finops.sources.bills.tables import MalformedCsvError, last_byte, open_table, refuse_cut_record, unreadable
+from finops.store.erased.fetches import ErasedNames
 
 _LARGE_BYTES = 2**20
 _ENOUGH_BYTES = 2**29
@@ -116,7 +117,8 @@ def _sum(order: Order, file: BillFile, *, tidy: bool) -> tuple[Summary, Path]:
             raise unreadable(file.name, table, str(error)) from None
         months = {row["month"]: msgspec.convert(row, Content) for row in engine.read("bill_file_month")}
         is_oracles = any(column.title.lower().startswith("oci_") for column in table.columns)
-        return Summary(months, "effective" in columns, is_oracles), save_rows(engine, order, "bill_row")
+        summary = ErasedNames.of(order.data.root).without(Summary(months, "effective" in columns, is_oracles), Summary)
+        return summary, save_rows(engine, order, "bill_row")
 
 
 def provide_cells(engine: Engine, order: Order, query: str, *, is_timed: bool = False) -> None:
@@ -131,6 +133,8 @@ def save_rows(engine: Engine, order: Order, relation: str) -> Path:
     path = order.engine.scratch / f"{uuid.uuid4().hex}.parquet"
     engine.build(relation)
     engine.write(f"from {relation}", path, bulk=True)
+    # The rows are compared with the stored ones before they are merged.
+    ErasedNames.of(order.data.root).erase_file(engine, path)
     return path
 
 
