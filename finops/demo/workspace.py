@@ -27,6 +27,7 @@ def write_demo(root: Path, seed: int) -> None:
         "finops.yaml": Path(__file__).with_name("finops.yaml").read_text("utf-8"),
         "pricing/hardware.yaml": Path(__file__).with_name("hardware.yaml").read_text("utf-8"),
         "pricing/nodes.csv": register,
+        "sql/cost_per_used_gpu_hour.sql": Path(__file__).with_name("cost_per_used_gpu_hour.sql").read_text("utf-8"),
         **DAGSTER_FILES,
     }
     for name, text in files.items():

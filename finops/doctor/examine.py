@@ -12,6 +12,7 @@ from finops.config.workspace import Workspace
 from finops.doctor import rules
 from finops.doctor.advice import Advice, Level, Words
 from finops.doctor.bills import bill_findings, provide_bill_month, unowned_accounts
+from finops.doctor.custom import check_queries
 from finops.doctor.models import unmapped_models
 from finops.doctor.nodes import compare_nodes, draft_rows, rented_rules
 from finops.doctor.postgres import try_database
@@ -78,6 +79,7 @@ def _examine(workspace: Workspace, day: date, masks: Masks) -> Examination:
             *try_bills(scratch, day),
         ]
         examination.sections["PostgreSQL"] = list(try_database(workspace))
+        examination.sections["Your own tables"] = list(check_queries(workspace))
         data = DataFolder(scratch)
         stored = StoredDay.read(scratch, data, day)
         with open_day(data, stored) as engine:

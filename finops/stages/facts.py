@@ -95,13 +95,31 @@ def refuse_missing_prices(read: Callable[[str], Rows], stored: StoredDay) -> Non
     """Refuses a price book that lacks what the day needs. `read` gives the day's rows of a relation."""
     book, day = stored.workspace.price_book, stored.day
     check_capital(read("excess_residual"), book)
-    for row in read("overfull_service") if book.hardware.services else []:
-        raise ConfigError(book.above_capacity(row["service"], day, row["total"], "The stored readings"))
+    _refuse_unfit_readings(read, stored)
     if book.rented_on(day):
         for name in sorted({row["node_class"] for row in read("rented_time")}):
             book.rent(name, day)
     for model in read("unconverted_model"):
         book.rate(model["currency"], day, f"the external model {model['model']}")
+
+
+def _refuse_unfit_readings(read: Callable[[str], Rows], stored: StoredDay) -> None:
+    """Teams would otherwise be refunded what they did have, or be charged for it in another unit."""
+    book, day = stored.workspace.price_book, stored.day
+    metered = [one.source for one, held in stored.found.items() if one.dataset == "reading" and held.rows]
+    for name in (name for name in metered if name not in book.hardware.services):
+        raise ConfigError(
+            f"{book.hardware_path}: `services` lacks {name}, which was charged for {day} in a closed month. Put it "
+            "back under that name, and end it with `retired`. A new name needs a new service from that day on."
+        )
+    for row in read("unfit_reading") if metered else []:
+        if row["other_unit"]:
+            raise ConfigError(
+                f"{book.hardware_path}: services.{row['service']}.unit has changed, and the readings of {day} are "
+                f"stored in {row['other_unit']}. Set it back, and for another unit retire the service and add a new "
+                "one. If only the unit's name was wrong, run all its days again with --replace-inputs."
+            )
+        raise ConfigError(book.above_capacity(row["service"], day, row["total"], "The stored readings"))
 
 
 def gaps_of(usage: Tables) -> list[str]:

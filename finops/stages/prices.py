@@ -15,7 +15,7 @@ from finops.stages.inputs.rule_inputs import rule_inputs
 from finops.stages.inputs.usage_inputs import node_sizes
 
 _NO_RENTED_TIME = "select 0 as node_id, '' as cluster, '' as node, '' as node_class, 0::double as hours limit 0"
-_NO_READINGS = "select '' as service, '' as name, 0::double as quantity, 0 as hours_seen limit 0"
+_NO_READINGS = "select '' as service, '' as name, '' as unit, 0::double as quantity, 0 as hours_seen limit 0"
 _AN_HOUR_OF_EACH_CLASS = """
 select
     -row_number() over (order by node_class) as node_id, '' as cluster, node_class as node, node_class,

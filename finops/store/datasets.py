@@ -142,7 +142,7 @@ _COLUMNS: dict[str, dict[str, pa.DataType]] = {
         "audio_seconds": _NUMBER,
         "images": pa.int64(),
     },
-    "reading": {"hour": _TIME, "name": _TEXT, "quantity": _NUMBER, "minutes": pa.int64()},
+    "reading": {"hour": _TIME, "name": _TEXT, "quantity": _NUMBER, "unit": _TEXT, "minutes": pa.int64()},
     "bill": {
         "day": pa.date32(),
         "provider": _TEXT,

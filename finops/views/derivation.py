@@ -80,7 +80,7 @@ class Derivation:
     def _purchases(self) -> Iterator[Row]:
         group = self.group
         if not group["purchases"]:
-            yield _part("Depreciation", "none: the class has no capex", 0)
+            yield _part("Depreciation", "none: it has no capex", 0)
         first, last = group["first_depreciation_from"], group["last_depreciation_from"]
         with_node = f"from {first}" if first == last else f"from {first} to {last}, by node"
         paid = [self._line(line) for line in group["lines"] if line["kind"] == "paid"]

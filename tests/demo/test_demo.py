@@ -131,6 +131,11 @@ def test_teams_pay_for_their_part_of_the_file_system(demo):
     )
 
 
+def test_its_own_table_shows_that_the_wasteful_team_pays_most_for_a_used_hour(demo):
+    query = "select arg_max(team, cost_per_used_gpu_hour) from custom.cost_per_used_gpu_hour where month(month) = 3"
+    assert demo.one(query) == "vision"
+
+
 def test_the_callers_pay_the_vendors_three_per_cent_more(demo):
     estimates = demo.teams("external_token_cost", "month(day) = 3")
     assert demo.teams("bill_cost", "month(day) = 3") == near({team: 0.03 * cost for team, cost in estimates.items()})

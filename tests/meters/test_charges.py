@@ -4,6 +4,7 @@ import csv
 
 import pytest
 
+from finops.common.errors import ConfigError
 from tests.support.estate import DAY, NEXT_DAY, near
 from tests.support.meters import add_lustre, report
 from tests.support.month_end import APRIL, MARCH, corrections, done, freeze, journal, month_end, price, settle
@@ -55,7 +56,7 @@ def test_teams_pay_for_what_they_have_and_the_quantity_reaches_every_output(esta
     ("used", "expected", "unit"),
     [
         ({"a": 25, "b": 50}, {"a": 100 / 3, "b": 200 / 3}, "TiB-Days"),
-        ({"a": 25 * 10**12, "b": 50 * 10**12 + 1}, {"a": 100 / 3, "b": 200 / 3}, "1000000000000 TiB-Days"),
+        ({"a": 25 * 10**12, "b": 50 * 10**12 + 1}, {"a": 100 / 3, "b": 200 / 3}, "1000000 TiB-Days"),
         ({"a": 0.0025, "b": 0.005}, {"a": 100 / 3, "b": 200 / 3}, "TiB-Days"),
         ({"a": 0}, {"__idle__": 100}, "Days"),
         ({}, {"__unobserved__": 100}, "Days"),
@@ -67,10 +68,19 @@ def test_without_a_capacity_teams_share_all_of_the_cost(estate, used, expected, 
     assert estate.one("select distinct unit from ledger where node = 'lustre'") == unit
 
 
-@on_demand
-def test_a_total_keeps_its_unit(estate):
-    report(metered(estate, unit="Queries", measures="total", capacity=None), a=300, b=100)
-    assert estate.run().one("select quantity, unit, cost from ledger where team = 'a'") == (300, "Queries", 75)
+@pytest.mark.settled
+def test_a_total_keeps_its_unit_however_large_it_grows(estate):
+    report(metered(estate, DAY, NEXT_DAY, unit="Queries", measures="total", capacity=None), a=300, b=100)
+    report(estate, NEXT_DAY, a=30_000_001, b=19_999_999)
+    assert estate.run(DAY, NEXT_DAY).sql("select quantity, unit, cost from ledger where team = 'a' order by day") == [
+        (300, "Queries", 75),
+        (30_000_001, "Queries", 60.000002),
+    ]
+    columns = "ConsumedQuantity, ConsumedUnit, PricingQuantity, PricingUnit, ListUnitPrice"
+    assert estate.sql(f"select {columns} from focus where x_Team = 'a' order by 1") == [
+        (300, "Queries", 300, "Queries", 0.25),
+        (30_000_001, "Queries", 30.000001, "1000000 Queries", 2),
+    ]
 
 
 @on_demand
@@ -172,3 +182,6 @@ def test_a_close_books_it_and_a_mended_report_corrects_it(tmp_path):
     del estate.settings["meters"]
     estate.hardware["services"]["lustre"]["opex_per_year"] = {"lease": 73000}
     assert corrections(settle(estate)) == {"a": 80 - 25, "b": 100 - 50, "__idle__": 20 - 25}
+    estate.hardware["services"]["renamed"] = estate.hardware["services"].pop("lustre")
+    with pytest.raises(ConfigError, match="lacks lustre, which was charged for 2026-03-31 in a closed month"):
+        settle(estate)

@@ -37,6 +37,17 @@ def test_a_file_is_read_as_people_save_it(estate, content):
     assert read(estate, content) == {"a": 25.5, "b": 50}
 
 
+def test_a_report_may_be_written_after_midnight_and_by_a_pivot_table(estate):
+    assert read(estate, f"Date,Project,Used\n{NEXT_DAY},a,25\n{NEXT_DAY},(blank),5\n") == {"a": 25, "": 5}
+
+
+def test_the_unit_in_a_title_must_be_the_services(estate):
+    in_tib, in_gib = (METER | {"fields": {"quantity": f"Used ({unit})"}} for unit in ("TiB", "GiB"))
+    assert read(estate, "team,Used (TiB)\na,25\n", meter=in_tib) == {"a": 25}
+    with pytest.raises(ConfigError, match="another unit in its title than the service's TiB"):
+        read(estate, "team,Used (GiB)\na,25\n", meter=in_gib)
+
+
 def test_one_file_may_hold_many_days(estate):
     content = "Day,Project,Used\n02/03/2026,a,25\n02/03/2026,b,50\n02/03/2026,Total,75\n13/03/2026,a,5\n"
     assert read(estate, content, meter=DATED) == {"a": 25, "b": 50}
@@ -60,6 +71,7 @@ def test_one_file_may_hold_many_days(estate):
         (["Project,Size\na,25\n"], "lacks the column Used. Add it, or rename one of: Size"),
         (["Project,Used\na,25\nProject,Used\nA,26\n"], "row 4, column Project: is also in another table, at row 2"),
         (["Project,Used\na,25\n"] * 2, r"1.csv, row 2, .* at row 2 of .*0.csv"),
+        (["Date,Project,Used\n2026-02-01,a,25\n"], "column Date: says 2026-02-01, and the file is named for"),
         (["Time,Project,Used\n08:00,a,25\n20:00,a,25\n"], "row 3, column Time: .* readings of different times"),
     ],
 )
@@ -103,6 +115,12 @@ def test_a_bad_or_lost_file_loses_nothing_and_a_late_one_is_found(estate):
     assert estate.teams("service_cost") == {"a": 35, "b": 50}
     estate.hardware["services"]["lustre"]["capacity"] = 70
     assert "stored readings add up to 75 TiB" in estate.cli_run("--offline").err
+    # An old file that is read again does not take on a new unit either.
+    estate.hardware["services"]["lustre"] |= {"unit": "GiB", "capacity": 102400}
+    report(estate, a=25, b=51)
+    assert "readings of 2026-03-02 are stored in TiB" in estate.cli_run().err
+    assert estate.cli_run("--replace-inputs", last=NEXT_DAY).code == 0
+    assert estate.one("select quantity, unit from ledger where team = 'b'") == (51, "GiB-Days")
 
 
 def series(team, value, hours, day=DAY, step=60, **labels):
@@ -132,7 +150,7 @@ def test_a_query_is_averaged_over_the_day_and_its_gaps_are_held_aside(estate, tm
             "-sum by (team) (lustre_used_tib)": "the query gives -",
             "sum by (team) (lustre_used_tib) / 0": "the query gives inf",
             "sum by (team) (lustre_used_tib) * 2": "add up to 150 TiB",
-            "sum by (team": "The meter of lustre",
+            "sum by (team": "Mend its `promql`",
         }.items():
             estate.settings["meters"][0]["promql"] = query
             assert message in estate.cli_run().err

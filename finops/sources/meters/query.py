@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date, timedelta
+from http import HTTPStatus
 
 import msgspec
 
@@ -10,6 +11,7 @@ from finops.common.errors import SourceError, listing
 from finops.config.meters import Meter
 from finops.config.workspace import Workspace
 from finops.engine.database import Rows
+from finops.sources.http import RequestError
 from finops.sources.meters.table import MOST
 from finops.sources.prometheus.answer import labels_of
 from finops.sources.prometheus.api import open_api
@@ -42,8 +44,14 @@ def hourly_readings(workspace: Workspace, meter: Meter, day: date, place: str) -
 def _points(workspace: Workspace, meter: Meter, day: date, place: str) -> list[tuple[str, float, float]]:
     source, hours, label = workspace.settings.prometheus_of(meter), finished_hours(day), meter.fields.team
     assert meter.promql
-    with open_api(workspace, source, place) as api:
-        answer = api.evaluated(meter.promql, hours[0] - _STEP, hours[-1] + HOUR - _STEP, _STEP)
+    try:
+        with open_api(workspace, source, place) as api:
+            answer = api.evaluated(meter.promql, hours[0] - _STEP, hours[-1] + HOUR - _STEP, _STEP)
+    except RequestError as refusal:
+        if refusal.status not in (HTTPStatus.BAD_REQUEST, HTTPStatus.UNPROCESSABLE_ENTITY):
+            raise
+        cure = f"Mend its `promql`, which must give one value for each {label}."
+        raise SourceError(f"{place}: {source.url} refused the query ({refusal.body}). {cure}") from None
     series = [(labels_of(labels, place), _decode_samples(samples)) for labels, samples in answer]
     keys = sorted({key for labels, _ in series for key in labels} - {"__name__"})
     if keys and label not in keys:
@@ -61,6 +69,6 @@ def _points(workspace: Workspace, meter: Meter, day: date, place: str) -> list[t
         if not 0 <= value <= MOST:
             raise SourceError(
                 f"{place}: the query gives {value:g} on {day}, and a quantity must lie between 0 and {MOST:.0e}. "
-                "Mend the query, as with clamp_min(…, 0)."
+                "Mend the query, or leave such values out with `(…) >= 0 < Inf`."
             )
     return points

@@ -3,12 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
 from functools import partial
 from pathlib import Path
 
+from finops.common.csv_text import header_key
+from finops.common.days import DAY
 from finops.config.fields import folded
 from finops.config.meters import Meter
 from finops.config.spelling import evident_date_order, parse_day, parse_number
@@ -20,6 +23,10 @@ from finops.config.workspace import Workspace
 MOST = 10**18
 """No reading may be larger."""
 _TIME_TITLE = re.compile(r"(.*[ _])?(date|day|time|timestamp|hour|datum|as of)( .*)?", re.IGNORECASE)
+_DAY_TITLES = ("date", "day", "datum", "asof", "reportdate")
+_SIZE = re.compile(r"(?<![a-z])([kmgtpe]i?b|[kmgt]?bytes)(?![a-z])")
+_NO_NAME = "(blank)"
+"""A pivot table writes this for the rows without a name."""
 
 
 class MeterTable:
@@ -33,7 +40,7 @@ class MeterTable:
         quantities: dict[str, Decimal] = defaultdict(Decimal)
         first_rows: dict[str, Row] = {}
         for row in (row for path in paths for row in self._rows(path, day)):
-            name = row.cells.get(self._fields.team, "")
+            name = row.cells.get(self._fields.team, "").replace(_NO_NAME, "")
             self._refuse_second_reading(first_rows.setdefault(folded(name), row), row)
             quantities[name] += self._quantity(row)
         return quantities
@@ -44,7 +51,13 @@ class MeterTable:
         for row in sheet.comments:
             if re.match(r"#\S", row.cells.get(fields.team, "")) and fields.quantity in row.cells:
                 raise row.error(fields.team, "begins with #, and may be a comment. Remove the #, or delete the row")
+        titled, own = (_SIZE.findall(text.lower()) for text in (fields.quantity, self._unit))
+        if sheet.rows and titled and own and titled != own:
+            problem = f"has another unit in its title than the service's {self._unit}"
+            raise sheet.rows[0].error(fields.quantity, f"{problem}. Convert the column, or mend the service's `unit`")
         rows = self._of_day(sheet.rows, fields.date, day) if fields.date else sheet.rows
+        for row in [] if fields.date else rows:
+            self._refuse_other_day(row, day)
         if sheet.separator == ",":
             refuse_split_numbers(rows, fields.quantity, fields.team, self._spelling.decimal_mark)
         rows = without_totals(rows, fields.quantity, "", self._teams, self._number)
@@ -61,6 +74,18 @@ class MeterTable:
         order = self._spelling.date_order or evident_date_order(row.cells.get(column, "") for row in rows)
         of_day = [row for row in rows if row.required(column, partial(parse_day, order=order)) == day]
         return [replace(row, cells={key: row.cells[key] for key in row.cells if key != column}) for row in of_day]
+
+    def _refuse_other_day(self, row: Row, day: date) -> None:
+        """A report may be written just before or after midnight, so only one of a further day is stale."""
+        for at, title in enumerate(row.header.titles):
+            with suppress(ValueError):
+                is_day = row.header.names[at] is None and header_key(title) in _DAY_TITLES
+                if is_day and abs(parse_day(row.at(at), self._spelling.date_order) - day) > DAY:
+                    raise row.error(
+                        title,
+                        f"says {row.at(at)}, and the file is named for {day}. Save that day's report, name the column "
+                        f"as fields.date, or call it 'Note: {title}' if it means something else",
+                    )
 
     def _refuse_second_reading(self, first: Row, row: Row) -> None:
         """Two reports of one day, as from a copied file or an hourly job, must not add up."""

@@ -5,6 +5,8 @@ with both_fetches as (
         * replace (masked(name) as name),
         true as is_fresh
     from fetched_reading
+    -- Once the service has another unit, the same old file would be stored as if it were in that one.
+    anti join held_reading on lower(fetched_reading.unit) <> lower(held_reading.unit)
     union all by name
     select
         *,

@@ -42,7 +42,7 @@ select
     cluster,
     service as node,
     resource,
-    unit,
+    price_unit as unit,
     capacity,
     span,
     1 as share

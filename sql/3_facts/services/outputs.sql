@@ -6,12 +6,16 @@ create table service_day (
     cluster varchar,
     service varchar,
     resource varchar,
-    unit varchar,
+    one_unit varchar,
+    price_unit varchar,
+    multiple bigint,
+    counted_unit varchar,
     capacity decimal(20, 6),
     span double,
     seen_span double,
     batch bigint,
     total double,
+    other_unit varchar,
     is_overfull boolean,
     hours_seen integer,
     records bigint
@@ -27,6 +31,7 @@ create table service_use (
     rule varchar,
     unit varchar,
     unit_price decimal(24, 12),
+    priced_quantity decimal(20, 6),
     quantity decimal(20, 6),
     cost decimal(38, 18)
 );

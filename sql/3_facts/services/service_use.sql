@@ -21,13 +21,14 @@ select
     levels.team,
     levels.named_team,
     levels.rule,
-    node_price.unit,
-    node_price.unit_price,
+    service_day.counted_unit as unit,
+    as_price(node_price.unit_price / service_day.multiple) as unit_price,
     -- Rounding the running sum, not each row, keeps a full service at exactly its capacity.
     as_quantity(levels.level_so_far * service_day.seen_span)
-    - as_quantity((levels.level_so_far - levels.level) * service_day.seen_span) as quantity,
-    priced(quantity, node_price.unit_price) as cost
+    - as_quantity((levels.level_so_far - levels.level) * service_day.seen_span) as priced_quantity,
+    as_quantity(priced_quantity * service_day.multiple) as quantity,
+    priced(priced_quantity, node_price.unit_price) as cost
 from levels
 inner join service_day using (service)
 inner join node_price using (resource)
-where quantity > 0
+where priced_quantity > 0

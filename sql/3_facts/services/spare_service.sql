@@ -3,7 +3,7 @@
 with used as (
     select
         resource,
-        sum(quantity) as quantity
+        sum(priced_quantity) as quantity
     from service_use
     group by resource
 ),
@@ -11,10 +11,12 @@ with used as (
 kinds as (
     select
         node_price.*,
+        service_day.counted_unit,
+        service_day.multiple,
         as_quantity(service_day.capacity * service_day.seen_span) as seen,
         unnest(['Idle', 'Unobserved']) as kind,
         unnest(['__idle__', '__unobserved__']) as team,
-        as_quantity(unnest([seen - coalesce(used.quantity, 0), node_price.capacity_hours - seen])) as hours
+        as_quantity(unnest([seen - coalesce(used.quantity, 0), node_price.capacity_hours - seen])) as quantity
     from service_day
     inner join node_price using (resource)
     left join used using (resource)
@@ -25,13 +27,13 @@ select
     cluster,
     node,
     resource,
-    unit,
+    counted_unit as unit,
     node_class,
     false as has_rate,
-    unit_price,
+    as_price(kinds.unit_price / multiple) as unit_price,
     kind,
     team,
-    hours,
-    priced(hours, unit_price) as cost
+    as_quantity(quantity * multiple) as hours,
+    priced(quantity, kinds.unit_price) as cost
 from kinds
-where hours <> 0
+where quantity <> 0

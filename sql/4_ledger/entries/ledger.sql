@@ -34,7 +34,7 @@ with entries as (
     from spare_capacity
     union all by name
     select
-        * exclude (named_team, rule, quantity, cost),
+        * exclude (named_team, rule, priced_quantity, quantity, cost),
         'Metered' as kind,
         min(rule) as rule,
         sum(service_use.quantity) as quantity,

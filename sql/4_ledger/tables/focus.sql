@@ -22,7 +22,12 @@ estate as (
 
 described as (
     select
-        charges.*,
+        -- A service of millions of units is priced by the million.
+        coalesce(charges.unit <> node_price.unit, false) as is_by_million,
+        charges.* exclude (unit_price),
+        if(is_by_million, node_price.unit_price, charges.unit_price) as unit_price,
+        if(is_by_million, millions(charges.quantity), charges.quantity) as pricing_quantity,
+        if(is_by_million, node_price.unit, charges.unit) as pricing_unit,
         charge_kind.* exclude (kind),
         run_month.month,
         run_month.organisation,
@@ -49,7 +54,7 @@ described as (
             when node_price.is_rented then node_price.site
             else run_month.organisation
         end as vendor,
-        if(service is null, charges.resource, charges.unit) as sold,
+        if(service is null, charges.resource, pricing_unit) as sold,
         if(is_priced, coalesce(node_price.node_class, charges.model) || '/' || sold, null) as sku,
         case charges.resource
             when 'gpu' then 'GPU'
@@ -132,8 +137,8 @@ select
     unit_price as "PricingCurrencyContractedUnitPrice",
     cost as "PricingCurrencyEffectiveCost",
     unit_price as "PricingCurrencyListUnitPrice",
-    quantity as "PricingQuantity",
-    unit as "PricingUnit",
+    pricing_quantity as "PricingQuantity",
+    pricing_unit as "PricingUnit",
     organisation as "ProviderName",
     vendor as "PublisherName",
     site as "RegionId",

@@ -13,6 +13,7 @@ with readings as (
 select
     service,
     name,
+    min(readings.unit) as unit,
     sorted_sum(readings.quantity) / greatest(hours_read, 1) as quantity,
     if(hours_read = 0, finished_hours, hours_read) as hours_seen
 from readings

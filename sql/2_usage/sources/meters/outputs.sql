@@ -3,6 +3,7 @@
 create table meter_reading (
     service varchar,
     name varchar,
+    unit varchar,
     quantity double,
     hours_seen integer
 );
