@@ -37,6 +37,7 @@ bench: .venv/installed
 	$(BIN)/python -m benchmarks.outlook
 	$(BIN)/python -m benchmarks.bills
 	$(BIN)/python -m benchmarks.portal
+	$(BIN)/python -m benchmarks.what_if
 ifdef AGAINST
 	$(BIN)/python -m benchmarks.against $(AGAINST)
 endif

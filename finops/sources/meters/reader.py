@@ -22,7 +22,7 @@ def place_of(meter: Meter) -> str:
 def fetch(engine: Engine, workspace: Workspace, meter: Meter, day: date, index: FileIndex) -> Fetched:
     book = workspace.price_book
     service = book.hardware.services[meter.service]
-    rows = [row | {"unit": service.unit} for row in _readings(workspace, meter, day)]
+    rows: Rows = [row | {"unit": service.unit} for row in _readings(workspace, meter, day)]
     if rows and service.is_in_service(day) and (capacity := book.capacity(meter.service, day)):
         # This is refused before it is stored, where it would replace good readings and hold up every later run.
         total = sum(row["quantity"] for row in rows) / len({row.get("hour") for row in rows})
