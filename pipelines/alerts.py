@@ -1,6 +1,6 @@
 """Declares the sensor that reports a failed run."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 from pathlib import Path
 
@@ -21,14 +21,18 @@ _LONGEST_TEXT = 3000
 _SEE_LOG = "See the run's log in Dagster."
 
 
-def failure_sensor(root: Path, loaded: Settings | None) -> dg.SensorDefinition:
+def failure_sensor(
+    name: str, root: Path, loaded: Settings | None, is_ours: Callable[[dg.DagsterRun], bool]
+) -> dg.SensorDefinition:
     @dg.run_failure_sensor(
-        name="failed_run_alert",
+        name=name,
         description="Posts why a run failed to delivery.webhook, and mails it to delivery.operators.",
         minimum_interval_seconds=15,
         default_status=dg.DefaultSensorStatus.RUNNING,
     )
     def sensor(context: dg.RunFailureSensorContext) -> None:
+        if not is_ours(context.dagster_run):
+            return
         try:
             workspace = Workspace.open(root)
         except ConfigError:
@@ -63,7 +67,10 @@ def _reasons(context: dg.RunFailureSensorContext) -> Iterator[str]:
     steps = context.get_step_failure_events()
     for event in steps:
         failure = event.step_failure_data
-        if (ours := failure.user_failure_data) and "exit_code" in ours.metadata:
+        if (ours := failure.user_failure_data) and "files" in ours.metadata:
+            # DuckDB's words about a user's query may quote a row.
+            yield f"Everything is published but the tables of {ours.metadata['files'].value}. {_SEE_LOG}"
+        elif ours and "exit_code" in ours.metadata:
             yield str(ours.description)
         else:
             cause = failure.error and (failure.error.cause or failure.error)

@@ -12,15 +12,18 @@ _PUBLISHED = {*schema.tables(), EXPORTS}
 
 
 def require_order(selected: set[str]) -> None:
+    custom = {name for name in selected if name.startswith(f"{schema.CUSTOM}/")}
+    published = selected & _PUBLISHED | custom
+
     @cache
     def finished_with(name: str) -> set[str]:
         """Returns the assets of this one's step, and of all the steps that it waits for."""
-        step = selected & _PUBLISHED if name in _PUBLISHED else {name}
+        step = published if name in published else {name}
         awaited = {parent for one in step for parent in _PARENTS.get(one, []) if parent in selected} - step
         return step.union(*map(finished_with, awaited))
 
     for name in sorted(selected):
-        parents = _PARENTS.get(name, [])
+        parents = ["ledger"] if name in custom else _PARENTS.get(name, [])
         needed = set(parents).union(*map(ancestors, parents))
         for earlier in sorted((needed & selected) - finished_with(name)):
             raise ConfigError(

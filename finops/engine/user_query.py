@@ -45,7 +45,7 @@ class UserQuery:
 
     def line_at(self, place: int | None = None) -> int:
         """Without a place, it is the line on which the query begins."""
-        first, last = (self._words[0].start, self._words[-1].start) if self._words else (0, 0)
+        first, last = self._words[0].start if self._words else 0, len(self._text.rstrip())
         return self._text.count(b"\n", 0, min(max(place or 0, first), last)) + 1
 
     @property

@@ -33,8 +33,8 @@ def nightly():
 
 
 def launch():
-    """Runs both days. The steps of two sources are left out, as each would start a process and find nothing to do."""
-    unused = {dg.AssetKey(f"{kind}_inputs") for kind in ("slurm", "bill")}
+    """Runs both days. The steps of three sources are left out, as each would start a process and find nothing to do."""
+    unused = {dg.AssetKey(f"{kind}_inputs") for kind in ("slurm", "bill", "meter")}
     assets = list(nightly().asset_layer.executable_asset_keys - unused)
     job, tags = dg.reconstructable(nightly), range_tags(DAY, NEXT_DAY)
     sys.exit(not dg.execute_job(job, dg.DagsterInstance.get(), asset_selection=assets, tags=tags).success)

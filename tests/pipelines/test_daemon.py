@@ -19,7 +19,7 @@ SENSOR = SCHEDULE.replace('scheduleName: "nightly_schedule"', 'sensorName: "fail
 
 
 @contextlib.contextmanager
-def dagster_dev(estate, log):
+def dagster_dev(estate, log, module="tests.pipelines.one_process"):
     """Yields a function that asks the web server a GraphQL question. It fails once Dagster has ended."""
     # Of runs that overlap, Dagster shows a check only if the one that began last also ends last.
     in_turn = "concurrency: {runs: {max_concurrent_runs: 1}}\n"
@@ -27,9 +27,7 @@ def dagster_dev(estate, log):
     patient = "code_servers: {local_startup_timeout: 900}\n"
     files = {
         "dagster.yaml": DAGSTER_FILES["dagster.yaml"] + in_turn + patient,
-        "workspace.yaml": DAGSTER_FILES["workspace.yaml"].replace(
-            "pipelines.definitions", "tests.pipelines.one_process"
-        ),
+        "workspace.yaml": DAGSTER_FILES["workspace.yaml"].replace("pipelines.definitions", module),
     }
     write_files(estate.root, files)
     port = servers.free_port()
@@ -44,9 +42,13 @@ def dagster_dev(estate, log):
         [answer] = reply["data"].values()
         return answer
 
+    def has_loaded():
+        assert "Error loading repository location" not in log.read_text(), log.read_text()[:3000]
+        return ask("{assetNodes {id}}")
+
     command = [servers.PROGRAMS / "dagster", "dev", "--host", "127.0.0.1", "--port", str(port)]
     with servers.running(command, log, f"{url}/server_info", cwd=estate.root, env=environment) as process:
-        servers.wait_until(lambda: ask("{assetNodes {id}}"), "the asset graph", pause=2)
+        servers.wait_until(has_loaded, "the asset graph", pause=2)
         yield ask
 
 

@@ -41,7 +41,7 @@ def test_the_graph_leads_from_the_sources_to_every_table(estate):
     dg.Definitions.validate_loadable(defs)
     graph = defs.resolve_asset_graph()
     nodes = {key.to_user_string(): graph.get(key) for key in graph.get_all_asset_keys()}
-    sources = {"opencost_inputs", "prometheus_inputs", "slurm_inputs", "gateway_inputs", "bill_inputs"}
+    sources = {"opencost_inputs", "prometheus_inputs", "slurm_inputs", "gateway_inputs", "meter_inputs", "bill_inputs"}
     hand_kept, daily = {"price_book", "rules"}, {"daily_usage", "daily_facts"}
     assert set(nodes) == sources | hand_kept | daily | {"closed_months", "focus_exports"} | set(schema.tables())
     assert {name for name, node in nodes.items() if node.is_partitioned} == sources | daily
@@ -110,7 +110,7 @@ def steps_awaited(job):
 def test_the_steps_of_a_run_come_in_order(estate):
     estate.settings |= COPIES
     job = definitions(estate).resolve_job_def("nightly")
-    sources = {"opencost_inputs", "prometheus_inputs", "slurm_inputs", "gateway_inputs"}
+    sources = {"opencost_inputs", "prometheus_inputs", "slurm_inputs", "gateway_inputs", "meter_inputs"}
     assert steps_awaited(job) == {name: set() for name in sources | {"bill_inputs"}} | {
         "daily_usage": sources,
         "daily_facts": {"daily_usage", "bill_inputs"},

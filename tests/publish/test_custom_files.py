@@ -63,6 +63,8 @@ def test_the_first_comment_is_the_description(tmp_path, sql, description):
     [
         ("-- ééééééééé\nselect 1\nfrom where\n\n", 'line 3: syntax error at or near "where"'),
         ("select 1,\n'open", "line 2: unterminated string"),
+        ("select 1\n/* open\n", "line 2: unterminated /* comment"),
+        ("select 1\nfrom\n\n", "line 2: syntax error"),
         ("-- Later.", "line 1: there is no query"),
         ("select 1;\n\nselect 2", "line 3: a file must hold one query"),
         ("\ndelete from ledger", "line 2: a file must hold one query"),

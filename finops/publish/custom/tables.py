@@ -117,6 +117,7 @@ def _answer(query: Query, warehouse: Path, scratch: Path, memory_limit: str) -> 
         "memory_limit": f"{memory}B",
         # Each thread takes memory that DuckDB does not count.
         "threads": min(4, os.cpu_count() or 1),
+        "async_threads": 4,
         "temp_directory": str(scratch / "spill"),
         "max_temp_directory_size": f"{_MOST_GIB_ON_DISK}GiB",
         "autoinstall_known_extensions": False,
@@ -153,7 +154,7 @@ def _failure(query: UserQuery, ended: subprocess.CompletedProcess[bytes], memory
     elif failure["kind"] == "PermissionException":
         problem = "a query cannot read or write files. Put the rows in a query of their own, with `values`."
     else:
-        problem = f"{said}. Mend the query; `finops query` lets you try it."
+        problem = f"{said}{'' if said.endswith(('?', '!')) else '.'} Mend the query; `finops query` lets you try it."
     return QueryError(query.line_at(failure["place"]), problem)
 
 
