@@ -48,6 +48,18 @@ def verify(
 
 
 @month_end.command()
+def erase(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="A person's name, user name or e-mail address.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Erase it. Without this, nothing changes.")] = False,
+    workspace: WorkspaceDir = None,
+) -> None:
+    """Show where a person's name stands, and replace it with a pseudonym, also in closed months and copies."""
+    from finops.terminal.erase import erase_name
+
+    erase_name(open_workspace(workspace), text, yes=yes)
+
+
+@month_end.command()
 def tie_out(
     month: Month,
     draft: Annotated[bool, typer.Option("--draft", help="Save the rows as adjustments.draft.csv.")] = False,

@@ -2,6 +2,7 @@
 
 from finops.closing.periods import Periods
 from finops.common.days import month_of, month_span, today
+from finops.engine.database import Rows
 from finops.stages.inputs.adjustment_inputs import adjustment_rows
 from finops.stages.ledger_tables import Ledger
 from finops.stages.stored_day import expected_partitions, provide_stored
@@ -18,8 +19,19 @@ def is_past_keeping(periods: Periods, month: str) -> bool:
 
 def adjustments_mark(periods: Periods, month: str) -> str:
     """Returns a fingerprint of the month's adjustments. Expired months keep it, so its parts must never change."""
-    rows = (adjustment_rows(periods.workspace_for(month), day) for day in periods.days.get(month, []))
-    return fingerprint([{"book_adjustment": one} for one in rows])
+    return _mark([adjustment_rows(periods.workspace_for(month), day) for day in periods.days.get(month, [])])
+
+
+def _mark(days: list[Rows]) -> str:
+    return fingerprint([{"book_adjustment": rows} for rows in days])
+
+
+def is_only_reworded(periods: Periods, month: str) -> bool:
+    """Tells whether an expired month's adjustments differ from its mark in no more than their descriptions."""
+    books = periods.as_closed(max(periods.closed)), periods.workspace_for(month)
+    then, now = ([adjustment_rows(book, day) for day in periods.days.get(month, [])] for book in books)
+    old, new = ([[{**row, "description": ""} for row in rows] for rows in days] for days in (then, now))
+    return old == new and _mark(then) == periods.closed[month].expired.read_text()
 
 
 def expire_inputs(periods: Periods, ledgers: list[Ledger]) -> None:

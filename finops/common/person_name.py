@@ -42,7 +42,7 @@ def _plain(written: str) -> str:
 
 def _lower(word: str) -> str:
     """Keeps the length, which `lower` does not for a Turkish capital I."""
-    return "".join(letter.lower()[0] for letter in word)
+    return word.lower() if word.isascii() else "".join(letter.lower()[0] for letter in word)
 
 
 def _spellings(letter: str) -> str:

@@ -21,17 +21,22 @@ def _texts(engine: Engine, source: str) -> Iterator[tuple[str, str, str]]:
 
 def matching_values(engine: Engine, source: str, pattern: str) -> list[tuple[str, str]]:
     """Returns each column's distinct texts that match."""
-    parts = [
-        f"select distinct {quote_text(column)}, {text} from {source} where regexp_matches({text}, $1)"
-        for column, _, text in _texts(engine, source)
-    ]
-    return engine.execute(" union all ".join(parts), pattern).fetchall() if parts else []
+    texts = {column: text for column, _, text in _texts(engine, source)}
+    query = f"""
+        select distinct * from (
+            select unnest([{", ".join(map(quote_text, texts))}]), unnest([{", ".join(texts.values())}]) as text
+            from {source} where {" or ".join(f"regexp_matches({text}, $1)" for text in texts.values())}
+        ) where regexp_matches(text, $1)
+    """
+    return engine.execute(query, pattern).fetchall() if texts else []
 
 
 def distinct_text(engine: Engine, source: str) -> str:
     """Returns each text once. Sets of labels are taken apart, as they have most of their keys and values in common."""
     parts = [f"select distinct {text} as text from {source}" for _, _, text in _texts(engine, source)]
-    query = f"""select distinct unnest(string_split(text, '"')) from ({" union all ".join(parts)})"""
+    pieces = f"""select distinct unnest(string_split(text, '"')) as piece from ({" union all ".join(parts)})"""
+    # Most are ids and numbers, and no name that can be erased looks like one.
+    query = f"from ({pieces}) where not regexp_full_match(piece, '[-0-9a-f]*')"
     return "\n".join(text for (text,) in engine.execute(query).fetchall()) if parts else ""
 
 
