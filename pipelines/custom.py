@@ -33,7 +33,7 @@ def custom_specs(root: Path, names: Names) -> list[dg.AssetSpec]:
 
 
 def _as_loaded(root: Path) -> _Outline:
-    """A run loads the definitions again. It must get the assets that it was planned with, even if a file has gone."""
+    """A run loads the definitions again, and could not start if it selects an asset whose file has gone since."""
     context, key = DefinitionsLoadContext.get(), f"finops/{CUSTOM}:{root}"
     held = context.reconstruction_metadata if context.load_type == DefinitionsLoadType.RECONSTRUCTION else {}
     text = held.get(key) or msgspec.json.encode(_outline(root)).decode()

@@ -149,7 +149,8 @@ def test_both_sets_run_under_a_daemon(estate, webhook, tmp_path):  # noqa: F811
         def scheduled():
             return {run["dagster/schedule_name"]: run["status"] for run in runs_tagged(ask, "dagster/schedule_name")}
 
-        assert {"assetKey": {"path": ["finops", "custom", "gone"]}} in ask("{assetNodes {assetKey {path}}}")
+        gone = {"path": ["finops", "custom", "gone"]}
+        assert {"assetKey": gone} in ask("{assetNodes {assetKey {path}}}")
         # The sensor reports what fails after its first tick.
         servers.wait_until(lambda: any(tick["status"] == "SKIPPED" for tick in ticks()), "the sensor", pause=2)
         launch = (
@@ -161,6 +162,11 @@ def test_both_sets_run_under_a_daemon(estate, webhook, tmp_path):  # noqa: F811
             ask("mutation ($id: String) {stopRunningSchedule(id: $id) {__typename}}", **state("schedule", name, "{id}"))
         servers.wait_until(lambda: set(scheduled().values()) <= {"SUCCESS", "FAILURE"}, "the runs", pause=2)
         assert scheduled() == {"nightly_schedule": "SUCCESS", "finops_nightly_schedule": "SUCCESS"}
+        selector = LOCATION | {"jobName": "finops_nightly", "assetSelection": [gone], "assetCheckSelection": []}
+        by_hand = ask(launch, it={"selector": selector})["run"]["id"]
+        status = f'{{runOrError(runId: "{by_hand}") {{... on Run {{status}}}}}}'
+        servers.wait_until(lambda: ask(status)["status"] in ("SUCCESS", "FAILURE"), "the run by hand", pause=2)
+        assert ask(status) == {"status": "SUCCESS"}
         servers.wait_until(lambda: any(doomed in tick["originRunIds"] for tick in ticks()), "the failure", pause=2)
     assert (webhook.seen, estate.teams()) == ([], near({"a": 24, "__idle__": 120}))
     assert estate.one("select share from custom.shares where team = 'a'") == near(1 / 6)
