@@ -28,7 +28,7 @@ spec:
             seccompProfile: {type: RuntimeDefault}
           containers:
             - name: finops
-              image: registry.example/finops:0.13.0
+              image: registry.example/finops:0.14.0
               command: [sh, -c, finops run && finops send]
               envFrom:
                 - secretRef: {name: finops, optional: true}

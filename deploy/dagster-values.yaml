@@ -51,7 +51,7 @@ dagster-user-deployments:
     - name: finops
       image:
         repository: registry.example/finops
-        tag: "0.13.0"
+        tag: "0.14.0"
         pullPolicy: IfNotPresent
       # With dagsterApiGrpcArgs instead, "Reload" in the UI would not read finops.yaml again.
       codeServerArgs: [--module-name, pipelines.definitions]

@@ -19,7 +19,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: portal
-          image: registry.example/finops:0.13.0
+          image: registry.example/finops:0.14.0
           command: [finops, serve, --host, 0.0.0.0, --port, "8080"]
           ports:
             - {name: http, containerPort: 8080}

@@ -3,4 +3,4 @@
 `__version__` is the only public name in this package. Programs use the commands, tables and files.
 """
 
-__version__ = "0.13.0"
+__version__ = "0.14.0"

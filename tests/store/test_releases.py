@@ -29,6 +29,7 @@ from tests.support.bills import charge, deliver
 from tests.support.capacity import EVENTS, OUTAGE_FILES, WAIT_COLUMNS, event, node_health, queued, unstarted
 from tests.support.estate import BOX, Estate, moment, near, spend_row
 from tests.support.kubernetes import scraped_node, scraped_pod
+from tests.support.meters import add_lustre, report
 from tests.support.month_end import APRIL, MARCH, corrections, done, frozen, month_end
 from tests.support.other_duckdb import python_with_other_hash
 from tests.support.pages import assert_links_stay_with_their_owner, links_of
@@ -59,10 +60,12 @@ CHARGEBACK = {
     "__recovery__": 2 * (24 + 24 + 36 - 3 * 48),
     "__idle__": TEAMS["__idle__"] + 2 * (288 - 24 - 24 - 36) + 1000,
 }
+# Since 0.14.0, m has all of a service of 100 a day.
+METERED = {"m": 2 * 100}
 
 
 def write_release(root):
-    """Synthetic: a closed month, a correction to it, an adjustment, every kind of stored input, and CHARGEBACK."""
+    """Synthetic: a closed month, a correction to it, an adjustment, every kind of stored input, CHARGEBACK, METERED."""
     estate = month_end(root)
     estate.dcgm(0.5, pod="train", day=MARCH, step=600)
     estate.hardware["classes"]["rated"] = BOX
@@ -99,6 +102,10 @@ def write_release(root):
         *(charge(9, day, service="Storage", tags={"team": "k"}) for day in (MARCH, APRIL)),
         covers=[{"rented": "burst", "rows": {"service": "Burst"}}],
     )
+    add_lustre(estate)
+    for day in (MARCH, APRIL):
+        report(estate, day, m=100)
+    estate.put("sql/metered.sql", "select sum(quantity) as quantity from ledger where kind = 'Metered'")
     estate.put("pricing/adjustments.csv", f"date,amount,team\n{APRIL},7,a\n")
     done(estate.run(MARCH, APRIL), "close", "2026-03")
     estate.request(day=MARCH, team="b", model_id="ext", spend=30)
@@ -138,12 +145,13 @@ def withdraw_the_late_request(estate):
 
 def test_it_opens_whole(released):
     closed = frozen(released)
+    metered = METERED if "meters" in released.settings else {}
     done(released, "verify")
     assert "56.00" in done(released, "report", "teams", "--month", "2026-03")
     # First from what is stored alone, then with the same requests fetched again, which must count once.
     for flags in (["--offline"], []):
         assert released.cli_run(*flags, first=MARCH, last=APRIL, write=False).code == 0
-        assert released.teams() == near(TEAMS | (CHARGEBACK if "rate_card" in released.settings else {}))
+        assert released.teams() == near(TEAMS | (CHARGEBACK if "rate_card" in released.settings else {}) | metered)
         assert corrections(released) == near({"b": 15})
         assert released.sql("select cause from corrections") == [("late data",)]
         shutil.rmtree(released.root / "data/usage", ignore_errors=True)
@@ -153,6 +161,8 @@ def test_it_opens_whole(released):
     if "rate_card" in released.settings:
         assert released.one("select sum(cost) from tagged_cost where tags['product'] = 'search'") == near(2 * 48)
         assert released.one("select sum(total_cost) from rollup_cost where team = 'science'") == near(213 + 96)
+    if metered:
+        assert released.one("from custom.metered") == 2 * 100
     assert released.gpu_hours("train")[1] == near(12)
     sums = "select day, sum({}), sum(cost) from {} group by 1 order by 1"
     all_gpus = released.exact(sums.format("capacity_hours", "node_price where resource = 'gpu'"))
