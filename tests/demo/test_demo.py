@@ -54,7 +54,7 @@ def demo(tmp_path_factory):
 def test_the_estate_is_as_described(demo):
     assert "synthetic" in demo.output
     assert demo.sql("select days_run, days_expected from periods order by month") == [(31, 31), (4, 30)]
-    assert demo.one("select count(distinct node) from node_price where not is_rented") == 8
+    assert demo.one("select count(distinct node) from node_price where not is_rented and cluster = 'mad1'") == 8
     assert {team for team in demo.teams("direct_cost") if team[0] != "_"} == {
         "platform",
         "research",
