@@ -42,6 +42,8 @@ def _print_places(outcome: Outcome, *, is_done: bool) -> None:
         say("The name stands in no file that finops keeps here.")
     if lines := [f"  {listing(names, most=3)}" for names in changed.values() if names]:
         say("", "As:", *lines)
+    if words and len(outcome.request.name.words) > 1:
+        say("", "Its words are found only in this order. If the surname may come first, erase that form too.")
     if kept := [word for word in words if not changed[word]]:
         say("", f"These longer words stay, unless you erase each of them too: {listing(kept, _MOST_SHOWN)}.")
 
@@ -50,7 +52,7 @@ def _print_own_files(paths: list[Path]) -> None:
     if paths:
         say("", "It also stands in files of your own, which finops does not change. Delete or edit them:")
     for _, together in groupby(paths, lambda path: path.parts[0]):
-        say(f"  {listing([path.as_posix() for path in together], most=3)}")
+        say(f"  {listing([path.as_posix() for path in together], _MOST_SHOWN)}")
 
 
 def _print_erasure(outcome: Outcome) -> None:
@@ -58,6 +60,9 @@ def _print_erasure(outcome: Outcome) -> None:
     if lines := sealed + outcome.copies:
         say("", *lines)
     outcome.raise_failures()
+    if not (outcome.request.is_repeated or any(one.holds_name for one in outcome.sightings)):
+        say("", "Nothing in the workspace was replaced, so check the spelling. Later fetches get a pseudonym for it.")
+        return
     say(
         "",
         "The name is erased, and later fetches get the same pseudonym.",

@@ -107,8 +107,8 @@ def test_the_plain_report_shows_reservations_recovery_and_unused_tokens(estate):
 @pytest.mark.parametrize(
     ("summary", "ending"),
     [
-        ("teams", "correction_cost,total_cost,currency,reservation_cost,bill_cost,waived_cost"),
-        ("namespaces", "correction_cost,total_cost,currency,reservation_cost,bill_cost,waived_cost"),
+        ("teams", "correction_cost,total_cost,currency,reservation_cost,bill_cost,waived_cost,service_cost"),
+        ("namespaces", "correction_cost,total_cost,currency,reservation_cost,bill_cost,waived_cost,service_cost"),
         ("tokens", "cost,cost_per_1m_tokens,currency,unused_cost,unmeasured_cost,unit,quantity,weights"),
     ],
 )

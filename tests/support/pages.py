@@ -234,6 +234,9 @@ class Audit:
         assert sum(number(cells[-1]) for cells in rows(page, "kinds").values()) == total
         if "change" in shown:
             assert abs(float(total - shown["change"] - shown.get("corrections", 0)) - self.earlier(inside)) < 0.03
+        if "year_cost" in shown:
+            # It is the earlier months in cents, and the page's own total.
+            self.same(shown.pop("year_cost") - total, self.value(f"select year_cost - cost {budget}"))
         for figure in set(shown) & set(OUTLOOK):
             self.same(shown[figure], self.value(f"select {figure} {budget}"))
         book = openpyxl.load_workbook(path.with_suffix(".xlsx"))

@@ -84,10 +84,15 @@ def vacuum_postgres(workspace: Workspace) -> str:
     return f"PostgreSQL: {len(tables)} tables were rewritten without their deleted rows."
 
 
+def is_export(path: Path) -> bool:
+    """Tells whether the file is one of those that `finops export` has written for BI."""
+    is_beside = path.suffix == ".parquet" and path.with_name("team_cost.parquet").exists()
+    return is_beside and "finops_table" in parquet_notes(path)
+
+
 def export_again(workspace: Workspace, holders: list[Path]) -> list[Path]:
     """Renews the Parquet files for BI among the holders, and returns their folders."""
-    marked = {path.parent for path in holders if path.suffix == ".parquet" and "finops_table" in parquet_notes(path)}
-    marked = {folder for folder in marked if (folder / "team_cost.parquet").exists()}
+    marked = {path.parent for path in holders if is_export(path)}
     for folder in sorted(marked):
         export_parquet(workspace, folder, doubles=_has_doubles(folder))
     return sorted(marked)

@@ -48,7 +48,8 @@ def preview(workspace: Workspace, text: str) -> Outcome:
     request = Request.of(workspace.data_dir, text)
     with _surveying(workspace, request, scratch=None) as survey:
         sightings = _checked_sightings(survey)
-    return Outcome(request, sightings, [one.path for one in sightings if one.holds_name and one.place == Place.OWN])
+    others = [one.path for one in sightings if one.holds_name and one.place == Place.OWN]
+    return Outcome(request, sightings, [path for path in others if not copies.is_export(path)])
 
 
 def erase(root: Path, text: str) -> Outcome:
@@ -77,6 +78,7 @@ def _surveying(workspace: Workspace, request: Request, scratch: Path | None) -> 
 def _checked_sightings(survey: Survey) -> list[Sighting]:
     sightings = survey.look()
     refusals.refuse_sightings(survey.workspace, survey.files.eraser, sightings)
+    refusals.refuse_other_tags(Periods(survey.workspace), survey.files, sightings)
     return sightings
 
 
@@ -88,7 +90,9 @@ def _erase_in_workspace(survey: Survey, request: Request) -> Outcome:
         refuse_lost_closes(workspace)
         require_checks(ledgers := Runner(periods).settle())
         draft_all(periods, survey.files, request.masks, _checked_sightings(survey), drafts)
-    outcome.sealed = [one for month, one in periods.data.closed_months().items() if one != periods.closed[month]]
+    # An attempt that was killed may have sealed them already, and has not said so.
+    erased = [one for one in periods.data.closed_months().values() if one.close.erasures]
+    outcome.sealed = [one for one in erased if request.is_repeated or one != periods.closed[one.month]]
     if ledgers:
         with collecting(outcome.failures):
             settle_and_publish(workspace.root)

@@ -5,9 +5,12 @@ import calendar
 import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
+from itertools import chain
 from pathlib import Path
 
 import finops
+from finops.closing.fill import added_dimensions
+from finops.closing.periods import Periods
 from finops.common.bundled import SQL_DIR
 from finops.common.decoding import decode_text
 from finops.common.errors import ConfigError, FinopsError
@@ -32,10 +35,9 @@ def refuse_own_word(eraser: Eraser) -> None:
     """Frozen pages and settings are rewritten as text, in which nothing tells such a word from a name."""
     package = Path(finops.__file__).parent
     paths = [path for folder in (SQL_DIR, *map(package.joinpath, _WRITERS)) for path in sorted(folder.rglob("*.*"))]
-    places = ["dates"] if any(map(eraser.changes, _OTHER_WORDS)) else []
-    places += [path.name for path in paths if path.suffix != ".pyc" and any(map(eraser.changes, _words(path, eraser)))]
-    if places:
-        raise ConfigError(f"The text is a word that finops itself writes or reads, as in {places[0]}. {_LONGER}")
+    words = (word for path in paths if path.suffix != ".pyc" for word in _words(path, eraser))
+    if any(map(eraser.changes, chain(_OTHER_WORDS, words))):
+        raise ConfigError(f"The text is a word that finops itself writes or reads. {_LONGER}")
 
 
 def _words(path: Path, eraser: Eraser) -> Iterator[str]:
@@ -65,7 +67,8 @@ def refuse_settings(workspace: Workspace, files: Files) -> None:
                 places.append(f"{path}, line {number}")
     if places:
         shown = [f"The text is part of {place}." for place in places[:_MOST_SHOWN]]
-        raise ConfigError("\n".join([*shown, f"Nothing was erased. Take it out there first. {_LONGER}"]))
+        cure = "Take it out there first. If a rule needs it, wait until the person's last month is closed."
+        raise ConfigError("\n".join([*shown, f"Nothing was erased. {cure} {_LONGER}"]))
 
 
 def refuse_sightings(workspace: Workspace, eraser: Eraser, sightings: list[Sighting]) -> None:
@@ -78,7 +81,8 @@ def refuse_sightings(workspace: Workspace, eraser: Eraser, sightings: list[Sight
             if column in _OWNERS and one.place != Place.INPUTS:
                 raise ConfigError(
                     f"The text is part of the name of the {_OWNERS[column]} {text}, in {one.path}. An erasure changes "
-                    f"no {_OWNERS[column]}, so nothing was erased. {_LONGER}"
+                    f"no {_OWNERS[column]}, so nothing was erased. {_LONGER} If it should be another team's, add a "
+                    "rule that does not name the person, and run."
                 )
     texts = {text for one in sightings if one.place == Place.INPUTS for _, text in one.values}
     names = sorted(filter(eraser.changes, {name.strip() for text in texts for name in re.split('[",]', text)}))
@@ -89,6 +93,23 @@ def refuse_sightings(workspace: Workspace, eraser: Eraser, sightings: list[Sight
                 "could change who pays, so nothing was erased. Write the rule so that it does not depend on the name. "
                 "A closed month takes the new rule with `finops restate`."
             )
+
+
+def refuse_other_tags(periods: Periods, files: Files, sightings: list[Sighting]) -> None:
+    """Of a request's tags for one dimension, the first in order counts. A pseudonym has another place in that order."""
+    prefixes = [one.gateway_tag for one in periods.workspace.settings.dimensions if one.gateway_tag]
+    frozen = [month for month in periods.closed if not added_dimensions(periods, month)]
+    for one in (one for one in sightings if one.place == Place.INPUTS and one.path.name[:7] not in frozen):
+        old = [text for column, text in one.values if column in ("tags", "tags_with_masks")]
+        for prefix in prefixes if old and one.path.parts[-3] == "request" else []:
+            query = "select list_transform(?, lambda tags: coalesce(tag_value(tag_list(tags), ?), ''))"
+            was, now = (files.engine.value(query, tags, prefix) for tags in (old, list(map(files.eraser, old))))
+            if list(map(files.eraser, was)) != now:
+                raise ConfigError(
+                    f"Requests of {one.path.stem} have several tags that begin with '{prefix}', and the pseudonym "
+                    "would change which one counts. That would move cost between two values, so nothing was erased. "
+                    "Close that month first, or take the `gateway_tag` out of the dimension."
+                )
 
 
 def _matches(name: str, pattern: str) -> tuple[bool, bool]:

@@ -130,7 +130,7 @@ def test_an_erasure_that_was_killed_is_finished_by_the_next(built_once, tmp_path
     for moment in ("drafting", "moving"):
         assert "give that command again" in killed[moment].cli_run("--replace-inputs", first=APRIL, write=False).err
     for moment in moments:
-        done(again := killed[moment], "erase", "quillfeather", "--yes")
+        assert "2026-03 has a new seal" in done(again := killed[moment], "erase", "quillfeather", "--yes")
         assert (holders(again.root), len(manifest(again)["erasures"]), list(seals(again))) == ([], 1, ["2026-03"])
         # The rules of the close still find her pods.
         assert (again.teams(), corrections(again)) == (near(RULED), {})
@@ -207,6 +207,19 @@ def test_what_could_change_a_figure_or_a_page_is_refused_and_nothing_changes(liv
         outcome = lived.cli("erase", text, "--yes")
         assert (outcome.code, said in outcome.err) == (2, True), (text, outcome.err)
     assert contents(lived) == before
+
+
+@pytest.mark.settled
+def test_a_pseudonym_must_not_win_a_request_from_someone_else(estate):
+    estate.settings["dimensions"] = [{"name": "who", "gateway_tag": "who:"}]
+    estate.heartbeat()
+    # A pseudonym sorts after `anna` and before `maria`, and the name after both.
+    estate.request(request_tags=["who:quillfeather", "who:anna"])
+    assert "As:" in done(estate.run(), "erase", "quillfeather")
+    estate.request(request_tags=["who:quillfeather", "who:maria"])
+    outcome = estate.run().cli("erase", "quillfeather", "--yes")
+    assert (outcome.code, "several tags that begin with 'who:'" in outcome.err) == (2, True)
+    assert "check the spelling" in done(estate, "erase", "quilfeather", "--yes")
 
 
 def test_a_team_is_refused_and_so_is_a_closed_month_that_was_altered(closed):
