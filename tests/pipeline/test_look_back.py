@@ -18,6 +18,7 @@ from finops.stages import code
 from finops.stages.ingest import fetch, ingest
 from tests.support.estate import DAY, NEXT_DAY, moment, spend_row
 from tests.support.kubernetes import scraped_node
+from tests.support.meters import add_lustre, report
 from tests.support.slurm import job, sacct, sacctmgr, use_slurm
 
 pytestmark = pytest.mark.on_demand
@@ -66,12 +67,14 @@ def test_every_kind_of_source_is_read_again_only_when_its_files_change(estate, r
     estate.dcgm(0.5, pod="job", hours=(0, 1))
     estate.request()
     use_slurm(estate, job(1), with_pods=True)
+    add_lustre(estate)
+    report(estate, a=25)
     assert read(kind) == [DAY]
     stored = {path: path.stat().st_ctime_ns for path in estate.root.glob("data/inputs/**/*.parquet")}
     estate.settings["organisation"] = "Renamed"
     assert read(kind) == []
     assert {path: path.stat().st_ctime_ns for path in stored} == stored
-    for path in [*estate.root.glob("in/**/*"), *estate.root.glob("sacct/*")]:
+    for path in [*estate.root.glob("in/**/*"), *estate.root.glob("sacct/*"), *estate.root.glob("lustre/*")]:
         path.touch()
     rows = [sorted(map(str, pq.read_table(path).to_pylist())) for path in stored]
     assert read(kind) == [DAY]
